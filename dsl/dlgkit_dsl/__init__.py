@@ -1,0 +1,1 @@
+"""The `.dlg` language: text and tables in, a checked and frozen `Spec` out."""

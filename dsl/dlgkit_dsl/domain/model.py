@@ -1,0 +1,8 @@
+"""The domain model of a spec."""
+
+from attrs import frozen
+
+
+@frozen
+class DomainModel:
+    pass

@@ -1,0 +1,1 @@
+"""What a checked spec is made of. Everything here is frozen and does nothing."""

@@ -1,0 +1,103 @@
+"""Conditions, reward amounts and templates, with every name resolved."""
+
+import datetime as dt
+import enum
+from typing import Literal
+
+from attrs import frozen
+
+from dlgkit_dsl.model.source import Node
+from dlgkit_dsl.model.types import Indifference
+
+
+class Signal(enum.Enum):
+    """What the engine can tell about a dialogue without knowing any value."""
+
+    SLOT_STATUS = enum.auto()
+    FOCUS_STATUS = enum.auto()
+    SLOTS = enum.auto()
+    FOCUS = enum.auto()
+    COUNT = enum.auto()
+    SUBTASK = enum.auto()
+    PART = enum.auto()
+    TABLE = enum.auto()
+    PRESENTED = enum.auto()
+    RETRIES = enum.auto()
+    TROUBLE = enum.auto()
+    VOLUNTEERED = enum.auto()
+    # The rest describe the step just taken, so only rewards see them.
+    DONE = enum.auto()
+    ILLEGAL = enum.auto()
+    STALLED = enum.auto()
+    REPEATED = enum.auto()
+    READ = enum.auto()
+    WRONG = enum.auto()
+    GAVE_UP = enum.auto()
+
+
+@frozen
+class Observable(Node):
+    signal: Signal
+    subject: str = ""
+    """The slot, subtask, part or table meant; for a count, a status or `pending`."""
+
+
+@frozen
+class Constant(Node):
+    value: str | int | float | bool | dt.date | dt.time | Indifference | None
+    """None is `nothing`. A list's value, or an observable's (`low`, `done`, `few`), is its name."""
+
+
+@frozen
+class SlotValue(Node):
+    slot: str
+    column: str | None = None
+
+
+@frozen
+class HookResult(Node):
+    function: str
+    key: str
+
+
+@frozen
+class Comparison(Node):
+    """`a is not b` is held as the negation of `a is b`."""
+
+    operator: Literal["is", "<", "<=", ">", ">="]
+    left: "Expression"
+    right: "Expression"
+
+
+@frozen
+class Arithmetic(Node):
+    operator: Literal["+", "-", "*", "/"]
+    left: "Expression"
+    right: "Expression"
+
+
+@frozen
+class Logic(Node):
+    operator: Literal["and", "or"]
+    operands: tuple["Expression", ...]
+
+
+@frozen
+class Not(Node):
+    """Also what `unless` becomes."""
+
+    operand: "Expression"
+
+
+Expression = Observable | Constant | SlotValue | HookResult | Comparison | Arithmetic | Logic | Not
+
+
+@frozen
+class Template(Node):
+    """A prompt, split once at its braces, so that nothing put into it is ever read as a template."""
+
+    pieces: tuple[str | SlotValue | HookResult, ...]
+
+    @property
+    def slots(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(piece.slot for piece in self.pieces if isinstance(piece, SlotValue)))

@@ -1,0 +1,27 @@
+"""Where in a file something was written."""
+
+from attrs import field, frozen
+
+
+@frozen(order=True)
+class Span:
+    """Lines and columns count from 1, and the end is exclusive."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}:{self.column}"
+
+
+NOWHERE = Span("", 0, 0, 0, 0)
+
+
+@frozen
+class Node:
+    """Two nodes that say the same are equal and print alike, wherever they stand."""
+
+    span: Span = field(default=NOWHERE, kw_only=True, eq=False, repr=False)

@@ -1,0 +1,121 @@
+"""A whole spec, checked: every name in it refers to something."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Literal
+
+from attrs import Factory, field, frozen
+
+from dlgkit_dsl.domain.model import DomainModel
+from dlgkit_dsl.model.expressions import Constant, Expression, Template
+from dlgkit_dsl.model.source import Node
+from dlgkit_dsl.model.subtasks import Do, Frame, Part, RewardClause, Subtask
+from dlgkit_dsl.model.types import Row, SlotType
+
+
+@frozen
+class Slot(Node):
+    name: str
+    type: SlotType
+    label: str
+    """What the slot is called; by default its name, with spaces for underscores."""
+    row_label: Template | None = None
+    asks: tuple[Template, ...] = ()
+    cues: tuple[str, ...] = ()
+    example: str | None = None
+    default: Constant | None = None
+    allow_any: bool = False
+    when: Expression | None = None
+    keep: bool = False
+    secret: bool = False
+
+
+@frozen
+class Table(Node):
+    name: str
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...] = field(repr=False)
+    function: str | None = None
+    """The hook that gives live rows, in which case `rows` only train."""
+
+
+@frozen
+class Check(Node):
+    condition: Expression
+    message: Template
+
+
+@frozen
+class Language:
+    """A human language, with the spec's own `phrase` and `words` merged in."""
+
+    name: str
+    phrases: Mapping[str, str]
+    words: Mapping[str, tuple[str, ...]]
+
+
+@frozen
+class User(Node):
+    """A kind of simulated user. Only the rates that the author wrote are here."""
+
+    name: str
+    share: float = 1.0
+    informative: bool = True
+    rates: Mapping[str, float] = Factory(dict)
+    rates_by_style: Mapping[str, Mapping[str, float]] = Factory(dict)
+
+
+@frozen
+class UserLine(Node):
+    text: str
+
+
+@frozen
+class Expectation(Node):
+    kind: Literal["holds", "asked", "reading", "said", "called"]
+    subjects: tuple[str, ...] = ()
+    """The slots, the text or the function."""
+    condition: Expression | None = None
+    negated: bool = False
+
+
+@frozen
+class Script(Node):
+    """A `test` block."""
+
+    title: str
+    steps: tuple[UserLine | Expectation, ...]
+
+
+@frozen
+class Spec:
+    name: str
+    path: Path
+    language: Language
+    slots: Mapping[str, Slot]
+    subtasks: Mapping[str, Subtask]
+    roots: tuple[str, ...]
+    """The subtasks that a conversation can start: the main one, or else every task."""
+    main: str | None
+    """The subtask that the conversation is. None where the bot asks what the user wants."""
+    styles: Mapping[str, str]
+    """Name to template, the built-in ones included."""
+    tables: Mapping[str, Table] = Factory(dict)
+    checks: tuple[Check, ...] = ()
+    rewards: tuple[RewardClause, ...] = ()
+    users: tuple[User, ...] = ()
+    scripts: tuple[Script, ...] = ()
+    patience: int = 3
+    hooks: Path | None = None
+    domain: DomainModel | None = None
+
+    def parts_under(self, subtask: str) -> Iterator[Part]:
+        """Every part of a subtask and of its descendants, in the order written."""
+        for part in self.subtasks[subtask].parts:
+            yield part
+            if isinstance(part, Do):
+                yield from self.parts_under(part.subtask)
+
+    def slots_under(self, subtask: str) -> tuple[str, ...]:
+        frames = (part for part in self.parts_under(subtask) if isinstance(part, Frame))
+        return tuple(dict.fromkeys(slot for frame in frames for slot in frame.slots))

@@ -1,0 +1,101 @@
+"""Subtasks, their parts, and what shapes a policy: observations, rules and rewards."""
+
+from attrs import field, frozen
+
+from dlgkit_dsl.model.expressions import Expression, Template
+from dlgkit_dsl.model.source import Node
+
+
+@frozen
+class Rule(Node):
+    always: bool
+    """False for `never`."""
+    actions: tuple[str, ...]
+    """Names of acts, styles or parts."""
+    condition: Expression | None = None
+
+
+@frozen
+class RewardClause(Node):
+    amount: Expression
+    actions: tuple[str, ...] = ()
+    condition: Expression | None = None
+
+
+@frozen
+class Tuning:
+    observe: tuple[Expression, ...] = ()
+    """Empty where the author left the choice to the compiler."""
+    rules: tuple[Rule, ...] = ()
+    rewards: tuple[RewardClause, ...] = ()
+
+
+@frozen
+class Step(Node):
+    name: str = field(kw_only=True)
+    """Unique in its subtask. A part with no name of its own gets one from its keyword."""
+    when: Expression | None = field(default=None, kw_only=True)
+
+
+@frozen
+class Frame(Step):
+    """A `collect`, or an `offer` with its one slot."""
+
+    slots: tuple[str, ...]
+    offer: bool = False
+    until_filled: bool = False
+    """As written, or else true if a go-ahead covers every slot."""
+    styles: tuple[str, ...] = ("plain",)
+    tuning: Tuning = Tuning()
+
+
+@frozen
+class Do(Step):
+    subtask: str
+
+
+@frozen
+class Query(Step):
+    table: str
+    by: tuple[str, ...]
+
+
+@frozen
+class Confirm(Step):
+    text: Template
+
+
+@frozen
+class Call(Step):
+    function: str
+    asks: bool = True
+    """Whether it needs a go-ahead of its own: not after a `confirm`, nor `without asking`."""
+
+
+@frozen
+class Say(Step):
+    text: Template
+
+
+@frozen
+class Stop(Step):
+    pass
+
+
+@frozen
+class Suggest(Step):
+    pass
+
+
+Part = Frame | Do | Query | Confirm | Call | Say | Stop | Suggest
+
+
+@frozen
+class Subtask(Node):
+    name: str
+    parts: tuple[Part, ...]
+    any_order: bool = False
+    triggers: tuple[str, ...] = ()
+    """The phrases after `on`."""
+    on_gave_up: bool = False
+    tuning: Tuning = Tuning()

@@ -1,0 +1,1 @@
+"""The `dlg` command: one thin module for each subcommand."""

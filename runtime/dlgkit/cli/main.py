@@ -1,0 +1,34 @@
+"""The `dlg` entry point. A subcommand's module is imported only when it runs, to keep start-up short."""
+
+import importlib
+from typing import Any
+
+import click
+
+from dlgkit_dsl.errors import DlgError
+
+COMMANDS = ("new", "chat", "check", "fmt", "compile", "train", "eval", "test", "explain", "fit", "serve", "lsp")
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"dlgkit.cli.commands.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DlgError as error:
+            click.echo(error, err=True)
+            ctx.exit(1)
+
+
+@click.group(cls=LazyGroup)
+@click.version_option(package_name="dlgkit")
+def dlg() -> None:
+    """Write a dialogue as a short spec, let it learn when to ask and confirm, and talk to it."""
