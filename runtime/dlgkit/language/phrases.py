@@ -1,0 +1,84 @@
+"""Word lists as a language file writes them, and an index that finds their phrases in a line."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import Generic, TypeVar
+
+from dlgkit_dsl.errors import DlgError
+from dlgkit_dsl.model.spec import Language
+
+Meaning = TypeVar("Meaning")
+
+_GROUP = re.compile(r"(\([^()]*\)|\[[^\[\]]*\])")
+
+
+class WordListError(DlgError):
+    """An entry of a `words` list that cannot be read."""
+
+
+def expand(entry: str) -> list[str]:
+    """Every phrase that an entry stands for: `(a|b)` is a choice, `[a|b]` an optional one, and so is a bare `a|b`."""
+    pieces = _GROUP.split(entry)
+    if len(pieces) == 1:
+        return entry.split("|")
+    options = [
+        piece[1:-1].split("|") + [""] * (piece[0] == "[") if grouped % 2 else [piece]
+        for grouped, piece in enumerate(pieces)
+    ]
+    return ["".join(choice) for choice in itertools.product(*options)]
+
+
+def phrases_in(language: Language, name: str) -> list[str]:
+    """The phrases of one word list. A language may leave a list out."""
+    return [phrase for entry in language.words.get(name, ()) for phrase in expand(entry)]
+
+
+def numbered_in(language: Language, name: str) -> list[tuple[str, int]]:
+    """The phrases of a list whose entries end in a number, such as `"dois|duas = 2"`."""
+    numbered = []
+    for entry in language.words.get(name, ()):
+        phrases, _, number = entry.rpartition("=")
+        if not (phrases and re.fullmatch(r"\s*-?\d{1,15}\s*", number)):
+            raise WordListError(f'In `words {name}`, "{entry}" must end in a whole number, as in "two = 2".')
+        numbered += [(phrase.strip(), int(number)) for phrase in expand(phrases)]
+    return numbered
+
+
+class PhraseIndex(Generic[Meaning]):
+    """Finds phrases in a time that does not depend on how many it holds."""
+
+    def __init__(self) -> None:
+        # The beginning of a phrase is there too, with no meanings, so that a search knows to go on.
+        self._meanings: dict[str, tuple[Meaning, ...]] = {}
+
+    def add(self, words: Sequence[str], meaning: Meaning) -> None:
+        for length in range(1, len(words)):
+            self._meanings.setdefault(" ".join(words[:length]), ())
+        key = " ".join(words)
+        known = self._meanings.get(key, ())
+        if key and meaning not in known:
+            self._meanings[key] = (*known, meaning)
+
+    def get(self, phrase: str) -> tuple[Meaning, ...]:
+        """The meanings of folded words joined by spaces."""
+        return self._meanings.get(phrase, ())
+
+    def at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, tuple[Meaning, ...]]]:
+        """The end and meanings of each phrase that starts here, shortest first."""
+        key = ""
+        for position in range(start, len(words)):
+            key = f"{key} {words[position]}" if key else words[position]
+            meanings = self._meanings.get(key)
+            if meanings is None:
+                return
+            if meanings:
+                yield position + 1, meanings
+
+    def longest(self, words: Sequence[str], start: int) -> tuple[int, Meaning] | None:
+        """The end and first meaning of the longest phrase that starts here."""
+        found = None
+        if start < len(words) and words[start] in self._meanings:
+            for end, meanings in self.at(words, start):
+                found = end, meanings[0]
+        return found
