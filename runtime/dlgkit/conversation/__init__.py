@@ -1,1 +1,1 @@
-"""conversation."""
+"""Bots and their conversations: values, repairs, hooks and saving, around the engine."""

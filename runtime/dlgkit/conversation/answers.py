@@ -1,0 +1,89 @@
+"""What a line means for the running task: its values, and its yes or no to the question put."""
+
+from attrs import evolve
+
+from dlgkit.conversation import questions, repairs
+from dlgkit.conversation.edits import apply_values, may_change
+from dlgkit.conversation.state import Asks, Question
+from dlgkit.conversation.task import Task
+from dlgkit.conversation.turn import Turn
+from dlgkit.language.understanding import Understanding
+from dlgkit_dsl.model.types import RowType
+
+
+def take_answer(turn: Turn, task: Task, heard: Understanding, question: Question) -> None:
+    if question.asking and len(question.rows) == 1 and heard.answer and not heard.hedged:
+        heard = evolve(heard, values={question.asking: question.rows[0], **heard.values})
+    disputed = apply_values(turn, task, heard)
+    named = [slot for slot in heard.named if slot in task.slots and slot not in disputed]
+    ambiguities = [a for a in heard.ambiguities if all(slot in task.slots for slot, _ in a.options)]
+    if named:
+        _reopen(turn, task, named)
+    elif question.kind is Asks.GO_AHEAD and not (disputed or ambiguities):
+        _answer_go_ahead(turn, task, heard, question)
+    elif question.reading and question.kind is not Asks.GO_AHEAD and not ambiguities:
+        _answer_read_back(turn, task, heard, question, disputed)
+    elif not disputed and heard.answer is not None:
+        _answer_other(turn, task, heard.answer, question)
+    if ambiguities and not turn.question:
+        # Asking twice running is no progress, or this could go on for ever.
+        turn.excused = question.kind is not Asks.MEANING
+        questions.ask_meaning(turn, ambiguities[0])
+    if heard.rejected and not (turn.taken or turn.lines):
+        turn.excused = True
+        turn.say("okay")
+
+
+def _reopen(turn: Turn, task: Task, named: list[str]) -> None:
+    slots = [turn.kit.spec.slots[slot] for slot in named if may_change(turn, task, slot)]
+    if not slots:
+        return
+    turn.taken = True
+    task.run.withdraw()
+    for slot in slots:
+        task.empty(slot.name)
+    if not isinstance(slots[0].type, RowType):
+        questions.ask_for_slot(turn, task, slots[0].name)
+
+
+def _answer_go_ahead(turn: Turn, task: Task, heard: Understanding, question: Question) -> None:
+    if heard.answer is None or (heard.hedged and heard.question):
+        return
+    turn.taken = True
+    if heard.answer and not (heard.hedged or heard.rejected):
+        task.run.agree()
+    elif any(slot in task.slots and slot not in task.spent for slot in question.reading):
+        task.run.reject()
+    else:
+        repairs.cancel(turn)
+
+
+def _answer_read_back(
+    turn: Turn, task: Task, heard: Understanding, question: Question, disputed: set[str]
+) -> None:
+    read = question.reading.keys()
+    if read & disputed:
+        if heard.answer and read & disputed <= turn.filled.keys():
+            task.run.agree()
+        return
+    restated = read <= heard.values.keys()
+    moved_on = question.asking is not None and question.asking in turn.filled
+    if heard.answer is False and not (moved_on or restated or disputed):
+        turn.taken = True
+        task.run.reject()
+    elif restated or moved_on or (heard.answer and (disputed or not heard.hedged)):
+        turn.taken = True
+        task.run.agree()
+
+
+def _answer_other(turn: Turn, task: Task, answer: bool, question: Question) -> None:
+    if question.kind is Asks.CHANGE:
+        # "Nothing" leads back to the same read-back, so it must wear patience down.
+        task.run.withdraw()
+        turn.say("okay")
+    elif question.kind is Asks.RETRY:
+        turn.taken = True
+        if not answer:
+            repairs.cancel(turn)
+    elif question.rows and not answer:
+        repairs.show_more_rows(turn)

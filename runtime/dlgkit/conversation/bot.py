@@ -1,0 +1,106 @@
+"""A spec made ready to talk."""
+
+import datetime as dt
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dlgkit.conversation import hearing
+from dlgkit.conversation.chat import Checkpoint, Conversation
+from dlgkit.conversation.hooks import Function
+from dlgkit.conversation.kit import Kit
+from dlgkit.hierarchy import Hierarchy, Policy, PolicyError, cached_policy_path, compile_spec
+from dlgkit.language.understanding import Situation, Understanding
+from dlgkit_dsl import load_spec
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import Value
+
+if TYPE_CHECKING:
+    from dlgkit.domain import Domain
+
+FilePath = str | os.PathLike[str]
+
+
+class Bot:
+    """Made by `load`. One bot serves any number of conversations, on any threads."""
+
+    def __init__(self, kit: Kit) -> None:
+        self._kit = kit
+
+    @property
+    def spec(self) -> Spec:
+        return self._kit.spec
+
+    @property
+    def domain(self) -> "Domain | None":
+        """The Domain Knowledge Manager, if the spec has devices."""
+        return self._kit.domain
+
+    def start(
+        self,
+        user: str | None = None,
+        now: dt.datetime | None = None,
+        *,
+        first: str | None = None,
+        before_call: Checkpoint | None = None,
+    ) -> Conversation:
+        """Begin a conversation. `now` pins its clock, and `first` is a line that came before the opening."""
+        return Conversation.start(self._ready(), user, now, first, before_call)
+
+    def resume(self, dump: str, now: dt.datetime | None = None) -> Conversation:
+        """Go on from `Conversation.dump`, or start again if the spec has changed too much."""
+        return Conversation.resume(self._ready(), dump, now)
+
+    def understand(
+        self,
+        text: str,
+        asking: Iterable[str] = (),
+        reading: Mapping[str, Value] | None = None,
+        now: dt.datetime | None = None,
+    ) -> Understanding:
+        """What one line says, in answer to a question that asked for and read back these slots."""
+        asking, reading = tuple(asking), reading or {}
+        hearing.require_slots(self._kit, [*asking, *reading])
+        situation = Situation(now or dt.datetime.now(), asking, reading, held=reading)
+        return hearing.listen(self._kit, text, situation)
+
+    def _ready(self) -> Kit:
+        """A missing hook is reported now, not after a user has given all their details."""
+        assert self._kit.hooks
+        return self._kit
+
+
+def load(
+    path: FilePath,
+    hooks: Mapping[str, Function] | None = None,
+    *,
+    policy: FilePath | None = None,
+    store: FilePath | None = None,
+    progress: Callable[[Any], None] | None = None,
+) -> Bot:
+    """Read a spec, and train its policy unless one is cached or given as a file.
+
+    `hooks` come before those in the spec's `hooks` file. `store` is where the DKM keeps what it learns.
+    """
+    spec = load_spec(Path(path))
+    hierarchy = compile_spec(spec)
+    chosen = Policy.load(Path(policy), hierarchy) if policy else cached_policy(hierarchy, progress)
+    return Bot(Kit(spec, chosen, dict(hooks or {}), Path(store) if store else None))
+
+
+def cached_policy(hierarchy: Hierarchy, progress: Callable[[Any], None] | None = None) -> Policy:
+    path = cached_policy_path(hierarchy)
+    try:
+        return Policy.load(path, hierarchy)
+    except PolicyError:
+        # Imported late: a conversation with a cached policy never needs numba.
+        from dlgkit.learning import train
+
+        policy = train(hierarchy, progress=progress).policy
+    try:
+        policy.save(path)
+    except (OSError, PolicyError) as error:
+        logging.getLogger("dlgkit").warning("The policy could not be cached: %s", error)
+    return policy

@@ -1,0 +1,76 @@
+"""From what the caller sent to an `Understanding` that the conversation can rely on."""
+
+import datetime as dt
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from dlgkit.conversation.errors import LineTooLong, UnknownSlot
+from dlgkit.conversation.kit import Kit
+from dlgkit.conversation.state import Asks, State
+from dlgkit.conversation.validity import fits
+from dlgkit.language.understanding import Situation, Understanding
+from dlgkit_dsl.model.types import Row, RowType, Value
+
+MAX_LINE = 10_000
+
+
+def listen(kit: Kit, line: str, situation: Situation) -> Understanding:
+    if not isinstance(line, str):
+        raise TypeError(f"Expected text or an Understanding, not {type(line).__name__}.")
+    if len(line) > MAX_LINE:
+        raise LineTooLong(f"That line has {len(line):,} characters, and the limit is {MAX_LINE:,}.")
+    return kit.listener.understand(line, situation)
+
+
+def situation_of(kit: Kit, state: State, now: dt.datetime) -> Situation:
+    question, task = state.question, state.task
+    found = _rows_found(kit, state)
+    return Situation(
+        now,
+        asking=(question.asking,) if question.asking else (),
+        reading=question.reading,
+        held=state.values,
+        slots=frozenset(task.slots) if task else None,
+        offered={question.asking: question.rows} if question.asking and question.rows else {},
+        found=found,
+        yes_no=question.wants_yes_or_no,
+        changing=question.kind is Asks.CHANGE,
+        settling=question.ambiguity,
+    )
+
+
+def vet(kit: Kit, state: State, heard: Understanding, now: dt.datetime) -> Understanding:
+    """Hold another recogniser's values to the rules that our own listener follows."""
+    require_slots(kit, [*heard.values, *heard.rejected, *heard.named, *heard.invalid])
+    if strangers := [task for task in heard.tasks if task not in kit.tasks]:
+        raise UnknownSlot(
+            f"{kit.spec.name} has no task {strangers[0]}. Its tasks are: {', '.join(kit.tasks)}."
+        )
+    found = _rows_found(kit, state)
+
+    def acceptable(name: str, value: Value) -> bool:
+        slot = kit.spec.slots[name]
+        if isinstance(slot.type, RowType):
+            return value in found.get(name, ())
+        return fits(slot, value, now.date()) and (not slot.secret or name == state.question.asking)
+
+    values = {name: value for name, value in heard.values.items() if acceptable(name, value)}
+    return evolve(
+        heard, values=values, invalid=(*heard.invalid, *(n for n in heard.values if n not in values))
+    )
+
+
+def require_slots(kit: Kit, names: Iterable[str]) -> None:
+    if strangers := [name for name in names if name not in kit.spec.slots]:
+        raise UnknownSlot(
+            f"{kit.spec.name} has no slot {strangers[0]}. Its slots are: {', '.join(kit.spec.slots)}."
+        )
+
+
+def _rows_found(kit: Kit, state: State) -> dict[str, list[Row]]:
+    task = state.task
+    if task is None or not task.searches:
+        return {}
+    types = {name: kit.spec.slots[name].type for name in task.slots}
+    return {name: task.rows(kind.table) for name, kind in types.items() if isinstance(kind, RowType)}

@@ -1,0 +1,137 @@
+"""The author's Python functions: finding them, checking them, and calling them."""
+
+import copy
+import datetime as dt
+import importlib.util
+import inspect
+import logging
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from dlgkit.conversation.errors import HookError, Refuse
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.subtasks import Call
+from dlgkit_dsl.model.types import ManyType, Value
+
+Function = Callable[..., Any]
+
+log = logging.getLogger("dlgkit")
+
+
+class HookFailed(Exception):
+    """The hook raised, and its author has been given the traceback."""
+
+
+def find_functions(spec: Spec, given: Mapping[str, Function]) -> dict[str, Function]:
+    """Those in the spec's `hooks` file, which is left alone if the caller gave all that is called."""
+    called = set(_called(spec))
+    if spec.hooks is None or (called and called <= given.keys() and spec.domain is None):
+        return dict(given)
+    return {**_import(spec.hooks), **given}
+
+
+class Hooks:
+    def __init__(self, spec: Spec, functions: Mapping[str, Function]) -> None:
+        self._spec = spec
+        self._functions = functions
+        self._parameters = {name: self._read_signature(name) for name in _called(spec)}
+
+    def slots_for(self, name: str) -> list[str]:
+        return [parameter for parameter in self._parameters[name] if parameter in self._spec.slots]
+
+    def call(
+        self,
+        name: str,
+        values: Mapping[str, Value],
+        user: str | None,
+        now: dt.datetime,
+        read: Callable[[Any], Any],
+    ) -> Any:
+        """`read` takes what the hook returned; if it raises, the hook has failed."""
+        known: dict[str, Any] = {"user": user, "now": now}
+        for slot in self.slots_for(name):
+            nothing: list[str] | None = [] if isinstance(self._spec.slots[slot].type, ManyType) else None
+            known[slot] = copy.copy(values.get(slot, nothing))
+        try:
+            return read(self._functions[name](**{key: known[key] for key in self._parameters[name]}))
+        except Refuse:
+            raise
+        except Exception as error:
+            self._report(name, values)
+            raise HookFailed from error
+
+    def _report(self, name: str, values: Mapping[str, Value]) -> None:
+        secrets = [str(value) for slot, value in values.items() if self._spec.slots[slot].secret]
+        if not secrets:
+            log.exception("The hook %s failed", name)
+            return
+        # An exception's message may well quote its arguments.
+        text = traceback.format_exc()
+        for secret in secrets:
+            text = text.replace(secret, "[secret]")
+        log.error("The hook %s failed\n%s", name, text)
+
+    def _read_signature(self, name: str) -> list[str]:
+        """The parameters that we fill."""
+        function = self._functions.get(name)
+        if function is None:
+            place = (
+                f"Define it in {self._spec.hooks}"
+                if self._spec.hooks
+                else 'Name its file with hooks "FILE.py"'
+            )
+            raise HookError(
+                f"{self._spec.path} calls {name}, but there is no such function. "
+                f"{place}, or pass it to dlgkit.load in hooks."
+            )
+        if inspect.iscoroutinefunction(function):
+            raise HookError(
+                f"The hook {name} is async. Wrap it in a plain function that waits for its result."
+            )
+        offered = dict.fromkeys([*self._spec.slots, "user", "now"])
+        filled: list[str] = []
+        for parameter in inspect.signature(function).parameters.values():
+            if parameter.kind is parameter.VAR_KEYWORD:
+                filled += [slot for slot in self._slots_around(name) if slot not in filled]
+            elif parameter.name in offered and parameter.kind is not parameter.POSITIONAL_ONLY:
+                filled.append(parameter.name)
+            elif parameter.default is parameter.empty and parameter.kind is not parameter.VAR_POSITIONAL:
+                raise HookError(
+                    f"The hook {name} takes {parameter.name}, which dlgkit cannot give it. "
+                    f"It can be given these by name: {', '.join(offered)}."
+                )
+        return filled
+
+    def _slots_around(self, name: str) -> list[str]:
+        """What `**values` receives: the slots of the tasks that call it, which also reaches `from` or `class`."""
+        spec = self._spec
+        callers = [
+            root
+            for root in spec.roots
+            if any(isinstance(part, Call) and part.function == name for part in spec.parts_under(root))
+        ]
+        return list(dict.fromkeys(slot for root in callers or spec.roots for slot in spec.slots_under(root)))
+
+
+def _called(spec: Spec) -> Iterator[str]:
+    for subtask in spec.subtasks.values():
+        yield from (part.function for part in subtask.parts if isinstance(part, Call))
+    yield from (table.function for table in spec.tables.values() if table.function)
+
+
+def _import(path: Path) -> dict[str, Function]:
+    name = f"dlgkit_hooks_{path.stem}"
+    found = importlib.util.spec_from_file_location(name, path)
+    if found is None:
+        raise HookError(f"The hooks file {path} is not a Python file.")
+    module = sys.modules[name] = importlib.util.module_from_spec(found)
+    try:
+        # The usual loader would leave a __pycache__ beside the spec.
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    except Exception as error:
+        cause = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))  # type: ignore[union-attr]
+        raise HookError(f"The hooks file {path} could not be imported.\n{cause}") from error
+    return {key: value for key, value in vars(module).items() if callable(value)}

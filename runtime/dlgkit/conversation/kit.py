@@ -1,0 +1,71 @@
+"""All that the conversations of one bot share. None of it changes as they talk."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dlgkit.conversation.hooks import Function, Hooks, find_functions
+from dlgkit.hierarchy import Policy
+from dlgkit.language.listener import Listener
+from dlgkit.language.prompts import Prompts
+from dlgkit.language.wording import Wording
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import ManyType, Row, Value
+from dlgkit_dsl.values import rows_matching
+
+if TYPE_CHECKING:
+    from dlgkit.domain import Domain
+
+Filter = tuple[tuple[str, Value | tuple[str, ...]], ...]
+
+
+class Kit:
+    def __init__(self, spec: Spec, policy: Policy, hooks: Mapping[str, Function], store: Path | None) -> None:
+        self.spec = spec
+        self.policy = policy
+        self.listener = Listener(spec)
+        self.wording = Wording(spec)
+        self.prompts = Prompts(self.wording)
+        self.slots_of = {root: spec.slots_under(root) for root in spec.roots}
+        self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
+        self.defaults = _defaults(spec)
+        self._given_hooks = hooks
+        self._search = lru_cache(maxsize=256)(self._scan)
+        self.domain = self._open_domain(store)
+
+    @cached_property
+    def hooks(self) -> Hooks:
+        """Found on first use, so that a bot that only understands lines needs none."""
+        return Hooks(self.spec, self._functions)
+
+    def rows(self, table: str, wanted: Mapping[str, Value]) -> list[Row]:
+        """Rows of a table's file. A saved conversation holds the filter, so it is often run again."""
+        key = tuple((column, tuple(v) if isinstance(v, list) else v) for column, v in wanted.items())
+        if any(isinstance(value, dict) for value in wanted.values()):
+            return self._scan(table, key)
+        return self._search(table, key)
+
+    def _scan(self, table: str, key: Filter) -> list[Row]:
+        wanted = {column: list(v) if isinstance(v, tuple) else v for column, v in key}
+        return rows_matching(self.spec.tables[table].rows, wanted)
+
+    @cached_property
+    def _functions(self) -> dict[str, Function]:
+        return find_functions(self.spec, self._given_hooks)
+
+    def _open_domain(self, store: Path | None) -> "Domain | None":
+        if self.spec.domain is None:
+            return None
+        from dlgkit.domain import Domain
+
+        return Domain(self.spec, hooks=self._functions, store=store)
+
+
+def _defaults(spec: Spec) -> dict[str, Value]:
+    defaults: dict[str, Value] = {}
+    for slot in spec.slots.values():
+        if slot.default and (value := slot.default.value) is not None:
+            listed = isinstance(slot.type, ManyType) and isinstance(value, str)
+            defaults[slot.name] = [str(value)] if listed else value
+    return defaults

@@ -1,0 +1,164 @@
+"""Putting questions to the user: the policy's, and those that repairs need."""
+
+from collections.abc import Mapping, Sequence
+
+from attrs import evolve
+
+from dlgkit.conversation.agenda import values_for
+from dlgkit.conversation.state import Asks, Choice, Question
+from dlgkit.conversation.task import Task
+from dlgkit.conversation.turn import Turn
+from dlgkit.hierarchy import Status
+from dlgkit.hierarchy.moves import Move, MoveKind
+from dlgkit.language.understanding import Ambiguity
+from dlgkit_dsl.model.spec import Slot
+from dlgkit_dsl.model.subtasks import Call, Confirm, Frame
+from dlgkit_dsl.model.types import RowType, Value
+
+ROWS_AT_A_TIME = 5
+
+
+def ask_for_slot(turn: Turn, task: Task, name: str, choice: Choice | None = None) -> None:
+    """Each failure brings more help: the author's next wording if there is one, else our hint."""
+    slot, prompts = turn.kit.spec.slots[name], turn.kit.prompts
+    tries = task.tries.get(name, 0)
+    text = (
+        turn.render(slot.asks[min(tries, len(slot.asks) - 1)])
+        if slot.asks
+        else prompts.default_question(slot)
+    )
+    question = Question(Asks.SLOT, text, asking=name, choice=choice)
+    if isinstance(slot.type, RowType):
+        offer_rows(turn, task, slot, question)
+    elif 0 < tries < len(slot.asks):
+        turn.apology = ""
+        turn.ask(question)
+    elif choice and not turn.apology:
+        others = [turn.kit.spec.slots[other] for other in choice.empty if other != name]
+        turn.lines.append(prompts.styled(text, choice.style, slot, others, turn.now))
+        turn.question = question
+    else:
+        turn.ask(question)
+
+
+def offer_rows(turn: Turn, task: Task, slot: Slot, question: Question) -> None:
+    assert isinstance(slot.type, RowType)
+    rows, start = task.rows(slot.type.table), task.searches[slot.type.table].start
+    shown = rows[start : start + ROWS_AT_A_TIME]
+    turn.lines.append(turn.kit.prompts.listing(slot, shown, start, len(rows), turn.now))
+    if len(rows) == 1:
+        question = evolve(question, text=turn.kit.wording.sentence("take_it"))
+    labels = [turn.kit.wording.row(slot, row, turn.now) for row in shown]
+    turn.ask(evolve(question, rows=shown, answers=labels))
+
+
+def ask_as_moved(turn: Turn, task: Task, move: Move) -> None:
+    """Any of a frame's acts that asks for a slot."""
+    assert move.asking
+    reading = values_for(move.reading, task.values)
+    if move.kind is MoveKind.REASK:
+        turn.noted.pop(move.asking, None)
+        task.tries[move.asking] = task.tries.get(move.asking, 0) + 1
+        turn.apology = turn.apology or turn.kit.wording.sentence("ask_again")
+    if reading:
+        # One "OK, ..." serves for both.
+        shown, turn.noted = turn.noted | reading, {}
+        turn.say("noted", values=turn.kit.wording.mentions(shown, turn.now))
+    ask_for_slot(turn, task, move.asking, _choice(task, move))
+    assert turn.question
+    turn.question = evolve(turn.question, reading=reading)
+
+
+def read_back(turn: Turn, task: Task, move: Move) -> None:
+    wording = turn.kit.wording
+    reading = values_for(move.reading, task.values)
+    text = wording.sentence("confirm", values=wording.mentions(reading, turn.now))
+    turn.ask(Question(Asks.READ_BACK, text, reading=reading, choice=_choice(task, move)))
+
+
+def ask_go_ahead(turn: Turn, task: Task, move: Move) -> None:
+    wording, values = turn.kit.wording, turn.state.values
+    if isinstance(move.part, Confirm):
+        reading, text = values_for(move.reading, values), turn.render(move.part.text)
+    else:
+        assert isinstance(move.part, Call)
+        # Defaults and kept values are acted on too, though the engine has not heard of them.
+        given = turn.kit.hooks.slots_for(move.part.function)
+        named = [slot for slot in (*task.slots, *given) if slot in move.reading or slot in given]
+        reading = values_for(tuple(slot for slot in named if not turn.kit.spec.slots[slot].secret), values)
+        listed = wording.mentions(reading, turn.now) if reading else ""
+        text = wording.sentence("go_ahead" if reading else "go_ahead_bare", values=listed)
+    turn.ask(Question(Asks.GO_AHEAD, text, reading=reading, choice=_choice(task, move)))
+
+
+def ask_which(turn: Turn, task: Task, move: Move) -> None:
+    ask_what_to_change(turn, task, move.reading, _choice(task, move))
+
+
+def ask_what_to_change(turn: Turn, task: Task, slots: Sequence[str], choice: Choice | None = None) -> None:
+    wording = turn.kit.wording
+    labels = [turn.kit.spec.slots[slot].label for slot in slots if slot not in task.spent]
+    if labels:
+        named = wording.either(wording.phrase("slot_named", label=label) for label in labels)
+        text = wording.sentence("what_to_change", labels=named)
+        turn.ask(Question(Asks.CHANGE, text, answers=labels, choice=choice))
+    else:
+        turn.question = Question(Asks.CHANGE, choice=choice)
+    turn.say("change_or_cancel")
+
+
+def ask_meaning(turn: Turn, ambiguity: Ambiguity) -> None:
+    wording, slots = turn.kit.wording, turn.kit.spec.slots
+    owners = [slots[slot] for slot, _ in ambiguity.options]
+    if len({slot.name for slot in owners}) == len(owners):
+        answers = [slot.label for slot in owners]
+        named = wording.either(wording.phrase("slot_named", label=label) for label in answers)
+        text = wording.sentence("which_slot", text=ambiguity.text, labels=named)
+    else:
+        name = wording.show if len({slot.name for slot in owners}) == 1 else wording.mention
+        answers = [name(slots[slot], value, turn.now) for slot, value in ambiguity.options]
+        text = wording.sentence("which_value", values=wording.either(answers))
+    turn.ask(Question(Asks.MEANING, text, answers=answers, ambiguity=ambiguity))
+
+
+def ask_for_task(turn: Turn, kind: Asks) -> None:
+    text = turn.kit.wording.sentence("ask_task" if kind is Asks.TASK else "ask_anything_else")
+    turn.ask(Question(kind, text, answers=[_trigger(turn, task) for task in turn.kit.tasks]))
+
+
+def ask_which_task(turn: Turn, tasks: Sequence[str], early: Mapping[str, Value]) -> None:
+    wording = turn.kit.wording
+    answers = [_trigger(turn, task) for task in tasks]
+    text = wording.sentence("which_task", tasks=wording.either(map(wording.quoted, answers)))
+    turn.ask(Question(Asks.WHICH_TASK, text, answers=answers, tasks=list(tasks), early=dict(early)))
+
+
+def add_hint(turn: Turn) -> None:
+    """Say what would answer the question just put."""
+    question, wording = turn.question, turn.kit.wording
+    assert question
+    if question.kind in (Asks.TASK, Asks.ANYTHING_ELSE):
+        turn.say("hint_choices", choices=wording.either(map(wording.quoted, question.answers)))
+    elif question.wants_yes_or_no:
+        turn.say("hint_yes_no")
+    elif question.asking:
+        turn.lines.append(turn.kit.prompts.hint(turn.kit.spec.slots[question.asking], turn.now))
+
+
+def _trigger(turn: Turn, task: str) -> str:
+    """A phrase that starts this task and no other."""
+    subtasks = turn.kit.spec.subtasks
+    taken = {phrase for other in turn.kit.tasks if other != task for phrase in subtasks[other].triggers}
+    return next(
+        (phrase for phrase in subtasks[task].triggers if phrase not in taken), subtasks[task].triggers[0]
+    )
+
+
+def _choice(task: Task, move: Move) -> Choice:
+    slots = move.part.slots if isinstance(move.part, Frame) else ()
+    empty = [
+        slot
+        for slot in slots
+        if task.run.status(slot) is Status.EMPTY and not task.kit.spec.slots[slot].default
+    ]
+    return Choice(move.kind.value, move.style, move.subtask, empty)

@@ -1,0 +1,38 @@
+"""One turn as a line of a log: what was asked, what was heard, and what was said back."""
+
+from typing import Any
+
+from attrs import asdict
+
+from dlgkit.conversation.state import Question
+from dlgkit.conversation.turn import Turn
+from dlgkit.language.understanding import Understanding
+
+VERSION = 1
+
+
+def record(turn: Turn, answered: Question, heard: Understanding, line: str | None) -> dict[str, Any]:
+    spec, state = turn.kit.spec, turn.state
+    # A secret may be typed when nobody asked for it, so a bot that has one logs no user's words at all.
+    has_secret = any(slot.secret for slot in spec.slots.values())
+    return {
+        "version": VERSION,
+        "dialogue": spec.name,
+        "conversation": state.id,
+        "turn": state.turns,
+        "time": turn.now.isoformat(timespec="seconds"),
+        "question": {
+            "kind": answered.kind.value,
+            "asking": answered.asking,
+            "reading": list(answered.reading),
+            **(asdict(answered.choice) if answered.choice else {}),
+        },
+        "user": None if has_secret else line,
+        "filled": {slot: status.name.lower() for slot, status in turn.filled.items()},
+        "answer": heard.answer,
+        "rejected": [*heard.rejected, *heard.named],
+        "command": heard.command.value if heard.command else None,
+        "failed": state.turns > 0 and not (turn.taken or turn.excused),
+        "reply": state.text,
+        "status": state.status,
+    }

@@ -1,0 +1,76 @@
+"""One task under way: the values that the engine knows only by their status."""
+
+from typing import Any
+
+from attrs import Factory, define
+
+from dlgkit.conversation.kit import Kit
+from dlgkit.hierarchy import Run, Status
+from dlgkit.hierarchy.moves import Move
+from dlgkit_dsl.model.types import Row, Value
+
+
+@define
+class Search:
+    """The latest query of one table."""
+
+    wanted: dict[str, Value]
+    live_rows: list[Row] | None = None
+    """What a hook gave. Rows from a file are found again from `wanted`."""
+    start: int = 0
+    """The index of the first row on show."""
+
+
+@define
+class Task:
+    name: str
+    kit: Kit
+    run: Run
+    said: dict[str, Value] = Factory(dict)
+    results: dict[str, dict[str, Any]] = Factory(dict)
+    searches: dict[str, Search] = Factory(dict)
+    spent: list[str] = Factory(list)
+    """Slots that a finished call has acted on. It never runs again, so they cannot change."""
+    tries: dict[str, int] = Factory(dict)
+    """How often the question for each slot has gone wrong."""
+
+    @property
+    def slots(self) -> tuple[str, ...]:
+        return self.kit.slots_of[self.name]
+
+    @property
+    def values(self) -> dict[str, Value]:
+        """What the user said, and defaults for the rest."""
+        if not self.kit.defaults:
+            return self.said
+        return {slot: value for slot, value in self.kit.defaults.items() if slot in self.slots} | self.said
+
+    def fill(self, slot: str, value: Value, status: Status) -> None:
+        self.said[slot] = value
+        self.run.fill(slot, status)
+
+    def empty(self, slot: str) -> None:
+        self.said.pop(slot, None)
+        self.run.empty(slot)
+
+    def reset(self, slot: str) -> None:
+        """Back to its default."""
+        self.said.pop(slot, None)
+        self.run.skip(slot)
+
+    def drop_emptied(self) -> None:
+        """Forget the values that the engine has emptied."""
+        self.said = {slot: v for slot, v in self.said.items() if self.run.status(slot) is not Status.EMPTY}
+
+    def next_move(self, kept: dict[str, Value]) -> Move:
+        self.drop_emptied()
+        self.run.judge(kept | self.values, self.results)
+        move = self.run.next()
+        self.drop_emptied()
+        return move
+
+    def rows(self, table: str) -> list[Row]:
+        search = self.searches.get(table)
+        if search is None:
+            return []
+        return self.kit.rows(table, search.wanted) if search.live_rows is None else search.live_rows

@@ -1,0 +1,81 @@
+"""What a caller sees of a conversation."""
+
+import copy
+import datetime as dt
+
+from attrs import Factory, field, frozen
+
+from dlgkit.conversation.kit import Kit
+from dlgkit.conversation.state import Asks, State
+from dlgkit.hierarchy import Status
+from dlgkit_dsl.model.types import Value
+
+MASK = "••••"
+
+
+@frozen
+class Reply:
+    text: str
+    """All that the bot says this turn."""
+    asking: tuple[str, ...] = ()
+    reading: dict[str, Value] = Factory(dict)
+    """The values read back. With nothing asked, this is a yes/no question."""
+    secret: bool = False
+    """Whether to mask what the user types next."""
+    choices: tuple[str, ...] = field(default=(), repr=False)
+    """Lines that would answer the question, where there is a closed set of them."""
+
+
+@frozen
+class SlotView:
+    name: str
+    label: str
+    text: str
+    status: str
+
+
+@frozen
+class View:
+    task: str | None
+    subtask: str | None
+    style: str | None
+    slots: tuple[SlotView, ...]
+
+
+def reply_of(kit: Kit, state: State) -> Reply:
+    question = state.question
+    slot = kit.spec.slots[question.asking] if question.asking else None
+    if question.answers and (question.kind is not Asks.WHICH_TASK or len(question.answers) > 1):
+        choices = tuple(question.answers)
+    elif slot:
+        choices = kit.prompts.choices(slot)
+    else:
+        choices = kit.prompts.yes_or_no if question.wants_yes_or_no else ()
+    return Reply(
+        state.text,
+        asking=(slot.name,) if slot else (),
+        reading=copied(question.reading),
+        secret=slot is not None and slot.secret,
+        choices=choices,
+    )
+
+
+def view_of(kit: Kit, state: State, now: dt.datetime) -> View:
+    task, choice, values = state.task, state.question.choice, state.values
+    slots = []
+    for name in task.slots if task else state.kept:
+        slot = kit.spec.slots[name]
+        status = task.run.status(name) if task else Status.CONFIRMED
+        text = (
+            "" if name not in values else MASK if slot.secret else kit.wording.show(slot, values[name], now)
+        )
+        slots.append(SlotView(name, slot.label, text, status.name.lower()))
+    running = task.name if task else None
+    return View(
+        running, choice.subtask if choice else running, choice.style if choice else None, tuple(slots)
+    )
+
+
+def copied(values: dict[str, Value]) -> dict[str, Value]:
+    """Lists and rows are ours, and a table's rows are every conversation's."""
+    return {slot: copy.copy(value) for slot, value in values.items()}
