@@ -1,0 +1,197 @@
+"""Conditions and amounts: resolve their names, and check that what they compare can be compared."""
+
+from typing import Any
+
+from attrs import frozen
+
+from dlgkit_dsl import limits
+from dlgkit_dsl.checking import references
+from dlgkit_dsl.checking.literals import (
+    Kind,
+    Levels,
+    constant,
+    describe,
+    literal,
+    named_value,
+    out_of_range,
+)
+from dlgkit_dsl.checking.names import Names
+from dlgkit_dsl.checking.observables import Scope
+from dlgkit_dsl.checking.references import Term
+from dlgkit_dsl.model.expressions import (
+    Arithmetic,
+    Comparison,
+    Constant,
+    Expression,
+    Logic,
+    Not,
+    Observable,
+    Signal,
+    SlotValue,
+)
+from dlgkit_dsl.model.types import DateType, ListType, ManyType, NumberType, TextType, TimeType, YesNoType
+from dlgkit_dsl.syntax.trees import Node, Word
+
+Syntax = Node | Word
+
+_CONDITIONS = ("either", "both", "negation", "comparison")
+_MIRRORED = {"is": "is", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_INVALID = Constant(False)
+"""Stands in after a mistake. A spec that holds it is never returned."""
+
+
+@frozen
+class ExpressionReader:
+    names: Names
+    scope: Scope
+
+    def guard(self, node: Node | None) -> Expression | None:
+        """The condition of a `when` or an `unless`."""
+        if node is None:
+            return None
+        keyword, syntax = node.children
+        condition = self.condition(syntax)
+        return Not(condition, span=node.span) if keyword == "unless" else condition
+
+    def condition(self, node: Syntax) -> Expression:
+        return self._condition(node) if self._shallow(node) else _INVALID
+
+    def amount(self, node: Syntax) -> Expression:
+        term = self._number(node) if self._shallow(node) else None
+        return term.expression if term else _INVALID
+
+    def observed(self, node: Syntax) -> Expression:
+        """An item of `observe`: an observable, or else a condition."""
+        if isinstance(node, Word) or node.data in ("member", "count"):
+            term = self._term(node)
+            if term is None or isinstance(term.expression, Observable):
+                return term.expression if term else _INVALID
+        return self.condition(node)
+
+    def _shallow(self, node: Syntax) -> bool:
+        level = [node]
+        for _ in range(limits.NESTING + 1):
+            level = [child for each in level if isinstance(each, Node) for child in each.children]
+        if level:
+            self.names.problems.error(node.span, f"This nests deeper than the limit of {limits.NESTING}.")
+        return not level
+
+    def _condition(self, node: Syntax) -> Expression:
+        match node:
+            case Node(data="either" | "both"):
+                operands = tuple(map(self._condition, node.children))
+                return Logic("or" if node.data == "either" else "and", operands, span=node.span)
+            case Node(data="negation"):
+                return Not(self._condition(node.children[1]), span=node.span)
+            case Node(data="comparison", children=[left, sign, *negated, right]):
+                comparison = self._comparison(node, left, str(sign), right) or _INVALID
+                return Not(comparison, span=node.span) if negated else comparison
+        term = self._term(node)
+        if term and (
+            not isinstance(term.kind, YesNoType | None) or term.expression == Observable(Signal.SLOTS)
+        ):
+            hint = f"Compare it with something, as in `{term.text} is ...`."
+            if isinstance(term.expression, SlotValue):
+                hint = f"Compare it with a value, or write `{term.text} is not nothing`."
+            self.names.problems.error(node.span, f"`{term.text}` by itself is not true or false.", hint)
+        return term.expression if term else _INVALID
+
+    def _comparison(self, node: Node, first: Syntax, sign: Any, second: Syntax) -> Comparison | None:
+        if self._is_plain(first) and not self._is_plain(second) and first.type != "NAME":  # type: ignore[union-attr]
+            first, sign, second = second, _MIRRORED[sign], first
+        left = self._term(first)
+        right = left and self._right(second, left)
+        if not (left and right and self._comparable(node, left, sign, right)):
+            return None
+        return Comparison(sign, left.expression, right.expression, span=node.span)
+
+    def _is_plain(self, node: Syntax) -> bool:
+        """Whether it is a written value rather than a reference."""
+        return isinstance(node, Word) and not references.is_known(node, self.scope, self.names)
+
+    def _right(self, node: Syntax, left: Term) -> Term | None:
+        """The right of a comparison is read by the type on its left."""
+        if isinstance(node, Node):
+            return self._term(node)
+        if not self._is_plain(node) and named_value(node, left.kind) is None:
+            return self._term(node)
+        valued = isinstance(left.kind, NumberType | DateType | TimeType)
+        if valued and node.type == "NAME" and node not in ("nothing", "any"):
+            return self._term(node)
+        allow_any = left.text in self.names.allow_any
+        value = constant(node, left.kind, left.text, self.names.problems, allow_any)
+        return value and Term(value, left.kind, node)
+
+    def _comparable(self, node: Node, left: Term, sign: str, right: Term) -> bool:
+        problems = self.names.problems
+        value = right.expression.value if isinstance(right.expression, Constant) else ""
+        if value is None and (sign != "is" or isinstance(left.expression, Observable)):
+            problems.error(node.span, "Only a value can be `nothing`, and only with `is`.")
+        elif left.expression == Observable(Signal.SLOTS):
+            problems.error(node.span, "`slots` can only stand by itself in `observe`.")
+        elif not _compatible(left.kind, right.kind):
+            kinds = f"`{left.text}` is {describe(left.kind)}, but `{right.text}` is {describe(right.kind)}"
+            problems.error(node.span, f"{kinds}, so they cannot be compared.")
+        elif sign != "is" and not isinstance(left.kind, NumberType | DateType | TimeType | Levels | None):
+            problems.error(
+                node.span, f"`{left.text}` is {describe(left.kind)}, which has no order.", "Use `is`."
+            )
+        else:
+            if sign == "is" and out_of_range(value, left.kind):
+                problems.warn(
+                    right.expression.span, f"`{left.text}` is never {right.text}.", "See its range."
+                )
+            return True
+        return False
+
+    def _term(self, node: Syntax) -> Term | None:
+        if isinstance(node, Word):
+            if node.type == "NAME":
+                return references.bare_name(node, self.scope, self.names)
+            found = literal(node, self.names.problems)
+            return found and Term(*found, node)
+        if node.data == "member":
+            return references.member(node.children[0], node.children[1], node.span, self.scope, self.names)
+        if node.data == "count":
+            return references.count(node.children[0], node.span, self.scope, self.names)
+        if node.data in _CONDITIONS:
+            hint = "Use it after `when`, or join conditions with `and` and `or`."
+            self.names.problems.error(node.span, "A value is needed here, not a condition.", hint)
+            return None
+        return self._arithmetic(node)
+
+    def _arithmetic(self, node: Node) -> Term | None:
+        *first, sign, second = node.children
+        left = self._number(first[0]) if first else Term(Constant(0), NumberType(), "")
+        right = self._number(second)
+        if not (left and right):
+            return None
+        if sign == "/" and right.expression == Constant(0):
+            self.names.problems.error(second.span, "This divides by zero.")
+        expression: Expression = Arithmetic(str(sign), left.expression, right.expression, span=node.span)  # type: ignore[arg-type]
+        if (
+            not first
+            and isinstance(right.expression, Constant)
+            and isinstance(right.expression.value, int | float)
+        ):
+            expression = Constant(-right.expression.value, span=node.span)
+        return Term(
+            expression, NumberType(), f"{left.text} {sign} {right.text}" if first else f"-{right.text}"
+        )
+
+    def _number(self, node: Syntax) -> Term | None:
+        """An observable that is true or false counts as 1 or 0."""
+        term = self._term(node)
+        if term is None or isinstance(term.kind, NumberType):
+            return term
+        if isinstance(term.kind, YesNoType if isinstance(term.expression, Observable) else type(None)):
+            return term
+        self.names.problems.error(node.span, f"`{term.text}` is {describe(term.kind)}, not a number.")
+        return None
+
+
+def _compatible(left: Kind, right: Kind) -> bool:
+    if isinstance(left, Levels) or isinstance(right, Levels):
+        return left == right
+    families = [TextType() if isinstance(kind, ListType | ManyType) else kind for kind in (left, right)]
+    return left is None or right is None or describe(families[0]) == describe(families[1])

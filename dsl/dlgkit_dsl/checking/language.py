@@ -1,0 +1,128 @@
+"""A human language from its file, with the spec's own `phrase`, `words` and `style` on top."""
+
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from attrs import Factory, define
+
+from dlgkit_dsl.checking.sources import Sources
+from dlgkit_dsl.diagnostics import Problems, one_of, suggest
+from dlgkit_dsl.files import GRAMMARS
+from dlgkit_dsl.model.source import NOWHERE, Span
+from dlgkit_dsl.model.spec import Language
+from dlgkit_dsl.syntax.trees import Node, Word, text_of, texts_of
+
+WORDING = ("phrase", "words", "style")
+STYLE_HOLES = ("question", "example", "examples")
+ENGLISH = GRAMMARS / "en.dlg"
+
+HOLE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+"""A doubled brace, a hole with its name, or a lone brace."""
+
+
+@define
+class Wording:
+    name: str
+    phrases: dict[str, str] = Factory(dict)
+    words: dict[str, tuple[str, ...]] = Factory(dict)
+    styles: dict[str, str] = Factory(dict)
+    style_names: dict[str, Word] = Factory(dict)
+
+    @property
+    def language(self) -> Language:
+        return Language(self.name, self.phrases, self.words)
+
+    def add(self, declarations: Iterable[Node]) -> None:
+        for node in declarations:
+            name, content = node.children
+            if node.data == "words":
+                self.words[str(name)] = self.words.get(name, ()) + texts_of(content)
+            elif node.data == "phrase":
+                self.phrases[str(name)] = text_of(content)
+            else:
+                self.styles[str(name)], self.style_names[name] = text_of(content), name
+
+
+def read_wording(choice: Word | None, own: list[Node], sources: Sources) -> Wording:
+    """`choice` is what follows `language`, and `own` the spec's declarations of the kinds in WORDING."""
+    path = (sources.locate(choice, "language") if choice else None) or ENGLISH
+    wording = read_language_file(path, sources, choice.span if choice else NOWHERE)
+    check_overrides(own, wording, sources.problems)
+    wording.add(own)
+    return wording
+
+
+def read_language_file(path: Path, sources: Sources, at: Span) -> Wording:
+    problems, wording = sources.problems, Wording(path.stem)
+    declarations = sources.gather(path, at)
+    if stray := next((node for node in declarations if node.data not in WORDING), None):
+        message = f"{path.name} is no language file, since it has a `{stray.first}`."
+        hint = "A language file holds only `phrase`, `words`, `style` and `use`."
+        problems.error(at, message, hint)
+        problems.incomplete = True
+    declarations = [node for node in declarations if node.data in WORDING]
+    wording.add(declarations)
+    if path.parent != GRAMMARS and not problems.incomplete:
+        english = read_language_file(ENGLISH, sources, at)
+        check_overrides(declarations, english, problems)
+        _check_complete(wording, english, at, problems)
+        wording.words = dict.fromkeys(english.words, ()) | wording.words
+    return wording
+
+
+def check_overrides(declarations: list[Node], base: Wording, problems: Problems) -> None:
+    """Each must replace something that the bot uses, and have only the holes that it fills."""
+    firsts: dict[tuple[str, str], Word] = {}
+    for node in declarations:
+        name, content = node.children
+        if node.data == "words":
+            if name not in base.words:
+                problems.unknown(name, "word list", base.words, f"They are all in {ENGLISH}.")
+        elif node.data == "style":
+            _check_style(content, problems)
+        elif name not in base.phrases:
+            problems.unknown(name, "phrase", base.phrases, f"They are all in {ENGLISH}.")
+        elif (first := firsts.setdefault((name.path, name), name)) is not name:
+            problems.duplicate(name, "phrase", first.span)
+        else:
+            _check_holes(content, f"The phrase `{name}`", holes_in(base.phrases[name]), problems)
+
+
+def holes_in(text: str) -> list[str]:
+    return list(dict.fromkeys(hole for hole in HOLE.findall(text) if hole))
+
+
+def lone_brace(text: Word, match: re.Match[str], problems: Problems) -> None:
+    brace = match[0]
+    hint = f"To show a brace, write `{brace * 2}`."
+    problems.error(text.part(*match.span()).span, f"This `{brace}` has no partner.", hint)
+
+
+def _check_style(template: Word, problems: Problems) -> None:
+    if _check_holes(template, "A style", STYLE_HOLES, problems) and "question" not in holes_in(template):
+        problems.error(template.span, "This style never asks the question.", "Put `{question}` in it.")
+
+
+def _check_holes(text: Word, owner: str, holes: Collection[str], problems: Problems) -> bool:
+    faults = [
+        match for match in HOLE.finditer(text) if match[0] not in ("{{", "}}") and match[1] not in holes
+    ]
+    for match in faults:
+        if match[1] is None:
+            lone_brace(text, match, problems)
+        else:
+            hint = suggest(match[0], [f"{{{hole}}}" for hole in holes]) or "It has no holes."
+            problems.error(text.part(*match.span()).span, f"{owner} has no hole `{match[0]}`.", hint)
+    return not faults
+
+
+def _check_complete(wording: Wording, english: Wording, at: Span, problems: Problems) -> None:
+    for kind, own, all in (
+        ("phrase", wording.phrases, english.phrases),
+        ("style", wording.styles, english.styles),
+    ):
+        if missing := [f"`{name}`" for name in all if name not in own and name not in problems.excused]:
+            message = f"This language lacks the {kind}{'s' * (len(missing) > 1)} {one_of(missing, 'and')}."
+            hint = f"Translate each from {ENGLISH}, or start the file with `use en` to fall back on English."
+            problems.error(at, message, hint)

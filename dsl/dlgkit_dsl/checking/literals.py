@@ -1,0 +1,142 @@
+"""Read a written value by the type that it must have."""
+
+import datetime as dt
+
+from attrs import frozen
+
+from dlgkit_dsl.diagnostics import Problems, suggest
+from dlgkit_dsl.model.expressions import Constant
+from dlgkit_dsl.model.types import (
+    ANY,
+    DateType,
+    ListType,
+    ManyType,
+    NumberType,
+    PatternType,
+    RowType,
+    SlotType,
+    TextType,
+    TimeType,
+    YesNoType,
+)
+from dlgkit_dsl.syntax.trees import Node, Word, number_of, text_of
+from dlgkit_dsl.values import spoken
+
+_YES_NO = {"yes": True, "no": False, "true": True, "false": False}
+
+
+@frozen
+class Levels:
+    """The type of an observable with named values, from the least to the most."""
+
+    names: tuple[str, ...]
+
+
+Kind = SlotType | Levels | None
+"""None is for a cell or a hook's result, which is read by the type of whatever it is compared with."""
+
+_DESCRIPTIONS: dict[type, str] = {
+    ListType: "one of a list",
+    ManyType: "several of a list",
+    Levels: "one of a list",
+    NumberType: "a number",
+    DateType: "a date",
+    TimeType: "a time",
+    YesNoType: "yes or no",
+    TextType: "text",
+    PatternType: "text",
+    RowType: "a row",
+}
+_EXAMPLES: dict[type, str] = {
+    NumberType: "Write digits, as in 12 or 4.5.",
+    DateType: "Write it as year-month-day, as in 2030-12-25.",
+    TimeType: "Write it on the 24-hour clock, as in 19:30.",
+    YesNoType: "Write `yes` or `no`.",
+    RowType: "Compare one of its columns, as in `row.column is VALUE`.",
+}
+
+
+def describe(kind: Kind) -> str:
+    return _DESCRIPTIONS.get(type(kind), "text")
+
+
+def time_of(word: Word, problems: Problems) -> dt.time | None:
+    hour, minute = map(int, word.split(":"))
+    if hour < 24 and minute < 60:
+        return dt.time(hour, minute)
+    problems.error(word.span, f"There is no time {word}.", "Times go from 00:00 to 23:59.")
+    return None
+
+
+def date_of(word: Word, problems: Problems) -> dt.date | None:
+    try:
+        return dt.date.fromisoformat(word)
+    except ValueError:
+        problems.error(word.span, f"There is no date {word}.", _EXAMPLES[DateType])
+        return None
+
+
+def named_value(word: Word, kind: Kind) -> str | None:
+    """The value of a list that this word spells, if any."""
+    key = spoken(text_of(word))
+    return next((name for name in _values_of(kind) if spoken(name) == key), None)
+
+
+def _values_of(kind: Kind) -> list[str]:
+    if isinstance(kind, ListType | ManyType):
+        return [choice.name for choice in kind.choices]
+    return list(kind.names) if isinstance(kind, Levels) else []
+
+
+def literal(word: Word | Node, problems: Problems) -> tuple[Constant, Kind] | None:
+    """A value read by its own form."""
+    if isinstance(word, Node) or word.type == "NUMBER":
+        return Constant(number_of(word), span=word.span), NumberType()
+    if word.type in ("TIME", "DATE"):
+        value = (time_of if word.type == "TIME" else date_of)(word, problems)
+        kind = TimeType() if word.type == "TIME" else DateType()
+        return None if value is None else (Constant(value, span=word.span), kind)
+    if word in _YES_NO:
+        return Constant(_YES_NO[word], span=word.span), YesNoType()
+    return Constant(text_of(word), span=word.span), TextType()
+
+
+def constant(
+    word: Word | Node, kind: Kind, owner: str, problems: Problems, allow_any: bool
+) -> Constant | None:
+    """A value that `owner`, which is of that kind, could have. None after a mistake."""
+    if isinstance(word, Node) and not word.children[0]:
+        word = word.children[1]
+    if isinstance(word, Word) and (name := named_value(word, kind)) is not None:
+        return Constant(name, span=word.span)
+    if word == "nothing" and not isinstance(kind, Levels):
+        return Constant(None, span=word.span)
+    if word == "any" and allow_any:
+        return Constant(ANY, span=word.span)
+    if word == "any" and not isinstance(kind, Levels | None):
+        problems.error(word.span, f"`{owner}` cannot be `any`.", "Give the slot `allow any`.")
+    elif isinstance(word, Word) and (values := _values_of(kind)):
+        _not_listed(word, kind, values, owner, problems)
+    elif found := literal(word, problems):
+        if kind is None or describe(kind) == describe(found[1]):
+            return found[0]
+        hint = _EXAMPLES.get(type(kind), "Put it in double quotes.")
+        problems.error(word.span, f"`{owner}` is {describe(kind)}, but this is {describe(found[1])}.", hint)
+    return None
+
+
+def _not_listed(word: Word, kind: Kind, values: list[str], owner: str, problems: Problems) -> None:
+    text = text_of(word)
+    choices = kind.choices if isinstance(kind, ListType | ManyType) else ()
+    meant = next((choice.name for choice in choices if spoken(text) in map(spoken, choice.synonyms)), None)
+    hint = f"It is a synonym. Write the value, `{meant}`." if meant else suggest(text, values)
+    problems.error(word.span, f"`{text}` is not a value of `{owner}`.", hint)
+
+
+def out_of_range(value: object, kind: Kind) -> bool:
+    match kind, value:
+        case NumberType(low, high, whole), int() | float() if low is not None and high is not None:
+            return not low <= value <= high or (whole and value % 1 != 0)
+        case TimeType(dt.time() as first, dt.time() as last), dt.time():
+            return last < value < first if last < first else not first <= value <= last
+    return False

@@ -1,0 +1,138 @@
+"""Put the checked declarations together as a `Spec`."""
+
+from pathlib import Path
+
+from attrs import evolve
+
+from dlgkit_dsl.checking.flow import Nesting, find_roots
+from dlgkit_dsl.checking.go_aheads import resolve_go_aheads
+from dlgkit_dsl.checking.language import WORDING, read_wording
+from dlgkit_dsl.checking.names import NAMED, Names
+from dlgkit_dsl.checking.needs import check_needs, with_implied_queries
+from dlgkit_dsl.checking.observables import Scope, Use
+from dlgkit_dsl.checking.scripts import read_scripts
+from dlgkit_dsl.checking.slots import read_checks, read_slots
+from dlgkit_dsl.checking.sources import Sources, path_of
+from dlgkit_dsl.checking.subtasks import declare_parts, read_subtasks
+from dlgkit_dsl.checking.tables import read_tables
+from dlgkit_dsl.checking.tuning import read_rewards
+from dlgkit_dsl.checking.users import read_users
+from dlgkit_dsl.domain.model import DomainModel
+from dlgkit_dsl.model.source import Span
+from dlgkit_dsl.model.spec import Language, Spec
+from dlgkit_dsl.syntax.trees import Word, number_of
+
+_GENERAL = {*NAMED, *WORDING, "dialogue", "language", "hooks", "patience", "check", "rewards", "test"}
+"""Any other declaration is the domain's."""
+
+
+def check_spec(path: Path, names: Names, sources: Sources) -> Spec | None:
+    """None if there is an error. Each declaration is checked first, and then how they fit together."""
+    title = _title(path, names)
+    spec = _read(str(title), path, names, sources)
+    if names.problems.failed or title is None:
+        return None
+    spec = _connect(spec, title.span, names)
+    return None if names.problems.failed else _with_role_frames(spec, names)
+
+
+def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
+    language = names.only(names.all("language"))
+    own = [node for rule in WORDING for node in names.all(rule)]
+    wording = read_wording(language.children[0] if language else None, own, sources)
+    names.declared["style"] = wording.style_names | names.declared["style"]
+    declare_parts(names)
+    tables = read_tables(names)
+    slots = read_slots(names)
+    subtasks, actions = read_subtasks(names)
+    return Spec(
+        name,
+        path,
+        wording.language,
+        slots,
+        subtasks,
+        roots=(),
+        main=None,
+        styles=wording.styles,
+        tables=tables,
+        checks=read_checks(names),
+        rewards=read_rewards(names.all("rewards"), Scope(Use.REWARD), actions, names),
+        users=read_users(names),
+        scripts=read_scripts(names),
+        patience=_patience(names),
+        hooks=_hooks(names),
+        domain=_domain(wording.language, names),
+    )
+
+
+def _connect(spec: Spec, at: Span, names: Names) -> Spec:
+    problems, subtasks = names.problems, with_implied_queries(spec)
+    nesting = Nesting(subtasks, problems)
+    nesting.check()
+    if problems.failed:
+        return spec
+    roots, main = find_roots(subtasks, at, problems)
+    nesting.check_size(roots, at)
+    if problems.failed:
+        return spec
+    parts = (part for subtask in names.all("subtask") for part in subtask.each("part"))
+    fixed = {part.children[0].span for part in parts if any(part.each("until"))}
+    spec = evolve(
+        spec, roots=roots, main=main, subtasks=resolve_go_aheads(subtasks, roots, names.secrets, fixed)
+    )
+    check_needs(spec, problems)
+    return spec
+
+
+def _title(path: Path, names: Names) -> Word | None:
+    problems, node = names.problems, names.only(names.all("dialogue"))
+    if node is None or node.first.path != str(path):
+        if "dialogue" not in problems.excused and not problems.incomplete:
+            hint = f"Start the file with `dialogue {path.stem if path.stem.isidentifier() else 'NAME'}`."
+            problems.error(Span(str(path), 1, 1, 1, 1), "A spec starts with its name.", hint)
+        return None
+    if node is not names.declarations[0]:
+        problems.error(node.first.span, "`dialogue` must be the first line.", "Move it to the top.")
+    title: Word = node.children[0]
+    return title
+
+
+def _patience(names: Names) -> int:
+    node = names.only(names.all("patience"))
+    patience = number_of(node.children[0]) if node else 3
+    if node and (isinstance(patience, float) or not 1 <= patience <= 1000):
+        names.problems.error(node.children[0].span, "Patience is a whole number of turns, from 1 to 1000.")
+    return int(patience)
+
+
+def _hooks(names: Names) -> Path | None:
+    """A missing file is only a warning, since a program may pass the hooks itself."""
+    node = names.only(names.all("hooks"))
+    return path_of(node.children[0]) if node else None
+
+
+def _domain(language: Language, names: Names) -> DomainModel | None:
+    if declarations := [node for node in names.declarations if node.data not in _GENERAL]:
+        from dlgkit_dsl.domain.reader import read_domain
+
+        return read_domain(declarations, language, names.problems)
+    if not names.problems.failed:
+        for part in names.parts("suggest"):
+            hint = "Add `use appliances` and a `device`, or declare a `kind` of your own."
+            names.problems.error(part.span, "There is nothing to suggest.", hint)
+    return None
+
+
+def _with_role_frames(spec: Spec, names: Names) -> Spec:
+    """The DKM collects a task's missing roles through frames of its own."""
+    if spec.domain is None or not any(names.parts("suggest")):
+        return spec
+    from dlgkit_dsl.domain.reader import role_frames
+
+    slots, subtasks = role_frames(spec.domain, spec.language)
+    return evolve(
+        spec,
+        slots={**spec.slots, **{slot.name: slot for slot in slots}},
+        subtasks={**spec.subtasks, **{subtask.name: subtask for subtask in subtasks}},
+        roots=(*spec.roots, *(subtask.name for subtask in subtasks)),
+    )

@@ -1,0 +1,152 @@
+"""Each subtask by itself: its parts, their names, and its frames."""
+
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+from attrs import evolve
+
+from dlgkit_dsl.checking.expressions import ExpressionReader
+from dlgkit_dsl.checking.names import Names
+from dlgkit_dsl.checking.observables import Scope, Use
+from dlgkit_dsl.checking.tables import check_queried_column
+from dlgkit_dsl.checking.templates import read_template
+from dlgkit_dsl.checking.tuning import ACTS, read_tuning
+from dlgkit_dsl.model.expressions import Observable, Signal
+from dlgkit_dsl.model.subtasks import Call, Confirm, Do, Frame, Part, Query, Say, Stop, Subtask, Suggest
+from dlgkit_dsl.model.types import RowType
+from dlgkit_dsl.syntax.trees import Node, Word, text_of
+
+_NAMED_AFTER = {"do": Signal.SUBTASK, "query": Signal.TABLE, "call": Signal.PART}
+
+
+def declare_parts(names: Names) -> None:
+    """Conditions and prompts anywhere may name a called function, or a `say` or `call` part."""
+    for subtask in names.all("subtask"):
+        for part in subtask.each("part"):
+            head, alias, *_ = part.children
+            if head.data == "call":
+                names.declared["function"].setdefault(head.children[0], head.children[0])
+                alias = alias or head.children[0]
+            if alias and head.data in ("say", "call"):
+                names.declared["part"].setdefault(alias, alias)
+
+
+def read_subtasks(names: Names) -> tuple[dict[str, Subtask], Collection[str]]:
+    """The subtasks, and every action that a reward may name."""
+    nodes = names.all("subtask")
+    part_names = [_part_names(list(node.each("part")), names) for node in nodes]
+    actions = dict.fromkeys(
+        [*ACTS, *names.declared["style"], *(name for each in part_names for name in each)]
+    )
+    subtasks = (_subtask(node, own, actions, names) for node, own in zip(nodes, part_names, strict=True))
+    return {subtask.name: subtask for subtask in subtasks}, actions
+
+
+def _part_names(parts: list[Node], names: Names) -> list[str]:
+    """A part with no `as` is named after its subtask, table, function or keyword, and numbered if need be."""
+    aliases: dict[str, Word] = {}
+    for alias in filter(None, (part.children[1] for part in parts)):
+        if (first := aliases.setdefault(alias, alias)) is not alias:
+            names.problems.duplicate(alias, "part", first.span)
+    taken, counts, chosen = set(aliases), Counter[str](), []
+    for head, name, *_ in (part.children for part in parts):
+        base = head.children[0] if head.data in _NAMED_AFTER else head.data
+        while name is None:
+            counts[base] += 1
+            numbered = f"{base}_{counts[base]}" if counts[base] > 1 else base
+            name = None if numbered in taken else numbered
+        taken.add(name)
+        chosen.append(str(name))
+    return chosen
+
+
+def _subtask(node: Node, part_names: list[str], actions: Collection[str], names: Names) -> Subtask:
+    name = node.children[0]
+    named = dict(zip(part_names, node.each("part"), strict=False))
+    scope = Scope(Use.STATE, parts=_observables(named))
+    triggers = [text for line in node.each("triggers") for text in line.children[0].children]
+    for text in triggers:
+        if not any(map(str.isalnum, text)):
+            names.problems.error(text.span, "This phrase has no words.", "Write what a user would say.")
+    return Subtask(
+        str(name),
+        tuple(_part(part, part_name, scope, names) for part_name, part in named.items()),
+        any_order=bool(names.only(node.each("any_order"))),
+        triggers=tuple(map(text_of, triggers)),
+        on_gave_up=bool(names.only(node.each("on_gave_up"))),
+        tuning=read_tuning(node, scope, named, actions, names),
+        span=name.span,
+    )
+
+
+def _observables(parts: dict[str, Node]) -> dict[str, Observable]:
+    observables = {}
+    for name, part in parts.items():
+        head = part.children[0]
+        if head.data in ("say", "call"):
+            observables[name] = Observable(Signal.PART, name)
+        elif head.data in _NAMED_AFTER:
+            observables[name] = Observable(_NAMED_AFTER[head.data], str(head.children[0]))
+    return observables
+
+
+def _part(node: Node, name: str, scope: Scope, names: Names) -> Part:
+    head, _, guard, *_ = node.children
+    step: dict[str, Any] = {
+        "name": name,
+        "when": ExpressionReader(names, scope).guard(guard),
+        "span": head.span,
+    }
+    match head.data, head.children:
+        case "collect" | "offer", _:
+            return _frame(node, step, scope, names)
+        case "do", [subtask]:
+            names.find("subtask", subtask, f"Declare it with `subtask {subtask}`.")
+            return Do(str(subtask), **step)
+        case "query", [table, by]:
+            return Query(str(table), _query_slots(table, by.children if by else [], names), **step)
+        case "call", [function, without]:
+            return Call(str(function), asks=without is None, **step)
+        case "confirm" | "say", [text]:
+            return (Say if head.data == "say" else Confirm)(read_template(text, names), **step)
+    return Stop(**step) if head.data == "stop" else Suggest(**step)
+
+
+def _query_slots(table: Word, by: list[Word], names: Names) -> tuple[str, ...]:
+    slots = names.find_each("slot", by)
+    if names.find("table", table):
+        for word in by:
+            if word in slots:
+                check_queried_column(table, word, names)
+    return slots
+
+
+def _frame(node: Node, step: dict[str, Any], scope: Scope, names: Names) -> Frame:
+    head = node.children[0]
+    offer = head.data == "offer"
+    words = head.children if offer else head.children[0].children
+    slots = names.find_each("slot", words, "Declare it with `slot NAME: TYPE`.")
+    for word in words:
+        _check_framed(word, offer, names)
+    compete, until = names.only(node.each("compete")), names.only(node.each("until"))
+    styles = compete.children[0].children if compete else ["plain"]
+    actions = [*ACTS, *styles]
+    return Frame(
+        slots,
+        offer,
+        until_filled=until is not None and until.children[0] == "filled",
+        styles=names.find_each("style", styles) if compete else ("plain",),
+        tuning=read_tuning(node, evolve(scope, frame=tuple(map(str, words))), actions, actions, names),
+        **step,
+    )
+
+
+def _check_framed(slot: Word, offer: bool, names: Names) -> None:
+    if slot not in names.slot_types or isinstance(names.slot_types[slot], RowType) == offer:
+        return
+    if offer:
+        names.problems.error(slot.span, f"`{slot}` is not a `row of` slot.", f"Use `collect {slot}`.")
+    else:
+        hint = f"Use `offer {slot}` on a line of its own."
+        names.problems.error(slot.span, f"`{slot}` is a row, which is offered rather than collected.", hint)

@@ -1,0 +1,29 @@
+"""The one place where a file becomes text."""
+
+from pathlib import Path
+
+from dlgkit_dsl.errors import DlgError
+
+GRAMMARS = (Path(__file__).parent / "grammars").resolve()
+
+
+class FileError(DlgError):
+    """A file is missing, too large or not UTF-8."""
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A file's text, without a byte order mark, and with `\\n` for every kind of line end."""
+    try:
+        if not path.is_file():
+            raise FileError(f"There is no file {path}.")
+        if path.stat().st_size > limit:
+            raise FileError(f"{path} is larger than the limit of {limit / 1e6:g} MB.")
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FileError(f"{path} is not UTF-8 text (see line {line}). Save it as UTF-8.") from None
+    if "\0" in text:
+        raise FileError(f"{path} is not UTF-8 text (it has null bytes). Save it as UTF-8.")
+    return text

@@ -1,0 +1,1 @@
+"""Text to trees: the scanner, the parser and the formatter."""

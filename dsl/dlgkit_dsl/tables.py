@@ -1,0 +1,134 @@
+"""Read a table from a CSV file as people and spreadsheets save them."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from attrs import frozen
+
+from dlgkit_dsl import limits
+from dlgkit_dsl.cells import AmbiguousCell, respell
+from dlgkit_dsl.errors import DlgError
+from dlgkit_dsl.files import read_text
+from dlgkit_dsl.model.source import Span
+from dlgkit_dsl.model.types import Row
+
+DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 30
+"""Rows with text."""
+
+
+class TableError(DlgError):
+    def __init__(self, path: Path, line: int, message: str, hint: str = "") -> None:
+        super().__init__(f"{path}:{line}: {message} {hint}".rstrip())
+        self.span, self.message, self.hint = line_span(path, line), message, hint
+
+
+@frozen
+class Sheet:
+    path: Path
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    lines: tuple[int, ...]
+    """Where in the file each row starts."""
+
+
+def line_span(path: Path, line: int) -> Span:
+    return Span(str(path), line, 1, line + 1, 1)
+
+
+@lru_cache(maxsize=1024)
+def column_name(heading: str) -> str:
+    """`Price range`, ` price_range ` and `PRICE-RANGE` all name one column."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", heading).strip().lower())
+
+
+def read_table(path: Path, expected: Collection[str] = ()) -> Sheet:
+    """Every cell is a string. `expected` names some columns, which helps to tell the header from a title."""
+    text = read_text(path, limits.TABLE_BYTES)
+    delimiter, skip = _find_header(text, set(map(column_name, expected)))
+    records = islice(_records(text, delimiter, path), skip, None)
+    line, headings = next(records, (1, []))
+    names = _column_names(headings, path, line)
+    lines, cells = [], []
+    for line, record in records:
+        if record != headings:  # Files joined end to end repeat their header.
+            lines.append(line)
+            cells.append(_fitted(record, len(names), path, line))
+        if len(lines) > limits.TABLE_ROWS or len(lines) * len(names) > limits.TABLE_CELLS:
+            limit = f"{limits.TABLE_ROWS:,} rows or {limits.TABLE_CELLS:,} cells"
+            hint = 'Serve the rows from a hook: `table NAME: call FUNCTION like "sample.csv"`.'
+            raise TableError(path, line, f"This table passes the limit of {limit}.", hint)
+    columns = {
+        name: _column(name, [row[i] for row in cells], path, lines) for i, name in enumerate(names) if name
+    }
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return Sheet(path, tuple(columns), tuple(rows), tuple(lines))
+
+
+def _find_header(text: str, expected: set[str]) -> tuple[str, int]:
+    """The delimiter, and how many rows with text stand above the header.
+
+    The header has the most expected names, then the commonest width, then the fewest gaps.
+    """
+    sample = text[: csv.field_size_limit()]
+    candidates = []
+    for delimiter in DELIMITERS:
+        filled = (row for row in _reader(sample, delimiter, strict=False) if "".join(row).strip())
+        rows = list(islice(filled, _HEADER_WITHIN))
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        for position, row in enumerate(rows):
+            names = {column_name(cell) for cell in row} - {""}
+            candidates.append(((len(names & expected), widths[len(row)], len(names)), delimiter, position))
+    _, delimiter, position = max(candidates, key=lambda candidate: candidate[0], default=((), ",", 0))
+    return delimiter, position
+
+
+def _reader(text: str, delimiter: str, *, strict: bool) -> "csv._reader":  # type: ignore[name-defined]
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _records(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
+    reader, line = _reader(text, delimiter, strict=True), 1
+    try:
+        for record in reader:
+            cells = list(map(str.strip, record))
+            if any(cells):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        hint = 'Close each `"` at the end of its cell, and write one inside a cell as `""`.'
+        raise TableError(path, line, f"This row is not valid CSV: {error}.", hint) from None
+
+
+def _column_names(headings: list[str], path: Path, line: int) -> list[str]:
+    if not headings:
+        raise TableError(path, line, "This table is empty.", "Its first row should name the columns.")
+    names = list(map(column_name, headings))
+    for name, count in Counter(names).items():
+        if name and count > 1:
+            raise TableError(path, line, f"Two columns are called `{name}`.", "Rename one of them.")
+    return names
+
+
+def _fitted(record: list[str], width: int, path: Path, line: int) -> list[str]:
+    if len(record) < width or any(record[width:]):
+        message = f"This row has {len(record)} cell{'s' * (len(record) > 1)}, but the header has {width}."
+        hint = "Give it one for each column, with quotes around any that holds the separator, or remove it."
+        raise TableError(path, line, message, hint)
+    return record
+
+
+def _column(name: str, cells: list[str], path: Path, lines: list[int]) -> list[str]:
+    try:
+        spellings = respell(dict.fromkeys(cells))
+    except AmbiguousCell as error:
+        message = f"In column `{name}`, `{error.cell}` {error.doubt}."
+        raise TableError(path, lines[cells.index(error.cell)], message, error.hint) from None
+    return [spellings.get(cell, cell) for cell in cells] if spellings else cells

@@ -1,0 +1,185 @@
+"""Test conditions on slot values, and match them against a table's rows."""
+
+import datetime as dt
+import operator
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
+from numbers import Number
+from types import MappingProxyType
+from typing import Any
+
+from dlgkit_dsl.model.expressions import (
+    Arithmetic,
+    Comparison,
+    Constant,
+    Expression,
+    HookResult,
+    Logic,
+    Not,
+    SlotValue,
+)
+from dlgkit_dsl.model.types import ANY, Row, Value
+from dlgkit_dsl.tables import column_name
+
+Results = Mapping[str, Mapping[str, Any]]
+"""What each hook returned, by function and key."""
+
+OPERATORS: Mapping[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+}  # fmt: skip
+
+TRUTHS = {
+    "yes": True,
+    "true": True,
+    "y": True,
+    "1": True,
+    "no": False,
+    "false": False,
+    "n": False,
+    "0": False,
+}
+
+
+def holds(
+    expression: Expression, values: Mapping[str, Value], results: Results = MappingProxyType({})
+) -> bool:
+    """Whether a condition is true. A comparison with an empty slot is false, but for `is nothing`."""
+    match expression:
+        case Not(operand):
+            return not holds(operand, values, results)
+        case Logic(word, operands):
+            return (all if word == "and" else any)(holds(each, values, results) for each in operands)
+        case Comparison("is", left, Constant(None)):
+            return _value(left, values, results) is None
+        case Comparison(sign, left, right):
+            return _compare(sign, _value(left, values, results), _value(right, values, results))
+    value = _value(expression, values, results)
+    return TRUTHS.get(spoken(value), True) if isinstance(value, str) else value is not ANY and bool(value)
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    """An expression and everything in it."""
+    yield expression
+    match expression:
+        case Not(operand):
+            yield from walk(operand)
+        case Logic(_, operands):
+            for operand in operands:
+                yield from walk(operand)
+        case Comparison(_, left, right) | Arithmetic(_, left, right):
+            yield from walk(left)
+            yield from walk(right)
+
+
+def slots_in(expression: Expression) -> tuple[str, ...]:
+    """The slots whose values it reads."""
+    return tuple(dict.fromkeys(node.slot for node in walk(expression) if isinstance(node, SlotValue)))
+
+
+def rows_matching(rows: Iterable[Row], wanted: Mapping[str, Value]) -> list[Row]:
+    """The rows whose columns hold the wanted values. For a `many`, the cell must list them all."""
+    found = list(rows)
+    for slot, value in wanted.items():
+        if value is not ANY and found:
+            column = next((key for key in found[0] if column_name(key) == column_name(slot)), slot)
+            found = _filter(found, column, value)
+    return found
+
+
+def _filter(rows: list[Row], column: str, value: Value) -> list[Row]:
+    cells = [row.get(column) for row in rows]
+    try:
+        fitting = {cell for cell in set(cells) if _fits(cell, value)}
+    except TypeError:  # A hook's cells may be lists.
+        return [row for row, cell in zip(rows, cells, strict=True) if _fits(cell, value)]
+    return [row for row, cell in zip(rows, cells, strict=True) if cell in fitting]
+
+
+def _fits(cell: Any, value: Value) -> bool:
+    if not isinstance(value, list):
+        return _compare("is", cell, value)
+    items = [cell, *re.split(r"[,;|/]", cell)] if isinstance(cell, str) else cell or ()
+    return set(map(spoken, value)) <= {spoken(str(item)) for item in items}
+
+
+@lru_cache(maxsize=4096)
+def spoken(text: str) -> str:
+    """What two spellings of one value share: no case, and single spaces for spaces and underscores."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").split())
+
+
+def read_as(kind: type, text: str) -> Any:
+    """A cell as a bool, a number, a date or a time. None if it is not one."""
+    if kind is bool:
+        return TRUTHS.get(spoken(text))
+    try:
+        if kind is dt.date:
+            return dt.datetime.fromisoformat(text.strip()).date()
+        if kind is dt.time:
+            return dt.time.fromisoformat(text.strip().zfill(5)) if ":" in text else None
+        return float(text)
+    except ValueError:
+        return None
+
+
+def _value(expression: Expression, values: Mapping[str, Value], results: Results) -> Any:
+    """None where there is none."""
+    value: Any
+    match expression:
+        case Constant(value):
+            return value
+        case SlotValue(slot, column):
+            value = values.get(slot)
+            if column:
+                value = value.get(column) if isinstance(value, Mapping) else None
+        case HookResult(function, key):
+            value = results.get(function, {}).get(key)
+        case Arithmetic(sign, left, right):
+            a, b = (_number(_value(side, values, results)) for side in (left, right))
+            return None if a is None or b is None or (sign, b) == ("/", 0) else OPERATORS[sign](a, b)
+        case _:
+            raise TypeError(f"{expression} is not about values")
+    return None if value in ("", []) else value
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, str):
+        return read_as(float, value)
+    return float(value) if isinstance(value, Number) else None  # type: ignore[arg-type]
+
+
+def _compare(sign: str, left: Any, right: Any) -> bool:
+    if left is ANY or right is ANY:
+        return sign == "is" and left is right
+    if isinstance(left, list) and isinstance(right, list):
+        return sign == "is" and set(map(str, left)) == set(map(str, right))
+    if isinstance(left, list) or isinstance(right, list):
+        items, one = (left, right) if isinstance(left, list) else (right, left)
+        return sign == "is" and any(_compare(sign, item, one) for item in items)
+    left, right = _alike(left, right, ordered=sign != "is")
+    if left is None or right is None:
+        return False
+    try:
+        return bool(left == right if sign == "is" else OPERATORS[sign](left, right))
+    except TypeError:
+        return False
+
+
+def _alike(left: Any, right: Any, *, ordered: bool) -> tuple[Any, Any]:
+    """Read text by the type of the other side. Two texts are put in order as numbers, if they are."""
+    if isinstance(left, str) and isinstance(right, str):
+        numbers = (_number(left), _number(right)) if ordered else (None, None)
+        return (spoken(left), spoken(right)) if None in numbers else numbers
+    return _like(left, right), _like(right, left)
+
+
+def _like(value: Any, other: Any) -> Any:
+    kind = next((kind for kind in (bool, dt.date, dt.time, Number) if isinstance(other, kind)), None)
+    if isinstance(value, str) and kind:
+        return read_as(kind, value)
+    if isinstance(value, dt.datetime) and not isinstance(other, dt.datetime):
+        return value.time() if kind is dt.time else value.date()
+    return _number(value) if isinstance(value, Number) else value
