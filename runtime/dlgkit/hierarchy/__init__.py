@@ -1,1 +1,8 @@
-"""hierarchy."""
+"""From a checked spec to the structures that the engine runs; policies and their files; a task under way."""
+
+from dlgkit.hierarchy.compiler import Hierarchy, compile_spec
+from dlgkit.hierarchy.errors import PolicyError
+from dlgkit.hierarchy.policy import Policy, cached_policy_path
+from dlgkit.hierarchy.run import Run, Status
+
+__all__ = ["Hierarchy", "Policy", "PolicyError", "Run", "Status", "cached_policy_path", "compile_spec"]

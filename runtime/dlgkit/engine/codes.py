@@ -1,0 +1,44 @@
+"""The engine's vocabulary. Plain integers, since enums are slow in Python and typed apart in numba."""
+
+from typing import Final
+
+NONE: Final = -1
+"""No slot, no node, no act."""
+
+EMPTY, LOW, MEDIUM, HIGH, CONFIRMED = range(5)
+STATUS_NAMES: Final = ("empty", "low", "medium", "high", "confirmed")
+
+UNFILLED, FILLED, FINISHED = range(3)
+PROGRESS_NAMES: Final = ("unfilled", "filled", "done")
+
+STALE, NO_ROWS, FEW_ROWS, MANY_ROWS = range(4)
+RESULT_NAMES: Final = ("stale", "none", "few", "many")
+
+# A frame's acts. Those up to PRESENT ask for a slot, so each style has its own.
+ASK, REASK, ECHO, ECHO_ALL, PRESENT, CONFIRM, CONFIRM_ALL, ADVANCE, ACCEPT, WHICH = range(10)
+ACT_NAMES: Final = (
+    *("ask", "reask", "echo", "echo_all", "present"),
+    *("confirm", "confirm_all", "advance", "accept", "which"),
+)
+
+# Kinds of node, which are also a subtask's acts. A GO_AHEAD node is a `confirm` part.
+FRAME, SUBTASK, GO_AHEAD, SAY, QUERY, CALL, SUGGEST, STOP = range(10, 18)
+
+# Instructions that push a number...
+CONSTANT, REGISTER, FACT, SLOT_STATUS, FRAME_STATUS, FOCUS_STATUS, FOCUS, COUNT = range(8)
+PROGRESS, PART_DONE, RESULT, PRESENTED, RETRIES, TROUBLE, VOLUNTEERED = range(8, 15)
+# ...and those that combine what was pushed.
+NOT, AND, OR, EQUAL, LESS, AT_MOST, ADD, SUBTRACT, MULTIPLY, DIVIDE = range(15, 25)
+
+PENDING: Final = 5
+"""Counted beside the statuses: low, medium or high."""
+
+# The first registers describe the step just taken. The rest hold what a reward saw before that step.
+DONE, ILLEGAL, STALLED, REPEATED, READ, WRONG, GAVE_UP, FIRST_LATCH = range(8)
+
+MAX_RETRIES: Final = 4
+MAX_TROUBLE: Final = 2
+MAX_FEW_ROWS: Final = 5
+
+UNTRIED: Final = float("-inf")
+"""The value of an action that training knows too little about."""

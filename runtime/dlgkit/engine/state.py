@@ -1,0 +1,134 @@
+"""All that changes in a dialogue: a few integers, and flat lists of them by slot and by node."""
+
+from collections.abc import Sequence
+
+from attrs import define
+
+from dlgkit.engine.codes import EMPTY, NONE, PENDING, STALE
+from dlgkit.engine.structure import Task
+
+BY_SLOT = ("status", "said", "wanted", "vouchable", "indifferent", "read")
+BY_NODE = ("done", "skipped", "focus", "style", "retries", "presented", "failed")
+LISTS = (*BY_SLOT, *BY_NODE, "results", "facts")
+FLAGS = ("trouble", "volunteered", "unwinding", "reading", "act", "which", "voided", "affirmed")
+NODE_NUMBERS = ("node", "part", "consent")
+NUMBERS = (*FLAGS, *NODE_NUMBERS, "asked")
+
+
+@define
+class State:
+    task: Task
+    values: Sequence[float]
+    """The policy's tables, end to end. Empty if there is only the fallback."""
+    may_err: bool
+    """As in the paper, the policy chooses among illegal actions too."""
+    pinned: int
+    """The one style to use, with no switching; or NONE."""
+
+    status: list[int]
+    said: list[int]
+    """Whether the user has given the slot, which brings an optional one into its frame."""
+    wanted: list[int]
+    """Whether the slot counts towards its frame's goal."""
+    vouchable: list[int]
+    """Whether the slot was just read back, and has not changed since."""
+    indifferent: list[int]
+    """Whether the user does not mind, so that asking again would widen no query."""
+    read: list[int]
+    """The slots last read back are the first `reading` of these."""
+
+    done: list[int]
+    skipped: list[int]
+    focus: list[int]
+    style: list[int]
+    """The member of each competing group that is at work."""
+    retries: list[int]
+    presented: list[int]
+    failed: list[int]
+
+    results: list[int]
+    facts: list[int]
+    """One bit for each condition on values."""
+
+    # Scratch space, which carries nothing from one step to the next.
+    counts: list[int]
+    menu: list[int]
+    stack: list[float]
+    registers: list[float]
+    options: int = 0
+
+    node: int = 0
+    """The top of the stack; the rest of it is that node's ancestors."""
+    unwinding: int = 0
+    """Whether an edit has undone earlier work, so that the root must decide again."""
+    trouble: int = 0
+    volunteered: int = 0
+
+    # The latest move.
+    act: int = NONE
+    part: int = NONE
+    asked: int = NONE
+    reading: int = 0
+    which: int = 0
+    voided: int = 0
+    """Whether a value has changed since it was made."""
+
+    consent: int = NONE
+    """The go-ahead whose yes still stands."""
+    affirmed: int = 0
+    """Whether the last answer was a yes to the slots in `read`."""
+
+
+def new_state(task: Task, values: Sequence[float], may_err: bool, pinned: int) -> State:
+    lists = {name: [0] * len(task.slots) for name in BY_SLOT}
+    lists |= {name: [0] * len(task.nodes) for name in BY_NODE}
+    state = State(
+        task,
+        values,
+        may_err,
+        pinned,
+        results=[STALE] * task.tables,
+        facts=[0] * task.facts,
+        counts=[0] * (PENDING + 1),
+        menu=[0] * task.scratch,
+        stack=[0.0] * task.scratch,
+        registers=[0.0] * task.scratch,
+        **lists,  # type: ignore[arg-type]
+    )
+    restart(state)
+    return state
+
+
+def restart(state: State) -> None:
+    for slot in state.task.slots:
+        index = slot.index
+        state.status[index] = EMPTY
+        state.said[index] = state.vouchable[index] = state.indifferent[index] = 0
+        state.wanted[index] = not slot.optional and len(slot.when) == 0
+    for node in state.task.nodes:
+        index = node.index
+        state.done[index] = state.skipped[index] = state.focus[index] = 0
+        state.retries[index] = state.presented[index] = state.failed[index] = 0
+        state.style[index] = node.styles[0]
+    for table in range(state.task.tables):
+        state.results[table] = STALE
+    state.node = state.unwinding = state.trouble = state.volunteered = 0
+    state.reading = state.which = state.voided = state.affirmed = 0
+    state.act = state.part = state.asked = state.consent = NONE
+
+
+def copy_state(state: State) -> State:
+    """A state that can go its own way. It shares its scratch space, so keep both in one thread."""
+    twin = State(*[getattr(state, name) for name in _FIELDS])
+    for name in LISTS:
+        setattr(twin, name, getattr(state, name).copy())
+    return twin
+
+
+def fingerprint(state: State) -> tuple[object, ...]:
+    """Equal for two states of one task only if they will behave alike."""
+    lists = [tuple(getattr(state, name)) for name in LISTS if name != "read"]
+    return (*lists, tuple(state.read[: state.reading]), *[getattr(state, name) for name in NUMBERS])
+
+
+_FIELDS: tuple[str, ...] = State.__match_args__

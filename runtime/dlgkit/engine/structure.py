@@ -1,0 +1,128 @@
+"""A compiled task: a tree of nodes, shared by every dialogue and never changed.
+
+Nodes are numbered root first, in the order written, so a node's descendants are those from its index to
+its `end`. A subtask or frame is a table with one row for each observed state and one column for each
+`Choice`. The columns of one style are one member of a competing group.
+"""
+
+from attrs import frozen
+
+
+@frozen
+class Op:
+    code: int
+    subject: int = 0
+    number: float = 0.0
+
+
+Program = tuple[Op, ...]
+"""An expression in postfix order. As a condition, the empty program holds."""
+
+
+@frozen
+class Variable:
+    """One thing that an SMDP observes."""
+
+    program: Program
+    size: int
+
+
+@frozen
+class Rule:
+    """It names the choices with this act, style or part; NONE stands for any."""
+
+    always: bool
+    act: int
+    style: int
+    part: int
+    condition: Program
+
+
+@frozen
+class Clause:
+    condition: Program
+    amount: Program
+
+
+@frozen
+class Choice:
+    act: int
+    style: int
+    part: int
+    """The node that a subtask's choice starts; NONE in a frame."""
+    twin: int
+    """The first column that does the same, since a confirmation is alike in every style."""
+    rewards: tuple[Clause, ...]
+    """The clauses that it earns when it takes one step."""
+    bonuses: tuple[Clause, ...]
+    """Those that it earns on top of a child's rewards."""
+    cost: float
+    """Its share of the default reward."""
+
+
+@frozen
+class Slot:
+    index: int
+    optional: bool
+    when: Program
+    yes_no: bool
+    secret: bool
+    frames: tuple[int, ...]
+    dependents: tuple[int, ...]
+    """The queries, offers and go-aheads that a change undoes, each query before its offers."""
+
+
+@frozen
+class Node:
+    index: int
+    kind: int
+    parent: int
+    end: int
+    when: Program
+    once: bool
+    """Its condition looks ahead, so it is not tested again after the dialogue has gone past."""
+    needs: tuple[int, ...]
+    """The siblings that it waits for, where the order is free."""
+    slots: tuple[Slot, ...]
+    """Those that a frame collects, a query filters by or a go-ahead names."""
+    table: int
+    """That of a query, or of the query that an offer waits for."""
+    guard: int
+    """For a call, the `confirm` that is its go-ahead. For a `confirm`, the next call."""
+    asks: bool
+    column: int
+    """The first of its parent's choices that start it."""
+    styles: tuple[int, ...]
+
+    parts: tuple[int, ...]
+    any_order: bool
+    offer: bool
+    until_filled: bool
+    moves_focus: bool
+    wrong_cost: float
+    variables: tuple[Variable, ...]
+    choices: tuple[Choice, ...]
+    which: Choice
+    """The act that no policy chooses, for its rewards."""
+    rules: tuple[Rule, ...]
+    latches: Program
+    """What its reward clauses see of the state, read before each action."""
+    states: int
+    offset: int
+    """Where its table starts among the task's values."""
+
+
+@frozen
+class Task:
+    nodes: tuple[Node, ...]
+    slots: tuple[Slot, ...]
+    conditional_nodes: tuple[Node, ...]
+    conditional_slots: tuple[Slot, ...]
+    fallback: tuple[Rule, ...]
+    """How a frame acts where it has no values to go by."""
+    tables: int
+    facts: int
+    cells: int
+    """The length of all its tables together."""
+    scratch: int
+    """Room enough for any menu, stack or set of registers."""

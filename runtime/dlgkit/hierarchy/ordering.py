@@ -1,0 +1,135 @@
+"""What must come before what, and what a changed value undoes. No policy can get round these."""
+
+from graphlib import CycleError, TopologicalSorter
+
+from dlgkit.engine import codes as c
+from dlgkit.hierarchy.errors import refusal
+from dlgkit.hierarchy.outline import Outline, Place
+from dlgkit_dsl.model.subtasks import Call, Frame, Query
+from dlgkit_dsl.model.types import RowType
+from dlgkit_dsl.values import slots_in
+
+COMMITTING = (c.GO_AHEAD, c.CALL, c.SUGGEST, c.STOP)
+
+
+def offered_table(outline: Outline, place: Place) -> str | None:
+    if isinstance(place.part, Frame) and place.part.offer:
+        row = outline.spec.slots[place.slots[0]].type
+        return row.table if isinstance(row, RowType) else None
+    return None
+
+
+def feeding_queries(outline: Outline, offer: Place) -> list[Place]:
+    """The queries whose rows an offer shows: the last one written before it, or else any."""
+    table = offered_table(outline, offer)
+    if table is None:
+        return []
+    queries = [it for it in outline.places if isinstance(it.part, Query) and it.part.table == table]
+    earlier = [query for query in queries if query.index < offer.index]
+    certain = [query.index for query in earlier if query.part.when is None]
+    return [query for query in earlier if query.index >= max(certain, default=0)] or queries
+
+
+def sources(outline: Outline, place: Place) -> list[Place]:
+    """The frames and queries whose results a part uses."""
+    used = list(outline.condition_slots(place))
+    for name in place.slots:
+        slot = outline.spec.slots[name]
+        if place.kind != c.FRAME:
+            used.append(name)
+        elif slot.when is not None:
+            used += slots_in(slot.when)
+        if place.kind == c.FRAME:
+            used += [it for ask in slot.asks for it in ask.slots if it != name]
+    frames = [frame for slot in used for frame in outline.frames_of.get(slot, ())]
+    return frames + feeding_queries(outline, place)
+
+
+def needs_of_children(outline: Outline, subtask: Place) -> dict[int, tuple[int, ...]]:
+    """For each part of an `in any order` subtask, the siblings that it waits for."""
+    owner = {place.index: child for child in subtask.children for place in outline.under(child)}
+    needs: dict[int, set[int]] = {}
+    committing: list[int] = []
+    for child in subtask.children:
+        inside = outline.under(child)
+        used = (source.index for place in inside for source in sources(outline, place))
+        earlier = list(needs)
+        needs[child.index] = waits = {owner[index].index for index in used if index in owner} - {child.index}
+        if any(place.kind in COMMITTING for place in inside):
+            waits.update(earlier)
+            committing.append(child.index)
+        elif any(place.kind == c.SAY or place.part.when is not None for place in inside):
+            waits.update(committing)  # it may speak of a call, or depend on its result
+    return closed_over(needs, outline)
+
+
+def closed_over(needs: dict[int, set[int]], outline: Outline) -> dict[int, tuple[int, ...]]:
+    """A conditional part looks skipped until its own needs are met, so those are waited for too."""
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        cycle = [outline.places[index].part for index in reversed(error.args[1])]
+        raise refusal(
+            cycle[0].span,
+            f"no action is left: {' waits for '.join(f'`{part.name}`' for part in cycle)}",
+            "A part waits for the values that it uses, and a call for all that is written before it.",
+        ) from None
+    for index in order:
+        for need in tuple(needs[index]):
+            if outline.places[need].part.when is not None:
+                needs[index] |= needs[need]
+    return {index: tuple(sorted(waits)) for index, waits in needs.items()}
+
+
+def looks_ahead(outline: Outline, place: Place) -> bool:
+    """Whether its condition can turn true just because the dialogue goes on, with nothing corrected."""
+    if place.part.when is None or place.parent is None or place.parent.subtask.any_order:
+        return False
+    frames = [frame for slot in outline.condition_slots(place) for frame in outline.frames_of.get(slot, ())]
+    return not frames or all(frame.index >= place.index for frame in frames)
+
+
+def guards(outline: Outline) -> dict[int, int]:
+    """Pair each `confirm` with the next call, and a call with the `confirm` that is its go-ahead."""
+    pairs: dict[int, int] = {}
+    waiting: list[int] = []
+    adjacent = False
+    for place in outline.places:
+        if place.kind == c.GO_AHEAD:
+            waiting.append(place.index)
+            adjacent = True
+        elif place.kind == c.FRAME:
+            adjacent = adjacent and all(outline.spec.slots[slot].secret for slot in place.slots)
+        elif isinstance(place.part, Call):
+            pairs |= dict.fromkeys(waiting, place.index)
+            if adjacent and not place.part.asks:
+                pairs[place.index] = waiting[-1]
+            waiting, adjacent = [], False
+    return pairs
+
+
+def dependents(outline: Outline) -> dict[str, tuple[int, ...]]:
+    """For each slot, the queries, offers and go-aheads that a change to it undoes."""
+    direct: dict[str, list[Place]] = {slot: [] for slot in outline.slots}
+    for query in outline.of_kind(c.QUERY):
+        for slot in query.slots:
+            direct[slot].append(query)
+    for offer in outline.of_kind(c.FRAME):
+        for query in feeding_queries(outline, offer):
+            for slot in query.slots:
+                direct[slot].append(offer)
+    for go_ahead in outline.of_kind(c.GO_AHEAD):
+        for slot in outline.slots:
+            earlier = any(frame.index < go_ahead.index for frame in outline.frames_of.get(slot, ()))
+            if (earlier or slot in go_ahead.slots) and not outline.spec.slots[slot].secret:
+                direct[slot].append(go_ahead)
+    return {slot: with_knock_on(direct, slot) for slot in direct}
+
+
+def with_knock_on(direct: dict[str, list[Place]], slot: str) -> tuple[int, ...]:
+    """An emptied row is a change too."""
+    undone = list(direct[slot])
+    for place in undone:
+        if place.kind == c.FRAME:
+            undone += [it for it in direct[place.slots[0]] if it not in undone]
+    return tuple(dict.fromkeys(place.index for place in undone))

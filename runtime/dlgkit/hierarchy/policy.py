@@ -1,0 +1,131 @@
+"""A policy is each task's tables of values. Its file is a line of JSON, then those values, compressed."""
+
+import json
+import os
+import sys
+import tempfile
+import zlib
+from array import array
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+
+import platformdirs
+from attrs import frozen
+
+from dlgkit.engine.codes import NONE
+from dlgkit.engine.state import State, new_state
+from dlgkit.hierarchy.compiler import Hierarchy
+from dlgkit.hierarchy.errors import PolicyError
+
+FORMAT = "dlgkit policy"
+VERSION = 1
+MAX_HEADER = 65_536
+
+
+@frozen(eq=False, repr=False)
+class Policy:
+    hierarchy: Hierarchy
+    values: Mapping[str, "array[float]"]
+    """By task. One with none is run by the fallback alone."""
+    method: str = "default"
+    style: str | None = None
+    """The one style that it keeps to, if it does not switch."""
+
+    @classmethod
+    def fallback(cls, hierarchy: Hierarchy) -> Self:
+        return cls(hierarchy, {})
+
+    def start(self, task: str) -> State:
+        """The state in which a dialogue begins."""
+        compiled = self.hierarchy.tasks[task]
+        pinned = NONE if self.style is None else compiled.outline.styles.get(self.style, len(compiled.styles))
+        state = new_state(compiled.task, self.values.get(task, ()), self.method == "paper", pinned)
+        state.facts[:] = compiled.first_facts
+        return state
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Whatever happens meanwhile, the file is either as it was or whole."""
+        spec, values = self.hierarchy.spec, array("d")
+        for table in self.values.values():
+            values += table
+        header = {"format": FORMAT, "version": VERSION, "spec": spec.name, "shape": self.hierarchy.shape}
+        header |= {"method": self.method, "style": self.style, "tasks": list(self.values)}
+        contents = json.dumps(header).encode() + b"\n" + zlib.compress(little_endian(values), level=1)
+        try:
+            write_atomically(Path(path), contents)
+        except OSError as error:
+            raise PolicyError(f"cannot write the policy {path}: {error.strerror}") from None
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], hierarchy: Hierarchy) -> Self:
+        try:
+            with Path(path).open("rb") as file:
+                header = read_header(file, path, hierarchy)
+                sizes = {task: hierarchy.tasks[task].task.cells for task in header["tasks"]}
+                return cls(
+                    hierarchy,
+                    read_tables(file, sizes),
+                    str(header["method"]),
+                    header["style"] and str(header["style"]),
+                )
+        except OSError as error:
+            raise PolicyError(f"cannot read the policy {path}: {error.strerror}") from None
+        except (zlib.error, EOFError, KeyError, TypeError):
+            raise PolicyError(f"the policy {path} is truncated or damaged; train it again") from None
+
+
+def cached_policy_path(hierarchy: Hierarchy) -> Path:
+    return platformdirs.user_cache_path("dlgkit") / "policies" / f"{hierarchy.key}.{VERSION}.policy"
+
+
+def little_endian(values: "array[float]") -> "array[float]":
+    if sys.byteorder == "big":
+        values.byteswap()
+    return values
+
+
+def write_atomically(path: Path, contents: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".dlgkit-") as folder:
+        draft = Path(folder, path.name)
+        draft.write_bytes(contents)
+        draft.replace(path)
+
+
+def read_header(file: BinaryIO, path: object, hierarchy: Hierarchy) -> dict[str, Any]:
+    try:
+        header = json.loads(file.readline(MAX_HEADER))
+    except (ValueError, RecursionError):
+        header = None
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise PolicyError(f"{path} is not a dlgkit policy, or is truncated")
+    if header["version"] != VERSION:
+        raise PolicyError(
+            f"the policy {path} has format version {header['version']!r}, not {VERSION}; train it again"
+        )
+    name = hierarchy.spec.name
+    if header["spec"] != name:
+        raise PolicyError(f"the policy {path} was trained for the spec {header['spec']!r}, not for {name!r}")
+    if header["shape"] != hierarchy.shape:
+        raise PolicyError(
+            f"the policy {path} was trained for another version of the spec {name!r}, "
+            "with other slots, parts, observations, rules or rewards; train it again"
+        )
+    return header
+
+
+def read_tables(file: BinaryIO, sizes: dict[str, int]) -> dict[str, "array[float]"]:
+    values = array("d")
+    expected = sum(sizes.values()) * values.itemsize
+    inflater = zlib.decompressobj()
+    contents = inflater.decompress(file.read(2 * expected + MAX_HEADER), expected + 1)
+    if len(contents) != expected or not inflater.eof:
+        raise EOFError
+    values.frombytes(contents)
+    little_endian(values)
+    tables, start = {}, 0
+    for task, size in sizes.items():
+        tables[task] = values[start : start + size]
+        start += size
+    return tables
