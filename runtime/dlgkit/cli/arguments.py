@@ -11,7 +11,7 @@ def bundled_examples() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.dlg"))}
 
 
-class SpecPath(click.ParamType):
+class SpecPath(click.ParamType[Path]):
     """A spec's path, or the name of a bundled example."""
 
     name = "spec"

@@ -30,7 +30,7 @@ def end_task(turn: Turn, outcome: Outcome) -> None:
     ended = state.tasks.pop()
     state.gave_up = False
     if outcome == "done":
-        turn.returned = (ended.name, ended.values)
+        turn.returned, turn.results = (ended.name, ended.values), ended.results
     if state.task:
         _take_over(turn, state.task)
         if spec.subtasks[ended.name].triggers and state.task.name != spec.main:

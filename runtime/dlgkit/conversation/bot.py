@@ -47,11 +47,13 @@ class Bot:
         before_call: Checkpoint | None = None,
     ) -> Conversation:
         """Begin a conversation. `now` pins its clock, and `first` is a line that came before the opening."""
-        return Conversation.start(self._ready(), user, now, first, before_call)
+        self.check_hooks()
+        return Conversation.start(self._kit, user, now, first, before_call)
 
     def resume(self, dump: str, now: dt.datetime | None = None) -> Conversation:
         """Go on from `Conversation.dump`, or start again if the spec has changed too much."""
-        return Conversation.resume(self._ready(), dump, now)
+        self.check_hooks()
+        return Conversation.resume(self._kit, dump, now)
 
     def understand(
         self,
@@ -66,10 +68,9 @@ class Bot:
         situation = Situation(now or dt.datetime.now(), asking, reading, held=reading)
         return hearing.listen(self._kit, text, situation)
 
-    def _ready(self) -> Kit:
-        """A missing hook is reported now, not after a user has given all their details."""
-        assert self._kit.hooks
-        return self._kit
+    def check_hooks(self) -> None:
+        """Raise `HookError` now, not after a user has given all their details."""
+        _ = self._kit.hooks
 
 
 def load(

@@ -16,7 +16,9 @@ from dlgkit.conversation.turn import Turn
 from dlgkit.conversation.uptake import NO_QUESTION, respond
 from dlgkit.hierarchy.moves import Decision
 from dlgkit.language.understanding import Command, Understanding
+from dlgkit_dsl.model.expressions import Expression
 from dlgkit_dsl.model.types import Value
+from dlgkit_dsl.values import holds
 
 Checkpoint = Callable[[str], None]
 
@@ -33,7 +35,7 @@ class Conversation:
         self.restarted = False
         """The saved conversation no longer fitted the spec, so this is a new one."""
         self.notice = ""
-        """What the user must hear, after a resume, before any line of theirs is sent. `reply` begins with it."""
+        """What the user must hear after a resume, before their line is sent. `reply` begins with it."""
 
     @classmethod
     def start(
@@ -53,6 +55,7 @@ class Conversation:
             turn.say("hello")
             advance(turn)
             add_hint(turn)
+        chat._last = (turn, NO_QUESTION, Understanding(), None)
         chat._close(turn)
         if first is not None and chat.status == "open":
             chat._take_first(first, turn.lines[: turn.question_starts], before_call)
@@ -131,6 +134,13 @@ class Conversation:
         """The decisions behind the question now put, from the root down. None if a repair put it."""
         task = self._state.task
         return task.run.why() if task and self._state.question.choice else ()
+
+    def holds(self, condition: Expression) -> bool:
+        """Test a condition on the running task or, between tasks, on the one that this turn completed."""
+        turn, task = self._last[0], self._state.task
+        if task is None and turn.returned:
+            return holds(condition, self._state.kept | turn.returned[1], turn.results)
+        return holds(condition, self._state.values, task.results if task else {})
 
     def _take_first(self, line: str, welcome: list[str], before_call: Checkpoint | None) -> None:
         """The user spoke before seeing the opening, so the line answers no question and is no failure."""

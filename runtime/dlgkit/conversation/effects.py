@@ -51,6 +51,7 @@ def call(turn: Turn, task: Task, move: Move) -> None:
         for slot in unsaved:
             task.empty(slot)
         return
+    turn.called.append(name)
     try:
         with turn.side_effect():
             task.results[name] = hooks.call(name, state.values, state.user, turn.now, _read_result)

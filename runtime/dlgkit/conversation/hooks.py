@@ -106,7 +106,7 @@ class Hooks:
         return filled
 
     def _slots_around(self, name: str) -> list[str]:
-        """What `**values` receives: the slots of the tasks that call it, which also reaches `from` or `class`."""
+        """What `**values` receives, even slots called `from` or `class`: all those of its tasks."""
         spec = self._spec
         callers = [
             root

@@ -33,6 +33,7 @@ def record(turn: Turn, answered: Question, heard: Understanding, line: str | Non
         "rejected": [*heard.rejected, *heard.named],
         "command": heard.command.value if heard.command else None,
         "failed": state.turns > 0 and not (turn.taken or turn.excused),
+        "called": turn.called,
         "reply": state.text,
         "status": state.status,
     }

@@ -20,7 +20,7 @@ from dlgkit_dsl.model.types import ANY, Value
 FORMAT = "dlgkit conversation"
 VERSION = 1
 
-# JSON has none of these, so each is written as {"$type": its text}. A datetime is a date too, so it comes first.
+# JSON lacks these, so each is written as {tag: text}. A datetime is a date too, so it comes first.
 TAGGED: dict[str, tuple[type, Callable[[str], object]]] = {
     "$datetime": (dt.datetime, dt.datetime.fromisoformat),
     "$date": (dt.date, dt.date.fromisoformat),

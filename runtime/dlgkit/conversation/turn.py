@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from attrs import Factory, define
 
@@ -32,8 +33,11 @@ class Turn:
     filled: dict[str, Status] = Factory(dict)
     noted: dict[str, Value] = Factory(dict)
     """Values that the user should hear were taken, unless the next question reads them back."""
+    called: list[str] = Factory(list)
     returned: tuple[str, dict[str, Value]] | None = None
     """The task that was just completed, with its values."""
+    results: dict[str, dict[str, Any]] = Factory(dict)
+    """What that task's hooks returned."""
 
     def say(self, phrase: str, /, **fields: object) -> None:
         self.lines.append(self.kit.wording.sentence(phrase, **fields))
@@ -48,7 +52,7 @@ class Turn:
 
     @contextmanager
     def side_effect(self) -> Iterator[None]:
-        """Mark the state first, so that whoever finds it after a crash knows that the effect may have happened."""
+        """Mark the state first: whoever finds it after a crash must know that this may have happened."""
         self.state.calling = True
         self.state.calls += 1
         if self.checkpoint:

@@ -24,6 +24,8 @@ class Reply:
     """Whether to mask what the user types next."""
     choices: tuple[str, ...] = field(default=(), repr=False)
     """Lines that would answer the question, where there is a closed set of them."""
+    kind: str = Asks.NOTHING.value
+    """What sort of question it ends in, such as "slot", "read_back" or "go_ahead"."""
 
 
 @frozen
@@ -57,6 +59,7 @@ def reply_of(kit: Kit, state: State) -> Reply:
         reading=copied(question.reading),
         secret=slot is not None and slot.secret,
         choices=choices,
+        kind=question.kind.value,
     )
 
 

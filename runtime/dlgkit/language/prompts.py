@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 
-from dlgkit.language.wording import Wording, fill_holes
+from dlgkit.language.wording import Wording
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import (
     DateType,
@@ -42,16 +42,14 @@ class Prompts:
         """`others` are the frame's other empty slots, which an open example fills too."""
         template = self._wording.spec.styles[style]
         if "{example" not in template:
-            return fill_holes(template, {"question": question})
+            return template.format(question=question)
         example = self.example(slot, now)
         if example is None:
             return question
         examples = self._examples([slot, *others], now)
         if len(examples) < 2 and style == "open":
             template = self._wording.spec.styles["guided"]
-        return fill_holes(
-            template, {"question": question, "example": example, "examples": ", ".join(examples)}
-        )
+        return template.format(question=question, example=example, examples=", ".join(examples))
 
     def example(self, slot: Slot, now: dt.datetime) -> str | None:
         if slot.example or slot.secret:

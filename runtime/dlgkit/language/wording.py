@@ -2,7 +2,6 @@
 
 import datetime as dt
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -13,15 +12,8 @@ from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import ANY, NumberType, PatternType, Row, RowType, TextType, Value
 
-HOLE = re.compile(r"\{(\w+)\}")
-
 Values = Mapping[str, Value]
 Results = Mapping[str, Mapping[str, Any]]
-
-
-def fill_holes(template: str, fields: Mapping[str, object]) -> str:
-    """One pass, so braces inside a field stay text."""
-    return HOLE.sub(lambda hole: str(fields.get(hole[1], hole[0])), template)
 
 
 class Wording:
@@ -30,7 +22,7 @@ class Wording:
         self.display = Display(spec.language)
 
     def phrase(self, name: str, /, **fields: object) -> str:
-        return fill_holes(self.spec.language.phrases[name], fields)
+        return self.spec.language.phrases[name].format_map(fields)
 
     def sentence(self, name: str, /, **fields: object) -> str:
         text = self.phrase(name, **fields)

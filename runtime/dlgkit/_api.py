@@ -1,0 +1,39 @@
+"""The public names of `dlgkit`."""
+
+from dlgkit.conversation.bot import Bot, load
+from dlgkit.conversation.chat import Conversation
+from dlgkit.conversation.errors import (
+    ConversationOver,
+    DumpError,
+    HookError,
+    LineTooLong,
+    Refuse,
+    UnknownSlot,
+)
+from dlgkit.conversation.hearing import MAX_LINE
+from dlgkit.conversation.views import Reply, View
+from dlgkit.hierarchy import PolicyError
+from dlgkit.language.understanding import Understanding
+from dlgkit_dsl import SpecError
+from dlgkit_dsl.errors import DlgError
+from dlgkit_dsl.model.types import ANY
+
+__all__ = [
+    "ANY",
+    "MAX_LINE",
+    "Bot",
+    "Conversation",
+    "ConversationOver",
+    "DlgError",
+    "DumpError",
+    "HookError",
+    "LineTooLong",
+    "PolicyError",
+    "Refuse",
+    "Reply",
+    "SpecError",
+    "Understanding",
+    "UnknownSlot",
+    "View",
+    "load",
+]
