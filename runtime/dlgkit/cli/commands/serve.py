@@ -1,0 +1,96 @@
+"""`dlg serve`."""
+
+import re
+from pathlib import Path
+
+import click
+
+from dlgkit.cli.arguments import spec_argument
+from dlgkit.cli.loading import default_store, log_option, policy_option
+from dlgkit.cli.server.settings import REDIS_SCHEMES, Settings
+from dlgkit_dsl.errors import DlgError
+
+EXTRA = ("starlette", "uvicorn", "redis")
+MAX_IDLE_SECONDS = 366 * 24 * 3600
+
+
+def _origins(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    """As browsers send them: in lower case, with no path and no default port."""
+    origins = []
+    for origin in given:
+        match = re.fullmatch(r"([a-z][a-z0-9+.-]*://[^/*\s]+)/?", origin.lower())
+        if match is None:
+            raise click.BadParameter(f"name each site in full, such as https://example.com, not {origin!r}.")
+        origins.append(match[1].removesuffix(":443" if match[1].startswith("https:") else ":80"))
+    return origins
+
+
+def _store(ctx: click.Context, param: click.Parameter, given: str | None) -> str | None:
+    if given and "://" in given and not given.startswith(REDIS_SCHEMES):
+        raise click.BadParameter(f"give a file, or a URL that starts with {' or '.join(REDIS_SCHEMES)}.")
+    return given
+
+
+@click.command("serve")
+@spec_argument
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=5005, help="Default: 5005. 0 takes a free one."
+)
+@click.option("--host", default="127.0.0.1", help="Default: 127.0.0.1. Any but loopback needs a token.")
+@click.option("--token", envvar="DLG_TOKEN", show_envvar=True, help="What every message must carry.")
+@click.option(
+    "--origin", "origins", multiple=True, callback=_origins, help="A site whose pages may use the bot."
+)
+@click.option(
+    "--store",
+    metavar="FILE|URL",
+    callback=_store,
+    envvar="DLG_STORE",
+    show_envvar=True,
+    help="A SQLite file, or redis://HOST. Default: a file in your data folder.",
+)
+@click.option(
+    "--idle",
+    metavar="SECONDS",
+    type=click.IntRange(1, MAX_IDLE_SECONDS),
+    default=3600,
+    help="Forget a conversation after this long in silence. Default: an hour.",
+)
+@click.option("--workers", type=click.IntRange(min=1), default=1, help="Processes to run. Default: 1.")
+@policy_option
+@log_option
+def command(
+    path: Path,
+    port: int,
+    host: str,
+    token: str | None,
+    origins: list[str],
+    store: str | None,
+    idle: int,
+    workers: int,
+    policy: Path | None,
+    log: Path | None,
+) -> None:
+    """Serve a bot over HTTP, to any chat widget that speaks Rasa's REST channel."""
+    redis, file = (store, None) if store and store.startswith(REDIS_SCHEMES) else (None, store)
+    settings = Settings(
+        spec=str(path),
+        policy=str(policy) if policy else None,
+        database=file or str(default_store(path)),
+        redis=redis,
+        log=str(log) if log else None,
+        idle=idle,
+        token=token or None,
+        origins=origins,
+    )
+    try:
+        from dlgkit.cli.server.workers import serve
+
+        serve(settings, host, port, workers)
+    except ModuleNotFoundError as error:
+        if str(error.name).partition(".")[0] not in EXTRA:
+            raise
+        raise DlgError(
+            f"`dlg serve` needs the serve extra, and {error.name} is missing. "
+            'Install it from a clone of dlgkit: pip install ".[serve]"'
+        ) from error

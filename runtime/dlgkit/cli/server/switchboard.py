@@ -1,0 +1,62 @@
+"""Lines up each sender's messages, and gives each turn a thread, so that a slow hook holds up nobody else."""
+
+import asyncio
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from weakref import WeakValueDictionary
+
+from dlgkit import DlgError, Reply
+from dlgkit.cli.server.stores import UPKEEP_SECONDS
+from dlgkit.cli.server.turns import SenderBusy, Turns
+
+MAX_THREADS = 1000
+MAX_WAIT_SECONDS = 60.0
+
+
+class Switchboard:
+    def __init__(self, turns: Turns, *, may_block: bool) -> None:
+        """Turns that wait on no hook and no network are spared the thread, which costs as much as they do."""
+        self._turns, self._may_block = turns, may_block
+        self._threads = ThreadPoolExecutor(MAX_THREADS, "turn")
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def answer(self, sender: str, line: str) -> Reply:
+        deadline = time.monotonic() + MAX_WAIT_SECONDS
+        queue = self._queues.setdefault(sender, asyncio.Lock())
+        try:
+            async with asyncio.timeout(MAX_WAIT_SECONDS):
+                await queue.acquire()
+        except TimeoutError:
+            raise SenderBusy from None
+        try:
+            if not self._may_block:
+                with contextlib.suppress(SenderBusy):  # another process has the sender: wait in a thread
+                    return self._turns.take(sender, line, deadline=0)
+            return await asyncio.wrap_future(self._threads.submit(self._turns.take, sender, line, deadline))
+        finally:
+            queue.release()
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """On the way out, turns under way finish before the store closes."""
+        stopping = threading.Event()
+        keeper = threading.Thread(target=self._keep_up, args=(stopping,), daemon=True)
+        keeper.start()
+        try:
+            yield
+        finally:
+            self._threads.shutdown()
+            stopping.set()
+            keeper.join()
+            self._turns.close()
+
+    def _keep_up(self, stopping: threading.Event) -> None:
+        while not stopping.wait(UPKEEP_SECONDS):
+            try:
+                self._turns.upkeep()
+            except DlgError as error:
+                logging.getLogger("dlgkit").error("%s", error)
