@@ -1,0 +1,1 @@
+"""`dlg chat`: a conversation at a terminal or through a pipe."""
