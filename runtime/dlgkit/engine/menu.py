@@ -70,7 +70,7 @@ def sift(state: State, node: Node, keep: bool, act: int, style: int, part: int) 
 
 
 def obey(state: State, node: Node, rules: tuple[Rule, ...], also_always: bool) -> bool:
-    """Apply rules in order, and tell whether an `always` took effect. The compiler puts each `never` first."""
+    """Apply rules in order, and tell whether an `always` took effect. Each `never` is compiled first."""
     forced = False
     for rule in rules:
         if (also_always or not rule.always) and holds(state, node, rule.condition):
@@ -93,6 +93,10 @@ def list_permitted(state: State, node: Node) -> None:
         stay_in_member(state, node)
 
 
+def spares_a_switch(node: Node, style: int, column: int, rival: int) -> bool:
+    return node.kind == c.FRAME and node.choices[column].style == style != node.choices[rival].style
+
+
 def best(state: State, node: Node, values: Sequence[float], row: int) -> int:
     """The column on the menu with the highest value, or NONE if none has one.
 
@@ -104,11 +108,10 @@ def best(state: State, node: Node, values: Sequence[float], row: int) -> int:
     for place in range(state.options):
         column = state.menu[place]
         value = values[first + column]
-        if value > highest:
+        if value > highest or (
+            value == highest != c.UNTRIED and spares_a_switch(node, style, column, chosen)
+        ):
             chosen, highest = column, value
-        elif value == highest and chosen != c.NONE and node.kind == c.FRAME:
-            if node.choices[column].style == style and node.choices[chosen].style != style:
-                chosen = column
     return chosen
 
 

@@ -1,0 +1,93 @@
+"""`dlg compile`."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from dlgkit.cli.arguments import spec_argument
+from dlgkit.cli.text import columns
+from dlgkit.cli.training import json_option
+from dlgkit.engine import codes as c
+from dlgkit.hierarchy import Hierarchy, compile_spec
+from dlgkit.hierarchy.assembly import CompiledTask
+from dlgkit.hierarchy.limits import rounded
+from dlgkit.hierarchy.outline import Place
+from dlgkit.hierarchy.sizes import Smdp, flat_states, primitive_actions, smdps
+from dlgkit_dsl import load_spec
+
+HEADINGS = ("SMDP", " states", "actions", "   size", "observes")
+
+
+@click.command("compile")
+@spec_argument
+@json_option
+def command(path: Path, as_json: bool) -> None:
+    """Show a spec's hierarchy of SMDPs, and the size of each one's table."""
+    hierarchy = compile_spec(load_spec(path))
+    if as_json:
+        click.echo(json.dumps(as_data(hierarchy), indent=2))
+    else:
+        click.echo(as_text(hierarchy))
+
+
+def totals(hierarchy: Hierarchy) -> tuple[int, int, int]:
+    """Primitive actions, state-actions, and the state-actions of one flat table for each task."""
+    tasks = hierarchy.tasks.values()
+    flat = sum(flat_states(task) * primitive_actions(task) for task in tasks)
+    return sum(map(primitive_actions, tasks)), sum(task.task.cells for task in tasks), flat
+
+
+def as_data(hierarchy: Hierarchy) -> dict[str, object]:
+    actions, cells, flat = totals(hierarchy)
+    listed = [
+        {
+            "name": it.name,
+            "task": task.name,
+            "states": it.states,
+            "actions": it.actions,
+            "observes": it.observes,
+        }
+        for task in hierarchy.tasks.values()
+        for it in smdps(task)
+    ]
+    # Few readers of JSON can hold a larger number.
+    flat_size = flat if flat < 2**63 else rounded(flat)
+    return {
+        "smdps": listed,
+        "primitive_actions": actions,
+        "state_actions": cells,
+        "flat_state_actions": flat_size,
+    }
+
+
+def as_text(hierarchy: Hierarchy) -> str:
+    rows = [row for task in hierarchy.tasks.values() for row in tree(task)]
+    actions, cells, flat = totals(hierarchy)
+    return (
+        f"{columns([HEADINGS, *rows])}\n\n"
+        f"{len(rows):,} SMDP{'s' * (len(rows) != 1)} and {actions:,} primitive action{'s' * (actions != 1)}.\n"
+        f"State-actions: {cells:,}, against {rounded(flat)} in a flat table."
+    )
+
+
+def tree(task: CompiledTask) -> Iterator[tuple[str, ...]]:
+    members: dict[int, list[Smdp]] = {}
+    for smdp in smdps(task):
+        members.setdefault(smdp.node, []).append(smdp)
+
+    def branch(place: Place, smdp: Smdp, stem: str, indent: str) -> Iterator[tuple[str, ...]]:
+        sizes = (smdp.states, smdp.actions, smdp.states * smdp.actions)
+        figures = (f"{size:,}".rjust(7) for size in sizes)
+        yield (stem + smdp.name, *figures, ", ".join(smdp.observes))
+        below = [
+            (it, member) for it in place.children if it.kind <= c.SUBTASK for member in members[it.index]
+        ]
+        for number, (child, member) in enumerate(below, start=1):
+            last = number == len(below)
+            yield from branch(
+                child, member, indent + ("└─ " if last else "├─ "), indent + ("   " if last else "│  ")
+            )
+
+    return branch(task.outline.places[0], members[0][0], "", "")

@@ -1,0 +1,55 @@
+"""How large a hierarchy is, beside the one flat table that it replaces."""
+
+import math
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from dlgkit.engine import codes as c
+from dlgkit.hierarchy.assembly import CompiledTask
+
+IMPLIED_BY_STATUSES = (c.SLOT_STATUS, c.FRAME_STATUS, c.FOCUS_STATUS, c.COUNT, c.PROGRESS)
+
+
+@frozen
+class Smdp:
+    name: str
+    node: int
+    states: int
+    actions: int
+    observes: tuple[str, ...]
+
+
+def smdps(task: CompiledTask) -> Iterator[Smdp]:
+    """Root first. A competing group gives one for each style."""
+    for place in task.outline.of_kind(c.SUBTASK, c.FRAME):
+        node = task.task.nodes[place.index]
+        observes = tuple(it.name for it in task.observations[place.index])
+        for style in place.styles:
+            name = f"{place.name}/{style}" if len(place.styles) > 1 else place.name
+            yield Smdp(name, node.index, node.states, len(node.choices) // len(place.styles), observes)
+
+
+def primitive_actions(task: CompiledTask) -> int:
+    """Frames share their acts, but each style asks in its own way, and so does an offer."""
+    nodes = task.task.nodes
+    acts = {
+        (choice.act, choice.style, node.offer) if choice.act <= c.PRESENT else choice.act
+        for node in nodes
+        if node.kind == c.FRAME
+        for choice in node.choices
+    }
+    return len(acts) + sum(node.kind not in (c.FRAME, c.SUBTASK) for node in nodes)
+
+
+def flat_states(task: CompiledTask) -> int:
+    """The status of every slot, times everything else that some SMDP observes."""
+    sizes: dict[object, int] = {}
+    for node in task.task.nodes:
+        for variable in node.variables:
+            first, *rest = variable.program
+            a_frame_is_done = first.code == c.PART_DONE and task.task.nodes[first.subject].kind <= c.SUBTASK
+            if not rest and first.code not in IMPLIED_BY_STATUSES and not a_frame_is_done:
+                sizes[first] = max(sizes.get(first, 0), variable.size)
+    statuses: int = len(c.STATUS_NAMES) ** len(task.outline.frames_of)
+    return statuses * math.prod(sizes.values())

@@ -1,0 +1,75 @@
+"""From noisy advantages to values that a policy can act on. Pure functions of arrays.
+
+Moments have the shape (rows, columns, 3): a count, a sum and a sum of squares.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dlgkit.engine.codes import UNTRIED
+from dlgkit.learning.likeness import Integers
+
+Floats = NDArray[np.float64]
+
+ENOUGH = 10.0
+"""Tries of an action, in a row and those much like it, before its value is trusted."""
+LEAST_SPREAD = 0.03
+"""How much rows that are alike are taken to differ, at the least, as a share of the noise."""
+CLEARLY = 4.0
+"""Standard errors by which a part must be worse than another before the written order is changed."""
+TINY = 1e-9
+
+
+def pool(moments: Floats, groups: Integers) -> Floats:
+    """Add up the rows of each group. Groups are numbered from 0."""
+    width = moments[0].size
+    cells = (groups[:, None] * width + np.arange(width)).ravel()
+    return np.bincount(cells, moments.ravel()).astype(float, copy=False).reshape(-1, *moments.shape[1:])
+
+
+def mean_and_noise(moments: Floats) -> tuple[Floats, Floats]:
+    """The noise is a variance. With few samples it leans on that of the whole table."""
+    count, total, squares = np.moveaxis(moments, -1, 0)
+    mean = total / (count + TINY)
+    scatter = np.maximum(squares - mean * total, 0)
+    return mean, (scatter + scatter.sum() / (count.sum() + TINY) + TINY) / (count + 1)
+
+
+def refine(moments: Floats, prior: Floats, doubt: Floats, noise: Floats) -> tuple[Floats, Floats]:
+    """Empirical Bayes: move each mean from its group's towards its own, as far as the evidence goes."""
+    count = moments[..., 0]
+    own = moments[..., 1] / (count + TINY)
+    excess = (count * (own - prior) ** 2 - noise * (count > 0)).sum(axis=0) / (count.sum(axis=0) + TINY)
+    spread = np.maximum(excess, LEAST_SPREAD**2 * noise)
+    weight = count * spread / (count * spread + noise)
+    return prior + weight * (own - prior), (1 - weight) * spread + (1 - weight) ** 2 * doubt
+
+
+def shared_estimates(moments: Floats, rough: Integers, close: Integers) -> tuple[Floats, Floats, Floats]:
+    """Each cell's mean, its standard error, and the tries that stand behind it."""
+    rough = np.unique(rough, return_inverse=True)[1]
+    _, first, close = np.unique(close, return_index=True, return_inverse=True)
+    above = rough[first]
+    by_close = pool(moments, close)
+    by_rough = pool(by_close, above)
+    mean, noise = mean_and_noise(by_rough)
+    doubt = noise / (by_rough[..., 0] + TINY)
+    mean, doubt = refine(by_close, mean[above], doubt[above], noise[above])
+    mean, doubt = refine(moments, mean[close], doubt[close], noise[rough])
+    return mean, np.sqrt(doubt), by_close[close, :, 0]
+
+
+def trusted(values: Floats, tries: Floats) -> Floats:
+    return np.where(tries >= ENOUGH, values, UNTRIED)
+
+
+def order_values(moments: Floats) -> tuple[Floats, Floats]:
+    """A subtask's means, and values that are 0 unless a part is clearly worse than another.
+
+    The engine gives a tie to the first column, so the order stays as written without good reason.
+    """
+    count = moments[..., 0]
+    mean, noise = mean_and_noise(moments)
+    margin = CLEARLY * np.sqrt(noise / (count + TINY)) + LEAST_SPREAD
+    surely_reached = trusted(mean - margin, count).max(axis=1, keepdims=True)
+    return mean, trusted(np.minimum(mean + margin - surely_reached, 0), count)

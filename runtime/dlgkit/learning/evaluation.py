@@ -1,0 +1,61 @@
+"""Scoring a policy, and the strategies that people write by hand, on the same simulated users."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from dlgkit.engine.codes import FRAME
+from dlgkit.hierarchy import Hierarchy, Policy, compile_spec
+from dlgkit.hierarchy.strategies import BASELINES
+from dlgkit.learning.scores import Score, score
+from dlgkit.learning.simulator import Backend, Play, compiled, testing_lab
+
+DIALOGUES = 10_000
+SHARDS = 2
+"""Fixed, so that a seed gives the same result on any number of cores."""
+SLOTS_A_BATCH = 200_000
+"""The kernel cannot be interrupted, so it gets a fraction of a second's work at a time."""
+
+
+def shares(total: int, ways: int) -> list[int]:
+    return [total // ways + (way < total % ways) for way in range(ways)]
+
+
+def play_together(
+    pool: ThreadPoolExecutor, shards: Sequence[Play], first: int, count: int, slots: int
+) -> None:
+    batch = max(SLOTS_A_BATCH // (slots + 1), 1) * len(shards)
+    for start in range(first, first + count, batch):
+        sizes = shares(min(batch, first + count - start), len(shards))
+        runs = [pool.submit(play, start + sum(sizes[:at]), sizes[at]) for at, play in enumerate(shards)]
+        for run in runs:
+            run.result()
+
+
+def evaluate(
+    policy: Policy, *, dialogues: int = DIALOGUES, seed: int = 0, backend: Backend | None = None
+) -> Score:
+    """The dialogues are shared evenly among the spec's tasks."""
+    backend = backend or compiled()
+    tasks, tallies = policy.hierarchy.tasks, []
+    with ThreadPoolExecutor(SHARDS) as pool:
+        for task, count in zip(tasks, shares(dialogues, len(tasks)), strict=True):
+            labs = [testing_lab(policy, task, seed) for _ in range(SHARDS)]
+            play_together(pool, [backend(lab) for lab in labs], 0, count, len(tasks[task].slots))
+            tallies += [lab.tally for lab in labs]
+    return score(*tallies)
+
+
+def styles_of(hierarchy: Hierarchy) -> list[str]:
+    """The styles that some frame can ask in."""
+    places = (place for task in hierarchy.tasks.values() for place in task.outline.places)
+    return list(
+        dict.fromkeys(style for place in places if place.kind == FRAME for style in place.styles)
+    ) or ["plain"]
+
+
+def baselines(hierarchy: Hierarchy) -> Iterator[tuple[str, Policy]]:
+    """Each hand-written strategy in each style. They keep to the spec's own rules."""
+    for name, strategy in BASELINES.items():
+        by_hand = compile_spec(hierarchy.spec, fallback=strategy)
+        for style in styles_of(hierarchy):
+            yield f"{name}/{style}", Policy(by_hand, {}, style=style)

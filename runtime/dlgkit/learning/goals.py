@@ -1,0 +1,149 @@
+"""What simulated users want. Values are drawn from the types and tables, and the engine gets only bits."""
+
+import datetime as dt
+import random
+from collections.abc import Iterator, Mapping
+
+from dlgkit.hierarchy.assembly import CompiledTask
+from dlgkit.hierarchy.compiler import queries, telling_checks, telling_slots
+from dlgkit.learning.simulation.lab import Goal, Veil
+from dlgkit_dsl.model import expressions as e
+from dlgkit_dsl.model import types as t
+from dlgkit_dsl.model.spec import Slot
+from dlgkit_dsl.model.subtasks import Call, Query
+from dlgkit_dsl.values import holds, rows_matching, slots_in
+
+GOALS, FEWEST_GOALS = 256, 8
+ROWS_SCANNED = 100_000
+"""Past this much work, fewer goals will do."""
+TRIES = 20
+INDIFFERENCE = 0.15
+SOME_DAY = dt.date(2030, 1, 1)
+MINUTES_A_DAY = 24 * 60
+
+
+def operands(fact: e.Expression) -> tuple[e.Expression, ...]:
+    return (fact.left, fact.right) if isinstance(fact, e.Comparison) else (fact,)
+
+
+def hooks_in(fact: e.Expression) -> set[str]:
+    return {it.function for it in operands(fact) if isinstance(it, e.HookResult)}
+
+
+def veils(task: CompiledTask) -> Iterator[Veil]:
+    outline = task.outline
+    for fact, blank in zip(task.facts, task.first_facts, strict=True):
+        asked = [
+            it for it in slots_in(fact) if it in outline.frames_of and outline.spec.slots[it].default is None
+        ]
+        calls = [
+            it.index
+            for it in outline.places
+            if isinstance(it.part, Call) and it.part.function in hooks_in(fact)
+        ]
+        yield Veil(tuple(outline.slots[slot] for slot in asked), tuple(calls[:1]), blank)
+
+
+class GoalSampler:
+    def __init__(self, task: CompiledTask) -> None:
+        self._task, self._spec = task, task.outline.spec
+        self._random = random.Random(0)
+        self._queries = list(queries(task).values())
+        self._checks = telling_checks(self._spec, task)
+        telling = [self._spec.slots[name] for name in telling_slots(task) if name in task.outline.frames_of]
+        self._slots = {slot.name: slot for slot in telling if slot.default is None}
+        self._landmarks = {name: list(self._constants_beside(name)) for name in self._slots}
+        self._indexes = {query: self._index(query) for query in self._queries}
+        self._scanned = 0
+
+    def sample(self) -> tuple[Goal, ...]:
+        goals = [self._goal()]
+        while (self._task.facts or self._queries) and len(goals) < GOALS:
+            if self._scanned > ROWS_SCANNED and len(goals) >= FEWEST_GOALS:
+                break
+            goals.append(self._goal())
+        return tuple(goals)
+
+    def _goal(self) -> Goal:
+        for _ in range(TRIES):
+            values = self._values()
+            if all(holds(check.condition, values) for check in self._checks):
+                break
+        # Nothing is known of what a hook returns, so a test on it is a coin.
+        facts = [
+            self._random.random() < 0.5 if hooks_in(it) else holds(it, values) for it in self._task.facts
+        ]
+        return Goal(tuple(facts), tuple(self._count(query, values) for query in self._queries))
+
+    def _values(self) -> dict[str, t.Value]:
+        """Half the users want something that is in the table, and the rest take their chances."""
+        values = {**self._task.defaults, **{name: self._value(slot) for name, slot in self._slots.items()}}
+        for query in self._queries:
+            rows = self._spec.tables[query.table].rows
+            if rows and self._random.random() < 0.5:
+                row = self._random.choice(rows)
+                values |= {name: row[name] for name in self._listed(query) if values[name] is not t.ANY}
+        return values
+
+    def _constants_beside(self, slot: str) -> Iterator[t.Value]:
+        for fact in self._task.facts:
+            if slot in slots_in(fact):
+                yield from (
+                    it.value for it in operands(fact) if isinstance(it, e.Constant) and it.value is not None
+                )
+
+    def _value(self, slot: Slot) -> t.Value:
+        draw = self._random
+        if slot.allow_any and draw.random() < INDIFFERENCE:
+            return t.ANY
+        landmark = draw.choice(self._landmarks[slot.name] or [None])
+        match slot.type:
+            case t.ListType(choices=choices) if choices:
+                return draw.choice(choices).name
+            case t.ManyType(choices=choices) if choices:
+                return [choice.name for choice in draw.sample(choices, min(len(choices), draw.randint(1, 2)))]
+            case t.RowType(table=table):
+                return draw.choice(self._spec.tables[table].rows or [{}])
+            case t.YesNoType():
+                return draw.random() < 0.5
+            case t.NumberType() | t.DateType() | t.TimeType():
+                return on_a_scale(slot.type, landmark, draw.random())
+        return landmark if landmark is not None and draw.random() < 0.5 else ""
+
+    def _listed(self, query: Query) -> list[str]:
+        return [it for it in query.by if it in self._slots and isinstance(self._slots[it].type, t.ListType)]
+
+    def _index(self, query: Query) -> Mapping[str, list[t.Row]]:
+        """The rows by their cell for the first list slot, to spare a scan for each goal."""
+        index: dict[str, list[t.Row]] = {}
+        for column in self._listed(query)[:1]:
+            for row in self._spec.tables[query.table].rows:
+                index.setdefault(row[column], []).append(row)
+        return index
+
+    def _count(self, query: Query, values: Mapping[str, t.Value]) -> int:
+        first = str(values[self._listed(query)[0]]) if self._listed(query) else ""
+        rows = self._indexes[query].get(first) or self._spec.tables[query.table].rows
+        self._scanned += len(rows)
+        return len(rows_matching(rows, {name: values[name] for name in query.by if name in values}))
+
+
+def on_a_scale(scale: t.NumberType | t.DateType | t.TimeType, landmark: object, fraction: float) -> t.Value:
+    """A value this far along a range. With no range, it is near a constant that a condition names."""
+    if isinstance(scale, t.DateType):
+        return (landmark if isinstance(landmark, dt.date) else SOME_DAY) + dt.timedelta(
+            int(fraction * 15) - 7
+        )
+    if isinstance(scale, t.TimeType):
+        start, end = (
+            it.hour * 60 + it.minute for it in (scale.earliest or dt.time.min, scale.latest or dt.time.max)
+        )
+        minute = start + int(fraction * ((end - start) % MINUTES_A_DAY // 30 + 1)) * 30
+        return dt.time(*divmod(minute % MINUTES_A_DAY, 60))
+    low = scale.low or 0
+    high = (
+        scale.high
+        if scale.high is not None
+        else low + 2 * (landmark if isinstance(landmark, int | float) else 5)
+    )
+    return int(low + fraction * (high - low + 1)) if scale.whole else low + fraction * (high - low)

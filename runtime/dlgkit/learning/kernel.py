@@ -1,0 +1,103 @@
+"""The engine and the simulation, compiled by numba. A spec is only data to it, so it compiles once."""
+
+# mypy: disable-error-code="misc"
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import codegen, compiler, event
+from numba.extending import register_jitable
+
+from dlgkit.engine import codes, edits, frames, menu, parts, signals, stack, state, structure
+from dlgkit.learning import packing, pointers
+from dlgkit.learning.simulation import actor_critic, chance, dialogue, hsmq, lab, rewards, user
+
+JITTED = (
+    edits,
+    frames,
+    menu,
+    parts,
+    signals,
+    stack,
+    state,
+    actor_critic,
+    chance,
+    dialogue,
+    hsmq,
+    rewards,
+    user,
+)
+SOURCES = (*JITTED, codes, structure, lab, packing, pointers)
+
+Kernel = Callable[[int, int, int], None]
+
+lab_at = pointers.object_at(lab.Lab)
+
+
+def play_packed(address: int, first: int, count: int) -> None:
+    dialogue.play(lab_at(address), first, count)
+
+
+class UnoptimisedLibrary(codegen.JITCodeLibrary):
+    """numba makes optimised machine code for every function, each with a copy of all that it calls.
+
+    Only the outermost is ever run, so the others stay as LLVM's IR, which saves most of the wait.
+    """
+
+    _final_module_is_linked = False
+
+    def _ensure_finalized(self) -> None:
+        if not self._final_module_is_linked:
+            self.finalize()
+
+    def _optimize_final_module(self) -> None:
+        self._final_module_is_linked = True
+        self._get_module_for_linking()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+
+
+class InnerCompiler(compiler.Compiler):
+    def __init__(self, typing: Any, target: Any, _: None, *rest: Any) -> None:
+        super().__init__(typing, target, UnoptimisedLibrary(target.codegen(), "inner"), *rest)
+
+
+class Announcer(event.Listener):
+    """numba starts compiling only if its cache has nothing to load."""
+
+    def __init__(self, announce: Callable[[], None]) -> None:
+        self._pending = [announce]
+
+    def on_start(self, _: event.Event) -> None:
+        if self._pending:
+            self._pending.pop()()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+@cache
+def dispatcher() -> numba.core.dispatcher.Dispatcher:
+    for module in JITTED:
+        for _, function in inspect.getmembers(module, inspect.isfunction):
+            if function.__module__ == module.__name__:
+                register_jitable(error_model="numpy", pipeline_class=InnerCompiler)(function)
+    # numba watches only this file, but names its cache after the function.
+    sources = b"".join(Path(inspect.getfile(module)).read_bytes() for module in SOURCES)
+    play_packed.__qualname__ = f"play_{hashlib.sha256(sources).hexdigest()[:16]}"
+    try:
+        return numba.njit(play_packed, nogil=True, cache=True)
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        return numba.njit(play_packed, nogil=True)
+
+
+def load_kernel(on_compile: Callable[[], None]) -> Kernel:
+    with event.install_listener("numba:compile", Announcer(on_compile)):
+        kernel: Kernel = dispatcher().compile((numba.int64,) * 3)
+    return kernel

@@ -1,0 +1,164 @@
+"""The two ways to learn a task. Each plays its dialogues in rounds, and may improve its values in between."""
+
+from array import array
+from collections.abc import Sequence
+
+import numpy as np
+
+from dlgkit.engine import codes as c
+from dlgkit.engine.structure import Node
+from dlgkit.hierarchy import Policy
+from dlgkit.learning import estimates
+from dlgkit.learning.estimates import Floats
+from dlgkit.learning.evaluation import SHARDS
+from dlgkit.learning.likeness import groupings
+from dlgkit.learning.simulation import lab as k
+from dlgkit.learning.simulation.lab import Lab, User
+from dlgkit.learning.simulator import TRAINING, first_rows, new_lab, new_learner, zeros
+
+CAUTION, HOPE = 0.5, 2.0
+"""Standard errors taken off a value to act on it, and added to see whether it is worth trying."""
+MEMORY = 0.85
+"""What is left of older evidence after each round, since the policy that it measured has moved on."""
+FEWEST_VISITS = 3.0
+RIDGE = 1.0
+EPSILON, CURIOSITY, HEAD_START = 0.1, 0.3, 0.1
+
+
+def view(numbers: Sequence[float], *shape: int) -> Floats:
+    assert isinstance(numbers, array)
+    return np.frombuffer(numbers).reshape(shape or -1)
+
+
+class PaperMethod:
+    """HSMQ-learning with the paper's settings. Each update feeds the next, so it takes one core."""
+
+    first_value = 0.0
+
+    def __init__(self, policy: Policy, task: str, user: User, seed: int) -> None:
+        state = policy.start(task)
+        learner = new_learner(state.task, k.HSMQ, tables=state.values, gamma=1.0, epsilon=0.01, omega=0.01)
+        self.labs = [new_lab(state, user, learner, seed, TRAINING)]
+
+    def improve(self) -> float:
+        return float("inf")
+
+
+class DefaultMethod:
+    """Policy iteration from the fallback. The policy is fixed during a round, so shards can share it out."""
+
+    first_value = c.UNTRIED
+
+    def __init__(self, policy: Policy, task: str, user: User, seed: int) -> None:
+        self._task = compiled = policy.hierarchy.tasks[task].task
+        self._values = view(policy.values[task])
+        self._hopes = array("d", [c.UNTRIED]) * compiled.cells
+        self._first_rows = first_rows(compiled)
+        self._groupings = {
+            it.index: groupings(it) for it in compiled.nodes if it.kind == c.FRAME or it.any_order
+        }
+        groups = np.arange(self._first_rows[-1], dtype=np.int64)
+        for index, (_, close) in self._groupings.items():
+            groups[self._rows_of(index)] = self._first_rows[index] + close
+        self._groups = array("q", groups.tobytes())
+        self._weights = zeros(sum(it.kind == c.FRAME for it in compiled.nodes) * len(user.kinds) * k.FEATURES)
+        self._warm = False
+        self.labs = [
+            new_lab(policy.start(task), user, self._learner(), seed, TRAINING) for _ in range(SHARDS)
+        ]
+
+    def _learner(self) -> k.Learner:
+        return new_learner(
+            self._task,
+            k.ACTOR_CRITIC,
+            tables=zeros(self._task.cells * k.MOMENTS),
+            hopes=self._hopes,
+            rows=zeros(len(self._groups) * k.ROW_SIZE),
+            groups=self._groups,
+            group_rows=zeros(len(self._groups) * k.ROW_SIZE),
+            weights=self._weights,
+            equations=zeros(len(self._weights) * (k.FEATURES + 1)),
+            epsilon=EPSILON,
+            curiosity=CURIOSITY,
+            head_start=HEAD_START,
+        )
+
+    def _rows_of(self, index: int) -> slice:
+        return slice(self._first_rows[index], self._first_rows[index + 1])
+
+    def improve(self) -> float:
+        """Returns the reward that the changes are expected to add to a dialogue."""
+        self._fit_critic()
+        if not self._warm:  # the first round's advantages were measured against no critic at all
+            self._warm = True
+            for lab in self.labs:
+                for numbers in (lab.learner.tables, lab.learner.rows, lab.learner.group_rows):
+                    view(numbers).fill(0)
+            return float("inf")
+        rows = self._merge([lab.learner.rows for lab in self.labs])
+        self._merge([lab.learner.group_rows for lab in self.labs])
+        return sum(
+            self._improve_table(self._task.nodes[it], rows[self._rows_of(it)]) for it in self._groupings
+        )
+
+    def _fit_critic(self) -> None:
+        shards = [view(lab.learner.equations, -1, k.FEATURES, k.FEATURES + 1) for lab in self.labs]
+        equations = np.sum(shards, axis=0)
+        weights = np.linalg.solve(equations[..., :-1] + RIDGE * np.eye(k.FEATURES), equations[..., -1:])
+        view(self._weights)[:] = weights.ravel()
+        for shard in shards:
+            shard *= MEMORY
+
+    def _merge(self, tables: list[Sequence[float]]) -> Floats:
+        """Give every shard the mean of their rows, and return those."""
+        shards = [view(table, -1, k.ROW_SIZE) for table in tables]
+        mean: Floats = sum(shards[1:], shards[0]) / len(shards)
+        for shard in shards:
+            shard[:] = mean
+            shard[:, : k.CORRECTION] *= MEMORY
+        return mean
+
+    def _moments(self, lab: Lab, node: Node) -> Floats:
+        return table_of(view(lab.learner.tables, -1, k.MOMENTS), node)
+
+    def _improve_table(self, node: Node, rows: Floats) -> float:
+        seen = np.flatnonzero(rows[:, k.VISITS])
+        if not len(seen):
+            return 0.0
+        moments = np.zeros((len(seen), len(node.choices), k.MOMENTS))
+        for lab in self.labs:
+            own = self._moments(lab, node)[seen]
+            moments += own
+            self._moments(lab, node)[seen] = own * MEMORY
+        visits = rows[seen, k.VISITS] * SHARDS
+        twins = [choice.twin for choice in node.choices]
+        if node.kind == c.FRAME:
+            rough, close = self._groupings[node.index]
+            mean, error, tries = estimates.shared_estimates(moments, rough[seen], close[seen])
+            worth = rows[seen, k.WORTH, None] / rows[seen, k.VISITS, None]
+            values = estimates.trusted(worth + mean - CAUTION * error, tries)
+            table_of(view(self._hopes), node)[seen] = np.where(tries > 0, mean + HOPE * error, c.UNTRIED)[
+                :, twins
+            ]
+        else:
+            mean, values = estimates.order_values(moments)
+        values[visits < FEWEST_VISITS] = c.UNTRIED
+        table = table_of(self._values, node)
+        before, after = table[seen], values[:, twins]
+        table[seen] = after
+        return float(visits @ gain(mean[:, twins], before, after))
+
+
+def table_of(cells: Floats, node: Node) -> Floats:
+    columns = len(node.choices)
+    return cells[node.offset : node.offset + node.states * columns].reshape(
+        node.states, columns, *cells.shape[1:]
+    )
+
+
+def gain(mean: Floats, before: Floats, after: Floats) -> Floats:
+    """For each row, how much better its new choice is than its old, as far as is now known."""
+    rows = np.arange(len(mean))
+    new = np.where(after.max(axis=1) > c.UNTRIED, mean[rows, after.argmax(axis=1)], 0)
+    old = np.where(before.max(axis=1) > c.UNTRIED, mean[rows, before.argmax(axis=1)], 0)
+    return np.where(new > old, new - old, 0.0)

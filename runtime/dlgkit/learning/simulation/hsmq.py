@@ -1,0 +1,45 @@
+"""HSMQ-learning with policy switching, as in the paper of Cuayáhuitl and Montiel-Hernández."""
+
+from dlgkit.engine import codes as c
+from dlgkit.engine.menu import best, list_permitted, stay_in_member
+from dlgkit.engine.structure import Node
+from dlgkit.learning.simulation.chance import below, happens
+from dlgkit.learning.simulation.lab import Lab
+
+STEP_SIZE_SCALE = 100.0
+
+
+def smdp_update(q_tm1: float, alpha: float, r_t: float, discount_t: float, q_t: float) -> float:
+    """`r_t` is the discounted sum of an action's rewards, and `discount_t` is γ to the power of its steps."""
+    return (1 - alpha) * q_tm1 + alpha * (r_t + discount_t * q_t)
+
+
+def learn(lab: Lab, node: Node, q_t: float) -> None:
+    """Update the node's latest action, given the best value of the state that it led to."""
+    learner = lab.learner
+    decision = learner.decisions[node.index]
+    if decision.column == c.NONE:
+        return
+    member = decision.first_member + (node.choices[decision.column].style if node.kind == c.FRAME else 0)
+    alpha = STEP_SIZE_SCALE / (STEP_SIZE_SCALE + learner.steps[member])
+    learner.steps[member] += 1
+    cell = node.offset + decision.row * len(node.choices) + decision.column
+    learner.tables[cell] = smdp_update(learner.tables[cell], alpha, decision.reward, decision.discount, q_t)
+
+
+def decide(lab: Lab, node: Node) -> int:
+    """Learn from the last action, then choose ε-greedily within the member at work, legal or not."""
+    state, tables = lab.state, lab.learner.tables
+    list_permitted(state, node)
+    stay_in_member(state, node)
+    if state.options == 0:
+        return c.NONE
+    learn(lab, node, tables[node.offset + lab.row * len(node.choices) + best(state, node, tables, lab.row)])
+    if happens(lab, lab.learner.epsilon):
+        return state.menu[below(lab, state.options)]
+    return best(state, node, tables, lab.row)
+
+
+def is_interrupted(lab: Lab, node: Node) -> bool:
+    """A member of a competing group hands back to its parent now and then, so that siblings take over."""
+    return len(node.styles) > 1 and lab.state.pinned == c.NONE and happens(lab, lab.learner.omega)

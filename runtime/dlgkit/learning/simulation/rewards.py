@@ -1,0 +1,52 @@
+"""What a step earns. The registers describe the step, and hold what the clauses saw before it."""
+
+from dlgkit.engine import codes as c
+from dlgkit.engine.signals import evaluate, holds, read
+from dlgkit.engine.state import State
+from dlgkit.engine.structure import Choice, Clause, Node
+from dlgkit.learning.simulation.lab import Lab
+
+READ_COST = 0.1
+GIVING_UP_COST = 50.0
+
+
+def latch(state: State, node: Node) -> None:
+    for register in range(c.FIRST_LATCH):
+        state.registers[register] = 0.0
+    for place in range(len(node.latches)):
+        state.registers[c.FIRST_LATCH + place] = read(state, node, node.latches[place])
+
+
+def first_match(state: State, node: Node, clauses: tuple[Clause, ...], otherwise: float) -> float:
+    for clause in clauses:
+        if holds(state, node, clause.condition):
+            return evaluate(state, node, clause.amount)
+    return otherwise
+
+
+def step_reward(state: State, node: Node, choice: Choice, took_turn: bool) -> float:
+    """The first clause that matches, or else the default reward."""
+    step = state.registers
+    cost = (1.0 + choice.cost if took_turn else step[c.ILLEGAL]) + READ_COST * step[c.READ]
+    cost += node.wrong_cost * step[c.WRONG] + GIVING_UP_COST * step[c.GAVE_UP]
+    return first_match(state, node, choice.rewards, -cost)
+
+
+def count_wrong(lab: Lab, frame: Node) -> int:
+    """The wrong values that a frame leaves behind, each counted once."""
+    wrong = 0
+    for slot in frame.slots:
+        if lab.user.wrong[slot.index] == 1 and lab.state.status[slot.index] != c.EMPTY:
+            lab.user.wrong[slot.index] = 2
+            wrong += 1
+    return wrong
+
+
+def credit(lab: Lab, index: int, reward: float, discount: float) -> None:
+    """Add a reward to the action under way in this SMDP, and in each one above it."""
+    lab.reward += reward
+    while index != c.NONE:
+        decision = lab.learner.decisions[index]
+        decision.reward += decision.discount * reward
+        decision.discount *= discount
+        index = lab.state.task.nodes[index].parent

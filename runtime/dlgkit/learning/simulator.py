@@ -1,0 +1,93 @@
+"""Setting up simulated dialogues, and running them compiled or as plain Python."""
+
+from array import array
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from itertools import accumulate
+from typing import Any
+
+import attrs
+
+from dlgkit.engine import codes as c
+from dlgkit.engine.state import State
+from dlgkit.engine.structure import Task
+from dlgkit.hierarchy import Policy
+from dlgkit.learning.packing import Packed
+from dlgkit.learning.simulation import dialogue
+from dlgkit.learning.simulation import lab as k
+from dlgkit.learning.simulation.chance import MASK, mix
+from dlgkit.learning.simulation.lab import Decision, Lab, Learner, User
+from dlgkit.learning.users import population
+
+Play = Callable[[int, int], None]
+"""Plays dialogues, given the number of the first and how many."""
+Backend = Callable[[Lab], Play]
+
+# Training, its learning curve and evaluation never meet the same users, even with the same seed.
+TRAINING, CURVE, TESTING = range(3)
+
+
+def zeros(length: int) -> "array[float]":
+    return array("d", [0.0]) * length
+
+
+def first_rows(task: Task) -> list[int]:
+    """Where each node's rows start among those of the task; the last is their total."""
+    return [0, *accumulate(node.states for node in task.nodes)]
+
+
+def new_learner(task: Task, method: int = k.EVALUATE, **settings: Any) -> Learner:
+    members = 1 + max(max(node.styles) for node in task.nodes)
+    frames = [0, *accumulate(node.kind == c.FRAME for node in task.nodes)]
+    decisions = tuple(
+        Decision([0.0] * k.FEATURES, first_row, node.index * members, critic)
+        for node, first_row, critic in zip(task.nodes, first_rows(task), frames, strict=False)
+    )
+    unused: dict[str, Any] = dict.fromkeys(
+        ("tables", "hopes", "rows", "groups", "group_rows", "weights", "equations"), zeros(0)
+    )
+    steps = zeros(len(task.nodes) * members)
+    return Learner(method, decisions, [0.0] * k.FEATURES, steps=steps, **(unused | settings))
+
+
+def new_lab(state: State, user: User, learner: Learner, seed: int, purpose: int) -> Lab:
+    own_user = attrs.evolve(
+        user, **{name: deepcopy(getattr(user, name)) for name in ("wrong", "saying", "relented")}
+    )
+    # Ample for any policy that gets anywhere; the paper's learner needs it to end its first dialogues.
+    max_actions = 200 + 40 * (len(state.task.slots) + len(state.task.nodes))
+    stream = (mix(seed & MASK) + purpose) & MASK
+    return Lab(state, own_user, learner, zeros(k.TALLY_SIZE), array("q"), stream, max_actions)
+
+
+def testing_lab(policy: Policy, task: str, seed: int) -> Lab:
+    compiled = policy.hierarchy.tasks[task]
+    return new_lab(policy.start(task), population(compiled), new_learner(compiled.task), seed, TESTING)
+
+
+def interpreted(lab: Lab) -> Play:
+    return lambda first, count: dialogue.play(lab, first, count)
+
+
+def compiled(on_compile: Callable[[], None] = lambda: None) -> Backend:
+    """`on_compile` is told if numba has nothing cached, and so is about to take a while."""
+    from dlgkit.learning.kernel import load_kernel
+
+    kernel = load_kernel(on_compile)
+
+    def backend(lab: Lab) -> Play:
+        packed = Packed(lab)
+        return lambda first, count: kernel(packed.address, first, count)
+
+    return backend
+
+
+def trace(lab: Lab, number: int) -> Iterator[int]:
+    """Play one dialogue as plain Python, and pause after each primitive act, which is yielded.
+
+    The lab then holds the state as the user left it, and the move that they answered.
+    """
+    dialogue.begin(lab, number)
+    while not dialogue.is_over(lab):
+        if (act := dialogue.step(lab)) != c.NONE:
+            yield act
