@@ -37,9 +37,9 @@ class NumberReader:
         )
         self._group_mark = "." if comma else ","
 
-    def find(self, tokens: Sequence[Token]) -> Iterator[Number]:
-        """Every number in a line, in order."""
-        words, end = [token.word for token in tokens], 0
+    def find(self, tokens: Sequence[Token], mended: list[str] | None = None) -> Iterator[Number]:
+        """Every number in a line, in order. `mended` has the tokens' words with their typos put right."""
+        words, end = mended or [token.word for token in tokens], 0
         for start, word in enumerate(words):
             if start >= end and (word[:1].isdecimal() or self._words.longest(words, start)):
                 number = self._in_digits(tokens, words, start) or self._in_words(tokens, words, start)
@@ -85,6 +85,8 @@ class NumberReader:
             return number._replace(value=number.value + 0.5, end=end)
         digits, end = "", self._link(words, number.end, "decimal_point")
         while end and len(digits) < _MOST_DIGITS and (found := self._words.longest(words, end)):
+            if found[1][0] != "numbers":
+                break
             end, digits = found[0], digits + str(abs(found[1][1]))
         return number._replace(value=float(f"{number.value}.{digits}"), end=end) if end and digits else number
 

@@ -1,8 +1,7 @@
 """Word lists as a language file writes them, and an index that finds their phrases in a line."""
 
-import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from dlgkit_dsl.errors import DlgError
@@ -10,23 +9,27 @@ from dlgkit_dsl.model.spec import Language
 
 Meaning = TypeVar("Meaning")
 
-_GROUP = re.compile(r"(\([^()]*\)|\[[^\[\]]*\])")
+HOLE = re.compile(r"\{(\w+)\}")
+_INNERMOST_GROUP = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
 
 
 class WordListError(DlgError):
     """An entry of a `words` list that cannot be read."""
 
 
+def fill_holes(template: str, fields: Mapping[str, object]) -> str:
+    """One pass, so braces inside a field stay text."""
+    return HOLE.sub(lambda hole: str(fields.get(hole[1], hole[0])), template)
+
+
 def expand(entry: str) -> list[str]:
-    """Every phrase that an entry stands for: `(a|b)` is a choice, `[a|b]` an optional one, and so is a bare `a|b`."""
-    pieces = _GROUP.split(entry)
-    if len(pieces) == 1:
+    """Every phrase that an entry stands for: `a|b` and `(a|b)` are choices, and `[a|b]` is an optional one."""
+    group = _INNERMOST_GROUP.search(entry)
+    if group is None:
         return entry.split("|")
-    options = [
-        piece[1:-1].split("|") + [""] * (piece[0] == "[") if grouped % 2 else [piece]
-        for grouped, piece in enumerate(pieces)
-    ]
-    return ["".join(choice) for choice in itertools.product(*options)]
+    before, after = entry[: group.start()], entry[group.end() :]
+    options = group[0][1:-1].split("|") + [""] * group[0].startswith("[")
+    return list(dict.fromkeys(phrase for option in options for phrase in expand(before + option + after)))
 
 
 def phrases_in(language: Language, name: str) -> list[str]:

@@ -1,0 +1,85 @@
+"""Matches a language's forms, such as `{day} [of] {month}`, so that word order is data too."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from attrs import Factory, define
+
+from dlgkit.language.line import Line, Mark
+from dlgkit.language.phrases import HOLE, WordListError, phrases_in
+from dlgkit.language.tokens import words_of
+from dlgkit_dsl.model.spec import Language
+
+Hole = Callable[[Line, int], Mark | None]
+Fields = dict[str, int]
+
+
+@define
+class _Node:
+    words: dict[str, "_Node"] = Factory(dict)
+    holes: dict[str, "_Node"] = Factory(dict)
+    final: bool = False
+
+
+class Forms:
+    def __init__(self, language: Language, name: str, holes: Mapping[str, Hole]) -> None:
+        self._holes = holes
+        self._root = _Node()
+        for form in phrases_in(language, name):
+            node = self._root
+            for is_hole, piece in enumerate(HOLE.split(form)):
+                if not is_hole % 2:
+                    for word in words_of(piece):
+                        node = node.words.setdefault(word, _Node())
+                elif piece in holes:
+                    node = node.holes.setdefault(piece, _Node())
+                else:
+                    raise WordListError(f"`words {name}` has no {{{piece}}}. It has: {', '.join(holes)}.")
+            node.final = True
+
+    def find(self, line: Line) -> Iterator[tuple[int, int, Fields]]:
+        """The start, end and fields of the longest form at each position."""
+        for start, word in enumerate(line.words):
+            if line.marks[start] or word in self._root.words or word[:1].isdecimal():
+                matches = self._walk(self._root, line, start, {})
+                if longest := max(matches, key=lambda match: match[0], default=None):
+                    yield start, *longest
+
+    def _walk(self, node: _Node, line: Line, position: int, fields: Fields) -> Iterator[tuple[int, Fields]]:
+        if node.final and fields:
+            yield position, fields
+        if position == len(line):
+            return
+        # Punctuation after a figure ends a form ("for 2, March 5"), unless a year follows.
+        cut = node is not self._root and not line.joined(position) and line.words[position - 1].isdecimal()
+        if not cut and (child := node.words.get(line.words[position])):
+            yield from self._walk(child, line, position + 1, fields)
+        for name, child in node.holes.items():
+            if (not cut or name == "year") and (mark := self._holes[name](line, position)):
+                yield from self._walk(child, line, mark.end, {**fields, name: mark.number})
+
+
+def listed(*roles: str) -> Hole:
+    """A hole for any phrase of these word lists."""
+
+    def read(line: Line, position: int) -> Mark | None:
+        marks = line.marks[position]
+        for role in roles:
+            if role in marks:
+                return marks[role]
+        return None
+
+    return read
+
+
+def whole(low: int, high: int, *, ordinal: bool | None = False, named: str = "") -> Hole:
+    """A hole for a whole number, or a phrase of the list `named`. With `ordinal` None, either kind will do."""
+
+    def read(line: Line, position: int) -> Mark | None:
+        number = line.numbers.get(position)
+        if number and isinstance(number.value, int) and ordinal in (None, number.ordinal):
+            value = abs(number.value)  # the dash of "5 -8 June" is no minus
+            if low <= value <= high and number.end >= line.marks[position].get(named, (0,))[0]:
+                return Mark(number.end, value)
+        return line.marks[position].get(named)
+
+    return read

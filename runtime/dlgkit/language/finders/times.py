@@ -1,0 +1,167 @@
+"""Times of day as people write them, and which half of the day they mean."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dlgkit.language.finders.forms import Fields, Forms, Hole, listed, whole
+from dlgkit.language.line import Line, Mark
+from dlgkit.language.mentions import HIGH, MEDIUM, Mention, Needs, Option, Scene
+from dlgkit_dsl.model.spec import Language
+from dlgkit_dsl.model.types import TimeType
+
+_NOON, _DAY = 12 * 60, 24 * 60
+_PARTS = ("am_marks", "pm_marks", "morning", "afternoon", "night")
+_REACH = 4
+
+
+def _digits(pattern: str) -> Hole:
+    compiled = re.compile(pattern)
+
+    def read(line: Line, position: int) -> Mark | None:
+        match = compiled.fullmatch(line.words[position])
+        return Mark(position + 1, int(match[1]) * 100 + int(match[2])) if match else None
+
+    return read
+
+
+_HOLES = {
+    "clock": _digits(r"(\d\d?):(\d\d)(?::\d\d)?"),
+    "digits": _digits(r"([01]?\d|2[0-3])[.,]?([0-5]\d)"),
+    "hour": whole(0, 24, named="named_hours"),
+    "named_hour": listed("named_hours"),
+    "oclock": listed("oclock"),
+    "minute": whole(0, 59),
+    "past": whole(1, 59, named="named_minutes"),
+    "before": whole(1, 30, named="named_minutes"),
+    "fraction_past": listed("named_minutes"),
+    "fraction_before": listed("named_minutes"),
+    "ahead": whole(1, 999, named="counts"),
+    "minutes": listed("minute_units"),
+}
+
+
+class _Said(NamedTuple):
+    start: int
+    end: int
+    readings: tuple[int, ...]
+    """Minutes since midnight: one, two where the half of the day is open, none for "25:70"."""
+    needs: Needs
+
+
+class TimeFinder:
+    def __init__(self, language: Language) -> None:
+        self._sure = Forms(language, "time_forms", _HOLES)
+        self._loose = Forms(language, "loose_time_forms", _HOLES)
+        self._day_starts = 60 * int(language.phrases["earliest_usual_hour"])
+
+    def find(self, scene: Scene) -> Iterator[Mention]:
+        slots = {slot.name: slot.type for slot in scene.slots.values() if isinstance(slot.type, TimeType)}
+        if not slots:
+            return
+        for said in self._said(scene):
+            options = {name: self._settle(said, kind, scene.known.get(name)) for name, kind in slots.items()}
+            yield Mention(said.start, said.end, options)
+
+    def readings(self, scene: Scene) -> dict[range, set[dt.time]]:
+        """What each time in the line could be, with no slot to settle it."""
+        spans, free = {}, 0
+        for said in sorted(self._said(scene), key=lambda said: (said.start, -said.end)):
+            if said.start >= free:
+                spans[range(said.start, free := said.end)] = set(map(_time, said.readings))
+        return spans
+
+    def _said(self, scene: Scene) -> Iterator[_Said]:
+        for forms in (self._sure, self._loose):
+            for start, end, fields in forms.find(scene.line):
+                if said := _read(scene, start, end, fields, sure=forms is self._sure):
+                    yield said
+
+    def _settle(self, said: _Said, kind: TimeType, old: object) -> Option:
+        """The slot's range picks the half of the day; else the time being corrected; else the convention."""
+        fitting = [minutes for minutes in said.readings if within(kind, _time(minutes))]
+        if len(fitting) < 2:
+            return Option(_time(fitting[0]) if fitting else None, HIGH, said.needs)
+        middle = (
+            old.hour * 60 + old.minute if isinstance(old, dt.time) else self._day_starts + _NOON / 2 - 0.5
+        )
+        return Option(_time(min(fitting, key=lambda minutes: abs(minutes - middle))), MEDIUM, said.needs)
+
+
+def within(kind: TimeType, time: dt.time) -> bool:
+    earliest, latest = kind.earliest or dt.time.min, dt.time.max if kind.latest is None else kind.latest
+    return earliest <= time <= latest if earliest <= latest else not latest < time < earliest
+
+
+def _time(minutes: int) -> dt.time:
+    return dt.time(*divmod(minutes % _DAY, 60))
+
+
+def _read(scene: Scene, start: int, end: int, fields: Fields, *, sure: bool) -> _Said | None:
+    line, now = scene.line, scene.situation.now
+    if "minutes" in fields:
+        later = now.hour * 60 + now.minute + fields.get("ahead", 1) * fields["minutes"]
+        return _Said(start, end, (later % _DAY,), Needs(not sure))
+    part, first, last = _touching_part(line, start, end)
+    if not (sure or part or line.ends_phrase(end) or _day_follows(line, end)):
+        return None
+    if not (sure or last > end or line.follows("time_leads", start)) and _is_one(line, start, end):
+        return None
+    # A part of the day before a bare figure is weak: "tonight, 4 of us".
+    plain = sure or last > end or line.follows("time_leads", start) or (part and not line.joined(end))
+    exact = any(line.starts("named_hours", position) for position in range(start, end))
+    exact |= line.words[start][0] == "0" and len(line.words[start]) > 1
+    readings = _readings(fields, part or _nearby_part(line, start, end), exact=exact)
+    return _Said(first, last, readings, Needs(not plain))
+
+
+def _is_one(line: Line, start: int, end: int) -> bool:
+    """In a longer line, the word for 1 is more often a pronoun than an hour."""
+    number = line.numbers.get(start)
+    return number is not None and number.spelled and (number.value, number.end) == (1, end) and len(line) > 2
+
+
+def _day_follows(line: Line, end: int) -> bool:
+    return line.starts("relative_days", end) or line.starts("weekdays", end) or end in line.numbers
+
+
+def _touching_part(line: Line, start: int, end: int) -> tuple[str | None, int, int]:
+    """The part of the day written against a time, and the span of both. "Tonight" is left for the date."""
+    for part in _PARTS:
+        if line.joined(end) and (mark := line.marks[end].get(part)):
+            shared = line.has("relative_days", range(end, mark.end))
+            return (part, start, mark.end) if not shared else (None, start, end)
+    for part in _PARTS[2:]:
+        first = line.marks_ending[start].get(part)
+        if first is not None and line.joined(start) and not line.follows("relative_days", start):
+            return part, first, end
+    return None, start, end
+
+
+def _nearby_part(line: Line, start: int, end: int) -> str | None:
+    """As in "tomorrow evening at 7", or "at 7 on Friday night"."""
+    after = range(end, min(line.clauses[end - 1].stop, end + _REACH))
+    for position in (*line.before(start, _REACH), *after):
+        for part in _PARTS[2:]:
+            if line.starts(part, position) and position not in line.act_at:
+                return part
+    return None
+
+
+def _readings(fields: Fields, part: str | None, *, exact: bool) -> tuple[int, ...]:
+    hour, minute = divmod(fields.get("clock", fields.get("digits", 0)), 100)
+    hour += fields.get("hour", 0) + fields.get("named_hour", 0)
+    if hour > 24 or minute > 59:
+        return ()
+    minute += fields.get("minute", 0) + fields.get("past", 0) + fields.get("fraction_past", 0)
+    minute -= fields.get("before", 0) + fields.get("fraction_before", 0)
+    early = hour % 12 * 60 + minute
+    if hour > 12 or hour == 0 or (exact and part not in ("pm_marks", "night", "afternoon")):
+        return ((hour * 60 + minute) % _DAY,)
+    if part is None:
+        return early % _DAY, early + _NOON
+    if part == "morning" and hour == 12 and minute < 0:  # "a quarter to 12 in the morning"
+        return (early + _NOON,)
+    small_hours = part == "night" and hour % 12 < 5
+    return (early % _DAY,) if part in ("am_marks", "morning") or small_hours else (early + _NOON,)

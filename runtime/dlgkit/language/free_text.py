@@ -1,0 +1,108 @@
+"""Free text, kept as typed. Its words mean nothing else unless the line clearly says so."""
+
+from collections.abc import Iterator, Sequence
+
+from dlgkit.language.cues import CueHit
+from dlgkit.language.mentions import HIGH, MEDIUM, Mention, Option, Scene
+from dlgkit.language.stance import negation_before
+from dlgkit_dsl.model.types import TextType
+
+_LEAD_IN = 6
+
+
+def cued_texts(scene: Scene, others: Sequence[Mention]) -> Iterator[Mention]:
+    """Text after its slot's cue, up to the next value or the end of its clause: "under Smith for 4"."""
+    line, free = scene.line, 0
+    starts = {mention.start for mention in others}
+    for hit in scene.hits:
+        if hit.start < free or not isinstance(scene.slots[hit.cue.slot].type, TextType):
+            continue
+        start = _after_cue(scene, hit)
+        if start is None or start == len(line) or start in line.numbers or negation_before(scene, hit.start):
+            continue
+        end = start + 1
+        while _runs_on(scene, end) and not (end in starts and (line.small[end - 1] or end in line.numbers)):
+            end += 1
+        free = end
+        while (
+            end > start and (line.small[end - 1] or end - 1 in line.act_at) and not _capital(scene, end - 1)
+        ):
+            end -= 1
+        if end > start and not (line.small[start] and not _capital(scene, start) and hit.light):
+            yield Mention(
+                start, end, {hit.cue.slot: Option(line.source(start, end), MEDIUM if hit.light else HIGH)}
+            )
+
+
+def _capital(scene: Scene, position: int) -> bool:
+    word = scene.line.source(position, position + 1)
+    return word.istitle() and len(word) > 1 and position not in scene.line.act_at
+
+
+def _runs_on(scene: Scene, position: int) -> bool:
+    """An initial or a title does not end a name, and "and" does only before a new statement."""
+    line = scene.line
+    if position == len(line):
+        return False
+    short = (len(line.words[position - 1]) <= 3 and _capital(scene, position - 1)) or len(
+        line.words[position - 1]
+    ) == 1
+    if not line.joined(position):
+        return short and line.tokens[position].gap.strip() == "."
+    return not (
+        line.starts("and", position) and position + 1 < len(line) and not _capital(scene, position + 1)
+    )
+
+
+def _after_cue(scene: Scene, hit: CueHit) -> int | None:
+    """Where the text starts. A slot's bare name is a cue only to correct it: "change the name to Ana"."""
+    line, slot = scene.line, scene.slots[hit.cue.slot]
+    if any(other.end > hit.end for other in scene.hits_from[hit.start] if other.cue.slot == slot.name):
+        return None
+    if hit.cue.kind == "before":
+        start = hit.end
+        for position in (start, start + 1):  # "under the name of Smith"
+            if any(each.cue == (slot.name, "name", ()) for each in scene.hits_from.get(position, ())):
+                link = line.marks[position + 1].get("naming_links")
+                start = link.end if link else position + 1
+        return start
+    if hit.cue.kind == "name" and (slot.cues or slot.name in scene.known) and hit.end < len(line):
+        link = line.marks[hit.end].get("naming_links") or line.marks[hit.end].get("change_links")
+        start = link.end if link else hit.end if ":" in line.tokens[hit.end].gap else None
+        return None if start is None or start in line.act_at else start
+    return None
+
+
+def asked_text(
+    scene: Scene, slot: str, mentions: Sequence[Mention], *, alone: bool
+) -> tuple[str, list[Mention]]:
+    """The text for the slot that was asked, which may be empty, and the other values that the line keeps."""
+    line = scene.line
+    others = [mention for mention in mentions if mention.slot != slot]
+    for own in mentions:
+        if own.slot == slot and own.start <= _LEAD_IN and not scene.unexplained(range(own.start)):
+            if not scene.unexplained(range(own.end, len(line))) or not alone:
+                return str(own.option.value), others
+    if not alone and others:
+        return "", others
+    cut = _aside_starts(scene, others)
+    if cut is None:
+        return line.text.strip(), []
+    kept = line.text[: line.tokens[cut].start].strip().rstrip(",;:-– ") if cut else ""
+    return kept, [mention for mention in others if mention.start >= cut]
+
+
+def _aside_starts(scene: Scene, mentions: Sequence[Mention]) -> int | None:
+    """Where the line clearly turns to other slots: from there on it is all values, with a cue or a correction."""
+    line = scene.line
+    strangers = scene.unexplained(range(len(line)))
+    first = strangers[-1] + 1 if strangers else 0
+    for cut in range(first, len(line)):
+        if cut == 0 or not line.joined(cut) or line.starts("and", cut):
+            rest = [mention for mention in mentions if mention.start >= cut]
+            repairs = any(scene.does(at, "corrections", "changes") for at in range(cut, len(line)))
+            negates = any(mention.negated and mention.slot in scene.known for mention in rest)
+            cued = any(mention.cued and mention.end - mention.start < len(line) for mention in rest)
+            new = all(mention.slot not in scene.known for mention in rest)
+            return cut if rest and (repairs or negates or (cued and (new or cut == 0))) else None
+    return None

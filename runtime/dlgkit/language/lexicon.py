@@ -1,0 +1,90 @@
+"""A language's word lists, indexed for reading."""
+
+import re
+from collections.abc import Sequence
+
+from dlgkit.language.numbers import NumberReader
+from dlgkit.language.phrases import PhraseIndex, numbered_in, phrases_in
+from dlgkit.language.spelling import Endings
+from dlgkit.language.tokens import words_of
+from dlgkit.language.understanding import Command
+from dlgkit_dsl.model.spec import Language
+
+ACTS = (
+    *(command.value for command in Command),
+    *("yes", "approvals", "no", "objections", "doubts", "reservations", "neutral"),
+    *("negations", "removals", "refusals", "changes", "corrections", "fallbacks"),
+    *("any", "any_of", "nothing", "everything", "only"),
+)
+"""Lists whose phrases compete for words: the longest wins, so "no problem" is not a "no"."""
+
+_HELD_DOWN = re.compile(r"(.)\1+")
+_MARKERS = (
+    *("articles", "possessives", "pointers", "and", "or", "but", "change_links", "swap_links", "wishes"),
+    *("questions", "inquiries", "requests", "availability", "units", "time_leads", "date_leads", "oclock"),
+    *("am_marks", "pm_marks", "morning", "afternoon", "night", "plus_one", "naming_links"),
+    *("approximations", "additions", "existence", "kinds"),
+    *("row_numbers", "last_row", "this_row", "earliest_row", "latest_row", "cheapest_row", "row_details"),
+    *("middle_row", "price_columns", "inabilities", "bare_yes", "inner_inquiries", "connectives", "thanks"),
+)
+_NUMBERED = (
+    *("months", "short_months", "weekdays", "short_weekdays", "relative_days", "weeks", "relative_months"),
+    *("relative_years", "next_weekday", "day_units", "month_units", "minute_units", "counts", "named_hours"),
+    *("named_minutes", "loose_numbers"),
+)
+_WORTH_MENDING = ("months", "weekdays", "relative_days", "numbers", "morning", "afternoon", "night", "any")
+_WORTH_MENDING += ("cancel", "restart", "repeat", "approvals", "objections", "changes", "corrections")
+
+
+class Lexicon:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.numbers = NumberReader(language)
+        self.inflections = Endings(language.words.get("inflections", ()))
+        self.derivations = Endings(language.words.get("derivations", ()))
+        self.acts: PhraseIndex[str] = PhraseIndex()
+        self.markers: PhraseIndex[tuple[str, int]] = PhraseIndex()
+        self._words: dict[str, set[str]] = {}
+        for role in ACTS:
+            for words in self._listed(role):
+                self.acts.add(words, role)
+        for role in _MARKERS:
+            for words in self._listed(role):
+                self.markers.add(words, (role, 0))
+        for role in (*_NUMBERED, "numbers", "ordinals", "multipliers"):
+            for phrase, number in numbered_in(language, role):
+                self._words.setdefault(role, set()).update(words := words_of(phrase))
+                self.markers.add(words, (role, number))
+        self.small_words = {word for words in self._listed("small_words") for word in words}
+        self._listed("common_words")
+        self.known = set().union(*self._words.values())
+        """Real words, which are never taken for typos."""
+        self.worth_mending = {word for role in _WORTH_MENDING for word in self._words.get(role, ())}
+        self._synonyms: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
+        for entry in language.words.get("synonyms", ()):
+            group = [words_of(phrase) for phrase in entry.split("|")]
+            for words in group:
+                self._synonyms.setdefault(words, []).extend(other for other in group if other != words)
+
+    def _listed(self, role: str) -> list[tuple[str, ...]]:
+        phrases = [words_of(phrase) for phrase in phrases_in(self.language, role)]
+        self._words[role] = {word for words in phrases for word in words}
+        return phrases
+
+    def synonyms(self, words: tuple[str, ...]) -> Sequence[tuple[str, ...]]:
+        return self._synonyms.get(words, ())
+
+    def stems(self, words: Sequence[str]) -> tuple[str, ...]:
+        """Small words stay whole: "theses" is not "the"."""
+        return tuple(word if word in self.small_words else self.derivations.stem(word) for word in words)
+
+    def is_determiner(self, word: str) -> bool:
+        return word in self._words["articles"] or word in self._words["possessives"]
+
+    def unstretched(self, word: str) -> str:
+        """ "Yesss" and "nooo", without the letters held down."""
+        calm = _HELD_DOWN.sub(r"\1", word)
+        return calm if calm != word and self.acts.get(calm) else word
+
+    def is_known(self, word: str) -> bool:
+        return word in self.known or any(form in self.known for form in self.inflections.forms(word))

@@ -1,0 +1,189 @@
+"""From a line of text to what it says.
+
+1. `Line` finds what the language alone can tell: words, clauses, numbers and acts such as "no".
+2. A finder for each type proposes mentions, and the longest wins each word.
+3. `stance` drops what a question only mentions and marks what is negated; `owners` gives the rest to slots.
+4. What is left of the line is read for indifference, a yes or no, and a command.
+"""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property
+
+from dlgkit.language import wholesale
+from dlgkit.language.finders.dates import relate_dates
+from dlgkit.language.findings import Findings, gather
+from dlgkit.language.free_text import asked_text
+from dlgkit.language.intents import command_in, winning_tasks
+from dlgkit.language.mentions import HIGH, Mention, Scene
+from dlgkit.language.naming import settle, slots_named
+from dlgkit.language.offers import RowTalk, row_talk
+from dlgkit.language.owners import assign_owners
+from dlgkit.language.stance import mark_negations, without_asides
+from dlgkit.language.understanding import Command, Situation, Understanding
+from dlgkit.language.verdicts import Verdict, verdict
+from dlgkit.language.vocabulary import Vocabulary
+from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.types import TextType
+
+_ORDINARY_TEXT = (None, Command.GREETING, Command.THANKS, Command.MORE)
+"""What is no command when the bot has asked for free text."""
+
+
+class Listener:
+    """Keeps nothing about a conversation, so one serves any number of them at once."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._spec)
+
+    def understand(self, text: str, situation: Situation) -> Understanding:
+        asked = [self._spec.slots[name] for name in situation.asking]
+        if secret := next((slot for slot in asked if slot.secret), None):
+            return self._secret(text, situation, secret)
+        scene, mentions, tasks = self._survey(text, situation)
+        if texts := [slot for slot in asked if isinstance(slot.type, TextType)]:
+            return self._free_text(scene, mentions, tasks, texts[0])
+        return self._interpret(scene, mentions, tasks)
+
+    def _survey(self, text: str, situation: Situation) -> tuple[Scene, list[Mention], tuple[str, ...]]:
+        """The scene, its mentions with their owners, and the tasks that the line asks for."""
+        vocabulary, spec = self._vocabulary, self._spec
+        line = vocabulary.read(text)
+        possible = spec.slots if situation.slots is None else situation.slots
+        scene = vocabulary.scene(line, situation, possible)
+        mentions = vocabulary.mentions(scene)
+        hits = winning_tasks(scene, list(vocabulary.triggers.find(line)), mentions)
+        tasks = tuple(dict.fromkeys(hit.task for hit in hits))
+        if hits:
+            own = {slot for task in tasks for slot in spec.slots_under(task)}
+            won = scene.taken | {position for hit in hits for position in hit.positions}
+            scene = vocabulary.scene(line, situation, {*own, *(situation.slots or ()), *situation.asking})
+            scene.taken |= won
+            mentions = _beside_tasks(vocabulary.mentions(scene), [hit.positions for hit in hits], own, scene)
+        scene.claim(mentions)
+        mentions = without_asides(scene, mentions)
+        mark_negations(scene, mentions)
+        assign_owners(scene, mentions)
+        relate_dates(scene, mentions)
+        return scene, mentions, tasks
+
+    def _interpret(self, scene: Scene, mentions: Sequence[Mention], tasks: tuple[str, ...]) -> Understanding:
+        situation = scene.situation
+        if situation.settling and (picked := settle(scene, situation.settling, mentions)):
+            found = gather(scene, [each for each in mentions if each.cued and each.slot != picked[0]])
+            found.fill(*picked)
+            return _understanding(found, tasks=tasks)
+        talk = row_talk(scene, mentions, self._vocabulary.times)
+        found = gather(scene, [each for each in mentions if not talk or each not in talk.beaten])
+        if talk:
+            _take_row(scene, found, talk)
+        wholesale.take_indifference(scene, found)
+        wholesale.take_all_or_none(scene, found)
+        said = verdict(scene, found)
+        named = () if talk and talk.question else slots_named(scene, found, said.answer)
+        if said.answer is not None and not named and wholesale.take_yes_or_no(scene, found, said.answer):
+            said = Verdict(None)
+        if situation.changing and not (found or named) and scene.acts("nothing"):
+            said = Verdict(True)
+        command = None if tasks and not scene.acts("cancel", "restart") else command_in(scene)
+        if command not in (Command.CANCEL, Command.RESTART) and (
+            found or named or tasks or (talk and talk.question)
+        ):
+            command = None
+        if command in (Command.GREETING, Command.THANKS) and said.answer is not None:
+            command = None
+        return _understanding(found, said, command, tasks, named, talk)
+
+    def _free_text(
+        self, scene: Scene, mentions: Sequence[Mention], tasks: tuple[str, ...], slot: Slot
+    ) -> Understanding:
+        line = scene.line
+        text, others = asked_text(scene, slot.name, mentions, alone=len(scene.situation.asking) == 1)
+        if text == line.text.strip() and not scene.unexplained(range(len(line))):
+            heard = self._interpret(scene, mentions, tasks)
+            answers = bool(scene.situation.reading) and heard.answer is not None
+            if (tasks and len(line) > 1) or heard.named or answers or heard.command not in _ORDINARY_TEXT:
+                return heard
+            if slot.allow_any and slot.name in heard.values:
+                return heard
+        if not text and not others:
+            return Understanding()
+        found = gather(scene, others)
+        if text:
+            found.fill(slot.name, text)
+        return _understanding(found, Verdict(None) if text else verdict(scene, found))
+
+    def _secret(self, text: str, situation: Situation, slot: Slot) -> Understanding:
+        """Nothing is mended or guessed, and no word of the line goes anywhere else."""
+        vocabulary = self._vocabulary
+        line = vocabulary.read(text)
+        scene = vocabulary.scene(line, Situation(situation.now, (slot.name,)), [slot.name])
+        mentions = [] if isinstance(slot.type, TextType) else vocabulary.mentions(scene)
+        scene.claim(mentions)
+        command = None if scene.unexplained(range(len(line))) or mentions else command_in(scene)
+        if command not in _ORDINARY_TEXT:
+            return Understanding(command=command)
+        found = Findings()
+        if isinstance(slot.type, TextType):
+            return (
+                Understanding({slot.name: text}, confidence={slot.name: HIGH})
+                if text.strip()
+                else Understanding()
+            )
+        if len(mentions) == 1:
+            mark_negations(scene, mentions)
+            assign_owners(scene, mentions)
+            found = gather(scene, mentions)
+        if found.confidence.get(slot.name) == HIGH:
+            return Understanding(found.values, confidence=found.confidence)
+        return Understanding(invalid=tuple(found.invalid))
+
+
+def _beside_tasks(
+    mentions: Sequence[Mention], phrases: Sequence[Sequence[int]], own: Collection[str], scene: Scene
+) -> list[Mention]:
+    """The values that no longer task phrase takes in, given to the task's own slots where they fit one."""
+    sizes = {position: len(phrase) for phrase in phrases for position in phrase}
+    kept = [each for each in mentions if sizes.get(each.start, 0) <= each.end - each.start]
+    for mention in kept:
+        options = {slot: option for slot, option in mention.options.items() if slot in own}
+        if options and not any(map(scene.expects, mention.options)):
+            mention.options = options
+    return kept
+
+
+def _take_row(scene: Scene, found: Findings, talk: RowTalk) -> None:
+    if pick := talk.pick:
+        scene.taken |= pick.positions
+        if len(pick.rows) == 1:
+            found.fill(talk.slot, pick.rows[0], pick.confidence)
+        elif pick.rows:
+            text = scene.line.source(min(pick.positions), max(pick.positions) + 1)
+            found.ask(text, [(talk.slot, row) for row in pick.rows])
+
+
+def _understanding(
+    found: Findings,
+    said: Verdict = Verdict(None),  # noqa: B008
+    command: Command | None = None,
+    tasks: tuple[str, ...] = (),
+    named: tuple[str, ...] = (),
+    talk: RowTalk | None = None,
+) -> Understanding:
+    return Understanding(
+        found.values,
+        said.answer,
+        found.confidence,
+        hedged=said.hedged,
+        command=command,
+        tasks=tasks,
+        rejected=found.rejected,
+        replaced=tuple(found.replaced),
+        invalid=tuple(found.invalid),
+        named=named,
+        ambiguities=tuple(found.ambiguities),
+        question=talk.question if talk else None,
+    )

@@ -1,0 +1,130 @@
+"""Stretches of a line that could be values, and the scene in which they are read."""
+
+import enum
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from attrs import define
+
+from dlgkit.language.cues import CueHit
+from dlgkit.language.line import Act, Line
+from dlgkit.language.understanding import Situation
+from dlgkit_dsl.model.spec import Slot
+from dlgkit_dsl.model.types import Value
+
+HIGH = 0.95
+"""The words say exactly this."""
+MEDIUM = 0.65
+"""A convention, a synonym or a mended typo had a part in it."""
+LOW = 0.35
+"""A guess."""
+
+
+class Needs(enum.IntEnum):
+    """What it takes for words to count as a value. A bare "8" is a time only where one is expected."""
+
+    NOTHING = 0
+    INVITATION = 1
+    """The slot was asked for, read back or cued."""
+    CUE = 2
+
+
+class Option(NamedTuple):
+    value: Value | None
+    """None where the words are of the right kind but outside the slot's range."""
+    confidence: float = HIGH
+    needs: Needs = Needs.NOTHING
+
+
+@define(eq=False)
+class Mention:
+    start: int
+    end: int
+    options: dict[str, Option]
+    """What the words would mean to each slot that could own them."""
+    slot: str | None = None
+    """The owner, once there is one."""
+    cued: bool = False
+    negated: bool = False
+
+    @property
+    def option(self) -> Option:
+        assert self.slot is not None
+        return self.options[self.slot]
+
+
+class Scene:
+    """A line, the situation that it was said in, and the slots that it may fill."""
+
+    def __init__(
+        self, line: Line, situation: Situation, slots: Mapping[str, Slot], hits: Iterable[CueHit]
+    ) -> None:
+        self.line = line
+        self.situation = situation
+        self.slots = slots
+        self.known = {**situation.held, **situation.reading}
+        self.hits = [hit for hit in hits if hit.cue.slot in slots]
+        self.hits_from: dict[int, list[CueHit]] = defaultdict(list)
+        self.hits_to: dict[int, list[CueHit]] = defaultdict(list)
+        for hit in self.hits:
+            self.hits_from[hit.start].append(hit)
+            self.hits_to[hit.end].append(hit)
+        self.mention_at: dict[int, Mention] = {}
+        self.taken: set[int] = set()
+        """Positions that a value or a task's phrase has won."""
+        repairs = (act for act in line.acts if "corrections" in act.roles or "changes" in act.roles)
+        self.first_correction = next((act.start for act in repairs), len(line))
+
+    def slots_of(self, *types: type) -> list[Slot]:
+        return [slot for slot in self.slots.values() if isinstance(slot.type, types)]
+
+    def expects(self, slot: str) -> bool:
+        return slot in self.situation.asking or slot in self.situation.reading
+
+    def claim(self, mentions: Iterable[Mention]) -> None:
+        for mention in mentions:
+            self.mention_at.update(dict.fromkeys(range(mention.start, mention.end), mention))
+            self.taken.update(range(mention.start, mention.end))
+
+    def act_at(self, position: int) -> Act | None:
+        """The act here, unless something else won its words: "Quit Lane" quits nothing."""
+        act = self.line.act_at.get(position)
+        return act if act and not self.taken.issuperset(range(act.start, act.end)) else None
+
+    def does(self, position: int, *roles: str) -> bool:
+        act = self.act_at(position)
+        return act is not None and any(role in act.roles for role in roles)
+
+    def acts(self, *roles: str) -> list[Act]:
+        return [act for act in self.line.acts if self.does(act.start, *roles)]
+
+    def unexplained(self, span: Iterable[int]) -> list[int]:
+        """The positions of words that are no value, cue, act or small word."""
+        line = self.line
+        return [
+            position
+            for position in span
+            if not (line.small[position] or position in self.taken or position in line.act_at)
+            and not (position in self.hits_from or position + 1 in self.hits_to)
+        ]
+
+
+def without_overlaps(line: Line, mentions: Sequence[Mention]) -> list[Mention]:
+    """Each word goes to the longest mention that wants it. Mentions of the same words become one."""
+    by_span: dict[tuple[int, int], Mention] = {}
+    for mention in mentions:
+        first = by_span.setdefault((mention.start, mention.end), mention)
+        first.options = mention.options | first.options
+
+    def rank(mention: Mention) -> tuple[int, float, int]:
+        surest = max(option.confidence for option in mention.options.values())
+        return mention.end - mention.start, surest, len(line.source(mention.start, mention.end))
+
+    taken: set[int] = set()
+    kept = []
+    for mention in sorted(by_span.values(), key=rank, reverse=True):
+        if taken.isdisjoint(span := range(mention.start, mention.end)):
+            taken.update(span)
+            kept.append(mention)
+    return sorted(kept, key=lambda mention: mention.start)

@@ -1,0 +1,65 @@
+"""Slots that a line names without giving a value: to change them, or to settle which was meant."""
+
+from collections.abc import Iterable
+
+from dlgkit.language.cues import CueHit
+from dlgkit.language.findings import Findings
+from dlgkit.language.mentions import Mention, Scene
+from dlgkit.language.stance import is_question, negation_before
+from dlgkit.language.understanding import Ambiguity
+from dlgkit_dsl.model.types import Value
+
+_KINDS = ("hint", "after", "before", "name")
+
+
+def best_named(hits: Iterable[CueHit]) -> list[list[str]]:
+    """For each run of naming words, the slots that it fits best: "return date" is not "departure date"."""
+    runs: list[dict[str, tuple[int, int]]] = []
+    end = -1
+    for hit in hits:
+        if hit.start > end or (hit.start == end and hit.cue.slot not in runs[-1]):
+            runs.append({})
+        end = max(end, hit.end)
+        covered, kind = runs[-1].get(hit.cue.slot, (0, 0))
+        runs[-1][hit.cue.slot] = covered + hit.end - hit.start, max(kind, _KINDS.index(hit.cue.kind))
+    return [[slot for slot in run if run[slot] == max(run.values())] for run in runs]
+
+
+def slots_named(scene: Scene, found: Findings, answer: bool | None) -> tuple[str, ...]:
+    """The slots that the user wants to change without saying to what: "the day is wrong"."""
+    situation, line = scene.situation, scene.line
+    complaints = [act for act in scene.acts("changes", "objections") if not negation_before(scene, act.start)]
+    if not (situation.changing or complaints or (answer is False and situation.reading)):
+        return ()
+    praised = {
+        line.clauses[act.start] for act in scene.acts("approvals") if not negation_before(scene, act.start)
+    }
+    hits = [
+        hit
+        for hit in scene.hits
+        if (situation.changing or hit.cue.slot in scene.known)
+        and (not hit.light or (situation.changing and len(line) <= 4 and not found))
+        and (hit.start not in scene.taken and line.clauses[hit.start] not in praised)
+        and (situation.changing or complaints or not is_question(line, hit.start))
+    ]
+    groups = [slots for slots in best_named(hits) if not any(map(found.touches, slots))]
+    return tuple(dict.fromkeys(slots[0] for slots in groups if len(slots) == 1))
+
+
+def settle(scene: Scene, ambiguity: Ambiguity, mentions: Iterable[Mention]) -> tuple[str, Value] | None:
+    """The option that the line picks: by its slot's name or cue, or by its place in the question."""
+    line, options = scene.line, ambiguity.options
+    slots = {slot for slot, _ in options}
+    if any(mention.cued or len(slots) == 1 for mention in mentions if not slots.isdisjoint(mention.options)):
+        return None  # the line gives the value itself
+    hits = [hit for hit in scene.hits if hit.cue.slot in slots]
+    denied = {hit.cue.slot for hit in hits if negation_before(scene, hit.start)}
+    telling = [hit for hit in hits if not hit.light] or hits
+    named = {run[0] for run in best_named(telling) if len(run) == 1} - denied
+    if len(slots) > 1 and (named or denied):
+        picked = [option for option in options if option[0] in (named or slots - denied)]
+    else:
+        places = [n.value for n in line.numbers.values() if n.ordinal and not negation_before(scene, n.start)]
+        places += [len(options)] * line.has("last_row", range(len(line)))
+        picked = [option for place, option in enumerate(options, 1) if place in places]
+    return picked[0] if len(picked) == 1 else None

@@ -1,0 +1,129 @@
+"""What a line says about the rows of a query: which one it picks, or what it asks about them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dlgkit.language.finders import rows as finder
+from dlgkit.language.finders.rows import Pick
+from dlgkit.language.finders.times import TimeFinder
+from dlgkit.language.mentions import Mention, Scene
+from dlgkit.language.stance import inquiries, is_question, negation_before
+from dlgkit.language.understanding import RowQuestion
+from dlgkit_dsl.model.expressions import SlotValue
+from dlgkit_dsl.model.spec import Slot
+from dlgkit_dsl.model.types import ListType, Row, RowType
+
+
+class RowTalk(NamedTuple):
+    slot: str
+    pick: Pick | None
+    question: RowQuestion | None
+    beaten: Sequence[Mention]
+    """Mentions whose words went to the row."""
+
+
+def row_talk(scene: Scene, mentions: Sequence[Mention], clock: TimeFinder) -> RowTalk | None:
+    situation = scene.situation
+    for slot in scene.slots_of(RowType):
+        shown, chosen = situation.offered.get(slot.name, ()), scene.known.get(slot.name)
+        if not (shown or isinstance(chosen, dict)):
+            continue
+        everything = situation.found.get(slot.name, ())
+        pick = _among_shown(scene, slot, shown, everything, clock) if shown else None
+        pick = pick or _by_name(scene, slot, everything, mentions)
+        question = _question(scene, list(chosen if isinstance(chosen, dict) else shown[0]), pick)
+        beaten = finder.overlapping(mentions, pick) if pick else []
+        if question:
+            asking = [each for each in mentions if is_question(scene.line, each.start)]
+            return RowTalk(slot.name, None, question, [*beaten, *asking])
+        # "Italian", with several such rows, narrows the search.
+        narrows = pick and len(pick.rows) > 1 and any(_is_listed(scene, each) for each in beaten)
+        if pick and not narrows and pick.positions.isdisjoint(inquiries(scene.line)):
+            return RowTalk(slot.name, pick, None, beaten)
+    return None
+
+
+def _is_listed(scene: Scene, mention: Mention) -> bool:
+    return any(isinstance(scene.slots[slot].type, ListType) for slot in mention.options)
+
+
+def _label(slot: Slot, row: Row) -> str:
+    if slot.row_label is None:
+        return str(next(iter(row.values()), ""))
+    pieces = slot.row_label.pieces
+    return "".join(
+        str(row.get(each.column or "", "") if isinstance(each, SlotValue) else each) for each in pieces
+    )
+
+
+def _whole_label(scene: Scene, slot: Slot, rows: Sequence[Row]) -> Pick | None:
+    pick = finder.by_label(scene.line, rows, [_label(slot, row) for row in rows])
+    return pick if pick and not negation_before(scene, min(pick.positions)) else None
+
+
+def _among_shown(
+    scene: Scene, slot: Slot, shown: Sequence[Row], everything: Sequence[Row], clock: TimeFinder
+) -> Pick | None:
+    line = scene.line
+    if labelled := _whole_label(scene, slot, shown):
+        return labelled
+    place = finder.by_place(scene, shown)
+    if place and place.rows:
+        return place
+    if scene.unexplained(range(len(line))) and (off_show := _whole_label(scene, slot, everything)):
+        return off_show
+    times = {
+        span: times for span, times in clock.readings(scene).items() if not negation_before(scene, span.start)
+    }
+    pick = finder.by_extreme(scene, everything or shown) or finder.by_cells(scene, shown, times) or place
+    if pick is None and len(shown) == 1:
+        starts = [
+            at for at in range(len(line)) if line.starts("this_row", at) and not negation_before(scene, at)
+        ]
+        return (
+            Pick(shown, frozenset(range(starts[0], line.marks[starts[0]]["this_row"].end)))
+            if starts
+            else None
+        )
+    return pick
+
+
+def _by_name(scene: Scene, slot: Slot, rows: Sequence[Row], mentions: Sequence[Mention]) -> Pick | None:
+    """A row that is not on show is picked by its whole label, and only from words that are no other value."""
+    if slot.name in scene.situation.offered or not scene.unexplained(range(len(scene.line))):
+        return None
+    pick = _whole_label(scene, slot, rows)
+    return pick if pick and not any(each.cued for each in finder.overlapping(mentions, pick)) else None
+
+
+def _question(scene: Scene, columns: Sequence[str], pick: Pick | None) -> RowQuestion | None:
+    line = scene.line
+    row = pick.rows[0] if pick and len(pick.rows) == 1 else None
+    everywhere, asides = range(len(line)), inquiries(line)
+    named = {
+        column: position
+        for column, position in finder.columns_named(line, columns).items()
+        if not (pick and position in pick.positions) and _is_asked_about(scene, position, asides)
+    }
+    if named:
+        return RowQuestion(tuple(named), row)
+    return (
+        RowQuestion((), row)
+        if line.has("row_details", everywhere) or (pick and pick.positions & asides)
+        else None
+    )
+
+
+def _is_asked_about(scene: Scene, position: int, asides: set[int]) -> bool:
+    """A column's name asks for its cell, unless it comes with a value or a wish to change it."""
+    line, clause = scene.line, scene.line.clauses[position]
+    if position in asides:
+        return True
+    near = range(max(clause.start, position - 8), min(clause.stop, position + 8))
+    if any(
+        at in scene.mention_at or scene.does(at, "changes", "objections", "any", "any_of", "more")
+        for at in near
+    ):
+        return False
+    names_slot = position in scene.hits_from and (scene.situation.changing or bool(scene.acts("no")))
+    return not names_slot and (is_question(line, position) or not scene.unexplained(set(near) - {position}))

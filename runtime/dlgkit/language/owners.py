@@ -1,0 +1,161 @@
+"""Gives each mention one owner: a cue first, then the slot just asked, then the only slot that fits.
+
+A mention left with no owner and several options is for the user to settle.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from dlgkit.language.mentions import LOW, MEDIUM, Mention, Needs, Scene
+from dlgkit.language.pointing import DECISIVE, cue_scores, spend_cues
+from dlgkit.language.stance import holds
+from dlgkit_dsl.model.types import DateType, ManyType, NumberType
+
+
+def invited(scene: Scene, mentions: Sequence[Mention]) -> list[Mention]:
+    """Drops the readings that only count where they are expected, and are not."""
+    for mention in mentions:
+        if any(option.needs for option in mention.options.values()):
+            scores = cue_scores(scene, mention, set())
+            mention.options = {
+                slot: option
+                for slot, option in mention.options.items()
+                if not option.needs
+                or scores.get(slot, 0) >= DECISIVE
+                or (option.needs is Needs.INVITATION and _is_open(scene, slot))
+            }
+    return [mention for mention in mentions if mention.options]
+
+
+def _is_open(scene: Scene, slot: str) -> bool:
+    settling = scene.situation.settling
+    if settling and any(slot == name for name, _ in settling.options):
+        return True
+    return scene.expects(slot) or (slot in scene.known and bool(scene.first_correction < len(scene.line)))
+
+
+def assign_owners(scene: Scene, mentions: Sequence[Mention]) -> None:
+    spent: set[int] = set()
+    scores: dict[Mention, dict[str, float]] = {}
+    for mention in mentions:
+        scores[mention] = cue_scores(scene, mention, spent)
+        spend_cues(scene, mention, scores[mention], spent)
+        _follow_cues(scene, mention, scores[mention])
+    owners = _Owners(scene, mentions)
+    for mention in sorted(mentions, key=lambda mention: not mention.negated):
+        if mention.slot is None:
+            owners.place(mention, scores[mention])
+
+
+def _follow_cues(scene: Scene, mention: Mention, scores: dict[str, float]) -> None:
+    best = max(scores.values(), default=0)
+    if best < DECISIVE:
+        return
+    cued = [slot for slot, score in scores.items() if score == best]
+    asked = [slot for slot in mention.options if slot in scene.situation.asking and slot not in cued]
+    # "For 8", asked for a time once the party is known, is no new party.
+    if asked and best < 11 and all(_counts_again(scene, slot, asked[0]) for slot in cued):
+        return
+    mention.options = {slot: mention.options[slot] for slot in cued}
+    mention.cued = True
+    if len(cued) == 1:
+        mention.slot = cued[0]
+
+
+def _counts_again(scene: Scene, cued: str, asked: str) -> bool:
+    kinds = type(scene.slots[cued].type), type(scene.slots[asked].type)
+    return cued in scene.known and kinds[0] is not kinds[1] and scene.first_correction == len(scene.line)
+
+
+class _Owners:
+    """Places the mentions that no cue has claimed."""
+
+    def __init__(self, scene: Scene, mentions: Sequence[Mention]) -> None:
+        self._scene = scene
+        self._previous = dict(zip(mentions[1:], mentions, strict=False))
+        self._filled = {each.slot: each for each in mentions if each.slot and not each.negated}
+        self._emptied = {each.slot for each in mentions if each.slot and each.negated}
+        self._waiting = Counter(
+            frozenset(each.options) for each in mentions if not (each.slot or each.negated)
+        )
+
+    def place(self, mention: Mention, scores: dict[str, float]) -> None:
+        alike = frozenset(mention.options)
+        slots = self._narrow(mention, scores)
+        if len(slots) > 1 and not mention.negated and self._in_turn(slots, self._waiting[alike]):
+            slots = slots[:1]
+            _cap(mention, slots[0], MEDIUM if self._waiting[alike] > 1 else LOW)
+        self._waiting[alike] -= not mention.negated
+        mention.options = {slot: mention.options[slot] for slot in slots}
+        if len(slots) != 1:
+            return
+        mention.slot = slot = slots[0]
+        if mention.negated:
+            self._emptied.add(slot)
+            return
+        self._filled.setdefault(slot, mention)
+        if isinstance(self._scene.slots[slot].type, NumberType) and not self._scene.expects(slot):
+            _cap(mention, slot, MEDIUM)
+
+    def _narrow(self, mention: Mention, scores: dict[str, float]) -> list[str]:
+        """Each test in turn keeps the slots that pass it, unless none does."""
+        scene, options = self._scene, mention.options
+        best = max(scores.values(), default=0)
+        tests: list[Callable[[str], object]] = [
+            lambda slot: mention.negated and holds(scene, slot, mention),
+            lambda slot: self._continues(mention, slot),
+            lambda slot: slot in self._emptied and slot not in self._filled,
+            lambda slot: self._is_free(slot, mention),
+            lambda slot: slot in scene.situation.asking,
+            lambda slot: options[slot].value is not None,
+            lambda slot: not options[slot].needs,
+            lambda slot: scores.get(slot) == best,
+            lambda slot: self._is_counted(mention, slot),
+            lambda slot: slot in scene.situation.reading,
+            lambda slot: not scene.situation.reading and holds(scene, slot, mention),
+            lambda slot: slot in scene.known and scene.first_correction < mention.start,
+        ]
+        slots = [slot for slot in scene.slots if slot in options] if len(options) > 1 else list(options)
+        for test in tests:
+            if len(slots) == 1:
+                break
+            slots = [slot for slot in slots if test(slot)] or slots
+        return slots
+
+    def _is_free(self, slot: str, mention: Mention) -> bool:
+        return (
+            slot not in self._filled or mention.negated or isinstance(self._scene.slots[slot].type, ManyType)
+        )
+
+    def _is_counted(self, mention: Mention, slot: str) -> bool:
+        """A number before a noun is a count of things."""
+        kind = self._scene.slots[slot].type
+        return isinstance(kind, NumberType) and kind.whole and not self._scene.line.ends_phrase(mention.end)
+
+    def _continues(self, mention: Mention, slot: str) -> bool:
+        """The second value of "from Leeds or Derby", or of "from Leeds, I mean Derby"."""
+        previous = self._previous.get(mention)
+        if previous is None or previous.slot != slot:
+            return False
+        between = range(previous.end, mention.start)
+        return self._scene.line.has("or", between) or corrects(self._scene, previous, mention)
+
+    def _in_turn(self, slots: Sequence[str], waiting: int) -> bool:
+        """Whether to take slots in the order declared: a value for each, or all asked for and of one type."""
+        scene = self._scene
+        one_type = len({type(scene.slots[slot].type) for slot in slots}) == 1
+        # Dates come in order, so the first is the one that people give first.
+        first_date = isinstance(scene.slots[slots[0]].type, DateType) and scene.known.keys().isdisjoint(slots)
+        all_asked = all(slot in scene.situation.asking for slot in slots)
+        return one_type and (waiting == len(slots) or all_asked or first_date)
+
+
+def corrects(scene: Scene, earlier: Mention, later: Mention) -> bool:
+    """Whether the user took the earlier value back in mid-line."""
+    around = range(earlier.end, min(later.end + 1, len(scene.line)))
+    return any(scene.does(position, "corrections", "no", "changes") for position in around)
+
+
+def _cap(mention: Mention, slot: str, confidence: float) -> None:
+    option = mention.options[slot]
+    mention.options[slot] = option._replace(confidence=min(option.confidence, confidence))

@@ -1,0 +1,174 @@
+"""Whether the user means a value, turns it down, or only mentions it in a question."""
+
+from collections.abc import Sequence
+
+from dlgkit.language.line import Act, Line
+from dlgkit.language.mentions import Mention, Scene
+from dlgkit_dsl.model.types import ListType, ManyType, YesNoType
+
+_REACH = 7
+_AGAINST = ("negations", "removals")
+
+
+def inquiries(line: Line) -> set[int]:
+    """The positions inside questions about how things are, such as "does it stop at Ely?"."""
+    inside: set[int] = set()
+    stop = 0
+    for start, marks in enumerate(line.marks):
+        mark = marks.get("inner_inquiries") or (_opens_clause(line, start) and marks.get("inquiries"))
+        if mark and start >= stop and marks.get("requests", (0,))[0] < mark.end:
+            stop = line.sentences[start].stop
+            stop = next((at for at in range(mark.end, stop) if _turns_to_request(line, at)), stop)
+            if not line.has("availability", range(start, stop)):
+                inside.update(range(start, stop))
+    return inside
+
+
+def _opens_clause(line: Line, start: int) -> bool:
+    return not line.joined(start) or line.follows("connectives", start) or line.follows("but", start)
+
+
+def _turns_to_request(line: Line, position: int) -> bool:
+    return _opens_clause(line, position) and line.starts("requests", position)
+
+
+def is_question(line: Line, position: int) -> bool:
+    """By its question mark, or by the word that opens its clause."""
+    last = line.sentences[position].stop - 1
+    start = line.clauses[position].start
+    start += line.starts("but", start) or line.starts("connectives", start)
+    marked = "?" in line.gap_after(last) and line.clauses[position].stop == last + 1
+    return marked or line.starts("questions", start)
+
+
+def without_asides(scene: Scene, mentions: Sequence[Mention]) -> list[Mention]:
+    """Leaves out what a question only mentions, and second choices ("if not, then ...")."""
+    asides = inquiries(scene.line)
+    fallback = min((act.start for act in scene.acts("fallbacks")), default=len(scene.line))
+    first_choices = {slot for mention in mentions if mention.start < fallback for slot in mention.options}
+    return [
+        mention
+        for mention in mentions
+        if mention.start not in asides
+        and not _asks_about_switch(scene, mention)
+        and not (mention.start > fallback and first_choices.issuperset(mention.options))
+    ]
+
+
+def _asks_about_switch(scene: Scene, mention: Mention) -> bool:
+    """ "Is there parking?" asks; "is there one with parking?" wishes."""
+    line = scene.line
+    if not _is(scene, mention, YesNoType) or not is_question(line, mention.start):
+        return False
+    return not any(line.starts("wishes", position) for position in line.before(mention.start, 2 * _REACH))
+
+
+def _is(scene: Scene, mention: Mention, *types: type) -> bool:
+    return any(isinstance(scene.slots[slot].type, types) for slot in mention.options)
+
+
+def mark_negations(scene: Scene, mentions: Sequence[Mention]) -> None:
+    previous = None
+    for mention in mentions:
+        act = negation_before(scene, mention.start)
+        if act is not None:
+            mention.negated = _turns_down(scene, act, mention)
+        elif previous and previous.negated and _listed_with(scene, previous, mention):
+            mention.negated = True
+        mention.negated = mention.negated or _refused_after(scene, mention) or _swapped_out(scene, mention)
+        previous = mention
+
+
+def negation_before(scene: Scene, start: int) -> Act | None:
+    """The negation that governs these words: one in their clause, with little else between."""
+    line, content = scene.line, 0
+    for position in line.before(start, _REACH):
+        if position < line.clauses[start].start - line.starts("but", line.clauses[start].start):
+            break
+        if scene.does(position, *_AGAINST) or _cancels_item(scene, position, start):
+            act = line.act_at[position]
+            # "No I want Friday": this "no" answers the bot. A language may have one word for both.
+            answers = (
+                "no" in act.roles and act.end < start and "removals" in act.roles and line.small[act.end]
+            )
+            return None if answers else act
+        content += len(scene.unexplained([position]))
+        if content > 1 or position in scene.taken or line.starts("and", position):
+            break
+        if scene.does(position, "corrections", "changes", "only", "any"):
+            break
+    return None
+
+
+def _cancels_item(scene: Scene, position: int, start: int) -> bool:
+    mention = scene.mention_at.get(start)
+    return bool(mention and scene.does(position, "cancel") and _is(scene, mention, ManyType, YesNoType))
+
+
+def _turns_down(scene: Scene, act: Act, mention: Mention) -> bool:
+    """A bare "no" is told from a negation by its value: "no Friday" corrects Monday, and rejects Friday."""
+    if "no" not in act.roles or _is(scene, mention, ManyType, YesNoType):
+        return True
+    if act.end < mention.start and not all(map(scene.line.small.__getitem__, range(act.end, mention.start))):
+        return True
+    known = [
+        (scene.known[slot], option.value) for slot, option in mention.options.items() if slot in scene.known
+    ]
+    if known:
+        return any(old == new for old, new in known)
+    return not scene.situation.yes_no and (_is(scene, mention, ListType) or act.end < mention.start)
+
+
+def _listed_with(scene: Scene, previous: Mention, mention: Mention) -> bool:
+    """ "Not Monday or Tuesday", "drop the cot and the towels"."""
+    line, between = scene.line, range(previous.end, mention.start)
+    if len(between) > 3 or not line.joined(previous.end) or scene.unexplained(between):
+        return False
+    if line.has("or", between):
+        return True
+    only_link = all(line.starts("and", at) or line.starts("articles", at) for at in between)
+    # "No onions and cheese" could go either way; a verb of removal covers both.
+    act = negation_before(scene, previous.start)
+    covers = act is None or "no" not in act.roles
+    return (
+        only_link
+        and covers
+        and line.has("and", between)
+        and previous.options.keys() == mention.options.keys()
+    )
+
+
+def _refused_after(scene: Scene, mention: Mention) -> bool:
+    """ "Monday doesn't work"; "parking: no"."""
+    line = scene.line
+    for position in range(mention.end, min(mention.end + 4, line.sentences[mention.start].stop)):
+        act = scene.act_at(position)
+        if act and (position == mention.end or line.joined(position)):
+            closes = not line.joined(act.end)
+            labelled = "no" in act.roles and closes and _is(scene, mention, YesNoType)
+            bare = "no" in act.roles or "negations" in act.roles
+            return labelled or ("refusals" in act.roles and line.joined(position) and (closes or not bare))
+        if position in scene.taken or not line.joined(position) or scene.unexplained([position]):
+            break
+    return False
+
+
+def _swapped_out(scene: Scene, mention: Mention) -> bool:
+    """The old value in "change Monday to Friday", or "swap the cot for towels"."""
+    line = scene.line
+    link = line.marks[mention.end].get("swap_links")
+    if not link or not any(
+        scene.does(position, "changes") for position in line.before(mention.start, _REACH)
+    ):
+        return False
+    new = scene.mention_at.get(link.end) or scene.mention_at.get(link.end + 1)
+    shared = mention.options.keys() & new.options.keys() if new else set()
+    if not new or any(holds(scene, slot, new) for slot in shared):
+        return False
+    return any(holds(scene, slot, mention) for slot in shared)
+
+
+def holds(scene: Scene, slot: str, mention: Mention) -> bool:
+    """Whether the slot already has the value mentioned."""
+    known, value = scene.known.get(slot), mention.options[slot].value
+    return value is not None and (value in known if isinstance(known, list) else value == known)

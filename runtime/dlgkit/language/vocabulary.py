@@ -1,0 +1,89 @@
+"""All the words that one bot knows: its language's, and its spec's."""
+
+from collections.abc import Collection
+
+from dlgkit.language.cues import Cues
+from dlgkit.language.finders.amounts import find_amounts
+from dlgkit.language.finders.choices import ChoiceFinder
+from dlgkit.language.finders.dates import DateFinder
+from dlgkit.language.finders.patterns import find_patterns
+from dlgkit.language.finders.switches import find_switches
+from dlgkit.language.finders.times import TimeFinder
+from dlgkit.language.free_text import cued_texts
+from dlgkit.language.intents import Triggers
+from dlgkit.language.lexicon import Lexicon
+from dlgkit.language.line import Line
+from dlgkit.language.mentions import Mention, Scene, without_overlaps
+from dlgkit.language.owners import invited
+from dlgkit.language.spelling import Speller
+from dlgkit.language.understanding import Situation
+from dlgkit_dsl.model.spec import Spec
+
+_SHORTEST_MENDED = 5
+
+
+class Vocabulary:
+    def __init__(self, spec: Spec) -> None:
+        self._slots = spec.slots
+        self._lexicon = lexicon = Lexicon(spec.language)
+        self._cues = Cues(spec, lexicon)
+        self._choices = ChoiceFinder(spec, lexicon)
+        self._dates = DateFinder(spec.language)
+        self.times = TimeFinder(spec.language)
+        self.triggers = Triggers(spec, lexicon)
+        own = self._cues.words | self.triggers.words
+        self._stems = set(lexicon.stems(list(own)))
+        self._speller = Speller(
+            {word for word in own | lexicon.worth_mending if len(word) >= _SHORTEST_MENDED}
+        )
+
+    def read(self, text: str) -> Line:
+        return Line(text, self._lexicon, self._mend)
+
+    def _mend(self, word: str) -> str:
+        lexicon = self._lexicon
+        if word in lexicon.known or not word.isalpha():
+            return word
+        if (calm := lexicon.unstretched(word)) != word:
+            return calm
+        if len(word) < _SHORTEST_MENDED or lexicon.is_known(word) or lexicon.stems([word])[0] in self._stems:
+            return word
+        mended = None if self._choices.has_word(word) else self._speller.nearest(word)
+        return mended if mended and mended[0] == word[0] else word
+
+    def scene(self, line: Line, situation: Situation, names: Collection[str]) -> Scene:
+        """A secret slot is in the scene only when it is asked for."""
+        slots = {
+            name: slot
+            for name, slot in self._slots.items()
+            if name in situation.asking or (name in names and not slot.secret)
+        }
+        return Scene(line, situation, slots, self._cues.find(line))
+
+    def mentions(self, scene: Scene) -> list[Mention]:
+        """Every value in the line, no two sharing a word."""
+        choices = list(self._choices.find(scene))
+        proposed = [
+            *choices,
+            *self._dates.find(scene),
+            *self.times.find(scene),
+            *find_amounts(scene, {choice.start for choice in choices}),
+            *find_patterns(scene),
+            *find_switches(scene),
+        ]
+        mentions = without_overlaps(
+            scene.line, invited(scene, [each for each in proposed if _stands(scene, each)])
+        )
+        texts = list(cued_texts(scene, mentions))
+        inside = {position for text in texts for position in range(text.start, text.end)}
+        kept = [each for each in mentions if inside.isdisjoint(range(each.start, each.end))]
+        return sorted([*kept, *texts], key=lambda mention: mention.start)
+
+
+def _stands(scene: Scene, mention: Mention) -> bool:
+    """A longer set phrase takes a value's words ("one moment"), unless the value answers the question."""
+    act = scene.line.act_at.get(mention.start)
+    if act is None or act.end < mention.end or act.end - act.start == mention.end - mention.start:
+        return True
+    idiom = not {"neutral", "wait", "greeting"}.isdisjoint(act.roles)
+    return not idiom and any(slot in scene.situation.asking for slot in mention.options)

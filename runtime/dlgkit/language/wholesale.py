@@ -1,0 +1,135 @@
+"""Answers that name no value: "I don't mind", "none", "all of them", and a bare yes or no to a slot."""
+
+from collections.abc import Iterable
+
+from dlgkit.language.findings import Findings
+from dlgkit.language.line import Act
+from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Scene
+from dlgkit.language.naming import best_named
+from dlgkit.language.stance import negation_before
+from dlgkit_dsl.model.types import ANY, ManyType, NumberType, YesNoType
+
+_REACH = 7
+_NOT_A_SHRUG = ("objections", "changes", "corrections", "goodbye", "cancel", "restart", "help")
+
+
+def take_indifference(scene: Scene, found: Findings) -> None:
+    for act in scene.acts("any", "any_of"):
+        if negation_before(scene, act.start) or scene.line.follows("existence", act.start):
+            continue
+        named = _named_after(scene, act) if "any_of" in act.roles else []
+        if not named and "any" in act.roles:
+            named = _named_around(scene, act)
+        slots = named or (scene.situation.asking if _answers_alone(scene, act, found) else ())
+        for slot in slots:
+            switch = named and isinstance(scene.slots[slot].type, YesNoType)
+            if slot in scene.slots and scene.slots[slot].allow_any and (switch or slot not in found.values):
+                found.fill(slot, ANY)
+
+
+def _named(scene: Scene, positions: Iterable[int]) -> list[str]:
+    hits = [hit for position in positions for hit in scene.hits_from.get(position, ())]
+    hits = [hit for hit in hits if not hit.light or hit.cue.kind != "before"]
+    return [slot for slots in best_named(sorted(hits)) for slot in slots]
+
+
+def _named_after(scene: Scene, act: Act) -> list[str]:
+    """ "Any area", "any kind of food or price"; but "any parking?" asks for parking."""
+    line, end = scene.line, act.end
+    while line.joined(end) and end < act.end + _REACH:
+        if end in scene.taken or (
+            end not in scene.hits_from and end + 1 not in scene.hits_to and not _links(scene, end)
+        ):
+            break
+        end += 1
+    return _named(scene, range(act.start, end))
+
+
+def _links(scene: Scene, position: int) -> bool:
+    return any(scene.line.starts(role, position) for role in ("kinds", "or", "and", "articles")) or (
+        scene.line.follows("kinds", position + 1)
+    )
+
+
+def _named_around(scene: Scene, act: Act) -> list[str]:
+    """ "I don't care about the area", "the price doesn't matter"."""
+    line, clause = scene.line, scene.line.clauses[act.start]
+    if inside := _named(scene, range(act.start, act.end)):
+        return inside
+    if "any_of" in act.roles:
+        return []
+    for positions in (range(act.end, clause.stop), range(act.start - 1, clause.start - 1, -1)):
+        reached = []
+        for position in positions[:_REACH]:
+            mention = scene.mention_at.get(position)
+            if mention and not any(isinstance(scene.slots[slot].type, YesNoType) for slot in mention.options):
+                break
+            new_statement = position < act.start and line.starts("and", position) and line.small[position + 1]
+            if new_statement or (line.starts("wishes", position) and not line.small[position]):
+                break
+            reached.append(position)
+        if named := _named(scene, reached):
+            return named
+    return []
+
+
+def _answers_alone(scene: Scene, act: Act, found: Findings) -> bool:
+    """ "Anything is fine" answers the question; "anything cheap" and "any others?" do not."""
+    line = scene.line
+    if "any_of" not in act.roles:
+        return "any" in act.roles
+    if any(map(found.values.__contains__, scene.situation.asking)):
+        return False
+    rest = range(act.end, min(line.clauses[act.start].stop, act.end + _REACH))
+    if scene.taken.intersection(rest) or any(scene.does(position, "more") for position in rest):
+        return False
+    unexplained = scene.unexplained(rest)
+    return (
+        not unexplained
+        or ("any" in act.roles and unexplained[0] > act.end)
+        or len(line.clauses[act.start]) <= 5
+    )
+
+
+def take_all_or_none(scene: Scene, found: Findings) -> None:
+    for slot in scene.slots_of(ManyType, NumberType):
+        asked = slot.name in scene.situation.asking
+        if slot.name in found.values:
+            continue
+        named = [hit for hit in scene.hits if hit.cue.slot == slot.name and not hit.light]
+        denied = any(scene.does(hit.start - 1, "removals") for hit in named)
+        none = denied or (asked and not found and bool(scene.acts("nothing")))
+        if isinstance(slot.type, NumberType):
+            if none and (slot.type.low or 0) <= 0:
+                found.fill(slot.name, 0)
+        elif isinstance(slot.type, ManyType):
+            everything = asked and any(
+                not negation_before(scene, act.start) for act in scene.acts("everything")
+            )
+            if everything or (none and slot.name not in found.rejected):
+                names = [choice.name for choice in slot.type.choices] if everything else []
+                found.fill(
+                    slot.name, [name for name in names if name not in found.rejected.get(slot.name, ())]
+                )
+                found.replaced.append(slot.name)
+
+
+def take_yes_or_no(scene: Scene, found: Findings, answer: bool) -> bool:
+    """Gives a yes or no to the slot that was asked for, and tells whether it did."""
+    situation, line = scene.situation, scene.line
+    asked = [scene.slots[name] for name in situation.asking if name in scene.slots]
+    asked = [slot for slot in asked if slot.name not in found.values]
+    if switches := [slot for slot in asked if isinstance(slot.type, YesNoType)]:
+        if found and situation.reading.keys() & found.values.keys():
+            return False
+        found.fill(switches[0].name, answer, HIGH if len(asked) == 1 else LOW)
+        return True
+    if answer or found or situation.reading or not asked or scene.unexplained(line.sentences[0]):
+        return False
+    for slot in asked:  # "Any preference?" "No."
+        if isinstance(slot.type, ManyType):
+            found.fill(slot.name, [], MEDIUM)
+            found.replaced.append(slot.name)
+        elif slot.allow_any and not (line.has("thanks", range(len(line))) or scene.acts(*_NOT_A_SHRUG)):
+            found.fill(slot.name, ANY, MEDIUM)
+    return bool(found)
