@@ -70,6 +70,8 @@ def book(
 
 def cancel(reference: str, user: str | None) -> None:
     with bookings() as database:
-        deleted = database.execute("DELETE FROM bookings WHERE reference = ? AND user IS ?", [reference, user])
+        deleted = database.execute(
+            "DELETE FROM bookings WHERE reference = ? AND user IS ?", [reference, user]
+        )
         if not deleted.rowcount:
             raise dlgkit.Refuse(f"I can't find a booking {reference} of yours.", "reference")

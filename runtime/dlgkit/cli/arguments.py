@@ -21,7 +21,9 @@ class SpecPath(click.ParamType[Path]):
             return Path(value)
         examples = bundled_examples()
         if value not in examples:
-            self.fail(f"there is no file {value}. The bundled examples are {', '.join(examples)}.", param, ctx)
+            self.fail(
+                f"there is no file {value}. The bundled examples are {', '.join(examples)}.", param, ctx
+            )
         return examples[value]
 
 

@@ -5,9 +5,23 @@ from typing import Any
 
 import click
 
+from dlgkit.cli.text import inert
 from dlgkit_dsl.errors import DlgError
 
-COMMANDS = ("new", "chat", "check", "fmt", "compile", "train", "eval", "test", "explain", "fit", "serve", "lsp")
+COMMANDS = (
+    "new",
+    "chat",
+    "check",
+    "fmt",
+    "compile",
+    "train",
+    "eval",
+    "test",
+    "explain",
+    "fit",
+    "serve",
+    "lsp",
+)
 
 
 class LazyGroup(click.Group):
@@ -24,7 +38,7 @@ class LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except DlgError as error:
-            click.echo(error, err=True)
+            click.echo(inert(str(error)), err=True)
             ctx.exit(1)
 
 

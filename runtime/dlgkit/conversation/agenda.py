@@ -11,8 +11,12 @@ from dlgkit_dsl.model.types import Value
 
 def start_task(turn: Turn, name: str) -> Task:
     """Interrupt the running task with this one, or go back to it if it is already open."""
-    state = turn.state
     share_kept(turn)
+    return open_task(turn, name)
+
+
+def open_task(turn: Turn, name: str) -> Task:
+    state = turn.state
     waiting = (task for task in state.tasks if task.name == name)
     task = next(waiting, None) or Task(name, turn.kit, Run(turn.kit.policy, name))
     state.tasks = [other for other in state.tasks if other is not task] + [task]

@@ -47,7 +47,7 @@ def _reopen(turn: Turn, task: Task, named: list[str]) -> None:
 
 
 def _answer_go_ahead(turn: Turn, task: Task, heard: Understanding, question: Question) -> None:
-    if heard.answer is None or (heard.hedged and heard.question):
+    if (heard.answer is None and not heard.hedged) or (heard.hedged and heard.question):
         return
     turn.taken = True
     if heard.answer and not (heard.hedged or heard.rejected):
@@ -71,6 +71,8 @@ def _answer_read_back(
     if heard.answer is False and not (moved_on or restated or disputed):
         turn.taken = True
         task.run.reject()
+        if len(read) == 1:
+            turn.say("my_mistake")
     elif restated or moved_on or (heard.answer and (disputed or not heard.hedged)):
         turn.taken = True
         task.run.agree()
@@ -80,6 +82,8 @@ def _answer_other(turn: Turn, task: Task, answer: bool, question: Question) -> N
     if question.kind is Asks.CHANGE:
         # "Nothing" leads back to the same read-back, so it must wear patience down.
         task.run.withdraw()
+        turn.say("okay")
+    elif question.kind is Asks.MEANING and not answer:
         turn.say("okay")
     elif question.kind is Asks.RETRY:
         turn.taken = True

@@ -27,7 +27,7 @@ def apply_values(turn: Turn, task: Task, heard: Understanding) -> set[str]:
         if value is None:
             _clear(turn, task, slot)
         else:
-            _fill(turn, task, slot, value, _status(turn, slot, heard))
+            _fill(turn, task, slot, value, heard)
     for slot in wanted.keys() - changes.keys():
         _restate(turn, task, slot, _status(turn, slot, heard))
     task.drop_emptied()
@@ -83,10 +83,10 @@ def _pass_checks(turn: Turn, task: Task, changes: Mapping[str, Value | None]) ->
     return allowed
 
 
-def _fill(turn: Turn, task: Task, name: str, value: Value, status: Status) -> None:
-    slot, asked = turn.kit.spec.slots[name], turn.state.question.asking
+def _fill(turn: Turn, task: Task, name: str, value: Value, heard: Understanding) -> None:
+    slot, asked, status = turn.kit.spec.slots[name], turn.state.question.asking, _status(turn, name, heard)
     surprising = name in task.values or status < Status.HIGH or slot.default is not None
-    if not slot.secret and (surprising or (asked and asked not in turn.filled and asked != name)):
+    if not slot.secret and (surprising or (asked and asked not in heard.values)):
         turn.noted[name] = value
     task.fill(name, value, status)
     task.tries.pop(name, None)

@@ -38,6 +38,9 @@ def query(turn: Turn, task: Task, move: Move) -> None:
         described = turn.kit.wording.mentions(search.wanted, turn.now) if search.wanted else ""
         turn.say("no_rows" if described else "no_rows_at_all", values=described)
     task.run.found(move.part, count)
+    if any(slot in task.said and task.run.status(slot) is Status.EMPTY for slot in task.spent):
+        # The way on would be to change a value that a call has acted on, such as a verified account.
+        end_task(turn, "failed")
 
 
 def call(turn: Turn, task: Task, move: Move) -> None:
@@ -63,7 +66,7 @@ def call(turn: Turn, task: Task, move: Move) -> None:
         turn.say("call_failed")
         task.run.call_failed()
     else:
-        task.spent += [slot for slot in given if slot in task.values and slot not in task.spent]
+        task.spend(given)
         task.run.finish()
 
 

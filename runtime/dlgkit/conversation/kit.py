@@ -1,9 +1,9 @@
 """All that the conversations of one bot share. None of it changes as they talk."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dlgkit.conversation.hooks import Function, Hooks, find_functions
 from dlgkit.hierarchy import Policy
@@ -17,8 +17,6 @@ from dlgkit_dsl.values import rows_matching
 if TYPE_CHECKING:
     from dlgkit.domain import Domain
 
-Filter = tuple[tuple[str, Value | tuple[str, ...]], ...]
-
 
 class Kit:
     def __init__(self, spec: Spec, policy: Policy, hooks: Mapping[str, Function], store: Path | None) -> None:
@@ -31,7 +29,7 @@ class Kit:
         self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
         self.defaults = _defaults(spec)
         self._given_hooks = hooks
-        self._search = lru_cache(maxsize=256)(self._scan)
+        self._cached_scan: Callable[..., list[Row]] = lru_cache(maxsize=256, typed=True)(self._scan)
         self.domain = self._open_domain(store)
 
     @cached_property
@@ -41,13 +39,11 @@ class Kit:
 
     def rows(self, table: str, wanted: Mapping[str, Value]) -> list[Row]:
         """Rows of a table's file. A saved conversation holds the filter, so it is often run again."""
-        key = tuple((column, tuple(v) if isinstance(v, list) else v) for column, v in wanted.items())
-        if any(isinstance(value, dict) for value in wanted.values()):
-            return self._scan(table, key)
-        return self._search(table, key)
+        if any(isinstance(value, list | dict) for value in wanted.values()):
+            return self._scan(table, **wanted)
+        return self._cached_scan(table, **wanted)
 
-    def _scan(self, table: str, key: Filter) -> list[Row]:
-        wanted = {column: list(v) if isinstance(v, tuple) else v for column, v in key}
+    def _scan(self, table: str, /, **wanted: Any) -> list[Row]:
         return rows_matching(self.spec.tables[table].rows, wanted)
 
     @cached_property

@@ -30,7 +30,7 @@ def ask_for_slot(turn: Turn, task: Task, name: str, choice: Choice | None = None
     question = Question(Asks.SLOT, text, asking=name, choice=choice)
     if isinstance(slot.type, RowType):
         offer_rows(turn, task, slot, question)
-    elif 0 < tries < len(slot.asks):
+    elif tries and len(slot.asks) > 1:
         turn.apology = ""
         turn.ask(question)
     elif choice and not turn.apology:
@@ -60,7 +60,7 @@ def ask_as_moved(turn: Turn, task: Task, move: Move) -> None:
         turn.noted.pop(move.asking, None)
         task.tries[move.asking] = task.tries.get(move.asking, 0) + 1
         turn.apology = turn.apology or turn.kit.wording.sentence("ask_again")
-    if reading:
+    if reading and reading != turn.state.question.reading:
         # One "OK, ..." serves for both.
         shown, turn.noted = turn.noted | reading, {}
         turn.say("noted", values=turn.kit.wording.mentions(shown, turn.now))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from dlgkit.conversation import questions
-from dlgkit.conversation.agenda import end_conversation, end_task, start_task
+from dlgkit.conversation.agenda import end_conversation, end_task, open_task
 from dlgkit.conversation.state import Asks
 from dlgkit.conversation.turn import Turn
 from dlgkit.hierarchy import Status
@@ -30,9 +30,8 @@ def restart(turn: Turn) -> None:
         questions.ask_for_task(turn, Asks.TASK)
         return
     abandoned = state.tasks.pop()
-    fresh = start_task(turn, abandoned.name)
-    for slot in list(fresh.said):
-        fresh.empty(slot)
+    state.kept = {slot: value for slot, value in state.kept.items() if slot not in abandoned.slots}
+    open_task(turn, abandoned.name)
 
 
 def leave(turn: Turn) -> None:
@@ -57,7 +56,6 @@ def ask_again(turn: Turn, phrase: str | None = None) -> None:
 
 
 def give_help(turn: Turn) -> None:
-    turn.say("hint_commands")
     question, task = turn.state.question, turn.state.task
     if question.asking and question.rows and task:
         turn.excused = True
@@ -65,6 +63,7 @@ def give_help(turn: Turn) -> None:
     else:
         ask_again(turn)
     questions.add_hint(turn)
+    turn.say("hint_commands")
 
 
 def skip(turn: Turn) -> None:

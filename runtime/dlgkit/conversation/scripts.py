@@ -67,9 +67,13 @@ class Playback:
         reply, subjects = self.chat.reply, set(expectation.subjects)
         match expectation.kind:
             case "asked":
-                return subjects <= set(reply.asking), f"the bot asked for {', '.join(reply.asking) or 'no slot'}"
+                return subjects <= set(
+                    reply.asking
+                ), f"the bot asked for {', '.join(reply.asking) or 'no slot'}"
             case "reading":
-                return subjects <= set(reply.reading), f"the bot read back {', '.join(reply.reading) or 'nothing'}"
+                return subjects <= set(
+                    reply.reading
+                ), f"the bot read back {', '.join(reply.reading) or 'nothing'}"
             case "called":
                 return subjects <= set(self.called), f"the bot called {', '.join(self.called) or 'nothing'}"
             case "said":

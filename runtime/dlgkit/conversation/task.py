@@ -7,7 +7,7 @@ from attrs import Factory, define
 from dlgkit.conversation.kit import Kit
 from dlgkit.hierarchy import Run, Status
 from dlgkit.hierarchy.moves import Move
-from dlgkit_dsl.model.types import Row, Value
+from dlgkit_dsl.model.types import Row, RowType, Value
 
 
 @define
@@ -57,6 +57,14 @@ class Task:
         """Back to its default."""
         self.said.pop(slot, None)
         self.run.skip(slot)
+
+    def spend(self, slots: list[str]) -> None:
+        """A chosen row takes with it the slots that found it, since changing one would empty it."""
+        for slot in slots:
+            kind = self.kit.spec.slots[slot].type
+            search = self.searches.get(kind.table) if isinstance(kind, RowType) else None
+            used = [slot, *(search.wanted if search else ())]
+            self.spent += [name for name in used if name in self.values and name not in self.spent]
 
     def drop_emptied(self) -> None:
         """Forget the values that the engine has emptied."""

@@ -117,8 +117,6 @@ def _count(turn: Turn, failed: bool) -> None:
     if task := state.task:
         task.run.end_turn(failed=failed, volunteered=len(turn.filled) > 1)
         state.trouble, state.volunteered = task.run.trouble, task.run.volunteered
-        if asked in turn.filled:
-            turn.noted = {slot: value for slot, value in turn.noted.items() if slot in task.said}
     if failed and not turn.lines:
         turn.apology = turn.kit.wording.sentence(
             "still_not_understood" if state.failures > 1 else "not_understood"

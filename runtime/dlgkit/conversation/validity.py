@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from dlgkit.language.finders.times import within
 from dlgkit.language.wording import Results
 from dlgkit_dsl.model import types
 from dlgkit_dsl.model.spec import Check, Slot, Spec
@@ -26,8 +27,8 @@ def fits(slot: Slot, value: object, today: dt.date | None = None) -> bool:
             return in_range and (isinstance(value, int) or (not whole and math.isfinite(value)))
         case types.DateType(past), dt.date() if not isinstance(value, dt.datetime):
             return today is None or (value <= today if past else value >= today)
-        case types.TimeType(earliest, latest), dt.time():
-            return earliest is None or latest is None or _between(earliest, value, latest)
+        case types.TimeType() as kind, dt.time():
+            return within(kind, value)
         case types.PatternType(regex), str():
             return re.fullmatch(regex, value) is not None
         case (types.YesNoType(), bool()) | (types.TextType(), str()) | (types.RowType(), dict()):
@@ -45,7 +46,3 @@ def broken_checks(
             check.condition, values, results
         ):
             yield check, slots
-
-
-def _between(earliest: dt.time, time: dt.time, latest: dt.time) -> bool:
-    return earliest <= time <= latest if earliest <= latest else not latest < time < earliest

@@ -24,7 +24,7 @@ class Prompts:
     def __init__(self, wording: Wording) -> None:
         self._wording = wording
         self._choices: dict[str, tuple[str, ...]] = {}
-        self.yes_or_no = (wording.phrase("answer_yes"), wording.phrase("answer_no"))
+        self.yes_or_no = (wording.phrase("value_yes"), wording.phrase("value_no"))
 
     def default_question(self, slot: Slot) -> str:
         match slot.type:
@@ -101,7 +101,7 @@ class Prompts:
         if count == 1:
             return say("one_row", row=labels[0])
         end = start + len(shown)
-        title = say("rows" if len(shown) == count else "rows_page", count=count, first=start + 1, last=end)
+        title = say("rows_later") if start else say("rows" if end == count else "rows_first", count=count)
         lines = [f"  {number}. {label}" for number, label in enumerate(labels, 1)]
         return "\n".join([title, *lines, say("rows_more") if end < count else ""])
 

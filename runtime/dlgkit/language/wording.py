@@ -3,14 +3,25 @@
 import datetime as dt
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
 from dlgkit.language.display import Display
 from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import ANY, NumberType, PatternType, Row, RowType, TextType, Value
+from dlgkit_dsl.model.types import (
+    ANY,
+    DateType,
+    ListType,
+    ManyType,
+    NumberType,
+    Row,
+    RowType,
+    SlotType,
+    TimeType,
+    Value,
+)
 
 Values = Mapping[str, Value]
 Results = Mapping[str, Mapping[str, Any]]
@@ -67,7 +78,7 @@ class Wording:
         return self.attribute(slot, self.show(slot, value, now), singular=value == 1)
 
     def mentions(self, values: Values, now: dt.datetime) -> str:
-        return self.display.join([self.mention(self.spec.slots[name], values[name], now) for name in values])
+        return ", ".join(self.mention(self.spec.slots[name], value, now) for name, value in values.items())
 
     def attribute(self, slot: Slot, text: str, *, singular: bool = False) -> str:
         """Mark some words as this slot's, by a cue if it has one."""
@@ -93,18 +104,9 @@ class Wording:
     @cached_property
     def _unmistakable(self) -> frozenset[str]:
         """Slots whose values speak for themselves, since no other slot has their type."""
-        slots = self.spec.slots.values()
-        kinds = {slot.name: getattr(slot.type, "choices", (type(slot.type),))[:1] for slot in slots}
-        sharing = Counter(kinds.values())
-        return frozenset(
-            slot.name
-            for slot in slots
-            if isinstance(slot.type, RowType)
-            or (
-                sharing[kinds[slot.name]] == 1
-                and not isinstance(slot.type, NumberType | TextType | PatternType)
-            )
-        )
+        looks = {slot.name: _look(slot.type) for slot in self.spec.slots.values()}
+        sharing = Counter(looks.values())
+        return frozenset(name for name, look in looks.items() if look is not None and sharing[look] == 1)
 
     def _piece(
         self, piece: str | SlotValue | HookResult, values: Values, results: Results, now: dt.datetime
@@ -122,3 +124,15 @@ class Wording:
         if piece.column and isinstance(value, dict):
             return self.cell(value.get(piece.column), now)
         return self.show(self.spec.slots[piece.slot], value, now)
+
+
+def _look(kind: SlotType) -> Hashable | None:
+    """What a type's values look like to a reader; None if they could be anything's."""
+    match kind:
+        case ListType(choices) | ManyType(choices):
+            return choices[:1]
+        case TimeType():
+            return TimeType
+        case DateType() | RowType():
+            return kind
+    return None

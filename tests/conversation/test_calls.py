@@ -1,0 +1,173 @@
+import json
+
+import pytest
+
+import dlgkit
+from scripted import CROSSING, FERRY, NOW, Caller, load
+
+LOCKER = """
+    slot door: number 1..99
+      cue "door"
+    slot code: pattern "[0-9]{4}"
+      secret
+    subtask collect_parcel
+      collect door
+      confirm "Open door {door}?"
+      collect code
+      call unlock
+      say "It is open."
+"""
+TWO_STEPS = """
+    slot plan: basic | premium
+    slot months: number 1..12
+      cue "_ months"
+    subtask join
+      collect plan
+      call quote without asking
+      say "It costs {quote.price}."
+      collect months
+      call subscribe
+"""
+
+
+@pytest.mark.parametrize(
+    "line", ["that's wrong", "seagull", "maybe", "yes but not from Oban", "yes, to Skye"]
+)
+def test_only_a_plain_yes_is_a_go_ahead(ferry, booked, line):
+    ferry.say(CROSSING).at_go_ahead().say(line)
+    assert booked == []
+
+
+def test_a_change_needs_a_new_go_ahead(ferry, booked):
+    ferry.say(CROSSING).at_go_ahead().say("yes, but 3 tickets").at_go_ahead()
+    assert (ferry.chat.reply.reading["tickets"], booked) == (3, [])
+
+
+def test_a_go_ahead_reads_out_the_defaults_that_it_acts_on(ring):
+    source = """
+        slot cups: number
+        slot milk: oat | soy
+          default oat
+        subtask tea
+          collect cups, milk
+          call brew
+    """
+    tea = ring(source, brew=lambda cups, milk: None).say("2").at_go_ahead()
+    assert tea.chat.reply.reading == {"cups": 2, "milk": "oat"}
+
+
+def test_a_hook_gets_what_it_names(tmp_path):
+    got = []
+    bot = load(tmp_path, FERRY, book=lambda tickets, user, now, tip=5: got.append((tickets, user, now, tip)))
+    Caller(bot, user="kim").say(CROSSING).go_ahead()
+    assert got == [(2, "kim", NOW, 5)]
+
+
+def test_a_refusal_has_its_slots_asked_again(ring, booked):
+    def book(tickets):
+        if tickets > 1:
+            raise dlgkit.Refuse("One {seat} left.", "tickets")
+        booked.append(tickets)
+
+    ferry = ring(FERRY, book=book).say(CROSSING).go_ahead()
+    assert "One {seat} left." in ferry.last
+    ferry.answer("tickets", "1").go_ahead()
+    assert booked == [1]
+
+
+def test_a_refusal_with_no_slots_ends_the_task(ring):
+    def book():
+        raise dlgkit.Refuse("No sailings.")
+
+    ferry = ring(FERRY, book=book).say(CROSSING).go_ahead()
+    assert (ferry.last, ferry.chat.status) == ("No sailings.", "failed")
+
+
+def test_a_failure_is_told_to_each_side_and_needs_a_new_yes(ring, booked, caplog):
+    def book():
+        booked.append("tried")
+        raise OSError("db-7 is down")
+
+    ferry = ring(FERRY, book=book).say(CROSSING).go_ahead()
+    assert (booked, ferry.kind, ferry.values["origin"]) == (["tried"], "go_ahead", "Oban")
+    assert "went wrong" in ferry.last
+    assert "db-7" not in ferry.last
+    assert "db-7 is down" in caplog.text
+
+
+def test_a_call_without_asking_is_not_retried_without_asking(ring, booked):
+    plans = ring(TWO_STEPS, quote=lambda: booked.append("tried") or 1 / 0, subscribe=lambda: None)
+    plans.say("basic").at_go_ahead()
+    assert booked == ["tried"]
+
+
+def test_what_a_finished_call_acted_on_cannot_change(ring, booked):
+    plans = ring(TWO_STEPS, quote=lambda plan: booked.append(plan) or {"price": 7}, subscribe=lambda: None)
+    assert "It costs 7." in plans.say("basic").settle().last
+    assert "too late" in plans.say("actually premium").last
+    assert (plans.values["plan"], booked) == ("basic", ["basic"])
+
+
+def test_a_secret_is_used_at_once_and_shown_nowhere(ring, booked):
+    locker = ring(LOCKER, unlock=lambda door, code: booked.append((door, code))).say("12").go_ahead()
+    assert locker.chat.reply.secret
+    chat = locker.say("7531").chat
+    assert booked == [(12, "7531")]
+    assert "7531" not in " ".join(locker.replies) + chat.dump() + json.dumps(chat.record) + repr(chat.view())
+
+
+def test_a_wrong_secret_does_not_void_the_go_ahead(ring):
+    def unlock(code):
+        if code != "7531":
+            raise dlgkit.Refuse("Wrong code.", "code")
+
+    locker = ring(LOCKER, unlock=unlock).say("12").go_ahead().say("1111").answer("code", "7531")
+    assert locker.last == "It is open."
+
+
+def test_a_secret_typed_unasked_is_not_logged(ring):
+    locker = ring(LOCKER, unlock=lambda: None).say("door 12, my code is 7531")
+    assert "code" not in locker.values
+    assert "7531" not in json.dumps(locker.chat.record)
+
+
+def test_a_secret_stays_out_of_a_traceback(ring, caplog):
+    def unlock(code):
+        raise ValueError(f"bad code {code}")
+
+    ring(LOCKER, unlock=unlock).say("12").go_ahead().say("7531")
+    assert "bad code [secret]" in caplog.text
+    assert "7531" not in caplog.text
+
+
+def test_an_unsaved_secret_is_asked_for_again_when_a_call_needs_it(tmp_path, booked):
+    source = LOCKER.replace("collect door", "collect code, door").replace("      collect code\n", "")
+    locker = Caller(load(tmp_path, source, unlock=lambda code: booked.append(code)), saving=True)
+    locker.answer("code", "7531").answer("door", "12").go_ahead().answer("code", "7531")
+    assert booked == ["7531"]
+
+
+async def book_later():
+    pass
+
+
+@pytest.mark.parametrize(
+    ("hooks", "cause"),
+    [
+        ({}, "no such function"),
+        ({"book": lambda seats: None}, "takes seats"),
+        ({"book": book_later}, "async"),
+    ],
+)
+def test_a_hook_that_cannot_be_called_is_reported_before_anyone_talks(tmp_path, hooks, cause):
+    with pytest.raises(dlgkit.HookError, match=cause):
+        load(tmp_path, FERRY, **hooks).start()
+
+
+def test_a_hooks_file_is_imported_only_to_converse_and_leaves_nothing_behind(tmp_path):
+    (tmp_path / "hooks.py").write_text("raise RuntimeError('imported')\n")
+    bot = load(tmp_path, '    hooks "hooks.py"' + FERRY)
+    assert bot.understand("from Oban").values == {"origin": "Oban"}
+    with pytest.raises(dlgkit.HookError, match="imported"):
+        bot.start()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bot.dlg", "hooks.py"]

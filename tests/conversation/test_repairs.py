@@ -1,0 +1,89 @@
+import pytest
+
+import dlgkit
+from scripted import CROSSING, SATURDAY
+
+CAKE = """
+    slot flavour: lemon | coffee
+      allow any
+    slot slices: number 1..9
+      ask "How many slices?", "Just a number, please."
+    subtask cake
+      collect flavour, slices
+"""
+
+
+def test_a_bare_no_leads_to_the_one_value_that_changes(ferry, booked):
+    ferry.say(CROSSING).at_go_ahead().say("no")
+    assert ferry.kind == "change"
+    ferry.say("the day").answer("day", "Saturday").go_ahead()
+    assert booked == [("Oban", "Mull", SATURDAY, 2)]
+
+
+def test_nothing_to_change_leads_back_to_the_go_ahead(ferry, booked):
+    ferry.say(CROSSING).at_go_ahead().say("no", "nothing")
+    assert (ferry.kind, booked) == ("go_ahead", [])
+
+
+def test_cancelling_calls_nothing(ferry, booked):
+    ferry.say(CROSSING, "never mind")
+    assert (ferry.chat.status, booked) == ("cancelled", [])
+
+
+def test_nothing_is_heard_after_the_end(ferry):
+    with pytest.raises(dlgkit.ConversationOver):
+        ferry.say("cancel", "hello")
+
+
+def test_starting_over_forgets_the_values(ferry):
+    assert ferry.say(CROSSING, "start over").values == {}
+    assert ferry.is_asked("origin")
+
+
+def test_repeat_says_the_same_and_keeps_the_question(ferry, booked):
+    ferry.say(CROSSING).at_go_ahead().say("say that again")
+    assert ferry.replies[-1] == ferry.replies[-2]
+    ferry.say("yes")
+    assert len(booked) == 1
+
+
+def test_help_lists_the_answers_and_is_no_failure(ferry):
+    ferry.say("from Oban").settle().say("zxqv", *["help"] * 5)
+    assert "Ullapool" in ferry.last
+    assert ferry.answer("destination", "Skye").values == {"origin": "Oban", "destination": "Skye"}
+
+
+@pytest.mark.parametrize("line", ["hello", "thanks", "hold on"])
+def test_pleasantries_are_no_failures(ferry, line):
+    assert ferry.say(*[line] * 4).is_asked("origin")
+
+
+def test_each_failure_brings_more_help_until_patience_ends(ferry):
+    first, second = ferry.say("zxqv").last, ferry.say("zxqv").last
+    assert "Oban" in first
+    assert "start over" in second
+    assert "start over" not in first
+    assert ferry.say("zxqv").chat.status == "failed"
+
+
+def test_progress_restores_patience(ferry):
+    assert ferry.say("zxqv", "zxqv", "from Oban", "zxqv", "zxqv").chat.status == "open"
+
+
+def test_the_authors_later_wording_replaces_the_apology(ring):
+    cake = ring(CAKE).answer("flavour", "lemon").answer("slices", "zxqv")
+    assert cake.last.endswith("Just a number, please.")
+    assert "Sorry" not in cake.last
+
+
+def test_only_an_optional_slot_can_be_skipped(ring):
+    cake = ring(CAKE).answer("flavour", "skip").answer("slices", "skip")
+    assert cake.values == {"flavour": dlgkit.ANY}
+    assert "I need that" in cake.last
+
+
+def test_a_line_past_the_limit_changes_nothing(ferry):
+    before = ferry.say("from Oban").chat.dump()
+    with pytest.raises(dlgkit.LineTooLong, match="10,000"):
+        ferry.chat.send("x" * (dlgkit.MAX_LINE + 1))
+    assert ferry.chat.dump() == before
