@@ -93,6 +93,11 @@ class Problems:
         message = f"There is already a {kind} called `{name}`."
         self.error(name.span, message, "Rename or remove one of them.", Label(first, "first declared here"))
 
+    def repeated(self, keyword: Word, first: Span) -> None:
+        self.error(
+            keyword.span, f"`{keyword}` is given twice.", "Keep one.", Label(first, "first given here")
+        )
+
 
 def suggest(name: str, candidates: Collection[str], otherwise: str = "") -> str:
     """The way out of a wrong name: a close one, or else `otherwise`, or else the choices if few."""

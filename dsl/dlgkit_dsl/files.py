@@ -1,5 +1,7 @@
-"""The one place where a file becomes text."""
+"""Reading a file as text, and writing one so that it is never seen half done."""
 
+import contextlib
+import os
 from pathlib import Path
 
 from dlgkit_dsl.errors import DlgError
@@ -27,3 +29,17 @@ def read_text(path: Path, limit: int) -> str:
     if "\0" in text:
         raise FileError(f"{path} is not UTF-8 text (it has null bytes). Save it as UTF-8.")
     return text
+
+
+def write_atomically(path: Path, contents: bytes) -> None:
+    """Replace a file in one step. It keeps its permissions, and a link to it stays a link."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
+    try:
+        draft.write_bytes(contents)
+        with contextlib.suppress(FileNotFoundError):
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -120,7 +120,7 @@ class ExpressionReader:
             return self._term(node)
         allow_any = left.text in self.names.allow_any
         value = constant(node, left.kind, left.text, self.names.problems, allow_any)
-        return value and Term(value, left.kind, node)
+        return Term(value, left.kind, node) if value else None
 
     def _comparable(self, node: Node, left: Term, sign: str, right: Term) -> bool:
         problems = self.names.problems

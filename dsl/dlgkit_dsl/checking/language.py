@@ -27,7 +27,7 @@ class Wording:
     phrases: dict[str, str] = Factory(dict)
     words: dict[str, tuple[str, ...]] = Factory(dict)
     styles: dict[str, str] = Factory(dict)
-    style_names: dict[str, Word] = Factory(dict)
+    declared: dict[str, dict[str, Word]] = Factory(lambda: {kind: {} for kind in WORDING})
 
     @property
     def language(self) -> Language:
@@ -36,12 +36,13 @@ class Wording:
     def add(self, declarations: Iterable[Node]) -> None:
         for node in declarations:
             name, content = node.children
+            self.declared[node.data][name] = name
             if node.data == "words":
                 self.words[str(name)] = self.words.get(name, ()) + texts_of(content)
             elif node.data == "phrase":
                 self.phrases[str(name)] = text_of(content)
             else:
-                self.styles[str(name)], self.style_names[name] = text_of(content), name
+                self.styles[str(name)] = text_of(content)
 
 
 def read_wording(choice: Word | None, own: list[Node], sources: Sources) -> Wording:
@@ -64,11 +65,18 @@ def read_language_file(path: Path, sources: Sources, at: Span) -> Wording:
     declarations = [node for node in declarations if node.data in WORDING]
     wording.add(declarations)
     if path.parent != GRAMMARS and not problems.incomplete:
-        english = read_language_file(ENGLISH, sources, at)
-        check_overrides(declarations, english, problems)
-        _check_complete(wording, english, at, problems)
-        wording.words = dict.fromkeys(english.words, ()) | wording.words
+        wording.words = dict.fromkeys(check_translation(declarations, sources, at).words, ()) | wording.words
     return wording
+
+
+def check_translation(declarations: list[Node], sources: Sources, at: Span) -> Wording:
+    """Hold a language against English, which is returned. A word list that it lacks is merely empty."""
+    english, own = read_language_file(ENGLISH, sources, at), Wording("")
+    own.add(declarations)
+    check_overrides(declarations, english, sources.problems)
+    _check_complete("phrase", own.phrases, english.phrases, at, sources.problems)
+    _check_complete("style", own.styles, english.styles, at, sources.problems)
+    return english
 
 
 def check_overrides(declarations: list[Node], base: Wording, problems: Problems) -> None:
@@ -117,12 +125,10 @@ def _check_holes(text: Word, owner: str, holes: Collection[str], problems: Probl
     return not faults
 
 
-def _check_complete(wording: Wording, english: Wording, at: Span, problems: Problems) -> None:
-    for kind, own, all in (
-        ("phrase", wording.phrases, english.phrases),
-        ("style", wording.styles, english.styles),
-    ):
-        if missing := [f"`{name}`" for name in all if name not in own and name not in problems.excused]:
-            message = f"This language lacks the {kind}{'s' * (len(missing) > 1)} {one_of(missing, 'and')}."
-            hint = f"Translate each from {ENGLISH}, or start the file with `use en` to fall back on English."
-            problems.error(at, message, hint)
+def _check_complete(
+    kind: str, own: Collection[str], english: Collection[str], at: Span, problems: Problems
+) -> None:
+    if missing := [f"`{name}`" for name in english if name not in own and name not in problems.excused]:
+        message = f"This language lacks the {kind}{'s' * (len(missing) > 1)} {one_of(missing, 'and')}."
+        hint = f"Translate each from {ENGLISH}, or start the file with `use en` to fall back on English."
+        problems.error(at, message, hint)

@@ -79,10 +79,10 @@ def date_of(word: Word, problems: Problems) -> dt.date | None:
 def named_value(word: Word, kind: Kind) -> str | None:
     """The value of a list that this word spells, if any."""
     key = spoken(text_of(word))
-    return next((name for name in _values_of(kind) if spoken(name) == key), None)
+    return next((name for name in values_of(kind) if spoken(name) == key), None)
 
 
-def _values_of(kind: Kind) -> list[str]:
+def values_of(kind: Kind) -> list[str]:
     if isinstance(kind, ListType | ManyType):
         return [choice.name for choice in kind.choices]
     return list(kind.names) if isinstance(kind, Levels) else []
@@ -115,7 +115,7 @@ def constant(
         return Constant(ANY, span=word.span)
     if word == "any" and not isinstance(kind, Levels | None):
         problems.error(word.span, f"`{owner}` cannot be `any`.", "Give the slot `allow any`.")
-    elif isinstance(word, Word) and (values := _values_of(kind)):
+    elif isinstance(word, Word) and (values := values_of(kind)):
         _not_listed(word, kind, values, owner, problems)
     elif found := literal(word, problems):
         if kind is None or describe(kind) == describe(found[1]):

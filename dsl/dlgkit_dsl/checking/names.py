@@ -41,12 +41,10 @@ class Names:
 
     def only(self, nodes: Iterable[Node]) -> Node | None:
         """The first of some lines of which there should be one at most."""
-        first, *others = [*nodes] or [None]
-        for other in others:
-            if first and other:
-                label = Label(first.first.span, "first given here")
-                self.problems.error(other.first.span, f"`{other.first}` is given twice.", "Keep one.", label)
-        return first
+        given = list(nodes)
+        for other in given[1:]:
+            self.problems.repeated(other.first, given[0].first.span)
+        return given[0] if given else None
 
     def has(self, kind: str, name: str) -> bool:
         return name in self.declared[kind]

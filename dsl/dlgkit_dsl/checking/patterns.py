@@ -4,6 +4,7 @@ import re
 import warnings
 
 from dlgkit_dsl import limits
+from dlgkit_dsl.checking.backtracking import backtracks_badly
 from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.syntax.trees import Word, text_of
 
@@ -18,5 +19,10 @@ def check_pattern(word: Word, problems: Problems) -> bool:
             re.compile(regex)
     except (re.error, Warning, OverflowError, RecursionError, ValueError) as error:
         problems.error(word.span, f"This is not a valid regular expression: {error}.")
+        return False
+    if backtracks_badly(regex):
+        message = "This pattern can match a line in so many ways that one user could stall the bot."
+        hint = "Make each repeat end where the next starts: `\\w+( \\w+)*`, not `(\\w+ ?)+`."
+        problems.error(word.span, message, hint)
         return False
     return True

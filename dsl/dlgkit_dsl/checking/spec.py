@@ -18,7 +18,7 @@ from dlgkit_dsl.checking.tables import read_tables
 from dlgkit_dsl.checking.tuning import read_rewards
 from dlgkit_dsl.checking.users import read_users
 from dlgkit_dsl.domain.model import DomainModel
-from dlgkit_dsl.model.source import Span
+from dlgkit_dsl.model.source import Span, start_of
 from dlgkit_dsl.model.spec import Language, Spec
 from dlgkit_dsl.syntax.trees import Word, number_of
 
@@ -40,7 +40,7 @@ def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
     language = names.only(names.all("language"))
     own = [node for rule in WORDING for node in names.all(rule)]
     wording = read_wording(language.children[0] if language else None, own, sources)
-    names.declared["style"] = wording.style_names | names.declared["style"]
+    names.declared.update(wording.declared)
     declare_parts(names)
     tables = read_tables(names)
     slots = read_slots(names)
@@ -89,7 +89,7 @@ def _title(path: Path, names: Names) -> Word | None:
     if node is None or node.first.path != str(path):
         if "dialogue" not in problems.excused and not problems.incomplete:
             hint = f"Start the file with `dialogue {path.stem if path.stem.isidentifier() else 'NAME'}`."
-            problems.error(Span(str(path), 1, 1, 1, 1), "A spec starts with its name.", hint)
+            problems.error(start_of(path), "A spec starts with its name.", hint)
         return None
     if node is not names.declarations[0]:
         problems.error(node.first.span, "`dialogue` must be the first line.", "Move it to the top.")
@@ -106,7 +106,6 @@ def _patience(names: Names) -> int:
 
 
 def _hooks(names: Names) -> Path | None:
-    """A missing file is only a warning, since a program may pass the hooks itself."""
     node = names.only(names.all("hooks"))
     return path_of(node.children[0]) if node else None
 

@@ -130,13 +130,13 @@ def _frame(node: Node, step: dict[str, Any], scope: Scope, names: Names) -> Fram
     for word in words:
         _check_framed(word, offer, names)
     compete, until = names.only(node.each("compete")), names.only(node.each("until"))
-    styles = compete.children[0].children if compete else ["plain"]
+    styles = names.find_each("style", compete.children[0].children) if compete else ("plain",)
     actions = [*ACTS, *styles]
     return Frame(
         slots,
         offer,
         until_filled=until is not None and until.children[0] == "filled",
-        styles=names.find_each("style", styles) if compete else ("plain",),
+        styles=styles,
         tuning=read_tuning(node, evolve(scope, frame=tuple(map(str, words))), actions, actions, names),
         **step,
     )

@@ -43,7 +43,7 @@ def read_tables(names: Names) -> dict[str, Table]:
 
 def _columns_named(names: Names) -> defaultdict[str, set[str]]:
     """By table, the columns that its types, queries and row labels name."""
-    named = defaultdict(set)
+    named: defaultdict[str, set[str]] = defaultdict(set)
     for query in names.parts("query"):
         table, by = query.children
         named[table].update(by.children if by else ())

@@ -32,7 +32,8 @@ def read_template(text: Word, names: Names) -> Template:
 
 def _joined(pieces: list[Piece]) -> list[Piece]:
     joined: list[Piece] = []
-    for is_text, run in groupby(filter(None, pieces), key=lambda piece: isinstance(piece, str)):
+    for is_text, group in groupby(filter(None, pieces), key=lambda piece: isinstance(piece, str)):
+        run = list(group)
         joined += ["".join(map(str, run))] if is_text else run
     return joined
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from dlgkit_dsl.checking.names import Names
-from dlgkit_dsl.diagnostics import Label, Problems
+from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.model.spec import User
 from dlgkit_dsl.syntax.trees import Node, Word, number_of
 
@@ -41,9 +41,7 @@ def _rates(nodes: Iterable[Node], known: Collection[str], problems: Problems) ->
         if name not in known:
             problems.unknown(name, "rate", known)
         elif (first := firsts.setdefault(name, name)) is not name:
-            problems.error(
-                name.span, f"`{name}` is given twice.", "Keep one.", Label(first.span, "first given here")
-            )
+            problems.repeated(name, first.span)
         elif name == "share" and value <= 0:
             problems.error(
                 number.span, "A share must be more than 0.", "It is a weight among the kinds of user."

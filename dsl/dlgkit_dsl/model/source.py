@@ -20,6 +20,11 @@ class Span:
 NOWHERE = Span("", 0, 0, 0, 0)
 
 
+def start_of(path: object) -> Span:
+    """Where a mistake in a file as a whole is shown."""
+    return Span(str(path), 1, 1, 1, 1)
+
+
 @frozen
 class Node:
     """Two nodes that say the same are equal and print alike, wherever they stand."""

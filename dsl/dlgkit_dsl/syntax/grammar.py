@@ -6,15 +6,13 @@ So a usual start pays for neither the building nor the import of Lark, and unpic
 
 import contextlib
 import json
-import os
 import zlib
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from platformdirs import user_cache_path
 
-from dlgkit_dsl.files import GRAMMARS
+from dlgkit_dsl.files import GRAMMARS, write_atomically
 
 FORMAT = 1
 END = "$END"
@@ -50,15 +48,8 @@ def load_grammar() -> Grammar:
             return Grammar(*saved["tables"])
     grammar = _build(text)
     with contextlib.suppress(OSError):  # A read-only home costs time, nothing more.
-        _save(path, {"source": text, "tables": grammar})
+        write_atomically(path, json.dumps({"source": text, "tables": grammar}).encode())
     return grammar
-
-
-def _save(path: Path, content: object) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}.tmp")
-    draft.write_text(json.dumps(content, separators=(",", ":")), encoding="ascii")
-    draft.replace(path)
 
 
 def _build(text: str) -> Grammar:

@@ -1,0 +1,141 @@
+"""Whether conditions can all be true at once.
+
+Comparisons of one variable with constants are decided exactly, by trying a value in each stretch
+between the constants. Any other comparison may go either way. When in doubt, the answer is yes.
+"""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from dlgkit_dsl.checking.literals import Kind, Levels, out_of_range
+from dlgkit_dsl.checking.observables import kind_of
+from dlgkit_dsl.model.expressions import (
+    Comparison,
+    Constant,
+    Expression,
+    Logic,
+    Not,
+    Observable,
+    Signal,
+    SlotValue,
+)
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import ANY, DateType, ListType, NumberType, TimeType, YesNoType
+from dlgkit_dsl.values import OPERATORS
+
+_STEPS = 2_000
+_VARIABLES = 50
+_OTHER = object()
+
+Assignment = dict[Expression, Any]
+
+
+def can_hold(conditions: Sequence[Expression], spec: Spec) -> bool:
+    whole = Logic("and", tuple(conditions))
+    constants: defaultdict[Expression, list[Any]] = defaultdict(list)
+    for atom in _atoms(whole):
+        if (
+            isinstance(atom, Comparison)
+            and isinstance(atom.right, Constant)
+            and _is_variable(atom.left, spec)
+        ):
+            constants[atom.left].append(atom.right.value)
+        else:
+            constants.setdefault(atom, [])
+    domains = [(variable, _domain(variable, values, spec)) for variable, values in constants.items()]
+    pending: list[Assignment] = [{}]
+    for _ in range(_STEPS if len(domains) <= _VARIABLES else 0):
+        if not pending:
+            return False
+        assignment = pending.pop()
+        if truth := _truth(whole, assignment):
+            return True
+        if truth is None:
+            variable, values = domains[len(assignment)]
+            pending += [assignment | {variable: value} for value in values]
+    return True
+
+
+def _atoms(condition: Expression) -> Iterator[Expression]:
+    if isinstance(condition, Not | Logic):
+        for operand in condition.operands if isinstance(condition, Logic) else [condition.operand]:
+            yield from _atoms(operand)
+    else:
+        yield condition
+
+
+def _kind(expression: Expression, spec: Spec) -> Kind:
+    if isinstance(expression, Observable) and expression.signal is not Signal.FOCUS:
+        return kind_of(expression.signal, ())
+    return spec.slots[expression.slot].type if isinstance(expression, SlotValue) else None
+
+
+def _is_variable(expression: Expression, spec: Spec) -> bool:
+    return isinstance(
+        _kind(expression, spec), Levels | ListType | NumberType | DateType | TimeType | YesNoType
+    )
+
+
+def _domain(variable: Expression, constants: list[Any], spec: Spec) -> list[Any]:
+    kind, given = (
+        _kind(variable, spec),
+        [value for value in constants if value is not None and value is not ANY],
+    )
+    empty = [None, ANY] if isinstance(variable, SlotValue) else []
+    match kind:
+        case Levels(names):
+            return list(names)
+        case ListType():
+            return [*empty, *dict.fromkeys(given), _OTHER]
+        case NumberType() | DateType() | TimeType():
+            near = {other for value in given for other in _around(value, kind)}
+            lowest = float("-inf") if empty else 0
+            near = {value for value in near if not isinstance(value, int | float) or value >= lowest}
+            return [*empty, *(value for value in near if not out_of_range(value, kind)), *_ends(kind)]
+    return [*empty, False, True]
+
+
+def _around(value: Any, kind: Kind) -> list[Any]:
+    if isinstance(value, dt.time):
+        moment = dt.datetime.combine(dt.date(2000, 1, 1), value)
+        return [(moment + dt.timedelta(minutes=step)).time() for step in (-1, 0, 1)]
+    if isinstance(value, dt.date):
+        days = range(max(1, value.toordinal() - 1), min(value.toordinal() + 1, dt.date.max.toordinal()) + 1)
+        return list(map(dt.date.fromordinal, days))
+    if isinstance(kind, NumberType) and kind.whole:
+        return [int(value) + step for step in (-1, 0, 1)]
+    return [value - 1e-6, value, value + 1e-6]
+
+
+def _ends(kind: NumberType | DateType | TimeType) -> list[Any]:
+    if isinstance(kind, NumberType):
+        return [kind.low or 0, kind.high or 0]
+    return (
+        [kind.earliest or dt.time(), kind.latest or dt.time()]
+        if isinstance(kind, TimeType)
+        else [dt.date.max]
+    )
+
+
+def _truth(condition: Expression, assignment: Assignment) -> bool | None:
+    """None while it depends on a variable with no value yet."""
+    match condition:
+        case Not(operand):
+            truth = _truth(operand, assignment)
+            return None if truth is None else not truth
+        case Logic(word, operands):
+            truths, decisive = {_truth(operand, assignment) for operand in operands}, word == "or"
+            return decisive if decisive in truths else None if None in truths else not decisive
+        case Comparison(sign, left, Constant(value)) if condition not in assignment and left in assignment:
+            return _compare(sign, left, assignment[left], value)
+    return assignment[condition] is True if condition in assignment else None
+
+
+def _compare(sign: str, variable: Expression, left: Any, right: Any) -> bool:
+    if sign == "is":
+        return bool(left == right)
+    if isinstance(variable, Observable) and isinstance(kind := kind_of(variable.signal, ()), Levels):
+        left, right = kind.names.index(left), kind.names.index(right)
+    return left is not None and ANY not in (left, right) and OPERATORS[sign](left, right)

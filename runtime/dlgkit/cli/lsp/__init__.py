@@ -1,0 +1,1 @@
+"""The language server. `server` speaks the protocol; the rest work on text and spans."""

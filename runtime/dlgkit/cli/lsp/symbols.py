@@ -1,0 +1,109 @@
+"""What each word of a file is, and where the name that it refers to is declared."""
+
+from collections.abc import Iterator
+
+from dlgkit_dsl.checking.observables import SIGNALS
+from dlgkit_dsl.checking.sources import path_of
+from dlgkit_dsl.checking.tuning import ACTS
+from dlgkit_dsl.diagnostics import Problems
+from dlgkit_dsl.files import GRAMMARS
+from dlgkit_dsl.loading import Analysis
+from dlgkit_dsl.model.source import Span, start_of
+from dlgkit_dsl.syntax.parser import descend, parse_lines
+from dlgkit_dsl.syntax.scanner import COMMENT, STRAY, scan, words_in
+from dlgkit_dsl.syntax.trees import Word
+
+_BY_KIND = {
+    "slot": "variable",
+    "type": "type",
+    "kind": "type",
+    "table": "struct",
+    "subtask": "function",
+    "part": "function",
+    "function": "method",
+    "dialogue": "namespace",
+    "room": "namespace",
+    "device": "variable",
+}
+_BY_TERMINAL = {
+    COMMENT: "comment",
+    "STRING": "string",
+    "NUMBER": "number",
+    "TIME": "number",
+    "DATE": "number",
+}
+COLOURS = sorted(
+    {*_BY_KIND.values(), *_BY_TERMINAL.values(), "keyword", "operator", "property", "enumMember"}
+)
+
+
+class Symbols:
+    def __init__(self, analysis: Analysis, path: str) -> None:
+        """`path` is one of the files that the analysis read."""
+        self._names, self._path, self._text = analysis.names, path, analysis.texts.get(path, "")
+        self._referred = {
+            word.span: (word, kind) for word, kind in self._names.references if word.path == path
+        }
+        self.declared: dict[str, tuple[Word, str]] = {}
+        """Each top-level name, with the keyword that declares it. This serves kinds, rooms and devices."""
+        for node in self._names.declarations:
+            if node.children and isinstance(name := node.children[0], Word) and name.type == "NAME":
+                self.declared.setdefault(name, (name, str(node.first)))
+
+    def definition(self, line: int, column: int) -> Span | None:
+        for span, (name, kind) in self._referred.items():
+            if span.line == line and span.column <= column <= span.end_column:
+                return self._names.declared[kind][name].span
+        row = "".join(self._text.split("\n")[line - 1 : line])
+        words = list(words_in(row, self._path, line))
+        under = [
+            word for word in words if word.column <= column <= word.end and word.type in ("NAME", "STRING")
+        ]
+        return self._target(under[0], words[0]) if under else None
+
+    def colours(self) -> Iterator[tuple[Span, str]]:
+        """In order, and never overlapping."""
+        problems = Problems()
+        lines = scan(self._text, self._path, problems)
+        words = [word for top in lines for _, line in descend(top) for word in line.words]
+        parse_lines(lines, problems)  # This tells keywords from names.
+        for number, row in enumerate(self._text.split("\n"), 1):
+            if "#" in row:
+                words += [word for word in words_in(row, self._path, number) if word.type == COMMENT]
+        holes = sorted(self._referred, reverse=True)
+        for word in sorted(words, key=lambda word: (word.line, word.column)):
+            if word.type == "STRING":
+                yield from self._around_holes(word, holes)
+            elif word.type != STRAY:
+                yield word.span, self._colour(word)
+
+    def _target(self, word: Word, keyword: Word) -> Span | None:
+        if keyword in ("use", "language", "hooks", "table") and word.type == "STRING":
+            file = path_of(word)
+        elif keyword in ("use", "language"):
+            file = GRAMMARS / f"{word}.dlg"
+        else:
+            return self.declared[word][0].span if word in self.declared else None
+        return start_of(file) if file.is_file() else None
+
+    def _colour(self, word: Word) -> str:
+        if word.type in _BY_TERMINAL:
+            return _BY_TERMINAL[word.type]
+        if word.type != "NAME":
+            return "keyword" if word.isidentifier() else "operator"
+        if known := self._referred.get(word.span) or self.declared.get(word):
+            return _BY_KIND.get(known[1], "property")
+        if self._names.has("part", word):
+            return _BY_KIND["function" if self._names.has("function", word) else "part"]
+        return "property" if word in SIGNALS or word in ACTS else "enumMember"
+
+    def _around_holes(self, string: Word, references: list[Span]) -> Iterator[tuple[Span, str]]:
+        """`references` is in reverse order, and is used up as far as this string's end."""
+        start = string.column
+        while references and (references[-1].line, references[-1].column) < (string.line, string.end):
+            hole = references.pop()
+            if hole.line == string.line and hole.column > start:
+                yield Span(string.path, hole.line, start, hole.line, hole.column), "string"
+                yield hole, _BY_KIND[self._referred[hole][1]]
+                start = hole.end_column
+        yield Span(string.path, string.line, start, string.line, string.end), "string"
