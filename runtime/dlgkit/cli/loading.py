@@ -3,20 +3,12 @@
 import hashlib
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 import platformdirs
 
 import dlgkit
-
-if TYPE_CHECKING:
-    from dlgkit.learning import Progress
-
-STAGES = {
-    "compiling": "Compiling the trainer to machine code. It is slow, but only once after an install…",
-    "training": "Training a policy against simulated users. It is cached for next time…",
-}
+from dlgkit.cli.training import progress_line, show_progress
 
 policy_option = click.option(
     "--policy",
@@ -40,10 +32,5 @@ def default_store(spec: Path) -> Path:
 
 
 def load_bot(spec: Path, policy: Path | None, store: Path) -> dlgkit.Bot:
-    untold = dict(STAGES)
-
-    def tell(progress: "Progress") -> None:
-        if message := untold.pop(progress.stage, None):
-            click.secho(message, dim=True, err=True)
-
-    return dlgkit.load(spec, policy=policy, store=store, progress=tell)
+    with progress_line():
+        return dlgkit.load(spec, policy=policy, store=store, progress=show_progress)

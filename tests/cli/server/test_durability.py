@@ -57,6 +57,19 @@ def test_a_lease_is_renewed_while_its_hook_runs(serve, redis_server, redis_clien
     assert answer.result() == "Sent 3 large."
 
 
+def test_a_slow_live_table_holds_up_only_its_sender(serve, tmp_path, pool):
+    (tmp_path / "vans.csv").write_text("size,van\nsmall,red\nlarge,blue\n")
+    source = (
+        PARCELS.replace("call dispatch", "query vans by size") + '    table vans: call vans like "vans.csv"\n'
+    )
+    hooks = HOOKS + '    def vans(user, size): return dispatch(user, size, 0) or [{"van": "red"}]\n'
+    server = serve(write_spec(tmp_path, source, hooks))
+    slow = pool.submit(server.say, "slow", "3 large", "yes")
+    wait_until(lambda: calls(tmp_path))
+    assert server.say("ana", "hi") == "Welcome. What size?"
+    assert not slow.done()
+
+
 def test_many_slow_hooks_hold_up_only_their_senders(serve, tmp_path, pool):
     server = serve(parcel_spec(tmp_path))
     server.say("ana", "hi")

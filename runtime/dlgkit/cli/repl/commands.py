@@ -56,8 +56,11 @@ def _why(session: Session, rest: str) -> str:
 def _decision(decision: Decision) -> str:
     how = " by the hand-written fallback" if decision.by_fallback else ""
     observed = ", ".join(f"{name} = {value}" for name, value in decision.observed.items())
-    options = columns((_option(option, decision.chosen) for option in decision.options), "  ")
-    return f"{decision.smdp} chose {decision.chosen}{how}\n  It saw: {observed or 'nothing'}\n{options}"
+    illegal = [option.action for option in decision.options if option.verdict == "illegal"]
+    legal = (_option(option, decision.chosen) for option in decision.options if option.verdict != "illegal")
+    lines = [f"{decision.smdp} chose {decision.chosen}{how}", f"  It saw: {observed or 'nothing'}"]
+    lines += [columns(legal, "  "), f"  Illegal here: {', '.join(illegal)}" if illegal else ""]
+    return "\n".join(filter(None, lines))
 
 
 def _option(option: Option, chosen: str) -> tuple[str, ...]:

@@ -1,5 +1,8 @@
 """The console for a person at a terminal."""
 
+import shutil
+import textwrap
+
 import click
 import platformdirs
 from prompt_toolkit import PromptSession
@@ -16,6 +19,7 @@ from dlgkit.cli.text import inert
 from dlgkit_dsl.model.spec import Spec
 
 PROMPT: StyleAndTextTuples = [("bold", "you> ")]
+SPEAKER = "bot> "
 MENU_LINES = 5
 
 
@@ -40,13 +44,24 @@ class TerminalConsole:
         return prompt.prompt(bottom_toolbar=lambda: toolbar(view, get_app().output.get_size().columns))
 
     def reply(self, text: str) -> None:
-        click.echo(click.style("bot> ", fg="cyan", bold=True) + inert(text).replace("\n", "\n     "))
+        margin = " " * len(SPEAKER)
+        lines = [part for line in inert(text).split("\n") for part in _wrap(margin + line, margin)]
+        click.echo(click.style(SPEAKER, fg="cyan", bold=True) + "\n".join(lines).removeprefix(margin))
 
     def note(self, text: str) -> None:
-        click.echo(inert(text))
+        click.echo("\n".join(part for line in inert(text).split("\n") for part in _wrap(line, "    ")))
 
     def error(self, text: str) -> None:
         click.secho(inert(text), fg="red")
+
+
+def _wrap(line: str, indent: str) -> list[str]:
+    """Between words only, so that a link or a reference can still be copied whole."""
+    width = shutil.get_terminal_size().columns
+    parts = textwrap.wrap(
+        line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+    return parts or [""]
 
 
 def _history(spec: Spec) -> History:

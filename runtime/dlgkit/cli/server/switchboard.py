@@ -1,4 +1,4 @@
-"""Lines up each sender's messages, and gives each turn a thread, so that a slow hook holds up nobody else."""
+"""Lines up each sender's messages, and gives a thread to each turn that waits, to hold up nobody else."""
 
 import asyncio
 import contextlib
@@ -18,9 +18,8 @@ MAX_WAIT_SECONDS = 60.0
 
 
 class Switchboard:
-    def __init__(self, turns: Turns, *, may_block: bool) -> None:
-        """Turns that wait on no hook and no network are spared the thread, which costs as much as they do."""
-        self._turns, self._may_block = turns, may_block
+    def __init__(self, turns: Turns) -> None:
+        self._turns = turns
         self._threads = ThreadPoolExecutor(MAX_THREADS, "turn")
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -33,9 +32,8 @@ class Switchboard:
         except TimeoutError:
             raise SenderBusy from None
         try:
-            if not self._may_block:
-                with contextlib.suppress(SenderBusy):  # another process has the sender: wait in a thread
-                    return self._turns.take(sender, line, deadline=0)
+            if reply := self._turns.take_at_once(sender, line):  # a thread costs more than most turns do
+                return reply
             return await asyncio.wrap_future(self._threads.submit(self._turns.take, sender, line, deadline))
         finally:
             queue.release()

@@ -1,21 +1,20 @@
 """One stored turn: take the sender's conversation, answer, and save it before the reply leaves."""
 
-import functools
 import re
-import threading
 import time
-from collections import OrderedDict
+from collections.abc import Callable
 
 from dlgkit import Bot, Conversation, DlgError, DumpError, Reply
+from dlgkit.cli.server.recent import Recent
 from dlgkit.cli.server.stores import Hold, Store
 from dlgkit.cli.transcript import Transcript
 from dlgkit.database import StoreError
+from dlgkit_dsl.model.spec import Spec
 
 # What widgets and messengers send by themselves. Rasa's intents may carry JSON.
 RESTARTS = re.compile(r"/(restart|session_start|start)(\{.*\})?", re.DOTALL)
 OPENS = re.compile(r"/(greet|get_started)(\{.*\})?|\s*", re.DOTALL)
 POLL_SECONDS = (0.001, 0.05)
-MAX_RECENT = 2000
 
 
 class SenderBusy(DlgError):
@@ -23,44 +22,35 @@ class SenderBusy(DlgError):
         super().__init__("An earlier message from this sender is still being answered. This one was dropped.")
 
 
-class Recent:
-    """The latest conversations, kept alive: that saves resuming them, and no dump holds their secrets."""
-
-    def __init__(self, idle: float) -> None:
-        self._idle = idle
-        self._chats: OrderedDict[str, tuple[float, str, Conversation]] = OrderedDict()
-        self._mutex = threading.Lock()
-
-    def take(self, sender: str, stored: str | None) -> Conversation | None:
-        """None too if another worker has answered since."""
-        with self._mutex:
-            _, dump, chat = self._chats.pop(sender, (0.0, None, None))
-        return chat if dump == stored else None
-
-    def keep(self, sender: str, dump: str, chat: Conversation) -> None:
-        with self._mutex:
-            self._chats[sender] = (time.monotonic() + self._idle, dump, chat)
-            if len(self._chats) > MAX_RECENT:
-                self._chats.popitem(last=False)
-
-    def expire(self) -> None:
-        with self._mutex:
-            while self._chats and next(iter(self._chats.values()))[0] < time.monotonic():
-                self._chats.popitem(last=False)
+class WouldWait(Exception):
+    """The turn has reached a call, and has changed nothing so far."""
 
 
 class Turns:
-    """Blocks while a hook runs, and is safe in many threads."""
+    """Safe in many threads."""
 
     def __init__(self, bot: Bot, store: Store, idle: float, transcript: Transcript | None) -> None:
         self.bot, self.store = bot, store
         self._transcript = transcript
         self._recent = Recent(idle)
+        self._may_try = store.is_local and _can_stop_before_hooks(bot.spec)
+
+    def take_at_once(self, sender: str, line: str) -> Reply | None:
+        """None, with nothing done, if the turn might wait for a hook, another process or the network."""
+        hold = self.store.hold(sender) if self._may_try else None
+        if hold is None:
+            return None
+        try:
+            return self._answer(sender, line, hold, _stop if self.bot.spec.hooks else _checkpoint(hold))
+        except WouldWait:
+            return None
+        finally:
+            hold.release()
 
     def take(self, sender: str, line: str, deadline: float) -> Reply:
         hold = self._wait_for(sender, deadline)
         try:
-            return self._answer(sender, line, hold)
+            return self._answer(sender, line, hold, _checkpoint(hold))
         finally:
             hold.release()
 
@@ -82,8 +72,7 @@ class Turns:
             pause = min(2 * pause, longest)
         return hold
 
-    def _answer(self, sender: str, line: str, hold: Hold) -> Reply:
-        before_call = functools.partial(hold.save, sync=True)
+    def _answer(self, sender: str, line: str, hold: Hold, before_call: Callable[[str], None]) -> Reply:
         spoken = not (OPENS.fullmatch(line) or RESTARTS.fullmatch(line))
         chat = self._find(sender, line, hold.dump)
         is_turn = True
@@ -117,3 +106,17 @@ class Turns:
         hold.save(dump)
         if dump is not None and not chat.notice:  # once told, a notice must not swallow the next line
             self._recent.keep(sender, dump, chat)
+
+
+def _checkpoint(hold: Hold) -> Callable[[str], None]:
+    return lambda dump: hold.save(dump, sync=True)
+
+
+def _stop(dump: str) -> None:
+    raise WouldWait
+
+
+def _can_stop_before_hooks(spec: Spec) -> bool:
+    """A live table's hook gives no warning, and a dump cannot bring back a secret or a device's state."""
+    live = any(table.function for table in spec.tables.values())
+    return spec.hooks is None or not (live or spec.domain or any(slot.secret for slot in spec.slots.values()))

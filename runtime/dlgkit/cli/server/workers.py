@@ -98,8 +98,7 @@ def _open_store(settings: Settings, bot: str) -> Store:
 
 
 def _app(turns: Turns, settings: Settings) -> Starlette:
-    may_block = turns.bot.spec.hooks is not None or settings.redis is not None
-    return build_app(Switchboard(turns, may_block=may_block), Access(settings.token, settings.origins))
+    return build_app(Switchboard(turns), Access(settings.token, settings.origins))
 
 
 def _announce(turns: Turns, settings: Settings, listener: socket.socket) -> None:

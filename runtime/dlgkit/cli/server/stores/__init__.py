@@ -19,6 +19,8 @@ class Hold(Protocol):
 class Store(Protocol):
     name: str
     """For messages, so it holds no password."""
+    is_local: bool
+    """It answers without waiting for a network."""
 
     def hold(self, sender: str) -> Hold | None:
         """None while somebody else has it."""

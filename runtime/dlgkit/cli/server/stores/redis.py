@@ -5,10 +5,10 @@ the worker dies. Every write checks the lease, so a worker that was frozen or cu
 """
 
 import contextlib
+import re
 import secrets
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlsplit
 
 import redis
 from attrs import frozen
@@ -37,8 +37,10 @@ RELEASE = IF_HELD.format("redis.call('DEL', KEYS[1])")
 
 
 class RedisStore:
+    is_local = False
+
     def __init__(self, url: str, bot: str, idle: float) -> None:
-        self.name = without_password(url)
+        self.name = _without_password(url)
         self._bot, self._idle_milliseconds = bot, max(1, round(idle * 1000))
         self._holds: set[RedisHold] = set()
         with self._naming_errors():
@@ -99,7 +101,7 @@ class RedisStore:
     def _naming_errors(self) -> Iterator[None]:
         try:
             yield
-        except (redis.RedisError, ValueError) as error:
+        except (redis.RedisError, ValueError, TypeError) as error:  # the last two come from a bad URL
             raise StoreError(f"Cannot use the store {self.name}: {error}") from error
 
 
@@ -118,6 +120,5 @@ class RedisHold:
         self.store.release(self)
 
 
-def without_password(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+def _without_password(url: str) -> str:
+    return re.sub(r"(?<=://)[^?]*@|\?.*", "", url)

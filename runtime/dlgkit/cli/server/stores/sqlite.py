@@ -30,10 +30,13 @@ SWEEP = "DELETE FROM conversations WHERE expires <= ?"
 class SqliteStore:
     """Open one for each process: the kernel's locks tell processes apart, not objects."""
 
+    is_local = True
+
     def __init__(self, path: Path, bot: str, idle: float) -> None:
         self.name = str(path)
         self._path, self._bot, self._idle = path, bot, idle
         self._database = open_database(path, "conversations", VERSION, [SCHEMA])
+        self._log = Path(f"{path.resolve()}-wal")
         with naming_errors(path):
             self._locks = os.open(f"{path.resolve()}-locks", os.O_RDWR | os.O_CREAT, 0o600)
         self._mutex = threading.Lock()
@@ -54,14 +57,13 @@ class SqliteStore:
 
     def write(self, sender: str, dump: str | None, sync: bool) -> None:
         with self._mutex, naming_errors(self._path):
-            if sync:
-                self._database.execute("PRAGMA synchronous = FULL")
             if dump is None:
                 self._database.execute(ERASE, (self._bot, sender))
             else:
                 self._database.execute(WRITE, (self._bot, sender, dump, time.time() + self._idle))
-            if sync:
-                self._database.execute("PRAGMA synchronous = NORMAL")
+        if sync:  # SQLite's own full sync would keep every other sender waiting for the disk too
+            with naming_errors(self._path), self._log.open("r+b", buffering=0) as log:
+                os.fsync(log)
 
     def release(self, sender: str) -> None:
         with self._mutex:
