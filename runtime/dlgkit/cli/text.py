@@ -28,6 +28,6 @@ class InertFormatter(logging.Formatter):
 
 
 def log_to_stderr(template: str) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(InertFormatter(template))
-    logging.basicConfig(handlers=[handler])
+    """Leaves the root logger alone, for a hooks file to configure if it likes."""
+    if logging.lastResort:
+        logging.lastResort.setFormatter(InertFormatter(template))

@@ -37,11 +37,6 @@ PAYMENT = """
 CHARGE = 'def charge(pin): return {"length": len(pin)}'
 
 
-@pytest.fixture(autouse=True)
-def leave_logging_alone(monkeypatch):
-    monkeypatch.setattr("logging.basicConfig", lambda **_: None)
-
-
 def chat(spec, lines, *options):
     result = CliRunner().invoke(dlg, ["chat", str(spec), *map(str, options)], lines, catch_exceptions=False)
     assert result.exit_code == 0, result.output
@@ -78,6 +73,14 @@ def test_a_file_from_windows(tmp_path):
 def test_escape_codes_are_spelled_out(tmp_path):
     output = chat(write_spec(tmp_path, ORDER), "large\na\x1b]0;b\x07\x9b\u202e [red]c[/red]\n").stdout
     assert output.endswith(r"Noted: a\x1b]0;b\x07\x9b\u202e [red]c[/red]" + "\n")
+
+
+def test_a_failing_hooks_traceback_cannot_carry_escape_codes(tmp_path):
+    source = ORDER.replace('say "Noted: {note}"', "call send without asking")
+    spec = write_spec(tmp_path, source, "def send(note): raise ValueError(note)")
+    done = subprocess.run([DLG, "chat", spec], input=b"large\na\x1b[2Jb\n", capture_output=True, check=True)
+    assert rb"ValueError: a\x1b[2Jb" in done.stderr
+    assert b"\x1b" not in done.stderr + done.stdout
 
 
 def test_a_long_line_is_refused_whole(tmp_path):

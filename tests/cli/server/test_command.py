@@ -21,7 +21,6 @@ def refusal(spec, *options):
 @pytest.fixture(autouse=True)
 def never_serve(monkeypatch):
     monkeypatch.setattr("uvicorn.run", lambda *_, **__: pytest.fail("it served"))
-    monkeypatch.setattr("logging.basicConfig", lambda **_: None)
 
 
 @pytest.mark.parametrize("token", [[], ["--token", ""]])

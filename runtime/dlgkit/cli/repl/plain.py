@@ -14,8 +14,9 @@ from dlgkit.cli.text import inert
 class PlainConsole:
     def __init__(self, session: Session) -> None:
         self._session = session
-        if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+        for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8")):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=encoding, errors="replace")
 
     def read(self) -> str:
         if self._session.chat.reply.secret and sys.stdin.isatty():

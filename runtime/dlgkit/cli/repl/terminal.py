@@ -33,7 +33,7 @@ class TerminalConsole:
             reserve_space_for_menu=MENU_LINES,
             style=Style.from_dict(COLOURS),
         )
-        click.secho(f"Talking to {session.bot.spec.name}. /help lists the commands; Ctrl-D leaves.", dim=True)
+        click.secho("/help lists the commands, and Ctrl-D leaves.", dim=True)
 
     def read(self) -> str:
         prompt = self._prompt
