@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from functools import cached_property
 
-from dlgkit.language.phrases import fill_holes, numbered_in
+from dlgkit.language.phrases import numbered_in
 from dlgkit_dsl.model import types
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import ANY, SlotType, Value
@@ -24,6 +24,10 @@ class Display:
         if isinstance(slot_type, types.ListType | types.ManyType) and isinstance(value, str | list):
             names = [value] if isinstance(value, str) else value
             return self.join([name.replace("_", " ") for name in names])
+        if isinstance(slot_type, types.NumberType) and isinstance(value, float) and value % 1:
+            # A range from 0.01 is money, which is written 500.50.
+            places = max(len(_decimals(each or 0)) for each in (value, slot_type.low, slot_type.high))
+            return f"{value:.{places}f}".replace(".", self._phrase("decimal_mark"))
         return self.plain(value, now)
 
     def plain(self, value: object, now: dt.datetime) -> str:
@@ -31,8 +35,7 @@ class Display:
             case bool():
                 return self._phrase("value_yes" if value else "value_no")
             case float():
-                digits = f"{value:.9f}".rstrip("0").rstrip(".")
-                return digits.replace(".", self._phrase("decimal_mark"))
+                return f"{value:.{len(_decimals(value))}f}".replace(".", self._phrase("decimal_mark"))
             case dt.datetime():
                 return self._phrase(
                     "moment_format", date=self._date(value, now), time=self._time(value.time())
@@ -68,7 +71,7 @@ class Display:
         return None
 
     def _phrase(self, name: str, /, **fields: object) -> str:
-        return fill_holes(self._language.phrases[name], fields)
+        return self._language.phrases[name].format_map(fields)
 
     def _date(self, date: dt.date, now: dt.datetime) -> str:
         return self._phrase(
@@ -87,3 +90,7 @@ class Display:
             minute=f"{time.minute:02}",
             half=self._phrase("before_noon" if time.hour < 12 else "after_noon") if twelve else "",
         ).strip()
+
+
+def _decimals(number: float) -> str:
+    return f"{number:.9f}".partition(".")[2].rstrip("0")

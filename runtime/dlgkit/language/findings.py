@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from attrs import Factory, define
 
 from dlgkit.language.finders.choices import ChoiceMention
 from dlgkit.language.mentions import HIGH, LOW, Mention, Scene
 from dlgkit.language.owners import corrects
-from dlgkit.language.understanding import Ambiguity
+from dlgkit.language.understanding import Ambiguity, Understanding
 from dlgkit_dsl.model.types import ANY, ListType, ManyType, Value, YesNoType
 
 _MOST_OPTIONS = 8
@@ -40,6 +41,17 @@ class Findings:
         if valid and len(self.ambiguities) < _MOST_OPTIONS:
             self.ambiguities.append(Ambiguity(text, valid))
 
+    def understanding(self, **rest: Any) -> Understanding:
+        return Understanding(
+            self.values,
+            confidence=self.confidence,
+            rejected=self.rejected,
+            replaced=tuple(self.replaced),
+            invalid=tuple(self.invalid),
+            ambiguities=tuple(self.ambiguities),
+            **rest,
+        )
+
     def __bool__(self) -> bool:
         return bool(self.values or self.rejected or self.invalid or self.ambiguities)
 
@@ -70,7 +82,9 @@ def _readings(scene: Scene, mention: Mention) -> list[tuple[str, Value | None]]:
     readings: list[tuple[str, Value | None]] = []
     for slot, option in mention.options.items():
         kind = scene.slots[slot].type
-        for value in (isinstance(kind, ListType | ManyType) and _rivals(mention)) or [option.value]:
+        rivals = _rivals(mention) if isinstance(kind, ListType | ManyType) else ()
+        values: Sequence[Value | None] = rivals if rivals else [option.value]
+        for value in values:
             readings.append(
                 (slot, [value] if isinstance(kind, ManyType) and isinstance(value, str) else value)
             )
@@ -106,7 +120,12 @@ def _standing(scene: Scene, mentions: Sequence[Mention]) -> list[Mention]:
     standing = [mentions[0]]
     for mention in mentions[1:]:
         standing = [mention] if corrects(scene, standing[-1], mention) else [*standing, mention]
-    if len(standing) == 1 or scene.line.has("or", range(standing[0].end, standing[1].start)):
+    end, start = standing[0].end, standing[:2][-1].start
+    if (
+        len(standing) == 1
+        or scene.line.has("or", range(end, start))
+        or scene.line.linked(end, start, "range_links")
+    ):
         return standing
 
     def strength(mention: Mention) -> tuple[bool, bool, bool, float]:

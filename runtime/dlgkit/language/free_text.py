@@ -34,6 +34,16 @@ def cued_texts(scene: Scene, others: Sequence[Mention]) -> Iterator[Mention]:
             )
 
 
+def corrected_text(scene: Scene) -> Iterator[Mention]:
+    """ "No, it's Ana", when one text was read back."""
+    line, read = scene.line, list(scene.situation.reading)
+    if len(read) == 1 and read[0] in scene.slots and isinstance(scene.slots[read[0]].type, TextType):
+        lead = line.marks[line.acts[0].end].get("text_leads") if scene.does(0, "no") else None
+        if lead and lead.end < len(line) and scene.unexplained([lead.end]):
+            text = line.text[line.tokens[lead.end].start :].strip()
+            yield Mention(lead.end, len(line), {read[0]: Option(text, MEDIUM)})
+
+
 def _capital(scene: Scene, position: int) -> bool:
     word = scene.line.source(position, position + 1)
     return word.istitle() and len(word) > 1 and position not in scene.line.act_at
@@ -68,8 +78,8 @@ def _after_cue(scene: Scene, hit: CueHit) -> int | None:
         return start
     if hit.cue.kind == "name" and (slot.cues or slot.name in scene.known) and hit.end < len(line):
         link = line.marks[hit.end].get("naming_links") or line.marks[hit.end].get("change_links")
-        start = link.end if link else hit.end if ":" in line.tokens[hit.end].gap else None
-        return None if start is None or start in line.act_at else start
+        after = link.end if link else hit.end if ":" in line.tokens[hit.end].gap else None
+        return None if after in line.act_at else after
     return None
 
 
@@ -80,9 +90,9 @@ def asked_text(
     line = scene.line
     others = [mention for mention in mentions if mention.slot != slot]
     for own in mentions:
-        if own.slot == slot and own.start <= _LEAD_IN and not scene.unexplained(range(own.start)):
-            if not scene.unexplained(range(own.end, len(line))) or not alone:
-                return str(own.option.value), others
+        leads = own.slot == slot and own.start <= _LEAD_IN and not scene.unexplained(range(own.start))
+        if leads and not (alone and scene.unexplained(range(own.end, len(line)))):
+            return str(own.option.value), others
     if not alone and others:
         return "", others
     cut = _aside_starts(scene, others)

@@ -53,9 +53,12 @@ def _rest(line: Line, start: int, stems: Sequence[str]) -> tuple[int, ...] | Non
     positions = [start]
     for stem in stems[1:]:
         after = positions[-1] + 1
-        reach = range(after, min(line.sentences[start].stop, after + 1 + _MOST_WORDS_BETWEEN))
+        reach = range(after, min(line.sentences[start].stop, after + 2 * _MOST_WORDS_BETWEEN))
         position = next((at for at in reach if line.stems[at] == stem), None)
-        if position is None:
+        if (
+            position is None
+            or line.small[after:position].count(False) > _MOST_WORDS_BETWEEN - line.small[position] * 2
+        ):
             return None
         positions.append(position)
     return tuple(positions)
@@ -96,9 +99,11 @@ def _is_denied(scene: Scene, hit: TaskHit) -> bool:
 def command_in(scene: Scene) -> Command | None:
     """The weightiest command that has a clause more or less to itself."""
     line, found = scene.line, set()
+    if "?" in line.text and (not line or (len(line) == 1 and line.starts("questions", 0) and not line.acts)):
+        return Command.REPEAT if line else Command.HELP
     strangers: dict[range, int] = {}
     for act in scene.acts(*_COMMANDS):
-        command = next(_COMMANDS[role] for role in act.roles if role in _COMMANDS)
+        command = next(command for command in Command if command.value in act.roles)
         clause = line.clauses[act.start]
         if clause not in strangers:
             strangers[clause] = len(scene.unexplained(clause)) + 2 * any(
@@ -116,7 +121,8 @@ def _allowance(scene: Scene, act: Act, command: Command) -> int:
     if command in _DRASTIC:
         clause = line.clauses[act.start]
         asks_about = line.starts("questions", clause.start) and not line.starts("requests", clause.start)
-        if asks_about or line.follows("articles", act.start):
+        later = any(scene.does(at, "reservations") for at in range(act.end, min(clause.stop, act.end + 4)))
+        if asks_about or later or line.follows("articles", act.start):
             return -1
         leads = not scene.unexplained(range(max(clause.start, act.start - 8), act.start))
         owned = line.starts("pointers", act.end) or line.starts("possessives", act.end)

@@ -14,7 +14,7 @@ ACTS = (
     *(command.value for command in Command),
     *("yes", "approvals", "no", "objections", "doubts", "reservations", "neutral"),
     *("negations", "removals", "refusals", "changes", "corrections", "fallbacks"),
-    *("any", "any_of", "nothing", "everything", "only"),
+    *("any", "any_of", "nothing", "everything", "only", "reversals"),
 )
 """Lists whose phrases compete for words: the longest wins, so "no problem" is not a "no"."""
 
@@ -25,15 +25,43 @@ _MARKERS = (
     *("am_marks", "pm_marks", "morning", "afternoon", "night", "plus_one", "naming_links"),
     *("approximations", "additions", "existence", "kinds"),
     *("row_numbers", "last_row", "this_row", "earliest_row", "latest_row", "cheapest_row", "row_details"),
-    *("middle_row", "price_columns", "inabilities", "bare_yes", "inner_inquiries", "connectives", "thanks"),
+    *(
+        "middle_row",
+        "price_columns",
+        "inabilities",
+        "bare_yes",
+        "inner_inquiries",
+        "connectives",
+        "thanks",
+        "range_links",
+        "range_starts",
+        "currencies",
+        "cents",
+        "text_leads",
+    ),
 )
 _NUMBERED = (
     *("months", "short_months", "weekdays", "short_weekdays", "relative_days", "weeks", "relative_months"),
     *("relative_years", "next_weekday", "day_units", "month_units", "minute_units", "counts", "named_hours"),
-    *("named_minutes", "loose_numbers"),
+    *("named_minutes", "loose_numbers", "month_end", "holidays"),
 )
-_WORTH_MENDING = ("months", "weekdays", "relative_days", "numbers", "morning", "afternoon", "night", "any")
-_WORTH_MENDING += ("cancel", "restart", "repeat", "approvals", "objections", "changes", "corrections")
+_WORTH_MENDING = (
+    "months",
+    "weekdays",
+    "relative_days",
+    "numbers",
+    "morning",
+    "afternoon",
+    "night",
+    "any",
+    "cancel",
+    "restart",
+    "repeat",
+    "approvals",
+    "objections",
+    "changes",
+    "corrections",
+)
 
 
 class Lexicon:

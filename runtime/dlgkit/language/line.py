@@ -16,7 +16,7 @@ class Act(NamedTuple):
 
     start: int
     end: int
-    roles: tuple[str, ...]
+    roles: frozenset[str]
 
 
 class Mark(NamedTuple):
@@ -72,6 +72,13 @@ class Line:
         """Whether there is a token here, in the same clause as the one before."""
         return 0 < position < len(self) and self.clauses[position].start < position
 
+    def linked(self, end: int, start: int, *roles: str) -> bool:
+        """Whether just a dash, or a phrase of these lists, lies between two spans."""
+        if end == start < len(self):
+            return self.tokens[start].gap.strip() in ("-", "–")
+        start -= self.follows("articles", start)
+        return any(self.marks[end].get(role, (0,))[0] == start for role in roles)
+
     def ends_phrase(self, end: int) -> bool:
         """Whether what ends here stands alone, unlike the "3rd" of "3rd floor"."""
         return not self.joined(end) or self.small[end] or end in self.act_at
@@ -94,7 +101,7 @@ class Line:
                 continue
             # "No, problem" and "no problem" differ, so a phrase stops at punctuation.
             whole = [
-                Act(start, end, roles)
+                Act(start, end, frozenset(roles))
                 for end, roles in self.lexicon.acts.at(self.words, start)
                 if not any(token.gap.strip(" -") for token in self.tokens[start + 1 : end])
             ]

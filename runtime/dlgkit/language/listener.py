@@ -16,7 +16,7 @@ from dlgkit.language.free_text import asked_text
 from dlgkit.language.intents import command_in, winning_tasks
 from dlgkit.language.mentions import HIGH, Mention, Scene
 from dlgkit.language.naming import settle, slots_named
-from dlgkit.language.offers import RowTalk, row_talk
+from dlgkit.language.offers import row_talk, take_row
 from dlgkit.language.owners import assign_owners
 from dlgkit.language.stance import mark_negations, without_asides
 from dlgkit.language.understanding import Command, Situation, Understanding
@@ -71,38 +71,37 @@ class Listener:
         return scene, mentions, tasks
 
     def _interpret(self, scene: Scene, mentions: Sequence[Mention], tasks: tuple[str, ...]) -> Understanding:
-        situation = scene.situation
-        if situation.settling and (picked := settle(scene, situation.settling, mentions)):
-            found = gather(scene, [each for each in mentions if each.cued and each.slot != picked[0]])
+        settling = scene.situation.settling
+        if settling and (picked := settle(scene, settling, mentions)):
+            unclear = dict(settling.options)
+            found = gather(scene, [each for each in mentions if each.options.keys().isdisjoint(unclear)])
             found.fill(*picked)
-            return _understanding(found, tasks=tasks)
+            return found.understanding(tasks=tasks)
         talk = row_talk(scene, mentions, self._vocabulary.times)
         found = gather(scene, [each for each in mentions if not talk or each not in talk.beaten])
         if talk:
-            _take_row(scene, found, talk)
-        wholesale.take_indifference(scene, found)
-        wholesale.take_all_or_none(scene, found)
+            take_row(scene, found, talk)
+        wholesale.take_unnamed_values(scene, found)
         said = verdict(scene, found)
-        named = () if talk and talk.question else slots_named(scene, found, said.answer)
-        if said.answer is not None and not named and wholesale.take_yes_or_no(scene, found, said.answer):
-            said = Verdict(None)
-        if situation.changing and not (found or named) and scene.acts("nothing"):
-            said = Verdict(True)
-        command = None if tasks and not scene.acts("cancel", "restart") else command_in(scene)
-        if command not in (Command.CANCEL, Command.RESTART) and (
-            found or named or tasks or (talk and talk.question)
-        ):
-            command = None
-        if command in (Command.GREETING, Command.THANKS) and said.answer is not None:
-            command = None
-        return _understanding(found, said, command, tasks, named, talk)
+        question = talk.question if talk else None
+        named = () if question else slots_named(scene, found, said.answer)
+        said = _for_the_question(scene, found, said, busy=bool(named or tasks))
+        command = _command(scene, said, busy=bool(found or named or tasks or question))
+        return found.understanding(
+            answer=said.answer,
+            hedged=said.hedged,
+            command=command,
+            tasks=tasks,
+            named=named,
+            question=question,
+        )
 
     def _free_text(
         self, scene: Scene, mentions: Sequence[Mention], tasks: tuple[str, ...], slot: Slot
     ) -> Understanding:
         line = scene.line
         text, others = asked_text(scene, slot.name, mentions, alone=len(scene.situation.asking) == 1)
-        if text == line.text.strip() and not scene.unexplained(range(len(line))):
+        if line and text == line.text.strip() and not scene.unexplained(range(len(line))):
             heard = self._interpret(scene, mentions, tasks)
             answers = bool(scene.situation.reading) and heard.answer is not None
             if (tasks and len(line) > 1) or heard.named or answers or heard.command not in _ORDINARY_TEXT:
@@ -114,7 +113,7 @@ class Listener:
         found = gather(scene, others)
         if text:
             found.fill(slot.name, text)
-        return _understanding(found, Verdict(None) if text else verdict(scene, found))
+        return found.understanding()
 
     def _secret(self, text: str, situation: Situation, slot: Slot) -> Understanding:
         """Nothing is mended or guessed, and no word of the line goes anywhere else."""
@@ -155,35 +154,21 @@ def _beside_tasks(
     return kept
 
 
-def _take_row(scene: Scene, found: Findings, talk: RowTalk) -> None:
-    if pick := talk.pick:
-        scene.taken |= pick.positions
-        if len(pick.rows) == 1:
-            found.fill(talk.slot, pick.rows[0], pick.confidence)
-        elif pick.rows:
-            text = scene.line.source(min(pick.positions), max(pick.positions) + 1)
-            found.ask(text, [(talk.slot, row) for row in pick.rows])
+def _for_the_question(scene: Scene, found: Findings, said: Verdict, *, busy: bool) -> Verdict:
+    """A yes or no goes to the slot asked for, else to the bot's own question. Beside a value it may be neither."""
+    situation = scene.situation
+    if said.answer is not None and not busy and wholesale.take_yes_or_no(scene, found, said.answer):
+        return Verdict(None)
+    if (situation.changing or situation.settling) and not (found or busy) and scene.acts("nothing"):
+        return Verdict(situation.changing)
+    return said if situation.reading or situation.yes_no or not (found or busy) else Verdict(None)
 
 
-def _understanding(
-    found: Findings,
-    said: Verdict = Verdict(None),  # noqa: B008
-    command: Command | None = None,
-    tasks: tuple[str, ...] = (),
-    named: tuple[str, ...] = (),
-    talk: RowTalk | None = None,
-) -> Understanding:
-    return Understanding(
-        found.values,
-        said.answer,
-        found.confidence,
-        hedged=said.hedged,
-        command=command,
-        tasks=tasks,
-        rejected=found.rejected,
-        replaced=tuple(found.replaced),
-        invalid=tuple(found.invalid),
-        named=named,
-        ambiguities=tuple(found.ambiguities),
-        question=talk.question if talk else None,
-    )
+def _command(scene: Scene, said: Verdict, *, busy: bool) -> Command | None:
+    """Only cancelling and starting over count beside other business."""
+    command = command_in(scene)
+    if command in (Command.CANCEL, Command.RESTART):
+        return command
+    pleasantry = command in (Command.GREETING, Command.THANKS, Command.GOODBYE)
+    answered = said.answer if command is Command.GOODBYE else said.answer is not None
+    return None if busy or (pleasantry and answered) else command

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from attrs import define
+from attrs import define, field
 
 from dlgkit.language.cues import CueHit
 from dlgkit.language.line import Act, Line
@@ -47,6 +47,8 @@ class Mention:
     """The owner, once there is one."""
     cued: bool = False
     negated: bool = False
+    sole: bool = field(default=False, kw_only=True)
+    """No other type may have these words, as for the "5" of "5 to 8 August"."""
 
     @property
     def option(self) -> Option:
@@ -64,7 +66,10 @@ class Scene:
         self.situation = situation
         self.slots = slots
         self.known = {**situation.held, **situation.reading}
-        self.hits = [hit for hit in hits if hit.cue.slot in slots]
+        self._by_type: dict[type, list[Slot]] = {}
+        for slot in slots.values():
+            self._by_type.setdefault(type(slot.type), []).append(slot)
+        self.hits = [hit for hit in hits if hit.cue.slot in slots and not _inside_act(line, hit)]
         self.hits_from: dict[int, list[CueHit]] = defaultdict(list)
         self.hits_to: dict[int, list[CueHit]] = defaultdict(list)
         for hit in self.hits:
@@ -73,11 +78,13 @@ class Scene:
         self.mention_at: dict[int, Mention] = {}
         self.taken: set[int] = set()
         """Positions that a value or a task's phrase has won."""
+        self.hushed: set[int] = set()
+        """Positions just after the name of a secret that was not asked for."""
         repairs = (act for act in line.acts if "corrections" in act.roles or "changes" in act.roles)
         self.first_correction = next((act.start for act in repairs), len(line))
 
     def slots_of(self, *types: type) -> list[Slot]:
-        return [slot for slot in self.slots.values() if isinstance(slot.type, types)]
+        return [slot for kind in types for slot in self._by_type.get(kind, ())]
 
     def expects(self, slot: str) -> bool:
         return slot in self.situation.asking or slot in self.situation.reading
@@ -93,11 +100,11 @@ class Scene:
         return act if act and not self.taken.issuperset(range(act.start, act.end)) else None
 
     def does(self, position: int, *roles: str) -> bool:
-        act = self.act_at(position)
-        return act is not None and any(role in act.roles for role in roles)
+        act = self.line.act_at.get(position)
+        return act is not None and not act.roles.isdisjoint(roles) and self.act_at(position) is not None
 
     def acts(self, *roles: str) -> list[Act]:
-        return [act for act in self.line.acts if self.does(act.start, *roles)]
+        return [act for act in self.line.acts if not act.roles.isdisjoint(roles) and self.act_at(act.start)]
 
     def unexplained(self, span: Iterable[int]) -> list[int]:
         """The positions of words that are no value, cue, act or small word."""
@@ -110,12 +117,19 @@ class Scene:
         ]
 
 
+def _inside_act(line: Line, hit: CueHit) -> bool:
+    """The "of" in "instead of" is no cue."""
+    act = line.act_at.get(hit.start)
+    return hit.light and act is not None and act.start < hit.start and hit.end <= act.end
+
+
 def without_overlaps(line: Line, mentions: Sequence[Mention]) -> list[Mention]:
     """Each word goes to the longest mention that wants it. Mentions of the same words become one."""
     by_span: dict[tuple[int, int], Mention] = {}
     for mention in mentions:
         first = by_span.setdefault((mention.start, mention.end), mention)
-        first.options = mention.options | first.options
+        if not first.sole:
+            first.options = mention.options | first.options
 
     def rank(mention: Mention) -> tuple[int, float, int]:
         surest = max(option.confidence for option in mention.options.values())

@@ -29,6 +29,7 @@ def slots_named(scene: Scene, found: Findings, answer: bool | None) -> tuple[str
     """The slots that the user wants to change without saying to what: "the day is wrong"."""
     situation, line = scene.situation, scene.line
     complaints = [act for act in scene.acts("changes", "objections") if not negation_before(scene, act.start)]
+    complaints += [act for act in scene.acts("negations") if situation.reading and not line.joined(act.end)]
     if not (situation.changing or complaints or (answer is False and situation.reading)):
         return ()
     praised = {
@@ -43,7 +44,11 @@ def slots_named(scene: Scene, found: Findings, answer: bool | None) -> tuple[str
         and (situation.changing or complaints or not is_question(line, hit.start))
     ]
     groups = [slots for slots in best_named(hits) if not any(map(found.touches, slots))]
-    return tuple(dict.fromkeys(slots[0] for slots in groups if len(slots) == 1))
+    named = [slots[0] for slots in groups if len(slots) == 1]
+    if situation.changing and len(found.values) == 1:  # asked what is wrong, they say the wrong value
+        named += [slot for slot, value in found.values.items() if situation.held.get(slot) == value]
+        found.values = {slot: value for slot, value in found.values.items() if slot not in named}
+    return tuple(dict.fromkeys(named))
 
 
 def settle(scene: Scene, ambiguity: Ambiguity, mentions: Iterable[Mention]) -> tuple[str, Value] | None:

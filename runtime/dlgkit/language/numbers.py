@@ -24,7 +24,7 @@ class Number(NamedTuple):
 class NumberReader:
     def __init__(self, language: Language) -> None:
         self._words: PhraseIndex[tuple[str, int]] = PhraseIndex()
-        for role in ("numbers", "multipliers", "ordinals"):
+        for role in ("numbers", "multipliers", "ordinals", "digit_multipliers"):
             for phrase, value in numbered_in(language, role):
                 self._words.add(words_of(phrase), (role, value))
         self._links: PhraseIndex[str] = PhraseIndex()
@@ -56,7 +56,7 @@ class NumberReader:
         value = int(digits) if digits.isdecimal() else float(digits.replace(",", "."))
         if digits.isdecimal() and self._link(words, end, "ordinal_endings") and tokens[end].gap in ("", "."):
             return Number(value, start, end + 1, ordinal=True)
-        if (scale := self._words.longest(words, end)) and scale[1][0] == "multipliers":
+        if (scale := self._words.longest(words, end)) and scale[1][0].endswith("multipliers"):
             scaled = round(value * scale[1][1], 6)
             return Number(int(scaled) if scaled == int(scaled) else scaled, start, scale[0])
         return Number(value, start, end)
@@ -68,7 +68,7 @@ class NumberReader:
         while end - start < _MOST_WORDS:
             after = (self._link(words, end, "number_joiners") if parts else None) or end
             found = self._words.longest(words, after)
-            if not found or (parts and tokens[end].gap.strip(" -")):
+            if not found or found[1][0] == "digit_multipliers" or (parts and tokens[end].gap.strip(" -")):
                 break
             role, value = found[1]
             if (ordinal and role != "ordinals") or not _absorb(

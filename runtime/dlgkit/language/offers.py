@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dlgkit.language.finders import rows as finder
 from dlgkit.language.finders.rows import Pick
 from dlgkit.language.finders.times import TimeFinder
+from dlgkit.language.findings import Findings
 from dlgkit.language.mentions import Mention, Scene
 from dlgkit.language.stance import inquiries, is_question, negation_before
 from dlgkit.language.understanding import RowQuestion
@@ -35,12 +36,28 @@ def row_talk(scene: Scene, mentions: Sequence[Mention], clock: TimeFinder) -> Ro
         beaten = finder.overlapping(mentions, pick) if pick else []
         if question:
             asking = [each for each in mentions if is_question(scene.line, each.start)]
-            return RowTalk(slot.name, None, question, [*beaten, *asking])
+            # "The first, please. What's its address?" both picks and asks.
+            chooses = (
+                pick
+                and len(scene.line.sentences[min(pick.positions)]) < len(scene.line)
+                and not is_question(scene.line, min(pick.positions))
+            )
+            return RowTalk(slot.name, pick if chooses else None, question, [*beaten, *asking])
         # "Italian", with several such rows, narrows the search.
         narrows = pick and len(pick.rows) > 1 and any(_is_listed(scene, each) for each in beaten)
         if pick and not narrows and pick.positions.isdisjoint(inquiries(scene.line)):
             return RowTalk(slot.name, pick, None, beaten)
     return None
+
+
+def take_row(scene: Scene, found: Findings, talk: RowTalk) -> None:
+    if pick := talk.pick:
+        scene.taken |= pick.positions
+        if len(pick.rows) == 1:
+            found.fill(talk.slot, pick.rows[0], pick.confidence)
+        elif pick.rows:
+            text = scene.line.source(min(pick.positions), max(pick.positions) + 1)
+            found.ask(text, [(talk.slot, row) for row in pick.rows])
 
 
 def _is_listed(scene: Scene, mention: Mention) -> bool:

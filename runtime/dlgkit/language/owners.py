@@ -28,10 +28,13 @@ def invited(scene: Scene, mentions: Sequence[Mention]) -> list[Mention]:
 
 
 def _is_open(scene: Scene, slot: str) -> bool:
+    repairing = scene.situation.changing or scene.first_correction < len(scene.line)
+    return scene.expects(slot) or _is_unsettled(scene, slot) or (repairing and slot in scene.known)
+
+
+def _is_unsettled(scene: Scene, slot: str) -> bool:
     settling = scene.situation.settling
-    if settling and any(slot == name for name, _ in settling.options):
-        return True
-    return scene.expects(slot) or (slot in scene.known and bool(scene.first_correction < len(scene.line)))
+    return settling is not None and any(slot == name for name, _ in settling.options)
 
 
 def assign_owners(scene: Scene, mentions: Sequence[Mention]) -> None:
@@ -49,7 +52,9 @@ def assign_owners(scene: Scene, mentions: Sequence[Mention]) -> None:
 
 def _follow_cues(scene: Scene, mention: Mention, scores: dict[str, float]) -> None:
     best = max(scores.values(), default=0)
-    if best < DECISIVE:
+    # The "from" of "change it from Derby to Ely" does not make Derby the origin.
+    old_value = mention.negated and best < 11 and any(holds(scene, slot, mention) for slot in mention.options)
+    if best < DECISIVE or old_value:
         return
     cued = [slot for slot, score in scores.items() if score == best]
     asked = [slot for slot in mention.options if slot in scene.situation.asking and slot not in cued]
@@ -106,12 +111,13 @@ class _Owners:
             lambda slot: self._continues(mention, slot),
             lambda slot: slot in self._emptied and slot not in self._filled,
             lambda slot: self._is_free(slot, mention),
-            lambda slot: slot in scene.situation.asking,
+            lambda slot: slot in scene.situation.asking or _is_unsettled(scene, slot),
             lambda slot: options[slot].value is not None,
             lambda slot: not options[slot].needs,
             lambda slot: scores.get(slot) == best,
             lambda slot: self._is_counted(mention, slot),
             lambda slot: slot in scene.situation.reading,
+            lambda slot: scene.slots[slot].type != DateType(past=True),
             lambda slot: not scene.situation.reading and holds(scene, slot, mention),
             lambda slot: slot in scene.known and scene.first_correction < mention.start,
         ]
@@ -137,8 +143,9 @@ class _Owners:
         previous = self._previous.get(mention)
         if previous is None or previous.slot != slot:
             return False
-        between = range(previous.end, mention.start)
-        return self._scene.line.has("or", between) or corrects(self._scene, previous, mention)
+        return self._scene.line.has("or", range(previous.end, mention.start)) or corrects(
+            self._scene, previous, mention
+        )
 
     def _in_turn(self, slots: Sequence[str], waiting: int) -> bool:
         """Whether to take slots in the order declared: a value for each, or all asked for and of one type."""

@@ -1,7 +1,7 @@
 """Word lists as a language file writes them, and an index that finds their phrases in a line."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Generic, TypeVar
 
 from dlgkit_dsl.errors import DlgError
@@ -9,17 +9,11 @@ from dlgkit_dsl.model.spec import Language
 
 Meaning = TypeVar("Meaning")
 
-HOLE = re.compile(r"\{(\w+)\}")
 _INNERMOST_GROUP = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
 
 
 class WordListError(DlgError):
     """An entry of a `words` list that cannot be read."""
-
-
-def fill_holes(template: str, fields: Mapping[str, object]) -> str:
-    """One pass, so braces inside a field stay text."""
-    return HOLE.sub(lambda hole: str(fields.get(hole[1], hole[0])), template)
 
 
 def expand(entry: str) -> list[str]:

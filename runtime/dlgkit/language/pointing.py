@@ -55,7 +55,7 @@ def _score_before(scene: Scene, mention: Mention, hit: CueHit, distance: float, 
     if hit.cue.kind == "after":  # "seats: 3", "the number of people is 3"
         return 7.5 - distance
     if hit.light:
-        return (1 if _only_links(scene, hit) else 10) if touching else 0
+        return 10 if touching and not _only_links(scene, hit) else 0
     if touching:
         return _TOUCHING_BEFORE[hit.cue.kind]
     # "Leave on Friday" is a date of leaving, but "leave for Leeds" is no place of leaving.

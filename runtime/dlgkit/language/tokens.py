@@ -9,9 +9,8 @@ _APOSTROPHES = "'’‘ʼ´`"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese put no spaces between words
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u0e31-\u0e4e"  # \w misses these
 _LETTERS = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+"
-_TOKEN = re.compile(
-    rf"{_LETTERS}(?:[{_APOSTROPHES}]{_LETTERS})*|\d+(?:[.,:/-]\d+)*|[{_UNSPACED}%°$€£&+#@👍👎]"
-)
+_DIGITS = r"\d+-\d+-\d+|\d+(?:[.,:/]\d+)*"  # one dash makes a range, two a date
+_TOKEN = re.compile(rf"{_LETTERS}(?:[{_APOSTROPHES}]{_LETTERS})*|{_DIGITS}|[{_UNSPACED}%°$€£&+#@👍👎]")
 _DROPPED = dict.fromkeys([*map(ord, _APOSTROPHES), *range(0x300, 0x370)])
 
 

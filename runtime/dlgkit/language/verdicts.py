@@ -6,6 +6,10 @@ from dlgkit.language.findings import Findings
 from dlgkit.language.line import Act
 from dlgkit.language.mentions import Scene
 from dlgkit.language.stance import is_question, negation_before
+from dlgkit.language.understanding import Command
+
+_REACH = 8
+_COMMANDS = [command.value for command in Command]
 
 
 class Verdict(NamedTuple):
@@ -19,8 +23,8 @@ def verdict(scene: Scene, found: Findings) -> Verdict:
     agrees = any(_agrees(scene, act) for act in praise) or _is_bare_yes(scene)
     if _contradicts(scene, found):
         return Verdict(False, hedged=agrees)
-    denies = any(_denies(scene, act) for act in praise) or any(
-        _objects(scene, act) for act in scene.line.acts
+    denies = any(
+        _objects(scene, act) or _denies(scene, act) for act in scene.acts("no", "objections", "negations")
     )
     if denies:  # "No, that's fine" is neither.
         return Verdict(None if agrees and not scene.acts("objections") else False, hedged=agrees)
@@ -66,21 +70,33 @@ def _contradicts(scene: Scene, found: Findings) -> bool:
 def _agrees(scene: Scene, act: Act) -> bool:
     """A word of praise is a yes only in a clause that says little else: "that's right", not "turn right"."""
     line, clause = scene.line, scene.line.clauses[act.start]
-    before = range(max(clause.start, act.start - 8), act.start)
-    if negation_before(scene, act.start) or line.starts("questions", clause.start):
+    before = range(max(clause.start, act.start - _REACH), act.start)
+    if negation_before(scene, act.start) or (before and scene.does(act.start - 1, "no")):
         return False
-    if "?" in line.gap_after(act.end - 1) or any(line.starts("inquiries", at) for at in before[:1]):
+    asks = before and (line.starts("questions", clause.start) or line.starts("inquiries", clause.start))
+    if asks or "?" in line.gap_after(act.end - 1):
         return False
     strangers = scene.unexplained(before)
-    if "yes" in act.roles:
-        return not strangers
-    subject = len(strangers) == 1 and line.follows("pointers", strangers[0]) and strangers[0] + 1 <= act.start
-    return (not strangers or subject) and line.ends_phrase(act.end) and act.end not in scene.mention_at
+    if "yes" in act.roles and len(clause) == 2 == act.end - clause.start:  # a verb and its yes: "levo sim"
+        return True
+    if "yes" in act.roles and not strangers and sum(position not in line.act_at for position in before) <= 2:
+        return True
+    subject = len(strangers) == 1 and line.follows("pointers", strangers[0])
+    alone = line.ends_phrase(act.end) and act.end not in scene.mention_at
+    return "approvals" in act.roles and alone and (subject or not strangers)
 
 
-def _denies(scene: Scene, praise: Act) -> bool:
-    negation = negation_before(scene, praise.start)
-    return negation is not None and not scene.acts("doubts") and "yes" not in praise.roles
+def _denies(scene: Scene, act: Act) -> bool:
+    """A negation in a clause with nothing else to negate: "that isn't right", "I don't want that"."""
+    line = scene.line
+    clause = line.clauses[act.start]
+    near = range(max(clause.start, act.start - _REACH), min(clause.stop, act.end + _REACH))
+    if any(at in scene.mention_at or scene.does(at, "changes", "objections", *_COMMANDS) for at in near):
+        return False
+    praised = any(scene.does(at, "yes", "approvals") and negation_before(scene, at) for at in near)
+    return "negations" in act.roles and (
+        praised or not (scene.unexplained(near) or is_question(line, act.start))
+    )
 
 
 def _objects(scene: Scene, act: Act) -> bool:
@@ -93,7 +109,7 @@ def _objects(scene: Scene, act: Act) -> bool:
     following = scene.mention_at.get(act.end) if line.joined(act.end) else None
     if following:
         return not following.negated
-    opens = not scene.unexplained(range(max(line.clauses[act.start].start, act.start - 8), act.start))
+    opens = not scene.unexplained(range(max(line.clauses[act.start].start, act.start - _REACH), act.start))
     alone = "removals" not in act.roles and "negations" not in act.roles
     return opens and (alone or line.ends_phrase(act.end) or (act.start == 0 and not scene.acts("yes")))
 
@@ -111,11 +127,22 @@ def _holds_back(scene: Scene) -> bool:
 
 
 def _adds_more(scene: Scene, found: Findings) -> bool:
+    """ "Yes" bears a stray word or a question. A mere "great" or "OK" bears neither."""
     line = scene.line
-    new = any(scene.known.get(slot) != value for slot, value in found.values.items())
-    reserved = any(
-        line.starts("but", act.start) or not is_question(line, act.start)
-        for act in scene.acts("reservations")
+    if found.rejected or found.invalid or found.ambiguities or line.has("but", range(len(line))):
+        return True
+    if any(scene.known.get(slot) != value for slot, value in found.values.items()):
+        return True
+    strangers = [at for at in scene.unexplained(range(len(line))) if not line.follows("articles", at)]
+    if any("approvals" not in act.roles for act in scene.acts("yes")):
+        return sum(not is_question(line, at) for at in strangers) > 1
+    return bool(strangers or scene.acts("goodbye")) or _asks_something(scene)
+
+
+def _asks_something(scene: Scene) -> bool:
+    line = scene.line
+    opens = (at for at in range(len(line)) if not line.joined(at) or line.follows("connectives", at))
+    return any(
+        line.starts("questions", at) and at not in line.act_at and not line.starts("requests", at)
+        for at in opens
     )
-    strangers = [at for at in scene.unexplained(range(len(line))) if not is_question(line, at)]
-    return new or reserved or bool(found.rejected or found.invalid or found.ambiguities) or len(strangers) > 1

@@ -9,7 +9,7 @@ from dlgkit.language.finders.dates import DateFinder
 from dlgkit.language.finders.patterns import find_patterns
 from dlgkit.language.finders.switches import find_switches
 from dlgkit.language.finders.times import TimeFinder
-from dlgkit.language.free_text import cued_texts
+from dlgkit.language.free_text import corrected_text, cued_texts
 from dlgkit.language.intents import Triggers
 from dlgkit.language.lexicon import Lexicon
 from dlgkit.language.line import Line
@@ -20,6 +20,7 @@ from dlgkit.language.understanding import Situation
 from dlgkit_dsl.model.spec import Spec
 
 _SHORTEST_MENDED = 5
+_HUSHED_WORDS = 3
 
 
 class Vocabulary:
@@ -48,7 +49,7 @@ class Vocabulary:
             return calm
         if len(word) < _SHORTEST_MENDED or lexicon.is_known(word) or lexicon.stems([word])[0] in self._stems:
             return word
-        mended = None if self._choices.has_word(word) else self._speller.nearest(word)
+        mended = None if word in self._choices.words else self._speller.nearest(word)
         return mended if mended and mended[0] == word[0] else word
 
     def scene(self, line: Line, situation: Situation, names: Collection[str]) -> Scene:
@@ -58,7 +59,12 @@ class Vocabulary:
             for name, slot in self._slots.items()
             if name in situation.asking or (name in names and not slot.secret)
         }
-        return Scene(line, situation, slots, self._cues.find(line))
+        hits = list(self._cues.find(line))
+        scene = Scene(line, situation, slots, hits)
+        for hit in hits:  # "My PIN is 1234", out of turn, must not end up as an amount
+            if hit.cue.slot not in slots and self._slots[hit.cue.slot].secret and not hit.light:
+                scene.hushed.update(range(hit.end, hit.end + _HUSHED_WORDS))
+        return scene
 
     def mentions(self, scene: Scene) -> list[Mention]:
         """Every value in the line, no two sharing a word."""
@@ -74,7 +80,7 @@ class Vocabulary:
         mentions = without_overlaps(
             scene.line, invited(scene, [each for each in proposed if _stands(scene, each)])
         )
-        texts = list(cued_texts(scene, mentions))
+        texts = list(corrected_text(scene)) or list(cued_texts(scene, mentions))
         inside = {position for text in texts for position in range(text.start, text.end)}
         kept = [each for each in mentions if inside.isdisjoint(range(each.start, each.end))]
         return sorted([*kept, *texts], key=lambda mention: mention.start)
@@ -82,6 +88,8 @@ class Vocabulary:
 
 def _stands(scene: Scene, mention: Mention) -> bool:
     """A longer set phrase takes a value's words ("one moment"), unless the value answers the question."""
+    if mention.start in scene.hushed and mention.start in scene.line.numbers:
+        return False
     act = scene.line.act_at.get(mention.start)
     if act is None or act.end < mention.end or act.end - act.start == mention.end - mention.start:
         return True

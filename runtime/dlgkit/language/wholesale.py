@@ -1,5 +1,6 @@
 """Answers that name no value: "I don't mind", "none", "all of them", and a bare yes or no to a slot."""
 
+import itertools
 from collections.abc import Iterable
 
 from dlgkit.language.findings import Findings
@@ -7,13 +8,19 @@ from dlgkit.language.line import Act
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Scene
 from dlgkit.language.naming import best_named
 from dlgkit.language.stance import negation_before
-from dlgkit_dsl.model.types import ANY, ManyType, NumberType, YesNoType
+from dlgkit_dsl.model.types import ANY, ListType, ManyType, NumberType, YesNoType
 
 _REACH = 7
 _NOT_A_SHRUG = ("objections", "changes", "corrections", "goodbye", "cancel", "restart", "help")
 
 
-def take_indifference(scene: Scene, found: Findings) -> None:
+def take_unnamed_values(scene: Scene, found: Findings) -> None:
+    _take_indifference(scene, found)
+    _take_all_or_none(scene, found)
+    _take_reversal(scene, found)
+
+
+def _take_indifference(scene: Scene, found: Findings) -> None:
     for act in scene.acts("any", "any_of"):
         if negation_before(scene, act.start) or scene.line.follows("existence", act.start):
             continue
@@ -91,7 +98,7 @@ def _answers_alone(scene: Scene, act: Act, found: Findings) -> bool:
     )
 
 
-def take_all_or_none(scene: Scene, found: Findings) -> None:
+def _take_all_or_none(scene: Scene, found: Findings) -> None:
     for slot in scene.slots_of(ManyType, NumberType):
         asked = slot.name in scene.situation.asking
         if slot.name in found.values:
@@ -130,6 +137,21 @@ def take_yes_or_no(scene: Scene, found: Findings, answer: bool) -> bool:
         if isinstance(slot.type, ManyType):
             found.fill(slot.name, [], MEDIUM)
             found.replaced.append(slot.name)
+        elif isinstance(slot.type, NumberType) and slot.type.whole and slot.type.low == 0:
+            found.fill(slot.name, 0, MEDIUM)
         elif slot.allow_any and not (line.has("thanks", range(len(line))) or scene.acts(*_NOT_A_SHRUG)):
             found.fill(slot.name, ANY, MEDIUM)
     return bool(found)
+
+
+def _take_reversal(scene: Scene, found: Findings) -> None:
+    """ "The other way round", where just two slots hold values of one list."""
+    if found or not scene.acts("reversals"):
+        return
+    held = [slot for slot in scene.slots_of(ListType) if slot.name in scene.known]
+    pairs = [
+        (one.name, other.name) for one, other in itertools.combinations(held, 2) if one.type == other.type
+    ]
+    if len(pairs) == 1:
+        for slot, other in (pairs[0], reversed(pairs[0])):
+            found.fill(slot, scene.known[other], MEDIUM)

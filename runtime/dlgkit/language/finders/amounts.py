@@ -6,7 +6,9 @@ from dlgkit.language.line import Line
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Mention, Needs, Option, Scene
 from dlgkit.language.numbers import Number
 from dlgkit_dsl.model.spec import Slot
-from dlgkit_dsl.model.types import NumberType, TimeType
+from dlgkit_dsl.model.types import NumberType, PatternType, TimeType
+
+_UNITS = ("units", "currencies", "cents")
 
 
 def find_amounts(scene: Scene, things: Collection[int]) -> Iterator[Mention]:
@@ -15,22 +17,31 @@ def find_amounts(scene: Scene, things: Collection[int]) -> Iterator[Mention]:
     if not slots:
         return
     for number in line.numbers.values():
-        if options := {
-            slot.name: option for slot in slots if (option := _option(scene, number, slot, things))
-        }:
-            yield Mention(number.start, number.end, options)
+        for reading in (number, *_with_cents(line, number)):
+            context = _Context(scene, reading, things)
+            if options := {slot.name: option for slot in slots if (option := context.option(slot))}:
+                yield Mention(reading.start, reading.end, options)
     for start, marks in enumerate(line.marks):
         if mark := marks.get("loose_numbers"):
-            asked = [
-                slot
-                for slot in slots
-                if slot.name in scene.situation.asking or _counted(scene, mark.end, slot)
-            ]
-            if asked and (
-                line.ends_phrase(mark.end) or any(_counted(scene, mark.end, slot) for slot in asked)
-            ):
-                yield Mention(
-                    start, mark.end, {slot.name: Option(_fit(slot, mark.number), MEDIUM) for slot in asked}
+            context = _Context(scene, Number(mark.number, start, mark.end), things)
+            if options := {
+                slot.name: Option(_fit(slot, mark.number), MEDIUM) for slot in slots if context.invites(slot)
+            }:
+                yield Mention(start, mark.end, options)
+
+
+def _with_cents(line: Line, number: Number) -> Iterator[Number]:
+    """ "12 pounds 50", "12 dollars and 50 cents"."""
+    if currency := line.marks[number.end].get("currencies"):
+        joined = line.starts("and", currency.end)
+        cents = line.numbers.get(currency.end + joined)
+        if cents and line.joined(currency.end) and 0 < cents.value < 100 and not cents.ordinal:
+            named = line.marks[cents.end].get("cents")
+            if named or not line.joined(cents.end) or (not joined and line.ends_phrase(cents.end)):
+                yield Number(
+                    round(number.value + cents.value / 100, 2),
+                    number.start,
+                    named.end if named else cents.end,
                 )
 
 
@@ -44,84 +55,121 @@ def _fit(slot: Slot, value: float) -> int | float | None:
     return value if kind.low is None else float(value)
 
 
-def _counted(scene: Scene, position: int, slot: Slot) -> bool:
-    """Whether the word here is what the slot counts."""
-    hits = scene.hits_from.get(position, ())
-    return any(hit.cue.slot == slot.name and hit.cue.kind != "before" for hit in hits)
+def _says_what_it_counts(slot: Slot) -> bool:
+    return any(cue.startswith("_") for cue in slot.cues)
 
 
-def _option(scene: Scene, number: Number, slot: Slot, things: Collection[int]) -> Option | None:
-    line, value = scene.line, _fit(slot, number.value)
-    counted = line.joined(number.end) and _counted(scene, number.end, slot)
-    if number.ordinal:
-        return Option(value, MEDIUM, Needs.INVITATION) if counted or number.end == len(line) <= 2 else None
-    if line.follows("plus_one", number.start):
-        return Option(_fit(slot, number.value + 1), LOW, Needs.INVITATION)
-    if counted:
-        return None if _is_pronoun(line, number) and line.follows("pointers", number.start) else Option(value)
-    if _inside_code(line, number):
-        return None
-    if (unit := _unit(line, number)) is not None and not _counted(scene, unit, slot):
-        # "3 nights" is no count of people, but may answer a slot that never says what it counts.
-        open_ended = slot.name in scene.situation.asking and not any(cue.startswith("_") for cue in slot.cues)
-        named = any(
-            hit.cue.slot == slot.name and not hit.light for hit in scene.hits_to.get(number.start, ())
+class _Context:
+    """A number, and what the words around it say about whose it can be."""
+
+    def __init__(self, scene: Scene, number: Number, things: Collection[int]) -> None:
+        self._scene, self._line, self._number = scene, scene.line, number
+        self._of_thing = any(number.end + step in things for step in range(3))
+        self._before_thing = number.end in things and scene.line.joined(number.end)
+
+    def invites(self, slot: Slot) -> bool:
+        """Whether a phrase such as "a couple" can be this slot's."""
+        end = self._number.end
+        asked = slot.name in self._scene.situation.asking and self._line.ends_phrase(end)
+        return asked or self._counts(end, slot) or (self._before_thing and not slot.cues)
+
+    def option(self, slot: Slot) -> Option | None:
+        line, number = self._line, self._number
+        value = _fit(slot, number.value)
+        counted = line.joined(number.end) and self._counts(number.end, slot)
+        # The word for 1 is also a pronoun ("that one") or an article ("uma mesa") in many languages.
+        pronoun = number.spelled and number.value == 1
+        if number.ordinal:
+            return (
+                Option(value, MEDIUM, Needs.INVITATION) if counted or number.end == len(line) <= 2 else None
+            )
+        if line.follows("plus_one", number.start):
+            return Option(_fit(slot, number.value + 1), LOW, Needs.INVITATION)
+        if pronoun and line.follows("pointers", number.start):
+            return None
+        if counted:
+            return Option(value)
+        if self._inside_code():
+            return None
+        if (unit := self._unit()) is not None:
+            return self._measure(slot, value, unit)
+        return self._one(slot, value) if pronoun else self._bare(slot, value)
+
+    def _counts(self, position: int, slot: Slot) -> bool:
+        hits = self._scene.hits_from.get(position, ())
+        return any(hit.cue.slot == slot.name and hit.cue.kind != "before" for hit in hits)
+
+    def _inside_code(self) -> bool:
+        """The digits of "AB12" and "12B" count nothing. Those of "x2" and "2kg" do."""
+        line, start, end = self._line, self._number.start, self._number.end
+        before = line.words[start - 1] if start and not line.tokens[start].gap else ""
+        after = line.words[end] if end < len(line) and not line.tokens[end].gap else ""
+        suffixed = after.isalpha() and len(after) < 3 and after != "x" and self._unit() is None
+        return suffixed or (before.isalpha() and before != "x")
+
+    def _unit(self) -> int | None:
+        line, start, end = self._line, self._number.start, self._number.end
+        if line.joined(end) and any(line.starts(role, end) for role in _UNITS):
+            return end
+        return (
+            start - 1 if line.follows("currencies", start) and not line.words[start - 1].isalpha() else None
         )
-        return Option(value, MEDIUM) if open_ended or named else None
-    if _is_pronoun(line, number):
-        of_thing = not slot.cues and any(number.end + step in things for step in range(3))
-        return _one(scene, number, value, of_thing=of_thing)
-    if line.follows("time_leads", number.start) and _may_be_time(scene, number):
-        return Option(value, HIGH, Needs.CUE)
-    return Option(value, HIGH, Needs.NOTHING if value is not None else Needs.INVITATION)
 
+    def _measure(self, slot: Slot, value: float | None, unit: int) -> Option | None:
+        """ "3 nights" is no count of people, but may answer a slot that never says what it counts."""
+        scene = self._scene
+        if self._counts(unit, slot):
+            return Option(value)
+        named = any(
+            hit.cue.slot == slot.name and not hit.light for hit in scene.hits_to.get(self._number.start, ())
+        )
+        if named or (slot.name in scene.situation.asking and not _says_what_it_counts(slot)):
+            return Option(value, HIGH if self._line.starts("currencies", unit) else MEDIUM)
+        assert isinstance(slot.type, NumberType)
+        money = self._line.starts("currencies", unit) and not _says_what_it_counts(slot)
+        return Option(value, MEDIUM, Needs.CUE if slot.type.whole else Needs.NOTHING) if money else None
 
-def _may_be_time(scene: Scene, number: Number) -> bool:
-    """ "At 8" is an hour; "about 8" is too, unless a number was asked for."""
-    asked = any(slot.name in scene.situation.asking for slot in scene.slots_of(NumberType))
-    vague = scene.line.follows("approximations", number.start)
-    return bool(scene.slots_of(TimeType)) and not (
-        vague and (asked or not scene.line.ends_phrase(number.end))
-    )
+    def _after_noun(self, position: int) -> bool:
+        return self._line.joined(position) and bool(self._scene.unexplained([position - 1]))
 
+    def _one(self, slot: Slot, value: float | None) -> Option | None:
+        line, start, end = self._line, self._number.start, self._number.end
+        if self._after_noun(start) and not self._of_thing:
+            return None
+        if not line.joined(end) or line.starts("time_leads", end) or line.starts("thanks", end):
+            return Option(value, HIGH, Needs.INVITATION)
+        if self._of_thing and not (slot.cues or line.small[end] or line.follows("pointers", start - 1)):
+            return Option(value, MEDIUM)
+        if line.starts("articles", start) and not line.small[end]:
+            return None
+        return (
+            Option(value, MEDIUM, Needs.INVITATION)
+            if start in self._scene.hits_to or len(line) <= 4
+            else None
+        )
 
-def _unit(line: Line, number: Number) -> int | None:
-    if line.joined(number.end) and line.starts("units", number.end):
-        return number.end
-    return number.start - 1 if number.start and line.words[number.start - 1] in "$€£" else None
+    def _bare(self, slot: Slot, value: float | None) -> Option:
+        scene, line, start, end = self._scene, self._line, self._number.start, self._number.end
+        asked = slot.name in scene.situation.asking
+        others_asked = any(each.name in scene.situation.asking for each in scene.slots_of(PatternType))
+        counts_another = self._before_thing and _says_what_it_counts(slot)
+        if self._is_hour() or (not asked and (others_asked or counts_another)):
+            return Option(value, HIGH, Needs.CUE)
+        # "Room 12" and "my number is 12" name something.
+        named = self._after_noun(line.marks_ending[start].get("naming_links", start)) and not line.joined(end)
+        unknown_noun = (
+            _says_what_it_counts(slot)
+            and line.joined(end)
+            and not line.marks[end]
+            and scene.unexplained([end])
+        )
+        return Option(value, MEDIUM if unknown_noun else HIGH, Needs(value is None or named))
 
-
-def _inside_code(line: Line, number: Number) -> bool:
-    """The digits of "AB12" and "12B" count nothing. Those of "x2" and "2kg" do."""
-    for neighbour, gap in ((number.start - 1, number.start), (number.end, number.end)):
-        if 0 <= neighbour < len(line) and not line.tokens[gap].gap:
-            word = line.words[neighbour]
-            if (
-                word.isalpha()
-                and word != "x"
-                and not line.starts("units", neighbour)
-                and (len(word) < 3 or gap > neighbour)
-            ):
-                return True
-    return False
-
-
-def _is_pronoun(line: Line, number: Number) -> bool:
-    """The word for 1 is also a pronoun ("that one") or an article ("uma mesa") in many languages."""
-    return number.spelled and number.value == 1
-
-
-def _one(scene: Scene, number: Number, value: int | float | None, *, of_thing: bool) -> Option | None:
-    line, start, end = scene.line, number.start, number.end
-    after_noun = line.joined(start) and not (
-        line.small[start - 1] or start in scene.hits_to or start - 1 in line.act_at
-    )
-    if line.follows("pointers", start) or after_noun:
-        return None
-    if not line.joined(end) or line.starts("time_leads", end) or line.starts("thanks", end):
-        return Option(value, HIGH, Needs.INVITATION)
-    if of_thing and not line.small[end]:
-        return Option(value, MEDIUM)
-    if line.starts("articles", start) and not line.small[end]:
-        return None
-    return Option(value, MEDIUM, Needs.INVITATION) if start in scene.hits_to or len(line) <= 4 else None
+    def _is_hour(self) -> bool:
+        """ "At 8" is an hour; "about 8" is too, unless a number was asked for."""
+        scene, line = self._scene, self._line
+        if not (line.follows("time_leads", self._number.start) and scene.slots_of(TimeType)):
+            return False
+        asked = any(slot.name in scene.situation.asking for slot in scene.slots_of(NumberType))
+        vague = line.follows("approximations", self._number.start)
+        return not (vague and (asked or not line.ends_phrase(self._number.end)))

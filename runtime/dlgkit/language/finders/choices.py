@@ -1,9 +1,10 @@
-"""A list's values in a line: exact, inflected, by a synonym, mistyped, or by part of their name."""
+"""Lists' values in a line: exact, inflected, by a synonym, mistyped, or by part of their name."""
 
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from attrs import define
 
@@ -13,11 +14,24 @@ from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Mention, Needs, Option, 
 from dlgkit.language.phrases import PhraseIndex
 from dlgkit.language.spelling import Speller
 from dlgkit.language.tokens import words_of
-from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import Choice, ListType, ManyType
 
 _MOST_TO_ASK_ABOUT = 5
 _SAFE_TYPO_LENGTH = 6
+_INFLECTED = HIGH - 0.05
+"""Still high, but it yields to a value that is spelled just so."""
+
+_Entry = tuple[int, str]
+"""Which list, and which of its values. Several slots may share a list."""
+
+
+class _Match(NamedTuple):
+    start: int
+    end: int
+    entry: _Entry
+    confidence: float
+    needs: Needs
 
 
 @define(eq=False)
@@ -26,150 +40,142 @@ class ChoiceMention(Mention):
     """All the values that the words fit, where they fit several of one list."""
 
 
-class _List:
-    """One list of values, which several slots may share."""
-
-    def __init__(self, choices: Sequence[Choice], lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self._names = [
-            (words_of(name), choice.name) for choice in choices for name in (choice.name, *choice.synonyms)
-        ]
-        self.words = {word for words, _ in self._names for word in words}
-        self.speller = Speller(self.words)
-        self.index: PhraseIndex[str] = PhraseIndex()
-        for words, value in self._names:
-            self.index.add(words, value)
-        self.alike: PhraseIndex[str] = PhraseIndex()
-        for words, value in self._names:
-            for other in (*lexicon.synonyms(words), *([("".join(words),)] if len(words) > 1 else [])):
-                self.alike.add(other, value)
-
-    @cached_property
-    def by_word(self) -> dict[str, set[str]]:
-        values = defaultdict(set)
-        for words, value in self._names:
-            for word in words:
-                values[word].add(value)
-        return dict(values)
-
-    def respell(self, word: str) -> tuple[list[str], float]:
-        """The list's words that this one may stand for, and how surely."""
-        if word in self.words or word in self._lexicon.small_words:
-            return [word], HIGH
-        if forms := [form for form in self._lexicon.inflections.forms(word) if form in self.words]:
-            return forms[:1], HIGH
-        if self._lexicon.is_known(word):
-            return [word], HIGH
-        words, slips = self.speller.closest(word)
-        return (words, MEDIUM if slips == 1 else LOW) if words else ([word], HIGH)
-
-
 class ChoiceFinder:
+    """One index holds every list, so a line costs the same however many there are, and however long."""
+
     def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._lists: dict[int, _List] = {}
-        self._key: dict[str, int] = {}
-        self._choices: list[Sequence[Choice]] = []
+        self._slots: dict[int, list[str]] = defaultdict(list)
+        self._labels: dict[int, set[str]] = defaultdict(set)
+        lists: list[Sequence[Choice]] = []
         for slot in spec.slots.values():
             if isinstance(slot.type, ListType | ManyType):
-                if slot.type.choices not in self._choices:
-                    self._choices.append(slot.type.choices)
-                self._key[slot.name] = self._choices.index(slot.type.choices)
+                if slot.type.choices not in lists:
+                    lists.append(slot.type.choices)
+                self._slots[key := lists.index(slot.type.choices)].append(slot.name)
+                self._labels[key].update(lexicon.stems(words_of(f"{slot.label} {slot.name}")))
+        self._names = [
+            (words_of(name), (key, choice.name))
+            for key, choices in enumerate(lists)
+            for choice in choices
+            for name in (choice.name, *choice.synonyms)
+        ]
+        self.words = {word for words, _ in self._names for word in words}
+        self._speller = Speller(self.words)
+        self._exact: PhraseIndex[_Entry] = PhraseIndex()
+        self._alike: PhraseIndex[_Entry] = PhraseIndex()
+        for words, entry in self._names:
+            self._exact.add(words, entry)
+            for other in (*lexicon.synonyms(words), *([("".join(words),)] if len(words) > 1 else [])):
+                self._alike.add(other, entry)
 
-    def _list(self, key: int) -> _List:
-        """A list is indexed when a line first needs it."""
-        if key not in self._lists:
-            self._lists[key] = _List(self._choices[key], self._lexicon)
-        return self._lists[key]
-
-    def has_word(self, word: str) -> bool:
-        return any(word in self._list(key).words for key in range(len(self._choices)))
+    @cached_property
+    def _by_word(self) -> dict[str, list[tuple[tuple[str, ...], _Entry]]]:
+        names = defaultdict(list)
+        for name in self._names:
+            for word in name[0]:
+                names[word].append(name)
+        return dict(names)
 
     def find(self, scene: Scene) -> Iterator[Mention]:
-        sharing: dict[int, list[Slot]] = defaultdict(list)
-        for slot in scene.slots_of(ListType, ManyType):
-            sharing[self._key[slot.name]].append(slot)
-        found: list[ChoiceMention] = []
-        for key, slots in sharing.items():
-            whole = list(_whole_names(self._list(key), scene.line))
-            wanted = any(scene.expects(slot.name) for slot in slots) or scene.hits or scene.situation.settling
-            parts = _parts_of_names(self._list(key), scene, whole) if wanted else ()
-            for start, end, values, option in (*whole, *parts):
-                options = dict.fromkeys((slot.name for slot in slots), option)
-                found.append(ChoiceMention(start, end, options, rivals=values if len(values) > 1 else ()))
-        # Words that are exactly one list's value are no typo or part of another's.
-        exact = {(each.start, each.end) for each in found if _is_exact(each)}
-        return (each for each in found if _is_exact(each) or (each.start, each.end) not in exact)
+        matches = [*self._whole_names(scene.line), *self._other_names(scene.line)] if self.words else []
+        matches = [
+            match for match in matches if any(slot in scene.slots for slot in self._slots[match.entry[0]])
+        ]
+        by_span = defaultdict(list)
+        for match in (*matches, *self._parts_of_names(scene, matches)):
+            by_span[match.start, match.end].append(match)
+        for (start, end), rivals in by_span.items():
+            best = max(match.confidence for match in rivals)
+            options, values = {}, defaultdict(set)
+            for _, _, (key, value), confidence, needs in rivals:
+                if confidence == best:
+                    values[key].add(value)
+                    slots = filter(scene.slots.__contains__, self._slots[key])
+                    options.update(
+                        dict.fromkeys(slots, Option(value, HIGH if best == _INFLECTED else best, needs))
+                    )
+            unclear = sorted(*values.values()) if len(values) == 1 else []
+            if options:
+                yield ChoiceMention(start, end, options, rivals=unclear if len(unclear) > 1 else ())
 
+    def _respell(self, word: str) -> list[tuple[str, float]]:
+        """The lists' words that this one may stand for, and how surely."""
+        lexicon, own = self._lexicon, [(word, HIGH)]
+        if word in lexicon.small_words:
+            return own
+        forms = [(form, _INFLECTED) for form in lexicon.inflections.forms(word) if form in self.words]
+        if word in self.words:
+            return own + forms
+        if forms or lexicon.is_known(word):
+            return forms or own
+        words, slips = self._speller.closest(word)
+        return [(near, MEDIUM if slips == 1 else LOW) for near in words] or own
 
-_Match = tuple[int, int, Sequence[str], Option]
+    def _whole_names(self, line: Line) -> Iterator[_Match]:
+        respelled = {word: self._respell(word) for word in set(line.typed)}
+        for turn in range(max(map(len, respelled.values()), default=0)):
+            spellings = [respelled[word][turn % len(respelled[word])] for word in line.typed]
+            words = [word for word, _ in spellings]
+            for start in (position for position, word in enumerate(words) if word in self.words):
+                for end, entries in self._exact.at(words, start):
+                    confidence = min(confidence for _, confidence in spellings[start:end])
+                    needs = _needs(line, start, end, words[start], confidence)
+                    yield from (_Match(start, end, entry, confidence, needs) for entry in entries)
 
+    def _other_names(self, line: Line) -> Iterator[_Match]:
+        """The language's synonyms, and names with a space too few or too many."""
+        for start, (word, following) in enumerate(itertools.pairwise([*line.typed, ""])):
+            for end, entries in self._alike.at(line.typed, start):
+                needs = _needs(line, start, end, word, HIGH)
+                yield from (_Match(start, end, entry, MEDIUM, needs) for entry in entries)
+            entries = self._exact.get(word + following)
+            if entries and line.joined(start + 1) and not (line.small[start] or line.small[start + 1]):
+                yield from (_Match(start, start + 2, entry, MEDIUM, Needs.NOTHING) for entry in entries)
 
-def _is_exact(mention: Mention) -> bool:
-    return any(option.confidence == HIGH for option in mention.options.values())
+    def _parts_of_names(self, scene: Scene, whole: Sequence[_Match]) -> Iterator[_Match]:
+        """ "Kestrel" for "Kestrel Coaches": a run of words that are all in the names of just a few values."""
+        line = scene.line
+        used = {position for match in whole for position in range(match.start, match.end)}
 
+        def in_a_name(position: int) -> bool:
+            return (
+                line.typed[position] in self.words
+                and position not in used
+                and bool(scene.unexplained([position]))
+            )
 
-def _whole_names(values: _List, line: Line) -> Iterator[_Match]:
-    respelled = {word: values.respell(word) for word in set(line.typed)}
-    spellings = max((len(words) for words, _ in respelled.values()), default=0)
-    matches: dict[tuple[int, int], dict[str, float]] = defaultdict(dict)
-    for turn in range(spellings):
-        words = [respelled[word][0][turn % len(respelled[word][0])] for word in line.typed]
-        for start in range(len(words)):
-            for end, names in values.index.at(words, start):
-                confidence = min(respelled[word][1] for word in line.typed[start:end])
-                matches[start, end].update(dict.fromkeys(names, confidence))
-    for (start, end), found in matches.items():
-        name, confidence = next(iter(found.items()))
-        yield start, end, list(found), Option(name, confidence, _needs(line, start, end, name, confidence))
-    yield from (match for match in _other_names(values, line) if match[:2] not in matches)
-
-
-def _other_names(values: _List, line: Line) -> Iterator[_Match]:
-    """The language's synonyms, and names with a space too few or too many."""
-    for start, (word, following) in enumerate(itertools.pairwise([*line.typed, ""])):
-        for end, names in values.alike.at(line.typed, start):
-            yield start, end, names, Option(names[0], MEDIUM, _needs(line, start, end, names[0], HIGH))
-        names = values.index.get(word + following)
-        if (
-            names
-            and following
-            and line.joined(start + 1)
-            and not (line.small[start] or line.small[start + 1])
+        for run in (
+            list(group) for inside, group in itertools.groupby(range(len(line)), in_a_name) if inside
         ):
-            yield start, start + 2, names, Option(names[0], MEDIUM)
+            words = {line.typed[position] for position in run}
+            everyday = all(map(self._lexicon.is_known, words))
+            rarest = min((self._by_word[word] for word in words), key=len)
+            if len(rarest) > 4 * _MOST_TO_ASK_ABOUT or (everyday and len(line) > len(run) + 3):
+                continue
+            fitting = {entry: set(name) - words for name, entry in rarest if words.issubset(name)}
+            for entry, left_out in fitting.items() if len(fitting) <= _MOST_TO_ASK_ABOUT else ():
+                obvious = not everyday and self._labels[entry[0]].issuperset(
+                    self._lexicon.stems(list(left_out))
+                )
+                if obvious or line.ends_phrase(run[-1] + 1):
+                    yield _Match(run[0], run[-1] + 1, entry, MEDIUM, Needs(not obvious))
 
 
-def _needs(line: Line, start: int, end: int, name: str, confidence: float) -> Needs:
-    """A value that is also an everyday word ("OK", "Nice") or a short typo counts only where it is expected."""
+def _needs(line: Line, start: int, end: int, meant: str, confidence: float) -> Needs:
+    """A value that is also an everyday word ("OK", "Nice"), or a short typo, counts only where it is expected."""
     word = line.typed[start]
     if end - start > 1:
         return Needs.NOTHING
-    if confidence < HIGH:
-        likely = confidence > LOW and len(word) >= _SAFE_TYPO_LENGTH and word[0] == words_of(name)[0][0]
-        return Needs(not likely)
+    if confidence <= MEDIUM:
+        return Needs(not (confidence > LOW and len(word) >= _SAFE_TYPO_LENGTH and word[0] == meant[0]))
     shouted = len(word) > 1 and line.source(start, end).isupper() and not line.text.isupper()
     everyday = line.small[start] or start in line.act_at or word.isdecimal()
-    if everyday and len(word) <= 2 and not shouted and len(line.clauses[start]) > 1 and line.joined(end):
-        return Needs.CUE
+    if (
+        everyday
+        and not shouted
+        and not word.isdecimal()
+        and len(line.clauses[start]) > (1 if len(word) <= 2 else 3)
+    ):
+        return Needs.CUE if line.joined(end) or len(word) > 2 else Needs.INVITATION
     return Needs(everyday and not (shouted and start not in line.act_at))
-
-
-def _parts_of_names(values: _List, scene: Scene, whole: Sequence[_Match]) -> Iterator[_Match]:
-    """ "Delta" for "Delta Airlines": a run of words, all in the names of a few values."""
-    line = scene.line
-    used = {position for start, end, *_ in whole for position in range(start, end)}
-
-    def in_a_name(position: int) -> bool:
-        free = position not in used and not line.small[position] and position not in line.act_at
-        return free and line.typed[position] in values.words and position not in scene.hits_from
-
-    for inside, group in itertools.groupby(range(len(line)), in_a_name):
-        run = list(group)
-        if inside and line.ends_phrase(run[-1] + 1):
-            sets = sorted((values.by_word[line.typed[position]] for position in run), key=len)
-            fitting = sets[0].intersection(*sets[1:]) if len(sets) > 1 else sets[0]
-            everyday = all(line.lexicon.is_known(line.typed[position]) for position in run)
-            if 0 < len(fitting) <= _MOST_TO_ASK_ABOUT and not (everyday and len(line) > len(run) + 3):
-                names = sorted(fitting)
-                yield run[0], run[-1] + 1, names, Option(names[0], MEDIUM, Needs.INVITATION)

@@ -7,14 +7,26 @@ from collections.abc import Iterator, Sequence
 
 from attrs import define
 
-from dlgkit.language.finders.forms import Fields, Forms, listed, whole
-from dlgkit.language.line import Line
+from dlgkit.language.finders.forms import Fields, Forms, in_range, listed, whole
+from dlgkit.language.line import Line, Mark
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Mention, Needs, Option, Scene
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import DateType
 
+_any_day = whole(1, 31, ordinal=None)
+
+
+def _day(line: Line, position: int) -> Mark | None:
+    """In Portuguese the weekdays are ordinals, and never days of the month."""
+    weekday = line.starts("weekdays", position) or line.starts("short_weekdays", position)
+    return None if weekday else _any_day(line, position)
+
+
 _HOLES = {
-    "day": whole(1, 31, ordinal=None),
+    "day": _day,
+    "last_day": listed("month_end"),
+    "holiday": listed("holidays"),
+    "which": whole(1, 5, ordinal=True),
     "nth": whole(1, 31, ordinal=True),
     "month": listed("months", "short_months"),
     "year": whole(1900, 2199),
@@ -31,7 +43,9 @@ _HOLES = {
     "months": listed("month_units"),
 }
 _DIGITS = re.compile(r"(\d{1,4})([/.-])(\d{1,2})(?:\2(\d{1,4}))?")
+_DAYPARTS = ("morning", "afternoon", "night")
 _DAY_ALONE = {"day", "nth"}
+_FURTHEST_SHORT_YEAR = 20
 
 
 @define(eq=False)
@@ -47,7 +61,7 @@ class DateFinder:
 
     def find(self, scene: Scene) -> Iterator[Mention]:
         slots = {
-            slot.name: slot.type.past for slot in scene.slots.values() if isinstance(slot.type, DateType)
+            slot.name: slot.type.past for slot in scene.slots_of(DateType) if isinstance(slot.type, DateType)
         }
         if not slots:
             return
@@ -57,32 +71,28 @@ class DateFinder:
             for slot, past in slots.items():
                 date, confidence = resolve(fields, today, past=past)
                 options[slot] = Option(date, min(cap, confidence), needs)
-            yield DateMention(start, end, options, fields=fields)
+            yield DateMention(start, end, options, fields=fields, sole=not needs)
 
     def _candidates(self, line: Line) -> Iterator[tuple[int, int, Fields, float, Needs]]:
-        for start, end, fields in self._sure.find(line):
-            yield (
-                start,
-                end,
-                fields,
-                HIGH if line.words[start:end] == line.typed[start:end] else MEDIUM,
-                Needs.NOTHING,
-            )
+        sure = list(self._sure.find(line))
+        starts, ends = {start for start, _, _ in sure}, {end for _, end, _ in sure}
+        for start, end, fields in sure:
+            as_typed = line.words[start:end] == line.typed[start:end]
+            yield start, end, fields, HIGH if as_typed else MEDIUM, Needs.NOTHING
         for start, end, fields in self._loose.find(line):
-            if line.ends_phrase(end) or end in line.numbers or any(map(line.starts, _BESIDE, [end] * 3)):
-                yield (
-                    start,
-                    end,
-                    fields,
-                    HIGH,
-                    Needs.NOTHING if _led(line, start, end, fields) else Needs.INVITATION,
-                )
+            if (
+                line.ends_phrase(end)
+                or end in line.numbers
+                or any(line.starts(part, end) for part in _DAYPARTS)
+            ):
+                plain = _led(line, start, end, fields) or in_range(line, start, end, starts, ends)
+                yield start, end, fields, HIGH, Needs(not plain)
         for start, word in enumerate(line.words):
             if word[:1].isdecimal() and (match := _DIGITS.fullmatch(word)):
-                fields, sure = self._in_digits([part for part in match.group(1, 3, 4) if part])
-                plain = match[2] == "/" or match[4]  # "3.4" and "3-4" are seldom dates
+                fields, one_way = self._in_digits([part for part in match.group(1, 3, 4) if part])
+                plain = match[2] == "/" or bool(match[4])  # "3.4" is seldom a date
                 if plain or fields["month"] <= 12:
-                    yield start, start + 1, fields, HIGH if sure else MEDIUM, Needs(not plain)
+                    yield start, start + 1, fields, HIGH if one_way else MEDIUM, Needs(not plain)
 
     def _in_digits(self, parts: Sequence[str]) -> tuple[Fields, bool]:
         """The fields, and whether they could be read in one way only."""
@@ -93,9 +103,6 @@ class DateFinder:
         if fields["month"] > 12 and not year_first:
             fields["day"], fields["month"] = fields["month"], fields["day"]
         return fields, year_first or fields["day"] > 12 or fields["day"] == fields["month"]
-
-
-_BESIDE = ("morning", "afternoon", "night")
 
 
 def _led(line: Line, start: int, end: int, fields: Fields) -> bool:
@@ -109,7 +116,7 @@ def resolve(fields: Fields, today: dt.date, *, past: bool) -> tuple[dt.date | No
     """The date and how sure it is; None for one that does not exist or is on the wrong side of today."""
     try:
         date, confidence = _locate(fields, today, -1 if past else 1)
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, IndexError):
         return None, HIGH
     if date > today if past else date < today:
         return None, HIGH
@@ -120,6 +127,11 @@ def resolve(fields: Fields, today: dt.date, *, past: bool) -> tuple[dt.date | No
 def _locate(fields: Fields, today: dt.date, direction: int) -> tuple[dt.date, float]:
     day, weekday = fields.get("day", fields.get("nth")), fields.get("weekday", fields.get("short_weekday"))
     count = fields.get("ahead", 0) - fields.get("ago", 0)
+    if "holiday" in fields:
+        month, day = divmod(fields["holiday"], 100)
+        return _by_day({**fields, "month": month}, day, today, direction)
+    if "last_day" in fields or "which" in fields:
+        return _in_month(fields, today, direction), MEDIUM
     if day is not None:
         return _by_day(fields, day, today, direction)
     if "months" in fields:
@@ -130,6 +142,17 @@ def _locate(fields: Fields, today: dt.date, direction: int) -> tuple[dt.date, fl
         return today + shift, HIGH
     date, confidence = _by_weekday(fields, weekday, today, direction)
     return date + shift, min(confidence, MEDIUM) if shift else confidence
+
+
+def _in_month(fields: Fields, today: dt.date, direction: int) -> dt.date:
+    """ "The end of the month", "the first Monday of July"."""
+    ahead = direction * (direction * (fields.get("month", today.month) - today.month) % 12)
+    year, month = _months_on(today, ahead + fields.get("relative_month", 0))
+    first_weekday, length = calendar.monthrange(year, month)
+    days = range(1, length + 1)
+    if "weekday" in fields:
+        days = days[(fields["weekday"] - 1 - first_weekday) % 7 :: 7]
+    return dt.date(year, month, days[fields.get("which", 0) - 1])
 
 
 def _by_weekday(fields: Fields, weekday: int, today: dt.date, direction: int) -> tuple[dt.date, float]:
@@ -155,7 +178,7 @@ def _by_day(fields: Fields, day: int, today: dt.date, direction: int) -> tuple[d
     if "year" in fields or "relative_year" in fields:
         year = fields.get("year", today.year + fields.get("relative_year", 0))
         if year < 100:
-            year += 1900 if direction < 0 and year > today.year % 100 else 2000
+            year += 1900 if year > today.year % 100 + (direction > 0) * _FURTHEST_SHORT_YEAR else 2000
         return dt.date(year, fields.get("month", today.month), day), HIGH
     if "month" in fields:
         months = [(today.year + direction * step, fields["month"]) for step in range(9)]  # 29 February

@@ -1,11 +1,12 @@
 """Matches a language's forms, such as `{day} [of] {month}`, so that word order is data too."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 
 from attrs import Factory, define
 
 from dlgkit.language.line import Line, Mark
-from dlgkit.language.phrases import HOLE, WordListError, phrases_in
+from dlgkit.language.phrases import WordListError, phrases_in
 from dlgkit.language.tokens import words_of
 from dlgkit_dsl.model.spec import Language
 
@@ -26,7 +27,7 @@ class Forms:
         self._root = _Node()
         for form in phrases_in(language, name):
             node = self._root
-            for is_hole, piece in enumerate(HOLE.split(form)):
+            for is_hole, piece in enumerate(re.split(r"\{(\w+)\}", form)):
                 if not is_hole % 2:
                     for word in words_of(piece):
                         node = node.words.setdefault(word, _Node())
@@ -83,3 +84,15 @@ def whole(low: int, high: int, *, ordinal: bool | None = False, named: str = "")
         return line.marks[position].get(named)
 
     return read
+
+
+def in_range(line: Line, start: int, end: int, starts: set[int], ends: set[int]) -> bool:
+    """Whether a bare figure is the other end of a range, whose plain ends start and end at these positions."""
+    if any(at in starts and line.linked(end, at, "range_links", "or") for at in range(end, end + 3)):
+        return True
+    opened = line.follows("range_starts", start)
+    if opened and any(at in starts and line.linked(end, at, "and") for at in range(end, end + 3)):
+        return True
+    return any(
+        at in ends and line.linked(at, start, "range_links", "or") for at in range(start - 2, start + 1)
+    )

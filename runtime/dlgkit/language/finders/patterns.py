@@ -15,14 +15,15 @@ _DISTINCTIVE_DIGITS = 5
 
 def find_patterns(scene: Scene) -> Iterator[Mention]:
     line = scene.line
-    for slot in scene.slots.values():
-        if not isinstance(slot.type, PatternType):
-            continue
+    for slot in scene.slots_of(PatternType):
+        assert isinstance(slot.type, PatternType)
         regex, matched = re.compile(slot.type.regex), False
         expected = scene.expects(slot.name) or any(hit.cue.slot == slot.name for hit in scene.hits)
         for start, end in _spans(line, _MOST_CHUNKS if expected else 2):
             if option := _match(regex, line, start, end, exactly=slot.secret):
                 matched = True
+                if scene.taken and option.confidence == HIGH:  # it came with its task's phrase
+                    option = Option(option.value)
                 yield Mention(start, end, {slot.name: option})
         if not matched and slot.name in scene.situation.asking:
             yield from _failed_attempts(line, slot.name)
@@ -79,7 +80,7 @@ def _closed_up(line: Line, start: int, end: int) -> list[str]:
 
 def _distinctive(code: str) -> bool:
     digits = sum(map(str.isdecimal, code))
-    mixed = digits and any(map(str.isalpha, code)) and len(code) >= _DISTINCTIVE_DIGITS and " " not in code
+    mixed = digits and any(map(str.isalpha, code)) and len(code) > 3 and " " not in code
     return bool(mixed) or digits >= _DISTINCTIVE_DIGITS or "@" in code
 
 

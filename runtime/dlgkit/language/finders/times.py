@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dlgkit.language.finders.forms import Fields, Forms, Hole, listed, whole
+from dlgkit.language.finders.forms import Fields, Forms, Hole, in_range, listed, whole
 from dlgkit.language.line import Line, Mark
 from dlgkit.language.mentions import HIGH, MEDIUM, Mention, Needs, Option, Scene
 from dlgkit_dsl.model.spec import Language
@@ -26,15 +26,32 @@ def _digits(pattern: str) -> Hole:
     return read
 
 
+_any_minutes = whole(0, 59, named="named_minutes")
+
+
+def _two_figures(line: Line, position: int) -> Mark | None:
+    """ "7 30" and "seven-thirty" are times; "7 8" and "7-11" are not."""
+    mark, token = _any_minutes(line, position), line.tokens[position]
+    if token.word.isdecimal():
+        return mark if len(token.word) == 2 and "-" not in token.gap else None
+    return mark if mark and mark.number >= 10 and position in line.numbers else None
+
+
+def _round_minutes(line: Line, position: int) -> Mark | None:
+    """ "Ten to 9" is a time, but "7 to 9" a range."""
+    mark = _any_minutes(line, position)
+    return mark if mark and (mark.number % 5 == 0 or line.starts("minute_units", mark.end)) else None
+
+
 _HOLES = {
     "clock": _digits(r"(\d\d?):(\d\d)(?::\d\d)?"),
     "digits": _digits(r"([01]?\d|2[0-3])[.,]?([0-5]\d)"),
     "hour": whole(0, 24, named="named_hours"),
     "named_hour": listed("named_hours"),
     "oclock": listed("oclock"),
-    "minute": whole(0, 59),
+    "minute": _two_figures,
     "past": whole(1, 59, named="named_minutes"),
-    "before": whole(1, 30, named="named_minutes"),
+    "before": _round_minutes,
     "fraction_past": listed("named_minutes"),
     "fraction_before": listed("named_minutes"),
     "ahead": whole(1, 999, named="counts"),
@@ -48,6 +65,7 @@ class _Said(NamedTuple):
     readings: tuple[int, ...]
     """Minutes since midnight: one, two where the half of the day is open, none for "25:70"."""
     needs: Needs
+    sole: bool = False
 
 
 class TimeFinder:
@@ -57,12 +75,12 @@ class TimeFinder:
         self._day_starts = 60 * int(language.phrases["earliest_usual_hour"])
 
     def find(self, scene: Scene) -> Iterator[Mention]:
-        slots = {slot.name: slot.type for slot in scene.slots.values() if isinstance(slot.type, TimeType)}
+        slots = {slot.name: slot.type for slot in scene.slots_of(TimeType) if isinstance(slot.type, TimeType)}
         if not slots:
             return
         for said in self._said(scene):
             options = {name: self._settle(said, kind, scene.known.get(name)) for name, kind in slots.items()}
-            yield Mention(said.start, said.end, options)
+            yield Mention(said.start, said.end, options, sole=said.sole)
 
     def readings(self, scene: Scene) -> dict[range, set[dt.time]]:
         """What each time in the line could be, with no slot to settle it."""
@@ -73,10 +91,19 @@ class TimeFinder:
         return spans
 
     def _said(self, scene: Scene) -> Iterator[_Said]:
-        for forms in (self._sure, self._loose):
-            for start, end, fields in forms.find(scene.line):
-                if said := _read(scene, start, end, fields, sure=forms is self._sure):
-                    yield said
+        line = scene.line
+        said = [
+            time
+            for forms in (self._sure, self._loose)
+            for start, end, fields in forms.find(line)
+            if not ("before" in fields and line.follows("range_starts", start))
+            and (time := _read(scene, start, end, fields, sure=forms is self._sure))
+        ]
+        plain = {time.start: time for time in said if not time.needs}
+        starts, ends = set(plain), {time.end for time in plain.values()}
+        for time in said:
+            ranged = time.needs and in_range(line, time.start, time.end, starts, ends)
+            yield _in_step_with(time, plain) if ranged else time
 
     def _settle(self, said: _Said, kind: TimeType, old: object) -> Option:
         """The slot's range picks the half of the day; else the time being corrected; else the convention."""
@@ -87,6 +114,15 @@ class TimeFinder:
             old.hour * 60 + old.minute if isinstance(old, dt.time) else self._day_starts + _NOON / 2 - 0.5
         )
         return Option(_time(min(fitting, key=lambda minutes: abs(minutes - middle))), MEDIUM, said.needs)
+
+
+def _in_step_with(time: _Said, plain: dict[int, _Said]) -> _Said:
+    """The 7 of "7 to 9 pm" is the last 7 before the other end."""
+    closing = [plain[at].readings for at in range(time.end, time.end + 3) if at in plain]
+    readings = time.readings
+    if closing and len(closing[0]) == 1 and readings:
+        readings = (min(readings, key=lambda minutes: (closing[0][0] - minutes) % _DAY),)
+    return time._replace(readings=readings, needs=Needs.NOTHING, sole=True)
 
 
 def within(kind: TimeType, time: dt.time) -> bool:
