@@ -141,7 +141,11 @@ def call_failed(state: State) -> None:
 
 
 def review(state: State) -> None:
-    """Test every `when` again."""
+    if len(state.task.conditional_slots) or len(state.task.conditional_nodes):
+        test_conditions(state)
+
+
+def test_conditions(state: State) -> None:
     root = state.task.nodes[0]
     for slot in state.task.conditional_slots:
         wanted = state.said[slot.index] != 0 or holds(state, root, slot.when)

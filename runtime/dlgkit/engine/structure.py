@@ -99,7 +99,8 @@ class Node:
     offer: bool
     until_filled: bool
     moves_focus: bool
-    wrong_cost: float
+    covered: bool
+    """Whether a go-ahead will read back all that it collects."""
     variables: tuple[Variable, ...]
     choices: tuple[Choice, ...]
     which: Choice

@@ -21,10 +21,6 @@ from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import Value, YesNoType
 from dlgkit_dsl.values import holds, slots_in
 
-WRONG_COST = 20.0
-REPAIR_COST = 3.0
-"""In the default reward, for a wrong value: in general, and where a go-ahead will catch it."""
-
 NO_CHOICE = Choice(c.NONE, c.NONE, c.NONE, c.NONE, (), (), 0.0)
 
 
@@ -59,6 +55,10 @@ class CompiledTask:
             part = self.outline.places[choice.part]
             name, competing = part.part.name, False
         return f"{name} ({self.styles[choice.style]})" if competing else name
+
+
+def is_sure_to_follow(place: Place, frame: Place) -> bool:
+    return all(it.part.when is None for it in place.lineage() if not it.index <= frame.index < it.end)
 
 
 class Assembler:
@@ -164,7 +164,7 @@ class Assembler:
             offer=isinstance(part, m.Frame) and part.offer,
             until_filled=isinstance(part, m.Frame) and part.until_filled,
             moves_focus=moves_focus(place),
-            wrong_cost=REPAIR_COST if self._is_covered(place) else WRONG_COST,
+            covered=self._is_covered(place),
             variables=tuple(it.variable for it in seen),
             choices=actions.choices if actions else (),
             which=actions.which if actions else NO_CHOICE,
@@ -187,7 +187,7 @@ class Assembler:
         """Whether later go-aheads read back all that it collects, before any call that asks nothing."""
         unread = {name for name in frame.slots if not self.slots[name].secret}
         for place in self.go_aheads if frame.kind == c.FRAME else ():
-            if place.index > frame.index:
+            if place.index > frame.index and is_sure_to_follow(place, frame):
                 if isinstance(place.part, m.Call):
                     return place.part.asks or not unread
                 unread -= set(place.slots)

@@ -35,6 +35,7 @@ FALLBACK: Strategy = (
 
 BASELINES: dict[str, Strategy] = {
     "confirm_all": (*ASK_THE_REST, *CONFIRM_THE_REST),
+    "accept_all": (*ASK_THE_REST, always("accept"), *CONFIRM_THE_REST),
     "confirm_each": (always("confirm"), always("ask"), always("advance")),
     "tiers": (
         always("reask", focus_is("low")),
@@ -45,5 +46,7 @@ BASELINES: dict[str, Strategy] = {
         always("accept"),
         *CONFIRM_THE_REST,
     ),
+    "fallback": FALLBACK,
 }
-"""What people write by hand: ask everything and then confirm all; confirm each value; go by confidence."""
+"""What people write by hand: ask everything and then confirm it all, or trust it where the frame may;
+confirm each value; go by three tiers of confidence."""

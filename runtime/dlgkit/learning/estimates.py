@@ -12,11 +12,13 @@ from dlgkit.learning.likeness import Integers
 Floats = NDArray[np.float64]
 
 ENOUGH = 10.0
-"""Tries of an action, in a row and those much like it, before its value is trusted."""
+"""Tries of an action, in a row and those like it, before its value is trusted."""
 LEAST_SPREAD = 0.03
 """How much rows that are alike are taken to differ, at the least, as a share of the noise."""
 CLEARLY = 4.0
 """Standard errors by which a part must be worse than another before the written order is changed."""
+NOISE_PRIOR = 100.0
+"""The weight of a column's noise in each of its cells, in samples."""
 TINY = 1e-9
 
 
@@ -28,11 +30,12 @@ def pool(moments: Floats, groups: Integers) -> Floats:
 
 
 def mean_and_noise(moments: Floats) -> tuple[Floats, Floats]:
-    """The noise is a variance. With few samples it leans on that of the whole table."""
+    """The noise is a variance. It leans on the whole column's, since a few samples can miss a rare disaster."""
     count, total, squares = np.moveaxis(moments, -1, 0)
     mean = total / (count + TINY)
     scatter = np.maximum(squares - mean * total, 0)
-    return mean, (scatter + scatter.sum() / (count.sum() + TINY) + TINY) / (count + 1)
+    usual = scatter.sum(axis=0) / (count.sum(axis=0) + TINY)
+    return mean, (scatter + NOISE_PRIOR * usual) / (count + NOISE_PRIOR) + TINY
 
 
 def refine(moments: Floats, prior: Floats, doubt: Floats, noise: Floats) -> tuple[Floats, Floats]:
@@ -45,18 +48,20 @@ def refine(moments: Floats, prior: Floats, doubt: Floats, noise: Floats) -> tupl
     return prior + weight * (own - prior), (1 - weight) * spread + (1 - weight) ** 2 * doubt
 
 
-def shared_estimates(moments: Floats, rough: Integers, close: Integers) -> tuple[Floats, Floats, Floats]:
-    """Each cell's mean, its standard error, and the tries that stand behind it."""
-    rough = np.unique(rough, return_inverse=True)[1]
-    _, first, close = np.unique(close, return_index=True, return_inverse=True)
-    above = rough[first]
-    by_close = pool(moments, close)
-    by_rough = pool(by_close, above)
-    mean, noise = mean_and_noise(by_rough)
-    doubt = noise / (by_rough[..., 0] + TINY)
-    mean, doubt = refine(by_close, mean[above], doubt[above], noise[above])
-    mean, doubt = refine(moments, mean[close], doubt[close], noise[rough])
-    return mean, np.sqrt(doubt), by_close[close, :, 0]
+def shared_estimates(moments: Floats, groupings: list[Integers]) -> tuple[Floats, Floats, Floats]:
+    """Each cell's mean, its standard error, and the tries that stand behind it. Groupings go coarse to fine."""
+    levels, members = [], np.arange(len(moments))
+    for grouping in reversed(groupings):
+        _, first, parents = np.unique(grouping[members], return_index=True, return_inverse=True)
+        levels.append((moments, parents))
+        moments, members = pool(moments, parents), members[first]
+    mean, noise = mean_and_noise(moments)
+    tries = moments[..., 0]
+    doubt = noise / (tries + TINY)
+    for moments, parents in reversed(levels):
+        noise, tries = noise[parents], tries[parents]
+        mean, doubt = refine(moments, mean[parents], doubt[parents], noise)
+    return mean, np.sqrt(doubt), tries
 
 
 def trusted(values: Floats, tries: Floats) -> Floats:

@@ -15,24 +15,28 @@ from numba.extending import register_jitable
 
 from dlgkit.engine import codes, edits, frames, menu, parts, signals, stack, state, structure
 from dlgkit.learning import packing, pointers
-from dlgkit.learning.simulation import actor_critic, chance, dialogue, hsmq, lab, rewards, user
+from dlgkit.learning.simulation import actor_critic, chance, critic, dialogue, hsmq, lab, rewards, user
 
 JITTED = (
-    edits,
-    frames,
-    menu,
-    parts,
-    signals,
-    stack,
-    state,
-    actor_critic,
-    chance,
-    dialogue,
-    hsmq,
-    rewards,
-    user,
+    *(edits, frames, menu, parts, signals, stack, state),
+    *(actor_critic, chance, critic, dialogue, hsmq, rewards, user),
 )
 SOURCES = (*JITTED, codes, structure, lab, packing, pointers)
+
+SHARED = (
+    *(
+        signals.run,
+        signals.progress,
+        edits.undo,
+        edits.empty,
+        edits.test_conditions,
+        user.utter,
+        user.speak_first,
+    ),
+    *(menu.fallback_choice, menu.is_legal, menu.sift, hsmq.decide, hsmq.learn, actor_critic.learn),
+    *(critic.add_equations, critic.appraise_ending, critic.review_endings),
+)
+"""Inlining all else is half as fast again. These are large or rarely run, and would only slow the compiler."""
 
 Kernel = Callable[[int, int, int], None]
 
@@ -87,7 +91,8 @@ def dispatcher() -> numba.core.dispatcher.Dispatcher:
     for module in JITTED:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__:
-                register_jitable(error_model="numpy", pipeline_class=InnerCompiler)(function)
+                options = {"error_model": "numpy", "forceinline": function not in SHARED}
+                register_jitable(pipeline_class=InnerCompiler, **options)(function)
     # numba watches only this file, but names its cache after the function.
     sources = b"".join(Path(inspect.getfile(module)).read_bytes() for module in SOURCES)
     play_packed.__qualname__ = f"play_{hashlib.sha256(sources).hexdigest()[:16]}"

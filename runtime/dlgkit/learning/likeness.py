@@ -9,29 +9,34 @@ from dlgkit.engine.structure import Node
 Integers = NDArray[np.intp]
 
 
-def groupings(node: Node) -> tuple[Integers, Integers]:
-    """For each row, the first that is roughly like it, and the first that is much like it.
+def groupings(node: Node) -> list[Integers]:
+    """Ever finer groups of a frame's rows, each row naming the first of its group. Each splits the last.
 
-    Which slot has which status is forgotten, and so are the larger counts. All else is kept.
+    The finest forgets which slot has which status, and the larger counts. The coarsest forgets history too.
     """
-    rows = np.arange(node.states)
-    if not node.variables or node.kind != c.FRAME:
-        return rows, rows
     digits: dict[int, list[Integers]] = {c.FRAME_STATUS: [], c.FOCUS: [], c.COUNT: [], c.NONE: []}
-    for variable, digit in zip(
-        node.variables, np.unravel_index(rows, [it.size for it in node.variables]), strict=True
-    ):
+    digits[c.TROUBLE] = digits[c.VOLUNTEERED] = history = []
+    columns = np.unravel_index(np.arange(node.states), [variable.size for variable in node.variables])
+    for variable, digit in zip(node.variables, columns, strict=True):
         alone = variable.program[0].code if len(variable.program) == 1 else c.NONE
         digits.get(alone, digits[c.NONE]).append(digit)
-    rough, close = ([np.minimum(count, cap) for count in digits[c.COUNT]] + digits[c.NONE] for cap in (1, 2))
-    if len(digits[c.FRAME_STATUS]) != len(node.slots):
-        kept = digits[c.FRAME_STATUS] + digits[c.FOCUS]
-        return first_alike(rough + kept), first_alike(close + kept)
-    statuses = np.array(digits[c.FRAME_STATUS])
+    if len(digits[c.FRAME_STATUS]) == len(node.slots):
+        rough, close = summarise_statuses(np.array(digits[c.FRAME_STATUS]), digits[c.FOCUS])
+    else:
+        rough, close = digits[c.FRAME_STATUS] + digits[c.FOCUS], []
+    rough += (
+        [np.minimum(count, 1) for count in digits[c.COUNT]] + digits[c.NONE] + [np.zeros(node.states, int)]
+    )
+    close += [np.minimum(count, 2) for count in digits[c.COUNT]]
+    return [first_alike(rough), first_alike(rough + history), first_alike(rough + history + close)]
+
+
+def summarise_statuses(statuses: Integers, places: list[Integers]) -> tuple[list[Integers], list[Integers]]:
+    """Digits that leave out how sure the system is of pending values, and digits that put it back."""
     counts = [(statuses == status).sum(axis=0) for status in range(c.CONFIRMED + 1)]
-    focus = [statuses[place, rows] for place in digits[c.FOCUS]]
-    outline = [counts[c.EMPTY], counts[c.CONFIRMED], *(np.digitize(it, [c.LOW, c.CONFIRMED]) for it in focus)]
-    return first_alike(rough + outline), first_alike(close + counts + focus)
+    focus = [np.take_along_axis(statuses, place[None], axis=0)[0] for place in places]
+    unsure = [np.digitize(status, [c.LOW, c.CONFIRMED]) for status in focus]
+    return [counts[c.EMPTY], counts[c.CONFIRMED], *unsure], [counts[c.LOW], counts[c.MEDIUM], *focus]
 
 
 def first_alike(digits: list[Integers]) -> Integers:

@@ -20,9 +20,9 @@ CAUTION, HOPE = 0.5, 2.0
 """Standard errors taken off a value to act on it, and added to see whether it is worth trying."""
 MEMORY = 0.85
 """What is left of older evidence after each round, since the policy that it measured has moved on."""
-FEWEST_VISITS = 3.0
+FEWEST_VISITS = 2.0
 RIDGE = 1.0
-EPSILON, CURIOSITY, HEAD_START = 0.1, 0.3, 0.1
+EPSILON, CURIOSITY, HEAD_START = 0.15, 0.3, 0.1
 
 
 def view(numbers: Sequence[float], *shape: int) -> Floats:
@@ -54,14 +54,14 @@ class DefaultMethod:
         self._values = view(policy.values[task])
         self._hopes = array("d", [c.UNTRIED]) * compiled.cells
         self._first_rows = first_rows(compiled)
-        self._groupings = {
-            it.index: groupings(it) for it in compiled.nodes if it.kind == c.FRAME or it.any_order
-        }
+        self._groupings = {it.index: groupings(it) for it in compiled.nodes if it.kind == c.FRAME}
         groups = np.arange(self._first_rows[-1], dtype=np.int64)
-        for index, (_, close) in self._groupings.items():
+        for index, (*_, close) in self._groupings.items():
             groups[self._rows_of(index)] = self._first_rows[index] + close
         self._groups = array("q", groups.tobytes())
-        self._weights = zeros(sum(it.kind == c.FRAME for it in compiled.nodes) * len(user.kinds) * k.FEATURES)
+        self._weights = zeros(
+            sum(it.kind == c.FRAME for it in compiled.nodes) * len(user.kinds) * k.MODELS * k.FEATURES
+        )
         self._warm = False
         self.labs = [
             new_lab(policy.start(task), user, self._learner(), seed, TRAINING) for _ in range(SHARDS)
@@ -78,6 +78,7 @@ class DefaultMethod:
             group_rows=zeros(len(self._groups) * k.ROW_SIZE),
             weights=self._weights,
             equations=zeros(len(self._weights) * (k.FEATURES + 1)),
+            has_go_aheads=any(it.kind == c.GO_AHEAD or it.asks for it in self._task.nodes),
             epsilon=EPSILON,
             curiosity=CURIOSITY,
             head_start=HEAD_START,
@@ -97,9 +98,7 @@ class DefaultMethod:
             return float("inf")
         rows = self._merge([lab.learner.rows for lab in self.labs])
         self._merge([lab.learner.group_rows for lab in self.labs])
-        return sum(
-            self._improve_table(self._task.nodes[it], rows[self._rows_of(it)]) for it in self._groupings
-        )
+        return sum(self._improve_table(node, rows[self._rows_of(node.index)]) for node in self._task.nodes)
 
     def _fit_critic(self) -> None:
         shards = [view(lab.learner.equations, -1, k.FEATURES, k.FEATURES + 1) for lab in self.labs]
@@ -133,8 +132,8 @@ class DefaultMethod:
         visits = rows[seen, k.VISITS] * SHARDS
         twins = [choice.twin for choice in node.choices]
         if node.kind == c.FRAME:
-            rough, close = self._groupings[node.index]
-            mean, error, tries = estimates.shared_estimates(moments, rough[seen], close[seen])
+            groups = [grouping[seen] for grouping in self._groupings[node.index]]
+            mean, error, tries = estimates.shared_estimates(moments, groups)
             worth = rows[seen, k.WORTH, None] / rows[seen, k.VISITS, None]
             values = estimates.trusted(worth + mean - CAUTION * error, tries)
             table_of(view(self._hopes), node)[seen] = np.where(tries > 0, mean + HOPE * error, c.UNTRIED)[

@@ -40,7 +40,7 @@ def new_learner(task: Task, method: int = k.EVALUATE, **settings: Any) -> Learne
     members = 1 + max(max(node.styles) for node in task.nodes)
     frames = [0, *accumulate(node.kind == c.FRAME for node in task.nodes)]
     decisions = tuple(
-        Decision([0.0] * k.FEATURES, first_row, node.index * members, critic)
+        Decision([0.0] * k.FEATURES, [0.0] * k.FEATURES, first_row, node.index * members, critic)
         for node, first_row, critic in zip(task.nodes, first_rows(task), frames, strict=False)
     )
     unused: dict[str, Any] = dict.fromkeys(

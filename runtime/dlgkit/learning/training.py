@@ -1,9 +1,11 @@
 """Training: rounds of simulated dialogues, each longer than the last, until the policy stops improving."""
 
+import math
 import time
 from array import array
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from statistics import fmean
 from typing import Literal
 
 from attrs import frozen
@@ -23,10 +25,10 @@ METHODS: dict[str, type[methods.DefaultMethod | methods.PaperMethod]] = {
 }
 PAPER_DIALOGUES = 100_000
 FIRST_ROUND, GROWTH = 400, 1.2
-FEWEST_DIALOGUES, MOST_DIALOGUES = 20_000, 2_000_000
-SETTLED = 0.0003
-"""A round has changed nothing that matters if it gains less than this share of the reward."""
-QUIET_ROUNDS = 3
+FEWEST_DIALOGUES, MOST_DIALOGUES = 50_000, 600_000
+SETTLED = 0.0007
+"""Training stops when the last few rounds gained less than this share of the reward, on average."""
+LAST_ROUNDS = 4
 CURVE_DIALOGUES = 400
 
 
@@ -110,7 +112,8 @@ class Course:
         self._examine = backend(self._exam)
         self._round = float(FIRST_ROUND)
         self._remembered = 0.0
-        self._quiet_rounds = self._examined = 0
+        self._gains = [math.inf]
+        self._examined = 0
         self.dialogues = 0
 
     @property
@@ -120,7 +123,7 @@ class Course:
     def is_over(self, budget: int | None) -> bool:
         if budget is not None:
             return self.dialogues >= budget
-        settled = self._quiet_rounds >= QUIET_ROUNDS and self.dialogues >= FEWEST_DIALOGUES
+        settled = fmean(self._gains[-LAST_ROUNDS:]) < SETTLED and self.dialogues >= FEWEST_DIALOGUES
         return settled or self.dialogues >= MOST_DIALOGUES
 
     def next_round(self, budget: int | None) -> Point:
@@ -134,5 +137,5 @@ class Course:
         self._examine(0, CURVE_DIALOGUES)
         self._examined += int(self._exam.tally[k.ACTIONS])
         result = score(self._exam.tally)
-        self._quiet_rounds = self._quiet_rounds + 1 if gain <= SETTLED * abs(result.reward) else 0
+        self._gains.append(gain / (abs(result.reward) or 1.0))
         return Point(self._task.name, self.dialogues, result)

@@ -5,10 +5,12 @@ from dlgkit.engine import edits, menu, stack
 from dlgkit.engine.signals import observe, survey
 from dlgkit.engine.state import restart
 from dlgkit.engine.structure import Choice, Node
-from dlgkit.learning.simulation import actor_critic, hsmq, rewards, user
+from dlgkit.learning.simulation import actor_critic, critic, hsmq, rewards, user
 from dlgkit.learning.simulation import lab as k
 from dlgkit.learning.simulation.chance import happens, reseed
 from dlgkit.learning.simulation.lab import Lab
+
+ALWAYS_FITTED, FITTED_ONE_IN = 10_000, 8
 
 
 def begin(lab: Lab, number: int) -> None:
@@ -19,6 +21,7 @@ def begin(lab: Lab, number: int) -> None:
         user.speak_first(lab)
     user.reveal(lab)
     edits.review(lab.state)
+    lab.learner.fitting = number < ALWAYS_FITTED or number % FITTED_ONE_IN == 0
     for decision in lab.learner.decisions:
         decision.column = c.NONE
     lab.row, lab.ending = c.NONE, k.UNDER_WAY
@@ -31,7 +34,7 @@ def conclude(lab: Lab, node: Node, terminal: bool) -> None:
     if terminal and lab.learner.method == k.HSMQ:
         hsmq.learn(lab, node, 0.0)
     elif terminal and lab.learner.method == k.ACTOR_CRITIC:
-        actor_critic.learn(lab, node, 0.0, 0.0)
+        actor_critic.conclude(lab, node)
     lab.learner.decisions[node.index].column = c.NONE
 
 
@@ -98,9 +101,9 @@ def account(lab: Lab, node: Node, choice: Choice, act: int) -> None:
     state.registers[c.STALLED] = row == lab.row
     state.registers[c.WRONG] = rewards.count_wrong(lab, node) if done else 0
     state.registers[c.GAVE_UP] = lab.ending == k.GAVE_UP
-    rewards.credit(
-        lab, node.index, rewards.step_reward(state, node, choice, takes_turn(act)), lab.learner.gamma
-    )
+    reward = rewards.step_reward(state, node, choice, takes_turn(act))
+    rewards.credit(lab, node.index, reward, lab.learner.gamma)
+    critic.note_reward(lab, node, reward)
     lab.row = c.NONE if done or state.unwinding or lab.ending == k.GAVE_UP else row
     if lab.ending == k.UNDER_WAY and lab.actions >= lab.max_actions and not done:
         lab.ending = k.CUT_SHORT
@@ -166,6 +169,8 @@ def play(lab: Lab, first: int, count: int) -> None:
         begin(lab, number)
         while not is_over(lab):
             step(lab)
+        if lab.learner.has_go_aheads:
+            critic.review_endings(lab)
         success = lab.ending == k.COMPLETED
         for slot in lab.state.task.slots:
             success &= not user.is_wrong(lab, slot.index)

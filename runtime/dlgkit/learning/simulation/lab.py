@@ -21,6 +21,9 @@ TALLY_SIZE = ACTS + ILLEGAL_ACT + 1
 # What the critic knows of a frame. The first four count slots by status, and the next four the wrong ones.
 WRONG_BY_STATUS = 3
 ANY_EMPTY, ANY_PENDING, ANY_WRONG, BIAS, FAILING, DESPERATE, TROUBLED, FEATURES = range(8, 16)
+LEFT_WRONG = 0
+"""What it knows of a frame's ending, with ANY_WRONG."""
+ON_THE_WAY, AT_THE_END, MODELS = range(3)
 MOMENTS = 3
 """For each cell of a table: how many advantages were seen, their sum, and the sum of their squares."""
 VISITS, WORTH, CORRECTION, ROW_SIZE = range(4)
@@ -88,6 +91,8 @@ class Decision:
     """An SMDP's latest action, while its outcome is still coming in."""
 
     features: list[float]
+    ending: list[float]
+    """The features of the frame's first ending in this dialogue."""
     first_row: int
     """Where its rows start among those of the whole task."""
     first_member: int
@@ -103,6 +108,9 @@ class Decision:
     usual: float = 0.0
     """The mean of what this node has earned its parent."""
     entries: float = 0.0
+    ended: int = 0
+    aftermath: float = 0.0
+    """The learner's, when the frame first ended."""
 
 
 @define
@@ -122,7 +130,7 @@ class Learner:
     """For each row, the first that is much like it."""
     group_rows: MutableSequence[float]
     weights: Sequence[float]
-    """The critic's, by frame and kind of user."""
+    """The critic's, by frame, kind of user and model."""
     equations: MutableSequence[float]
     """The least-squares problem whose solution is the next weights."""
     gamma: float = 1.0
@@ -132,6 +140,10 @@ class Learner:
     """How often the most hopeful action is tried."""
     head_start: float = 0.0
     """How often a dialogue starts with values already given."""
+    has_go_aheads: bool = False
+    aftermath: float = 0.0
+    fitting: int = 0
+    """Whether this dialogue adds to the equations. They have few unknowns, so a sample will do."""
 
 
 @define

@@ -7,6 +7,7 @@ from dlgkit.engine.structure import Choice, Clause, Node
 from dlgkit.learning.simulation.lab import Lab
 
 READ_COST = 0.1
+WRONG_COST = 20.0
 GIVING_UP_COST = 50.0
 
 
@@ -28,7 +29,8 @@ def step_reward(state: State, node: Node, choice: Choice, took_turn: bool) -> fl
     """The first clause that matches, or else the default reward."""
     step = state.registers
     cost = (1.0 + choice.cost if took_turn else step[c.ILLEGAL]) + READ_COST * step[c.READ]
-    cost += node.wrong_cost * step[c.WRONG] + GIVING_UP_COST * step[c.GAVE_UP]
+    # A wrong value that a go-ahead will catch costs just the turns of its repair.
+    cost += (0.0 if node.covered else WRONG_COST) * step[c.WRONG] + GIVING_UP_COST * step[c.GAVE_UP]
     return first_match(state, node, choice.rewards, -cost)
 
 
