@@ -75,6 +75,23 @@ def test_a_refusal_has_its_slots_asked_again(ring, booked):
     assert booked == [1]
 
 
+def test_a_refused_call_without_asking_still_does_not_ask(ring):
+    def quote(plan):
+        if plan == "basic":
+            raise dlgkit.Refuse("That one has ended.", "plan")
+        return {"price": 9}
+
+    plans = ring(TWO_STEPS, quote=quote, subscribe=lambda: None).say("basic").answer("plan", "premium")
+    assert "It costs 9." in plans.settle().last
+
+
+@pytest.mark.parametrize(("line", "calls"), [("yes", 1), ("premium", 0)])
+def test_only_a_yes_to_a_read_back_stands_in_for_the_go_ahead(ring, booked, line, calls):
+    source = "slot plan: basic | premium\nsubtask join\n  collect plan\n    until confirmed\n  call join\n"
+    ring(source, join=lambda: booked.append("joined")).say("premium", line)
+    assert len(booked) == calls
+
+
 def test_a_refusal_with_no_slots_ends_the_task(ring):
     def book():
         raise dlgkit.Refuse("No sailings.")

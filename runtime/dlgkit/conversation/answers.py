@@ -7,6 +7,7 @@ from dlgkit.conversation.edits import apply_values, may_change
 from dlgkit.conversation.state import Asks, Question
 from dlgkit.conversation.task import Task
 from dlgkit.conversation.turn import Turn
+from dlgkit.hierarchy import Status
 from dlgkit.language.understanding import Understanding
 from dlgkit_dsl.model.types import RowType
 
@@ -73,9 +74,14 @@ def _answer_read_back(
         task.run.reject()
         if len(read) == 1:
             turn.say("my_mistake")
-    elif restated or moved_on or (heard.answer and (disputed or not heard.hedged)):
+    elif moved_on or (heard.answer and (disputed or not heard.hedged)):
         turn.taken = True
         task.run.agree()
+    elif restated:
+        # This confirms the values, but unlike a yes it cannot stand in for a go-ahead.
+        turn.taken = True
+        for slot in read:
+            task.run.fill(slot, Status.CONFIRMED)
 
 
 def _answer_other(turn: Turn, task: Task, answer: bool, question: Question) -> None:

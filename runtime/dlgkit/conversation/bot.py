@@ -50,10 +50,12 @@ class Bot:
         self.check_hooks()
         return Conversation.start(self._kit, user, now, first, before_call)
 
-    def resume(self, dump: str, now: dt.datetime | None = None) -> Conversation:
+    def resume(
+        self, dump: str, now: dt.datetime | None = None, *, before_call: Checkpoint | None = None
+    ) -> Conversation:
         """Go on from `Conversation.dump`, or start again if the spec has changed too much."""
         self.check_hooks()
-        return Conversation.resume(self._kit, dump, now)
+        return Conversation.resume(self._kit, dump, now, before_call)
 
     def understand(
         self,

@@ -62,12 +62,14 @@ class Conversation:
         return chat
 
     @classmethod
-    def resume(cls, kit: Kit, dump: str, now: dt.datetime | None) -> "Conversation":
+    def resume(
+        cls, kit: Kit, dump: str, now: dt.datetime | None, before_call: Checkpoint | None
+    ) -> "Conversation":
         try:
             chat = cls(kit, saving.restore(kit, dump), now)
         except saving.Outdated as outdated:
             phrases = ["call_interrupted", "spec_changed"] if outdated.calling else ["spec_changed"]
-            chat = cls.start(kit, outdated.user, now)
+            chat = cls.start(kit, outdated.user, now, None, before_call)
             chat.notice = " ".join(map(kit.wording.sentence, phrases))
             chat._state.text = f"{chat.notice} {chat._state.text}"
             chat.restarted = True

@@ -59,8 +59,6 @@ def call(turn: Turn, task: Task, move: Move) -> None:
         with turn.side_effect():
             task.results[name] = hooks.call(name, state.values, state.user, turn.now, _read_result)
     except Refuse as refusal:
-        if not all(slot in task.slots and turn.kit.spec.slots[slot].secret for slot in refusal.slots):
-            task.run.call_failed()
         _refuse(turn, task, refusal)
     except HookFailed:
         turn.say("call_failed")

@@ -19,7 +19,7 @@ def listen(kit: Kit, line: str, situation: Situation) -> Understanding:
     if not isinstance(line, str):
         raise TypeError(f"Expected text or an Understanding, not {type(line).__name__}.")
     if len(line) > MAX_LINE:
-        raise LineTooLong(f"That line has {len(line):,} characters, and the limit is {MAX_LINE:,}.")
+        raise LineTooLong(f"That line is over the limit of {MAX_LINE:,} characters.")
     return kit.listener.understand(line, situation)
 
 
