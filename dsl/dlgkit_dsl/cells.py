@@ -8,8 +8,8 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 
-_POINTED = r"[-+]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?:[\xa0\u202f]\d{3})+)(?:\.\d+)?"
-_COMMAED = r"[-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d{0,2}(?:[\xa0\u202f]\d{3})+)(?:,\d+)?"
+_POINTED = r"[-+]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:\.\d+)?"
+_COMMAED = r"[-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:,\d+)?"
 _DATE = r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?:[ T]0?0:00(?::00)?)?"
 _TIME = r"(?i)(\d{1,2}):([0-5]\d)(?::00)?(?:\s?([ap])\.?m\.?)?"
 
@@ -19,26 +19,30 @@ class AmbiguousCell(ValueError):
         self.cell, self.doubt, self.hint = cell, doubt, hint
 
 
-def respell(column: Iterable[str]) -> dict[str, str]:
-    """The plain spelling of each cell, if the column is all numbers, all dates or all times."""
+def respell(column: Iterable[str], *, doubt_points: bool) -> dict[str, str]:
+    """The plain spelling of each cell, if the column is all numbers, all dates or all times.
+
+    `doubt_points` is for a file with semicolons, which comes from where `1.250` is a thousand and more.
+    """
     cells = [cell for cell in column if cell]
     if not cells or not any(map(str.isdigit, cells[0][:2])):
         return {}
-    return _numbers(cells) or _dates(cells) or _times(cells)
+    return _numbers(cells, ",." if doubt_points else ",") or _dates(cells) or _times(cells)
 
 
 def _all_match(regex: str, cells: list[str]) -> bool:
     return all(map(re.compile(regex).fullmatch, cells))
 
 
-def _numbers(cells: list[str]) -> dict[str, str]:
+def _numbers(cells: list[str], doubtful: str) -> dict[str, str]:
     pointed, commaed = _all_match(_POINTED, cells), _all_match(_COMMAED, cells)
-    if pointed and commaed and (cell := next((cell for cell in cells if "," in cell), None)):
-        whole, fraction = cell.replace(",", ""), cell.replace(",", ".")
-        raise AmbiguousCell(cell, "could be thousands or a decimal", f"Write {whole} or {fraction}.")
-    if not (pointed or commaed):
-        return {}
-    plain = str.maketrans("", "", ",\xa0\u202f") if pointed else str.maketrans(",", ".", ".\xa0\u202f")
+    for cell in cells if pointed and commaed else ():
+        if any(mark in cell for mark in doubtful):
+            hint = f"Write {re.sub('[,.]', '', cell)} for the one, or {cell}0 for the other."
+            raise AmbiguousCell(cell, "could be thousands or a decimal", hint)
+    if not (pointed or commaed) or not any("," in cell or "." in cell for cell in cells):
+        return {}  # Digits with only spaces between them may be a phone number.
+    plain = str.maketrans("", "", ", ") if pointed else str.maketrans(",", ".", ". ")
     return {cell: cell.translate(plain) for cell in cells}
 
 

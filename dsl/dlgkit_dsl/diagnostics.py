@@ -115,7 +115,7 @@ def closest(name: str, candidates: Collection[str]) -> str | None:
 
     if len(name) > 100:
         return None
-    edits = max(1, len(name) // 3)
+    edits = max(len(name) // 3, int(len(name) > 1))
     best = extractOne(name, list(candidates), scorer=OSA.distance, processor=str.casefold, score_cutoff=edits)
     return best[0] if best else None
 

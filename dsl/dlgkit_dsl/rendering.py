@@ -34,12 +34,14 @@ def render(
         yield f"{_place(span)}{paint(found.level, found.level)}: {_printable(found.message)}"
         marks = [(span, "^", "", found.level), *([(other.span, "-", other.text, "other")] if other else [])]
         gutter = max(len(str(mark[0].line)) for mark in marks) + 2
+        above = None
         for at, sign, label, role in sorted(marks, key=lambda mark: (mark[0].path != span.path, mark[0])):
             if at.line and (source := lines_of(at.path)[at.line - 1 : at.line]):
                 shown, start, length = _excerpt(source[0], at)
                 if at.path != span.path:
                     yield f"{'':{gutter}} in {_printable(at.path)}"
-                yield f"{at.line:{gutter}} | {shown}".rstrip()
+                if above != (above := (at.path, at.line, shown)):
+                    yield f"{at.line:{gutter}} | {shown}".rstrip()
                 yield f"{'':{gutter}} | {'':{start}}{paint(f'{sign * length} {label}'.rstrip(), role)}"
         if found.hint:
             yield f"  {paint('Hint', 'hint')}: {_printable(found.hint)}"

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -22,6 +22,10 @@ from dlgkit_dsl.model.types import Row
 DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
 """Rows with text."""
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|totais|sum|soma):?")
+
+Cells = list[str]
+_reader = partial(csv.reader, skipinitialspace=True)
 
 
 class TableError(DlgError):
@@ -51,22 +55,17 @@ def column_name(heading: str) -> str:
 
 def read_table(path: Path, expected: Collection[str] = ()) -> Sheet:
     """Every cell is a string. `expected` names some columns, which helps to tell the header from a title."""
-    text = read_text(path, limits.TABLE_BYTES)
+    text = read_text(path, limits.TABLE_BYTES).replace("\xa0", " ").replace("\u202f", " ")
     delimiter, skip = _find_header(text, set(map(column_name, expected)))
     records = islice(_records(text, delimiter, path), skip, None)
     line, headings = next(records, (1, []))
     names = _column_names(headings, path, line)
-    lines, cells = [], []
-    for line, record in records:
-        if record != headings:  # Files joined end to end repeat their header.
-            lines.append(line)
-            cells.append(_fitted(record, len(names), path, line))
-        if len(lines) > limits.TABLE_ROWS or len(lines) * len(names) > limits.TABLE_CELLS:
-            limit = f"{limits.TABLE_ROWS:,} rows or {limits.TABLE_CELLS:,} cells"
-            hint = 'Serve the rows from a hook: `table NAME: call FUNCTION like "sample.csv"`.'
-            raise TableError(path, line, f"This table passes the limit of {limit}.", hint)
+    lines, cells = _body(records, headings, path)
+    _refuse_notes(cells, lines, path)
     columns = {
-        name: _column(name, [row[i] for row in cells], path, lines) for i, name in enumerate(names) if name
+        name: _column(name, [row[i] for row in cells], delimiter, path, lines)
+        for i, name in enumerate(names)
+        if name
     }
     rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     return Sheet(path, tuple(columns), tuple(rows), tuple(lines))
@@ -80,22 +79,19 @@ def _find_header(text: str, expected: set[str]) -> tuple[str, int]:
     sample = text[: csv.field_size_limit()]
     candidates = []
     for delimiter in DELIMITERS:
-        filled = (row for row in _reader(sample, delimiter, strict=False) if "".join(row).strip())
+        filled = (row for row in _reader(io.StringIO(sample), delimiter=delimiter) if "".join(row).strip())
         rows = list(islice(filled, _HEADER_WITHIN))
         widths = Counter(len(row) for row in rows if len(row) > 1)
         for position, row in enumerate(rows):
-            names = {column_name(cell) for cell in row} - {""}
-            candidates.append(((len(names & expected), widths[len(row)], len(names)), delimiter, position))
+            names = list(filter(None, map(column_name, row)))
+            merit = len(expected.intersection(names)), widths[len(row)], len(names)
+            candidates.append((merit, delimiter, position))
     _, delimiter, position = max(candidates, key=lambda candidate: candidate[0], default=((), ",", 0))
     return delimiter, position
 
 
-def _reader(text: str, delimiter: str, *, strict: bool) -> "csv._reader":  # type: ignore[name-defined]
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
-
-
-def _records(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    reader, line = _reader(text, delimiter, strict=True), 1
+def _records(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, Cells]]:
+    reader, line = _reader(io.StringIO(text), delimiter=delimiter, strict=True), 1
     try:
         for record in reader:
             cells = list(map(str.strip, record))
@@ -107,7 +103,7 @@ def _records(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[
         raise TableError(path, line, f"This row is not valid CSV: {error}.", hint) from None
 
 
-def _column_names(headings: list[str], path: Path, line: int) -> list[str]:
+def _column_names(headings: Cells, path: Path, line: int) -> list[str]:
     if not headings:
         raise TableError(path, line, "This table is empty.", "Its first row should name the columns.")
     names = list(map(column_name, headings))
@@ -117,17 +113,44 @@ def _column_names(headings: list[str], path: Path, line: int) -> list[str]:
     return names
 
 
-def _fitted(record: list[str], width: int, path: Path, line: int) -> list[str]:
-    if len(record) < width or any(record[width:]):
-        message = f"This row has {len(record)} cell{'s' * (len(record) > 1)}, but the header has {width}."
-        hint = "Give it one for each column, with quotes around any that holds the separator, or remove it."
-        raise TableError(path, line, message, hint)
-    return record
+def _body(records: Iterator[tuple[int, Cells]], headings: Cells, path: Path) -> tuple[list[int], list[Cells]]:
+    width, lines, rows = len(headings), [], []
+    for line, record in records:
+        if len(record) < width or any(record[width:]):
+            message = f"This row has {len(record)} cell{'s' * (len(record) > 1)}, but the header has {width}."
+            hint = "Give it one for each column, with quotes around any that holds a separator, or remove it."
+            raise TableError(path, line, message, hint)
+        if record != headings:  # Files joined end to end repeat their header.
+            lines.append(line)
+            rows.append(record)
+        if len(rows) > limits.TABLE_ROWS or len(rows) * width > limits.TABLE_CELLS:
+            limit = f"{limits.TABLE_ROWS:,} rows or {limits.TABLE_CELLS:,} cells"
+            hint = 'Serve the rows from a hook: `table NAME: call FUNCTION like "sample.csv"`.'
+            raise TableError(path, line, f"This table passes the limit of {limit}.", hint)
+    return lines, rows
 
 
-def _column(name: str, cells: list[str], path: Path, lines: list[int]) -> list[str]:
+def _refuse_notes(rows: list[Cells], lines: list[int], path: Path) -> None:
+    """A row of units under the header, or of totals at the foot, would be offered to users."""
+    if len(rows) < 3:
+        return
+    units = [(cell, *below) for cell, *below in zip(*rows[:3], strict=False) if cell]
+    if len(units) < len(rows[0]) and all(
+        list(map(_has_digit, each)) == [False, True, True] for each in units
+    ):
+        raise TableError(path, lines[0], "This row looks like units, not data.", "Move them into the header.")
+    first, *rest = filter(None, rows[-1])
+    if _TOTAL.fullmatch(first) and rest and "" in rows[-1] and all(map(_has_digit, rest)):
+        raise TableError(path, lines[-1], "This row looks like totals, not data.", "Remove it.")
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
+def _column(name: str, cells: Cells, delimiter: str, path: Path, lines: list[int]) -> Cells:
     try:
-        spellings = respell(dict.fromkeys(cells))
+        spellings = respell(dict.fromkeys(cells), doubt_points=delimiter == ";")
     except AmbiguousCell as error:
         message = f"In column `{name}`, `{error.cell}` {error.doubt}."
         raise TableError(path, lines[cells.index(error.cell)], message, error.hint) from None

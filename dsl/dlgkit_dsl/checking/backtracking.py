@@ -141,7 +141,7 @@ class _Positions:
             test: re.Pattern[str] = _compiler.compile(
                 _parser.SubPattern(self._state, [(operation, argument)])
             )
-            self._tests[key] = frozenset(test.findall(self._samples))
+            self._tests[key] = frozenset(filter(test.match, self._samples))
         return self._tests[key]
 
 

@@ -11,6 +11,7 @@ from dlgkit_dsl.checking.literals import (
     Levels,
     constant,
     describe,
+    kind_of_value,
     literal,
     named_value,
     out_of_range,
@@ -18,6 +19,7 @@ from dlgkit_dsl.checking.literals import (
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.observables import Scope
 from dlgkit_dsl.checking.references import Term
+from dlgkit_dsl.checking.tables import check_cells
 from dlgkit_dsl.model.expressions import (
     Arithmetic,
     Comparison,
@@ -29,7 +31,16 @@ from dlgkit_dsl.model.expressions import (
     Signal,
     SlotValue,
 )
-from dlgkit_dsl.model.types import DateType, ListType, ManyType, NumberType, TextType, TimeType, YesNoType
+from dlgkit_dsl.model.types import (
+    DateType,
+    ListType,
+    ManyType,
+    NumberType,
+    RowType,
+    TextType,
+    TimeType,
+    YesNoType,
+)
 from dlgkit_dsl.syntax.trees import Node, Word
 
 Syntax = Node | Word
@@ -97,13 +108,20 @@ class ExpressionReader:
         return term.expression if term else _INVALID
 
     def _comparison(self, node: Node, first: Syntax, sign: Any, second: Syntax) -> Comparison | None:
-        if self._is_plain(first) and not self._is_plain(second) and first.type != "NAME":  # type: ignore[union-attr]
+        if isinstance(first, Word) and first.type != "NAME" and not self._is_plain(second):
             first, sign, second = second, _MIRRORED[sign], first
         left = self._term(first)
         right = left and self._right(second, left)
         if not (left and right and self._comparable(node, left, sign, right)):
             return None
+        self._check_column(left, right)
+        self._check_column(right, left)
         return Comparison(sign, left.expression, right.expression, span=node.span)
+
+    def _check_column(self, term: Term, other: Term) -> None:
+        match term.expression:
+            case SlotValue(slot, str() as column) if isinstance(row := self.names.slot_types[slot], RowType):
+                check_cells(row.table, column, other.kind, term.expression.span, self.names)
 
     def _is_plain(self, node: Syntax) -> bool:
         """Whether it is a written value rather than a reference."""
@@ -120,7 +138,7 @@ class ExpressionReader:
             return self._term(node)
         allow_any = left.text in self.names.allow_any
         value = constant(node, left.kind, left.text, self.names.problems, allow_any)
-        return Term(value, left.kind, node) if value else None
+        return Term(value, left.kind or kind_of_value(value.value), node) if value else None
 
     def _comparable(self, node: Node, left: Term, sign: str, right: Term) -> bool:
         problems = self.names.problems
@@ -139,7 +157,9 @@ class ExpressionReader:
         else:
             if sign == "is" and out_of_range(value, left.kind):
                 problems.warn(
-                    right.expression.span, f"`{left.text}` is never {right.text}.", "See its range."
+                    right.expression.span,
+                    f"`{left.text}` is never {right.text}.",
+                    "That is outside its range.",
                 )
             return True
         return False
@@ -149,7 +169,7 @@ class ExpressionReader:
             if node.type == "NAME":
                 return references.bare_name(node, self.scope, self.names)
             found = literal(node, self.names.problems)
-            return found and Term(*found, node)
+            return Term(found, kind_of_value(found.value), node) if found else None
         if node.data == "member":
             return references.member(node.children[0], node.children[1], node.span, self.scope, self.names)
         if node.data == "count":

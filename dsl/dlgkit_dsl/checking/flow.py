@@ -1,6 +1,7 @@
 """How subtasks fit together: which start a conversation, and whether each part gets what it needs."""
 
 from collections.abc import Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from dlgkit_dsl import limits
@@ -32,66 +33,59 @@ def visits(subtasks: Subtasks, name: str, through: tuple[tuple[Subtask, Do], ...
 
 def find_roots(subtasks: Subtasks, at: Span, problems: Problems) -> tuple[tuple[str, ...], str | None]:
     """The subtasks that a conversation can start, and the main one if there are no tasks to ask for."""
+    for subtask in subtasks.values():
+        if not subtask.parts:
+            hint = "Indent a part under it, such as `collect`, `say` or `do`."
+            problems.error(subtask.span, f"The subtask `{subtask.name}` has no parts.", hint)
+    children = {part.subtask for each in subtasks.values() for part in each.parts if isinstance(part, Do)}
+    if not children.issubset(subtasks) or (sizes := _sizes(subtasks, problems)) is None:
+        return (), None
     rescues = [subtask for subtask in subtasks.values() if subtask.on_gave_up]
     for other in rescues[1:]:
         label = Label(rescues[0].span, "this one has it too")
         problems.error(other.span, "Only one subtask can have `on gave_up`.", "Remove one.", label)
-    if any(subtask.triggers for subtask in subtasks.values()):
-        return tuple(name for name, each in subtasks.items() if each.triggers or each.on_gave_up), None
-    children = {part.subtask for each in subtasks.values() for part in each.parts if isinstance(part, Do)}
+    asks = any(subtask.triggers for subtask in subtasks.values())
+    main = None if asks else _main(subtasks, children, at, problems)
+    tasks = (name for name, each in subtasks.items() if each.triggers or each.on_gave_up)
+    roots = (main, *tasks) if main else tuple(tasks)
+    if sum(sizes[root] for root in roots) > limits.PARTS:
+        hint = "A subtask's parts count each time that it is done."
+        problems.error(at, f"This dialogue has more parts than the limit of {limits.PARTS:,}.", hint)
+    return roots, main
+
+
+def _main(subtasks: Subtasks, children: set[str], at: Span, problems: Problems) -> str | None:
     mains = [each for name, each in subtasks.items() if name not in children and not each.on_gave_up]
     if not mains:
         hint = "Add a `subtask`, with a part such as `collect` or `say` indented under it."
         problems.error(at, "This dialogue has nothing to do.", hint)
-        return (), None
     for other in mains[1:]:
         message = f"Both `{mains[0].name}` and `{other.name}` could start the conversation."
         hint = 'Have one `do` the other, or make each a task with `on "PHRASE"`.'
         problems.error(other.span, message, hint, Label(mains[0].span, "the other"))
-    return (mains[0].name, *(each.name for each in rescues)), mains[0].name
+    return mains[0].name if mains else None
 
 
-class Nesting:
-    """Refuses a subtask with no parts, one that does itself, and a tree too deep or too large."""
-
-    def __init__(self, subtasks: Subtasks, problems: Problems) -> None:
-        self._subtasks, self._problems = subtasks, problems
-        self._measured: dict[str, tuple[int, int]] = {}
-
-    def check(self) -> None:
-        for subtask in self._subtasks.values():
-            if not subtask.parts:
-                hint = "Indent a part under it, such as `collect`, `say` or `do`."
-                self._problems.error(subtask.span, f"The subtask `{subtask.name}` has no parts.", hint)
-            if self._measure(subtask.name, [])[0] > limits.NESTING:
-                message = f"Subtasks nest deeper under `{subtask.name}` than the limit of {limits.NESTING}."
-                self._problems.error(subtask.span, message)
-                return
-
-    def check_size(self, roots: tuple[str, ...], at: Span) -> None:
-        if sum(self._measured[root][1] for root in roots) > limits.PARTS:
-            hint = "A subtask's parts count each time that it is done."
-            self._problems.error(
-                at, f"This dialogue has more parts than the limit of {limits.PARTS:,}.", hint
-            )
-
-    def _measure(self, name: str, above: list[str]) -> tuple[int, int]:
-        """Its depth, and how many parts it has in all."""
-        if len(above) > limits.NESTING:
-            return limits.NESTING, 0
-        if name not in self._measured:
-            parts, path = self._subtasks[name].parts, [*above, name]
-            children = [part for part in parts if isinstance(part, Do) and not self._loops(part, path)]
-            sizes = [self._measure(child.subtask, path) for child in children]
-            depth = 1 + max((depth for depth, _ in sizes), default=0)
-            self._measured[name] = depth, len(parts) + sum(size for _, size in sizes)
-        return self._measured[name]
-
-    def _loops(self, part: Do, path: list[str]) -> bool:
-        if part.subtask not in path:
-            return False
-        between = [f"`{name}`" for name in path[path.index(part.subtask) + 1 :]]
-        way = f", by way of {one_of(between, 'and')}" if between else ""
+def _sizes(subtasks: Subtasks, problems: Problems) -> dict[str, int] | None:
+    """How many parts each subtask has, with its descendants'. None if they loop or nest too deep."""
+    dos = {name: [part for part in each.parts if isinstance(part, Do)] for name, each in subtasks.items()}
+    children = {name: [part.subtask for part in parts] for name, parts in dos.items()}
+    try:
+        order = list(TopologicalSorter(children).static_order())
+    except CycleError as error:
+        *loop, first = reversed(error.args[1])
+        way = f", by way of {one_of((f'`{name}`' for name in loop[1:]), 'and')}" if loop[1:] else ""
         hint = "Subtasks form a tree. To repeat something, make it a task that the user can ask for again."
-        self._problems.error(part.span, f"The subtask `{part.subtask}` does itself{way}.", hint)
-        return True
+        closing = next(part for part in dos[loop[-1]] if part.subtask == first)
+        problems.error(closing.span, f"The subtask `{first}` does itself{way}.", hint)
+        return None
+    depths: dict[str, int] = {}
+    sizes: dict[str, int] = {}
+    for name in order:
+        depths[name] = 1 + max((depths[child] for child in children[name]), default=0)
+        sizes[name] = len(subtasks[name].parts) + sum(sizes[child] for child in children[name])
+        if depths[name] > limits.NESTING:
+            message = f"Subtasks nest deeper under `{name}` than the limit of {limits.NESTING}."
+            problems.error(subtasks[name].span, message)
+            return None
+    return sizes

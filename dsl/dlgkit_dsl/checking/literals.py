@@ -35,6 +35,14 @@ class Levels:
 Kind = SlotType | Levels | None
 """None is for a cell or a hook's result, which is read by the type of whatever it is compared with."""
 
+_KINDS: dict[type, Kind] = {
+    bool: YesNoType(),
+    int: NumberType(),
+    float: NumberType(),
+    str: TextType(),
+    dt.date: DateType(),
+    dt.time: TimeType(),
+}
 _DESCRIPTIONS: dict[type, str] = {
     ListType: "one of a list",
     ManyType: "several of a list",
@@ -88,17 +96,18 @@ def values_of(kind: Kind) -> list[str]:
     return list(kind.names) if isinstance(kind, Levels) else []
 
 
-def literal(word: Word | Node, problems: Problems) -> tuple[Constant, Kind] | None:
+def literal(word: Word | Node, problems: Problems) -> Constant | None:
     """A value read by its own form."""
     if isinstance(word, Node) or word.type == "NUMBER":
-        return Constant(number_of(word), span=word.span), NumberType()
+        return Constant(number_of(word), span=word.span)
     if word.type in ("TIME", "DATE"):
         value = (time_of if word.type == "TIME" else date_of)(word, problems)
-        kind = TimeType() if word.type == "TIME" else DateType()
-        return None if value is None else (Constant(value, span=word.span), kind)
-    if word in _YES_NO:
-        return Constant(_YES_NO[word], span=word.span), YesNoType()
-    return Constant(text_of(word), span=word.span), TextType()
+        return None if value is None else Constant(value, span=word.span)
+    return Constant(_YES_NO.get(word, text_of(word)), span=word.span)
+
+
+def kind_of_value(value: object) -> Kind:
+    return _KINDS.get(type(value))
 
 
 def constant(
@@ -118,10 +127,11 @@ def constant(
     elif isinstance(word, Word) and (values := values_of(kind)):
         _not_listed(word, kind, values, owner, problems)
     elif found := literal(word, problems):
-        if kind is None or describe(kind) == describe(found[1]):
-            return found[0]
+        own = describe(kind_of_value(found.value))
+        if kind is None or describe(kind) == own:
+            return found
         hint = _EXAMPLES.get(type(kind), "Put it in double quotes.")
-        problems.error(word.span, f"`{owner}` is {describe(kind)}, but this is {describe(found[1])}.", hint)
+        problems.error(word.span, f"`{owner}` is {describe(kind)}, but this is {own}.", hint)
     return None
 
 

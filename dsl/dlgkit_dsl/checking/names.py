@@ -23,6 +23,7 @@ class Names:
         self.sheets: dict[str, Sheet] = {}
         self.slot_types: dict[str, SlotType] = {}
         """Like `sheets`, filled in as they are read. One with a mistake is missing."""
+        self.columns_read: set[tuple[str, str, type]] = set()
         self.secrets: set[str] = set()
         self.allow_any: set[str] = set()
         self._by_rule: defaultdict[str, list[Node]] = defaultdict(list)

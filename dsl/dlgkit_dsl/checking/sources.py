@@ -7,7 +7,7 @@ from pathlib import Path
 from attrs import Factory, define
 
 from dlgkit_dsl import limits
-from dlgkit_dsl.diagnostics import Problems
+from dlgkit_dsl.diagnostics import Problems, suggest
 from dlgkit_dsl.files import GRAMMARS, FileError, read_text
 from dlgkit_dsl.model.source import NOWHERE, Span
 from dlgkit_dsl.syntax.parser import parse
@@ -39,10 +39,11 @@ class Sources:
         """The file meant by a path in quotes, or by the name of a built-in one."""
         if word.type == "STRING":
             return path_of(word)
-        if (path := GRAMMARS / f"{word}.dlg").name in os.listdir(GRAMMARS):  # noqa: PTH208
-            return path
-        hint = f"For a file of your own, write its path in quotes. Built in: {', '.join(built_in_names())}."
-        self.problems.unknown(word, f"built-in {kind}", built_in_names(), hint)
+        if word in built_in_names():
+            return GRAMMARS / f"{word}.dlg"
+        hint = f"For a file of your own, write its path in quotes. The built-in ones are in {GRAMMARS}."
+        message = f"There is no built-in {kind} called `{word}`."
+        self.problems.error(word.span, message, suggest(word, built_in_names(), hint))
         self.problems.incomplete = True
         return None
 

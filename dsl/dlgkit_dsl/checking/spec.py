@@ -4,7 +4,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from dlgkit_dsl.checking.flow import Nesting, find_roots
+from dlgkit_dsl.checking.flow import find_roots
 from dlgkit_dsl.checking.go_aheads import resolve_go_aheads
 from dlgkit_dsl.checking.language import WORDING, read_wording
 from dlgkit_dsl.checking.names import NAMED, Names
@@ -18,7 +18,7 @@ from dlgkit_dsl.checking.tables import read_tables
 from dlgkit_dsl.checking.tuning import read_rewards
 from dlgkit_dsl.checking.users import read_users
 from dlgkit_dsl.domain.model import DomainModel
-from dlgkit_dsl.model.source import Span, start_of
+from dlgkit_dsl.model.source import start_of
 from dlgkit_dsl.model.spec import Language, Spec
 from dlgkit_dsl.syntax.trees import Word, number_of
 
@@ -28,12 +28,19 @@ _GENERAL = {*NAMED, *WORDING, "dialogue", "language", "hooks", "patience", "chec
 
 def check_spec(path: Path, names: Names, sources: Sources) -> Spec | None:
     """None if there is an error. Each declaration is checked first, and then how they fit together."""
-    title = _title(path, names)
+    problems, title = names.problems, _title(path, names)
     spec = _read(str(title), path, names, sources)
-    if names.problems.failed or title is None:
+    if title is None or problems.excused or problems.incomplete:
+        return None  # With lines missing, the shape of the rest would only mislead.
+    roots, main = find_roots(spec.subtasks, title.span, problems)
+    if problems.failed:
         return None
-    spec = _connect(spec, title.span, names)
-    return None if names.problems.failed else _with_role_frames(spec, names)
+    parts = (part for subtask in names.all("subtask") for part in subtask.each("part"))
+    fixed = {part.children[0].span for part in parts if any(part.each("until"))}
+    subtasks = resolve_go_aheads(with_implied_queries(spec), roots, names.secrets, fixed)
+    spec = evolve(spec, roots=roots, main=main, subtasks=subtasks)
+    check_needs(spec, problems)
+    return None if problems.failed else _with_role_frames(spec, names)
 
 
 def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
@@ -63,25 +70,6 @@ def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
         hooks=_hooks(names),
         domain=_domain(wording.language, names),
     )
-
-
-def _connect(spec: Spec, at: Span, names: Names) -> Spec:
-    problems, subtasks = names.problems, with_implied_queries(spec)
-    nesting = Nesting(subtasks, problems)
-    nesting.check()
-    if problems.failed:
-        return spec
-    roots, main = find_roots(subtasks, at, problems)
-    nesting.check_size(roots, at)
-    if problems.failed:
-        return spec
-    parts = (part for subtask in names.all("subtask") for part in subtask.each("part"))
-    fixed = {part.children[0].span for part in parts if any(part.each("until"))}
-    spec = evolve(
-        spec, roots=roots, main=main, subtasks=resolve_go_aheads(subtasks, roots, names.secrets, fixed)
-    )
-    check_needs(spec, problems)
-    return spec
 
 
 def _title(path: Path, names: Names) -> Word | None:

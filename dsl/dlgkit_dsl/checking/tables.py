@@ -4,10 +4,12 @@ import datetime as dt
 import re
 from collections import defaultdict
 
+from dlgkit_dsl.checking.literals import Kind, describe
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.sources import path_of
 from dlgkit_dsl.diagnostics import Label
 from dlgkit_dsl.files import FileError
+from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Table
 from dlgkit_dsl.model.types import DateType, NumberType, RowType, TimeType, YesNoType
 from dlgkit_dsl.syntax.trees import Word
@@ -15,10 +17,10 @@ from dlgkit_dsl.tables import TableError, line_span, read_table
 from dlgkit_dsl.values import read_as
 
 _CELLS: dict[type, tuple[type, str]] = {
-    NumberType: (float, "a number such as 12.5"),
-    DateType: (dt.date, "a date such as 2030-12-25"),
-    TimeType: (dt.time, "a time such as 19:30"),
-    YesNoType: (bool, "yes or no"),
+    NumberType: (float, "12.5"),
+    DateType: (dt.date, "2030-12-25"),
+    TimeType: (dt.time, "19:30"),
+    YesNoType: (bool, "yes"),
 }
 
 
@@ -57,18 +59,22 @@ def _columns_named(names: Names) -> defaultdict[str, set[str]]:
 
 
 def check_queried_column(table: str, slot: Word, names: Names) -> None:
-    """A cell that cannot be read as the slot's type would silently never match."""
     column, slot_type = names.column(table, slot), names.slot_types.get(slot)
     if isinstance(slot_type, RowType):
         hint = "Query by slots that hold a single value."
         names.problems.error(slot.span, f"`{slot}` is a whole row, so no column can equal it.", hint)
-    if column is None or type(slot_type) not in _CELLS:
+    elif column:
+        check_cells(table, column, slot_type, slot.span, names)
+
+
+def check_cells(table: str, column: str, other: Kind, at: Span, names: Names) -> None:
+    """A cell that cannot be read as what it is compared with would silently never match."""
+    if type(other) not in _CELLS or (table, column, type(other)) in names.columns_read:
         return
-    sheet, (kind, wanted) = names.sheets[table], _CELLS[type(slot_type)]
-    lines = {row[column]: line for row, line in zip(reversed(sheet.rows), reversed(sheet.lines), strict=True)}
-    if unread := [(line, cell) for cell, line in lines.items() if cell and read_as(kind, cell) is None]:
-        line, cell = min(unread)
-        message = f"In column `{column}`, `{cell[:40]}` cannot be compared with the slot `{slot}`."
-        names.problems.error(
-            line_span(sheet.path, line), message, f"Write {wanted}.", Label(slot.span, "queried here")
-        )
+    names.columns_read.add((table, column, type(other)))
+    sheet, (kind, wanted) = names.sheets[table], _CELLS[type(other)]
+    cells = [row[column] for row in sheet.rows]
+    if cell := next((cell for cell in dict.fromkeys(cells) if cell and read_as(kind, cell) is None), None):
+        span = line_span(sheet.path, sheet.lines[cells.index(cell)])
+        message = f"In column `{column}`, `{cell[:40]}` is not {describe(other)}."
+        names.problems.error(span, message, f"Write it like {wanted}.", Label(at, "compared with one here"))

@@ -54,6 +54,7 @@ def _hole(text: Word, start: int, end: int, names: Names) -> SlotValue | HookRes
             "function", owner
         )
         return SlotValue(str(whole), span=whole.span) if names.find("slot", whole, hint) else None
-    words = text.part(start, start + len(owner)), text.part(end - len(key), end)
+    middle = text.index(".", start)
+    words = text.part(start, middle), text.part(middle + 1, end)
     term = references.member(*words, whole.span, Scope(Use.PROMPT), names)
     return term.expression if term and isinstance(term.expression, SlotValue | HookResult) else None

@@ -69,5 +69,5 @@ def _actions(listed: Node | None, actions: Collection[str], names: Names) -> tup
                 hint = "Add it to this frame's `compete`."
             names.problems.error(word.span, f"`{word}` is not an action here.", hint)
         else:
-            names.problems.unknown(word, "action here", actions)
+            names.problems.unknown(word, "action", actions)
     return tuple(map(str, words))

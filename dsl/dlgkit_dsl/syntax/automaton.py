@@ -1,6 +1,7 @@
 """Run the LALR tables over a declaration's words."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 from dlgkit_dsl import limits
@@ -33,7 +34,7 @@ class Automaton:
         states, values, firsts = self._states, self._values, self._firsts
         for position, word in enumerate(words):
             if word.type == "NAME" and word in literals:
-                word.type = self._reading(word, words[position + 1 : position + 2])
+                word.type = self._reading(word, words[position + 1 : position + 3])
             kind = word.type
             while (action := table[states[-1]].get(kind)) is not None and action < 0:
                 self._reduce(~action, words[position - 1])
@@ -52,16 +53,17 @@ class Automaton:
         return [kind for kind in row if kind.isupper() and self._would_take(kind)]
 
     def _reading(self, word: Word, following: Sequence[Word]) -> str:
-        """The keyword's terminal, unless only a name fits here or fits the next word."""
+        """The keyword's terminal, unless a name goes further with the words that follow."""
         literals = self._grammar.literals
         keyword, row = literals[word], self._grammar.states[self._states[-1]]
         if keyword not in row or "NAME" not in row:
             return keyword if keyword in row else "NAME"
-        next_kinds = {kind for after in following for kind in (after.type, literals.get(after, after.type))}
-        for kind in (keyword, "NAME"):
-            if any(self._would_take(kind, after) for after in next_kinds):
-                return kind
-        return keyword if self._would_take(keyword) else "NAME"
+        readings = [
+            (keyword, "NAME"),
+            *((literals.get(after, after.type), after.type) for after in following),
+        ]
+        ways = (way for reach in range(len(readings), 0, -1) for way in product(*readings[:reach]))
+        return next((way[0] for way in ways if self._would_take(*way)), "NAME")
 
     def _would_take(self, *kinds: str) -> bool:
         table, states = self._grammar.states, self._states.copy()

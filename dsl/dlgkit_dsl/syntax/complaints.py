@@ -41,7 +41,7 @@ _HABITS = (
     (r"(?<=\d),\d|(?<=\d,)\d", "Write a number with a decimal point and no commas, as in 1250.5."),
     (r"%", "Write a share as a fraction of 1, as in 0.25."),
     (r"(?<=\d)-\d", "Write a range with two dots, as in 1..12."),
-    (r"(?<=\d)[aApP][mM]\b|(?<=\d )[aApP][mM]\b|(?<=\d)h", "Write a time on the 24-hour clock, as in 19:30."),
+    (r"(?i)\d*[ap]m\b|\d+ [ap]m\b|(?<=\d)h", "Write a time on the 24-hour clock, as in 19:30."),
     (
         r"(?<=\w)-\w|(?<=\d)[^\W\d]",
         "Put it in double quotes if it is a value; in a name, use letters and `_`.",
@@ -83,6 +83,8 @@ def _bad_start(line: Line, expected: list[str], parent: Line | None) -> Diagnost
         hint = f"A `{word}` stands by itself, with no indentation."
     elif not parent and word in load_grammar().literals and word.isidentifier():
         hint = "If it belongs to the declaration above, indent it."
+    elif word in ("compete", "until"):
+        hint = "Indent it under a `collect` or an `offer`."
     else:
         hint = _habit(word, line) or f"Start it with {_describe(expected)}."
     return Diagnostic(word.span, f"`{_shortened(word)}` cannot start {where}.", hint)
@@ -90,10 +92,10 @@ def _bad_start(line: Line, expected: list[str], parent: Line | None) -> Diagnost
 
 def _way_out(word: Word, expected: list[str], line: Line) -> str:
     before = [other for other in line.words if other.span < word.span]
-    went_on = [other for other in before if other in GOES_ON and other.line < word.line]
+    went_on = [other for other in before[-2:] if other in GOES_ON and other.line < word.line]
     if word.type == "NAME" and (close := closest(word, keywords_among(expected))):
         return f"Did you mean `{close}`?"
-    if went_on and len(before) - before.index(went_on[-1]) <= 2:
+    if went_on:
         return f"Line {went_on[-1].line} ends in `{went_on[-1]}`, so it goes on here."
     if word.type == "NAME" and "STRING" in expected:
         return "Put the text in double quotes."
@@ -103,8 +105,8 @@ def _way_out(word: Word, expected: list[str], line: Line) -> str:
         return "Part values with `|`, and put one of several words in double quotes."
     if "COMMA" in expected and word.type == before[-1].type:
         return "Put a `,` between them."
-    if "MINUS" in expected and before[-1] == ":" and word.type == "_NL":
-        return "Write it on this line."
+    if word.type == "_NL" and "ELSE" in expected:
+        return 'Add what the bot says when it is false: `else "MESSAGE"`.'
     return ""
 
 

@@ -26,19 +26,19 @@ def marker(kind: str, after: Word) -> Word:
     return Word("", kind, after.path, after.line, after.end, after.end)
 
 
-def _flatten(line: Line) -> list[Word]:
+def flatten(line: Line) -> list[Word]:
     words = [*line.words, marker("_NL", line.words[-1])]
     if line.block:
         words.append(marker("_INDENT", words[-1]))
         for child in line.block:
-            words += _flatten(child)
+            words += flatten(child)
         words.append(marker("_DEDENT", words[-1]))
     return words
 
 
 def _parse_declaration(declaration: Line, problems: Problems) -> Node | None:
     for _ in range(_ATTEMPTS):
-        words = _flatten(declaration)
+        words = flatten(declaration)
         words.append(marker(END, words[-1]))
         automaton = Automaton()
         taken = automaton.run(words)

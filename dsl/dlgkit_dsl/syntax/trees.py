@@ -1,6 +1,7 @@
 """Words and parse trees, and the values that they spell."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -31,7 +32,8 @@ class Word(str):
 
     def part(self, start: int, end: int) -> "Word":
         """A name inside a string."""
-        return Word(self[start:end], "NAME", self.path, self.line, self.column + start, self.column + end)
+        name = unicodedata.normalize("NFC", self[start:end])
+        return Word(name, "NAME", self.path, self.line, self.column + start, self.column + end)
 
 
 class Node:

@@ -25,6 +25,8 @@ from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import ANY, DateType, ListType, NumberType, TimeType, YesNoType
 from dlgkit_dsl.values import OPERATORS
 
+NEVER_TRUE = "It contradicts itself, or asks for a value outside a range."
+
 _STEPS = 2_000
 _VARIABLES = 50
 _OTHER = object()

@@ -8,7 +8,9 @@ from dlgkit_dsl.model.expressions import Not, Observable, Signal
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Frame, RewardClause, Rule, Tuning
 from dlgkit_dsl.model.types import YesNoType
-from dlgkit_dsl.warnings.logic import can_hold
+from dlgkit_dsl.warnings.logic import NEVER_TRUE, can_hold
+
+Item = Rule | RewardClause
 
 _LOOK_BACK = 20
 """Earlier clauses held against each one, so that a long list stays linear."""
@@ -22,12 +24,15 @@ def warn(spec: Spec, problems: Problems) -> None:
     for tuning, frame in tunings:
         _dead_clauses(tuning.rewards, spec, problems)
         _dead_rules(tuning.rules, spec, problems)
-        for item in (*tuning.rules, *tuning.rewards) if frame else ():
-            for act in item.actions:
-                if frame and (reason := _never_legal(act, frame, spec)):
-                    problems.warn(
-                        item.span, f"`{act}` is never legal in this frame, {reason}.", "Leave it out."
-                    )
+        if frame:
+            _illegal_acts([*tuning.rules, *tuning.rewards], frame, spec, problems)
+
+
+def _illegal_acts(items: Sequence[Item], frame: Frame, spec: Spec, problems: Problems) -> None:
+    for item in items:
+        for act in item.actions:
+            if reason := _never_legal(act, frame, spec):
+                problems.warn(item.span, f"`{act}` is never legal in this frame, {reason}.", "Leave it out.")
 
 
 def _never_legal(act: str, frame: Frame, spec: Spec) -> str | None:
@@ -51,7 +56,7 @@ def _dead_clauses(clauses: Sequence[RewardClause], spec: Spec, problems: Problem
         earlier = [catch_all] if catch_all else clauses[max(0, position - _LOOK_BACK) : position]
         if not _can_apply(clause, [], spec):
             problems.warn(
-                clause.span, "This clause never applies, since its condition is never true.", "Correct it."
+                clause.span, "This clause never applies, since its condition is never true.", NEVER_TRUE
             )
         elif culprit := _shadow(clause, earlier, spec):
             hint = "The first clause that matches gives the reward, so put the narrower one first."
@@ -68,7 +73,7 @@ def _dead_rules(rules: Sequence[Rule], spec: Spec, problems: Problems) -> None:
     for rule in rules:
         if not _can_apply(rule, [], spec):
             problems.warn(
-                rule.span, "This rule never applies, since its condition is never true.", "Correct it."
+                rule.span, "This rule never applies, since its condition is never true.", NEVER_TRUE
             )
         elif rule.always and (ban := _shadow(rule, bans, spec)):
             hint = "`never` beats `always`. Narrow one of them."
@@ -82,16 +87,14 @@ def _dead_rules(rules: Sequence[Rule], spec: Spec, problems: Problems) -> None:
         stronger[rule.always].append(rule)
 
 
-def _shadow(
-    item: Rule | RewardClause, others: Sequence[Rule | RewardClause], spec: Spec
-) -> Rule | RewardClause | None:
+def _shadow(item: Item, others: Sequence[Item], spec: Spec) -> Item | None:
     """If `others` between them match wherever `item` does, the one that completes the cover."""
     if not others or _can_apply(item, others, spec):
         return None
     return next(other for count, other in enumerate(others, 1) if not _can_apply(item, others[:count], spec))
 
 
-def _can_apply(item: Rule | RewardClause, others: Sequence[Rule | RewardClause], spec: Spec) -> bool:
+def _can_apply(item: Item, others: Sequence[Item], spec: Spec) -> bool:
     own = [item.condition] if item.condition else []
     for action in item.actions or [""]:
         rivals = [other.condition for other in others if not other.actions or action in other.actions]

@@ -7,7 +7,7 @@ from dlgkit_dsl.diagnostics import Label, Problems
 from dlgkit_dsl.model.spec import Expectation, Spec
 from dlgkit_dsl.model.subtasks import Do, Frame, Stop, Subtask
 from dlgkit_dsl.values import slots_in
-from dlgkit_dsl.warnings.logic import can_hold
+from dlgkit_dsl.warnings.logic import NEVER_TRUE, can_hold
 
 _WAYS_TO_USE = {"type": "Give it to a slot", "table": "Query it", "style": "Name it in a frame's `compete`"}
 
@@ -48,7 +48,7 @@ def _unreached(spec: Spec, names: Names) -> None:
 def _dead_parts(subtask: Subtask, spec: Spec, problems: Problems) -> None:
     for part in subtask.parts:
         if part.when and not can_hold([part.when], spec):
-            problems.warn(part.when.span, "This is never true, so the part never runs.", "Correct it.")
+            problems.warn(part.when.span, "This is never true, so the part never runs.", NEVER_TRUE)
     for part, following in pairwise(subtask.parts):
         if isinstance(part, Stop) and part.when is None and not subtask.any_order:
             label = Label(part.span, "the conversation ends here")
@@ -59,7 +59,7 @@ def _idle_conditions(spec: Spec, problems: Problems) -> None:
     for slot in spec.slots.values():
         if slot.when and not can_hold([slot.when], spec):
             problems.warn(
-                slot.when.span, f"This is never true, so `{slot.name}` is never asked for.", "Correct it."
+                slot.when.span, f"This is never true, so `{slot.name}` is never asked for.", NEVER_TRUE
             )
     for check in spec.checks:
         if not slots_in(check.condition):

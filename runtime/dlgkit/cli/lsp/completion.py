@@ -91,7 +91,7 @@ def _names(own: list[Word], declaration: str, names: Names) -> Offers:
 
 def _declared(kinds: Iterable[str], names: Names) -> Offers:
     built_in = {"action": ACTS, "observable": SIGNALS, "built-in file": built_in_names()}
-    offers = {}
+    offers: Offers = {}
     for kind in kinds:
         written = (node.children[0] for node in names.declarations if node.first == kind)
         offers |= dict.fromkeys([*built_in.get(kind, ()), *names.declared[kind], *written], kind)

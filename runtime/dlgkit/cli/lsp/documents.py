@@ -1,6 +1,7 @@
 """The files open in an editor: which spec each belongs to, and positions in the editor's units."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import accumulate, takewhile
 from pathlib import Path
@@ -17,16 +18,18 @@ class Documents:
     """A snapshot, to be replaced after any change."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._units = workspace.position_codec.client_num_units
         self._reviews: dict[Path, Analysis] = {}
         self._rows: dict[str, list[str]] = {}
-        self.paths = {
-            uri: Path(os.path.realpath(each.path)) for uri, each in workspace.text_documents.items()
-        }
+        opened = {self.path(each.uri): each for each in workspace.text_documents.values()}
+        self.uris = {path: each.uri for path, each in opened.items()}
         self.texts = {
-            path: workspace.get_text_document(uri).source.replace("\r\n", "\n").replace("\r", "\n")
-            for uri, path in self.paths.items()
+            path: re.sub(r"\r\n?", "\n", each.source).removeprefix("\ufeff") for path, each in opened.items()
         }
+
+    def path(self, uri: str) -> Path:
+        return Path(os.path.realpath(self._workspace.get_text_document(uri).path))
 
     def analysis(self, path: Path) -> tuple[Analysis, str]:
         """Of the spec that this file is or belongs to, with the file's path as its spans give it."""
@@ -39,7 +42,7 @@ class Documents:
 
     def uri(self, path: str) -> str:
         real = Path(os.path.realpath(path))
-        return next((uri for uri, each in self.paths.items() if each == real), real.as_uri())
+        return self.uris.get(real) or real.as_uri()
 
     def range(self, span: Span) -> types.Range:
         start, end = (

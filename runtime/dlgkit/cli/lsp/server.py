@@ -60,7 +60,7 @@ class Server(LanguageServer):
         for diagnostic in dict.fromkeys(found):
             if diagnostic.span.path:
                 by_uri[documents.uri(diagnostic.span.path)].append(self._converted(diagnostic))
-        uris, self._marked = {*documents.paths, *by_uri, *self._marked}, set(by_uri)
+        uris, self._marked = {*documents.uris.values(), *by_uri, *self._marked}, set(by_uri)
         for uri in sorted(uris):
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, by_uri[uri]))
 
@@ -91,7 +91,7 @@ def refresh(_params: object) -> None:
 @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[".", "{"]))
 def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
     documents = server.documents
-    path = documents.paths[params.text_document.uri]
+    path = documents.path(params.text_document.uri)
     line, column = documents.place(path, params.position)
     *above, row = documents.texts[path].split("\n")[:line]
     offers = complete("\n".join([*above, row[: column - 1]]), documents.analysis(path)[0].names)
@@ -106,14 +106,14 @@ def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
 @server.feature(types.TEXT_DOCUMENT_DEFINITION)
 def definition(params: types.DefinitionParams) -> types.Location | None:
     documents = server.documents
-    path = documents.paths[params.text_document.uri]
+    path = documents.path(params.text_document.uri)
     span = Symbols(*documents.analysis(path)).definition(*documents.place(path, params.position))
     return server.location(span) if span else None
 
 
 @server.feature(types.TEXT_DOCUMENT_FORMATTING)
 def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
-    path = server.documents.paths[params.text_document.uri]
+    path = server.documents.path(params.text_document.uri)
     text = server.documents.texts[path]
     try:
         formatted = format_text(text, str(path))
@@ -129,7 +129,7 @@ def semantic_tokens(params: types.SemanticTokensParams) -> types.SemanticTokens:
     documents = server.documents
     data: list[int] = []
     last = types.Position(0, 0)
-    for span, colour in Symbols(*documents.analysis(documents.paths[params.text_document.uri])).colours():
+    for span, colour in Symbols(*documents.analysis(documents.path(params.text_document.uri))).colours():
         extent = documents.range(span)
         start, lines = extent.start, extent.start.line - last.line
         offset = start.character - (0 if lines else last.character)
