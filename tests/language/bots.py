@@ -14,7 +14,8 @@ NOW = dt.datetime(2027, 6, 10, 9, 0)  # a Thursday
 FRIDAY = dt.date(2027, 6, 11)
 
 COACH = """
-    type town: Leeds | Derby | Ely | Ham | "West Ham" | "Quit Lane" | Nottingham | Nice | "St. Albans" | "São Paulo"
+    type town: Leeds | Derby | Ely | Ham | "West Ham" | "Quit Lane" | Nottingham |
+      Nice | "St. Albans" | "São Paulo"
     slot origin: town
       cue "from", "leaving"
     slot destination: town
@@ -110,11 +111,20 @@ COMBOIO = """
 
 
 @cache
-def listener(source):
+def spec_of(source):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "bot.dlg")
         path.write_text("dialogue test\n" + textwrap.dedent(source), encoding="utf-8")
-        return Listener(load_spec(path))
+        return load_spec(path)
+
+
+def language_of(source):
+    return spec_of(source).language
+
+
+@cache
+def listener(source):
+    return Listener(spec_of(source))
 
 
 def understand(source, line, asking="", now=NOW, **situation):

@@ -5,24 +5,30 @@ from language.bots import BANK, COACH, FRIDAY, HOTEL, cases, hear, understand
 TRIP = {"origin": "Leeds", "destination": "Derby", "day": FRIDAY, "seats": 3}
 
 YES = """
-    yes; Y; yesss!; yep, thanks; ok; sure, go ahead; that's right; correct; perfect, thank you; sounds good to me
-    that works; no problem; why not; 👍; yes please book the coach; all good; yes, 3 seats; please do; please
-    that would be great; you got it; exactly what I wanted; yes. How much is it?; corect; yes that's all; fine by me
-    yes, tomorrow is fine; looks right; yeah thats the one; Great, thanks a lot; ok then; nothing to change
-    yes, no changes; yes, I can't wait; it is; that is what I need; everything is correct; yes sir
+    yes; Y; yesss!; yep, thanks; ok; sure, go ahead; that's right; correct; perfect, thank you
+    sounds good to me; that works; no problem; why not; 👍; yes please book the coach; all good
+    yes, 3 seats; please do; please; that would be great; you got it; exactly what I wanted
+    yes. How much is it?; corect; yes that's all; fine by me; yes, tomorrow is fine; looks right
+    yeah thats the one; Great, thanks a lot; ok then; nothing to change; yes, no changes
+    yes, I can't wait; it is; that is what I need; everything is correct; yes sir; I'm happy with that
+    yes, thanks for making the change; yes, tell me if it has wifi; the details are correct
 """
 NO = """
-    no; nope; nooo; no thanks; that is not right; wrong; that's incorrect; not quite; not really; I don't think so
-    that doesn't work; no that's not what I said; absolutely not; that isn't ok; I need to change something
-    no good; don't; don't book it; do not go ahead; I never said that; that's not it; not correct; please don't
-    I don't want that; definitely not right; of course not; not ok; I don't agree; I can't confirm that
+    no; nope; nooo; no thanks; that is not right; wrong; that's incorrect; not quite; not really
+    I don't think so; that doesn't work; no that's not what I said; absolutely not; that isn't ok
+    I need to change something; no good; don't; don't book it; do not go ahead; I never said that
+    that's not it; not correct; please don't; I don't want that; definitely not right; of course not
+    not ok; I don't agree; I can't confirm that; let me correct that; actually I'd like to go to Willow
+    I'm afraid not; that's not going to work; ugh no
 """
 NEITHER = """
-    purple; hard to say; maybe; I'm not sure; is that right?; turn right at the lights; right?; hmm; good grief
-    what did you say was correct; yes and no; my sister said yes; sure?; I would say yes if it were cheaper
-    good question; yeah right; ok wait; yes, but it's too dear; fine if it's refundable; yes, actually, hold on
-    are you sure; ok let me ask my wife; yesterday was great; I'll confirm later; good morning; well; right now?
-    yes I don't want it; ok bye; great, another robot; I was about to say yes; before I confirm; okay so what now
+    purple; hard to say; maybe; I'm not sure; is that right?; turn right at the lights; right?; hmm
+    good grief; what did you say was correct; yes and no; my sister said yes; sure?
+    I would say yes if it were cheaper; good question; yeah right; ok wait; yes, but it's too dear
+    fine if it's refundable; yes, actually, hold on; are you sure; ok let me ask my wife
+    yesterday was great; I'll confirm later; good morning; well; right now?; yes I don't want it; ok bye
+    great, another robot; I was about to say yes; before I confirm; okay so what now; yes, next week
+    yes, in the morning; yes, Willow; I'm good; get it right; I want a good seat; ok but find another one
 """
 
 
@@ -165,6 +171,7 @@ TASKS = """
     statements since monday -> @statement since=06-07
     a transfer or a statement -> @transfer @statement
     when are you open? -> @hours
+    how do I get a statement since monday? -> @statement since=06-07
     open an account ->
     never mind, show my statement -> /cancel @statement
     can you help me with a transfer -> @transfer

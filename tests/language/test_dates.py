@@ -52,6 +52,8 @@ DATES = """
     the end of the month -> 06-30
     the last day of July -> 07-31
     the first Monday of July -> 07-05
+    the day before Monday -> 06-13
+    2 days before christmas -> 12-23
     christmas eve -> 12-24
 """
 
@@ -154,6 +156,7 @@ TIMES = """
     noon -> 12:00
     midnight -> 00:00
     half past six in the evening -> 18:30
+    half past 4 in the evening -> 16:30
     half six -> 18:30
     a quarter to 7 in the morning -> 06:45
     quarter to 1 in the afternoon -> 12:45

@@ -46,6 +46,10 @@ OWNERS = """
     seats :: me and my wife -> seats=2
     seats :: me and 3 friends -> seats=4
     seats :: there are four of us -> seats=4
+    seats :: one will do -> seats=1
+    seats :: 2 adults and 1 child -> seats=3
+    origin :: leeds leeds -> origin=Leeds
+    thanks for your help today ->
     seats :: one way please ->
     seats :: which one is best ->
     seats :: for 3 nights ->
@@ -110,6 +114,8 @@ STAY = """
     no breakfast -> breakfast=False
     we won't be needing breakfast -> breakfast=False
     breakfast isn't necessary -> breakfast=False
+    can I book it without any breakfast? -> breakfast=False
+    breakfast :: nah I'm good -> breakfast=False
     breakfast: no -> breakfast=False
     I don't care about breakfast -> breakfast=any
     is there breakfast? ->
@@ -118,6 +124,9 @@ STAY = """
     view :: any -> view=any
     view :: doesnt matter -> view=any
     view :: no preference -> view=any
+    view :: I have no preference -> view=any
+    view :: I'll have whatever -> view=any
+    view :: do you have any? ->
     view :: no -> view=any
     view :: any view is fine, but cheap -> price=cheap view=any
     view :: I don't care about the cost -> price=any

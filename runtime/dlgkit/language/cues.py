@@ -6,14 +6,17 @@ from typing import NamedTuple
 from dlgkit.language.lexicon import Lexicon
 from dlgkit.language.line import Line
 from dlgkit.language.phrases import PhraseIndex
-from dlgkit.language.tokens import words_of
+from dlgkit.language.tokens import fold, words_of
 from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.types import YesNoType
 
 
 class Cue(NamedTuple):
     slot: str
     kind: str
-    """`before` or `after` the value, as the author wrote; the slot's `name`; or a `hint` at that name."""
+    """`before` or `after` the value, as the author wrote; the slot's `name`; a `hint` at that name; or
+    the `opposite` of a yes/no slot's, such as "unfurnished".
+    """
     closing: tuple[str, ...] = ()
     """The words that must follow the value, where the author wrote some on both sides."""
 
@@ -39,6 +42,8 @@ class Cues:
             names = {words_of(slot.label), words_of(slot.name)}
             for name in names:
                 self._add(name, Cue(slot.name, "name"))
+            if isinstance(slot.type, YesNoType):
+                self._add_opposites(slot.name, {*names, *map(words_of, slot.cues)})
             for hint in self._hints(slot, names) - names:
                 self._add(hint, Cue(slot.name, "hint"))
 
@@ -57,9 +62,17 @@ class Cues:
         alike = {other for part in names | parts | counted for other in self._lexicon.synonyms(part)}
         return parts | alike | (asked if len(asked) == 1 else set())
 
+    def _add_opposites(self, slot: str, names: set[tuple[str, ...]]) -> None:
+        for prefix in self._lexicon.language.words.get("negative_prefixes", ()):
+            for name in filter(None, names):
+                self._add((fold(prefix) + name[0], *name[1:]), Cue(slot, "opposite"))
+
     def _add(self, words: tuple[str, ...], cue: Cue) -> None:
         self._index.add(self._lexicon.stems(words), cue)
         self.words.update(words)
+        if len(words) == 2 and cue.kind != "after":  # "pick it up"
+            for pronoun in self._lexicon.language.words.get("objects", ()):
+                self._index.add(self._lexicon.stems((words[0], *words_of(pronoun), words[1])), cue)
 
     def find(self, line: Line) -> Iterator[CueHit]:
         for start in range(len(line)):

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from functools import cached_property
 
-from dlgkit.language.phrases import numbered_in
+from dlgkit.language.phrases import numbered_in, setting
 from dlgkit_dsl.model import types
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import ANY, SlotType, Value
@@ -83,7 +83,7 @@ class Display:
         )
 
     def _time(self, time: dt.time) -> str:
-        twelve = self._phrase("clock_hours") == "12"
+        twelve = setting(self._language, "clock_hours", ("12", "24")) == "12"
         return self._phrase(
             "time_format" if time.minute else "whole_hour_format",
             hour=time.hour % 12 or 12 if twelve else f"{time.hour:02}",

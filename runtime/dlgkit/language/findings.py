@@ -6,8 +6,9 @@ from typing import Any
 
 from attrs import Factory, define
 
+from dlgkit.language.finders.amounts import fit
 from dlgkit.language.finders.choices import ChoiceMention
-from dlgkit.language.mentions import HIGH, LOW, Mention, Scene
+from dlgkit.language.mentions import HIGH, LOW, Mention, Option, Scene
 from dlgkit.language.owners import corrects
 from dlgkit.language.understanding import Ambiguity, Understanding
 from dlgkit_dsl.model.types import ANY, ListType, ManyType, Value, YesNoType
@@ -61,7 +62,7 @@ def gather(scene: Scene, mentions: Sequence[Mention]) -> Findings:
     owned: dict[str, list[Mention]] = defaultdict(list)
     for mention in mentions:
         if mention.slot and isinstance(scene.slots[mention.slot].type, YesNoType):
-            found.fill(mention.slot, not mention.negated)
+            found.fill(mention.slot, mention.option.value != mention.negated)
         elif mention.negated:
             for slot, option in mention.options.items():
                 found.reject(slot, option.value)
@@ -102,7 +103,7 @@ def _fill_list(scene: Scene, found: Findings, slot: str, mentions: Sequence[Ment
 
 
 def _fill_one(scene: Scene, found: Findings, slot: str, mentions: Sequence[Mention]) -> None:
-    standing = _standing(scene, mentions)
+    standing = _added_up(scene, slot, mentions) or _standing(scene, mentions)
     values = list({repr(each.option.value): each.option.value for each in standing}.values())
     if len(values) > 1 and _leaves_it_open(scene, slot, standing):
         found.fill(slot, ANY, LOW)
@@ -113,6 +114,17 @@ def _fill_one(scene: Scene, found: Findings, slot: str, mentions: Sequence[Menti
         found.fill(slot, valid[0].value, max(option.confidence for option in valid))
     else:
         found.invalid.append(slot)
+
+
+def _added_up(scene: Scene, slot: str, mentions: Sequence[Mention]) -> list[Mention]:
+    """ "2 adults and 1 child", where one slot counts them all."""
+    line, first, last = scene.line, mentions[0], mentions[-1]
+    counts = [count for each in mentions if type(count := each.option.value) is int]
+    if len(counts) != 2 or len(mentions) != 2 or line.ends_phrase(first.end) or line.ends_phrase(last.end):
+        return []
+    if not line.linked(first.end + 1, last.start, "and"):
+        return []
+    return [Mention(first.start, last.end, {slot: Option(fit(scene.slots[slot], sum(counts)), LOW)}, slot)]
 
 
 def _standing(scene: Scene, mentions: Sequence[Mention]) -> list[Mention]:

@@ -103,7 +103,7 @@ def asked_text(
 
 
 def _aside_starts(scene: Scene, mentions: Sequence[Mention]) -> int | None:
-    """Where the line clearly turns to other slots: from there on it is all values, with a cue or a correction."""
+    """Where the line clearly turns to other slots: the rest is all values, with a cue or a correction."""
     line = scene.line
     strangers = scene.unexplained(range(len(line)))
     first = strangers[-1] + 1 if strangers else 0

@@ -24,7 +24,7 @@ class TaskHit(NamedTuple):
 
 
 class Triggers:
-    """The `on` phrases. Articles do not matter, and a few words may come between: "cancel the table booking"."""
+    """The `on` phrases. Articles do not matter, and a few other words may come in between."""
 
     def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
         self._by_first: dict[str, list[tuple[str, tuple[str, ...], tuple[str, ...]]]] = defaultdict(list)
@@ -65,7 +65,7 @@ def _rest(line: Line, start: int, stems: Sequence[str]) -> tuple[int, ...] | Non
 
 
 def winning_tasks(scene: Scene, hits: Sequence[TaskHit], mentions: Sequence[Mention]) -> list[TaskHit]:
-    """The longest phrases that are not negated, and that no answer, longer value or longer command takes in."""
+    """The longest phrases that are not negated, and that no answer, longer value or command takes in."""
     line = scene.line
     values = {at: mention for mention in mentions for at in range(mention.start, mention.end)}
 
@@ -99,7 +99,9 @@ def _is_denied(scene: Scene, hit: TaskHit) -> bool:
 def command_in(scene: Scene) -> Command | None:
     """The weightiest command that has a clause more or less to itself."""
     line, found = scene.line, set()
-    if "?" in line.text and (not line or (len(line) == 1 and line.starts("questions", 0) and not line.acts)):
+    if "?" in line.text and (
+        not line or (line.marks[0].get("questions", (0,))[0] == len(line) and not line.acts)
+    ):
         return Command.REPEAT if line else Command.HELP
     strangers: dict[range, int] = {}
     for act in scene.acts(*_COMMANDS):
@@ -127,6 +129,8 @@ def _allowance(scene: Scene, act: Act, command: Command) -> int:
         leads = not scene.unexplained(range(max(clause.start, act.start - 8), act.start))
         owned = line.starts("pointers", act.end) or line.starts("possessives", act.end)
         return int(leads and (owned or act.end - act.start > 1))
+    if line.starts("units", act.end) or act.start in line.figures:  # "next week"
+        return -1 if command is Command.MORE else 1
     return {Command.MORE: 3, Command.HELP: 0, Command.GREETING: 0}.get(command, 1)
 
 

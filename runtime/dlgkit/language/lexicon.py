@@ -10,58 +10,41 @@ from dlgkit.language.tokens import words_of
 from dlgkit.language.understanding import Command
 from dlgkit_dsl.model.spec import Language
 
-ACTS = (
+_ACTS = (
     *(command.value for command in Command),
     *("yes", "approvals", "no", "objections", "doubts", "reservations", "neutral"),
-    *("negations", "removals", "refusals", "changes", "corrections", "fallbacks"),
-    *("any", "any_of", "nothing", "everything", "only", "reversals"),
+    *("negations", "removals", "refusals", "changes", "corrections", "fallbacks", "reversals"),
+    *("any", "any_of", "nothing", "everything", "only"),
 )
 """Lists whose phrases compete for words: the longest wins, so "no problem" is not a "no"."""
 
-_HELD_DOWN = re.compile(r"(.)\1+")
 _MARKERS = (
-    *("articles", "possessives", "pointers", "and", "or", "but", "change_links", "swap_links", "wishes"),
-    *("questions", "inquiries", "requests", "availability", "units", "time_leads", "date_leads", "oclock"),
-    *("am_marks", "pm_marks", "morning", "afternoon", "night", "plus_one", "naming_links"),
-    *("approximations", "additions", "existence", "kinds"),
-    *("row_numbers", "last_row", "this_row", "earliest_row", "latest_row", "cheapest_row", "row_details"),
-    *(
-        "middle_row",
-        "price_columns",
-        "inabilities",
-        "bare_yes",
-        "inner_inquiries",
-        "connectives",
-        "thanks",
-        "range_links",
-        "range_starts",
-        "currencies",
-        "cents",
-        "text_leads",
-    ),
+    *("articles", "possessives", "pointers", "relatives", "and", "or", "but", "connectives"),
+    *("bare_yes", "praise_leads", "thanks", "inabilities", "additions", "existence", "kinds"),
+    *("change_links", "swap_links", "naming_links", "text_leads"),
+    *("questions", "inquiries", "inner_inquiries", "requests", "availability", "wishes"),
+    *("plus_one", "approximations", "units", "currencies", "cents", "range_starts", "range_links"),
+    *("date_leads", "time_leads", "oclock", "am_marks", "pm_marks", "morning", "afternoon", "night"),
+    *("row_numbers", "last_row", "middle_row", "this_row", "earliest_row", "latest_row", "cheapest_row"),
+    *("price_columns", "row_details"),
 )
-_NUMBERED = (
-    *("months", "short_months", "weekdays", "short_weekdays", "relative_days", "weeks", "relative_months"),
-    *("relative_years", "next_weekday", "day_units", "month_units", "minute_units", "counts", "named_hours"),
-    *("named_minutes", "loose_numbers", "month_end", "holidays"),
+"""Lists whose phrases are all marked, overlapping or not."""
+
+NUMBERED = frozenset(
+    {
+        *("numbers", "ordinals", "multipliers", "loose_numbers", "counts"),
+        *("months", "short_months", "weekdays", "short_weekdays", "holidays", "month_end"),
+        *("relative_days", "next_day", "next_weekday", "weeks", "relative_months", "relative_years"),
+        *("day_units", "month_units", "minute_units", "named_hours", "named_minutes"),
+    }
 )
+"""Markers that stand for a number."""
+
 _WORTH_MENDING = (
-    "months",
-    "weekdays",
-    "relative_days",
-    "numbers",
-    "morning",
-    "afternoon",
-    "night",
-    "any",
-    "cancel",
-    "restart",
-    "repeat",
-    "approvals",
-    "objections",
-    "changes",
-    "corrections",
+    *("numbers", "months", "weekdays", "relative_days", "morning", "afternoon", "night"),
+    *("any", "cancel", "restart", "repeat", "approvals", "objections", "changes", "corrections"),
 )
+_HELD_DOWN = re.compile(r"(.)\1+")
 
 
 class Lexicon:
@@ -73,13 +56,13 @@ class Lexicon:
         self.acts: PhraseIndex[str] = PhraseIndex()
         self.markers: PhraseIndex[tuple[str, int]] = PhraseIndex()
         self._words: dict[str, set[str]] = {}
-        for role in ACTS:
+        for role in _ACTS:
             for words in self._listed(role):
                 self.acts.add(words, role)
         for role in _MARKERS:
             for words in self._listed(role):
                 self.markers.add(words, (role, 0))
-        for role in (*_NUMBERED, "numbers", "ordinals", "multipliers"):
+        for role in NUMBERED:
             for phrase, number in numbered_in(language, role):
                 self._words.setdefault(role, set()).update(words := words_of(phrase))
                 self.markers.add(words, (role, number))

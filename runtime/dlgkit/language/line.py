@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
-from dlgkit.language.lexicon import Lexicon
+from dlgkit.language.lexicon import NUMBERED, Lexicon
 from dlgkit.language.tokens import tokenize
 
+_NEAR = 8
 _SENTENCE_END = re.compile(r"[?!;\n。？！]|\.")
 _CLAUSE_END = re.compile(r"[,:()，、—–]| -|- ")
 
@@ -40,6 +42,12 @@ class Line:
         self.marks: list[dict[str, Mark]] = [{} for _ in range(len(self) + 1)]
         self.marks_ending: list[dict[str, int]] = [{} for _ in range(len(self) + 1)]
         self._find_marks()
+        self.figures = {
+            position
+            for position, word in enumerate(self.words)
+            if word[:1].isdecimal() or not NUMBERED.isdisjoint(self.marks[position])
+        }
+        """Where digits start, or a phrase that stands for a number, such as a month's name."""
         self.acts = list(self._find_acts())
         self.act_at = {position: act for act in self.acts for position in range(act.start, act.end)}
         self.small = [word in lexicon.small_words for word in self.words]
@@ -86,6 +94,42 @@ class Line:
     def before(self, position: int, reach: int) -> range:
         """The positions before this one in its sentence, nearest first."""
         return range(position - 1, max(self.sentences[position].start, position - reach) - 1, -1)
+
+    def beside(self, start: int, end: int) -> tuple[range, range]:
+        """The few positions on each side of a span, within its clause."""
+        first, stop = self.clauses[start].start, self.clauses[end - 1].stop
+        return range(max(first, start - _NEAR), start), range(end, min(stop, end + _NEAR))
+
+    def opens_clause(self, position: int) -> bool:
+        return (
+            not self.joined(position)
+            or self.follows("connectives", position)
+            or self.follows("but", position)
+        )
+
+    def is_question(self, position: int) -> bool:
+        """By its question mark, or by the word that opens its clause."""
+        clause = self.clauses[position]
+        start = clause.start + (self.starts("but", clause.start) or self.starts("connectives", clause.start))
+        return self.starts("questions", start) or "?" in self.gap_after(clause.stop - 1)
+
+    @cached_property
+    def inquiries(self) -> set[int]:
+        """The positions inside questions about how things are, such as "does it stop at Ely?"."""
+        inside: set[int] = set()
+        stop = 0
+        for start, marks in enumerate(self.marks):
+            mark = marks.get("inner_inquiries") or marks.get("inquiries")
+            if not mark or start < stop or marks.get("requests", (0,))[0] >= mark.end:
+                continue
+            if "inner_inquiries" in marks or self.opens_clause(start):
+                rest = range(mark.end, self.sentences[start].stop)
+                stop = next(
+                    (at for at in rest if self.starts("requests", at) and self.opens_clause(at)), rest.stop
+                )
+                if not self.has("availability", range(start, stop)):
+                    inside.update(range(start, stop))
+        return inside
 
     def _find_marks(self) -> None:
         for start in range(len(self)):

@@ -57,14 +57,14 @@ class Listener:
         mentions = vocabulary.mentions(scene)
         hits = winning_tasks(scene, list(vocabulary.triggers.find(line)), mentions)
         tasks = tuple(dict.fromkeys(hit.task for hit in hits))
+        own = {slot for task in tasks for slot in spec.slots_under(task)}
         if hits:
-            own = {slot for task in tasks for slot in spec.slots_under(task)}
             won = scene.taken | {position for hit in hits for position in hit.positions}
             scene = vocabulary.scene(line, situation, {*own, *(situation.slots or ()), *situation.asking})
             scene.taken |= won
             mentions = _beside_tasks(vocabulary.mentions(scene), [hit.positions for hit in hits], own, scene)
         scene.claim(mentions)
-        mentions = without_asides(scene, mentions)
+        mentions = without_asides(scene, mentions, own.difference(situation.slots or ()))
         mark_negations(scene, mentions)
         assign_owners(scene, mentions)
         relate_dates(scene, mentions)
@@ -155,7 +155,7 @@ def _beside_tasks(
 
 
 def _for_the_question(scene: Scene, found: Findings, said: Verdict, *, busy: bool) -> Verdict:
-    """A yes or no goes to the slot asked for, else to the bot's own question. Beside a value it may be neither."""
+    """A yes or no goes to the slot asked for, else to the bot's own question."""
     situation = scene.situation
     if said.answer is not None and not busy and wholesale.take_yes_or_no(scene, found, said.answer):
         return Verdict(None)

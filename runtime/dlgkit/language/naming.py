@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dlgkit.language.cues import CueHit
 from dlgkit.language.findings import Findings
 from dlgkit.language.mentions import Mention, Scene
-from dlgkit.language.stance import is_question, negation_before
+from dlgkit.language.stance import negation_before
 from dlgkit.language.understanding import Ambiguity
 from dlgkit_dsl.model.types import Value
 
-_KINDS = ("hint", "after", "before", "name")
+_KINDS = ("opposite", "hint", "after", "before", "name")
 
 
 def best_named(hits: Iterable[CueHit]) -> list[list[str]]:
@@ -41,7 +41,7 @@ def slots_named(scene: Scene, found: Findings, answer: bool | None) -> tuple[str
         if (situation.changing or hit.cue.slot in scene.known)
         and (not hit.light or (situation.changing and len(line) <= 4 and not found))
         and (hit.start not in scene.taken and line.clauses[hit.start] not in praised)
-        and (situation.changing or complaints or not is_question(line, hit.start))
+        and (situation.changing or complaints or not line.is_question(hit.start))
     ]
     groups = [slots for slots in best_named(hits) if not any(map(found.touches, slots))]
     named = [slots[0] for slots in groups if len(slots) == 1]

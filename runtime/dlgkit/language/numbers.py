@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dlgkit.language.phrases import PhraseIndex, numbered_in, phrases_in
+from dlgkit.language.phrases import PhraseIndex, numbered_in, phrases_in, setting
 from dlgkit.language.tokens import Token, words_of
 from dlgkit_dsl.model.spec import Language
 
@@ -31,7 +31,7 @@ class NumberReader:
         for role in ("number_joiners", "decimal_point", "and_a_half", "minus", "ordinal_endings"):
             for phrase in phrases_in(language, role):
                 self._links.add(words_of(phrase), role)
-        comma = language.phrases.get("decimal_mark") == ","
+        comma = setting(language, "decimal_mark", (".", ",")) == ","
         self._grouped = re.compile(
             rf"[1-9]\d{{0,2}}({'[.]' if comma else ','}\d{{3}})+({',' if comma else '[.]'}\d+)?"
         )

@@ -8,7 +8,7 @@ from dlgkit.language.finders.rows import Pick
 from dlgkit.language.finders.times import TimeFinder
 from dlgkit.language.findings import Findings
 from dlgkit.language.mentions import Mention, Scene
-from dlgkit.language.stance import inquiries, is_question, negation_before
+from dlgkit.language.stance import negation_before
 from dlgkit.language.understanding import RowQuestion
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Slot
@@ -35,17 +35,17 @@ def row_talk(scene: Scene, mentions: Sequence[Mention], clock: TimeFinder) -> Ro
         question = _question(scene, list(chosen if isinstance(chosen, dict) else shown[0]), pick)
         beaten = finder.overlapping(mentions, pick) if pick else []
         if question:
-            asking = [each for each in mentions if is_question(scene.line, each.start)]
+            asking = [each for each in mentions if scene.line.is_question(each.start)]
             # "The first, please. What's its address?" both picks and asks.
             chooses = (
                 pick
                 and len(scene.line.sentences[min(pick.positions)]) < len(scene.line)
-                and not is_question(scene.line, min(pick.positions))
+                and not scene.line.is_question(min(pick.positions))
             )
             return RowTalk(slot.name, pick if chooses else None, question, [*beaten, *asking])
         # "Italian", with several such rows, narrows the search.
         narrows = pick and len(pick.rows) > 1 and any(_is_listed(scene, each) for each in beaten)
-        if pick and not narrows and pick.positions.isdisjoint(inquiries(scene.line)):
+        if pick and not narrows and pick.positions.isdisjoint(scene.line.inquiries):
             return RowTalk(slot.name, pick, None, beaten)
     return None
 
@@ -116,7 +116,7 @@ def _by_name(scene: Scene, slot: Slot, rows: Sequence[Row], mentions: Sequence[M
 def _question(scene: Scene, columns: Sequence[str], pick: Pick | None) -> RowQuestion | None:
     line = scene.line
     row = pick.rows[0] if pick and len(pick.rows) == 1 else None
-    everywhere, asides = range(len(line)), inquiries(line)
+    everywhere, asides = range(len(line)), line.inquiries
     named = {
         column: position
         for column, position in finder.columns_named(line, columns).items()
@@ -143,4 +143,4 @@ def _is_asked_about(scene: Scene, position: int, asides: set[int]) -> bool:
     ):
         return False
     names_slot = position in scene.hits_from and (scene.situation.changing or bool(scene.acts("no")))
-    return not names_slot and (is_question(line, position) or not scene.unexplained(set(near) - {position}))
+    return not names_slot and (line.is_question(position) or not scene.unexplained(set(near) - {position}))

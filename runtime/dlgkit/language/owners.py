@@ -143,8 +143,13 @@ class _Owners:
         previous = self._previous.get(mention)
         if previous is None or previous.slot != slot:
             return False
-        return self._scene.line.has("or", range(previous.end, mention.start)) or corrects(
-            self._scene, previous, mention
+        again = previous.option.value == mention.options[slot].value and isinstance(
+            previous.option.value, str
+        )
+        return (
+            again
+            or self._scene.line.has("or", range(previous.end, mention.start))
+            or corrects(self._scene, previous, mention)
         )
 
     def _in_turn(self, slots: Sequence[str], waiting: int) -> bool:

@@ -1,7 +1,7 @@
 """Word lists as a language file writes them, and an index that finds their phrases in a line."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Generic, TypeVar
 
 from dlgkit_dsl.errors import DlgError
@@ -9,15 +9,16 @@ from dlgkit_dsl.model.spec import Language
 
 Meaning = TypeVar("Meaning")
 
+_MOST_GROUPS = 8
 _INNERMOST_GROUP = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
 
 
 class WordListError(DlgError):
-    """An entry of a `words` list that cannot be read."""
+    """An entry of a `words` list, or a setting, that cannot be read."""
 
 
 def expand(entry: str) -> list[str]:
-    """Every phrase that an entry stands for: `a|b` and `(a|b)` are choices, and `[a|b]` is an optional one."""
+    """The phrases that an entry stands for: `a|b` and `(a|b)` are choices, and `[a|b]` an optional one."""
     group = _INNERMOST_GROUP.search(entry)
     if group is None:
         return entry.split("|")
@@ -26,9 +27,25 @@ def expand(entry: str) -> list[str]:
     return list(dict.fromkeys(phrase for option in options for phrase in expand(before + option + after)))
 
 
+def _checked(name: str, entry: str) -> list[str]:
+    if entry.count("(") + entry.count("[") > _MOST_GROUPS:
+        raise WordListError(f'In `words {name}`, "{entry}" has over {_MOST_GROUPS} pairs of brackets.')
+    phrases = expand(entry)
+    if not set("()[]").isdisjoint(phrases[0]):
+        raise WordListError(f'In `words {name}`, "{entry}" has a bracket with no partner.')
+    return phrases
+
+
+def setting(language: Language, name: str, allowed: Collection[str]) -> str:
+    """A `phrase` that holds a convention, and so has only a few possible values."""
+    if (value := language.phrases[name]) not in allowed:
+        raise WordListError(f'`phrase {name}` is "{value}", but must be one of: {", ".join(allowed)}.')
+    return value
+
+
 def phrases_in(language: Language, name: str) -> list[str]:
     """The phrases of one word list. A language may leave a list out."""
-    return [phrase for entry in language.words.get(name, ()) for phrase in expand(entry)]
+    return [phrase for entry in language.words.get(name, ()) for phrase in _checked(name, entry)]
 
 
 def numbered_in(language: Language, name: str) -> list[tuple[str, int]]:
@@ -38,7 +55,7 @@ def numbered_in(language: Language, name: str) -> list[tuple[str, int]]:
         phrases, _, number = entry.rpartition("=")
         if not (phrases and re.fullmatch(r"\s*-?\d{1,15}\s*", number)):
             raise WordListError(f'In `words {name}`, "{entry}" must end in a whole number, as in "two = 2".')
-        numbered += [(phrase.strip(), int(number)) for phrase in expand(phrases)]
+        numbered += [(phrase.strip(), int(number)) for phrase in _checked(name, phrases)]
     return numbered
 
 

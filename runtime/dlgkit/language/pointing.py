@@ -57,7 +57,7 @@ def _score_before(scene: Scene, mention: Mention, hit: CueHit, distance: float, 
     if hit.light:
         return 10 if touching and not _only_links(scene, hit) else 0
     if touching:
-        return _TOUCHING_BEFORE[hit.cue.kind]
+        return _TOUCHING_BEFORE.get(hit.cue.kind, 0)
     # "Leave on Friday" is a date of leaving, but "leave for Leeds" is no place of leaving.
     turned = hit.cue.kind == "before" and isinstance(scene.slots[hit.cue.slot].type, ListType)
     return (5 if turned else 7.5 if hit.cue.kind == "hint" else 9) - distance

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dlgkit.language.line import Act, Line
+from dlgkit.language.line import Act
 from dlgkit.language.mentions import Mention, Scene
 from dlgkit_dsl.model.types import ListType, ManyType, YesNoType
 
@@ -10,57 +10,41 @@ _REACH = 7
 _AGAINST = ("negations", "removals")
 
 
-def inquiries(line: Line) -> set[int]:
-    """The positions inside questions about how things are, such as "does it stop at Ely?"."""
-    inside: set[int] = set()
-    stop = 0
-    for start, marks in enumerate(line.marks):
-        mark = marks.get("inner_inquiries") or (_opens_clause(line, start) and marks.get("inquiries"))
-        if mark and start >= stop and marks.get("requests", (0,))[0] < mark.end:
-            stop = line.sentences[start].stop
-            stop = next((at for at in range(mark.end, stop) if _turns_to_request(line, at)), stop)
-            if not line.has("availability", range(start, stop)):
-                inside.update(range(start, stop))
-    return inside
+def without_asides(scene: Scene, mentions: Sequence[Mention], asked_about: set[str]) -> list[Mention]:
+    """Leaves out what a question only mentions, and second choices ("if not, then ...").
 
-
-def _opens_clause(line: Line, start: int) -> bool:
-    return not line.joined(start) or line.follows("connectives", start) or line.follows("but", start)
-
-
-def _turns_to_request(line: Line, position: int) -> bool:
-    return _opens_clause(line, position) and line.starts("requests", position)
-
-
-def is_question(line: Line, position: int) -> bool:
-    """By its question mark, or by the word that opens its clause."""
-    last = line.sentences[position].stop - 1
-    start = line.clauses[position].start
-    start += line.starts("but", start) or line.starts("connectives", start)
-    marked = "?" in line.gap_after(last) and line.clauses[position].stop == last + 1
-    return marked or line.starts("questions", start)
-
-
-def without_asides(scene: Scene, mentions: Sequence[Mention]) -> list[Mention]:
-    """Leaves out what a question only mentions, and second choices ("if not, then ...")."""
-    asides = inquiries(scene.line)
-    fallback = min((act.start for act in scene.acts("fallbacks")), default=len(scene.line))
+    A question that starts a task does give values to that task's slots, which are `asked_about`.
+    """
+    line = scene.line
+    fallback = min((act.start for act in scene.acts("fallbacks")), default=len(line))
     first_choices = {slot for mention in mentions if mention.start < fallback for slot in mention.options}
+
+    def is_aside(mention: Mention) -> bool:
+        meant = line.follows("possessives", mention.start) or not asked_about.isdisjoint(mention.options)
+        second_choice = mention.start > fallback and first_choices.issuperset(mention.options)
+        return second_choice or (mention.start in line.inquiries and not meant)
+
     return [
         mention
         for mention in mentions
-        if mention.start not in asides
-        and not _asks_about_switch(scene, mention)
-        and not (mention.start > fallback and first_choices.issuperset(mention.options))
+        if not (is_aside(mention) or _asks_about_switch(scene, mention) or _in_courtesy(scene, mention))
     ]
 
 
 def _asks_about_switch(scene: Scene, mention: Mention) -> bool:
     """ "Is there parking?" asks; "is there one with parking?" wishes."""
     line = scene.line
-    if not _is(scene, mention, YesNoType) or not is_question(line, mention.start):
+    if not _is(scene, mention, YesNoType) or not line.is_question(mention.start):
         return False
     return not any(line.starts("wishes", position) for position in line.before(mention.start, 2 * _REACH))
+
+
+def _in_courtesy(scene: Scene, mention: Mention) -> bool:
+    """ "Thanks for your help today" books nothing for today."""
+    day = scene.line.marks[mention.start].get("relative_days")
+    if day is None or day.number or any(map(scene.expects, mention.options)):
+        return False
+    return any(scene.does(at, "thanks", "goodbye") for at in scene.line.beside(mention.start, mention.end)[0])
 
 
 def _is(scene: Scene, mention: Mention, *types: type) -> bool:
@@ -95,7 +79,7 @@ def negation_before(scene: Scene, start: int) -> Act | None:
         content += len(scene.unexplained([position]))
         if content > 1 or position in scene.taken or line.starts("and", position):
             break
-        if scene.does(position, "corrections", "changes", "only", "any"):
+        if scene.does(position, "corrections", "changes", "only"):
             break
     return None
 

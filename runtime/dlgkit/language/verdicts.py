@@ -5,10 +5,10 @@ from typing import NamedTuple
 from dlgkit.language.findings import Findings
 from dlgkit.language.line import Act
 from dlgkit.language.mentions import Scene
-from dlgkit.language.stance import is_question, negation_before
+from dlgkit.language.stance import negation_before
 from dlgkit.language.understanding import Command
 
-_REACH = 8
+_VAGUE_TIMES = ("units", "morning", "afternoon", "night")
 _COMMANDS = [command.value for command in Command]
 
 
@@ -18,24 +18,40 @@ class Verdict(NamedTuple):
 
 
 def verdict(scene: Scene, found: Findings) -> Verdict:
-    situation = scene.situation
-    praise = scene.acts("yes", "approvals")
-    agrees = any(_agrees(scene, act) for act in praise) or _is_bare_yes(scene)
-    if _contradicts(scene, found):
+    agrees = any(_agrees(scene, act) for act in scene.acts("yes", "approvals")) or _is_bare_yes(scene)
+    if _contradicts(scene, found) or _amends(scene, found, agrees=agrees):
         return Verdict(False, hedged=agrees)
-    denies = any(
+    if any(
         _objects(scene, act) or _denies(scene, act) for act in scene.acts("no", "objections", "negations")
-    )
-    if denies:  # "No, that's fine" is neither.
-        return Verdict(None if agrees and not scene.acts("objections") else False, hedged=agrees)
-    amends = scene.acts("changes") or (found and scene.acts("corrections"))
-    if amends and (situation.reading or situation.yes_no):
-        return Verdict(None if _negated(scene, scene.acts("changes")) else False, hedged=agrees)
+    ):
+        # "No, that's fine" declines an offer, but says nothing clear about a read-back.
+        unclear = (
+            agrees and not scene.acts("objections") and (scene.situation.reading or not scene.does(0, "no"))
+        )
+        return Verdict(None, hedged=True) if unclear else Verdict(False)
     if not agrees:
         return Verdict(None)
-    if _holds_back(scene):
-        return Verdict(None, hedged=True)
-    return Verdict(True, hedged=_adds_more(scene, found))
+    return (
+        Verdict(None, hedged=True) if _holds_back(scene) else Verdict(True, hedged=_adds_more(scene, found))
+    )
+
+
+def _agrees(scene: Scene, act: Act) -> bool:
+    """A word of praise is a yes only in a clause that says little else: "that's right", not "turn right"."""
+    line = scene.line
+    before, after = line.beside(act.start, act.end)
+    if negation_before(scene, act.start) or "?" in line.gap_after(act.end - 1):
+        return False
+    if before and (scene.does(act.start - 1, "no") or line.starts("questions", before.start)):
+        return False
+    others = [
+        at for at in before if not (at in line.act_at or at in scene.taken or line.starts("praise_leads", at))
+    ]
+    if "yes" in act.roles and (not others or (len(before) == 1 and not after)):  # "levo sim"
+        return True
+    subject = 0 < len(others) <= 2 and line.follows("pointers", others[0]) and not line.small[others[0]]
+    alone = line.ends_phrase(act.end) and act.end not in scene.mention_at
+    return "approvals" in act.roles and alone and (subject or not others)
 
 
 def _is_bare_yes(scene: Scene) -> bool:
@@ -46,13 +62,10 @@ def _is_bare_yes(scene: Scene) -> bool:
     return alone and "?" not in line.text and not scene.taken
 
 
-def _negated(scene: Scene, acts: list[Act]) -> bool:
-    return bool(acts) and all(negation_before(scene, act.start) for act in acts)
-
-
 def _contradicts(scene: Scene, found: Findings) -> bool:
     """Whether the line goes against a value that was read back."""
-    for slot, read in scene.situation.reading.items():
+    reading = scene.situation.reading
+    for slot, read in reading.items():
         said, rejected = found.values.get(slot, read), found.rejected.get(slot, ())
         if isinstance(read, list) and isinstance(said, list):
             differs = set(said) != set(read) if slot in found.replaced else not set(said) <= set(read)
@@ -60,89 +73,105 @@ def _contradicts(scene: Scene, found: Findings) -> bool:
                 return True
         elif said != read or read in rejected or slot in found.invalid:
             return True
-    reading = scene.situation.reading
-    return any(
-        any(slot in reading for slot, _ in each.options) and all(reading.get(s) != v for s, v in each.options)
-        for each in found.ambiguities
-    )
+    unclear = [
+        [(slot, value) for slot, value in each.options if slot in reading] for each in found.ambiguities
+    ]
+    return any(options and all(reading[slot] != value for slot, value in options) for options in unclear)
 
 
-def _agrees(scene: Scene, act: Act) -> bool:
-    """A word of praise is a yes only in a clause that says little else: "that's right", not "turn right"."""
-    line, clause = scene.line, scene.line.clauses[act.start]
-    before = range(max(clause.start, act.start - _REACH), act.start)
-    if negation_before(scene, act.start) or (before and scene.does(act.start - 1, "no")):
+def _amends(scene: Scene, found: Findings, *, agrees: bool) -> bool:
+    """ "Change it", or an "actually" that comes with something new, even something not understood."""
+    line, situation = scene.line, scene.situation
+    if not (situation.reading or situation.yes_no):
         return False
-    asks = before and (line.starts("questions", clause.start) or line.starts("inquiries", clause.start))
-    if asks or "?" in line.gap_after(act.end - 1):
+    for act in scene.acts("changes"):
+        thanked = any(scene.does(at, "thanks") for at in line.beside(act.start, act.end)[0])
+        if not (thanked or negation_before(scene, act.start)):
+            return True
+    if not scene.acts("corrections"):
         return False
-    strangers = scene.unexplained(before)
-    if "yes" in act.roles and len(clause) == 2 == act.end - clause.start:  # a verb and its yes: "levo sim"
-        return True
-    if "yes" in act.roles and not strangers and sum(position not in line.act_at for position in before) <= 2:
-        return True
-    subject = len(strangers) == 1 and line.follows("pointers", strangers[0])
-    alone = line.ends_phrase(act.end) and act.end not in scene.mention_at
-    return "approvals" in act.roles and alone and (subject or not strangers)
-
-
-def _denies(scene: Scene, act: Act) -> bool:
-    """A negation in a clause with nothing else to negate: "that isn't right", "I don't want that"."""
-    line = scene.line
-    clause = line.clauses[act.start]
-    near = range(max(clause.start, act.start - _REACH), min(clause.stop, act.end + _REACH))
-    if any(at in scene.mention_at or scene.does(at, "changes", "objections", *_COMMANDS) for at in near):
-        return False
-    praised = any(scene.does(at, "yes", "approvals") and negation_before(scene, at) for at in near)
-    return "negations" in act.roles and (
-        praised or not (scene.unexplained(near) or is_question(line, act.start))
-    )
+    news = any(scene.known.get(slot) != value for slot, value in found.values.items())
+    return news or (not agrees and bool(_strangers(scene)))
 
 
 def _objects(scene: Scene, act: Act) -> bool:
     line = scene.line
-    if scene.does(act.start, "objections"):
-        return negation_before(scene, act.start) is None
-    if not scene.does(act.start, "no"):
+    if "objections" in act.roles:
+        return negation_before(scene, act.start) is None and not _in_question(scene, act.start)
+    if "no" not in act.roles:
         return False
     # A "no" that belongs to the words after it, as in "no parking", answers nothing.
-    following = scene.mention_at.get(act.end) if line.joined(act.end) else None
-    if following:
+    if line.joined(act.end) and (following := scene.mention_at.get(act.end)):
         return not following.negated
-    opens = not scene.unexplained(range(max(line.clauses[act.start].start, act.start - _REACH), act.start))
-    alone = "removals" not in act.roles and "negations" not in act.roles
-    return opens and (alone or line.ends_phrase(act.end) or (act.start == 0 and not scene.acts("yes")))
+    before, after = line.beside(act.start, act.end)
+    opens = not scene.unexplained(before) or (len(before) == 1 and not after)  # "ugh no"
+    only_answers = act.roles.isdisjoint(("removals", "negations"))
+    return opens and (only_answers or line.ends_phrase(act.end) or (act.start == 0 and not scene.acts("yes")))
+
+
+def _denies(scene: Scene, act: Act) -> bool:
+    """A negation in a clause with nothing else to negate: "that isn't right", "I don't want that"."""
+    before, after = scene.line.beside(act.start, act.end)
+    near = [*before, *after]
+    if "negations" not in act.roles or _in_question(scene, act.start):
+        return False
+    if any(at in scene.mention_at or scene.does(at, "changes", "objections", *_COMMANDS) for at in near):
+        return False
+    praised = any(scene.does(at, "yes", "approvals") and negation_before(scene, at) for at in after)
+    return praised or not scene.unexplained(near)
+
+
+def _in_question(scene: Scene, position: int) -> bool:
+    return position in scene.line.inquiries or scene.line.is_question(position)
+
+
+def _strangers(scene: Scene) -> list[int]:
+    """Unknown words that the user states rather than asks about."""
+    return [at for at in scene.unexplained(range(len(scene.line))) if not _in_question(scene, at)]
 
 
 def _holds_back(scene: Scene) -> bool:
-    """ "Yes but", "yes if", "yes I don't think so", "yes, wait"."""
-    line = scene.line
-    if scene.acts("doubts", "wait", "cancel", "restart"):
+    """ "Yes but", "yes if", "yes I don't think so", "yes, wait", "yes, make it Ana"."""
+    if scene.acts("doubts", "wait") or (scene.acts("corrections") and _strangers(scene)):
         return True
-    for act in scene.acts("reservations", "negations"):
+    for act in scene.acts("reservations", "negations", "cancel", "restart"):
         about_value = any(at in scene.mention_at for at in range(act.end, act.end + 4))
-        if not (is_question(line, act.start) or about_value):
+        if not (about_value or _in_question(scene, act.start)):
             return True
     return False
 
 
 def _adds_more(scene: Scene, found: Findings) -> bool:
     """ "Yes" bears a stray word or a question. A mere "great" or "OK" bears neither."""
-    line = scene.line
-    if found.rejected or found.invalid or found.ambiguities or line.has("but", range(len(line))):
+    line, everywhere = scene.line, range(len(scene.line))
+    if (
+        found.rejected
+        or found.invalid
+        or found.ambiguities
+        or line.has("but", everywhere)
+        or scene.acts("more")
+    ):
         return True
     if any(scene.known.get(slot) != value for slot, value in found.values.items()):
         return True
-    strangers = [at for at in scene.unexplained(range(len(line))) if not line.follows("articles", at)]
+    strangers = [
+        at
+        for at in _strangers(scene)
+        if not (line.follows("articles", at) or line.follows("possessives", at))
+    ]
+    if any(_could_be_a_value(scene, at) for at in _strangers(scene)):
+        return True
     if any("approvals" not in act.roles for act in scene.acts("yes")):
-        return sum(not is_question(line, at) for at in strangers) > 1
-    return bool(strangers or scene.acts("goodbye")) or _asks_something(scene)
-
-
-def _asks_something(scene: Scene) -> bool:
-    line = scene.line
-    opens = (at for at in range(len(line)) if not line.joined(at) or line.follows("connectives", at))
-    return any(
-        line.starts("questions", at) and at not in line.act_at and not line.starts("requests", at)
-        for at in opens
+        return len(strangers) > 1
+    asks = any(
+        line.starts("questions", at) and line.opens_clause(at) and at not in line.act_at for at in everywhere
     )
+    return bool(strangers or scene.acts("goodbye")) or asks or "?" in line.text
+
+
+def _could_be_a_value(scene: Scene, position: int) -> bool:
+    """A name, a figure or a vague time, which may be a correction that was not understood."""
+    line = scene.line
+    named = line.joined(position) or line.tokens[position].gap.strip() == ","
+    capital = named and not line.source(position, position + 1).islower()
+    return capital or position in line.figures or any(line.starts(role, position) for role in _VAGUE_TIMES)

@@ -22,7 +22,8 @@ def take_unnamed_values(scene: Scene, found: Findings) -> None:
 
 def _take_indifference(scene: Scene, found: Findings) -> None:
     for act in scene.acts("any", "any_of"):
-        if negation_before(scene, act.start) or scene.line.follows("existence", act.start):
+        inquires = scene.line.follows("existence", act.start) and scene.line.is_question(act.start)
+        if inquires or negation_before(scene, act.start):
             continue
         named = _named_after(scene, act) if "any_of" in act.roles else []
         if not named and "any" in act.roles:
@@ -82,20 +83,15 @@ def _named_around(scene: Scene, act: Act) -> list[str]:
 
 def _answers_alone(scene: Scene, act: Act, found: Findings) -> bool:
     """ "Anything is fine" answers the question; "anything cheap" and "any others?" do not."""
-    line = scene.line
     if "any_of" not in act.roles:
-        return "any" in act.roles
-    if any(map(found.values.__contains__, scene.situation.asking)):
+        return True
+    before, after = scene.line.beside(act.start, act.end)
+    rest = list(itertools.takewhile(lambda at: not scene.does(at, "reservations"), after))
+    answered = not found.values.keys().isdisjoint(scene.situation.asking)
+    if answered or any(at in scene.taken or scene.does(at, "more") for at in rest):
         return False
-    rest = range(act.end, min(line.clauses[act.start].stop, act.end + _REACH))
-    if scene.taken.intersection(rest) or any(scene.does(position, "more") for position in rest):
-        return False
-    unexplained = scene.unexplained(rest)
-    return (
-        not unexplained
-        or ("any" in act.roles and unexplained[0] > act.end)
-        or len(line.clauses[act.start]) <= 5
-    )
+    names_a_thing = act.end - act.start == 1 and scene.unexplained(rest[:1]) and not _links(scene, act.end)
+    return not names_a_thing or len(before) + len(after) <= 4
 
 
 def _take_all_or_none(scene: Scene, found: Findings) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dlgkit.language.line import Line
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Mention, Needs, Option, Scene
 from dlgkit.language.numbers import Number
+from dlgkit.language.tokens import words_of
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import NumberType, PatternType, TimeType
 
@@ -25,7 +26,7 @@ def find_amounts(scene: Scene, things: Collection[int]) -> Iterator[Mention]:
         if mark := marks.get("loose_numbers"):
             context = _Context(scene, Number(mark.number, start, mark.end), things)
             if options := {
-                slot.name: Option(_fit(slot, mark.number), MEDIUM) for slot in slots if context.invites(slot)
+                slot.name: Option(fit(slot, mark.number), MEDIUM) for slot in slots if context.invites(slot)
             }:
                 yield Mention(start, mark.end, options)
 
@@ -45,7 +46,7 @@ def _with_cents(line: Line, number: Number) -> Iterator[Number]:
                 )
 
 
-def _fit(slot: Slot, value: float) -> int | float | None:
+def fit(slot: Slot, value: float) -> int | float | None:
     kind = slot.type
     assert isinstance(kind, NumberType)
     if (kind.low is not None and value < kind.low) or (kind.high is not None and value > kind.high):
@@ -75,7 +76,7 @@ class _Context:
 
     def option(self, slot: Slot) -> Option | None:
         line, number = self._line, self._number
-        value = _fit(slot, number.value)
+        value = fit(slot, number.value)
         counted = line.joined(number.end) and self._counts(number.end, slot)
         # The word for 1 is also a pronoun ("that one") or an article ("uma mesa") in many languages.
         pronoun = number.spelled and number.value == 1
@@ -84,7 +85,7 @@ class _Context:
                 Option(value, MEDIUM, Needs.INVITATION) if counted or number.end == len(line) <= 2 else None
             )
         if line.follows("plus_one", number.start):
-            return Option(_fit(slot, number.value + 1), LOW, Needs.INVITATION)
+            return Option(fit(slot, number.value + 1), LOW, Needs.INVITATION)
         if pronoun and line.follows("pointers", number.start):
             return None
         if counted:
@@ -109,8 +110,9 @@ class _Context:
 
     def _unit(self) -> int | None:
         line, start, end = self._line, self._number.start, self._number.end
-        if line.joined(end) and any(line.starts(role, end) for role in _UNITS):
-            return end
+        after = end + (self._scene.does(end, "more") or line.starts("additions", end))  # "one more day"
+        if line.joined(after) and any(line.starts(role, after) for role in _UNITS):
+            return after
         return (
             start - 1 if line.follows("currencies", start) and not line.words[start - 1].isalpha() else None
         )
@@ -123,11 +125,18 @@ class _Context:
         named = any(
             hit.cue.slot == slot.name and not hit.light for hit in scene.hits_to.get(self._number.start, ())
         )
-        if named or (slot.name in scene.situation.asking and not _says_what_it_counts(slot)):
+        if named or (
+            slot.name in scene.situation.asking
+            and not _says_what_it_counts(slot)
+            and not self._names_a_unit(slot)
+        ):
             return Option(value, HIGH if self._line.starts("currencies", unit) else MEDIUM)
         assert isinstance(slot.type, NumberType)
         money = self._line.starts("currencies", unit) and not _says_what_it_counts(slot)
         return Option(value, MEDIUM, Needs.CUE if slot.type.whole else Needs.NOTHING) if money else None
+
+    def _names_a_unit(self, slot: Slot) -> bool:
+        return any(("units", 0) in self._line.lexicon.markers.get(word) for word in words_of(slot.label))
 
     def _after_noun(self, position: int) -> bool:
         return self._line.joined(position) and bool(self._scene.unexplained([position - 1]))
@@ -140,13 +149,13 @@ class _Context:
             return Option(value, HIGH, Needs.INVITATION)
         if self._of_thing and not (slot.cues or line.small[end] or line.follows("pointers", start - 1)):
             return Option(value, MEDIUM)
-        if line.starts("articles", start) and not line.small[end]:
+        asked = slot.name in self._scene.situation.asking
+        if line.starts("relatives", end) or not (asked or start in self._scene.hits_to):
             return None
-        return (
-            Option(value, MEDIUM, Needs.INVITATION)
-            if start in self._scene.hits_to or len(line) <= 4
-            else None
+        noun_phrase = not line.small[end] and (
+            line.starts("articles", start) or (len(line) > 4 and start not in self._scene.hits_to)
         )
+        return None if noun_phrase else Option(value, MEDIUM, Needs.INVITATION)
 
     def _bare(self, slot: Slot, value: float | None) -> Option:
         scene, line, start, end = self._scene, self._line, self._number.start, self._number.end

@@ -158,12 +158,12 @@ class ChoiceFinder:
                 obvious = not everyday and self._labels[entry[0]].issuperset(
                     self._lexicon.stems(list(left_out))
                 )
-                if obvious or line.ends_phrase(run[-1] + 1):
+                if obvious or line.ends_phrase(run[-1] + 1) or run[-1] + 1 in scene.hits_from:
                     yield _Match(run[0], run[-1] + 1, entry, MEDIUM, Needs(not obvious))
 
 
 def _needs(line: Line, start: int, end: int, meant: str, confidence: float) -> Needs:
-    """A value that is also an everyday word ("OK", "Nice"), or a short typo, counts only where it is expected."""
+    """An everyday word ("OK", "Nice"), or a short typo, is a value only where one is expected."""
     word = line.typed[start]
     if end - start > 1:
         return Needs.NOTHING

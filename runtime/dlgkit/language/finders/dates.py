@@ -10,6 +10,7 @@ from attrs import define
 from dlgkit.language.finders.forms import Fields, Forms, in_range, listed, whole
 from dlgkit.language.line import Line, Mark
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Mention, Needs, Option, Scene
+from dlgkit.language.phrases import setting
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import DateType
 
@@ -17,9 +18,17 @@ _any_day = whole(1, 31, ordinal=None)
 
 
 def _day(line: Line, position: int) -> Mark | None:
-    """In Portuguese the weekdays are ordinals, and never days of the month."""
+    """Neither "this one", nor the Portuguese weekdays, which are ordinals, are days of the month."""
     weekday = line.starts("weekdays", position) or line.starts("short_weekdays", position)
-    return None if weekday else _any_day(line, position)
+    number = line.numbers.get(position)
+    pronoun = (
+        number
+        and number.spelled
+        and not number.ordinal
+        and number.value == 1
+        and line.follows("pointers", position)
+    )
+    return None if weekday or pronoun else _any_day(line, position)
 
 
 _HOLES = {
@@ -34,6 +43,7 @@ _HOLES = {
     "short_weekday": listed("short_weekdays"),
     "next": listed("next_weekday"),
     "relative_day": listed("relative_days"),
+    "next_day": listed("next_day"),
     "week": listed("weeks"),
     "relative_month": listed("relative_months"),
     "relative_year": listed("relative_years"),
@@ -43,7 +53,7 @@ _HOLES = {
     "months": listed("month_units"),
 }
 _DIGITS = re.compile(r"(\d{1,4})([/.-])(\d{1,2})(?:\2(\d{1,4}))?")
-_DAYPARTS = ("morning", "afternoon", "night")
+_MAY_FOLLOW = ("morning", "afternoon", "night", "availability")
 _DAY_ALONE = {"day", "nth"}
 _FURTHEST_SHORT_YEAR = 20
 
@@ -57,7 +67,9 @@ class DateFinder:
     def __init__(self, language: Language) -> None:
         self._sure = Forms(language, "date_forms", _HOLES)
         self._loose = Forms(language, "loose_date_forms", _HOLES)
-        self._order = language.phrases["date_order"].split()
+        self._order = setting(
+            language, "date_order", ("day month year", "month day year", "year month day")
+        ).split()
 
     def find(self, scene: Scene) -> Iterator[Mention]:
         slots = {
@@ -83,7 +95,7 @@ class DateFinder:
             if (
                 line.ends_phrase(end)
                 or end in line.numbers
-                or any(line.starts(part, end) for part in _DAYPARTS)
+                or any(line.starts(part, end) for part in _MAY_FOLLOW)
             ):
                 plain = _led(line, start, end, fields) or in_range(line, start, end, starts, ends)
                 yield start, end, fields, HIGH, Needs(not plain)
@@ -114,18 +126,21 @@ def _led(line: Line, start: int, end: int, fields: Fields) -> bool:
 
 def resolve(fields: Fields, today: dt.date, *, past: bool) -> tuple[dt.date | None, float]:
     """The date and how sure it is; None for one that does not exist or is on the wrong side of today."""
+    shift = (fields.get("ahead", 0) - fields.get("ago", 0)) * fields.get("days", 0) + fields.get(
+        "next_day", 0
+    )
     try:
-        date, confidence = _locate(fields, today, -1 if past else 1)
+        base, confidence = _locate(fields, today, -1 if past else 1)
+        date = base + dt.timedelta(shift)
     except (ValueError, OverflowError, IndexError):
         return None, HIGH
     if date > today if past else date < today:
         return None, HIGH
-    weekday = fields.get("weekday", fields.get("short_weekday"))
-    return date, confidence if weekday in (None, date.isoweekday()) else LOW
+    return date, confidence if _weekday(fields) in (None, base.isoweekday()) else LOW
 
 
 def _locate(fields: Fields, today: dt.date, direction: int) -> tuple[dt.date, float]:
-    day, weekday = fields.get("day", fields.get("nth")), fields.get("weekday", fields.get("short_weekday"))
+    day, weekday = fields.get("day", fields.get("nth")), _weekday(fields)
     count = fields.get("ahead", 0) - fields.get("ago", 0)
     if "holiday" in fields:
         month, day = divmod(fields["holiday"], 100)
@@ -137,11 +152,13 @@ def _locate(fields: Fields, today: dt.date, direction: int) -> tuple[dt.date, fl
     if "months" in fields:
         year, month = _months_on(today, count * fields["months"])
         return dt.date(year, month, min(today.day, calendar.monthrange(year, month)[1])), MEDIUM
-    shift = dt.timedelta(count * fields.get("days", 0) + fields.get("relative_day", 0))
     if weekday is None or "relative_day" in fields:
-        return today + shift, HIGH
-    date, confidence = _by_weekday(fields, weekday, today, direction)
-    return date + shift, min(confidence, MEDIUM) if shift else confidence
+        return today + dt.timedelta(fields.get("relative_day", 0)), HIGH
+    return _by_weekday(fields, weekday, today, direction)
+
+
+def _weekday(fields: Fields) -> int | None:
+    return fields.get("weekday", fields.get("short_weekday"))
 
 
 def _in_month(fields: Fields, today: dt.date, direction: int) -> dt.date:
@@ -158,7 +175,7 @@ def _in_month(fields: Fields, today: dt.date, direction: int) -> dt.date:
 def _by_weekday(fields: Fields, weekday: int, today: dt.date, direction: int) -> tuple[dt.date, float]:
     this_week = today + dt.timedelta(weekday - today.isoweekday())
     if "week" in fields:
-        return this_week + dt.timedelta(weeks=fields["week"]), HIGH
+        return this_week + dt.timedelta(weeks=fields["week"]), HIGH if fields["week"] < 2 else MEDIUM
     step = fields.get("next")
     if step in (1, -1):
         direction = step

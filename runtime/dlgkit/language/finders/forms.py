@@ -40,7 +40,10 @@ class Forms:
     def find(self, line: Line) -> Iterator[tuple[int, int, Fields]]:
         """The start, end and fields of the longest form at each position."""
         for start, word in enumerate(line.words):
-            if line.marks[start] or word in self._root.words or word[:1].isdecimal():
+            # Every form has a hole, and a hole needs a figure or a listed phrase.
+            if start in line.figures or (
+                word in self._root.words and not line.figures.isdisjoint(range(start, start + 4))
+            ):
                 matches = self._walk(self._root, line, start, {})
                 if longest := max(matches, key=lambda match: match[0], default=None):
                     yield start, *longest
@@ -73,7 +76,7 @@ def listed(*roles: str) -> Hole:
 
 
 def whole(low: int, high: int, *, ordinal: bool | None = False, named: str = "") -> Hole:
-    """A hole for a whole number, or a phrase of the list `named`. With `ordinal` None, either kind will do."""
+    """A hole for a whole number, or a phrase of the list `named`. With `ordinal` None, either will do."""
 
     def read(line: Line, position: int) -> Mark | None:
         number = line.numbers.get(position)
@@ -87,7 +90,7 @@ def whole(low: int, high: int, *, ordinal: bool | None = False, named: str = "")
 
 
 def in_range(line: Line, start: int, end: int, starts: set[int], ends: set[int]) -> bool:
-    """Whether a bare figure is the other end of a range, whose plain ends start and end at these positions."""
+    """Whether a bare figure makes a range with a plain value. Those have these `starts` and `ends`."""
     if any(at in starts and line.linked(end, at, "range_links", "or") for at in range(end, end + 3)):
         return True
     opened = line.follows("range_starts", start)

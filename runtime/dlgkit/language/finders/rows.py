@@ -64,7 +64,7 @@ def _is_place(scene: Scene, start: int, end: int, *, ordinal: bool) -> bool:
 
 
 def by_cells(scene: Scene, rows: Sequence[Row], times: Mapping[range, set[dt.time]]) -> Pick | None:
-    """The rows that have most of the line's words in their cells. Words that all the rows share say nothing."""
+    """The rows that have most of the line's words in their cells. Words that all share say nothing."""
     line = scene.line
     words = [{word for cell in row.values() for word in words_of(str(cell))} for row in rows]
     wanted: list[tuple[Sequence[int], set[int]]] = []

@@ -7,8 +7,8 @@ from dlgkit_dsl.model.types import YesNoType
 
 
 def find_switches(scene: Scene) -> Iterator[Mention]:
-    """Every mention is a yes here. A negation turns it round later."""
+    """A negation turns the value round later."""
     for hit in scene.hits if scene.slots_of(YesNoType) else ():
         slot = scene.slots[hit.cue.slot]
         if isinstance(slot.type, YesNoType) and hit.cue.kind != "hint" and not hit.light:
-            yield Mention(hit.start, hit.end, {slot.name: Option(True)})
+            yield Mention(hit.start, hit.end, {slot.name: Option(hit.cue.kind != "opposite")})

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dlgkit.language.finders.forms import Fields, Forms, Hole, in_range, listed, whole
 from dlgkit.language.line import Line, Mark
 from dlgkit.language.mentions import HIGH, MEDIUM, Mention, Needs, Option, Scene
+from dlgkit.language.phrases import setting
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import TimeType
 
@@ -72,7 +73,7 @@ class TimeFinder:
     def __init__(self, language: Language) -> None:
         self._sure = Forms(language, "time_forms", _HOLES)
         self._loose = Forms(language, "loose_time_forms", _HOLES)
-        self._day_starts = 60 * int(language.phrases["earliest_usual_hour"])
+        self._day_starts = 60 * int(setting(language, "earliest_usual_hour", list(map(str, range(13)))))
 
     def find(self, scene: Scene) -> Iterator[Mention]:
         slots = {slot.name: slot.type for slot in scene.slots_of(TimeType) if isinstance(slot.type, TimeType)}
