@@ -9,11 +9,11 @@ import tempfile
 from pathlib import Path
 
 import click
-from random_specs import random_spec
 
 from dlgkit.hierarchy import compile_spec
 from dlgkit.learning import baselines, evaluate, train
 from dlgkit_dsl import load_spec
+from random_specs import random_spec
 
 DIALOGUES = 20_000
 NOISE = 3

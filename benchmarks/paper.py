@@ -76,6 +76,8 @@ def report(title: str, results: Study, acts: bool = False) -> None:
         published = TABLE_5.get(measure, [None] * len(AGENTS))
         label = f"{measure} ({PAPERS_NAMES[measure]})" if PAPERS_NAMES.get(measure) else measure
         rows.append((label, *(cell(runs, measure, it) for runs, it in zip(results, published, strict=True))))
+    medians = (statistics.median(samples(runs, "actions")) for runs in results)
+    rows.append(("actions, median run", *(f"{median:6.2f}" for median in medians)))
     looped = (sum(round(run.endings["cut_short"] * TEST_DIALOGUES) for run in runs) for runs in results)
     rows.append(("dialogues cut short", *(f"{count:6}" for count in looped)))
     print(f"\n{title}\n{columns(rows)}")

@@ -1,4 +1,4 @@
-"""Seeded random specs: nested subtasks, conditional slots, both goals, go-aheads, and several kinds of user."""
+"""Seeded random specs: nested subtasks, conditional slots, both goals, go-aheads and kinds of user."""
 
 import random
 from collections.abc import Iterator
@@ -65,4 +65,5 @@ def user(draw: random.Random, name: str) -> Iterator[str]:
     yield from (f"  {rate} {value:.2f}" for rate, value in rates.items())
     yield f"  confidence {draw.choice(('informative', 'informative', 'uninformative'))}"
     yield f"  with open: extra {min(extra + draw.uniform(0, 0.3), 1):.2f}"
-    yield f"  with guided: obey {(obey + 1) / 2:.2f}, extra {extra / 2:.2f}, error {error * draw.uniform(0.3, 1):.2f}"
+    error *= draw.uniform(0.3, 1)
+    yield f"  with guided: obey {(obey + 1) / 2:.2f}, extra {extra / 2:.2f}, error {error:.2f}"

@@ -55,13 +55,10 @@ def speed(flight: Path, backend: Backend, dialogues: int) -> tuple[float, float]
 def throughput(flight: Path) -> None:
     fast, slow = speed(flight, compiled(), 1_000_000), speed(flight, interpreted, 4_000)
     for title, rate, plain in zip(("Training", "Evaluation"), fast, slow, strict=True):
-        print(
-            f"{title}: {rate / 1e6:.1f} million actions a second on a core, {rate / plain:.0f} times plain Python"
-        )
+        print(f"{title}: {rate / 1e6:.1f} million actions a CPU second, {rate / plain:.0f} times Python")
     training = train(compile_spec(load_spec(flight)), dialogues=1_000_000)
-    print(
-        f"Training on {os.cpu_count()} cores: {training.actions / training.seconds / 1e6:.1f} million a second"
-    )
+    rate = training.actions / training.seconds
+    print(f"Training on {os.cpu_count()} cores: {rate / 1e6:.1f} million actions a second")
 
 
 def spec_of(slots: int) -> str:

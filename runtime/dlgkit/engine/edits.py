@@ -14,6 +14,8 @@ def reopen(state: State, index: int) -> None:
     while index != c.NONE:
         state.unwinding |= state.done[index]
         state.done[index] = 0
+        if state.task.nodes[index].kind == c.SUBTASK:
+            state.focus[index] = 0
         index = state.task.nodes[index].parent
 
 

@@ -11,9 +11,11 @@ def settled(state: State, index: int) -> bool:
 
 
 def first_open(state: State, subtask: Node) -> int:
-    for index in subtask.parts:
-        if not settled(state, index):
-            return index
+    """The first part that is still to do. The subtask's focus is a bookmark, which `reopen` resets."""
+    for place in range(state.focus[subtask.index], len(subtask.parts)):
+        if not settled(state, subtask.parts[place]):
+            state.focus[subtask.index] = place
+            return subtask.parts[place]
     return c.NONE
 
 

@@ -32,15 +32,12 @@ def feeding_queries(outline: Outline, offer: Place) -> list[Place]:
 
 def sources(outline: Outline, place: Place) -> list[Place]:
     """The frames and queries whose results a part uses."""
+    slots = [outline.spec.slots[name] for name in place.slots]
     used = list(outline.condition_slots(place))
-    for name in place.slots:
-        slot = outline.spec.slots[name]
-        if place.kind != c.FRAME:
-            used.append(name)
-        elif slot.when is not None:
-            used += slots_in(slot.when)
-        if place.kind == c.FRAME:
-            used += [it for ask in slot.asks for it in ask.slots if it != name]
+    if place.kind == c.FRAME:
+        used += [name for slot in slots for question in slot.asks for name in question.slots]
+    else:
+        used += [*place.slots, *(name for slot in slots if slot.when for name in slots_in(slot.when))]
     frames = [frame for slot in used for frame in outline.frames_of.get(slot, ())]
     return frames + feeding_queries(outline, place)
 

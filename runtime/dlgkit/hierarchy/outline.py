@@ -6,13 +6,10 @@ from functools import cached_property
 from attrs import Factory, define
 
 from dlgkit.engine import codes as c
-from dlgkit.hierarchy.errors import refusal
 from dlgkit_dsl.model import subtasks as m
 from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.values import slots_in
-
-MAX_PARTS = 50_000
 
 KINDS: dict[type, int] = {
     m.Frame: c.FRAME,
@@ -86,12 +83,6 @@ class Outline:
         self.styles = {style: index for index, style in enumerate(self._styles_used())}
 
     def _add(self, part: m.Part, parent: Place | None, subtask: m.Subtask) -> Place:
-        if len(self.places) == MAX_PARTS:
-            raise refusal(
-                self.places[0].part.span,
-                f"`{self.places[0].name}` comes to more than {MAX_PARTS:,} parts",
-                "A subtask counts again in each place that does it. Split the work into several tasks.",
-            )
         if isinstance(part, m.Do):
             subtask = self.spec.subtasks[part.subtask]
         path = f"{parent.path}/{part.name}" if parent else part.name

@@ -30,7 +30,7 @@ def pool(moments: Floats, groups: Integers) -> Floats:
 
 
 def mean_and_noise(moments: Floats) -> tuple[Floats, Floats]:
-    """The noise is a variance. It leans on the whole column's, since a few samples can miss a rare disaster."""
+    """The noise is a variance. It leans on its column's, since a few samples can miss a rare disaster."""
     count, total, squares = np.moveaxis(moments, -1, 0)
     mean = total / (count + TINY)
     scatter = np.maximum(squares - mean * total, 0)
@@ -49,7 +49,7 @@ def refine(moments: Floats, prior: Floats, doubt: Floats, noise: Floats) -> tupl
 
 
 def shared_estimates(moments: Floats, groupings: list[Integers]) -> tuple[Floats, Floats, Floats]:
-    """Each cell's mean, its standard error, and the tries that stand behind it. Groupings go coarse to fine."""
+    """Each cell's mean, its standard error, and the tries that stand behind it. Coarsest group first."""
     levels, members = [], np.arange(len(moments))
     for grouping in reversed(groupings):
         _, first, parents = np.unique(grouping[members], return_index=True, return_inverse=True)

@@ -36,7 +36,7 @@ SHARED = (
     *(menu.fallback_choice, menu.is_legal, menu.sift, hsmq.decide, hsmq.learn, actor_critic.learn),
     *(critic.add_equations, critic.appraise_ending, critic.review_endings),
 )
-"""Inlining all else is half as fast again. These are large or rarely run, and would only slow the compiler."""
+"""Everything else is inlined. These are large or rarely run, and would only slow the compiler."""
 
 Kernel = Callable[[int, int, int], None]
 

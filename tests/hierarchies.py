@@ -1,0 +1,90 @@
+"""Compiles specs written in a test, and sets a policy's values by name."""
+
+import runpy
+import textwrap
+from array import array
+from pathlib import Path
+
+from dlgkit.engine.codes import UNTRIED
+from dlgkit.hierarchy import Policy, Status, compile_spec
+from dlgkit.hierarchy.moves import MoveKind
+from dlgkit.hierarchy.observations import describe_row
+from dlgkit_dsl import load_spec
+
+ROOT = Path(__file__).parents[1]
+random_spec = runpy.run_path(ROOT / "benchmarks" / "random_specs.py")["random_spec"]
+
+
+def example(name):
+    return compile_spec(load_spec(ROOT / "specs" / f"{name}.dlg"))
+
+
+def compile_text(folder, source, numbers=""):
+    """`numbers` names slots of type number, to save writing them out."""
+    source = textwrap.dedent(source)
+    heading = "" if source.startswith("dialogue") else "dialogue test\n"
+    slots = "".join(f"\nslot {name}: number 1..9\n" for name in numbers.split())
+    path = folder / "test.dlg"
+    path.write_text(heading + source + slots, encoding="utf-8")
+    return compile_spec(load_spec(path))
+
+
+def blank_policy(hierarchy, value=UNTRIED, **options):
+    values = {name: array("d", [value]) * task.task.cells for name, task in hierarchy.tasks.items()}
+    return Policy(hierarchy, values, **options)
+
+
+def cells(policy, smdp, action, observed):
+    """Where the main task keeps an action's values, in the rows that agree with `observed`."""
+    task = policy.hierarchy.tasks["main"]
+    node = next(task.task.nodes[place.index] for place in task.outline.places if place.name == smdp)
+    for row in range(node.states):
+        if observed.items() <= describe_row(task.observations[node.index], row).items():
+            for column in range(len(node.choices)):
+                if task.action_name(node, column) == action:
+                    yield node.offset + row * len(node.choices) + column
+
+
+def set_value(policy, smdp, action, value, observed=None):
+    found = list(cells(policy, smdp, action, observed or {}))
+    assert found
+    for cell in found:
+        policy.values["main"][cell] = value
+
+
+def get_value(policy, smdp, action, observed):
+    return policy.values["main"][next(cells(policy, smdp, action, observed))]
+
+
+def summary(move):
+    """Such as `ask a`, `echo b a` (reading a, asking b), or `say`."""
+    return " ".join([move.kind.value, *filter(None, [move.asking]), *move.reading])
+
+
+def comply(run, move, status=Status.HIGH, rows=2):
+    """Do just as a move asks."""
+    if move.kind in (MoveKind.SAY, MoveKind.CALL):
+        run.finish()
+    elif move.kind is MoveKind.QUERY:
+        run.found(move.part, rows)
+    elif move.kind is MoveKind.WHICH:
+        run.withdraw()
+    else:
+        run.agree()
+        if move.asking:
+            run.fill(move.asking, status)
+        run.end_turn(failed=False, volunteered=False)
+
+
+def go_along(run, until="done"):
+    """The moves made to a user who answers exactly, up to the first of a kind, which is left unanswered."""
+    moves = [run.next()]
+    while moves[-1].kind.value not in (until, "done", "stuck", "stop"):
+        assert len(moves) < 500
+        comply(run, moves[-1])
+        moves.append(run.next())
+    return moves
+
+
+def transcript(run, until="done"):
+    return [summary(move) for move in go_along(run, until)]

@@ -1,0 +1,68 @@
+"""One engine, run two ways."""
+
+import ast
+import inspect
+import subprocess
+import sys
+from array import array
+
+import pytest
+
+from dlgkit.learning import kernel, simulator, train
+from dlgkit.learning.simulator import compiled, interpreted
+from hierarchies import compile_text, example, random_spec
+
+
+@pytest.fixture(params=["flight", "restaurant", 3, 4])
+def hierarchy(request, tmp_path):
+    if isinstance(request.param, str):
+        return example(request.param)
+    return compile_text(tmp_path, random_spec(request.param))
+
+
+def trajectories(backend, policy):
+    lab = simulator.testing_lab(policy, policy.hierarchy.spec.roots[0], seed=7)
+    lab.trail = array("q", [0] * 200)
+    play = backend(lab)
+    for number in range(100):
+        play(number, 1)
+        yield lab.trail.tolist(), lab.tally.tolist()
+
+
+def test_the_same_draws_give_the_same_trajectories(hierarchy):
+    policy = train(hierarchy, dialogues=5000).policy
+    plain = list(trajectories(interpreted, policy))
+    assert plain == list(trajectories(compiled(), policy))
+    assert len({tuple(trail) for trail, _ in plain}) > 20
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+def test_both_ways_learn_the_same_values(method):
+    hierarchy = example("adaptive")
+    plain, fast = (
+        train(hierarchy, dialogues=880, method=method, backend=it) for it in (interpreted, compiled())
+    )
+    assert plain.policy.values == fast.policy.values
+    assert len(set(plain.policy.values["pickup"])) > 50
+
+
+def test_the_cache_is_keyed_on_every_module_that_the_kernel_uses():
+    keyed = {module.__name__ for module in kernel.SOURCES}
+    for module in kernel.JITTED:
+        for statement in ast.parse(inspect.getsource(module)).body:
+            if isinstance(statement, ast.ImportFrom) and statement.module.startswith("dlgkit"):
+                assert statement.module in keyed or all(
+                    f"{statement.module}.{it.name}" in keyed for it in statement.names
+                )
+
+
+def test_a_new_spec_in_a_new_process_compiles_nothing(tmp_path):
+    compiled()
+    compile_text(tmp_path, "subtask main\n  collect x, y\n    never reask when trouble > 0\n", "x y")
+    script = """if True:
+        import pathlib, dlgkit
+        stages = set()
+        dlgkit.load(pathlib.Path("test.dlg"), progress=lambda it: stages.add(it.stage))
+        assert stages == {"training"}, stages
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -1,0 +1,95 @@
+"""The simulated user does what the manual says, at the rates written."""
+
+import pytest
+
+from dlgkit.engine import codes as c
+from dlgkit.hierarchy import Policy
+from dlgkit.learning import evaluate, simulator
+from hierarchies import compile_text
+
+PEOPLE = 3000
+
+
+def user(**rates):
+    rates = {"obey": 1, "extra": 0, "error": 0} | rates
+    return "user someone\n" + "".join(f"  {name} {value}\n" for name, value in rates.items())
+
+
+@pytest.fixture
+def first_answers(tmp_path):
+    """Each person's answer to `ask a`, such as `+-.`: a is right, b is wrong and c is empty."""
+
+    def ask(people):
+        hierarchy = compile_text(tmp_path, "subtask main\n  collect a, b, c\n" + people, "a b c")
+        lab = simulator.testing_lab(Policy.fallback(hierarchy), "main", 0)
+        for number in range(PEOPLE):
+            next(simulator.trace(lab, number))
+            held = zip(lab.state.status, lab.user.wrong, strict=True)
+            yield "".join("+-"[wrong] if status else "." for status, wrong in held), lab.state.status[0]
+
+    return ask
+
+
+@pytest.mark.parametrize(
+    ("people", "shares"),
+    [
+        (user(obey=0.6), {"+..": 0.6, ".+.": 0.2, "..+": 0.2}),
+        (user(extra=0.5), {"+..": 0.25, "++.": 0.25, "+.+": 0.25, "+++": 0.25}),
+        (user(obey=0, extra=0.5), {".+.": 0.25, "..+": 0.25, ".++": 0.5}),
+        (user(error=0.6), {"+..": 0.4, "...": 0.2, "-..": 0.2, "+-.": 0.1, "+.-": 0.1}),
+        (user(share=3) + user(extra=1).replace("someone", "other"), {"+..": 0.75, "+++": 0.25}),
+        (user(obey=0) + "  with plain: obey 1\n", {"+..": 1}),
+    ],
+)
+def test_an_answer(first_answers, people, shares):
+    answers = [answer for answer, _ in first_answers(people)]
+    assert {it: answers.count(it) / PEOPLE for it in set(answers)} == pytest.approx(shares, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("confidence", "right", "wrong"), [("informative", 0.05, 0.6), ("uninformative", 1 / 3, 1 / 3)]
+)
+def test_how_often_confidence_is_low(first_answers, confidence, right, wrong):
+    answers = list(first_answers(user(error=0.9, confidence=confidence)))
+    for mark, expected in (("+", right), ("-", wrong)):
+        tiers = [status for answer, status in answers if answer[0] == mark]
+        assert tiers.count(c.LOW) / len(tiers) == pytest.approx(expected, abs=0.05)
+
+
+@pytest.fixture
+def score(tmp_path):
+    (tmp_path / "stock.csv").write_text("name,a\nnail,1\nbolt,2\nnut,3\n")
+    return lambda source: evaluate(Policy.fallback(compile_text(tmp_path, "patience 30\n" + source, "a b")))
+
+
+def test_only_an_echo_lets_a_wrong_value_through(score):
+    echoing = "subtask main\n  collect a, b\n    always echo when count(empty) > 0\n"
+    assert score(echoing + user(error=0.3, notices=1)).success == 1
+    assert score(echoing.replace("always", "never") + user(error=0.3, notices=0)).success == 1
+    # Of first answers that are not lost, 0.1 are wrong with b still empty.
+    assert score(echoing + user(error=0.3, notices=0)).success == pytest.approx(1 - 0.1 / 0.9, abs=0.015)
+
+
+def test_a_bare_no_to_several_values_leads_to_which(score):
+    source = "subtask main\n  collect a, b\n"
+    assert score(source + user(error=0.5, corrects=1)).acts["which"] == 0
+    assert score(source + user(error=0.5, corrects=0)).acts["which"] > 0.1
+
+
+def test_a_go_ahead_catches_every_wrong_value(score):
+    result = score(
+        "subtask main\n  collect a, b\n    never confirm, confirm_all\n  call f\n" + user(error=0.5)
+    )
+    assert (result.success, result.acts["call"]) == (1, 1)
+    assert result.acts["go_ahead"] > 1
+
+
+def test_conditions_come_true_as_often_as_the_types_allow(score):
+    result = score('subtask main\n  collect a\n  say "Many." when a > 6\n' + user())
+    assert result.acts["say"] == pytest.approx(1 / 3, abs=0.08)
+
+
+def test_a_user_who_finds_nothing_settles_for_something(score):
+    result = score('table stock: "stock.csv"\nsubtask main\n  collect a\n  query stock by a\n' + user())
+    assert result.acts["query"] == pytest.approx(1 + 2 / 3, abs=0.08)
+    assert result.success == 1
