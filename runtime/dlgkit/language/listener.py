@@ -9,21 +9,21 @@
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
-from dlgkit.language import wholesale
 from dlgkit.language.finders.dates import relate_dates
-from dlgkit.language.findings import Findings, gather
-from dlgkit.language.free_text import asked_text
-from dlgkit.language.intents import command_in, winning_tasks
+from dlgkit.language.meaning import wholesale
+from dlgkit.language.meaning.findings import Findings, gather
+from dlgkit.language.meaning.free_text import asked_text
+from dlgkit.language.meaning.intents import command_in, winning_tasks
+from dlgkit.language.meaning.naming import settle, slots_named
+from dlgkit.language.meaning.offers import row_talk, take_row
+from dlgkit.language.meaning.owners import assign_owners
+from dlgkit.language.meaning.verdicts import Verdict, verdict
 from dlgkit.language.mentions import HIGH, Mention, Scene
-from dlgkit.language.naming import settle, slots_named
-from dlgkit.language.offers import row_talk, take_row
-from dlgkit.language.owners import assign_owners
-from dlgkit.language.stance import mark_negations, without_asides
+from dlgkit.language.stance import mark_negations, negation_before, without_asides
 from dlgkit.language.understanding import Command, Situation, Understanding
-from dlgkit.language.verdicts import Verdict, verdict
 from dlgkit.language.vocabulary import Vocabulary
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import TextType
+from dlgkit_dsl.model.types import ANY, TextType, YesNoType
 
 _ORDINARY_TEXT = (None, Command.GREETING, Command.THANKS, Command.MORE)
 """What is no command when the bot has asked for free text."""
@@ -99,17 +99,11 @@ class Listener:
     def _free_text(
         self, scene: Scene, mentions: Sequence[Mention], tasks: tuple[str, ...], slot: Slot
     ) -> Understanding:
-        line = scene.line
-        text, others = asked_text(scene, slot.name, mentions, alone=len(scene.situation.asking) == 1)
-        if line and text == line.text.strip() and not scene.unexplained(range(len(line))):
+        text, others = asked_text(scene, slot.name, mentions)
+        if scene.line and text == scene.line.text.strip():
             heard = self._interpret(scene, mentions, tasks)
-            answers = bool(scene.situation.reading) and heard.answer is not None
-            if (tasks and len(line) > 1) or heard.named or answers or heard.command not in _ORDINARY_TEXT:
+            if _is_no_text(scene, heard, slot):
                 return heard
-            if slot.allow_any and slot.name in heard.values:
-                return heard
-        if not text and not others:
-            return Understanding()
         found = gather(scene, others)
         if text:
             found.fill(slot.name, text)
@@ -117,28 +111,36 @@ class Listener:
 
     def _secret(self, text: str, situation: Situation, slot: Slot) -> Understanding:
         """Nothing is mended or guessed, and no word of the line goes anywhere else."""
-        vocabulary = self._vocabulary
-        line = vocabulary.read(text)
-        scene = vocabulary.scene(line, Situation(situation.now, (slot.name,)), [slot.name])
-        mentions = [] if isinstance(slot.type, TextType) else vocabulary.mentions(scene)
-        scene.claim(mentions)
-        command = None if scene.unexplained(range(len(line))) or mentions else command_in(scene)
+        line = self._vocabulary.read(text)
+        scene = self._vocabulary.scene(line, Situation(situation.now, (slot.name,)), [slot.name])
+        mentions = [] if isinstance(slot.type, TextType) else self._vocabulary.mentions(scene)
+        command = None if mentions or scene.unexplained(range(len(line))) else command_in(scene)
         if command not in _ORDINARY_TEXT:
             return Understanding(command=command)
         found = Findings()
-        if isinstance(slot.type, TextType):
-            return (
-                Understanding({slot.name: text}, confidence={slot.name: HIGH})
-                if text.strip()
-                else Understanding()
-            )
-        if len(mentions) == 1:
-            mark_negations(scene, mentions)
-            assign_owners(scene, mentions)
-            found = gather(scene, mentions)
-        if found.confidence.get(slot.name) == HIGH:
-            return Understanding(found.values, confidence=found.confidence)
-        return Understanding(invalid=tuple(found.invalid))
+        if isinstance(slot.type, YesNoType) and (answer := verdict(scene, found).answer) is not None:
+            found.fill(slot.name, answer)
+        elif isinstance(slot.type, TextType) and text.strip():
+            found.fill(slot.name, text)
+        elif len(mentions) == 1 and not negation_before(scene, mentions[0].start):
+            option = mentions[0].options[slot.name]
+            if option.value is None:
+                found.invalid.append(slot.name)
+            elif option.confidence == HIGH:
+                found.fill(slot.name, option.value)
+        return found.understanding()
+
+
+def _is_no_text(scene: Scene, heard: Understanding, slot: Slot) -> bool:
+    """Whether a line is clearly something else than the free text that was asked for."""
+    line = scene.line
+    if heard.question and line.is_question(0):
+        return True
+    if scene.unexplained(range(len(line))):
+        return False
+    answers = bool(scene.situation.reading) and heard.answer is not None
+    orders = heard.command not in _ORDINARY_TEXT or (bool(heard.tasks) and len(line) > 1)
+    return answers or orders or bool(heard.named) or heard.values.get(slot.name) is ANY
 
 
 def _beside_tasks(

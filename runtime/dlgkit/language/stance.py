@@ -93,7 +93,7 @@ def _turns_down(scene: Scene, act: Act, mention: Mention) -> bool:
     """A bare "no" is told from a negation by its value: "no Friday" corrects Monday, and rejects Friday."""
     if "no" not in act.roles or _is(scene, mention, ManyType, YesNoType):
         return True
-    if act.end < mention.start and not all(map(scene.line.small.__getitem__, range(act.end, mention.start))):
+    if not all(scene.line.small[act.end : mention.start]):
         return True
     known = [
         (scene.known[slot], option.value) for slot, option in mention.options.items() if slot in scene.known

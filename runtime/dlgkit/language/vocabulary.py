@@ -9,12 +9,12 @@ from dlgkit.language.finders.dates import DateFinder
 from dlgkit.language.finders.patterns import find_patterns
 from dlgkit.language.finders.switches import find_switches
 from dlgkit.language.finders.times import TimeFinder
-from dlgkit.language.free_text import corrected_text, cued_texts
-from dlgkit.language.intents import Triggers
 from dlgkit.language.lexicon import Lexicon
 from dlgkit.language.line import Line
+from dlgkit.language.meaning.free_text import corrected_text, cued_texts
+from dlgkit.language.meaning.intents import Triggers
+from dlgkit.language.meaning.owners import invited
 from dlgkit.language.mentions import Mention, Scene, without_overlaps
-from dlgkit.language.owners import invited
 from dlgkit.language.spelling import Speller
 from dlgkit.language.understanding import Situation
 from dlgkit_dsl.model.spec import Spec

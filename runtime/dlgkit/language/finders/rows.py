@@ -106,8 +106,8 @@ def _turned_down(scene: Scene, position: int) -> bool:
 def by_label(line: Line, rows: Sequence[Row], labels: Sequence[str]) -> Pick | None:
     """The rows whose whole label is in the line, whatever else its words could mean."""
     said = f" {' '.join(line.typed)} "
-    names = [words_of(label) for label in labels]
-    found = [(name, row) for name, row in zip(names, rows, strict=True) if f" {' '.join(name)} " in said]
+    names = ((words_of(label), row) for label, row in zip(labels, rows, strict=True))
+    found = [(name, row) for name, row in names if f" {' '.join(name)} " in said]
     found = [(name, row) for name, row in found if name and not "".join(name).isdecimal()]
     if not found:
         return None

@@ -8,8 +8,8 @@ from attrs import Factory, define
 
 from dlgkit.language.finders.amounts import fit
 from dlgkit.language.finders.choices import ChoiceMention
+from dlgkit.language.meaning.owners import corrects
 from dlgkit.language.mentions import HIGH, LOW, Mention, Option, Scene
-from dlgkit.language.owners import corrects
 from dlgkit.language.understanding import Ambiguity, Understanding
 from dlgkit_dsl.model.types import ANY, ListType, ManyType, Value, YesNoType
 

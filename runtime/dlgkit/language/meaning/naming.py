@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from dlgkit.language.cues import CueHit
-from dlgkit.language.findings import Findings
+from dlgkit.language.meaning.findings import Findings
 from dlgkit.language.mentions import Mention, Scene
 from dlgkit.language.stance import negation_before
 from dlgkit.language.understanding import Ambiguity

@@ -3,11 +3,12 @@
 import itertools
 from collections.abc import Iterable
 
-from dlgkit.language.findings import Findings
 from dlgkit.language.line import Act
+from dlgkit.language.meaning.findings import Findings
+from dlgkit.language.meaning.naming import best_named
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Scene
-from dlgkit.language.naming import best_named
 from dlgkit.language.stance import negation_before
+from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import ANY, ListType, ManyType, NumberType, YesNoType
 
 _REACH = 7
@@ -43,20 +44,17 @@ def _named(scene: Scene, positions: Iterable[int]) -> list[str]:
 
 def _named_after(scene: Scene, act: Act) -> list[str]:
     """ "Any area", "any kind of food or price"; but "any parking?" asks for parking."""
-    line, end = scene.line, act.end
-    while line.joined(end) and end < act.end + _REACH:
-        if end in scene.taken or (
-            end not in scene.hits_from and end + 1 not in scene.hits_to and not _links(scene, end)
-        ):
-            break
-        end += 1
-    return _named(scene, range(act.start, end))
+
+    def in_a_name(position: int) -> bool:
+        naming = position in scene.hits_from or position + 1 in scene.hits_to
+        return position not in scene.taken and (naming or _links(scene, position))
+
+    after = itertools.takewhile(in_a_name, scene.line.beside(act.start, act.end)[1])
+    return _named(scene, [*range(act.start, act.end), *after])
 
 
 def _links(scene: Scene, position: int) -> bool:
-    return any(scene.line.starts(role, position) for role in ("kinds", "or", "and", "articles")) or (
-        scene.line.follows("kinds", position + 1)
-    )
+    return any(scene.line.starts(role, position) for role in ("kinds", "or", "and", "articles"))
 
 
 def _named_around(scene: Scene, act: Act) -> list[str]:
@@ -95,26 +93,33 @@ def _answers_alone(scene: Scene, act: Act, found: Findings) -> bool:
 
 
 def _take_all_or_none(scene: Scene, found: Findings) -> None:
+    """ "No extras" and "no kids" at any time; "none" and "everything" in answer to a question."""
+    asked = scene.situation.asking
+    empty = {hit.cue.slot for hit in scene.hits if not hit.light and scene.does(hit.start - 1, "removals")}
+    empty.update(asked if scene.acts("nothing") and not found else ())
+    everything = any(not negation_before(scene, act.start) for act in scene.acts("everything"))
     for slot in scene.slots_of(ManyType, NumberType):
-        asked = slot.name in scene.situation.asking
-        if slot.name in found.values:
-            continue
-        named = [hit for hit in scene.hits if hit.cue.slot == slot.name and not hit.light]
-        denied = any(scene.does(hit.start - 1, "removals") for hit in named)
-        none = denied or (asked and not found and bool(scene.acts("nothing")))
-        if isinstance(slot.type, NumberType):
-            if none and (slot.type.low or 0) <= 0:
-                found.fill(slot.name, 0)
-        elif isinstance(slot.type, ManyType):
-            everything = asked and any(
-                not negation_before(scene, act.start) for act in scene.acts("everything")
+        if (
+            everything
+            and slot.name in asked
+            and isinstance(slot.type, ManyType)
+            and slot.name not in found.values
+        ):
+            unwanted = found.rejected.get(slot.name, ())
+            found.fill(
+                slot.name, [choice.name for choice in slot.type.choices if choice.name not in unwanted]
             )
-            if everything or (none and slot.name not in found.rejected):
-                names = [choice.name for choice in slot.type.choices] if everything else []
-                found.fill(
-                    slot.name, [name for name in names if name not in found.rejected.get(slot.name, ())]
-                )
-                found.replaced.append(slot.name)
+            found.replaced.append(slot.name)
+        elif slot.name in empty and not found.touches(slot.name):
+            _fill_with_none(found, slot, HIGH)
+
+
+def _fill_with_none(found: Findings, slot: Slot, confidence: float) -> None:
+    if isinstance(slot.type, ManyType):
+        found.fill(slot.name, [], confidence)
+        found.replaced.append(slot.name)
+    elif isinstance(slot.type, NumberType) and slot.type.low is not None and slot.type.low <= 0:
+        found.fill(slot.name, 0, confidence)
 
 
 def take_yes_or_no(scene: Scene, found: Findings, answer: bool) -> bool:
@@ -129,13 +134,10 @@ def take_yes_or_no(scene: Scene, found: Findings, answer: bool) -> bool:
         return True
     if answer or found or situation.reading or not asked or scene.unexplained(line.sentences[0]):
         return False
-    for slot in asked:  # "Any preference?" "No."
-        if isinstance(slot.type, ManyType):
-            found.fill(slot.name, [], MEDIUM)
-            found.replaced.append(slot.name)
-        elif isinstance(slot.type, NumberType) and slot.type.whole and slot.type.low == 0:
-            found.fill(slot.name, 0, MEDIUM)
-        elif slot.allow_any and not (line.has("thanks", range(len(line))) or scene.acts(*_NOT_A_SHRUG)):
+    shrugs = not (line.has("thanks", range(len(line))) or scene.acts(*_NOT_A_SHRUG))
+    for slot in asked:  # "Any children?" "No."
+        _fill_with_none(found, slot, MEDIUM)
+        if shrugs and slot.allow_any and slot.name not in found.values:
             found.fill(slot.name, ANY, MEDIUM)
     return bool(found)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dlgkit.language.finders import rows as finder
 from dlgkit.language.finders.rows import Pick
 from dlgkit.language.finders.times import TimeFinder
-from dlgkit.language.findings import Findings
+from dlgkit.language.meaning.findings import Findings
 from dlgkit.language.mentions import Mention, Scene
 from dlgkit.language.stance import negation_before
 from dlgkit.language.understanding import RowQuestion

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from dlgkit.language.findings import Findings
 from dlgkit.language.line import Act
+from dlgkit.language.meaning.findings import Findings
 from dlgkit.language.mentions import Scene
 from dlgkit.language.stance import negation_before
 from dlgkit.language.understanding import Command

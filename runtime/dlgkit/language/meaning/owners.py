@@ -6,8 +6,8 @@ A mention left with no owner and several options is for the user to settle.
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from dlgkit.language.meaning.pointing import BY_NAME, DECISIVE, cue_scores, spend_cues
 from dlgkit.language.mentions import LOW, MEDIUM, Mention, Needs, Scene
-from dlgkit.language.pointing import DECISIVE, cue_scores, spend_cues
 from dlgkit.language.stance import holds
 from dlgkit_dsl.model.types import DateType, ManyType, NumberType
 
@@ -53,13 +53,15 @@ def assign_owners(scene: Scene, mentions: Sequence[Mention]) -> None:
 def _follow_cues(scene: Scene, mention: Mention, scores: dict[str, float]) -> None:
     best = max(scores.values(), default=0)
     # The "from" of "change it from Derby to Ely" does not make Derby the origin.
-    old_value = mention.negated and best < 11 and any(holds(scene, slot, mention) for slot in mention.options)
+    old_value = (
+        mention.negated and best < BY_NAME and any(holds(scene, slot, mention) for slot in mention.options)
+    )
     if best < DECISIVE or old_value:
         return
     cued = [slot for slot, score in scores.items() if score == best]
     asked = [slot for slot in mention.options if slot in scene.situation.asking and slot not in cued]
     # "For 8", asked for a time once the party is known, is no new party.
-    if asked and best < 11 and all(_counts_again(scene, slot, asked[0]) for slot in cued):
+    if asked and best < BY_NAME and all(_counts_again(scene, slot, asked[0]) for slot in cued):
         return
     mention.options = {slot: mention.options[slot] for slot in cued}
     mention.cued = True
@@ -140,17 +142,12 @@ class _Owners:
 
     def _continues(self, mention: Mention, slot: str) -> bool:
         """The second value of "from Leeds or Derby", or of "from Leeds, I mean Derby"."""
-        previous = self._previous.get(mention)
+        previous, value = self._previous.get(mention), mention.options[slot].value
         if previous is None or previous.slot != slot:
             return False
-        again = previous.option.value == mention.options[slot].value and isinstance(
-            previous.option.value, str
-        )
-        return (
-            again
-            or self._scene.line.has("or", range(previous.end, mention.start))
-            or corrects(self._scene, previous, mention)
-        )
+        again = isinstance(value, str) and value == previous.option.value
+        alternative = self._scene.line.has("or", range(previous.end, mention.start))
+        return again or alternative or corrects(self._scene, previous, mention)
 
     def _in_turn(self, slots: Sequence[str], waiting: int) -> bool:
         """Whether to take slots in the order declared: a value for each, or all asked for and of one type."""

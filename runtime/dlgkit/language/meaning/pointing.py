@@ -7,6 +7,9 @@ from dlgkit_dsl.model.types import ListType
 DECISIVE = 6.0
 """A cue this strong beats the slot that was asked for. A weaker one only breaks ties."""
 
+BY_NAME = 11.0
+"""A cue this strong is the slot's own name or what it counts, and no mere "for" or "from"."""
+
 _REACH_BEFORE = 10
 _REACH_AFTER = 5
 _TOUCHING_BEFORE = {"name": 13.0, "hint": 11.0, "before": 10.0}

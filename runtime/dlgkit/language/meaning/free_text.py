@@ -83,11 +83,9 @@ def _after_cue(scene: Scene, hit: CueHit) -> int | None:
     return None
 
 
-def asked_text(
-    scene: Scene, slot: str, mentions: Sequence[Mention], *, alone: bool
-) -> tuple[str, list[Mention]]:
+def asked_text(scene: Scene, slot: str, mentions: Sequence[Mention]) -> tuple[str, list[Mention]]:
     """The text for the slot that was asked, which may be empty, and the other values that the line keeps."""
-    line = scene.line
+    line, alone = scene.line, len(scene.situation.asking) == 1
     others = [mention for mention in mentions if mention.slot != slot]
     for own in mentions:
         leads = own.slot == slot and own.start <= _LEAD_IN and not scene.unexplained(range(own.start))
@@ -111,6 +109,7 @@ def _aside_starts(scene: Scene, mentions: Sequence[Mention]) -> int | None:
         if cut == 0 or not line.joined(cut) or line.starts("and", cut):
             rest = [mention for mention in mentions if mention.start >= cut]
             repairs = any(scene.does(at, "corrections", "changes") for at in range(cut, len(line)))
+            repairs = repairs or (cut == 0 and scene.does(0, "no"))
             negates = any(mention.negated and mention.slot in scene.known for mention in rest)
             cued = any(mention.cued and mention.end - mention.start < len(line) for mention in rest)
             new = all(mention.slot not in scene.known for mention in rest)
