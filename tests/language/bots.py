@@ -72,6 +72,9 @@ BANK = """
     subtask statement
       on "statement"
       collect since
+    subtask human
+      on "speak to a person"
+      say "One moment."
     subtask hours
       on "opening hours", "when are you open"
       say "Nine to five."

@@ -172,6 +172,7 @@ TASKS = """
     a transfer or a statement -> @transfer @statement
     when are you open? -> @hours
     how do I get a statement since monday? -> @statement since=06-07
+    let me talk with someone -> @human
     open an account ->
     never mind, show my statement -> /cancel @statement
     can you help me with a transfer -> @transfer

@@ -21,6 +21,7 @@ OWNERS = """
     origin :: westham -> origin=West Ham
     origin :: st albans -> origin=St. Albans
     origin :: sao paulo -> origin=São Paulo
+    origin :: sp -> origin=São Paulo
     origin :: Notingham -> origin=Nottingham
     origin :: leds -> origin=Leeds
     origin :: frm Derbey -> origin=Derby
@@ -194,6 +195,10 @@ TEXTS = """
     note :: cancel -> /cancel
     note :: start over please -> /restart
     note :: actually 3 adults -> adults=3
+    name :: it's for John O'Neil -> name=John O'Neil
+    name :: McKay please -> name=McKay
+    note :: it's for Ana -> note=it's for Ana
+    name :: no, 3 adults -> adults=3
     name :: May -> name=May
     name :: Mr. Friday -> name=Mr. Friday
     name :: my name is Ana de Sá -> name=Ana de Sá
@@ -286,7 +291,8 @@ def test_settling_whose_value_it_was(_, line, heard):
 
 
 @pytest.mark.parametrize(
-    ("line", "town"), [("Derby", "Derby"), ("the first one", "Leeds"), ("the latter", "Derby")]
+    ("line", "town"),
+    [("Derby", "Derby"), ("the first one", "Leeds"), ("the latter", "Derby"), ("either", "Leeds")],
 )
 def test_settling_which_value_it_was(line, town):
     unclear = Ambiguity("Leeds or Derby", (("origin", "Leeds"), ("origin", "Derby")))

@@ -77,8 +77,19 @@ class ChoiceFinder:
                 names[word].append(name)
         return dict(names)
 
+    @cached_property
+    def _by_initials(self) -> dict[str, list[_Entry]]:
+        entries = defaultdict(list)
+        for words, entry in self._names:
+            entries["".join(word[0] for word in words if word not in self._lexicon.small_words)].append(entry)
+        return dict(entries)
+
     def find(self, scene: Scene) -> Iterator[Mention]:
-        matches = [*self._whole_names(scene.line), *self._other_names(scene.line)] if self.words else []
+        matches = [
+            match
+            for way in (self._whole_names, self._other_names, self._initials)
+            for match in way(scene.line)
+        ]
         matches = [
             match for match in matches if any(slot in scene.slots for slot in self._slots[match.entry[0]])
         ]
@@ -132,6 +143,14 @@ class ChoiceFinder:
             entries = self._exact.get(word + following)
             if entries and line.joined(start + 1) and not (line.small[start] or line.small[start + 1]):
                 yield from (_Match(start, start + 2, entry, MEDIUM, Needs.NOTHING) for entry in entries)
+
+    def _initials(self, line: Line) -> Iterator[_Match]:
+        """ "SP" for "São Paulo", as a whole line."""
+        word = line.typed[0] if len(line) == 1 else ""
+        if 2 <= len(word) <= 4 and word not in self.words and word not in self._lexicon.known:
+            entries = self._by_initials.get(word, [])
+            for entry in entries if len(entries) <= _MOST_TO_ASK_ABOUT else ():
+                yield _Match(0, 1, entry, MEDIUM, Needs.INVITATION)
 
     def _parts_of_names(self, scene: Scene, whole: Sequence[_Match]) -> Iterator[_Match]:
         """ "Kestrel" for "Kestrel Coaches": a run of words that are all in the names of just a few values."""

@@ -46,7 +46,7 @@ def corrected_text(scene: Scene) -> Iterator[Mention]:
 
 def _capital(scene: Scene, position: int) -> bool:
     word = scene.line.source(position, position + 1)
-    return word.istitle() and len(word) > 1 and position not in scene.line.act_at
+    return word[0].isupper() and not word.isupper() and len(word) > 1 and position not in scene.line.act_at
 
 
 def _runs_on(scene: Scene, position: int) -> bool:
@@ -91,6 +91,8 @@ def asked_text(scene: Scene, slot: str, mentions: Sequence[Mention]) -> tuple[st
         leads = own.slot == slot and own.start <= _LEAD_IN and not scene.unexplained(range(own.start))
         if leads and not (alone and scene.unexplained(range(own.end, len(line)))):
             return str(own.option.value), others
+    if name := _proper_name(scene, slot):
+        return name, []
     if not alone and others:
         return "", others
     cut = _aside_starts(scene, others)
@@ -98,6 +100,19 @@ def asked_text(scene: Scene, slot: str, mentions: Sequence[Mention]) -> tuple[st
         return line.text.strip(), []
     kept = line.text[: line.tokens[cut].start].strip().rstrip(",;:-– ") if cut else ""
     return kept, [mention for mention in others if mention.start >= cut]
+
+
+def _proper_name(scene: Scene, slot: str) -> str | None:
+    """The "Ana Sá" of "it's Ana Sá, thanks". A slot with no cue is for any text, so all of that is kept."""
+    line = scene.line
+    start = end = line.marks[0]["text_leads"].end if line.starts("text_leads", 0) else 0
+    while end < len(line) and _capital(scene, end):
+        end += 1
+    courteous = all(line.starts("requests", at) or scene.does(at, "thanks") for at in range(end, len(line)))
+    dressed = start > 0 or end < len(line)
+    return (
+        line.source(start, end) if scene.slots[slot].cues and end > start and courteous and dressed else None
+    )
 
 
 def _aside_starts(scene: Scene, mentions: Sequence[Mention]) -> int | None:

@@ -21,22 +21,34 @@ _DRASTIC = (Command.CANCEL, Command.RESTART, Command.GOODBYE)
 class TaskHit(NamedTuple):
     task: str
     positions: tuple[int, ...]
+    exact: bool
+    """In the author's own words, rather than by a synonym."""
+
+
+class _Phrase(NamedTuple):
+    task: str
+    words: tuple[str, ...]
+    stems: list[set[str]]
+    """For each word, its stem and those of its synonyms."""
 
 
 class Triggers:
-    """The `on` phrases. Articles do not matter, and a few other words may come in between."""
+    """The `on` phrases, by the words that matter in them. A few other words may come in between."""
 
     def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
-        self._by_first: dict[str, list[tuple[str, tuple[str, ...], tuple[str, ...]]]] = defaultdict(list)
+        groups = [
+            set(lexicon.stems(words_of(each))) for each in spec.language.words.get("request_synonyms", ())
+        ]
+        self._by_first: dict[str, list[_Phrase]] = defaultdict(list)
         self.words: set[str] = set()
         for task in spec.subtasks.values():
-            for phrase in task.triggers:
-                words = words_of(phrase)
-                kept = tuple(word for word in words if not lexicon.is_determiner(word)) or words
-                if kept:
-                    stems = lexicon.stems(kept)
-                    self._by_first[stems[0]].append((task.name, kept, stems))
-                    self.words.update(kept)
+            for words in filter(None, (_telling_words(phrase, lexicon) for phrase in task.triggers)):
+                stems = [
+                    {stem}.union(*(each for each in groups if stem in each)) for stem in lexicon.stems(words)
+                ]
+                self.words.update(words)
+                for stem in stems[0]:
+                    self._by_first[stem].append(_Phrase(task.name, words, stems))
 
     def find(self, line: Line) -> Iterator[TaskHit]:
         for start, stem in enumerate(line.stems):
@@ -46,19 +58,31 @@ class Triggers:
                 if not (derived and line.follows("possessives", start)) and (
                     found := _rest(line, start, stems)
                 ):
-                    yield TaskHit(task, found)
+                    yield TaskHit(
+                        task, found, line.lexicon.stems(words) == tuple(line.stems[at] for at in found)
+                    )
 
 
-def _rest(line: Line, start: int, stems: Sequence[str]) -> tuple[int, ...] | None:
+def _telling_words(phrase: str, lexicon: Lexicon) -> tuple[str, ...]:
+    """Without its articles, and without the link in "speak to a person", which people vary."""
+    words = [word for word in words_of(phrase) if not lexicon.is_determiner(word)] or list(words_of(phrase))
+    if [word in lexicon.small_words for word in words] == [False, True, False] and (
+        "swap_links",
+        0,
+    ) in lexicon.markers.get(words[1]):
+        del words[1]
+    return tuple(words)
+
+
+def _rest(line: Line, start: int, stems: Sequence[set[str]]) -> tuple[int, ...] | None:
     positions = [start]
-    for stem in stems[1:]:
+    for wanted in stems[1:]:
         after = positions[-1] + 1
         reach = range(after, min(line.sentences[start].stop, after + 2 * _MOST_WORDS_BETWEEN))
-        position = next((at for at in reach if line.stems[at] == stem), None)
-        if (
-            position is None
-            or line.small[after:position].count(False) > _MOST_WORDS_BETWEEN - line.small[position] * 2
-        ):
+        position = next((at for at in reach if line.stems[at] in wanted), None)
+        if position is None:
+            return None
+        if line.small[after:position].count(False) > (1 if line.small[position] else _MOST_WORDS_BETWEEN):
             return None
         positions.append(position)
     return tuple(positions)
@@ -85,8 +109,8 @@ def winning_tasks(scene: Scene, hits: Sequence[TaskHit], mentions: Sequence[Ment
     dead = {line.clauses[at] for at in denied}
     scene.taken.update(denied)
     alive = [hit for hit in hits if not beaten(hit) and line.clauses[hit.positions[0]] not in dead]
-    longest = max((len(hit.positions) for hit in alive), default=0)
-    best = {hit.task for hit in alive if len(hit.positions) == longest}
+    longest = max(((len(hit.positions), hit.exact) for hit in alive), default=None)
+    best = {hit.task for hit in alive if (len(hit.positions), hit.exact) == longest}
     return [hit for hit in alive if hit.task in best]
 
 

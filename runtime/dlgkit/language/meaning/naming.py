@@ -57,6 +57,8 @@ def settle(scene: Scene, ambiguity: Ambiguity, mentions: Iterable[Mention]) -> t
     slots = {slot for slot, _ in options}
     if any(mention.cued or len(slots) == 1 for mention in mentions if not slots.isdisjoint(mention.options)):
         return None  # the line gives the value itself
+    if len(slots) == 1 and scene.acts("any"):
+        return options[0]
     hits = [hit for hit in scene.hits if hit.cue.slot in slots]
     denied = {hit.cue.slot for hit in hits if negation_before(scene, hit.start)}
     telling = [hit for hit in hits if not hit.light] or hits
