@@ -22,6 +22,8 @@ from dlgkit_dsl.model.types import Row
 DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
 """Rows with text."""
+_BLANKS_ALLOWED = 4
+"""Times the limit on cells, since a spreadsheet may pad its rows and columns."""
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|totais|sum|soma):?")
 
 Cells = list[str]
@@ -57,6 +59,8 @@ def read_table(path: Path, expected: Collection[str] = ()) -> Sheet:
     """Every cell is a string. `expected` names some columns, which helps to tell the header from a title."""
     text = read_text(path, limits.TABLE_BYTES).replace("\xa0", " ").replace("\u202f", " ")
     delimiter, skip = _find_header(text, set(map(column_name, expected)))
+    if text.count(delimiter) + text.count("\n") > _BLANKS_ALLOWED * limits.TABLE_CELLS:
+        raise _too_large(path, 1)
     records = islice(_records(text, delimiter, path), skip, None)
     line, headings = next(records, (1, []))
     names = _column_names(headings, path, line)
@@ -124,10 +128,14 @@ def _body(records: Iterator[tuple[int, Cells]], headings: Cells, path: Path) -> 
             lines.append(line)
             rows.append(record)
         if len(rows) > limits.TABLE_ROWS or len(rows) * width > limits.TABLE_CELLS:
-            limit = f"{limits.TABLE_ROWS:,} rows or {limits.TABLE_CELLS:,} cells"
-            hint = 'Serve the rows from a hook: `table NAME: call FUNCTION like "sample.csv"`.'
-            raise TableError(path, line, f"This table passes the limit of {limit}.", hint)
+            raise _too_large(path, line)
     return lines, rows
+
+
+def _too_large(path: Path, line: int) -> TableError:
+    limit = f"{limits.TABLE_ROWS:,} rows or {limits.TABLE_CELLS:,} cells"
+    hint = 'Serve the rows from a hook: `table NAME: call FUNCTION like "sample.csv"`.'
+    return TableError(path, line, f"This table passes the limit of {limit}.", hint)
 
 
 def _refuse_notes(rows: list[Cells], lines: list[int], path: Path) -> None:

@@ -60,7 +60,7 @@ class Editor:
         self.tell(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams(item))
 
     def type(self, text, name="bot.dlg"):
-        document = types.VersionedTextDocumentIdentifier(2, self.document(name).uri)
+        document = types.VersionedTextDocumentIdentifier(uri=self.document(name).uri, version=2)
         changes = [types.TextDocumentContentChangeWholeDocument(text)]
         self.tell(types.TEXT_DOCUMENT_DID_CHANGE, types.DidChangeTextDocumentParams(document, changes))
 

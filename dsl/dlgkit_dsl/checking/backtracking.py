@@ -7,6 +7,7 @@ construction, keeping duplicate links), and search for a text that reaches one p
 
 import re
 from collections import Counter
+from functools import lru_cache
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ class _TooIntricate(Exception):
     pass
 
 
+@lru_cache
 def backtracks_badly(regex: str) -> bool:
     parsed = _parser.parse(regex)
     if len(set(parsed.getwidth())) == 1 and not any(sign in regex for sign in "|*+?,"):

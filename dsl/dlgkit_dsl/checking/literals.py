@@ -1,6 +1,8 @@
 """Read a written value by the type that it must have."""
 
 import datetime as dt
+from collections.abc import Mapping
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -86,14 +88,15 @@ def date_of(word: Word, problems: Problems) -> dt.date | None:
 
 def named_value(word: Word, kind: Kind) -> str | None:
     """The value of a list that this word spells, if any."""
-    key = spoken(text_of(word))
-    return next((name for name in values_of(kind) if spoken(name) == key), None)
+    return values_of(kind).get(spoken(text_of(word)))
 
 
-def values_of(kind: Kind) -> list[str]:
+@lru_cache(maxsize=32)
+def values_of(kind: Kind) -> Mapping[str, str]:
+    """Each one's name, by how it is spoken."""
     if isinstance(kind, ListType | ManyType):
-        return [choice.name for choice in kind.choices]
-    return list(kind.names) if isinstance(kind, Levels) else []
+        return {spoken(choice.name): choice.name for choice in kind.choices}
+    return {spoken(name): name for name in kind.names} if isinstance(kind, Levels) else {}
 
 
 def literal(word: Word | Node, problems: Problems) -> Constant | None:
@@ -124,8 +127,8 @@ def constant(
         return Constant(ANY, span=word.span)
     if word == "any" and not isinstance(kind, Levels | None):
         problems.error(word.span, f"`{owner}` cannot be `any`.", "Give the slot `allow any`.")
-    elif isinstance(word, Word) and (values := values_of(kind)):
-        _not_listed(word, kind, values, owner, problems)
+    elif isinstance(word, Word) and values_of(kind):
+        _not_listed(word, kind, owner, problems)
     elif found := literal(word, problems):
         own = describe(kind_of_value(found.value))
         if kind is None or describe(kind) == own:
@@ -135,11 +138,17 @@ def constant(
     return None
 
 
-def _not_listed(word: Word, kind: Kind, values: list[str], owner: str, problems: Problems) -> None:
+def _not_listed(word: Word, kind: Kind, owner: str, problems: Problems) -> None:
+    if problems.full:
+        return
     text = text_of(word)
     choices = kind.choices if isinstance(kind, ListType | ManyType) else ()
-    meant = next((choice.name for choice in choices if spoken(text) in map(spoken, choice.synonyms)), None)
-    hint = f"It is a synonym. Write the value, `{meant}`." if meant else suggest(text, values)
+    meant = next(
+        (each.name for each in choices for synonym in each.synonyms if spoken(synonym) == spoken(text)), None
+    )
+    hint = (
+        f"It is a synonym. Write the value, `{meant}`." if meant else suggest(text, values_of(kind).values())
+    )
     problems.error(word.span, f"`{text}` is not a value of `{owner}`.", hint)
 
 

@@ -1,6 +1,7 @@
 """What the engine can observe: each thing's name, its values, and where it may be used."""
 
 import enum
+import math
 from collections.abc import Mapping
 
 from attrs import Factory, frozen
@@ -37,9 +38,9 @@ _KINDS: dict[Signal, Kind] = {
     Signal.TABLE: Levels(("stale", "none", "few", "many")),
     Signal.RETRIES: NumberType(0, 4, whole=True),
     Signal.TROUBLE: NumberType(0, 2, whole=True),
-    Signal.COUNT: NumberType(),
-    Signal.READ: NumberType(),
-    Signal.WRONG: NumberType(),
+    Signal.COUNT: NumberType(0, math.inf, whole=True),
+    Signal.READ: NumberType(0, math.inf, whole=True),
+    Signal.WRONG: NumberType(0, math.inf, whole=True),
 }
 
 

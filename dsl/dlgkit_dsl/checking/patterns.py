@@ -20,7 +20,7 @@ def check_pattern(word: Word, problems: Problems) -> bool:
     except (re.error, Warning, OverflowError, RecursionError, ValueError) as error:
         problems.error(word.span, f"This is not a valid regular expression: {error}.")
         return False
-    if backtracks_badly(regex):
+    if problems.full or backtracks_badly(regex):
         message = "This pattern can match a line in so many ways that one user could stall the bot."
         hint = "Make each repeat end where the next starts: `\\w+( \\w+)*`, not `(\\w+ ?)+`."
         problems.error(word.span, message, hint)

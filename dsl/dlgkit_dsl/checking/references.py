@@ -31,6 +31,8 @@ def bare_name(name: Word, scope: Scope, names: Names) -> Term | None:
         if observable:
             _note(name, observable, names)
             return _observed(observable.signal, observable.subject, name, name.span, scope, names)
+        if names.problems.full:
+            return None
         visible = [word for word, signal in SIGNALS.items() if not scope.refusal(signal)]
         visible += [word for kind in _DECLARED for word in names.declared[kind] if visible]
         kind = "slot or observable" if visible else "slot"

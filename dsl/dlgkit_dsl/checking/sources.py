@@ -65,7 +65,7 @@ class Sources:
         if depth > limits.NESTING:
             raise FileError(f"Files use each other deeper than the limit of {limits.NESTING}.")
         real = os.path.realpath(path)
-        if real in seen or (path.name == "devices.dlg" and not path.exists()):
+        if real in seen:
             return ""
         seen.add(real)
         text = self.unsaved[Path(real)] if Path(real) in self.unsaved else read_text(path, limits.SPEC_BYTES)

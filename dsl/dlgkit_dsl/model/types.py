@@ -32,13 +32,13 @@ class Choice(Node):
     synonyms: tuple[str, ...] = ()
 
 
-@frozen
+@frozen(cache_hash=True)
 class ListType:
     choices: tuple[Choice, ...]
     """Values from table columns are already among them, each once."""
 
 
-@frozen
+@frozen(cache_hash=True)
 class ManyType:
     choices: tuple[Choice, ...]
 

@@ -33,8 +33,6 @@ class Grammar(NamedTuple):
 
 
 def grammar_text() -> str:
-    if not (GRAMMARS / "domain.lark").exists():
-        return (GRAMMARS / "dlg.lark").read_text(encoding="utf-8").replace(" | domain_declaration", "")
     return "\n".join((GRAMMARS / name).read_text(encoding="utf-8") for name in ("dlg.lark", "domain.lark"))
 
 

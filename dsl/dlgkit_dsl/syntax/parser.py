@@ -8,8 +8,8 @@ from dlgkit_dsl.syntax.grammar import END
 from dlgkit_dsl.syntax.scanner import Line, scan
 from dlgkit_dsl.syntax.trees import Node, Word
 
-_ATTEMPTS = 20
-"""At one declaration. Each starts again from its first line."""
+_PATIENCE = 200_000
+"""Words to read again in one declaration, since each mistake sends us back to its first line."""
 
 
 def parse(text: str, path: str, problems: Problems) -> list[Node]:
@@ -37,7 +37,8 @@ def flatten(line: Line) -> list[Word]:
 
 
 def _parse_declaration(declaration: Line, problems: Problems) -> Node | None:
-    for _ in range(_ATTEMPTS):
+    wasted = 0
+    while wasted < _PATIENCE and not problems.full:
         words = flatten(declaration)
         words.append(marker(END, words[-1]))
         automaton = Automaton()
@@ -46,6 +47,7 @@ def _parse_declaration(declaration: Line, problems: Problems) -> Node | None:
             return automaton.tree
         if not _recover(declaration, words[: taken + 1], automaton.too_deep, problems):
             break
+        wasted += len(words)
     _excuse(declaration, problems)
     return None
 

@@ -28,7 +28,7 @@ from dlgkit_dsl.values import OPERATORS
 NEVER_TRUE = "It contradicts itself, or asks for a value outside a range."
 
 _STEPS = 2_000
-_VARIABLES = 50
+_COMPARISONS = 100
 _OTHER = object()
 
 Assignment = dict[Expression, Any]
@@ -37,7 +37,9 @@ Assignment = dict[Expression, Any]
 def can_hold(conditions: Sequence[Expression], spec: Spec) -> bool:
     whole = Logic("and", tuple(conditions))
     constants: defaultdict[Expression, list[Any]] = defaultdict(list)
-    for atom in _atoms(whole):
+    if len(atoms := list(_atoms(whole))) > _COMPARISONS:
+        return True
+    for atom in atoms:
         if (
             isinstance(atom, Comparison)
             and isinstance(atom.right, Constant)
@@ -48,7 +50,7 @@ def can_hold(conditions: Sequence[Expression], spec: Spec) -> bool:
             constants.setdefault(atom, [])
     domains = [(variable, _domain(variable, values, spec)) for variable, values in constants.items()]
     pending: list[Assignment] = [{}]
-    for _ in range(_STEPS if len(domains) <= _VARIABLES else 0):
+    for _ in range(_STEPS):
         if not pending:
             return False
         assignment = pending.pop()
@@ -56,7 +58,7 @@ def can_hold(conditions: Sequence[Expression], spec: Spec) -> bool:
             return True
         if truth is None:
             variable, values = domains[len(assignment)]
-            pending += [assignment | {variable: value} for value in values]
+            pending += [assignment | {variable: value} for value in reversed(values)]
     return True
 
 
@@ -92,10 +94,9 @@ def _domain(variable: Expression, constants: list[Any], spec: Spec) -> list[Any]
         case ListType():
             return [*empty, *dict.fromkeys(given), _OTHER]
         case NumberType() | DateType() | TimeType():
-            near = {other for value in given for other in _around(value, kind)}
-            lowest = float("-inf") if empty else 0
-            near = {value for value in near if not isinstance(value, int | float) or value >= lowest}
-            return [*empty, *(value for value in near if not out_of_range(value, kind)), *_ends(kind)]
+            near = dict.fromkeys(other for value in given for other in _around(value, kind))
+            inside = (value for value in near if not out_of_range(value, kind))
+            return [*inside, *empty, *_ends(kind)]
     return [*empty, False, True]
 
 

@@ -80,7 +80,7 @@ def _names(own: list[Word], declaration: str, names: Names) -> Offers:
         case [*_, ".", "status", "is"] | [*_, ".", "status", "is", "not"]:
             return dict.fromkeys(STATUSES, "value")
         case [*_, left, "is"] | [*_, left, "is", "not"] if term := bare_name(left, Scope(Use.REWARD), names):
-            return _declared(["slot"], names) | _values(values_of(term.kind))
+            return _declared(["slot"], names) | _values(values_of(term.kind).values())
         case [] | [*_, ":" | ","] if declaration == "user":
             return dict.fromkeys(RATES if own else (*RATES, "share"), "rate")
         case ["slot" | "type" | "device" | "kind"] | [*_, "as"]:
@@ -98,7 +98,7 @@ def _declared(kinds: Iterable[str], names: Names) -> Offers:
     return offers
 
 
-def _values(values: list[str]) -> Offers:
+def _values(values: Iterable[str]) -> Offers:
     return {value if value.isidentifier() else f'"{value}"': "value" for value in values}
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from importlib.metadata import version
+from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -84,7 +85,7 @@ server = Server()
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
-def refresh(_params: object) -> None:
+def refresh(_params: Any) -> None:
     server.changed()
 
 
