@@ -8,14 +8,17 @@ from dlgkit.conversation.state import Question
 from dlgkit.conversation.turn import Turn
 from dlgkit.language.understanding import Understanding
 
+FORMAT = "dlgkit log"
 VERSION = 1
 
 
 def record(turn: Turn, answered: Question, heard: Understanding, line: str | None) -> dict[str, Any]:
     spec, state = turn.kit.spec, turn.state
-    # A secret may be typed when nobody asked for it, so a bot that has one logs no user's words at all.
+    # A secret may be typed when nobody asked for it, and then be read back as some other slot's value.
+    # So a bot that has one logs no words at all.
     has_secret = any(slot.secret for slot in spec.slots.values())
     return {
+        "format": FORMAT,
         "version": VERSION,
         "dialogue": spec.name,
         "conversation": state.id,
@@ -34,6 +37,6 @@ def record(turn: Turn, answered: Question, heard: Understanding, line: str | Non
         "command": heard.command.value if heard.command else None,
         "failed": state.turns > 0 and not (turn.taken or turn.excused),
         "called": turn.called,
-        "reply": state.text,
+        "reply": None if has_secret else state.text,
         "status": state.status,
     }

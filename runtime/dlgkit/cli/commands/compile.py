@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from dlgkit.cli.arguments import spec_argument
+from dlgkit.cli.mermaid import flowchart
 from dlgkit.cli.text import columns
 from dlgkit.cli.training import json_option
 from dlgkit.engine import codes as c
@@ -23,13 +24,16 @@ HEADINGS = ("SMDP", " states", "actions", "   size", "observes")
 @click.command("compile")
 @spec_argument
 @json_option
-def command(path: Path, as_json: bool) -> None:
+@click.option("--mermaid", is_flag=True, help="Print the hierarchy as a Mermaid flowchart.")
+def command(path: Path, as_json: bool, mermaid: bool) -> None:
     """Show a spec's hierarchy of SMDPs, and the size of each one's table."""
+    if as_json and mermaid:
+        raise click.UsageError("Choose one of --json and --mermaid.")
     hierarchy = compile_spec(load_spec(path))
     if as_json:
         click.echo(json.dumps(as_data(hierarchy), indent=2))
     else:
-        click.echo(as_text(hierarchy))
+        click.echo(flowchart(hierarchy) if mermaid else as_text(hierarchy))
 
 
 def totals(hierarchy: Hierarchy) -> tuple[int, int, int]:

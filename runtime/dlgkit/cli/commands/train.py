@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 
 from dlgkit.cli.arguments import spec_argument
+from dlgkit.cli.curves import learning_curves
+from dlgkit.cli.plots import plot_curves, plot_option
 from dlgkit.cli.training import json_option, progress_line, seed_option, show_progress
 from dlgkit.hierarchy import cached_policy_path, compile_spec
 from dlgkit.learning import Training, train
@@ -33,6 +35,7 @@ from dlgkit_dsl import load_spec
     help="`paper` is HSMQ-learning with policy switching, with its published settings.",
 )
 @click.option("--style", metavar="NAME", help="Keep to one style, with no switching.")
+@plot_option
 @json_option
 def command(
     path: Path,
@@ -41,6 +44,7 @@ def command(
     seed: int,
     method: str,
     style: str | None,
+    plot: Path | None,
     as_json: bool,
 ) -> None:
     """Learn a policy from simulated users."""
@@ -55,6 +59,8 @@ def command(
     if saved is not None:
         training.policy.save(saved)
     click.echo(json.dumps(as_data(training, saved)) if as_json else as_text(training, saved))
+    if plot:
+        plot_curves(hierarchy.spec.name, training.curve, plot)
 
 
 def as_data(training: Training, saved: Path | None) -> dict[str, object]:
@@ -71,5 +77,6 @@ def as_text(training: Training, saved: Path | None) -> str:
     lines = [
         f"Simulated {work}." if training.curve else "This spec leaves nothing to learn.",
         f"Saved the policy to {saved}" if saved else "The policy was not saved. To keep it, add -o POLICY.",
+        *learning_curves(training.curve),
     ]
     return "\n".join(lines)

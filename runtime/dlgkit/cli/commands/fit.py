@@ -1,0 +1,64 @@
+"""`dlg fit`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from dlgkit.cli.arguments import spec_argument
+from dlgkit.cli.logs import read_conversations
+from dlgkit.cli.text import columns
+from dlgkit.learning.fit import WIDEST_INTERVAL, Fit, Rates, fit
+from dlgkit.learning.fit.likelihood import RATES
+from dlgkit_dsl import load_spec
+from dlgkit_dsl.errors import DlgError
+
+
+@click.command("fit")
+@spec_argument
+@click.argument(
+    "logs",
+    metavar="LOG...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+def command(path: Path, logs: tuple[Path, ...]) -> None:
+    """Estimate the simulated user from the logs of `chat` and `serve`, and print a `user` block to paste."""
+    spec = load_spec(path)
+    conversations = read_conversations(logs, spec.name)
+    fitted = fit(spec, conversations)
+    source = (
+        f"conversations: {len(conversations):,}; answers to a question for a slot: {fitted.overall.answers:,}"
+    )
+    if not fitted.overall.estimates:
+        raise DlgError(
+            f"There is too little data to estimate any rate ({source}). Log some hundreds of answers."
+        )
+    styles = dict(fitted.by_style) if len(fitted.by_style) > 1 else {}
+    rows = {"all styles": fitted.overall, **styles}
+    table = columns([("", "answers", *RATES), *(row(name, rates) for name, rates in rows.items())])
+    notes = [f"Fitted to logs ({source}), with 95% intervals.", *table.splitlines()]
+    if any(len(rates.estimates) < len(RATES) for rates in rows.values()):
+        notes.append(
+            f"? is too little data: an interval wider than {WIDEST_INTERVAL}. Such a rate is left out below,"
+        )
+        notes.append("so a style takes the rate for all styles, and that falls back on the default.")
+    click.echo("\n".join([*(f"# {note}" for note in notes), *block(fitted, styles)]))
+
+
+def row(name: str, rates: Rates) -> tuple[str, ...]:
+    cells = {rate: f"{it.value:.2f} ({it.low:.2f}–{it.high:.2f})" for rate, it in rates.estimates.items()}
+    return (name, f"{rates.answers:,}", *(cells.get(rate, "?") for rate in RATES))
+
+
+def block(fitted: Fit, styles: dict[str, Rates]) -> Iterator[str]:
+    yield "user fitted"
+    yield from (f"  {setting}" for setting in settings(fitted.overall))
+    if fitted.informative is not None:
+        yield f"  confidence {'informative' if fitted.informative else 'uninformative'}"
+    yield from (f"  with {style}: {', '.join(settings(it))}" for style, it in styles.items() if it.estimates)
+
+
+def settings(rates: Rates) -> list[str]:
+    return [f"{rate} {estimate.value:.2f}" for rate, estimate in rates.estimates.items()]

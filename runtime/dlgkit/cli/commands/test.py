@@ -1,0 +1,126 @@
+"""`dlg test`."""
+
+import datetime as dt
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+from attrs import evolve
+
+from dlgkit.cli.arguments import spec_argument
+from dlgkit.cli.loading import policy_option
+from dlgkit.cli.narration import Narrator
+from dlgkit.cli.text import inert, log_to_stderr
+from dlgkit.cli.training import policy_for
+from dlgkit.conversation.bot import Bot
+from dlgkit.conversation.kit import Kit
+from dlgkit.conversation.scripts import run_script
+from dlgkit.hierarchy import Policy, compile_spec
+from dlgkit.learning.verify import STEPS, Fault, Finding, verify
+from dlgkit_dsl import load_spec
+from dlgkit_dsl.diagnostics import Diagnostic
+from dlgkit_dsl.rendering import render
+
+COLOURS = {"passed": "green", "proved": "green", "FAILED": "red", "unproved": "yellow"}
+RULES_HINT = "Look at the `never` and `always` rules that apply there."
+HINTS = {
+    Fault.NO_ACTION: RULES_HINT,
+    Fault.NO_WAY_ON: f"{RULES_HINT} If none is to blame, see `dlg explain`.",
+}
+NOT_PROVED = 3
+
+
+@click.command("test")
+@spec_argument
+@policy_option
+@click.option(
+    "--hooks",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A Python file of stand-ins, used instead of the spec's hooks. Default: the real hooks run.",
+)
+@click.option(
+    "--now",
+    type=click.DateTime(["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"]),
+    metavar="DATE[THH:MM]",
+    help="Pin the clock, as in 2030-01-31T09:00.",
+)
+@click.option(
+    "--steps",
+    type=click.IntRange(min=1),
+    default=STEPS,
+    show_default=True,
+    help="The most that a search tries.",
+)
+def command(path: Path, policy: Path | None, hooks: Path | None, now: dt.datetime | None, steps: int) -> None:
+    """Run a spec's tests, then verify its policy by exhaustive search.
+
+    Exits 1 if anything fails, and 3 if nothing does but a search was cut short.
+    """
+    log_to_stderr("%(message)s")
+    spec = load_spec(path)
+    chosen = policy_for(compile_spec(spec), policy)
+    failed = 0
+    if spec.scripts:
+        failed = run_scripts(Bot(Kit(evolve(spec, hooks=hooks or spec.hooks), chosen, {}, None)), now)
+    findings = [show_finding(finding) for finding in verify(chosen, steps)]
+    violated = show_violations(chosen, findings)
+    proved = all(finding.proved for finding in findings)
+    tests = (
+        f"{len(spec.scripts) - failed} of {len(spec.scripts)} tests passed." if spec.scripts else "No tests."
+    )
+    click.echo(f"\n{tests} {conclusion(violated, proved)}")
+    raise click.exceptions.Exit(1 if failed or violated else 0 if proved else NOT_PROVED)
+
+
+def conclusion(violated: bool, proved: bool) -> str:
+    if violated:
+        return "The policy has faults."
+    if proved:
+        return "The policy is verified: no dead end, no endless loop, no call without its go-ahead."
+    return "No fault was found, but a search was cut short, so nothing is proved of it. Try more --steps."
+
+
+def show_outcome(outcome: str, subject: str) -> None:
+    click.echo(f"{click.style(outcome.ljust(8), fg=COLOURS[outcome])}  {inert(subject)}")
+
+
+def show_problem(problem: Diagnostic, heading: str, transcript: Iterable[str]) -> None:
+    click.echo(f"\n{render([problem])}\n  {heading}")
+    click.echo(textwrap.indent(inert("\n".join(transcript)), "    "))
+
+
+def run_scripts(bot: Bot, now: dt.datetime | None) -> int:
+    failed = 0
+    for script in bot.spec.scripts:
+        failure = run_script(bot, script, now)
+        show_outcome("FAILED" if failure else "passed", script.title)
+        if failure:
+            failed += 1
+            problem = Diagnostic(failure.span, f"The test stops here: {failure.found}")
+            show_problem(problem, "The conversation:", failure.transcript)
+            click.echo()
+    return failed
+
+
+def show_finding(finding: Finding) -> Finding:
+    outcome = "FAILED" if finding.violation else "proved" if finding.proved else "unproved"
+    place = finding.place
+    name = f"the frame {place.name} ({', '.join(place.slots)})" if place.parent else f"the task {place.name}"
+    show_outcome(outcome, f"{name}: {finding.states:,} states{', cut short' * (outcome == 'unproved')}")
+    return finding
+
+
+def show_violations(policy: Policy, findings: Iterable[Finding]) -> bool:
+    """A fault in a frame may be found by the search of its task too, so the best story of each is shown."""
+    found = [(it.task, it.violation) for it in findings if it.violation]
+    ranked = sorted(found, key=lambda pair: (pair[1].certain, -len(pair[1].story)))
+    for task, violation in {(it.place, it.fault): (task, it) for task, it in ranked}.values():
+        place, fault = violation.place, violation.fault
+        problem = Diagnostic(place.part.span, f"In `{place.name}`, {fault.value}.", HINTS.get(fault, ""))
+        lines = list(Narrator(policy.hierarchy.tasks[task], {}).tell(violation.story))
+        heading = "The shortest conversation that shows it:"
+        if not violation.certain:
+            heading = "It needs a state that only an unusual history, or none, may lead to:"
+        show_problem(problem, heading, lines or ["(it happens before a word is said)"])
+    return bool(found)

@@ -1,0 +1,106 @@
+"""`--plot`: learning curves and comparisons, drawn with matplotlib."""
+
+import importlib.util
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from dlgkit.cli.curves import by_task
+from dlgkit.learning import Point, Score
+from dlgkit_dsl.errors import DlgError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FORMATS = (".png", ".svg", ".pdf")
+MEASURES = {
+    "reward": "Reward",
+    "actions": "Actions",
+    "turns": "Turns that the user hears",
+    "success": "Success, %",
+}
+Z_95 = 1.96
+OURS, OTHERS = "tab:blue", "dimgray"
+
+
+def check_drawable(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+    """Refuse before the work, not after it."""
+    if path is not None:
+        if importlib.util.find_spec("matplotlib") is None:
+            raise DlgError("--plot needs matplotlib. Install it with: pip install 'dlgkit[plot]'")
+        if path.suffix.lower() not in FORMATS:
+            raise click.BadParameter(f"its name must end in one of {', '.join(FORMATS)}.")
+        if not path.parent.is_dir():
+            raise click.BadParameter(f"there is no folder {path.parent}.")
+    return path
+
+
+plot_option = click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=check_drawable,
+    help="Draw the results in this PNG, SVG or PDF file.",
+)
+
+
+def plot_curves(name: str, curve: Sequence[Point], path: Path) -> None:
+    figure = new_figure(f"Learning {name}: means for a dialogue, with 95% intervals", height=3.4)
+    for axes, (measure, title) in zip(figure.subplots(1, len(MEASURES)), MEASURES.items(), strict=True):
+        for task, points in by_task(curve).items():
+            dialogues = [point.dialogues for point in points]
+            means, margins = zip(*(interval(point.score, measure) for point in points), strict=True)
+            axes.plot(dialogues, means, marker=".", label=task)
+            ends = (
+                [it + sign * margin for it, margin in zip(means, margins, strict=True)] for sign in (-1, 1)
+            )
+            axes.fill_between(dialogues, *ends, alpha=0.15)
+        axes.set(title=title, xlabel="Training dialogues", xscale="log")
+        axes.grid(alpha=0.3)
+    figure.axes[-1].set_ylim(up_to_100(figure.axes[-1].get_ylim()))
+    if len(by_task(curve)) > 1:
+        figure.axes[0].legend()
+    save(figure, path)
+
+
+def plot_scores(name: str, ranked: Sequence[tuple[str, Score]], path: Path) -> None:
+    """The first score is the learned policy's."""
+    title = f"{name}: means of {ranked[0][1].dialogues:,} simulated dialogues, with 95% intervals"
+    figure = new_figure(title, height=1.5 + 0.28 * len(ranked))
+    panels = figure.subplots(1, len(MEASURES), sharey=True)
+    for axes, (measure, title) in zip(panels, MEASURES.items(), strict=True):
+        for place, (_, score) in enumerate(ranked):
+            mean, margin = interval(score, measure)
+            axes.errorbar(mean, place, xerr=margin, fmt="o", capsize=3, color=OTHERS if place else OURS)
+        axes.axvline(interval(ranked[0][1], measure)[0], color=OURS, linewidth=0.8, alpha=0.5)
+        axes.set(title=title, ylim=(len(ranked) - 0.5, -0.5))
+        axes.locator_params(axis="x", nbins=5)
+        axes.grid(alpha=0.3)
+    panels[-1].set_xlim(up_to_100(panels[-1].get_xlim()))
+    panels[0].set_yticks(range(len(ranked)), [label for label, _ in ranked])
+    save(figure, path)
+
+
+def interval(score: Score, measure: str) -> tuple[float, float]:
+    scale = 100 if measure == "success" else 1
+    return scale * getattr(score, measure), scale * Z_95 * score.errors[measure]
+
+
+def up_to_100(limits: tuple[float, float]) -> tuple[float, float]:
+    return min(limits[0], 95), 100.5
+
+
+def new_figure(title: str, height: float) -> "Figure":
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(13, height), layout="constrained")
+    figure.suptitle(title)
+    return figure
+
+
+def save(figure: "Figure", path: Path) -> None:
+    try:
+        figure.savefig(path, dpi=120)
+    except OSError as error:
+        raise DlgError(f"Cannot write the picture {path}: {error.strerror}.") from None

@@ -1,0 +1,82 @@
+"""Logs as they are written, saved again, damaged and read back."""
+
+import json
+
+import pytest
+
+import dlgkit
+from commandline import write_spec
+from dlgkit.cli.logs import LogError, read_conversations
+
+ORDER = """
+    slot size: small | large
+    slot amount: number 1..9999
+    slot pin: pattern "[0-9]{4}"
+    subtask order
+      collect size, amount
+      collect pin
+"""
+
+
+def records_of(bot, *lines):
+    chat = bot.start()
+    return [chat.record, *((chat.send(line), chat.record)[1] for line in lines)]
+
+
+@pytest.fixture
+def lines(tmp_path):
+    bot = dlgkit.load(write_spec(tmp_path, ORDER))
+    pairs = zip(records_of(bot, "large", "3"), records_of(bot, "small, 2", "no"), strict=True)
+    return [json.dumps(record) for pair in pairs for record in pair]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*texts, encoding="utf-8"):
+        paths = [tmp_path / f"{number}.jsonl" for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_bytes(text.encode(encoding))
+        return read_conversations(paths, "bot")
+
+    return read
+
+
+def test_interleaved_conversations_are_told_apart(lines, read):
+    first, second = read("\n".join(lines))
+    assert [list(turn.filled) for turn in first] == [[], ["size"], ["amount"]]
+    assert (second[2].reading, second[2].answer) == (("size", "amount"), False)
+
+
+def test_the_way_a_log_is_saved_or_split_changes_nothing(lines, read):
+    clean = read("\n".join(lines))
+    assert read("\r\n\r\n".join(lines), encoding="utf-8-sig") == clean
+    assert read("\n".join(lines[2:]), "\n".join(lines[:4])) == clean
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:-9], "0.jsonl:6: this line is cut short"),
+        (lambda text: "size,amount\n", "0.jsonl:1: .* not from a dlgkit log"),
+        (lambda text: "[" * 100_000, "not from a dlgkit log"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
+        (lambda text: text.replace('"bot"', '"other"'), "a log of the dialogue 'other', not of 'bot'"),
+        (lambda text: text.replace('"high"', '"empty"'), "0.jsonl:3: this record is damaged"),
+        (lambda text: text.replace('"reading": []', '"reading": [[]]'), "this record is damaged"),
+    ],
+)
+def test_a_damaged_or_foreign_log_is_refused_by_name(lines, read, damage, message):
+    with pytest.raises(LogError, match=message):
+        read(damage("\n".join(lines)))
+
+
+def test_a_log_in_another_encoding_is_refused(lines, read):
+    with pytest.raises(LogError, match="not UTF-8"):
+        read("\n".join(lines), encoding="utf-16")
+
+
+def test_a_secret_stays_out_of_the_log_even_if_it_is_typed_too_soon(tmp_path):
+    bot = dlgkit.load(write_spec(tmp_path, ORDER.replace('{4}"', '{4}"\n      secret')))
+    records = records_of(bot, "large", "2468", "yes", "2468")
+    assert records[-1]["filled"].keys() == {"pin"}
+    assert "2468" not in json.dumps([record | {"conversation": ""} for record in records])
