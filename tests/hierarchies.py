@@ -5,10 +5,11 @@ import textwrap
 from array import array
 from pathlib import Path
 
-from dlgkit.engine.codes import UNTRIED
+from dlgkit.engine.codes import NONE, UNTRIED
 from dlgkit.hierarchy import Policy, Status, compile_spec
 from dlgkit.hierarchy.moves import MoveKind
 from dlgkit.hierarchy.observations import describe_row
+from dlgkit.learning.simulation import dialogue
 from dlgkit_dsl import load_spec
 
 ROOT = Path(__file__).parents[1]
@@ -54,6 +55,14 @@ def set_value(policy, smdp, action, value, observed=None):
 
 def get_value(policy, smdp, action, observed):
     return policy.values["main"][next(cells(policy, smdp, action, observed))]
+
+
+def trace(lab, number):
+    """Play a simulated dialogue as plain Python, pausing after each primitive act."""
+    dialogue.begin(lab, number)
+    while not dialogue.is_over(lab):
+        if dialogue.step(lab) != NONE:
+            yield
 
 
 def summary(move):

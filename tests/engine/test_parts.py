@@ -132,9 +132,10 @@ def test_a_condition_is_tested_again_after_a_correction(start):
     assert summary(run.next()) == "ask a"
     run.fill("a", Status.HIGH)
     run.judge({"a": 2}, {})
-    assert summary(run.next()) == "ask b"
+    assert (run.missing("menu"), summary(run.next())) == (False, "ask b")
     run.fill("a", Status.HIGH)
     run.judge({"a": 8}, {})
+    assert run.missing("menu")
     assert summary(run.next()) == "ask menu"
 
 
@@ -180,6 +181,18 @@ def test_no_policy_can_use_a_value_or_a_row_before_it_is_there(seed):
         comply(run, moves[-1], Status.CONFIRMED)
     names = [f"{move.subtask}.{move.part.name}" for move in moves[:-1] if move.part.name != "greet"]
     assert names[-4:] == ["booking.flights", "terminal.offer", "terminal.acknowledge", "booking.close"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_in_any_order_a_call_waits_even_for_a_frame_that_was_reopened(tmp_path, seed):
+    source = main("in any order", "collect a", "call f", "collect b", "call g", 'say "Both done."')
+    run = Run(reckless(compile_text(tmp_path, source, "a b"), random.Random(seed)), "main")
+    first_call = go_along(run, "call")[-1]
+    run.finish()
+    run.empty("a")
+    moves = go_along(run)
+    assert "a" in [move.asking for move in moves]
+    assert [move.part.name for move in (first_call, *moves[-3:-1])] == ["f", "g", "say"]
 
 
 @pytest.mark.parametrize("seed", range(25))

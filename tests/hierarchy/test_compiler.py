@@ -79,9 +79,9 @@ def test_what_cannot_work_is_refused_by_name(tmp_path, parts, message):
 def test_running_a_policy_needs_neither_numba_nor_numpy():
     script = """if True:
         import sys
-        from hierarchies import example, go_along
-        from dlgkit.hierarchy import Policy, Run
-        go_along(Run(Policy.fallback(example("flight")), "booking"))
+        from dlgkit.hierarchy import Policy, Run, compile_spec
+        from dlgkit_dsl import load_spec
+        Run(Policy.fallback(compile_spec(load_spec("specs/flight.dlg"))), "booking").next()
         assert not {"numba", "numpy"} & set(sys.modules)
     """
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT / "tests", check=True)
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)

@@ -5,9 +5,9 @@ import pytest
 from dlgkit.hierarchy import Policy
 from dlgkit.learning import evaluate
 from dlgkit.learning.simulation.lab import HSMQ
-from dlgkit.learning.simulator import TRAINING, compiled, interpreted, new_lab, new_learner, trace
+from dlgkit.learning.simulator import TRAINING, compiled, interpreted, new_lab, new_learner
 from dlgkit.learning.users import population
-from hierarchies import blank_policy, compile_text, get_value, set_value
+from hierarchies import blank_policy, compile_text, get_value, set_value, trace
 
 PERFECT = "user perfect\n  obey 1\n  extra 0\n  error 0\n"
 ONE_SLOT = """subtask main

@@ -7,7 +7,7 @@ import pytest
 
 from dlgkit.hierarchy import PolicyError, Run, Status
 from dlgkit.learning import baselines, evaluate, simulator, train
-from hierarchies import compile_text, comply, example, get_value, go_along, random_spec, transcript
+from hierarchies import compile_text, comply, example, get_value, go_along, random_spec, trace, transcript
 
 TIERS = ("low", "medium", "high")
 
@@ -88,7 +88,7 @@ def test_a_struggling_user_is_moved_to_guided_questions_and_a_fluent_one_is_not(
     policy = train(example("adaptive")).policy
     lab, moved, people = simulator.testing_lab(policy, "pickup", 0), Counter(), Counter()
     for number in range(1000):
-        styles = [lab.user.style for _ in simulator.trace(lab, number)]
+        styles = [lab.user.style for _ in trace(lab, number)]
         assert styles[0] == 0
         people[lab.user.kind] += 1
         moved[lab.user.kind] += 1 in styles

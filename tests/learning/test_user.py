@@ -5,7 +5,7 @@ import pytest
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy import Policy
 from dlgkit.learning import evaluate, simulator
-from hierarchies import compile_text
+from hierarchies import compile_text, trace
 
 PEOPLE = 3000
 
@@ -23,7 +23,7 @@ def first_answers(tmp_path):
         hierarchy = compile_text(tmp_path, "subtask main\n  collect a, b, c\n" + people, "a b c")
         lab = simulator.testing_lab(Policy.fallback(hierarchy), "main", 0)
         for number in range(PEOPLE):
-            next(simulator.trace(lab, number))
+            next(trace(lab, number))
             held = zip(lab.state.status, lab.user.wrong, strict=True)
             yield "".join("+-"[wrong] if status else "." for status, wrong in held), lab.state.status[0]
 

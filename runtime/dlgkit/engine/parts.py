@@ -21,6 +21,8 @@ def first_open(state: State, subtask: Node) -> int:
 
 def ready(state: State, part: Node) -> bool:
     """Whether a part that is still to do has all that it waits for."""
+    if part.commits and first_open(state, state.task.nodes[part.parent]) != part.index:
+        return False
     for index in part.needs:
         if not settled(state, index):
             return False

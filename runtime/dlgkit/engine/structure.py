@@ -7,6 +7,8 @@ its `end`. A subtask or frame is a table with one row for each observed state an
 
 from attrs import frozen
 
+from dlgkit.engine.codes import NONE
+
 
 @frozen
 class Op:
@@ -83,6 +85,8 @@ class Node:
     """Its condition looks ahead, so it is not tested again after the dialogue has gone past."""
     needs: tuple[int, ...]
     """The siblings that it waits for, where the order is free."""
+    commits: bool
+    """Whether it waits too for every sibling written before it, as a call does."""
     slots: tuple[Slot, ...]
     """Those that a frame collects, a query filters by or a go-ahead names."""
     table: int
@@ -94,22 +98,23 @@ class Node:
     """The first of its parent's choices that start it."""
     styles: tuple[int, ...]
 
-    parts: tuple[int, ...]
-    any_order: bool
-    offer: bool
-    until_filled: bool
-    moves_focus: bool
-    covered: bool
+    # The rest are for subtasks and frames.
+    parts: tuple[int, ...] = ()
+    any_order: bool = False
+    offer: bool = False
+    until_filled: bool = False
+    moves_focus: bool = False
+    covered: bool = False
     """Whether a go-ahead will read back all that it collects."""
-    variables: tuple[Variable, ...]
-    choices: tuple[Choice, ...]
-    which: Choice
+    variables: tuple[Variable, ...] = ()
+    choices: tuple[Choice, ...] = ()
+    which: Choice = Choice(NONE, NONE, NONE, NONE, (), (), 0.0)
     """The act that no policy chooses, for its rewards."""
-    rules: tuple[Rule, ...]
-    latches: Program
+    rules: tuple[Rule, ...] = ()
+    latches: Program = ()
     """What its reward clauses see of the state, read before each action."""
-    states: int
-    offset: int
+    states: int = 0
+    offset: int = 0
     """Where its table starts among the task's values."""
 
 

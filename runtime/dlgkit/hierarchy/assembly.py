@@ -2,13 +2,14 @@
 
 import math
 import zlib
+from bisect import bisect
 from collections.abc import Mapping
 from functools import cached_property
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.structure import Choice, Node, Program, Rule, Slot, Task
+from dlgkit.engine.structure import Node, Program, Rule, Slot, Task
 from dlgkit.hierarchy import limits, ordering
 from dlgkit.hierarchy.actions import Actions, moves_focus
 from dlgkit.hierarchy.observations import Observation, observations
@@ -20,8 +21,6 @@ from dlgkit_dsl.model.expressions import Comparison, Constant, Expression, Logic
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import Value, YesNoType
 from dlgkit_dsl.values import holds, slots_in
-
-NO_CHOICE = Choice(c.NONE, c.NONE, c.NONE, c.NONE, (), (), 0.0)
 
 
 @frozen(eq=False, repr=False)
@@ -62,15 +61,16 @@ def is_sure_to_follow(place: Place, frame: Place) -> bool:
 
 
 class Assembler:
-    def __init__(self, spec: Spec, task: str) -> None:
+    def __init__(self, spec: Spec, task: str, cells_before: int) -> None:
+        self.cells_before = cells_before
         self.outline = outline = Outline(spec, task)
         self.translator = Translator(outline)
         self.guards = ordering.guards(outline)
         self.needs: dict[int, tuple[int, ...]] = {}
         self.columns: dict[int, int] = {}
         self.cells = 0
-        self.observations: list[tuple[Observation, ...]] = []
-        self.rule_sources: list[tuple[m.Rule, ...]] = []
+        self.observations: list[tuple[Observation, ...]] = [()] * len(outline.places)
+        self.rule_sources: list[tuple[m.Rule, ...]] = [()] * len(outline.places)
         self.go_aheads = outline.of_kind(c.GO_AHEAD, c.CALL)
         undone = ordering.dependents(outline)
         self.slots = {name: self._slot(name, undone[name]) for name in outline.slots}
@@ -79,8 +79,9 @@ class Assembler:
         outline, spec = self.outline, self.outline.spec
         task = self._task(tuple(self._node(place) for place in outline.places), fallback)
         facts = tuple(self.translator.facts)
-        given = ((slot.name, slot.default.value) for slot in spec.slots.values() if slot.default)
-        defaults = {name: value for name, value in given if value is not None}
+        used = [*outline.slots, *(name for fact in facts for name in slots_in(fact))]
+        given = {name: spec.slots[name].default for name in used}
+        defaults = {name: it.value for name, it in given.items() if it and it.value is not None}
         return CompiledTask(
             name=outline.places[0].name,
             task=task,
@@ -136,16 +137,9 @@ class Assembler:
 
     def _node(self, place: Place) -> Node:
         part, outline = place.part, self.outline
-        actions = Actions(place, self.translator) if place.kind in (c.FRAME, c.SUBTASK) else None
-        seen = observations(place, self.translator) if actions else ()
-        offset, states = self.cells, math.prod(it.variable.size for it in seen)
-        self.observations.append(seen)
-        self.rule_sources.append(actions.rule_sources if actions else ())
-        if actions:
-            self._plan(place, actions, seen, states)
         table = part.table if isinstance(part, m.Query) else ordering.offered_table(outline, place)
         spoken = [name for name in place.slots if place.kind != c.GO_AHEAD or not self.slots[name].secret]
-        return Node(
+        node = Node(
             index=place.index,
             kind=place.kind,
             parent=place.parent.index if place.parent else c.NONE,
@@ -153,23 +147,35 @@ class Assembler:
             when=self.translator.program(part.when, place.parent or place),
             once=ordering.looks_ahead(outline, place),
             needs=self.needs.get(place.index, ()),
+            commits=place.index in self.needs and ordering.commits(outline, place),
             slots=() if place.kind == c.SAY else tuple(self.slots[name] for name in spoken),
             table=outline.tables.get(table or "", c.NONE),
             guard=self.guards.get(place.index, c.NONE),
             asks=isinstance(part, m.Call) and part.asks,
             column=self.columns.get(place.index, 0),
             styles=tuple(outline.styles[style] for style in place.styles),
+        )
+        return self._as_smdp(node, place) if place.kind in (c.FRAME, c.SUBTASK) else node
+
+    def _as_smdp(self, node: Node, place: Place) -> Node:
+        part, actions = place.part, Actions(place, self.translator)
+        self.observations[place.index] = seen = observations(place, self.translator)
+        self.rule_sources[place.index] = actions.rule_sources
+        offset, states = self.cells, math.prod(it.variable.size for it in seen)
+        self._plan(place, actions, seen, states)
+        return evolve(
+            node,
             parts=tuple(child.index for child in place.children),
             any_order=place.kind == c.SUBTASK and place.subtask.any_order,
             offer=isinstance(part, m.Frame) and part.offer,
             until_filled=isinstance(part, m.Frame) and part.until_filled,
             moves_focus=moves_focus(place),
-            covered=self._is_covered(place),
+            covered=place.kind == c.FRAME and self._is_covered(place),
             variables=tuple(it.variable for it in seen),
-            choices=actions.choices if actions else (),
-            which=actions.which if actions else NO_CHOICE,
-            rules=actions.rules if actions else (),
-            latches=actions.latches if actions else (),
+            choices=actions.choices,
+            which=actions.which,
+            rules=actions.rules,
+            latches=actions.latches,
             states=states,
             offset=offset,
         )
@@ -177,7 +183,7 @@ class Assembler:
     def _plan(self, place: Place, actions: Actions, seen: tuple[Observation, ...], states: int) -> None:
         """Make room for an SMDP's table, and note what its children need to know."""
         self.cells += states * len(actions.choices)
-        limits.check_size(place, seen, len(actions.choices), self.cells)
+        limits.check_size(place, seen, len(actions.choices), self.cells_before + self.cells)
         limits.check_rules(place, actions)
         self.columns |= {choice.part: choice.twin for choice in actions.choices}
         if place.kind == c.SUBTASK and place.subtask.any_order:
@@ -186,8 +192,8 @@ class Assembler:
     def _is_covered(self, frame: Place) -> bool:
         """Whether later go-aheads read back all that it collects, before any call that asks nothing."""
         unread = {name for name in frame.slots if not self.slots[name].secret}
-        for place in self.go_aheads if frame.kind == c.FRAME else ():
-            if place.index > frame.index and is_sure_to_follow(place, frame):
+        for place in self.go_aheads[bisect(self.go_aheads, frame.index, key=lambda it: it.index) :]:
+            if is_sure_to_follow(place, frame):
                 if isinstance(place.part, m.Call):
                     return place.part.asks or not unread
                 unread -= set(place.slots)

@@ -33,7 +33,11 @@ class Hierarchy:
 
 
 def compile_spec(spec: Spec, fallback: Strategy = FALLBACK) -> Hierarchy:
-    return Hierarchy(spec, {task: Assembler(spec, task).assemble(fallback) for task in spec.roots})
+    tasks, cells = {}, 0
+    for name in spec.roots:
+        tasks[name] = Assembler(spec, name, cells).assemble(fallback)
+        cells += tasks[name].task.cells
+    return Hierarchy(spec, tasks)
 
 
 def digest(contents: list[object]) -> str:

@@ -12,8 +12,8 @@ from dlgkit_dsl.model.subtasks import Frame
 
 MAX_TABLE = 1_000_000
 """State-actions in one subtask or frame, with all its styles."""
-MAX_TASK = 10_000_000
-"""State-actions in one task."""
+MAX_SPEC = 50_000_000
+"""State-actions in all."""
 VARIABLES_NAMED = 12
 
 
@@ -27,7 +27,7 @@ def rounded(number: int) -> str:
 
 def check_size(place: Place, seen: tuple[Observation, ...], actions: int, cells_so_far: int) -> None:
     cells = math.prod(it.variable.size for it in seen) * actions
-    if cells <= MAX_TABLE and cells_so_far <= MAX_TASK:
+    if cells <= MAX_TABLE and cells_so_far <= MAX_SPEC:
         return
     largest = sorted(seen, key=lambda it: -it.variable.size)
     factors = [f"{it.name} ({it.variable.size})" for it in largest[:VARIABLES_NAMED]]
@@ -35,7 +35,7 @@ def check_size(place: Place, seen: tuple[Observation, ...], actions: int, cells_
         factors.append(f"{len(largest) - VARIABLES_NAMED} more")
     problem = f"has {rounded(cells)} state-actions, past the limit of {MAX_TABLE:,}"
     if cells <= MAX_TABLE:
-        problem = f"takes its task past the limit of {MAX_TASK:,} state-actions"
+        problem = f"takes the spec past the limit of {MAX_SPEC:,} state-actions"
     raise refusal(
         place.tuning.observe[0].span if place.tuning.observe else place.part.span,
         f"the table of `{place.name}` {problem}: {' × '.join([*factors, f'{actions} actions'])}",

@@ -42,21 +42,28 @@ def sources(outline: Outline, place: Place) -> list[Place]:
     return frames + feeding_queries(outline, place)
 
 
+def commits(outline: Outline, place: Place) -> bool:
+    """Whether it must wait for all that is written before it, even in any order."""
+    return any(it.kind in COMMITTING for it in outline.under(place))
+
+
 def needs_of_children(outline: Outline, subtask: Place) -> dict[int, tuple[int, ...]]:
     """For each part of an `in any order` subtask, the siblings that it waits for."""
     owner = {place.index: child for child in subtask.children for place in outline.under(child)}
     needs: dict[int, set[int]] = {}
-    committing: list[int] = []
+    last_commit: list[int] = []
+    since: list[int] = []
     for child in subtask.children:
         inside = outline.under(child)
         used = (source.index for place in inside for source in sources(outline, place))
-        earlier = list(needs)
         needs[child.index] = waits = {owner[index].index for index in used if index in owner} - {child.index}
-        if any(place.kind in COMMITTING for place in inside):
-            waits.update(earlier)
-            committing.append(child.index)
-        elif any(place.kind == c.SAY or place.part.when is not None for place in inside):
-            waits.update(committing)  # it may speak of a call, or depend on its result
+        if commits(outline, child):
+            waits.update(last_commit, since)
+            last_commit, since = [child.index], []
+            continue
+        since.append(child.index)
+        if any(place.kind == c.SAY or place.part.when is not None for place in inside):
+            waits.update(last_commit)  # it may speak of a call, or depend on its result
     return closed_over(needs, outline)
 
 
@@ -116,10 +123,8 @@ def dependents(outline: Outline) -> dict[str, tuple[int, ...]]:
             for slot in query.slots:
                 direct[slot].append(offer)
     for go_ahead in outline.of_kind(c.GO_AHEAD):
-        for slot in outline.slots:
-            earlier = any(frame.index < go_ahead.index for frame in outline.frames_of.get(slot, ()))
-            if (earlier or slot in go_ahead.slots) and not outline.spec.slots[slot].secret:
-                direct[slot].append(go_ahead)
+        for slot in go_ahead.slots:
+            direct[slot].append(go_ahead)
     return {slot: with_knock_on(direct, slot) for slot in direct}
 
 

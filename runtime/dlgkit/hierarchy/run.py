@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from dlgkit.engine import codes as c
 from dlgkit.engine import edits, stack
+from dlgkit.engine.signals import frame_status
 from dlgkit.engine.state import State, copy_state
 from dlgkit.engine.structure import Slot
 from dlgkit.hierarchy import saving
@@ -108,6 +109,11 @@ class Run:
 
     def status(self, slot: str) -> Status:
         return STATUSES[self._state.status[self._compiled.outline.slots[slot]]]
+
+    def missing(self, slot: str) -> bool:
+        """Whether its frame still has to ask for it."""
+        edits.review(self._state)
+        return frame_status(self._state, self._slot(slot).index) == c.EMPTY
 
     def fill(self, slot: str, status: Status) -> None:
         edits.fill(self._edit(), self._slot(slot), int(status))

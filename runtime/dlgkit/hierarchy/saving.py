@@ -17,7 +17,8 @@ def save(task: CompiledTask, state: State) -> dict[str, Any]:
     """Slots and parts that nothing has happened to are left out."""
     places, slots = task.outline.places, task.slots
     by_slot = zip(slots, state.status, state.said, state.vouchable, state.indifferent, strict=True)
-    by_part = zip(places, state.done, state.focus, state.retries, state.presented, state.failed, strict=True)
+    foci = [focus * (place.kind == c.FRAME) for place, focus in zip(places, state.focus, strict=True)]
+    by_part = zip(places, state.done, foci, state.retries, state.presented, state.failed, strict=True)
     return {
         "task": task.name,
         "layout": task.layout,

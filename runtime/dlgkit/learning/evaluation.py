@@ -31,16 +31,22 @@ def play_together(
             run.result()
 
 
+def tasks_with_choices(hierarchy: Hierarchy) -> list[str]:
+    tasks = hierarchy.tasks.values()
+    return [it.name for it in tasks if any(node.kind == FRAME or node.any_order for node in it.task.nodes)]
+
+
 def evaluate(
     policy: Policy, *, dialogues: int = DIALOGUES, seed: int = 0, backend: Backend | None = None
 ) -> Score:
-    """The dialogues are shared evenly among the spec's tasks."""
+    """The dialogues are shared evenly among the tasks that leave a policy something to choose."""
     backend = backend or compiled()
-    tasks, tallies = policy.hierarchy.tasks, []
+    hierarchy, tallies = policy.hierarchy, []
+    tasks = tasks_with_choices(hierarchy) or list(hierarchy.tasks)
     with ThreadPoolExecutor(SHARDS) as pool:
         for task, count in zip(tasks, shares(dialogues, len(tasks)), strict=True):
             labs = [testing_lab(policy, task, seed) for _ in range(SHARDS)]
-            play_together(pool, [backend(lab) for lab in labs], 0, count, len(tasks[task].slots))
+            play_together(pool, [backend(lab) for lab in labs], 0, count, len(hierarchy.tasks[task].slots))
             tallies += [lab.tally for lab in labs]
     return score(*tallies)
 

@@ -15,7 +15,7 @@ def groupings(node: Node) -> list[Integers]:
     The finest forgets which slot has which status, and the larger counts. The coarsest forgets history too.
     """
     digits: dict[int, list[Integers]] = {c.FRAME_STATUS: [], c.FOCUS: [], c.COUNT: [], c.NONE: []}
-    digits[c.TROUBLE] = digits[c.VOLUNTEERED] = history = []
+    history = digits[c.TROUBLE] = digits[c.VOLUNTEERED] = list[Integers]()
     columns = np.unravel_index(np.arange(node.states), [variable.size for variable in node.variables])
     for variable, digit in zip(node.variables, columns, strict=True):
         alone = variable.program[0].code if len(variable.program) == 1 else c.NONE

@@ -1,7 +1,7 @@
 """Setting up simulated dialogues, and running them compiled or as plain Python."""
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from copy import deepcopy
 from itertools import accumulate
 from typing import Any
@@ -80,14 +80,3 @@ def compiled(on_compile: Callable[[], None] = lambda: None) -> Backend:
         return lambda first, count: kernel(packed.address, first, count)
 
     return backend
-
-
-def trace(lab: Lab, number: int) -> Iterator[int]:
-    """Play one dialogue as plain Python, and pause after each primitive act, which is yielded.
-
-    The lab then holds the state as the user left it, and the move that they answered.
-    """
-    dialogue.begin(lab, number)
-    while not dialogue.is_over(lab):
-        if (act := dialogue.step(lab)) != c.NONE:
-            yield act

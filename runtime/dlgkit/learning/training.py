@@ -10,10 +10,9 @@ from typing import Literal
 
 from attrs import frozen
 
-from dlgkit.engine import codes as c
 from dlgkit.hierarchy import Hierarchy, Policy, PolicyError
 from dlgkit.learning import methods
-from dlgkit.learning.evaluation import SHARDS, play_together, shares, styles_of
+from dlgkit.learning.evaluation import SHARDS, play_together, shares, styles_of, tasks_with_choices
 from dlgkit.learning.scores import Score, score
 from dlgkit.learning.simulation import lab as k
 from dlgkit.learning.simulator import CURVE, Backend, compiled, new_lab, new_learner
@@ -59,10 +58,6 @@ class Training:
     curve: tuple[Point, ...]
 
 
-def has_choices(hierarchy: Hierarchy, task: str) -> bool:
-    return any(node.kind == c.FRAME or node.any_order for node in hierarchy.tasks[task].task.nodes)
-
-
 def train(
     hierarchy: Hierarchy,
     *,
@@ -76,7 +71,7 @@ def train(
     """`dialogues` are shared among the tasks. `style` keeps to one style, with no switching."""
     if style is not None and style not in styles_of(hierarchy):
         raise PolicyError(f"no frame asks in the style {style!r}; there is {', '.join(styles_of(hierarchy))}")
-    tasks = [task for task in hierarchy.tasks if has_choices(hierarchy, task)]
+    tasks = tasks_with_choices(hierarchy)
     first = array("d", [METHODS[method].first_value])
     policy = Policy(
         hierarchy, {task: first * hierarchy.tasks[task].task.cells for task in tasks}, method, style
