@@ -8,7 +8,6 @@ from dlgkit.conversation.agenda import values_for
 from dlgkit.conversation.state import Asks, Choice, Question
 from dlgkit.conversation.task import Task
 from dlgkit.conversation.turn import Turn
-from dlgkit.hierarchy import Status
 from dlgkit.hierarchy.moves import Move, MoveKind
 from dlgkit.language.understanding import Ambiguity
 from dlgkit_dsl.model.spec import Slot
@@ -156,9 +155,5 @@ def _trigger(turn: Turn, task: str) -> str:
 
 def _choice(task: Task, move: Move) -> Choice:
     slots = move.part.slots if isinstance(move.part, Frame) else ()
-    empty = [
-        slot
-        for slot in slots
-        if task.run.status(slot) is Status.EMPTY and not task.kit.spec.slots[slot].default
-    ]
+    empty = [slot for slot in slots if task.run.missing(slot)]
     return Choice(move.kind.value, move.style, move.subtask, empty)
