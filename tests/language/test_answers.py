@@ -55,6 +55,7 @@ def test_nothing_else_is_a_go_ahead(line):
 
 CORRECTIONS = """
     no, 4 -> no seats=4
+    that's right 3 seats -> yes seats=3
     no four -> no seats=4
     no saturday -> no day=06-12
     make it 2 -> no seats=2

@@ -194,6 +194,8 @@ MOMENTS = """
     between 7 and 8 pm -> hour=19:00|hour=20:00
     7-8pm for 2 -> seats=2 hour=19:00|hour=20:00
     seats :: 2-3 -> seats=2|seats=3
+    for 4 for dinner -> seats=4
+    for one night ->
     for 7pm -> hour=19:00
     seats :: at 5 -> hour=17:00
     seats :: about 5 -> seats=5

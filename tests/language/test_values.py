@@ -175,6 +175,9 @@ ORDERS = """
     quantity :: one -> quantity=1
     quantity :: just one please -> quantity=1
     quantity :: twenty one -> invalid quantity
+    topping :: I'm allergic to mushrooms -> not topping=mushroom
+    topping :: what's in the cheese one? ->
+    deliver to 12 Mill Road ->
     I'll be there in 10 minutes ->
 """
 
@@ -297,3 +300,20 @@ def test_settling_whose_value_it_was(_, line, heard):
 def test_settling_which_value_it_was(line, town):
     unclear = Ambiguity("Leeds or Derby", (("origin", "Leeds"), ("origin", "Derby")))
     assert hear(COACH, line, settling=unclear, held={"day": FRIDAY}) == f"origin={town}"
+
+
+FLAT = """
+    slot wifi: yesno
+    slot furnished: yesno
+    slot pickup: date
+      cue "pick up"
+    slot dropoff: date
+      cue "drop off"
+    subtask all
+      collect wifi, furnished, pickup, dropoff
+"""
+
+
+def test_cues_bend_as_words_do():
+    assert hear(FLAT, "unfurnished, with wi-fi") == "furnished=False wifi=True"
+    assert hear(FLAT, "dropping it off on the 14th, I pick it up the 12th") == "dropoff=06-14 pickup=06-12"

@@ -79,6 +79,10 @@ class Cues:
             for end, cues in self._index.at(line.stems, start):
                 light = all(line.small[start:end])
                 yield from (CueHit(start, end, cue, light) for cue in cues)
+            if start + 1 < len(line) and line.tokens[start + 1].gap == "-":  # "wi-fi"
+                (whole,) = self._lexicon.stems([line.words[start] + line.words[start + 1]])
+                cues = self._index.get(whole)
+                yield from (CueHit(start, start + 2, cue, False) for cue in cues if cue.kind != "opposite")
 
 
 def _split(cue: str) -> tuple[str, str, str]:

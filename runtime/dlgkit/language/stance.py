@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dlgkit.language.line import Act
 from dlgkit.language.mentions import Mention, Scene
-from dlgkit_dsl.model.types import ListType, ManyType, YesNoType
+from dlgkit_dsl.model.types import ListType, ManyType, NumberType, YesNoType
 
 _REACH = 7
 _AGAINST = ("negations", "removals")
@@ -95,6 +95,8 @@ def _turns_down(scene: Scene, act: Act, mention: Mention) -> bool:
         return True
     if not all(scene.line.small[act.end : mention.start]):
         return True
+    if _is(scene, mention, NumberType) and act.end == mention.start:
+        return False
     known = [
         (scene.known[slot], option.value) for slot, option in mention.options.items() if slot in scene.known
     ]

@@ -164,8 +164,11 @@ class _Context:
         counts_another = self._before_thing and _says_what_it_counts(slot)
         if self._is_hour() or (not asked and (others_asked or counts_another)):
             return Option(value, HIGH, Needs.CUE)
-        # "Room 12" and "my number is 12" name something.
+        # "Room 12", "my number is 12" and "12 Mill Road" name something.
         named = self._after_noun(line.marks_ending[start].get("naming_links", start)) and not line.joined(end)
+        named = named or (
+            line.joined(end) and bool(scene.unexplained([end])) and line.source(end, end + 1).istitle()
+        )
         unknown_noun = (
             _says_what_it_counts(slot)
             and line.joined(end)

@@ -168,7 +168,7 @@ class ChoiceFinder:
             list(group) for inside, group in itertools.groupby(range(len(line)), in_a_name) if inside
         ):
             words = {line.typed[position] for position in run}
-            everyday = all(map(self._lexicon.is_known, words))
+            everyday = len(run) == 1 and self._lexicon.is_known(line.typed[run[0]])
             rarest = min((self._by_word[word] for word in words), key=len)
             if len(rarest) > 4 * _MOST_TO_ASK_ABOUT or (everyday and len(line) > len(run) + 3):
                 continue

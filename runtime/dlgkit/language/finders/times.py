@@ -141,6 +141,8 @@ def _read(scene: Scene, start: int, end: int, fields: Fields, *, sure: bool) -> 
         later = now.hour * 60 + now.minute + fields.get("ahead", 1) * fields["minutes"]
         return _Said(start, end, (later % _DAY,), Needs(not sure))
     part, first, last = _touching_part(line, start, end)
+    if not sure and last == end + 1 and part not in _PARTS[:2]:  # "1 night" and "2 lunches" are counts
+        return None
     if not (sure or part or line.ends_phrase(end) or _day_follows(line, end)):
         return None
     if not (sure or last > end or line.follows("time_leads", start)) and _is_one(line, start, end):

@@ -146,7 +146,13 @@ class _Owners:
         if previous is None or previous.slot != slot:
             return False
         again = isinstance(value, str) and value == previous.option.value
-        alternative = self._scene.line.has("or", range(previous.end, mention.start))
+        line = self._scene.line
+        between = (
+            previous.cued
+            and line.linked(previous.end, mention.start, "and")
+            and line.follows("range_starts", previous.start)
+        )
+        alternative = between or line.has("or", range(previous.end, mention.start))
         return again or alternative or corrects(self._scene, previous, mention)
 
     def _in_turn(self, slots: Sequence[str], waiting: int) -> bool:

@@ -50,7 +50,9 @@ def _agrees(scene: Scene, act: Act) -> bool:
     if "yes" in act.roles and (not others or (len(before) == 1 and not after)):  # "levo sim"
         return True
     subject = 0 < len(others) <= 2 and line.follows("pointers", others[0]) and not line.small[others[0]]
-    alone = line.ends_phrase(act.end) and act.end not in scene.mention_at
+    alone = line.ends_phrase(act.end)
+    if after and act.end in scene.mention_at:  # "that's right 2 seats", but not "a good Friday"
+        alone = bool(before) and not line.follows("articles", act.start)
     return "approvals" in act.roles and alone and (subject or not others)
 
 
