@@ -1,0 +1,69 @@
+"""From a spec's `kind`, `vocabulary`, `room`, `device` and `ranker` declarations to its domain model."""
+
+from collections.abc import Mapping
+from typing import get_args
+
+from dlgkit_dsl.checking.names import Names
+from dlgkit_dsl.checking.types import TypeReader
+from dlgkit_dsl.diagnostics import Problems
+from dlgkit_dsl.domain.concepts import Concepts
+from dlgkit_dsl.domain.frames import role_frames
+from dlgkit_dsl.domain.kinds import KindReader
+from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Ranker, Room
+from dlgkit_dsl.domain.nesting import by_name, chain
+from dlgkit_dsl.domain.quantities import QuantityReader
+from dlgkit_dsl.model.spec import Language
+from dlgkit_dsl.syntax.trees import Node, texts_of
+
+
+__all__ = ["read_domain", "role_frames"]
+
+
+def read_domain(declarations: list[Node], language: Language, problems: Problems) -> DomainModel:
+    """Mistakes go to `problems`, and the model has what could be read."""
+    names = Names(declarations, problems)
+    kinds = _kinds(names, TypeReader(names), language.name)
+    places = by_name(names.all("room"), "room", problems)
+    rooms = {name: _room(name, places, problems) for name in places}
+    written = by_name(names.all("device"), "device", problems)
+    devices = {name: _device(node, kinds, rooms, problems) for name, node in written.items()}
+    return DomainModel(kinds, rooms, devices, _ranker(names))
+
+
+def _kinds(names: Names, types: TypeReader, language: str) -> dict[str, Kind]:
+    problems = names.problems
+    concepts = Concepts(problems)
+    for vocabulary in names.all("vocabulary"):
+        if vocabulary.children[0] == language:
+            concepts.add_entries(vocabulary)
+    nodes = by_name(names.all("kind"), "kind", problems)
+    reader = KindReader(nodes, QuantityReader(types, concepts, problems), concepts, problems)
+    for ancestry in sorted((chain(name, nodes, "kind", problems) for name in nodes), key=len):
+        reader.read(ancestry)
+    if not problems.failed:
+        concepts.report_strays()
+    return {name: reader.kinds[name] for name in nodes}
+
+
+def _room(name: str, places: Mapping[str, Node], problems: Problems) -> Room:
+    word, synonyms, _ = places[name].children
+    return Room(name, texts_of(synonyms), *chain(name, places, "room", problems)[1:2], span=word.span)
+
+
+def _device(node: Node, kinds: Mapping[str, Kind], rooms: Mapping[str, Room], problems: Problems) -> Device:
+    name, synonyms, kind, room = node.children
+    if kind not in kinds:
+        hint = "" if kinds else "For the built-in kinds, add `use appliances`."
+        problems.unknown(kind, "kind", kinds, hint)
+    if room and room not in rooms:
+        problems.unknown(room, "room", rooms, f"Declare it with `room {room}`.")
+    return Device(str(name), str(kind), room and str(room), texts_of(synonyms), span=name.span)
+
+
+def _ranker(names: Names) -> Ranker:
+    rankers: tuple[Ranker, ...] = get_args(Ranker)
+    if node := names.only(names.all("ranker")):
+        if node.children[0] in rankers:
+            return rankers[rankers.index(node.children[0])]
+        names.problems.unknown(node.children[0], "ranker", rankers)
+    return rankers[0]
