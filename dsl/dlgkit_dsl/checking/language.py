@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from dlgkit_dsl.checking.sources import Sources
 from dlgkit_dsl.diagnostics import Problems, one_of, suggest
@@ -16,6 +16,7 @@ from dlgkit_dsl.syntax.trees import Node, Word, text_of, texts_of
 WORDING = ("phrase", "words", "style")
 STYLE_HOLES = ("question", "example", "examples")
 ENGLISH = GRAMMARS / "en.dlg"
+PORTUGUESE = GRAMMARS / "pt.dlg"
 
 HOLE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 """A doubled brace, a hole with its name, or a lone brace."""
@@ -36,7 +37,7 @@ class Wording:
     def add(self, declarations: Iterable[Node]) -> None:
         for node in declarations:
             name, content = node.children
-            self.declared[node.data][name] = name
+            self.declared[node.data][str(name)] = name
             if node.data == "words":
                 self.words[str(name)] = self.words.get(name, ()) + texts_of(content)
             elif node.data == "phrase":
@@ -73,7 +74,10 @@ def check_translation(declarations: list[Node], sources: Sources, at: Span) -> W
     """Hold a language against English, which is returned. A word list that it lacks is merely empty."""
     english, own = read_language_file(ENGLISH, sources, at), Wording("")
     own.add(declarations)
-    check_overrides(declarations, english, sources.problems)
+    # A phrase may have holes that English has no use for, such as an article that agrees with its noun.
+    other = read_language_file(PORTUGUESE, sources, at).phrases
+    both = {name: text + other.get(name, "") for name, text in english.phrases.items()}
+    check_overrides(declarations, evolve(english, phrases=both), sources.problems)
     _check_complete("phrase", own.phrases, english.phrases, at, sources.problems)
     _check_complete("style", own.styles, english.styles, at, sources.problems)
     return english
