@@ -61,6 +61,7 @@ CORRECTIONS = """
     make it 2 -> no seats=2
     yes but not tomorrow -> no hedged not day=06-11
     yes, but from Ely -> no hedged origin=Ely
+    yes, any connection -> yes
     ok, 5 seats -> no hedged seats=5
     yes, at 5pm -> yes hedged hour=17:00
     yes but hurry -> hedged
@@ -112,6 +113,7 @@ def test_answers_to_what_should_change(_, line, heard):
 
 def test_corrections_beside_an_answer():
     assert hear(COACH, "tomorrow, and actually from Ely", "day", held=TRIP) == "day=06-11 origin=Ely"
+    assert hear(HOTEL, "no, 3 adults", "name", held={"adults": 2}) == "adults=3"
     assert hear(COACH, "for 8", "hour", held=TRIP) == "hour=08:00"
     assert (
         hear(HOTEL, "swap the cot for parking", held={"extras": ["cot"]}) == "extras=parking not extras=cot"

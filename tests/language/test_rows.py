@@ -66,6 +66,8 @@ ON_OFFER = """
     the cheapest -> venue=Casa Verde
     the earliest one -> venue=Second Helping
     olive tree -> venue=Olive Tree
+    8 pm -> venue=Olive Tree
+    3 am -> hour=03:00
     1 or 2 -> venue=The Blue Door|venue=Casa Verde
     greek -> cuisine=greek
     italian instead -> cuisine=italian

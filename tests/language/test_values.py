@@ -201,7 +201,7 @@ TEXTS = """
     name :: it's for John O'Neil -> name=John O'Neil
     name :: McKay please -> name=McKay
     note :: it's for Ana -> note=it's for Ana
-    name :: no, 3 adults -> adults=3
+    note :: no parking -> note=no parking
     name :: May -> name=May
     name :: Mr. Friday -> name=Mr. Friday
     name :: my name is Ana de Sá -> name=Ana de Sá
@@ -317,3 +317,12 @@ FLAT = """
 def test_cues_bend_as_words_do():
     assert hear(FLAT, "unfurnished, with wi-fi") == "furnished=False wifi=True"
     assert hear(FLAT, "dropping it off on the 14th, I pick it up the 12th") == "dropoff=06-14 pickup=06-12"
+
+
+@pytest.mark.parametrize(
+    ("line", "grade"), [("a", "A"), ("A-", "A-"), ("a+ please", "A+"), ("A please", "A"), ("it is b", "B")]
+)
+def test_values_of_one_letter_and_a_sign(line, grade):
+    source = 'slot grade: A | "A-" | "A+" | B\nsubtask all\n  collect grade\n'
+    assert hear(source, line, "grade") == f"grade={grade}"
+    assert hear(source, "I have a question", "grade") == ""

@@ -42,8 +42,9 @@ NUMBERED = frozenset(
 
 _WORTH_MENDING = (
     *("numbers", "months", "weekdays", "relative_days", "morning", "afternoon", "night"),
-    *("any", "cancel", "restart", "repeat", "approvals", "objections", "changes", "corrections"),
+    *("any", "cancel", "restart", "repeat", "objections", "changes", "corrections"),
 )
+_SHORTEST_MENDED_YES = 7
 _HELD_DOWN = re.compile(r"(.)\1+")
 
 
@@ -71,6 +72,7 @@ class Lexicon:
         self.known = set().union(*self._words.values())
         """Real words, which are never taken for typos."""
         self.worth_mending = {word for role in _WORTH_MENDING for word in self._words.get(role, ())}
+        self.worth_mending |= {word for word in self._words["approvals"] if len(word) >= _SHORTEST_MENDED_YES}
         self._synonyms: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
         for entry in language.words.get("synonyms", ()):
             group = [words_of(phrase) for phrase in entry.split("|")]

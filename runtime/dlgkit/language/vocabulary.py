@@ -33,7 +33,7 @@ class Vocabulary:
         self.times = TimeFinder(spec.language)
         self.triggers = Triggers(spec, lexicon)
         own = self._cues.words | self.triggers.words
-        self._stems = set(lexicon.stems(list(own)))
+        self._stems = set(lexicon.stems([*own, *lexicon.known]))
         self._speller = Speller(
             {word for word in own | lexicon.worth_mending if len(word) >= _SHORTEST_MENDED}
         )
@@ -42,15 +42,23 @@ class Vocabulary:
         return Line(text, self._lexicon, self._mend)
 
     def _mend(self, word: str) -> str:
+        """Puts right a typo in a cue, a task's phrase or one of the language's own words."""
         lexicon = self._lexicon
         if word in lexicon.known or not word.isalpha():
             return word
         if (calm := lexicon.unstretched(word)) != word:
             return calm
-        if len(word) < _SHORTEST_MENDED or lexicon.is_known(word) or lexicon.stems([word])[0] in self._stems:
+        if (
+            len(word) < _SHORTEST_MENDED
+            or word in self._choices.words
+            or lexicon.stems([word])[0] in self._stems
+        ):
             return word
-        mended = None if word in self._choices.words else self._speller.nearest(word)
-        return mended if mended and mended[0] == word[0] else word
+        near, slips = self._speller.closest(word)
+        if len(near) != 1 or near[0][0] != word[0]:
+            return word
+        # No other word is two slips from "Wednesday", but "connection" is from "correction".
+        return near[0] if slips == 1 or lexicon.markers.get(near[0]) else word
 
     def scene(self, line: Line, situation: Situation, names: Collection[str]) -> Scene:
         """A secret slot is in the scene only when it is asked for."""

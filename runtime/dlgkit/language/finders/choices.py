@@ -66,8 +66,12 @@ class ChoiceFinder:
         self._alike: PhraseIndex[_Entry] = PhraseIndex()
         for words, entry in self._names:
             self._exact.add(words, entry)
-            for other in (*lexicon.synonyms(words), *([("".join(words),)] if len(words) > 1 else [])):
-                self._alike.add(other, entry)
+            if len(words) > 1:
+                self._alike.add(["".join(words)], entry)
+            # The synonym of a synonym strays too far.
+            if (others := lexicon.synonyms(words)) and words == words_of(entry[1]):
+                for other in others:
+                    self._alike.add(other, entry)
 
     @cached_property
     def _by_word(self) -> dict[str, list[tuple[tuple[str, ...], _Entry]]]:
@@ -85,30 +89,28 @@ class ChoiceFinder:
         return dict(entries)
 
     def find(self, scene: Scene) -> Iterator[Mention]:
-        matches = [
-            match
-            for way in (self._whole_names, self._other_names, self._initials)
-            for match in way(scene.line)
-        ]
-        matches = [
-            match for match in matches if any(slot in scene.slots for slot in self._slots[match.entry[0]])
-        ]
+        line = scene.line
+        whole = [*self._whole_names(line), *self._other_names(line), *self._initials(line)]
+        whole = [match for match in whole if self._owners(scene, match)]
         by_span = defaultdict(list)
-        for match in (*matches, *self._parts_of_names(scene, matches)):
+        for match in (*whole, *self._parts_of_names(scene, whole)):
             by_span[match.start, match.end].append(match)
-        for (start, end), rivals in by_span.items():
-            best = max(match.confidence for match in rivals)
-            options, values = {}, defaultdict(set)
-            for _, _, (key, value), confidence, needs in rivals:
-                if confidence == best:
-                    values[key].add(value)
-                    slots = filter(scene.slots.__contains__, self._slots[key])
-                    options.update(
-                        dict.fromkeys(slots, Option(value, HIGH if best == _INFLECTED else best, needs))
-                    )
-            unclear = sorted(*values.values()) if len(values) == 1 else []
+        for (start, end), matches in by_span.items():
+            best = _best(line, matches)
+            options = {
+                slot: Option(
+                    match.entry[1], HIGH if match.confidence > MEDIUM else match.confidence, match.needs
+                )
+                for match in best
+                for slot in self._owners(scene, match)
+            }
+            entries = sorted({match.entry for match in best})
+            one_list = len(entries) > 1 and entries[0][0] == entries[-1][0]
             if options:
-                yield ChoiceMention(start, end, options, rivals=unclear if len(unclear) > 1 else ())
+                yield ChoiceMention(start, end, options, rivals=[name for _, name in entries if one_list])
+
+    def _owners(self, scene: Scene, match: _Match) -> list[str]:
+        return [slot for slot in self._slots[match.entry[0]] if slot in scene.slots]
 
     def _respell(self, word: str) -> list[tuple[str, float]]:
         """The lists' words that this one may stand for, and how surely."""
@@ -156,29 +158,28 @@ class ChoiceFinder:
         """ "Kestrel" for "Kestrel Coaches": a run of words that are all in the names of just a few values."""
         line = scene.line
         used = {position for match in whole for position in range(match.start, match.end)}
-
-        def in_a_name(position: int) -> bool:
-            return (
-                line.typed[position] in self.words
-                and position not in used
-                and bool(scene.unexplained([position]))
-            )
-
-        for run in (
-            list(group) for inside, group in itertools.groupby(range(len(line)), in_a_name) if inside
-        ):
-            words = {line.typed[position] for position in run}
-            everyday = len(run) == 1 and self._lexicon.is_known(line.typed[run[0]])
+        free = set(scene.unexplained(at for at, word in enumerate(line.typed) if word in self.words)) - used
+        for start in sorted(position for position in free if position - 1 not in free):
+            end = next(position for position in itertools.count(start) if position not in free)
+            words = set(line.typed[start:end])
+            everyday = len(words) == 1 and self._lexicon.is_known(line.typed[start])
             rarest = min((self._by_word[word] for word in words), key=len)
-            if len(rarest) > 4 * _MOST_TO_ASK_ABOUT or (everyday and len(line) > len(run) + 3):
+            if len(rarest) > 4 * _MOST_TO_ASK_ABOUT or (everyday and len(line) > 4):
                 continue
-            fitting = {entry: set(name) - words for name, entry in rarest if words.issubset(name)}
+            fitting = {entry: list(set(name) - words) for name, entry in rarest if words.issubset(name)}
             for entry, left_out in fitting.items() if len(fitting) <= _MOST_TO_ASK_ABOUT else ():
-                obvious = not everyday and self._labels[entry[0]].issuperset(
-                    self._lexicon.stems(list(left_out))
-                )
-                if obvious or line.ends_phrase(run[-1] + 1) or run[-1] + 1 in scene.hits_from:
-                    yield _Match(run[0], run[-1] + 1, entry, MEDIUM, Needs(not obvious))
+                obvious = not everyday and self._labels[entry[0]].issuperset(self._lexicon.stems(left_out))
+                if obvious or line.ends_phrase(end) or end in scene.hits_from:
+                    yield _Match(start, end, entry, MEDIUM, Needs(not obvious))
+
+
+def _best(line: Line, matches: Sequence[_Match]) -> list[_Match]:
+    """The surest. Of values that differ only in accents or signs, such as "A" and "A-", the one typed."""
+    surest = max(match.confidence for match in matches)
+    best = [match for match in matches if match.confidence == surest]
+    typed = line.source(best[0].start, best[0].end) + line.gap_after(best[0].end - 1).rstrip(" .,!?")
+    as_typed = [match for match in best if match.entry[1].casefold() == typed.casefold()]
+    return as_typed if as_typed and len({match.entry[0] for match in best}) == 1 else best
 
 
 def _needs(line: Line, start: int, end: int, meant: str, confidence: float) -> Needs:
@@ -188,13 +189,10 @@ def _needs(line: Line, start: int, end: int, meant: str, confidence: float) -> N
         return Needs.NOTHING
     if confidence <= MEDIUM:
         return Needs(not (confidence > LOW and len(word) >= _SAFE_TYPO_LENGTH and word[0] == meant[0]))
-    shouted = len(word) > 1 and line.source(start, end).isupper() and not line.text.isupper()
-    everyday = line.small[start] or start in line.act_at or word.isdecimal()
-    if (
-        everyday
-        and not shouted
-        and not word.isdecimal()
-        and len(line.clauses[start]) > (1 if len(word) <= 2 else 3)
-    ):
-        return Needs.CUE if line.joined(end) or len(word) > 2 else Needs.INVITATION
-    return Needs(everyday and not (shouted and start not in line.act_at))
+    if word.isdecimal() or not (line.small[start] or start in line.act_at):
+        return Needs(word.isdecimal())
+    if len(word) > 1 and line.source(start, end).isupper() and not line.text.isupper():
+        return Needs(start in line.act_at)
+    before, after = line.beside(start, end)
+    stands_out = len(before) + len(after) < 3 and line.ends_phrase(end)
+    return Needs.INVITATION if stands_out or (len(word) <= 2 and not after) else Needs.CUE

@@ -23,15 +23,14 @@ class Pick(NamedTuple):
     confidence: float = HIGH
 
 
-def by_place(scene: Scene, rows: Sequence[Row]) -> Pick | None:
+def by_place(scene: Scene, rows: Sequence[Row], in_times: set[int]) -> Pick | None:
     """ "The second", "number 2", "2", "the last one". A place past the end picks no row."""
     line, places = scene.line, {}
     for number in line.numbers.values():
         span = range(number.start, number.end)
-        if isinstance(number.value, int) and _is_place(
-            scene, number.start, number.end, ordinal=number.ordinal
-        ):
-            places[span] = number.value
+        free = isinstance(number.value, int) and number.start not in in_times
+        if free and _is_place(scene, number.start, number.end, ordinal=number.ordinal):
+            places[span] = int(number.value)
     for start, marks in enumerate(line.marks):
         if (mark := marks.get("last_row")) and line.ends_phrase(mark.end):
             places[range(start, mark.end)] = len(rows)
@@ -116,6 +115,21 @@ def by_label(line: Line, rows: Sequence[Row], labels: Sequence[str]) -> Pick | N
     return Pick(
         [row for name, row in found if name == longest], frozenset(range(start, start + len(longest)))
     )
+
+
+def by_time(rows: Sequence[Row], times: Mapping[range, set[dt.time]]) -> Pick | None:
+    for span, readings in list(times.items())[:1]:
+        if picked := [row for row in rows if not readings.isdisjoint(_times(row))]:
+            return Pick(picked, frozenset(span))
+    return None
+
+
+def by_pointing(scene: Scene, rows: Sequence[Row]) -> Pick | None:
+    """ "That one", where there is only one."""
+    for start, marks in enumerate(scene.line.marks if len(rows) == 1 else ()):
+        if "this_row" in marks and not negation_before(scene, start):
+            return Pick(rows, frozenset(range(start, marks["this_row"].end)))
+    return None
 
 
 def by_extreme(scene: Scene, rows: Sequence[Row]) -> Pick | None:

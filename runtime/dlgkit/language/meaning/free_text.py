@@ -18,20 +18,35 @@ def cued_texts(scene: Scene, others: Sequence[Mention]) -> Iterator[Mention]:
         if hit.start < free or not isinstance(scene.slots[hit.cue.slot].type, TextType):
             continue
         start = _after_cue(scene, hit)
-        if start is None or start == len(line) or start in line.numbers or negation_before(scene, hit.start):
+        if start is None or not _can_open(scene, start, hit) or negation_before(scene, hit.start):
             continue
         end = start + 1
         while _runs_on(scene, end) and not (end in starts and (line.small[end - 1] or end in line.numbers)):
             end += 1
         free = end
-        while (
-            end > start and (line.small[end - 1] or end - 1 in line.act_at) and not _capital(scene, end - 1)
-        ):
+        while end > start and _is_filler(scene, end - 1):
             end -= 1
-        if end > start and not (line.small[start] and not _capital(scene, start) and hit.light):
-            yield Mention(
-                start, end, {hit.cue.slot: Option(line.source(start, end), MEDIUM if hit.light else HIGH)}
-            )
+        if end > start:
+            option = Option(line.source(start, end), MEDIUM if hit.light else HIGH)
+            yield Mention(start, end, {hit.cue.slot: option})
+
+
+def _can_open(scene: Scene, start: int, hit: CueHit) -> bool:
+    """ "12 Mill Road" can be a text, but "under 20 euros" and "to be honest" hold none."""
+    line = scene.line
+    if number := line.numbers.get(start):
+        return (
+            line.joined(number.end) and not line.marks[number.end] and bool(scene.unexplained([number.end]))
+        )
+    return (
+        start < len(line)
+        and not line.starts("currencies", start)
+        and not (hit.light and _is_filler(scene, start))
+    )
+
+
+def _is_filler(scene: Scene, position: int) -> bool:
+    return (scene.line.small[position] or position in scene.line.act_at) and not _capital(scene, position)
 
 
 def corrected_text(scene: Scene) -> Iterator[Mention]:
@@ -54,14 +69,12 @@ def _runs_on(scene: Scene, position: int) -> bool:
     line = scene.line
     if position == len(line):
         return False
-    short = (len(line.words[position - 1]) <= 3 and _capital(scene, position - 1)) or len(
-        line.words[position - 1]
-    ) == 1
-    if not line.joined(position):
-        return short and line.tokens[position].gap.strip() == "."
-    return not (
-        line.starts("and", position) and position + 1 < len(line) and not _capital(scene, position + 1)
-    )
+    if line.joined(position):
+        last = position + 1 == len(line)
+        return not line.starts("and", position) or last or _capital(scene, position + 1)
+    letters = len(line.words[position - 1])
+    shortened = letters == 1 or (letters <= 3 and _capital(scene, position - 1))
+    return shortened and line.tokens[position].gap.strip() == "."
 
 
 def _after_cue(scene: Scene, hit: CueHit) -> int | None:
@@ -124,8 +137,8 @@ def _aside_starts(scene: Scene, mentions: Sequence[Mention]) -> int | None:
         if cut == 0 or not line.joined(cut) or line.starts("and", cut):
             rest = [mention for mention in mentions if mention.start >= cut]
             repairs = any(scene.does(at, "corrections", "changes") for at in range(cut, len(line)))
-            repairs = repairs or (cut == 0 and scene.does(0, "no"))
-            negates = any(mention.negated and mention.slot in scene.known for mention in rest)
+            says_no = cut == 0 and scene.does(0, "no")
+            negates = any((says_no or mention.negated) and mention.slot in scene.known for mention in rest)
             cued = any(mention.cued and mention.end - mention.start < len(line) for mention in rest)
             new = all(mention.slot not in scene.known for mention in rest)
             return cut if rest and (repairs or negates or (cued and (new or cut == 0))) else None

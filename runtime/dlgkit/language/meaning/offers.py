@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dlgkit.language.finders import rows as finder
 from dlgkit.language.finders.rows import Pick
 from dlgkit.language.finders.times import TimeFinder
+from dlgkit.language.line import Line
 from dlgkit.language.meaning.findings import Findings
 from dlgkit.language.mentions import Mention, Scene
 from dlgkit.language.stance import negation_before
@@ -13,6 +14,8 @@ from dlgkit.language.understanding import RowQuestion
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import ListType, Row, RowType
+
+_NOT_ASKING = ("changes", "objections", "any", "any_of", "more")
 
 
 class RowTalk(NamedTuple):
@@ -30,18 +33,17 @@ def row_talk(scene: Scene, mentions: Sequence[Mention], clock: TimeFinder) -> Ro
         if not (shown or isinstance(chosen, dict)):
             continue
         everything = situation.found.get(slot.name, ())
-        pick = _among_shown(scene, slot, shown, everything, clock) if shown else None
-        pick = pick or _by_name(scene, slot, everything, mentions)
+        pick = (
+            _among_shown(scene, slot, shown, everything, clock)
+            if shown
+            else _by_name(scene, slot, everything)
+        )
         question = _question(scene, list(chosen if isinstance(chosen, dict) else shown[0]), pick)
         beaten = finder.overlapping(mentions, pick) if pick else []
         if question:
             asking = [each for each in mentions if scene.line.is_question(each.start)]
             # "The first, please. What's its address?" both picks and asks.
-            chooses = (
-                pick
-                and len(scene.line.sentences[min(pick.positions)]) < len(scene.line)
-                and not scene.line.is_question(min(pick.positions))
-            )
+            chooses = pick and _stands_apart(scene.line, min(pick.positions))
             return RowTalk(slot.name, pick if chooses else None, question, [*beaten, *asking])
         # "Italian", with several such rows, narrows the search.
         narrows = pick and len(pick.rows) > 1 and any(_is_listed(scene, each) for each in beaten)
@@ -58,6 +60,10 @@ def take_row(scene: Scene, found: Findings, talk: RowTalk) -> None:
         elif pick.rows:
             text = scene.line.source(min(pick.positions), max(pick.positions) + 1)
             found.ask(text, [(talk.slot, row) for row in pick.rows])
+
+
+def _stands_apart(line: Line, position: int) -> bool:
+    return len(line.sentences[position]) < len(line) and not line.is_question(position)
 
 
 def _is_listed(scene: Scene, mention: Mention) -> bool:
@@ -81,66 +87,46 @@ def _whole_label(scene: Scene, slot: Slot, rows: Sequence[Row]) -> Pick | None:
 def _among_shown(
     scene: Scene, slot: Slot, shown: Sequence[Row], everything: Sequence[Row], clock: TimeFinder
 ) -> Pick | None:
-    line = scene.line
     if labelled := _whole_label(scene, slot, shown):
         return labelled
-    place = finder.by_place(scene, shown)
+    times = {
+        span: each for span, each in clock.readings(scene).items() if not negation_before(scene, span.start)
+    }
+    place = finder.by_place(scene, shown, {at for span in times if len(span) > 1 for at in span})
     if place and place.rows:
         return place
-    if scene.unexplained(range(len(line))) and (off_show := _whole_label(scene, slot, everything)):
-        return off_show
-    times = {
-        span: times for span, times in clock.readings(scene).items() if not negation_before(scene, span.start)
-    }
-    pick = finder.by_extreme(scene, everything or shown) or finder.by_cells(scene, shown, times) or place
-    if pick is None and len(shown) == 1:
-        starts = [
-            at for at in range(len(line)) if line.starts("this_row", at) and not negation_before(scene, at)
-        ]
-        return (
-            Pick(shown, frozenset(range(starts[0], line.marks[starts[0]]["this_row"].end)))
-            if starts
-            else None
-        )
-    return pick
-
-
-def _by_name(scene: Scene, slot: Slot, rows: Sequence[Row], mentions: Sequence[Mention]) -> Pick | None:
-    """A row that is not on show is picked by its whole label, and only from words that are no other value."""
-    if slot.name in scene.situation.offered or not scene.unexplained(range(len(scene.line))):
-        return None
-    pick = _whole_label(scene, slot, rows)
-    return pick if pick and not any(each.cued for each in finder.overlapping(mentions, pick)) else None
-
-
-def _question(scene: Scene, columns: Sequence[str], pick: Pick | None) -> RowQuestion | None:
-    line = scene.line
-    row = pick.rows[0] if pick and len(pick.rows) == 1 else None
-    everywhere, asides = range(len(line)), line.inquiries
-    named = {
-        column: position
-        for column, position in finder.columns_named(line, columns).items()
-        if not (pick and position in pick.positions) and _is_asked_about(scene, position, asides)
-    }
-    if named:
-        return RowQuestion(tuple(named), row)
     return (
-        RowQuestion((), row)
-        if line.has("row_details", everywhere) or (pick and pick.positions & asides)
-        else None
+        _by_name(scene, slot, everything)
+        or finder.by_extreme(scene, everything or shown)
+        or finder.by_cells(scene, shown, times)
+        or finder.by_time(everything, times)
+        or finder.by_pointing(scene, shown)
+        or place
     )
 
 
-def _is_asked_about(scene: Scene, position: int, asides: set[int]) -> bool:
+def _by_name(scene: Scene, slot: Slot, rows: Sequence[Row]) -> Pick | None:
+    """A row that is not on show is picked by its whole label, and only by a line with unknown words."""
+    pick = _whole_label(scene, slot, rows) if scene.unexplained(range(len(scene.line))) else None
+    cued = pick and any(scene.mention_at[at].cued for at in pick.positions & scene.mention_at.keys())
+    return None if cued else pick
+
+
+def _question(scene: Scene, columns: Sequence[str], pick: Pick | None) -> RowQuestion | None:
+    line, picking = scene.line, pick.positions if pick else frozenset()
+    named = finder.columns_named(line, columns)
+    asked = tuple(column for column, at in named.items() if at not in picking and _is_asked_about(scene, at))
+    if asked or line.has("row_details", range(len(line))) or picking & line.inquiries:
+        return RowQuestion(asked, pick.rows[0] if pick and len(pick.rows) == 1 else None)
+    return None
+
+
+def _is_asked_about(scene: Scene, position: int) -> bool:
     """A column's name asks for its cell, unless it comes with a value or a wish to change it."""
-    line, clause = scene.line, scene.line.clauses[position]
-    if position in asides:
+    if position in scene.line.inquiries:
         return True
-    near = range(max(clause.start, position - 8), min(clause.stop, position + 8))
-    if any(
-        at in scene.mention_at or scene.does(at, "changes", "objections", "any", "any_of", "more")
-        for at in near
-    ):
+    near = [at for side in scene.line.beside(position, position + 1) for at in side]
+    if any(at in scene.mention_at or scene.does(at, *_NOT_ASKING) for at in (position, *near)):
         return False
     names_slot = position in scene.hits_from and (scene.situation.changing or bool(scene.acts("no")))
-    return not names_slot and (line.is_question(position) or not scene.unexplained(set(near) - {position}))
+    return not names_slot and (scene.line.is_question(position) or not scene.unexplained(near))
