@@ -1,7 +1,9 @@
 """From a path to a checked spec."""
 
+import gc
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from types import MappingProxyType
 
@@ -37,6 +39,19 @@ class Analysis:
         return bool(self.names.all("dialogue")) or "dialogue" in self.problems.excused
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Checking makes many objects that stay alive, so the garbage collector would only add half again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@uncollected()
 def analyse(path: Path, unsaved: Mapping[Path, str] = MappingProxyType({})) -> Analysis:
     """`unsaved` has, by real path, the text of files that are open in an editor."""
     problems = Problems()

@@ -19,38 +19,43 @@ _COLOURS = {"error": "1;31", "warning": "1;33", "other": "36", "hint": "1"}
 def render(
     diagnostics: Iterable[Diagnostic], sources: Mapping[str, str] | None = None, *, colour: bool = False
 ) -> str:
-    @cache
-    def lines_of(path: str) -> list[str]:
+    return "\n\n".join("\n".join(lines) for lines in map(_Painter(sources or {}, colour).draw, diagnostics))
+
+
+class _Painter:
+    def __init__(self, sources: Mapping[str, str], colour: bool) -> None:
+        self._sources, self._colour = sources, colour
+        self._lines = cache(self._read)
+
+    def draw(self, found: Diagnostic) -> Iterator[str]:
+        place = f"{_printable(str(found.span))}: " if found.span.path else ""
+        yield f"{place}{self._paint(found.level, found.level)}: {_printable(found.message)}"
+        yield from self._marked_source(found)
+        if found.hint:
+            yield f"  {self._paint('Hint', 'hint')}: {_printable(found.hint)}"
+
+    def _marked_source(self, found: Diagnostic) -> Iterator[str]:
+        span, other = found.span, found.other
+        marks = [(span, "^", "", found.level), *([(other.span, "-", other.text, "other")] if other else [])]
+        margin, above = " " * (2 + max(len(str(mark[0].line)) for mark in marks)), None
+        for at, sign, label, role in sorted(marks, key=lambda mark: (mark[0].path != span.path, mark[0])):
+            for source in self._lines(at.path)[at.line - 1 : at.line]:
+                shown, start, length = _excerpt(source, at)
+                if at.path != span.path:
+                    yield f"{margin} in {_printable(at.path)}"
+                if (at.path, at.line, shown) != above:
+                    yield f"{at.line:{len(margin)}} | {shown}".rstrip()
+                above = at.path, at.line, shown
+                yield f"{margin} | {' ' * start}{self._paint(f'{sign * length} {label}'.rstrip(), role)}"
+
+    def _read(self, path: str) -> list[str]:
         try:
-            return ((sources or {}).get(path) or read_text(Path(path), limits.TABLE_BYTES)).split("\n")
+            return (self._sources.get(path) or read_text(Path(path), limits.TABLE_BYTES)).split("\n")
         except FileError:
             return []
 
-    def paint(text: str, role: str) -> str:
-        return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if colour else text
-
-    def draw(found: Diagnostic) -> Iterator[str]:
-        span, other = found.span, found.other
-        yield f"{_place(span)}{paint(found.level, found.level)}: {_printable(found.message)}"
-        marks = [(span, "^", "", found.level), *([(other.span, "-", other.text, "other")] if other else [])]
-        gutter = max(len(str(mark[0].line)) for mark in marks) + 2
-        above = None
-        for at, sign, label, role in sorted(marks, key=lambda mark: (mark[0].path != span.path, mark[0])):
-            if at.line and (source := lines_of(at.path)[at.line - 1 : at.line]):
-                shown, start, length = _excerpt(source[0], at)
-                if at.path != span.path:
-                    yield f"{'':{gutter}} in {_printable(at.path)}"
-                if above != (above := (at.path, at.line, shown)):
-                    yield f"{at.line:{gutter}} | {shown}".rstrip()
-                yield f"{'':{gutter}} | {'':{start}}{paint(f'{sign * length} {label}'.rstrip(), role)}"
-        if found.hint:
-            yield f"  {paint('Hint', 'hint')}: {_printable(found.hint)}"
-
-    return "\n\n".join("\n".join(draw(found)) for found in diagnostics)
-
-
-def _place(span: Span) -> str:
-    return f"{_printable(str(span))}: " if span.path else ""
+    def _paint(self, text: str, role: str) -> str:
+        return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if self._colour else text
 
 
 def _excerpt(line: str, span: Span) -> tuple[str, int, int]:

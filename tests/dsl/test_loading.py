@@ -102,7 +102,7 @@ N, SIZE = SlotValue("n"), SlotValue("size")
             Comparison(">=", Arithmetic("-", N, Arithmetic("*", Constant(1), N)), Constant(-2)),
         ),
         ("day <= 2030-12-25", Comparison("<=", SlotValue("day"), Constant(dt.date(2030, 12, 25)))),
-        ("pay.state is late", Comparison("is", HookResult("pay", "state"), Constant("late"))),
+        ("pay.state is done", Comparison("is", HookResult("pay", "state"), Constant("done"))),
         ("pay is done", Comparison("is", Observable(Signal.PART, "pay"), Constant("done"))),
         (
             "not pay.ok or pay.a and pay.b",

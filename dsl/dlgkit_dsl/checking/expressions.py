@@ -1,6 +1,6 @@
 """Conditions and amounts: resolve their names, and check that what they compare can be compared."""
 
-from typing import Any
+from typing import Any, cast
 
 from attrs import frozen
 
@@ -73,6 +73,8 @@ class ExpressionReader:
 
     def observed(self, node: Syntax) -> Expression:
         """An item of `observe`: an observable, or else a condition."""
+        if node == "slots" and self.scope.frame is not None:
+            return Observable(Signal.SLOTS, span=node.span)
         if isinstance(node, Word) or node.data in ("member", "count"):
             term = self._term(node)
             if term is None or isinstance(term.expression, Observable):
@@ -98,9 +100,7 @@ class ExpressionReader:
                 comparison = self._comparison(node, left, str(sign), right) or _INVALID
                 return Not(comparison, span=node.span) if negated else comparison
         term = self._term(node)
-        if term and (
-            not isinstance(term.kind, YesNoType | None) or term.expression == Observable(Signal.SLOTS)
-        ):
+        if term and not isinstance(term.kind, YesNoType | None):
             hint = f"Compare it with something, as in `{term.text} is ...`."
             if isinstance(term.expression, SlotValue):
                 hint = f"Compare it with a value, or write `{term.text} is not nothing`."
@@ -108,7 +108,7 @@ class ExpressionReader:
         return term.expression if term else _INVALID
 
     def _comparison(self, node: Node, first: Syntax, sign: Any, second: Syntax) -> Comparison | None:
-        if isinstance(first, Word) and first.type != "NAME" and not self._is_plain(second):
+        if isinstance(first, Word) and first.type != "NAME":
             first, sign, second = second, _MIRRORED[sign], first
         left = self._term(first)
         right = left and self._right(second, left)
@@ -123,18 +123,17 @@ class ExpressionReader:
             case SlotValue(slot, str() as column) if isinstance(row := self.names.slot_types[slot], RowType):
                 check_cells(row.table, column, other.kind, term.expression.span, self.names)
 
-    def _is_plain(self, node: Syntax) -> bool:
-        """Whether it is a written value rather than a reference."""
-        return isinstance(node, Word) and not references.is_known(node, self.scope, self.names)
+    def _refers(self, word: Word, left: Kind) -> bool:
+        """Whether a word on the right of a comparison names something, rather than being a value."""
+        if word.type != "NAME" or word in ("nothing", "any") or named_value(word, left) is not None:
+            return False
+        if isinstance(left, Levels | YesNoType) and references.observable(word, self.scope, self.names):
+            return True
+        return self.names.has("slot", word) or isinstance(left, NumberType | DateType | TimeType)
 
     def _right(self, node: Syntax, left: Term) -> Term | None:
         """The right of a comparison is read by the type on its left."""
-        if isinstance(node, Node):
-            return self._term(node)
-        if not self._is_plain(node) and named_value(node, left.kind) is None:
-            return self._term(node)
-        valued = isinstance(left.kind, NumberType | DateType | TimeType)
-        if valued and node.type == "NAME" and node not in ("nothing", "any"):
+        if isinstance(node, Node) or self._refers(node, left.kind):
             return self._term(node)
         allow_any = left.text in self.names.allow_any
         value = constant(node, left.kind, left.text, self.names.problems, allow_any)
@@ -145,22 +144,16 @@ class ExpressionReader:
         value = right.expression.value if isinstance(right.expression, Constant) else ""
         if value is None and (sign != "is" or isinstance(left.expression, Observable)):
             problems.error(node.span, "Only a value can be `nothing`, and only with `is`.")
-        elif left.expression == Observable(Signal.SLOTS):
-            problems.error(node.span, "`slots` can only stand by itself in `observe`.")
         elif not _compatible(left.kind, right.kind):
             kinds = f"`{left.text}` is {describe(left.kind)}, but `{right.text}` is {describe(right.kind)}"
             problems.error(node.span, f"{kinds}, so they cannot be compared.")
         elif sign != "is" and not isinstance(left.kind, NumberType | DateType | TimeType | Levels | None):
-            problems.error(
-                node.span, f"`{left.text}` is {describe(left.kind)}, which has no order.", "Use `is`."
-            )
+            message = f"`{left.text}` is {describe(left.kind)}, which has no order."
+            problems.error(node.span, message, "Use `is`.")
         else:
             if sign == "is" and out_of_range(value, left.kind):
-                problems.warn(
-                    right.expression.span,
-                    f"`{left.text}` is never {right.text}.",
-                    "That is outside its range.",
-                )
+                message = f"`{left.text}` is never {right.text}."
+                problems.warn(right.expression.span, message, "That is outside its range.")
             return True
         return False
 
@@ -178,26 +171,25 @@ class ExpressionReader:
             hint = "Use it after `when`, or join conditions with `and` and `or`."
             self.names.problems.error(node.span, "A value is needed here, not a condition.", hint)
             return None
-        return self._arithmetic(node)
+        return self._minus(node) if node.data == "minus" else self._arithmetic(node)
 
     def _arithmetic(self, node: Node) -> Term | None:
-        *first, sign, second = node.children
-        left = self._number(first[0]) if first else Term(Constant(0), NumberType(), "")
-        right = self._number(second)
+        first, sign, second = node.children
+        left, right = self._number(first), self._number(second)
         if not (left and right):
             return None
         if sign == "/" and right.expression == Constant(0):
             self.names.problems.error(second.span, "This divides by zero.")
-        expression: Expression = Arithmetic(str(sign), left.expression, right.expression, span=node.span)  # type: ignore[arg-type]
-        if (
-            not first
-            and isinstance(right.expression, Constant)
-            and isinstance(right.expression.value, int | float)
-        ):
-            expression = Constant(-right.expression.value, span=node.span)
-        return Term(
-            expression, NumberType(), f"{left.text} {sign} {right.text}" if first else f"-{right.text}"
-        )
+        expression = Arithmetic(cast(Any, str(sign)), left.expression, right.expression, span=node.span)
+        return Term(expression, NumberType(), f"{left.text} {sign} {right.text}")
+
+    def _minus(self, node: Node) -> Term | None:
+        match self._number(node.children[1]):
+            case Term(Constant(int() | float() as value), kind, text):
+                return Term(Constant(-value, span=node.span), kind, f"-{text}")
+            case Term(operand, _, text):
+                return Term(Arithmetic("-", Constant(0), operand, span=node.span), NumberType(), f"-{text}")
+        return None
 
     def _number(self, node: Syntax) -> Term | None:
         """An observable that is true or false counts as 1 or 0."""

@@ -47,8 +47,7 @@ _KINDS: dict[Signal, Kind] = {
 class Use(enum.Enum):
     VALUES = "a `check`, a slot's `when` or an `expect`"
     PROMPT = "a prompt"
-    STATE = "a rule or a part's `when`"
-    OBSERVE = "`observe`"
+    STATE = "`observe`, a rule or a part's `when`"
     REWARD = "a reward"
 
 
@@ -68,14 +67,12 @@ class Scope:
             return f"cannot be used in {self.use.value}, where only values count"
         if signal in OF_A_STEP.values() and self.use is not Use.REWARD:
             return "describes the step just taken, so only a reward can use it"
-        if signal is Signal.SLOTS and self.use is not Use.OBSERVE:
-            return "can only stand by itself in `observe`"
+        if signal is Signal.SLOTS:
+            return "can only stand by itself in a frame's `observe`"
         if signal in _NEEDS_FRAME and self.frame is None and self.use is not Use.REWARD:
             return "is only known inside a frame, on the lines under a `collect` or an `offer`"
         return None
 
 
 def kind_of(signal: Signal, frame: tuple[str, ...]) -> Kind:
-    if signal is Signal.FOCUS:
-        return Levels(frame)
-    return None if signal is Signal.SLOTS else _KINDS.get(signal, YesNoType())
+    return Levels(frame) if signal is Signal.FOCUS else _KINDS.get(signal, YesNoType())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from dlgkit_dsl.checking.literals import Kind
 from dlgkit_dsl.checking.names import Names
-from dlgkit_dsl.checking.observables import COUNTED, SIGNALS, Scope, Use, kind_of
+from dlgkit_dsl.checking.observables import COUNTED, SIGNALS, Scope, kind_of
 from dlgkit_dsl.model.expressions import Expression, HookResult, Observable, Signal, SlotValue
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.types import RowType
@@ -20,17 +20,13 @@ class Term(NamedTuple):
     """How a message calls it."""
 
 
-def is_known(name: Word, scope: Scope, names: Names) -> bool:
-    return names.has("slot", name) or (scope.use is not Use.VALUES and bool(_observable(name, scope, names)))
-
-
 def bare_name(name: Word, scope: Scope, names: Names) -> Term | None:
     """None after a mistake, as with all of these."""
-    observable = _observable(name, scope, names)
+    found = observable(name, scope, names)
     if not names.has("slot", name):
-        if observable:
-            _note(name, observable, names)
-            return _observed(observable.signal, observable.subject, name, name.span, scope, names)
+        if found:
+            _note(name, found.signal, names)
+            return _observed(found.signal, found.subject, name, name.span, scope, names)
         if names.problems.full:
             return None
         visible = [word for word, signal in SIGNALS.items() if not scope.refusal(signal)]
@@ -38,7 +34,7 @@ def bare_name(name: Word, scope: Scope, names: Names) -> Term | None:
         kind = "slot or observable" if visible else "slot"
         names.problems.unknown(name, kind, [*names.declared["slot"], *visible])
         return None
-    if observable and not scope.refusal(observable.signal):
+    if found and not scope.refusal(found.signal):
         message = f"`{name}` is both a slot and an observable, so it is unclear which is meant."
         names.problems.error(name.span, message, "Rename the slot.")
         return None
@@ -79,7 +75,7 @@ def count(status: Word, span: Span, scope: Scope, names: Names) -> Term | None:
     return _observed(Signal.COUNT, str(status), f"count({status})", span, scope, names)
 
 
-def _observable(name: Word, scope: Scope, names: Names) -> Observable | None:
+def observable(name: Word, scope: Scope, names: Names) -> Observable | None:
     if name in SIGNALS and (not scope.refusal(SIGNALS[name]) or not _declared(name, scope, names)):
         return Observable(SIGNALS[name])
     return _declared(name, scope, names)
@@ -91,9 +87,9 @@ def _declared(name: Word, scope: Scope, names: Names) -> Observable | None:
     return scope.parts.get(name) or next((Observable(_DECLARED[kind], str(name)) for kind in kinds), None)
 
 
-def _note(name: Word, observable: Observable, names: Names) -> None:
+def _note(name: Word, meant: Signal, names: Names) -> None:
     for kind, signal in _DECLARED.items():
-        if signal is observable.signal and names.has(kind, name):
+        if signal is meant and names.has(kind, name):
             names.find(kind, name)
 
 

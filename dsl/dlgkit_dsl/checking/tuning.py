@@ -17,7 +17,7 @@ def read_tuning(
     node: Node, scope: Scope, own: Collection[str], paid: Collection[str], names: Names
 ) -> Tuning:
     """`own` are the actions of this subtask or frame, and `paid` those that its rewards may name."""
-    observer = ExpressionReader(names, evolve(scope, use=Use.OBSERVE))
+    observer = ExpressionReader(names, scope)
     return Tuning(
         observe=tuple(observer.observed(item) for line in node.each("observe") for item in line.children),
         rules=tuple(_rule(line, scope, own, names) for line in node.each("rule")),

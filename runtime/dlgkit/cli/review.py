@@ -6,10 +6,11 @@ from types import MappingProxyType
 
 from dlgkit.hierarchy import compile_spec
 from dlgkit_dsl import SpecError
-from dlgkit_dsl.loading import Analysis, analyse
+from dlgkit_dsl.loading import Analysis, analyse, uncollected
 from dlgkit_dsl.warnings import add_warnings
 
 
+@uncollected()
 def review(path: Path, unsaved: Mapping[Path, str] = MappingProxyType({})) -> Analysis:
     analysis = analyse(path, unsaved)
     spec, names = analysis.spec, analysis.names
