@@ -229,3 +229,10 @@ def test_a_range_settles_the_half_of_the_day(span, line, heard):
 def test_a_corrected_time_stays_near_the_old_one():
     heard = understand(COACH, "no, at 9", reading={"hour": dt.time(20)})
     assert (heard.values, heard.confidence) == ({"hour": dt.time(21)}, {"hour": 0.65})
+
+
+def test_a_date_with_no_owner_anchors_nothing():
+    held = {"arrival": dt.date(2027, 8, 20), "departure": dt.date(2027, 8, 22)}
+    heard = understand(HOTEL, "4 July, 5 July, 6 July, until the 23rd", held=held)
+    assert heard.values["departure"] == dt.date(2027, 7, 23)
+    assert heard.ambiguities

@@ -217,6 +217,7 @@ def _months_on(date: dt.date, months: int) -> tuple[int, int]:
 def relate_dates(scene: Scene, mentions: Sequence[Mention]) -> None:
     """Reads "the 3rd" and "Sunday" in the light of the dates around them, rather than of today."""
     dates = {each.slot: each for each in mentions if isinstance(each, DateMention) and not each.negated}
+    dates.pop(None, None)
     if not dates:
         return
     today, earlier = scene.situation.now.date(), None
