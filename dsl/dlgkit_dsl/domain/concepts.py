@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from dlgkit_dsl.checking.language import HOLE
+from dlgkit_dsl.checking.language import HOLE, lone_brace
 from dlgkit_dsl.diagnostics import Problems, suggest
 from dlgkit_dsl.domain.model import Concept
 from dlgkit_dsl.syntax.trees import Node, Word, text_of
@@ -20,7 +20,13 @@ _LINES = {
     "role": _QUANTITY,
     "value": (),
 }
-_MEMBERS = {"": ("kind",), "kind": ("state", "task"), "task": ("role",), "state": ("value",), "role": ("value",)}
+_MEMBERS = {
+    "": ("kind",),
+    "kind": ("state", "task"),
+    "task": ("role",),
+    "state": ("value",),
+    "role": ("value",),
+}
 _SENTENCES = ("ask", "does", "done", "shown")
 _NUMBERED = re.compile(r"[^=]+=\s*-?\d{1,15}(\.\d{1,6})?\s*")
 
@@ -28,7 +34,9 @@ _NUMBERED = re.compile(r"[^=]+=\s*-?\d{1,15}(\.\d{1,6})?\s*")
 class Concepts:
     def __init__(self, problems: Problems) -> None:
         self._problems = problems
-        self._lines: defaultdict[Address, defaultdict[str, list[Word]]] = defaultdict(lambda: defaultdict(list))
+        self._lines: defaultdict[Address, defaultdict[str, list[Word]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
         self._entries: dict[Address, Word] = {}
         self._used: set[Address] = set()
 
@@ -74,7 +82,9 @@ class Concepts:
         for keyword in _SENTENCES:
             for text in self._lines.get(address, {}).get(keyword, ()):
                 for match in HOLE.finditer(text):
-                    if match[1] is not None and match[1] not in holes:
+                    if match[0] in ("{", "}"):
+                        lone_brace(text, match, self._problems)
+                    elif match[1] is not None and match[1] not in holes:
                         hint = suggest(match[0], [f"{{{hole}}}" for hole in holes])
                         span = text.part(*match.span()).span
                         self._problems.error(span, f"`{keyword}` has no hole `{match[0]}` here.", hint)
@@ -91,6 +101,8 @@ class Concepts:
         needs_number = keyword == "level" or (keyword == "unit" and "=" in text)
         if needs_number and not _NUMBERED.fullmatch(text_of(text)):
             example = '"minutes = 60"' if keyword == "unit" else '"warm = 2700"'
-            self._problems.error(text.span, f"This {keyword} must end in a number.", f"Write it like {example}.")
+            self._problems.error(
+                text.span, f"This {keyword} must end in a number.", f"Write it like {example}."
+            )
             return False
         return True

@@ -11,14 +11,9 @@ from dlgkit_dsl.model.types import Choice, ListType
 
 def role_frames(model: DomainModel, language: Language) -> tuple[Sequence[Slot], Sequence[Subtask]]:
     """For every kind, in use or not, so that attaching a device never calls for training."""
-    slots = {frame_name(role): _slot(role) for role in _required_roles(model)}
+    slots = {role.key: _slot(role) for role in _required_roles(model)}
     subtasks = [Subtask(name, (Frame((name,), until_filled=True, name="collect"),)) for name in slots]
     return list(slots.values()), subtasks
-
-
-def frame_name(role: Quantity) -> str:
-    """Of both the slot and its subtask. No author can write a name with a colon."""
-    return f"{role.owner}:{role.name}"
 
 
 def _required_roles(model: DomainModel) -> Iterator[Quantity]:
@@ -29,7 +24,7 @@ def _required_roles(model: DomainModel) -> Iterator[Quantity]:
 
 def _slot(role: Quantity) -> Slot:
     asks = tuple(Template((text,)) for text in role.words.ask)
-    return Slot(frame_name(role), _as_spoken(role), role.words.label, asks=asks, span=role.span)
+    return Slot(role.key, _as_spoken(role), role.words.label, asks=asks, span=role.span)
 
 
 def _as_spoken(role: Quantity) -> Range:

@@ -29,7 +29,9 @@ class KindReader:
         states = self._states(node, kinds)
         for task in by_name(node.each("kind_task"), "task", self._problems).values():
             if task.children[0] == GET_STATE:
-                self._problems.error(task.children[0].span, f"Every kind has `{GET_STATE}`.", "Remove this task.")
+                self._problems.error(
+                    task.children[0].span, f"Every kind has `{GET_STATE}`.", "Remove this task."
+                )
             self._concepts.add(("kind", name, "task", task.children[0]), task.children[1], task)
         written = {task.children[0]: task for kind in kinds for task in self._nodes[kind].each("kind_task")}
         reader = TaskReader(kinds, states, self._quantities, self._concepts, self._problems)

@@ -56,6 +56,11 @@ class Quantity(Node):
     above: tuple[str, float] | None = None
     """For a yes/no state that follows a number: that number's state, and the threshold."""
 
+    @property
+    def key(self) -> str:
+        """Unique in a spec, and no name that an author can write. It also names the role's frame."""
+        return f"{self.owner}:{self.name}"
+
     def allows(self, value: object) -> bool:
         if isinstance(self.type, ListType):
             return isinstance(value, str) and value in self.values

@@ -15,7 +15,6 @@ from dlgkit_dsl.domain.quantities import QuantityReader
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.syntax.trees import Node, texts_of
 
-
 __all__ = ["read_domain", "role_frames"]
 
 

@@ -1,0 +1,126 @@
+"""Slash commands for a bot with devices: the paper's simulator."""
+
+import datetime as dt
+import shlex
+from collections.abc import Iterator
+
+from dlgkit.cli.repl.session import Session
+from dlgkit.cli.repl.slash import SlashCommand
+from dlgkit.cli.text import columns
+from dlgkit.domain import Domain, DomainError
+
+
+def _domain(session: Session) -> Domain:
+    assert session.bot.domain
+    return session.bot.domain
+
+
+def _devices(session: Session, rest: str) -> str:
+    domain = _domain(session)
+    rows = [
+        (
+            name,
+            device.kind,
+            device.room or "",
+            "  ".join(f"{key}={_shown(v)}" for key, v in domain.state(name).items()),
+        )
+        for name, device in domain.devices.items()
+    ]
+    return columns([("device", "kind", "room", "state"), *rows]) if rows else "There are no devices."
+
+
+def _attach(session: Session, rest: str) -> str:
+    """A device of the spec comes back by its id alone."""
+    domain = _domain(session)
+    try:
+        device, *others = shlex.split(rest)
+        if not others and (known := domain.model.devices.get(device)):
+            domain.attach(device, known.kind, known.room, known.synonyms)
+            return f"{device} is back."
+        kind, *names = others
+    except ValueError:
+        raise DomainError('Write it like /attach desk_fan fan study "my fan".') from None
+    room = names.pop(0) if names and f'"{names[0]}"' not in rest else None
+    domain.attach(device, kind, room, names)
+    return f"{device} is attached."
+
+
+def _detach(session: Session, rest: str) -> str:
+    _domain(session).detach(_one_device(rest, "detach"))
+    return f"{rest} is detached. What was learned about it is kept."
+
+
+def _user(session: Session, rest: str) -> str:
+    if rest:
+        session.user = None if rest == "-" else rest
+    return f"You are {session.user}." if session.user else "You are nobody in particular."
+
+
+def _matrices(session: Session, rest: str) -> str:
+    matrices = _domain(session).matrices(_one_device(rest, "matrices"))
+    tables = {
+        "device × task": {rest: matrices.tasks},
+        "task × role": matrices.roles,
+        "role × value": matrices.values,
+    }
+    shown = []
+    for title, table in tables.items():
+        rows = [
+            (name if not place else "", _shown(key), f"{q:.2f}")
+            for name, row in table.items()
+            for place, (key, q) in enumerate(sorted(row.items(), key=lambda cell: -cell[1]))
+        ]
+        shown.append(f"{title}\n{columns(rows, indent='  ')}")
+    return "\n\n".join(shown)
+
+
+def _history(session: Session, rest: str) -> str:
+    rows = [
+        (
+            f"{dt.datetime.fromtimestamp(choice.time):%Y-%m-%d %H:%M}",
+            choice.task,
+            ", ".join(choice.devices),
+            *(f"{role}={_shown(value)}" for role, value in choice.roles.items() if value is not None),
+            "(taken back)" if choice.reward < 0 else "",
+        )
+        for choice in _domain(session).history(rest or session.user)
+    ]
+    return columns(rows) if rows else "Nothing is kept."
+
+
+def _forget(session: Session, rest: str) -> str:
+    if not rest:
+        raise DomainError("Say whose history to erase: /forget NAME, or /forget - for nobody in particular.")
+    erased = _domain(session).forget(None if rest == "-" else rest)
+    return f"Erased {erased} choice{'s' * (erased != 1)}."
+
+
+def _one_device(rest: str, command: str) -> str:
+    if not rest:
+        raise DomainError(f"Say which device: /{command} ID. /devices lists them.")
+    return rest
+
+
+def _shown(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
+def _present(session: Session) -> Iterator[str]:
+    yield from _domain(session).devices
+
+
+def _attachable(session: Session) -> Iterator[str]:
+    domain = _domain(session)
+    yield from domain.model.devices.keys() - domain.devices.keys()
+    yield from (*domain.model.kinds, *domain.model.rooms)
+
+
+COMMANDS = (
+    SlashCommand("devices", "Show the devices and their states", _devices),
+    SlashCommand("attach", "Add a device", _attach, 'ID KIND [ROOM] ["NAME"...]', _attachable),
+    SlashCommand("detach", "Take a device away", _detach, "ID", _present),
+    SlashCommand("user", "Say who is speaking, or - for nobody", _user, "[NAME]"),
+    SlashCommand("matrices", "Show a device's three Q-matrices", _matrices, "ID", _present),
+    SlashCommand("history", "Show what is kept about a user", _history, "[NAME]"),
+    SlashCommand("forget", "Erase what is kept about a user", _forget, "NAME"),
+)

@@ -1,0 +1,193 @@
+"""What a line means while the bot takes requests: an answer, a correction, or a new request."""
+
+from dlgkit.conversation.agenda import end_task
+from dlgkit.conversation.requests import deeds, telling
+from dlgkit.conversation.requests.notes import Notes, domain_of, notes_of
+from dlgkit.conversation.requests.proceeding import PAGE, begin, role_wanted
+from dlgkit.conversation.state import Asks
+from dlgkit.conversation.turn import Turn
+from dlgkit.domain import Answer, Context, Suggestion
+from dlgkit.domain.reading.spans import Span
+from dlgkit.language.understanding import Command, Understanding
+
+_SAYS_MORE = ("name", "kind", "plural", "room", "part", "task", "value", "up", "down", "all")
+
+
+def hear(turn: Turn, heard: Understanding, line: str | None) -> bool:
+    """False leaves the line to the rest of the conversation."""
+    state = turn.state
+    in_frame = state.requests.get("asked") == "role" and state.task and ":" in state.task.name
+    if not (in_frame or state.question.kind is Asks.REQUEST):
+        return False
+    with notes_of(turn) as notes:
+        if in_frame:
+            return _hear_in_frame(turn, notes, line or "")
+        taken = _hear(turn, notes, heard, line or "") or bool(turn.lines)
+        turn.taken |= taken and not turn.excused
+        return taken
+
+
+def _hear(turn: Turn, notes: Notes, heard: Understanding, line: str) -> bool:
+    spans = domain_of(turn).spans(line)
+    plain = not any(span.has(*_SAYS_MORE) and not span.has("fillers") for span in spans)
+    if _takes_back(turn, notes, spans) or _says_where(turn, notes, spans):
+        return True
+    if notes.asked and _answers(turn, notes, heard, line, plain=plain):
+        return True
+    if heard.command is Command.HELP and plain:
+        turn.excused = True
+        telling.give_help(turn, notes)
+        return True
+    if plain and (heard.command or heard.answer is not None):
+        return _hear_aside(turn, notes, heard)
+    corrects = any(span.has("meant", "other") for span in spans)
+    if (
+        len(spans) > 1
+        and spans[0].has("negations")
+        and (spans[1].has("articles", "meant") or _pauses(line, spans[0]))
+    ):
+        line, corrects = line[spans[0].end :], True
+    return _hear_request(turn, notes, heard, line, corrects=corrects)
+
+
+def _hear_request(turn: Turn, notes: Notes, heard: Understanding, line: str, *, corrects: bool) -> bool:
+    context = _context(notes, corrects=corrects)
+    answers = domain_of(turn).read(line, context, turn.state.user, turn.now)
+    first = answers[0]
+    if not any(answer.suggestions or answer.problem for answer in answers):
+        return False
+    if heard.tasks and (first.doubtful or not first.suggestions):
+        return False
+    if corrects and not notes.asked and notes.done and _replaces(first, notes.done[0]):
+        deeds.undo(turn, notes)
+    notes.line, notes.taken = (line, 1) if len(answers) > 1 else ("", 0)
+    turn.excused = not first.suggestions
+    begin(turn, notes, first)
+    return True
+
+
+def _context(notes: Notes, *, corrects: bool) -> Context:
+    options = notes.options if notes.asked else notes.done
+    among = frozenset(device for option in options for device in option.devices)
+    if notes.asked and len({option.task for option in options}) > 1:
+        return Context(notes.here, tuple(among), among=among)
+    previous = options[0] if options else None
+    return Context(notes.here, tuple(notes.last), previous, among if notes.asked or corrects else None)
+
+
+def _replaces(answer: Answer, done: Suggestion) -> bool:
+    return any(best.task == done.task and best.devices != done.devices for best in answer.suggestions[:1])
+
+
+def _answers(turn: Turn, notes: Notes, heard: Understanding, line: str, *, plain: bool) -> bool:
+    """To a proposal or a list."""
+    place = domain_of(turn).position(line) if plain and notes.asked == "list" else None
+    if place and 0 < place <= min(len(notes.options), notes.page_start + PAGE):
+        deeds.pick(notes, place - 1)
+    elif notes.asked == "proposal" and heard.answer and not heard.hedged and plain:
+        deeds.pick(notes, 0)
+    elif notes.asked == "list" and heard.command is Command.MORE:
+        turn.excused = True
+        notes.page_start = notes.page_start + PAGE if notes.page_start + PAGE < len(notes.options) else 0
+    elif heard.command in (Command.CANCEL, Command.RESTART) and plain:
+        _drop(turn, notes)
+    elif heard.answer is False and plain:
+        _turn_down(turn, notes)
+    else:
+        return False
+    return True
+
+
+def _hear_aside(turn: Turn, notes: Notes, heard: Understanding) -> bool:
+    """A bare "no" after a guess takes the guess back. "Stop" is left to be a request, if it can be one."""
+    if notes.asked or heard.tasks:
+        return False
+    if heard.answer is False and not heard.command and len(notes.done) > 1:
+        _try_another(turn, notes)
+    elif heard.command is Command.CANCEL:
+        turn.say("nothing_to_cancel")
+    elif heard.command is None:
+        turn.excused = True
+        turn.say("okay")
+    return bool(turn.lines)
+
+
+def _takes_back(turn: Turn, notes: Notes, spans: list[Span]) -> bool:
+    marks = {sense for span in spans for sense in span.senses}
+    understood = all(span.senses for span in spans) and not marks & {"room", "task", "value", "questions"}
+    if not (understood and marks & {"undo", "other", "none"}):
+        return False
+    if notes.asked == "list" and "other" in marks:
+        return False
+    if notes.asked:
+        (_turn_down if "other" in marks else _drop)(turn, notes)
+    elif not notes.done or "none" in marks:
+        turn.say("device_nothing_to_undo")
+    elif "undo" in marks:
+        deeds.undo(turn, notes)
+    else:
+        _try_another(turn, notes)
+    return True
+
+
+def _try_another(turn: Turn, notes: Notes) -> None:
+    done, *others = notes.done
+    others = [other for other in others if other.task == done.task and domain_of(turn).can_run(other)]
+    deeds.undo(turn, notes)
+    if others:
+        notes.options, notes.doubtful, notes.explicit = others, len(others) > 1, False
+    else:
+        turn.say("device_no_other")
+
+
+def _turn_down(turn: Turn, notes: Notes) -> None:
+    if notes.asked == "proposal" and len(notes.options) > 1:
+        notes.options, notes.asked, notes.doubtful = notes.options[1:], "", True
+    else:
+        _drop(turn, notes)
+
+
+def _drop(turn: Turn, notes: Notes) -> None:
+    notes.drop_request()
+    notes.line = ""
+    turn.say("device_dropped")
+
+
+def _says_where(turn: Turn, notes: Notes, spans: list[Span]) -> bool:
+    """ "I'm in the study"."""
+    telling_spans = [span for span in spans if not span.has("fillers", "articles")]
+    if len(telling_spans) != 2 or not (telling_spans[0].has("speaker") and telling_spans[1].has("room")):
+        return False
+    notes.here = next(iter(telling_spans[1].senses["room"]))
+    telling.say(turn, "here", room=domain_of(turn).namer.room(notes.here))
+    return True
+
+
+def _hear_in_frame(turn: Turn, notes: Notes, line: str) -> bool:
+    """The frame reads plain values. Only the DKM knows units and levels, such as "2 minutes" and "maximum"."""
+    role = role_wanted(turn, notes) if notes.asked else None
+    if role is None:
+        end_task(turn, "cancelled")
+        turn.excused = True
+        return True
+    best = notes.options[0]
+    answer = domain_of(turn).read(line, Context(notes.here, best.devices), turn.state.user, turn.now)[0]
+    given = (option.roles.get(role.name) for option in answer.suggestions if option.devices == best.devices)
+    value = next((value for value in given if value is not None and role.allows(value)), None)
+    if answer.problem and answer.problem.role:
+        telling.explain(turn, answer.problem)
+        return True
+    if value is None and not (answer.suggestions and answer.explicit and not answer.doubtful):
+        return False
+    end_task(turn, "cancelled")
+    turn.taken = True
+    if value is None:
+        notes.line = ""
+        begin(turn, notes, answer)
+    else:
+        deeds.fill(notes, role.name, value)
+    return True
+
+
+def _pauses(line: str, span: Span) -> bool:
+    return line[span.end :].lstrip()[:1] in ",.!;"

@@ -1,0 +1,71 @@
+"""What the DKM is told beside a request, and what it answers."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+from dlgkit_dsl.domain.model import Quantity, Setting
+
+Group = tuple[str, ...]
+"""Ids of devices that are dealt with together. Most groups are of one."""
+
+Roles = Mapping[str, Setting | None]
+"""Role to value. In a question, None marks a state that was asked about."""
+
+
+class Suggestion(NamedTuple):
+    devices: Group
+    task: str
+    roles: Roles = MappingProxyType({})
+    probability: float = 1.0
+
+    @property
+    def value(self) -> Setting | None:
+        """The first value said."""
+        return next(iter(self.roles.values()), None)
+
+
+class Offer(NamedTuple):
+    """One task with its roles, and each group that it could be for. Rankers work on these in bulk."""
+
+    task: str
+    roles: Roles
+    groups: list[Group]
+
+
+@frozen
+class Problem:
+    """Why nothing fits."""
+
+    cause: Literal["unknown", "absent", "unable", "out_of_range", "later", "negated"]
+    words: str = ""
+    """What is unknown, or what no device fits."""
+    devices: Group = ()
+    """Those that cannot do it."""
+    role: Quantity | None = None
+
+
+@frozen
+class Answer:
+    """With neither suggestions nor a problem, the words were no request to a device."""
+
+    suggestions: list[Suggestion]
+    problem: Problem | None = None
+    doubtful: bool = False
+    """Some words were mended or passed over, or the task was only hinted at."""
+    explicit: bool = True
+    """The words named both the task and what it is for."""
+
+
+@frozen
+class Context:
+    here: str | None = None
+    """The room that the speaker is in."""
+    last: Group = ()
+    """What "it" means."""
+    previous: Suggestion | None = None
+    """Its task stands in where the words name only a device, as in "the fan too"."""
+    among: frozenset[str] | None = None
+    """The devices that the user was asked to choose from, if the words answer that."""

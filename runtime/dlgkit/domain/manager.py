@@ -1,0 +1,231 @@
+"""The DKM as its callers see it."""
+
+import contextlib
+import datetime as dt
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from attrs import evolve
+
+from dlgkit.domain import effects
+from dlgkit.domain.answers import Answer, Context, Roles, Suggestion
+from dlgkit.domain.drivers import Drivers, Function, checked
+from dlgkit.domain.errors import DeviceError, DomainError
+from dlgkit.domain.inventory import Inventory, look_up
+from dlgkit.domain.learning.habits import Choice
+from dlgkit.domain.learning.learner import Learner
+from dlgkit.domain.learning.matrices import Matrices
+from dlgkit.domain.naming import Namer
+from dlgkit.domain.queries import Query
+from dlgkit.domain.reading.matching import Match
+from dlgkit.domain.reading.reader import Reader
+from dlgkit.domain.reading.spans import Span
+from dlgkit_dsl.domain.model import Device, Kind, Ranker, Setting, Task
+from dlgkit_dsl.model.spec import Spec
+
+Now = dt.datetime | None
+
+
+class Domain:
+    """Serves any number of threads. Its lock is never held while a hook runs."""
+
+    def __init__(self, spec: Spec, hooks: Mapping[str, Function], store: Path | None = None) -> None:
+        assert spec.domain
+        self.model = spec.domain
+        self.ranker: Ranker = spec.domain.ranker
+        self._language = spec.language
+        self._lock = threading.RLock()
+        self._inventory = Inventory(spec.domain)
+        self._drivers = Drivers(spec, spec.domain.kinds, hooks)
+        self._learner = Learner(self._inventory, store)
+        self.namer = Namer(spec.language, self._inventory)
+
+    def suggest(
+        self, text: str, here: str | None = None, user: str | None = None, now: Now = None
+    ) -> list[Suggestion]:
+        """What the words may mean, best first. Of several requests in one line, this is about the first."""
+        return self.read(text, Context(here), user, now)[0].suggestions
+
+    def read(self, text: str, context: Context, user: str | None = None, now: Now = None) -> list[Answer]:
+        """An answer for each request in a line."""
+        if context.here is not None:
+            look_up(self.model.rooms, "room", context.here)
+        with self._current():
+            matches = (self._reader.match(text, clause, context) for clause in self._reader.clauses(text))
+            return [self._ranked(match, user, now, context.here) for match in matches]
+
+    def spans(self, text: str) -> list[Span]:
+        with self._lock:
+            return self._reader.spans(text)
+
+    def position(self, text: str) -> int | None:
+        with self._lock:
+            return self._reader.position(text)
+
+    def rank(
+        self,
+        task: str | None = None,
+        kind: str | None = None,
+        room: str | None = None,
+        device: str | None = None,
+        user: str | None = None,
+        now: Now = None,
+        *,
+        role: str | None = None,
+        value: Setting | None = None,
+    ) -> list[Suggestion]:
+        """The pairs that these concepts allow, one device each, best first."""
+        return self.query(Query(task, kind, room, device, role, value), user, now).suggestions
+
+    def query(self, query: Query, user: str | None = None, now: Now = None) -> Answer:
+        """As `rank`, but saying what is wrong if nothing fits."""
+        with self._current():
+            return self._ranked(query.match(self._inventory), user, now)
+
+    def can_run(self, suggestion: Suggestion) -> bool:
+        """Whether its devices are still there, and still have its task."""
+        with self._lock:
+            present = self._inventory.devices
+            return all(d in present and suggestion.task in self.kind_of(d).tasks for d in suggestion.devices)
+
+    def missing(self, suggestion: Suggestion) -> list[str]:
+        """The roles that must be given before it can be chosen."""
+        task = self.task_of(suggestion.devices[0], suggestion.task)
+        return [name for name in task.required if suggestion.roles.get(name) is None]
+
+    def choose(
+        self, suggestion: Suggestion, user: str | None = None, now: Now = None, **roles: Setting
+    ) -> None:
+        """Run it and learn it. Raises DeviceError if a hook fails, after trying every device."""
+        given = {**suggestion.roles, **roles}
+        tasks = {device: self.task_of(device, suggestion.task) for device in suggestion.devices}
+        plans = {device: [(task, effects.completed(task, given))] for device, task in tasks.items()}
+        self._carry_out(plans, Choice(_seconds(now), user, suggestion.task, suggestion.devices, given), now)
+
+    def undo(
+        self, done: Suggestion, before: Mapping[str, effects.State], user: str | None = None, now: Now = None
+    ) -> list[str]:
+        """Unlearn a choice, and put back the devices that can be with no task that needs care. Returns them."""
+        with self._current():
+            kinds = {device: self.kind_of(device) for device in before if device in self._inventory.devices}
+            ways = {
+                d: effects.way_back(kind, self.state(d), effects.settled(kind, before[d]))
+                for d, kind in kinds.items()
+            }
+            self._learner.record(
+                Choice(_seconds(now), user, done.task, done.devices, done.roles, reward=-1), {}
+            )
+        plans = {device: way for device, way in ways.items() if way is not None}
+        self._carry_out(plans, Choice(_seconds(now), user, done.task, done.devices, {}, reward=0), now)
+        return list(plans)
+
+    def state(self, device: str) -> dict[str, Setting]:
+        with self._current():
+            look_up(self._inventory.devices, "device", device)
+            return dict(self._inventory.states[device])
+
+    def report(self, device: str, **state: Setting) -> None:
+        """Note a change that happened without the bot, such as a switch pressed by hand."""
+        with self._current():
+            self._learner.store.write(
+                {device: self.state(device) | dict(checked(self.kind_of(device), state))}
+            )
+
+    @property
+    def devices(self) -> dict[str, Device]:
+        with self._lock:
+            return dict(self._inventory.devices)
+
+    def kind_of(self, device: str) -> Kind:
+        return self._inventory.kind_of(device)
+
+    def task_of(self, device: str, task: str) -> Task:
+        return look_up(self.kind_of(device).tasks, f"task of `{device}`", task)
+
+    def attach(self, device: str, kind: str, room: str | None = None, names: Iterable[str] = ()) -> None:
+        """Add a device, or describe anew one that is there. What was learned about that id stands."""
+        look_up(self.model.kinds, "kind", kind)
+        if room is not None:
+            look_up(self.model.rooms, "room", room)
+        if not device.strip():
+            raise DomainError("A device needs an id.")
+        described = Device(device, kind, room, (names,) if isinstance(names, str) else tuple(names))
+        with self._current():
+            if device in self._inventory.devices:
+                self.detach(device)
+            self._reader.add(described)
+            self._inventory.add(described)
+
+    def detach(self, device: str) -> None:
+        with self._lock:
+            described = look_up(self._inventory.devices, "device", device)
+            self._reader.remove(described)
+            self._inventory.remove(described)
+
+    def rename(self, device: str, new: str) -> None:
+        """Give a device another id, and with it all that was learned under the old one."""
+        with self._current():
+            if new in self._inventory.devices:
+                raise DomainError(f"There is already a device called `{new}`.")
+            described, state = evolve(look_up(self.devices, "device", device), name=new), self.state(device)
+            self.attach(new, described.kind, described.room, described.synonyms)
+            self.detach(device)
+            self._learner.store.rename(device, new)
+            self._learner.store.write({new: state})
+
+    def matrices(self, device: str) -> Matrices:
+        """The device's own, not a copy: values put in them count until the process ends."""
+        with self._current():
+            kind = self.kind_of(device)
+            self._learner.memory.matrices[device].fit(kind)
+            return self._learner.memory.matrices[device]
+
+    def history(self, user: str | None) -> list[Choice]:
+        with self._lock:
+            return self._learner.store.history(user)
+
+    def forget(self, user: str | None) -> int:
+        """Erase a user's choices and all that was learned from them. Returns how many there were."""
+        with self._lock:
+            return self._learner.store.erase(user)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self._language, self._inventory)
+
+    @contextlib.contextmanager
+    def _current(self) -> Iterator[None]:
+        with self._lock:
+            self._learner.catch_up()
+            yield
+
+    def _ranked(self, match: Match, user: str | None, now: Now, here: str | None = None) -> Answer:
+        suggestions = self._learner.rank(self.ranker, match.offers, user, _seconds(now), here)
+        return Answer(suggestions, match.problem, match.doubtful, match.explicit)
+
+    def _carry_out(self, plans: Mapping[str, list[tuple[Task, Roles]]], choice: Choice, now: Now) -> None:
+        """A choice with no reward is not learned."""
+        states, failures = {}, {}
+        for device, steps in plans.items():
+            described, state = look_up(self._inventory.devices, "device", device), self.state(device)
+            try:
+                for task, roles in steps:
+                    state = self._drivers.run(
+                        described, task, roles, state, choice.user, now or dt.datetime.now()
+                    )
+                    states[device] = state
+            except Exception as error:
+                failures[device] = error
+        with self._current():
+            if choice.reward and states:
+                self._learner.record(choice._replace(devices=tuple(states)), states)
+            else:
+                self._learner.store.write(states)
+        if failures:
+            raise DeviceError(choice.task, failures) from next(iter(failures.values()))
+
+
+def _seconds(now: Now) -> float:
+    return (now or dt.datetime.now()).timestamp()

@@ -1,0 +1,146 @@
+"""Give each span of one request its part: what to do, how much, to what, or nothing."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from attrs import Factory, define
+
+from dlgkit.domain.effects import MULTIPLES, SHARES
+from dlgkit.domain.reading.spans import EDGE, NOUNS, Span
+from dlgkit_dsl.domain.model import Setting
+
+DEEDS = ("task", "also", "up", "down", "value", "level", "highest", "lowest", *SHARES, *MULTIPLES)
+TARGETS = (*NOUNS, "room", "part", "qualities")
+_ACTIONS = (*DEEDS, "state", "hint")
+_PREPOSITIONS = frozenset({"to", "at", "by", "in"})
+_AFTER_A_NOUN = (*DEEDS, "state", "verbs", "is", "in", "questions", "number")
+
+
+class Amount(NamedTuple):
+    number: float
+    units: Mapping[str, Setting]
+    """For each role that has this unit, how many of its own one counts."""
+
+
+class Action(NamedTuple):
+    span: Span
+    prepositions: frozenset[str]
+    optional: bool = False
+    """Its words have an idle sense too, so a task need not account for them."""
+    amount: Amount | None = None
+
+
+@define
+class Clause:
+    actions: list[Action] = Factory(list)
+    targets: list[Span] = Factory(list)
+    excluded: list[Span] = Factory(list)
+    marks: set[str] = Factory(set)
+    """Every sense of its spans that was not set aside."""
+    unknown: list[Span] = Factory(list)
+    stranger: list[Span] = Factory(list)
+    """Unknown words that stand where a room's or a device's name would."""
+    question: bool = False
+    negated: bool = False
+
+    @property
+    def has_noun(self) -> bool:
+        return not NOUNS.isdisjoint(self.marks)
+
+    def owners(self, sense: str) -> list[str]:
+        return [owner for action in self.actions for owner in action.span.senses.get(sense, ())]
+
+
+def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clause:
+    """`head_first` is for languages whose adjectives follow the noun, and `asked` for a question mark."""
+    clause, padded = Clause(), [EDGE, *spans, EDGE]
+    for at, span in enumerate(spans, start=1):
+        if not span.senses or (span.has("places") and not span.has(*TARGETS)):
+            is_name = span.has("places") or _stands_for_a_name(padded, at, head_first=head_first)
+            (clause.stranger if is_name else clause.unknown).append(span)
+        elif span.has(*TARGETS) and not _is_verb(span, padded[at + 1]):
+            _add_target(clause, padded, at)
+        elif not (span.has("unit") and padded[at - 1].has("number")):
+            _add_other(clause, padded, at)
+    _settle_question(clause, asked=asked)
+    return clause
+
+
+def _add_target(clause: Clause, spans: Sequence[Span], at: int) -> None:
+    span = spans[at]
+    if span.has("room") and _before(spans, at).has("in"):
+        span.senses = {"room": span.senses["room"]}
+    if "except" in clause.marks:
+        clause.excluded.append(span)
+    else:
+        clause.targets.append(span)
+        clause.marks.update(sense for sense in span.senses if sense in TARGETS)
+        clause.negated |= "negations" in clause.marks
+
+
+def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
+    span, before, after = spans[at], _before(spans, at), spans[at + 1]
+    prepositions = _PREPOSITIONS.intersection(before.senses)
+    if before.has(*DEEDS):
+        prepositions -= {"in"}
+    if span.has("number"):
+        units = after.senses.get("unit", {})
+        # "One" is mostly a pronoun or an article.
+        if units or prepositions & {"to", "by"} or not span.has("fillers", "articles"):
+            clause.actions.append(
+                Action(span, prepositions, amount=Amount(float(span.senses["number"][""]), units))
+            )
+        return
+    clause.marks.update(sense for sense in span.senses if sense not in TARGETS)
+    if span.has(*_ACTIONS):
+        locative = span.has("in") and (after.has("articles", *TARGETS) or not after.senses)
+        idle = span.has("fillers", "verbs", "to", "it", "is") or not span.has(*DEEDS, "state")
+        optional = idle or (locative and _says_more(spans, span))
+        clause.actions.append(Action(span, prepositions, optional))
+        clause.negated |= "negations" in clause.marks and not optional
+    elif span.has("verbs"):
+        clause.negated |= "negations" in clause.marks
+
+
+def _says_more(spans: Sequence[Span], locative: Span) -> bool:
+    return any(span.has(*DEEDS, "number", "state") and span is not locative for span in spans)
+
+
+def _settle_question(clause: Clause, *, asked: bool) -> None:
+    """Where no word asks, "the fan is on" and "fan on?" still do; "it is on, turn it off" does not."""
+    values = [action for action in clause.actions if action.span.has("value")]
+    orders = "verbs" in clause.marks or any(
+        action.span.has(*DEEDS) and not (action.span.has("value") or action.optional)
+        for action in clause.actions
+    )
+    describes = "is" in clause.marks or (asked and not any(action.span.opening for action in values))
+    clause.question = "questions" in clause.marks or (describes and bool(values) and not orders)
+    if "is" in clause.marks and orders and not clause.question and len(clause.actions) > 1:
+        clause.actions = [
+            action for action in clause.actions if action not in values[:1] or action.span.opening
+        ]
+
+
+def _is_verb(span: Span, after: Span) -> bool:
+    """For words such as "lock" and "switch": "lock the door", but "light off"."""
+    is_subject = after.has(*_AFTER_A_NOUN) and not after.has("articles", "fillers", *NOUNS)
+    return span.opening and span.has("task", "verbs") and not is_subject
+
+
+def _stands_for_a_name(spans: Sequence[Span], at: int, *, head_first: bool) -> bool:
+    before = _before(spans, at)
+    introduced = before.has("in", "and", "except") and (before is not spans[at - 1] or not before.has(*DEEDS))
+    step = -1 if head_first else 1
+    while spans[at + step].has("qualities") or not spans[at + step].senses:
+        at += step
+    head = spans[at + step]
+    modifies = head.has(*NOUNS, "room", "state", "here") and not (head.has("verbs", "task") and head.opening)
+    return introduced or (modifies and not head.has("fillers"))
+
+
+def _before(spans: Sequence[Span], at: int) -> Span:
+    """The span before, past any article that is no preposition too."""
+    at -= 1
+    while spans[at].has("articles") and not spans[at].has(*_PREPOSITIONS):
+        at -= 1
+    return spans[at]

@@ -1,0 +1,46 @@
+"""The stages of reading a line, put together."""
+
+from dlgkit.domain.answers import Context
+from dlgkit.domain.inventory import Inventory
+from dlgkit.domain.reading.clauses import Clause, read_clause
+from dlgkit.domain.reading.conjuncts import requests_in
+from dlgkit.domain.reading.directory import Directory
+from dlgkit.domain.reading.matching import Match, Matcher
+from dlgkit.domain.reading.pools import Pools
+from dlgkit.domain.reading.spans import Span, Tagger
+from dlgkit.domain.reading.vocabulary import Vocabulary
+from dlgkit_dsl.domain.model import Device
+from dlgkit_dsl.model.spec import Language
+
+LONGEST_REQUEST = 500
+"""In characters. A longer line is no request."""
+
+
+class Reader:
+    def __init__(self, language: Language, inventory: Inventory) -> None:
+        vocabulary = Vocabulary(language, inventory.kinds)
+        self._directory = Directory(language, vocabulary, inventory)
+        self._tagger = Tagger(language, vocabulary, self._directory)
+        self._pools = Pools(inventory, self._directory)
+        self._head_first = language.phrases["device_head_word"] == "first"
+
+    def add(self, device: Device) -> None:
+        self._directory.add(device)
+        self._tagger.forget_spellings()
+
+    def remove(self, device: Device) -> None:
+        self._directory.remove(device)
+
+    def spans(self, line: str) -> list[Span]:
+        return self._tagger.tag(line) if len(line) <= LONGEST_REQUEST else []
+
+    def position(self, line: str) -> int | None:
+        return self._tagger.position(line) if len(line) <= LONGEST_REQUEST else None
+
+    def clauses(self, line: str) -> list[Clause]:
+        asked = line.rstrip().endswith("?")
+        requests = requests_in(self.spans(line))
+        return [read_clause(spans, head_first=self._head_first, asked=asked) for spans in requests]
+
+    def match(self, line: str, clause: Clause, context: Context) -> Match:
+        return Matcher(line, clause, context, self._pools).match()
