@@ -2,13 +2,16 @@
 
 import contextlib
 import json
+import re
 import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
+from click.testing import CliRunner
 
 from commandline import write_spec
+from dlgkit.cli.main import dlg
 from serving import HOOKS, PARCELS, calls, parcel_spec, wait_until
 
 TO_THE_GO_AHEAD = ("hi", "large", "3")
@@ -149,3 +152,13 @@ def test_secrets_reach_the_hook_and_nothing_else(serve, tmp_path):
     assert b"Pay now?" in (tmp_path / "store-wal").read_bytes()
     assert b"QWERTYUI" not in written
     assert b"ZXCVBN" not in written
+
+
+def test_chat_finds_what_a_killed_server_learned_about_devices(serve, store, tmp_path):
+    spec = write_spec(tmp_path, "use appliances\ndevice kettle: switch\nsubtask control\n  suggest\n")
+    server = serve(spec, "--store", store)
+    server.say("ana", "turn on the kettle")
+    server.kill()
+    same_store = [] if "://" in store else ["--store", store]
+    chat = CliRunner().invoke(dlg, ["chat", str(spec), *same_store], "/history rui\n/history ana\n")
+    assert re.search(r"Nothing is kept\.\n.*turn_on +kettle\n$", chat.stdout)

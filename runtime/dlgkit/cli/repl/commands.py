@@ -80,7 +80,7 @@ def _restart(session: Session, rest: str) -> str:
 
 def _reload(session: Session, rest: str) -> str:
     session.reload()
-    return f"Reloaded {session.bot.spec.path.name}."
+    return f"Reloaded {session.bot.spec.path.name}.{'' if session.chat.restarted else ' The last reply was:'}"
 
 
 def _quit(session: Session, rest: str) -> str:

@@ -2,12 +2,12 @@
 
 import re
 import time
-from collections.abc import Callable
 
 from dlgkit import Bot, Conversation, DlgError, DumpError, Reply
 from dlgkit.cli.server.recent import Recent
 from dlgkit.cli.server.stores import Hold, Store
 from dlgkit.cli.transcript import Transcript
+from dlgkit.conversation.chat import Checkpoint
 from dlgkit.database import StoreError
 from dlgkit_dsl.model.spec import Spec
 
@@ -41,7 +41,7 @@ class Turns:
         if hold is None:
             return None
         try:
-            return self._answer(sender, line, hold, _stop if self.bot.spec.hooks else _checkpoint(hold))
+            return self._answer(sender, line, hold, _stop if self.bot.spec.hooks else hold.save)
         except WouldWait:
             return None
         finally:
@@ -50,7 +50,7 @@ class Turns:
     def take(self, sender: str, line: str, deadline: float) -> Reply:
         hold = self._wait_for(sender, deadline)
         try:
-            return self._answer(sender, line, hold, _checkpoint(hold))
+            return self._answer(sender, line, hold, lambda dump: hold.save(dump, sync=True))
         finally:
             hold.release()
 
@@ -72,9 +72,9 @@ class Turns:
             pause = min(2 * pause, longest)
         return hold
 
-    def _answer(self, sender: str, line: str, hold: Hold, before_call: Callable[[str], None]) -> Reply:
+    def _answer(self, sender: str, line: str, hold: Hold, before_call: Checkpoint) -> Reply:
         spoken = not (OPENS.fullmatch(line) or RESTARTS.fullmatch(line))
-        chat = self._find(sender, line, hold.dump)
+        chat = self._find(sender, line, hold.dump, before_call)
         is_turn = True
         if chat is None:
             chat = self.bot.start(user=sender, first=line if spoken else None, before_call=before_call)
@@ -87,14 +87,14 @@ class Turns:
             self._transcript.write(chat.record)
         return chat.reply
 
-    def _find(self, sender: str, line: str, dump: str | None) -> Conversation | None:
+    def _find(self, sender: str, line: str, dump: str | None, before_call: Checkpoint) -> Conversation | None:
         """The conversation that the line belongs to; None if it begins one."""
         chat = self._recent.take(sender, dump)
         if dump is None:
             return None
         restarts = RESTARTS.fullmatch(line)
         try:
-            chat = chat or self.bot.resume(dump)
+            chat = chat or self.bot.resume(dump, before_call=before_call)
         except DumpError as error:
             if restarts:
                 return None
@@ -106,10 +106,6 @@ class Turns:
         hold.save(dump)
         if dump is not None and not chat.notice:  # once told, a notice must not swallow the next line
             self._recent.keep(sender, dump, chat)
-
-
-def _checkpoint(hold: Hold) -> Callable[[str], None]:
-    return lambda dump: hold.save(dump, sync=True)
 
 
 def _stop(dump: str) -> None:
