@@ -40,12 +40,12 @@ class Speller:
 
     @cached_property
     def _by_edge(self) -> dict[tuple[int, str, str], list[str]]:
-        """One slip leaves a word's first two letters or its last two, so only such words are compared."""
+        """One slip leaves a word's first two letters or its tail, so only such words are compared."""
         shelves = defaultdict(list)
         for word in self._words:
             if word.isalpha():
                 shelves[len(word), word[:2], ""].append(word)
-                shelves[len(word), "", word[-2:]].append(word)
+                shelves[len(word), "", _tail(word, len(word))].append(word)
         return dict(shelves)
 
     def closest(self, word: str) -> tuple[list[str], int]:
@@ -56,7 +56,7 @@ class Speller:
         near: list[str] = []
         for length in range(len(word) - slips, len(word) + slips + 1):
             near += self._by_edge.get((length, word[:2], ""), ())
-            near += self._by_edge.get((length, "", word[-2:]), ())
+            near += self._by_edge.get((length, "", _tail(word, length)), ())
         if len(word) == _SHORTEST_TYPO:  # swapping the middle letters spoils both edges
             near += self._by_edge.get((len(word), word[0] + word[2], ""), ())
         if not near:
@@ -71,3 +71,8 @@ class Speller:
         """The one known word that this is a typo of, if there is just one."""
         words, _ = self.closest(word)
         return words[0] if len(words) == 1 else None
+
+
+def _tail(word: str, length: int) -> str:
+    """Long names often share an ending, such as "ton", so more of theirs is used."""
+    return word[-(2 if length < _SHORTEST_WITH_TWO_TYPOS else 4) :]
