@@ -18,9 +18,8 @@ from dlgkit_dsl.values import slots_in
 _ONCE = ("label", "example", "default", "allow_any", "when", "keep", "secret")
 
 
-def read_slots(names: Names) -> dict[str, Slot]:
+def read_slots(names: Names, types: TypeReader) -> dict[str, Slot]:
     """Types come first, since one slot's prompts and conditions may name any other."""
-    types = TypeReader(names)
     for node in names.all("slot"):
         name = node.children[0]
         if name in RESERVED:

@@ -16,6 +16,7 @@ from dlgkit_dsl.checking.sources import Sources, path_of
 from dlgkit_dsl.checking.subtasks import declare_parts, read_subtasks
 from dlgkit_dsl.checking.tables import read_tables
 from dlgkit_dsl.checking.tuning import read_rewards
+from dlgkit_dsl.checking.types import TypeReader
 from dlgkit_dsl.checking.users import read_users
 from dlgkit_dsl.domain.model import DomainModel
 from dlgkit_dsl.model.source import start_of
@@ -50,7 +51,8 @@ def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
     names.declared.update(wording.declared)
     declare_parts(names)
     tables = read_tables(names)
-    slots = read_slots(names)
+    types = TypeReader(names)
+    slots = read_slots(names, types)
     subtasks, actions = read_subtasks(names)
     return Spec(
         name,
@@ -68,7 +70,7 @@ def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
         scripts=read_scripts(names),
         patience=_patience(names),
         hooks=_hooks(names),
-        domain=_domain(wording.language, names),
+        domain=_domain(names, types, wording.language),
     )
 
 
@@ -98,11 +100,11 @@ def _hooks(names: Names) -> Path | None:
     return path_of(node.children[0]) if node else None
 
 
-def _domain(language: Language, names: Names) -> DomainModel | None:
-    if declarations := [node for node in names.declarations if node.data not in _GENERAL]:
+def _domain(names: Names, types: TypeReader, language: Language) -> DomainModel | None:
+    if any(node.data not in _GENERAL for node in names.declarations):
         from dlgkit_dsl.domain.reader import read_domain
 
-        return read_domain(declarations, language, names.problems)
+        return read_domain(names, types, language)
     if not names.problems.failed:
         for part in names.parts("suggest"):
             hint = "Add `use appliances` and a `device`, or declare a `kind` of your own."
@@ -114,9 +116,9 @@ def _with_role_frames(spec: Spec, names: Names) -> Spec:
     """The DKM collects a task's missing roles through frames of its own."""
     if spec.domain is None or not any(names.parts("suggest")):
         return spec
-    from dlgkit_dsl.domain.reader import role_frames
+    from dlgkit_dsl.domain.frames import role_frames
 
-    slots, subtasks = role_frames(spec.domain, spec.language)
+    slots, subtasks = role_frames(spec.domain)
     return evolve(
         spec,
         slots={**spec.slots, **{slot.name: slot for slot in slots}},

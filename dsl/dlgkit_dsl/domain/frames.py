@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from dlgkit_dsl.domain.model import DomainModel, Quantity, Range
 from dlgkit_dsl.model.expressions import Template
-from dlgkit_dsl.model.spec import Language, Slot
+from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.subtasks import Frame, Subtask
 from dlgkit_dsl.model.types import Choice, ListType
 
 
-def role_frames(model: DomainModel, language: Language) -> tuple[Sequence[Slot], Sequence[Subtask]]:
+def role_frames(model: DomainModel) -> tuple[Sequence[Slot], Sequence[Subtask]]:
     """For every kind, in use or not, so that attaching a device never calls for training."""
     slots = {role.key: _slot(role) for role in _required_roles(model)}
     subtasks = [Subtask(name, (Frame((name,), until_filled=True, name="collect"),)) for name in slots]

@@ -7,7 +7,6 @@ from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.types import TypeReader
 from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.domain.concepts import Concepts
-from dlgkit_dsl.domain.frames import role_frames
 from dlgkit_dsl.domain.kinds import KindReader
 from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Ranker, Room
 from dlgkit_dsl.domain.nesting import by_name, chain
@@ -15,13 +14,11 @@ from dlgkit_dsl.domain.quantities import QuantityReader
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.syntax.trees import Node, texts_of
 
-__all__ = ["read_domain", "role_frames"]
 
-
-def read_domain(declarations: list[Node], language: Language, problems: Problems) -> DomainModel:
-    """Mistakes go to `problems`, and the model has what could be read."""
-    names = Names(declarations, problems)
-    kinds = _kinds(names, TypeReader(names), language.name)
+def read_domain(names: Names, types: TypeReader, language: Language) -> DomainModel:
+    """Mistakes go to `names.problems`, and the model has what could be read."""
+    problems = names.problems
+    kinds = _kinds(names, types, language.name)
     places = by_name(names.all("room"), "room", problems)
     rooms = {name: _room(name, places, problems) for name in places}
     written = by_name(names.all("device"), "device", problems)
