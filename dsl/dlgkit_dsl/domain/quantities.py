@@ -46,7 +46,8 @@ class QuantityReader:
             return value
         if isinstance(quantity.type, NumberType):
             low, high = quantity.type.low, quantity.type.high
-            hint = f"It is a {'whole ' * quantity.type.whole}number{f' from {low} to {high}' * (low is not None)}."
+            between = "" if low is None else f" from {low} to {high}"
+            hint = f"It is a {'whole ' * quantity.type.whole}number{between}."
         else:
             hint = suggest(str(value), quantity.values or _YES_NO)
         self._problems.error(written.span, f"`{quantity.name}` cannot be `{value}`.", hint)

@@ -1,4 +1,4 @@
-"""The Domain Knowledge Manager: which task on which device a request means, and what it learns from choices."""
+"""The Domain Knowledge Manager: learns which task on which device a request means."""
 
 from dlgkit.domain.answers import Answer, Context, Problem, Suggestion
 from dlgkit.domain.errors import DeviceError, DomainError

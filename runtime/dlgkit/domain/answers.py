@@ -47,6 +47,15 @@ class Problem:
     role: Quantity | None = None
 
 
+class Match(NamedTuple):
+    """An answer before it is ranked."""
+
+    offers: list[Offer]
+    problem: Problem | None = None
+    doubtful: bool = False
+    explicit: bool = False
+
+
 @frozen
 class Answer:
     """With neither suggestions nor a problem, the words were no request to a device."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from attrs import evolve
 
 from dlgkit.domain import effects
-from dlgkit.domain.answers import Answer, Context, Roles, Suggestion
+from dlgkit.domain.answers import Answer, Context, Match, Roles, Suggestion
 from dlgkit.domain.drivers import Drivers, Function, checked
 from dlgkit.domain.errors import DeviceError, DomainError
 from dlgkit.domain.inventory import Inventory, look_up
@@ -19,7 +19,6 @@ from dlgkit.domain.learning.learner import Learner
 from dlgkit.domain.learning.matrices import Matrices
 from dlgkit.domain.naming import Namer
 from dlgkit.domain.queries import Query
-from dlgkit.domain.reading.matching import Match
 from dlgkit.domain.reading.reader import Reader
 from dlgkit.domain.reading.spans import Span
 from dlgkit_dsl.domain.model import Device, Kind, Ranker, Setting, Task
@@ -45,7 +44,7 @@ class Domain:
     def suggest(
         self, text: str, here: str | None = None, user: str | None = None, now: Now = None
     ) -> list[Suggestion]:
-        """What the words may mean, best first. Of several requests in one line, this is about the first."""
+        """What the words may mean, best first. Of several requests in one line, only the first."""
         return self.read(text, Context(here), user, now)[0].suggestions
 
     def read(self, text: str, context: Context, user: str | None = None, now: Now = None) -> list[Answer]:

@@ -76,7 +76,7 @@ class Namer:
     def devices(self, devices: Group) -> str:
         """ "The fan", "the fan and the lamp", "the lights in the hall" or "all the lights"."""
         inventory = self._inventory
-        if len(devices) > 2 and inventory.devices.keys() >= set(devices):
+        if len(devices) > 3 and inventory.devices.keys() >= set(devices):
             kinds, own = self.kinds(devices), {inventory.devices[device].kind for device in devices}
             alike = {device for kind in own for device in inventory.of_kind[kind]}
             if len(own) == 1 or len({tuple(inventory.kinds[kind].states) for kind in own}) == 1:

@@ -2,10 +2,9 @@
 
 from attrs import frozen
 
-from dlgkit.domain.answers import Offer, Problem, Roles
+from dlgkit.domain.answers import Match, Offer, Problem, Roles
 from dlgkit.domain.effects import accepts
 from dlgkit.domain.inventory import Inventory
-from dlgkit.domain.reading.matching import Match
 from dlgkit_dsl.domain.model import Quantity, Setting, Task
 
 

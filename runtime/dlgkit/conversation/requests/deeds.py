@@ -14,8 +14,9 @@ from dlgkit_dsl.domain.model import Setting
 def pick(notes: Notes, place: int) -> None:
     """The user's own choice, so it needs no more confirming."""
     chosen = notes.options[place]
+    others = [option for option in notes.options if option.task == chosen.task and option is not chosen]
     notes.drop_request()
-    notes.options, notes.doubtful, notes.explicit, notes.chosen = [chosen], False, True, True
+    notes.options, notes.chosen = [chosen, *others], True
 
 
 def fill(notes: Notes, role: str, value: Setting) -> None:

@@ -44,7 +44,7 @@ def _hear(turn: Turn, notes: Notes, heard: Understanding, line: str) -> bool:
     if (
         len(spans) > 1
         and spans[0].has("negations")
-        and (spans[1].has("articles", "meant") or _pauses(line, spans[0]))
+        and (spans[1].has("articles", "meant") or spans[1].paused)
     ):
         line, corrects = line[spans[0].end :], True
     return _hear_request(turn, notes, heard, line, corrects=corrects)
@@ -119,8 +119,10 @@ def _takes_back(turn: Turn, notes: Notes, spans: list[Span]) -> bool:
         return False
     if notes.asked == "list" and "other" in marks:
         return False
-    if notes.asked:
-        (_turn_down if "other" in marks else _drop)(turn, notes)
+    if notes.asked and "other" in marks:
+        _turn_down(turn, notes)
+    elif notes.asked:
+        _drop(turn, notes)
     elif not notes.done or "none" in marks:
         turn.say("device_nothing_to_undo")
     elif "undo" in marks:
@@ -154,7 +156,7 @@ def _drop(turn: Turn, notes: Notes) -> None:
 
 
 def _says_where(turn: Turn, notes: Notes, spans: list[Span]) -> bool:
-    """ "I'm in the study"."""
+    """As in "I'm in the study"."""
     telling_spans = [span for span in spans if not span.has("fillers", "articles")]
     if len(telling_spans) != 2 or not (telling_spans[0].has("speaker") and telling_spans[1].has("room")):
         return False
@@ -164,11 +166,16 @@ def _says_where(turn: Turn, notes: Notes, spans: list[Span]) -> bool:
 
 
 def _hear_in_frame(turn: Turn, notes: Notes, line: str) -> bool:
-    """The frame reads plain values. Only the DKM knows units and levels, such as "2 minutes" and "maximum"."""
+    """The frame reads plain values. Only the DKM knows units and levels: "2 minutes", "maximum"."""
     role = role_wanted(turn, notes) if notes.asked else None
     if role is None:
         end_task(turn, "cancelled")
         turn.excused = True
+        return True
+    if any(span.has("undo") for span in domain_of(turn).spans(line)):
+        end_task(turn, "cancelled")
+        turn.taken = True
+        _drop(turn, notes)
         return True
     best = notes.options[0]
     answer = domain_of(turn).read(line, Context(notes.here, best.devices), turn.state.user, turn.now)[0]
@@ -187,7 +194,3 @@ def _hear_in_frame(turn: Turn, notes: Notes, line: str) -> bool:
     else:
         deeds.fill(notes, role.name, value)
     return True
-
-
-def _pauses(line: str, span: Span) -> bool:
-    return line[span.end :].lstrip()[:1] in ",.!;"

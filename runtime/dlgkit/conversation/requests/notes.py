@@ -27,7 +27,7 @@ class Notes:
     doubtful: bool = False
     explicit: bool = False
     chosen: bool = False
-    """The user has picked or agreed to the one option."""
+    """The user has picked or agreed to the first option."""
     asked: Literal["", "role", "proposal", "list"] = ""
     page_start: int = 0
     done: list[Suggestion] = Factory(list)
@@ -47,7 +47,7 @@ def notes_of(turn: Turn) -> Iterator[Notes]:
     domain = domain_of(turn)
     if not all(map(domain.can_run, notes.options)):
         notes.options, notes.doubtful = list(filter(domain.can_run, notes.options)), True
-        notes.asked, notes.line = "", ""
+        notes.asked, notes.line, notes.chosen = "", "", False
         turn.say("device_gone")
     if notes.here not in domain.model.rooms:
         notes.here = None

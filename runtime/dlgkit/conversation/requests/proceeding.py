@@ -40,9 +40,9 @@ def begin(turn: Turn, notes: Notes, answer: Answer) -> None:
 
 
 def role_wanted(turn: Turn, notes: Notes) -> Quantity | None:
-    """The first role that every option lacks."""
+    """The first role that every option still open lacks."""
     domain, wanted = domain_of(turn), {}
-    for option in notes.options:
+    for option in notes.options[: 1 if notes.chosen else None]:
         if not (missing := domain.missing(option)):
             return None
         role = domain.task_of(option.devices[0], option.task).roles[missing[0]]
@@ -57,7 +57,7 @@ def _step(turn: Turn, notes: Notes) -> bool:
         start_task(turn, role.key)
         return True
     costs = _costs(turn, notes)
-    way = notes.asked or min(costs, key=costs.__getitem__)
+    way = notes.asked or ("act" if notes.chosen else min(costs, key=costs.__getitem__))
     if way == "proposal":
         notes.asked = "proposal"
         telling.propose(turn, notes.options[0])
@@ -65,8 +65,7 @@ def _step(turn: Turn, notes: Notes) -> bool:
         notes.asked = "list"
         telling.offer(turn, notes.options, notes.page_start, PAGE)
     elif domain_of(turn).missing(notes.options[0]):
-        del notes.options[1:]
-        notes.explicit = False
+        deeds.pick(notes, 0)
     else:
         deeds.carry_out(turn, notes)
     return bool(notes.asked)
@@ -78,9 +77,9 @@ def _costs(turn: Turn, notes: Notes) -> dict[str, float]:
     wrong = 0.0 if alone else 1 - best.probability
     costs = {"proposal": PROPOSAL + wrong * LIST, "list": LIST}
     tasks = [domain.task_of(device, best.task) for device in best.devices]
-    picked = notes.explicit and alone and (len(tasks) == 1 or notes.chosen)
-    harmless = tasks[0].tells and alone
-    if harmless or not (notes.doubtful or (any(task.careful for task in tasks) and not picked)):
+    certain = notes.explicit and alone and len(tasks) == 1
+    risky = notes.doubtful or (any(task.careful for task in tasks) and not certain)
+    if not risky or (tasks[0].tells and alone):
         costs["act"] = wrong * WRONG_ACTION
     return costs
 

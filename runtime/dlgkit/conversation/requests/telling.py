@@ -96,6 +96,8 @@ def _describe(turn: Turn, device: str, question: Suggestion) -> None:
     article, verb = namer.agreement(namer.label(device))
     names = [name for name in question.roles or task.roles if name in state]
     shown = [namer.state(task.roles[name], state[name], article) for name in names]
+    if "room" in question.roles and (room := domain.devices[device].room):
+        shown.append(namer.phrase("in_room", room=namer.room(room)))
     if not question.roles and names and state[names[0]] is False:
         shown = shown[:1]  # The brightness of a light that is off is of no interest.
     checks = [state[name] == value for name, value in question.roles.items() if value is not None]
@@ -113,6 +115,7 @@ def _count(turn: Turn, devices: Group, name: str, value: Setting) -> None:
     )
     listed = [namer.devices((device,)) for device in fitting[:_MOST_TOLD]]
     phrase = "none_is" if not fitting else "all_are" if len(fitting) == len(devices) else "some_are"
+    phrase = "both_are" if len(fitting) == len(devices) == 2 else phrase
     fields = {"count": len(fitting), "total": len(devices), "devices": namer.join(listed)}
     say(turn, phrase, kinds=kinds, state=state, the=article, **fields)
     if _MOST_TOLD < len(fitting) < len(devices):

@@ -33,9 +33,11 @@ _COUNTS, _HISTORY = slice(0, 4), slice(4, 10)
 _SAME_DEVICE, _SAME_ROOM, _IDLE = 10, 11, 12
 
 _UNSEEN = 0.7
-"""What a count of 0 is worth. With it, three like choices in a row are enough to act on."""
+"""What a count of 0 is worth."""
 _HOUSEHOLD_SAY = 3.0
 """How many of a user's own choices the household's habits count for."""
+_HABIT = 2.5
+"""Until there are some choices to go by, all that rests on them is toned down."""
 _MINUTES, _HOURS = 300.0, 7200.0
 _RATE = 0.05
 
@@ -73,7 +75,9 @@ class ContextualRanker:
         counts = features[:, _COUNTS]
         if profile:
             counts = own + (counts - own).clip(0) * _HOUSEHOLD_SAY / (counts.sum(axis=0) + _HOUSEHOLD_SAY)
+        seen = counts[:, 0].sum()
         features[:, _COUNTS] = np.log1p(counts / _UNSEEN)
+        features[:, :_IDLE] *= (seen + _HABIT / 4) / (seen + _HABIT)
         return features
 
     def _add_context(

@@ -83,6 +83,11 @@ def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
     prepositions = _PREPOSITIONS.intersection(before.senses)
     if before.has(*DEEDS):
         prepositions -= {"in"}
+    if before.has("from") and span.has("number", "value", "level"):  # "from red to blue"
+        return
+    if span.has("number") and after.has("plural"):  # "two lamps" leaves open which two
+        clause.unknown.append(span)
+        return
     if span.has("number"):
         units = after.senses.get("unit", {})
         # "One" is mostly a pronoun or an article.
@@ -114,7 +119,8 @@ def _settle_question(clause: Clause, *, asked: bool) -> None:
         for action in clause.actions
     )
     describes = "is" in clause.marks or (asked and not any(action.span.opening for action in values))
-    clause.question = "questions" in clause.marks or (describes and bool(values) and not orders)
+    about_state = bool(values) or ("state" in clause.marks and len(clause.actions) == 1)
+    clause.question = "questions" in clause.marks or (describes and about_state and not orders)
     if "is" in clause.marks and orders and not clause.question and len(clause.actions) > 1:
         clause.actions = [
             action for action in clause.actions if action not in values[:1] or action.span.opening
@@ -135,7 +141,7 @@ def _stands_for_a_name(spans: Sequence[Span], at: int, *, head_first: bool) -> b
         at += step
     head = spans[at + step]
     modifies = head.has(*NOUNS, "room", "state", "here") and not (head.has("verbs", "task") and head.opening)
-    return introduced or (modifies and not head.has("fillers"))
+    return introduced or (modifies and not head.has("fillers") and not spans[max(at, at + step)].paused)
 
 
 def _before(spans: Sequence[Span], at: int) -> Span:

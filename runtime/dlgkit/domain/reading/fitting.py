@@ -2,6 +2,7 @@
 
 from attrs import Factory, define
 
+from dlgkit.domain.answers import Roles
 from dlgkit.domain.effects import MULTIPLES, SHARES, accepts, tidy
 from dlgkit.domain.reading.clauses import Action, Amount, Clause
 from dlgkit_dsl.domain.model import GET_STATE, Kind, Quantity, Setting, Task
@@ -24,6 +25,22 @@ class Fit:
     """The role that was given a value outside its range."""
     absolute: bool = False
     directed: bool = False
+
+    @property
+    def merit(self) -> tuple[bool, float, bool]:
+        """Other things being equal, "set the thermostat" is about a task that sets something."""
+        return (
+            not self.misfit,
+            self.score,
+            not self.score and "verbs" in self.clause.marks and bool(self.task.takes),
+        )
+
+    def given(self, roles: Roles) -> "Fit":
+        """With the values of an earlier request, which may be out of this kind's range."""
+        for name, value in roles.items():
+            if name in self.task.roles and value is not None:
+                _give(self, self.task.roles[name], value)
+        return self
 
     def add(self, points: float, *, firm: bool = True) -> bool:
         self.score += points
@@ -62,6 +79,7 @@ def _as_question(found: Fit) -> Fit | None:
         found.roles |= values or states
         found.add(IMPLIED + (task.name != GET_STATE))
     if clause.question:
+        found.roles |= {"room": None} if "where" in clause.marks and task.name == GET_STATE else {}
         found.add(HINTED)
     elif "verbs" in clause.marks or (found.score and task.name == GET_STATE):
         return None
@@ -114,10 +132,10 @@ def _takes_number(found: Fit, action: Action, amount: Amount) -> bool:
     if not roles or prepositions == {"in"}:
         return False
     role = roles[0]
-    if prepositions & {"to", "at", "by"} and ("by" in prepositions) != _is_shifted(task, role):
-        # Some languages have one word for "at" and for "by".
-        if not prepositions >= {"at", "by"}:
-            return False
+    # Some languages have one word for "at" and for "by".
+    allowed = {"by"} if _is_shifted(task, role) else {"to", "at"}
+    if prepositions & {"to", "at", "by"} and not prepositions & allowed:
+        return False
     found.absolute |= bool(prepositions & {"to", "at"}) and "by" not in prepositions
     earlier = found.roles.get(role.name) or 0  # as in "1 minute 30 seconds"
     if isinstance(earlier, str) or (
@@ -140,9 +158,9 @@ def _could_measure(found: Fit, action: Action, amount: Amount, role: Quantity) -
     if states := clause.owners("state"):
         return role.name in states
     if role.name not in found.kind.states:
-        return not action.prepositions
-    lone_at = "at" in action.prepositions and len(clause.actions) == 1
-    return len(found.task.roles) == 1 and (bool(action.prepositions & {"to", "by"}) or lone_at)
+        return not action.prepositions and len(clause.actions) > 1
+    alone = len(clause.actions) == 1 and (clause.has_noun or "at" in action.prepositions)
+    return len(found.task.roles) == 1 and (bool(action.prepositions & {"to", "by"}) or alone)
 
 
 def _give(found: Fit, role: Quantity, value: Setting) -> bool:

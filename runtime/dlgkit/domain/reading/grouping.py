@@ -9,11 +9,11 @@ from dlgkit.domain.reading.clauses import Clause
 
 
 def groups_of(
-    devices: list[str], clause: Clause, inventory: Inventory, *, settled: bool, singly: bool
+    fitting: set[str], clause: Clause, inventory: Inventory, *, settled: bool, singly: bool
 ) -> list[Group]:
     """`settled` means that the devices are those of the last request, and `singly` that one was asked for."""
-    marks = clause.marks
-    placed = "room" in marks and not marks >= {"name"}
+    marks, devices = clause.marks, inventory.in_order(fitting)
+    placed = "room" in marks and "name" not in marks
     if settled or clause.question or "everywhere" in marks:
         return [tuple(devices)]
     if "all" in marks and ("here" not in marks or placed):
@@ -26,7 +26,9 @@ def groups_of(
         return _split(devices, lambda device: _family(inventory, device))
     if marks & {"plural", "all"} or ("here" in marks and not clause.has_noun):
         rooms = _split(devices, lambda device: inventory.devices[device].room or device)
-        return rooms if len(rooms) == 1 or "here" in marks else [*rooms, tuple(devices)]
+        if "here" in marks or len(rooms) == 1:
+            return rooms
+        return [tuple(devices), *rooms] if len(devices) > len(rooms) or len(devices) > 2 else [tuple(devices)]
     return list(zip(devices))
 
 

@@ -1,5 +1,6 @@
 """Cut a line into spans, each with every sense that its words can have."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
@@ -31,6 +32,8 @@ class Span:
     opening: bool = False
     """Only courtesies come before it in its sentence."""
     mended: bool = False
+    paused: bool = False
+    """Punctuation comes before it."""
 
     def has(self, *senses: str) -> bool:
         return not self.senses.keys().isdisjoint(senses)
@@ -53,14 +56,17 @@ class Tagger:
         numbers = {found.start: found for found in self._numbers.find(tokens, countable) if not found.ordinal}
         spans, start, opening = [EDGE], 0, True
         while start < len(tokens):
-            opening = opening or bool(tokens[start].gap.strip(" -"))
+            paused = bool(tokens[start].gap.strip(" -"))
+            opening = opening or paused
             end, meanings = self._longest(words, start, spans[-1], opening=opening)
             if (number := numbers.get(start)) and number.end >= end:
                 end, meanings = number.end, (*meanings * (number.end == end), ("number", "", number.value))
             word = " ".join(words[start:end])
             mended = words[start:end] != [token.word for token in tokens[start:end]]
             senses = self._senses_of(word, meanings)
-            spans.append(Span(word, tokens[start].start, tokens[end - 1].end, senses, opening, mended))
+            spans.append(
+                Span(word, tokens[start].start, tokens[end - 1].end, senses, opening, mended, paused)
+            )
             start, opening = end, _leaves_opening(spans[-1])
         self._rejoin_verbs(spans)
         return spans[1:]
@@ -130,10 +136,8 @@ class Tagger:
 
     @cached_property
     def _real_words(self) -> frozenset[str]:
-        lists = (self._language.words[name] for name in ("common_words", "numbers", "ordinals"))
-        return frozenset(
-            fold(" ".join(entry for entries in lists for entry in entries)).replace("|", " ").split()
-        )
+        entries = (entry for entries in self._language.words.values() for entry in entries)
+        return frozenset(re.findall(r"\w+", fold(" ".join(entries))))
 
     @cached_property
     def _speller(self) -> Speller:
@@ -141,7 +145,9 @@ class Tagger:
 
 
 def _leaves_opening(span: Span) -> bool:
-    polite = not span.senses or (span.has("fillers", "to", "negations", "too") and not span.has("articles"))
+    polite = not span.senses or (
+        span.has("fillers", "to", "negations", "too") and not span.has("articles", "up")
+    )
     return (span.opening and polite) or span.has("and")
 
 
