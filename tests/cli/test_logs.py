@@ -61,8 +61,8 @@ def test_the_way_a_log_is_saved_or_split_changes_nothing(lines, read):
         (lambda text: "[" * 100_000, "not from a dlgkit log"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
         (lambda text: text.replace('"bot"', '"other"'), "a log of the dialogue 'other', not of 'bot'"),
-        (lambda text: text.replace('"high"', '"empty"'), "0.jsonl:3: this record is damaged"),
-        (lambda text: text.replace('"reading": []', '"reading": [[]]'), "this record is damaged"),
+        (lambda text: text.replace('"high"', '"empty"'), '0.jsonl:3: "filled" is missing, or is not as'),
+        (lambda text: text.replace('"reading": []', '"reading": [[]]'), '"reading" is missing'),
     ],
 )
 def test_a_damaged_or_foreign_log_is_refused_by_name(lines, read, damage, message):

@@ -72,10 +72,15 @@ def test_explain_finds_the_rules_of_a_policy_that_is_known(tmp_path):
     assert [int(share) for share, _ in listed] == pytest.approx([50, 50], abs=3)
 
 
-def test_explain_tells_when_the_style_changes_and_owns_up_to_exceptions():
-    listed = run("explain", "adaptive", "--dialogues", 300).stdout
+def test_explain_tells_when_the_style_changes():
+    listed = run("explain", "adaptive").stdout
     assert re.search(r"trouble is 0.*: plain|trouble is 1 or more.*: guided", listed)
-    assert "% of these)" in run("explain", "flight", "--dialogues", 300).stdout
+
+
+def test_explain_owns_up_to_exceptions(tmp_path):
+    """The rule reads the value, which the policy does not observe."""
+    source = f"{ORDER}        always confirm when size is small\n"
+    assert re.search(r"\(in \d\d% of these\)", run("explain", write_spec(tmp_path, source)).stdout)
 
 
 def test_shown_dialogues_are_those_that_are_scored(tmp_path):

@@ -176,3 +176,20 @@ def test_a_frame_of_many_slots_is_searched_by_counts(policy_of):
     _, frame = verify(policy_of(f"  collect {', '.join(names)}", slots))
     assert frame.proved
     assert frame.states < 5 ** len(names) / 10
+
+
+def chain(rule):
+    """Eight frames, with a rule in the last."""
+    slots = "slot amount: number 1..9\n" + "".join(f"slot s{it}: a{it} | b{it}\n" for it in range(7))
+    return "  collect amount\n" + "".join(f"  collect s{it}\n" for it in range(7)) + rule, slots
+
+
+def test_a_task_of_many_frames_is_not_searched_in_every_combination(policy_of):
+    whole, *frames = verify(policy_of(*chain("")))
+    assert all(finding.proved for finding in (whole, *frames))
+    assert whole.states < 1_000
+
+
+def test_a_value_from_long_before_still_reaches_the_rule_that_reads_it(policy_of):
+    violation = best_violation(policy_of(*chain("    never ask when amount is 7")))
+    assert (violation.fault, violation.certain, violation.place.slots) == (Fault.NO_ACTION, True, ("s6",))

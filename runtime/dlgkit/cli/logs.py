@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any
 
 from dlgkit.conversation.record import FORMAT, VERSION
 from dlgkit.conversation.state import Asks
@@ -16,11 +17,13 @@ MAX_RECORD = 10_000_000
 
 STATUSES = {status.name.lower(): int(status) for status in Status if status is not Status.EMPTY}
 
-T = TypeVar("T")
-
 
 class LogError(DlgError):
     """A log is unreadable, damaged, or not a log at all."""
+
+
+class BadField(Exception):
+    """Its argument is the key."""
 
 
 def read_conversations(paths: Iterable[Path], dialogue: str) -> list[list[Exchange]]:
@@ -30,14 +33,16 @@ def read_conversations(paths: Iterable[Path], dialogue: str) -> list[list[Exchan
         others, ours = set(), 0
         for number, record in records(path):
             try:
-                if typed(record["dialogue"], str) == dialogue:
-                    turns = conversations.setdefault(typed(record["conversation"], str), {})
-                    turns[typed(record["turn"], int)] = exchange(record)
+                if field(record, "dialogue", str) == dialogue:
+                    turns = conversations.setdefault(field(record, "conversation", str), {})
+                    turns[field(record, "turn", int)] = exchange(record)
                     ours += 1
                 else:
                     others.add(record["dialogue"])
-            except (KeyError, TypeError, AttributeError):
-                raise LogError(f"{path}:{number}: this record is damaged. Delete the line.") from None
+            except BadField as key:
+                raise LogError(
+                    f'{path}:{number}: "{key}" is missing, or is not as `--log` wrote it.'
+                ) from None
         if others and not ours:
             raise LogError(f"{path} is a log of the dialogue {min(others)!r}, not of {dialogue!r}.")
     return [[turns[number] for number in sorted(turns)] for turns in conversations.values()]
@@ -73,25 +78,29 @@ def parse(line: str, place: str) -> dict[str, Any]:
 
 
 def exchange(record: dict[str, Any]) -> Exchange:
-    question = record["question"]
+    question, filled = field(record, "question", dict), field(record, "filled", dict)
+    if not all(status in list(STATUSES) for status in filled.values()):
+        raise BadField("filled")
     return Exchange(
-        asking=typed(question["asking"] or "", str) or None,
-        reading=names(question["reading"]),
-        style=typed(question.get("style", ""), str) or None,
-        empty=names(question.get("empty", [])),
-        asks_what_to_change=question["kind"] == Asks.CHANGE.value,
-        filled={slot: STATUSES[status] for slot, status in record["filled"].items()},
-        answer=None if record["answer"] is None else typed(record["answer"], bool),
-        rejected=names(record["rejected"]),
-        failed=typed(record["failed"], bool),
+        asking=field(question, "asking", str | None),
+        reading=names(question, "reading"),
+        style=field(question, "style", str | None),
+        empty=names(question, "empty") if "empty" in question else (),
+        asks_what_to_change=field(question, "kind", str) == Asks.CHANGE.value,
+        filled={slot: STATUSES[status] for slot, status in filled.items()},
+        answer=field(record, "answer", bool | None),
+        rejected=names(record, "rejected"),
+        failed=field(record, "failed", bool),
     )
 
 
-def names(items: object) -> tuple[str, ...]:
-    return tuple(typed(item, str) for item in typed(items, list))
+def names(record: dict[str, Any], key: str) -> tuple[str, ...]:
+    if not all(isinstance(item, str) for item in field(record, key, list)):
+        raise BadField(key)
+    return tuple(record[key])
 
 
-def typed(value: object, kind: type[T]) -> T:
-    if not isinstance(value, kind):
-        raise TypeError
-    return value
+def field(record: dict[str, Any], key: str, kind: type | UnionType) -> Any:
+    if not isinstance(record.get(key), kind):
+        raise BadField(key)
+    return record.get(key)

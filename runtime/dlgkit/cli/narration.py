@@ -49,6 +49,7 @@ class Narrator:
         )
         self._held: dict[str, t.Value] = dict(task.defaults)
         self._asking: str | None = None
+        self._found_nothing = False
 
     def tell(self, story: Story) -> Iterator[str]:
         for is_reply, run in groupby(story, lambda it: it.kind in get_args(Reply)):
@@ -61,7 +62,9 @@ class Narrator:
         if isinstance(slot.type, t.TextType | t.PatternType):
             return [f"<{slot.label}>", f"<another {slot.label}>"]
         values: list[Any] = values_of(self._spec, slot.name)
-        return [it for it in values if it >= SOME_DAY] or values if slot.type == t.DateType() else values
+        if isinstance(slot.type, t.DateType):
+            return [it for it in values if (it < SOME_DAY) == slot.type.past] or values
+        return values
 
     def _goal(self) -> dict[str, Any]:
         """Something that the tables have, where they can say."""
@@ -74,6 +77,11 @@ class Narrator:
 
     def _label(self, slot: str) -> str:
         return self._spec.slots[slot].label
+
+    def _another(self, slot: str) -> Any:
+        return self._draw.choice(
+            [it for it in self._choices[slot] if it != self._wanted[slot]] or self._choices[slot]
+        )
 
     def _reply(self, event: Event) -> str:
         if event.kind == "says":
@@ -89,8 +97,7 @@ class Narrator:
         if event.value is not None:
             self._wanted[name] = event.value
         meant = self._wanted[name]
-        others = [it for it in self._choices[name] if it != meant]
-        self._held[name] = heard = self._draw.choice(others) if event.misheard and others else meant
+        self._held[name] = heard = self._another(name) if event.misheard else meant
         if slot.secret:
             return MASK
         remarks = [f"heard as {self._wording.show(slot, heard, NOW)}"] * event.misheard
@@ -102,6 +109,7 @@ class Narrator:
         if isinstance(step, Move):
             return self._move(step)
         if step.kind == "finds":
+            self._found_nothing = step.value == 0
             amount = "no" if step.value == 0 else "a few" if step.value <= c.MAX_FEW_ROWS else "many"
             return f"     ({step.subject} has {amount} rows for that)"
         if step.kind == "returns":
@@ -137,6 +145,8 @@ class Narrator:
     def _request(self, move: Move, slot: Slot) -> str:
         assert isinstance(move.part, Frame)
         self._held.pop(slot.name, None)
+        if self._found_nothing:
+            self._wanted[slot.name], self._found_nothing = self._another(slot.name), False
         question = self._render(slot.asks[0]) if slot.asks else self._prompts.default_question(slot)
         if isinstance(slot.type, t.RowType):
             return self._offer(slot, slot.type.table, question)

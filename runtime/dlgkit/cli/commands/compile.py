@@ -71,7 +71,8 @@ def as_text(hierarchy: Hierarchy) -> str:
     actions, cells, flat = totals(hierarchy)
     return (
         f"{columns([HEADINGS, *rows])}\n\n"
-        f"{len(rows):,} SMDP{'s' * (len(rows) != 1)} and {actions:,} primitive action{'s' * (actions != 1)}.\n"
+        f"{len(rows):,} SMDP{'s' * (len(rows) != 1)} "
+        f"and {actions:,} primitive action{'s' * (actions != 1)}.\n"
         f"State-actions: {cells:,}, against {rounded(flat)} in a flat table."
     )
 

@@ -8,7 +8,7 @@ import click
 from dlgkit.cli.arguments import spec_argument
 from dlgkit.cli.loading import policy_option
 from dlgkit.cli.text import columns
-from dlgkit.cli.training import policy_for, seed_option
+from dlgkit.cli.training import policy_for
 from dlgkit.hierarchy import compile_spec
 from dlgkit.learning.explain import DIALOGUES, Explanation, explain
 from dlgkit.learning.explain.rules import Rule
@@ -18,20 +18,12 @@ from dlgkit_dsl import load_spec
 @click.command("explain")
 @spec_argument
 @policy_option
-@click.option(
-    "--dialogues",
-    type=click.IntRange(min=1),
-    default=DIALOGUES,
-    show_default=True,
-    help="How many to simulate for each task.",
-)
-@seed_option
-def command(path: Path, policy: Path | None, dialogues: int, seed: int) -> None:
+def command(path: Path, policy: Path | None) -> None:
     """Sum up a policy as rules, with the share of its decisions that each covers."""
     hierarchy = compile_spec(load_spec(path))
-    explanations = [as_text(it) for it in explain(policy_for(hierarchy, policy), dialogues, seed)]
+    explanations = [as_text(it) for it in explain(policy_for(hierarchy, policy))]
     legend = (
-        f"The first rule that fits applies. Shares are of the decisions in {dialogues:,} simulated dialogues."
+        f"The first rule that fits applies. Shares are of the decisions in {DIALOGUES:,} simulated dialogues."
         "\nPending is filled but not confirmed, and the focus is the slot at hand."
     )
     click.echo("\n\n".join([*explanations, legend]) if explanations else "This spec leaves nothing to learn.")

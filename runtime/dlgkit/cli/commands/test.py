@@ -97,7 +97,7 @@ def run_scripts(bot: Bot, now: dt.datetime | None) -> int:
         show_outcome("FAILED" if failure else "passed", script.title)
         if failure:
             failed += 1
-            problem = Diagnostic(failure.span, f"The test stops here: {failure.found}")
+            problem = Diagnostic(failure.span, f"The test fails, because {failure.found}")
             show_problem(problem, "The conversation:", failure.transcript)
             click.echo()
     return failed
@@ -106,7 +106,7 @@ def run_scripts(bot: Bot, now: dt.datetime | None) -> int:
 def show_finding(finding: Finding) -> Finding:
     outcome = "FAILED" if finding.violation else "proved" if finding.proved else "unproved"
     place = finding.place
-    name = f"the frame {place.name} ({', '.join(place.slots)})" if place.parent else f"the task {place.name}"
+    name = f"{place.name} ({', '.join(place.slots)})" if place.parent else f"{place.name}, between its frames"
     show_outcome(outcome, f"{name}: {finding.states:,} states{', cut short' * (outcome == 'unproved')}")
     return finding
 

@@ -17,6 +17,7 @@ from dlgkit.learning.simulator import testing_lab
 from dlgkit.learning.stories import decisions
 
 DIALOGUES = 2_000
+"""For each task."""
 
 Taken = Counter[tuple[Situation, int]]
 """How often each column was chosen in each situation."""
@@ -31,17 +32,17 @@ class Explanation:
     """For the decisions that ask for a slot, where styles compete."""
 
 
-def explain(policy: Policy, dialogues: int = DIALOGUES, seed: int = 0) -> Iterator[Explanation]:
+def explain(policy: Policy) -> Iterator[Explanation]:
     """One for each frame and `in any order` subtask that the dialogues reach."""
     for task in policy.hierarchy.tasks.values():
-        taken = count_decisions(testing_lab(policy, task.name, seed), dialogues)
+        taken = count_decisions(testing_lab(policy, task.name, seed=0))
         for index in sorted(taken):
             yield summarise(task, task.task.nodes[index], taken[index])
 
 
-def count_decisions(lab: Lab, dialogues: int) -> dict[int, Taken]:
+def count_decisions(lab: Lab) -> dict[int, Taken]:
     taken: dict[int, Taken] = defaultdict(Counter)
-    for number in range(dialogues):
+    for number in range(DIALOGUES):
         for node in decisions(lab, number):
             if (node.kind == c.FRAME or node.any_order) and not lab.state.which:
                 column = menu.choose(lab.state, node, lab.row)

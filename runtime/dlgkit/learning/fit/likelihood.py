@@ -89,7 +89,8 @@ class Likelihood:
             heard = row[CORRECTS] * (1 - (row[ERROR] / 3) ** it.wrong)
             objections.append(heard if it.corrected else 1 - heard)
         chances = np.concatenate([self._answers(rates, informative), objections])
-        return np.log(chances + np.finfo(float).tiny, out=chances)
+        logs: Floats = np.log(chances + np.finfo(float).tiny)
+        return logs
 
     def _answers(self, rates: Floats, informative: bool) -> Floats:
         rows = rates.tolist()

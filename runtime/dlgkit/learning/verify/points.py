@@ -46,7 +46,7 @@ class World:
     def facts(self, state: State, wishes: dict[Subject, int]) -> list[int]:
         """Conditions see a wish only while the slot is filled with it."""
         outline = self.task.outline
-        held = tuple(
+        held = frozenset(
             (subject, wish)
             for subject, wish in wishes.items()
             if subject not in outline.frames_of or state.status[outline.slots[str(subject)]] != c.EMPTY
@@ -152,7 +152,7 @@ class Point:
     def wish(self, subject: Subject, wish: int) -> Any:
         if subject not in self.world.values:
             return None
-        self.wishes = dict(sorted({**self.wishes, subject: wish}.items(), key=str))
+        self.wishes = {**self.wishes, subject: wish}
         return self.world.values[subject][wish]
 
     def take_back(self, slot: Slot) -> Self:

@@ -5,32 +5,13 @@ from collections.abc import Hashable, Iterator
 from dlgkit.engine import codes as c
 from dlgkit.engine import stack
 from dlgkit.engine.parts import just_agreed_to_all
-from dlgkit.engine.signals import read
 from dlgkit.engine.state import fingerprint
-from dlgkit.engine.structure import Node, Op, Slot
+from dlgkit.engine.structure import Node, Slot
 from dlgkit.learning.events import Event
 from dlgkit.learning.verify import replies
-from dlgkit.learning.verify.frames import frame_signals
+from dlgkit.learning.verify.outside import Outside
 from dlgkit.learning.verify.points import Point, World
-from dlgkit.learning.verify.search import Search, deciding_programs, loop_since, signals_in
-
-STATUS_SIGNALS = (c.SLOT_STATUS, c.FRAME_STATUS)
-
-
-def outer_signals(world: World) -> Iterator[tuple[Node, Op]]:
-    """What subtasks read to choose a part, and what frames read of the task around them."""
-    nodes = world.task.task.nodes
-    for node in nodes:
-        if node.kind == c.SUBTASK:
-            # In written order, a table only picks a frame's first style, and each of those is searched.
-            programs = deciding_programs(node) if node.any_order else [it.condition for it in node.rules]
-            yield from ((node, op) for op in signals_in([*programs, *(nodes[it].when for it in node.parts)]))
-        elif node.kind == c.FRAME:
-            own = {slot.index for slot in node.slots}
-            for op in frame_signals(world, node.index):
-                foreign_status = op.code in STATUS_SIGNALS and op.subject not in own
-                if foreign_status or op.code in (c.PROGRESS, c.VOLUNTEERED):
-                    yield nodes[0], op
+from dlgkit.learning.verify.search import Search, loop_since
 
 
 class TaskSearch(Search):
@@ -41,15 +22,15 @@ class TaskSearch(Search):
         self.entries: list[Point] = []
         """The points at which a frame is about to decide."""
         self._repairs = repairs
-        signals = {(node.index, op): node for node, op in outer_signals(world)}
-        self._signals = [(node, op) for (_, op), node in signals.items() if op.code != c.FACT]
-        self._watched = {op.subject for _, op in self._signals if op.code in STATUS_SIGNALS}
+        self._outside = Outside(world)
         self._slots = list({self._sort_of(it): it for it in world.task.task.slots if it.frames}.values())
         self._calls = any(node.kind == c.CALL for node in world.task.task.nodes)
 
     def _sort_of(self, slot: Slot) -> Hashable:
         """A change to any slot of one sort undoes the same work."""
-        read_outside = slot.index in self._watched or self.world.task.slots[slot.index] in self.world.values
+        read_outside = (
+            slot.index in self._outside.watched or self.world.task.slots[slot.index] in self.world.values
+        )
         return slot.index if read_outside else (slot.frames, slot.dependents, slot.optional, slot.secret)
 
     def key(self, point: Point) -> Hashable:
@@ -61,13 +42,7 @@ class TaskSearch(Search):
             bool(state.unwinding),
             top.kind == c.FRAME and stack.reached_goal(state, top),
             consent if self._calls else None,
-            *state.done,
-            *state.skipped,
-            *state.results,
-            *state.facts,
-            *[state.wanted[slot.index] for slot in state.task.conditional_slots],
-            *[read(state, node, op) for node, op in self._signals],
-            *point.wishes.items(),
+            self._outside.view(point),
         )
 
     def bot_steps(self, point: Point) -> Iterator[tuple[Point, bool]]:
@@ -112,18 +87,18 @@ class TaskSearch(Search):
         yield from ((it, False) for it in replies.verdicts(question))
         if self._calls and replies.wants_verdict(question):
             # "Yes, but": the conversation makes the change first.
-            for slot in self._slots:
-                if not slot.secret:
-                    yield question.fork().say(slot).agree(), False
+            state = question.state
+            slots = self._slots if state.act == c.GO_AHEAD else [state.task.slots[state.read[0]]]
+            yield from ((question.fork().say(it).agree(), False) for it in slots if not it.secret)
 
     def additions(self, point: Point) -> Iterator[Point]:
         if not self._repairs:
             return
         task = self.world.task
         for slot in self._slots:
-            statuses = replies.EVERY_STATUS if slot.index in self._watched else (c.HIGH,)
+            statuses = replies.EVERY_STATUS if slot.index in self._outside.watched else (c.HIGH,)
             yield from replies.changes(point, slot, statuses)
-        if any(op.code == c.PROGRESS for _, op in self._signals):
+        if any(op.code == c.PROGRESS for _, op in self._outside.signals):
             frames = (node for node in task.task.nodes if node.kind == c.FRAME and not node.offer)
             yield from (replies.fill_up(point.fork(), frame) for frame in frames)
         for subject, values in self.world.values.items():
@@ -134,13 +109,19 @@ class TaskSearch(Search):
         yield from self._other_histories(point)
 
     def _other_histories(self, point: Point) -> Iterator[Point]:
-        """Other ways through a frame may leave other counts behind."""
-        for node, op in self._signals:
+        """Other ways through a frame may leave other counts behind, or the next one finished."""
+        places = self.world.task.outline.places
+        for frame in self._outside.ahead(point.state)[1:]:
+            other = point.fork()
+            for slot in other.state.task.nodes[frame].slots:
+                other.state.status[slot.index] = c.CONFIRMED
+            other.state.done[frame] = 1
+            yield other.suppose(places[frame].name, "finished already")
+        for node, op in self._outside.signals:
             if op.code == c.VOLUNTEERED:
                 yield replies.with_volunteered_reversed(point)
             elif op.code == c.RETRIES and point.state.retries[node.index] > 0:
-                name = self.world.task.outline.places[node.index].name
                 for retries in range(1, c.MAX_RETRIES + 1):
-                    other = point.fork().suppose(f"`retries` in {name}", str(retries))
+                    other = point.fork().suppose(f"`retries` in {places[node.index].name}", str(retries))
                     other.state.retries[node.index] = retries
                     yield other
