@@ -32,7 +32,7 @@ def measure(path: Path) -> None:
 
 
 @click.command()
-@click.option("--specs", default=20, help="How many random specs.")
+@click.option("--specs", default=10, help="How many random specs.")
 def main(specs: int) -> None:
     print(f"{'spec':12}{'slots':>6}{'searches':>10}{'states':>9}{'seconds':>9}")
     for path in bundled_examples().values():

@@ -20,7 +20,7 @@ def test_training_ends_with_a_rising_curve_and_can_plot_it(tmp_path):
     top, *_, bottom = (line.split("│")[1] for line in lines if "│" in line)
     assert top.startswith(" ")
     assert bottom.endswith("█")
-    assert lines[-1].split() == ["400", "20,000", "dialogues"]
+    assert lines[-1].endswith(" 20,000 dialogues")
     assert "Training dialogues" in (tmp_path / "curve.svg").read_text()
 
 

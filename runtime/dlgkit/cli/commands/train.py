@@ -11,7 +11,7 @@ from dlgkit.cli.plots import plot_curves, plot_option
 from dlgkit.cli.training import json_option, progress_line, seed_option, show_progress
 from dlgkit.hierarchy import cached_policy_path, compile_spec
 from dlgkit.learning import Training, train
-from dlgkit.learning.training import METHODS
+from dlgkit.learning.methods import METHODS
 from dlgkit_dsl import load_spec
 
 
