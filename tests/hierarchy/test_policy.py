@@ -1,3 +1,4 @@
+import os
 import pickle
 from pathlib import Path
 
@@ -58,6 +59,13 @@ def test_a_missing_file_and_an_impossible_path_are_named(policy, path):
         Policy.load("nowhere", policy.hierarchy)
     with pytest.raises(PolicyError, match="cannot write the policy"):
         policy.save(path / "inside")
+
+
+def test_a_pipe_is_written_to_and_not_replaced(policy, path):
+    os.mkfifo(pipe := path.with_name("pipe"))
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        policy.save(pipe)
+        assert (reader.read(), pipe.is_fifo()) == (path.read_bytes(), True)
 
 
 def test_an_interrupted_save_leaves_the_old_file_and_nothing_else(policy, path, monkeypatch):

@@ -75,7 +75,7 @@ def test_the_same_seed_gives_the_same_policy_and_it_stops_by_itself():
     assert first.dialogues == first.curve[-1].dialogues < 200_000
 
 
-@pytest.mark.parametrize("seed", [1, 4, 13])
+@pytest.mark.parametrize("seed", [4, 100, 113, 217])
 def test_it_is_never_worse_than_a_rule(tmp_path, seed):
     hierarchy = compile_text(tmp_path, random_spec(seed))
     own = evaluate(train(hierarchy).policy)

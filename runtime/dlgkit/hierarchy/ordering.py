@@ -34,11 +34,16 @@ def sources(outline: Outline, place: Place) -> list[Place]:
     """The frames and queries whose results a part uses."""
     slots = [outline.spec.slots[name] for name in place.slots]
     used = list(outline.condition_slots(place))
-    if place.kind == c.FRAME:
-        used += [name for slot in slots for question in slot.asks for name in question.slots]
-    else:
-        used += [*place.slots, *(name for slot in slots if slot.when for name in slots_in(slot.when))]
+    used += (
+        [it for slot in slots for ask in slot.asks for it in ask.slots]
+        if place.kind == c.FRAME
+        else place.slots
+    )
     frames = [frame for slot in used for frame in outline.frames_of.get(slot, ())]
+    # A frame is reopened if a later one makes a slot needed, so two frames may decide each other's.
+    deciding = [name for slot in slots if slot.when for name in slots_in(slot.when)]
+    deciders = (frame for slot in deciding for frame in outline.frames_of.get(slot, ()))
+    frames += [frame for frame in deciders if frame.index < place.index or place.kind != c.FRAME]
     return frames + feeding_queries(outline, place)
 
 

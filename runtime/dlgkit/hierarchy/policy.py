@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import tempfile
 import zlib
 from array import array
 from collections.abc import Mapping
@@ -17,6 +16,7 @@ from dlgkit.engine.codes import NONE
 from dlgkit.engine.state import State, new_state
 from dlgkit.hierarchy.compiler import Hierarchy
 from dlgkit.hierarchy.errors import PolicyError
+from dlgkit_dsl.files import write_atomically
 
 FORMAT = "dlgkit policy"
 VERSION = 1
@@ -53,7 +53,8 @@ class Policy:
         header |= {"method": self.method, "style": self.style, "tasks": list(self.values)}
         contents = json.dumps(header).encode() + b"\n" + zlib.compress(little_endian(values), level=1)
         try:
-            write_atomically(Path(path), contents)
+            is_device = Path(path).exists() and not Path(path).is_file()  # /dev/null must not be replaced
+            (Path.write_bytes if is_device else write_atomically)(Path(path), contents)
         except OSError as error:
             raise PolicyError(f"cannot write the policy {path}: {error.strerror}") from None
 
@@ -83,14 +84,6 @@ def little_endian(values: "array[float]") -> "array[float]":
     if sys.byteorder == "big":
         values.byteswap()
     return values
-
-
-def write_atomically(path: Path, contents: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".dlgkit-") as folder:
-        draft = Path(folder, path.name)
-        draft.write_bytes(contents)
-        draft.replace(path)
 
 
 def read_header(file: BinaryIO, path: object, hierarchy: Hierarchy) -> dict[str, Any]:

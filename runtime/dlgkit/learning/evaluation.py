@@ -54,14 +54,16 @@ def evaluate(
 def styles_of(hierarchy: Hierarchy) -> list[str]:
     """The styles that some frame can ask in."""
     places = (place for task in hierarchy.tasks.values() for place in task.outline.places)
-    return list(
-        dict.fromkeys(style for place in places if place.kind == FRAME for style in place.styles)
-    ) or ["plain"]
+    styles = dict.fromkeys(style for place in places if place.kind == FRAME for style in place.styles)
+    return list(styles) or ["plain"]
+
+
+def by_hand(hierarchy: Hierarchy) -> dict[str, Hierarchy]:
+    """The hierarchy with each hand-written strategy as its fallback, under the spec's own rules."""
+    return {name: compile_spec(hierarchy.spec, fallback=strategy) for name, strategy in BASELINES.items()}
 
 
 def baselines(hierarchy: Hierarchy) -> Iterator[tuple[str, Policy]]:
-    """Each hand-written strategy in each style. They keep to the spec's own rules."""
-    for name, strategy in BASELINES.items():
-        by_hand = compile_spec(hierarchy.spec, fallback=strategy)
+    for name, ruled in by_hand(hierarchy).items():
         for style in styles_of(hierarchy):
-            yield f"{name}/{style}", Policy(by_hand, {}, style=style)
+            yield f"{name}/{style}", Policy(ruled, {}, style=style)

@@ -22,7 +22,7 @@ MEMORY = 0.85
 """What is left of older evidence after each round, since the policy that it measured has moved on."""
 FEWEST_VISITS = 2.0
 RIDGE = 1.0
-EPSILON, CURIOSITY, HEAD_START = 0.15, 0.3, 0.1
+EPSILON, CURIOSITY, HEAD_START = 0.07, 0.1, 0.1
 
 
 def view(numbers: Sequence[float], *shape: int) -> Floats:
@@ -146,6 +146,9 @@ class DefaultMethod:
         before, after = table[seen], values[:, twins]
         table[seen] = after
         return float(visits @ gain(mean[:, twins], before, after))
+
+
+METHODS: dict[str, type[DefaultMethod | PaperMethod]] = {"default": DefaultMethod, "paper": PaperMethod}
 
 
 def table_of(cells: Floats, node: Node) -> Floats:

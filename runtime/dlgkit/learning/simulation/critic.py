@@ -6,6 +6,7 @@ at a go-ahead. Their least-squares equations are added up here, and solved betwe
 """
 
 from dlgkit.engine import codes as c
+from dlgkit.engine.parts import just_agreed_to_all
 from dlgkit.engine.structure import Node
 from dlgkit.learning.simulation import lab as k
 from dlgkit.learning.simulation.lab import Decision, Lab
@@ -13,6 +14,8 @@ from dlgkit.learning.simulation.user import is_wrong
 
 GAIN, ROW_DAMPING, GROUP_DAMPING = 3.0, 100.0, 30.0
 """The critic's own terms move by GAIN / (visits + damping) of each error."""
+STAND_IN = 0.8
+"""A read-back that spares a go-ahead gets less than full credit: the real one says that it will act."""
 
 
 def describe(lab: Lab, frame: Node) -> None:
@@ -28,6 +31,7 @@ def describe(lab: Lab, frame: Node) -> None:
             features[k.ANY_WRONG] = max(features[k.ANY_WRONG], 1.0 * (status != c.CONFIRMED))
     features[k.ANY_EMPTY] = state.counts[c.EMPTY] > 0
     features[k.ANY_PENDING] = state.counts[c.PENDING] > 0
+    features[k.ANY_CONFIRMED] = state.counts[c.CONFIRMED] > 0
     features[k.BIAS] = 1.0
     features[k.FAILING] = lab.user.failures > 0
     features[k.DESPERATE] = lab.user.failures + 1 >= lab.user.patience
@@ -73,18 +77,20 @@ def add_equations(lab: Lab, model: int, features: list[float], reward: float, go
 
 
 def appraise_ending(lab: Lab, frame: Node) -> float:
-    """What the wrong values that a frame leaves will cost to repair."""
+    """A wrong value will need a repair, and one yes to every value may spare the go-ahead."""
     decision, features = lab.learner.decisions[frame.index], lab.learner.features
     for feature in range(k.FEATURES):
         features[feature] = 0.0
     for slot in frame.slots:
         features[k.LEFT_WRONG] += is_wrong(lab, slot.index)
     features[k.ANY_WRONG] = features[k.LEFT_WRONG] > 0
+    features[k.ALL_AGREED] = just_agreed_to_all(lab.state)
     if not decision.ended:
         decision.ended, decision.aftermath = 1, lab.learner.aftermath
         for feature in range(k.FEATURES):
             decision.ending[feature] = features[feature]
         decision.ending[k.BIAS] = 1.0
+    features[k.ALL_AGREED] *= STAND_IN
     return predict(lab, model_of(lab, decision, k.AT_THE_END), features)
 
 

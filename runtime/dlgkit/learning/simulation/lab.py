@@ -20,8 +20,8 @@ TALLY_SIZE = ACTS + ILLEGAL_ACT + 1
 
 # What the critic knows of a frame. The first four count slots by status, and the next four the wrong ones.
 WRONG_BY_STATUS = 3
-ANY_EMPTY, ANY_PENDING, ANY_WRONG, BIAS, FAILING, DESPERATE, TROUBLED, FEATURES = range(8, 16)
-LEFT_WRONG = 0
+ANY_EMPTY, ANY_PENDING, ANY_CONFIRMED, ANY_WRONG, BIAS, FAILING, DESPERATE, TROUBLED, FEATURES = range(8, 17)
+LEFT_WRONG, ALL_AGREED = range(2)
 """What it knows of a frame's ending, with ANY_WRONG."""
 ON_THE_WAY, AT_THE_END, MODELS = range(3)
 MOMENTS = 3
