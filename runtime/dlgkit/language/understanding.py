@@ -82,6 +82,8 @@ class Situation:
     """For each `row of` slot, the rows now on show, in order."""
     found: Mapping[str, Sequence[Row]] = Factory(dict)
     """For each `row of` slot, every row of the query: one can be picked by name while off show."""
+    discussed: Row | None = None
+    """The row on show that the bot has just told of, so that "that one" means it."""
     yes_no: bool = False
     """The bot asked a yes/no question, even if it read no value back."""
     changing: bool = False
