@@ -80,7 +80,7 @@ class Concepts:
 
     def check_holes(self, address: Address, holes: Collection[str]) -> None:
         for keyword in _SENTENCES:
-            for text in self._lines.get(address, {}).get(keyword, ()):
+            for text in self._lines[address].get(keyword, ()):
                 for match in HOLE.finditer(text):
                     if match[0] in ("{", "}"):
                         lone_brace(text, match, self._problems)

@@ -70,7 +70,8 @@ def checked(kind: Kind, state: State) -> State:
 def _parameters(name: str, hook: Function, roles: list[str]) -> list[str]:
     if inspect.iscoroutinefunction(hook):
         raise DomainError(f"The hook {name} is async. Wrap it in a plain function that waits for its result.")
-    offered, filled = list(dict.fromkeys([*_GIVEN, *roles])), []
+    offered = dict.fromkeys([*_GIVEN, *roles])
+    filled: list[str] = []
     for parameter in inspect.signature(hook).parameters.values():
         if parameter.kind is parameter.VAR_KEYWORD:
             filled += _GIVEN

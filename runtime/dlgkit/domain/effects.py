@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dlgkit.domain.answers import Roles
 from dlgkit.domain.errors import DomainError
 from dlgkit_dsl.domain.model import Kind, Quantity, Setting, Task
-from dlgkit_dsl.model.types import NumberType
+from dlgkit_dsl.model.types import NumberType, YesNoType
 
 State = Mapping[str, Setting]
 
@@ -49,6 +49,13 @@ def accepts(task: Task, role: Quantity, value: Setting) -> bool:
     return not isinstance(value, bool) and value > 0
 
 
+def named_values(task: Task, role: Quantity) -> list[Setting]:
+    named: list[Setting] = (
+        [True, False] if isinstance(role.type, YesNoType) else [*role.values, *SHARES, *MULTIPLES]
+    )
+    return [value for value in named if accepts(task, role, value)]
+
+
 def completed(task: Task, roles: Roles) -> Roles:
     """With the defaults added. Raises DomainError if a role is missing or out of range."""
     for name, value in roles.items():
@@ -62,7 +69,7 @@ def completed(task: Task, roles: Roles) -> Roles:
 
 def way_back(kind: Kind, state: State, wanted: State) -> list[tuple[Task, Roles]] | None:
     """Tasks that lead from one state to the other, none of which needs care. None if there are none."""
-    steps = []
+    steps: list[tuple[Task, Roles]] = []
     plain = (task for task in kind.tasks.values() if not (task.careful or task.shifts))
     # Those that take a value go first, since they may also switch the device on.
     for task in sorted(plain, key=lambda task: not task.takes):

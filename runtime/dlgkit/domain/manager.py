@@ -106,7 +106,7 @@ class Domain:
     def undo(
         self, done: Suggestion, before: Mapping[str, effects.State], user: str | None = None, now: Now = None
     ) -> list[str]:
-        """Unlearn a choice, and put back the devices that can be with no task that needs care. Returns them."""
+        """Unlearn a choice, and put its devices back where that needs no care. Returns those put back."""
         with self._current():
             kinds = {device: self.kind_of(device) for device in before if device in self._inventory.devices}
             ways = {
@@ -206,18 +206,22 @@ class Domain:
 
     def _carry_out(self, plans: Mapping[str, list[tuple[Task, Roles]]], choice: Choice, now: Now) -> None:
         """A choice with no reward is not learned."""
-        states, failures = {}, {}
+        changes: dict[str, effects.State] = {}
+        failures, moment = {}, now or dt.datetime.now()
         for device, steps in plans.items():
-            described, state = look_up(self._inventory.devices, "device", device), self.state(device)
+            described, before = look_up(self._inventory.devices, "device", device), self.state(device)
+            state: effects.State = before
             try:
                 for task, roles in steps:
-                    state = self._drivers.run(
-                        described, task, roles, state, choice.user, now or dt.datetime.now()
-                    )
-                    states[device] = state
+                    state = self._drivers.run(described, task, roles, state, choice.user, moment)
+                    changes[device] = dict(state.items() - before.items())
             except Exception as error:
                 failures[device] = error
         with self._current():
+            # Another thread may have changed some other state of a device while its hook ran.
+            states = {
+                device: {**self._inventory.states[device], **changed} for device, changed in changes.items()
+            }
             if choice.reward and states:
                 self._learner.record(choice._replace(devices=tuple(states)), states)
             else:

@@ -1,9 +1,12 @@
 """The paper's concept queries: the pairs that a task, a kind, a room, a device and a value allow."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from attrs import frozen
 
 from dlgkit.domain.answers import Match, Offer, Problem, Roles
-from dlgkit.domain.effects import accepts
+from dlgkit.domain.effects import accepts, named_values
 from dlgkit.domain.inventory import Inventory
 from dlgkit_dsl.domain.model import Quantity, Setting, Task
 
@@ -23,25 +26,28 @@ class Query:
         devices = self._devices(inventory)
         if not devices:
             return Match([], Problem("absent", " ".join(filter(None, [self.device, self.kind, self.room]))))
-        offers: dict[tuple[str, ...], tuple[Roles, set[str]]] = {}
+        able: defaultdict[tuple[str, tuple[tuple[str, Setting | None], ...]], set[str]] = defaultdict(set)
         misfit = None
-        for kind in inventory.kinds.values():
-            present = inventory.of_kind[kind.name] & devices
-            for task in kind.tasks.values() if present else ():
-                if self.task not in (None, task.name):
-                    continue
-                if (roles := self._roles(task)) is not None:
-                    offers.setdefault((task.name, *roles), (roles, set()))[1].update(present)
-                elif self.task or self.role:
-                    misfit = misfit or next(iter(self._open_roles(task)), None)
-        if offers:
-            found = [
-                Offer(key[0], roles, list(zip(inventory.in_order(able))))
-                for key, (roles, able) in offers.items()
-            ]
-            return Match(found, explicit=True)
+        for task, present in self._tasks(inventory, devices):
+            for roles in self._roles(task):
+                able[task.name, tuple(roles.items())] |= present
+            if self.task or self.role:
+                misfit = misfit or next(iter(self._open_roles(task)), None)
+        if able:
+            return Match(
+                [
+                    Offer(task, dict(roles), list(zip(inventory.in_order(ids))))
+                    for (task, roles), ids in able.items()
+                ],
+                explicit=True,
+            )
         unable = Problem("unable", devices=tuple(inventory.in_order(devices)))
         return Match([], Problem("out_of_range", role=misfit) if misfit else unable)
+
+    def _tasks(self, inventory: Inventory, devices: set[str]) -> Iterator[tuple[Task, set[str]]]:
+        for kind in inventory.kinds.values():
+            if present := inventory.of_kind[kind.name] & devices:
+                yield from ((task, present) for task in kind.tasks.values() if self.task in (None, task.name))
 
     def _unknown(self, inventory: Inventory) -> str | None:
         tasks = {task for kind in inventory.kinds.values() for task in kind.tasks}
@@ -65,11 +71,11 @@ class Query:
     def _open_roles(self, task: Task) -> list[Quantity]:
         return [role for role in task.roles.values() if self.role in (None, role.name)]
 
-    def _roles(self, task: Task) -> Roles | None:
-        """None if the task has no room for the role or the value."""
-        if self.role is None and self.value is None:
-            return {}
-        fitting = (
-            role for role in self._open_roles(task) if self.value is None or accepts(task, role, self.value)
-        )
-        return next(({role.name: self.value} for role in fitting), None)
+    def _roles(self, task: Task) -> list[Roles]:
+        """Each way to fill the task's roles. A role with no value gives all its named values, to be ranked."""
+        roles = self._open_roles(task)
+        if self.value is not None:
+            return [{role.name: self.value} for role in roles if accepts(task, role, self.value)][:1]
+        if self.role is None:
+            return [{}]
+        return [{self.role: value} for role in roles for value in (*named_values(task, role),) or (None,)]

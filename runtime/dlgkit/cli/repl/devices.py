@@ -2,7 +2,8 @@
 
 import datetime as dt
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from dlgkit.cli.repl.session import Session
 from dlgkit.cli.repl.slash import SlashCommand
@@ -58,7 +59,7 @@ def _user(session: Session, rest: str) -> str:
 
 def _matrices(session: Session, rest: str) -> str:
     matrices = _domain(session).matrices(_one_device(rest, "matrices"))
-    tables = {
+    tables: dict[str, Mapping[str, Mapping[Any, float]]] = {
         "device × task": {rest: matrices.tasks},
         "task × role": matrices.roles,
         "role × value": matrices.values,

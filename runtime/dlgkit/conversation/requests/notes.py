@@ -43,7 +43,8 @@ class Notes:
 def notes_of(turn: Turn) -> Iterator[Notes]:
     """Devices may have left since the last turn, and options go with them."""
     saved = turn.state.requests
-    notes = Notes(**saved | {key: list(map(_unpacked, saved.get(key, ()))) for key in ("options", "done")})
+    notes = Notes(**saved)
+    notes.options, notes.done = (list(map(_unpacked, saved.get(key, ()))) for key in ("options", "done"))
     domain = domain_of(turn)
     if not all(map(domain.can_run, notes.options)):
         notes.options, notes.doubtful = list(filter(domain.can_run, notes.options)), True

@@ -56,8 +56,13 @@ def _step(turn: Turn, notes: Notes) -> bool:
         notes.asked = "role"
         start_task(turn, role.key)
         return True
+    if all(domain_of(turn).task_of(option.devices[0], option.task).tells for option in notes.options):
+        for question in notes.options:  # Answering each costs less than asking which.
+            notes.options = [question]
+            deeds.carry_out(turn, notes)
+        return False
     costs = _costs(turn, notes)
-    way = notes.asked or ("act" if notes.chosen else min(costs, key=costs.__getitem__))
+    way: str = notes.asked or ("act" if notes.chosen else min(costs.items(), key=lambda cost: cost[1])[0])
     if way == "proposal":
         notes.asked = "proposal"
         telling.propose(turn, notes.options[0])
@@ -79,7 +84,7 @@ def _costs(turn: Turn, notes: Notes) -> dict[str, float]:
     tasks = [domain.task_of(device, best.task) for device in best.devices]
     certain = notes.explicit and alone and len(tasks) == 1
     risky = notes.doubtful or (any(task.careful for task in tasks) and not certain)
-    if not risky or (tasks[0].tells and alone):
+    if not risky:
         costs["act"] = wrong * WRONG_ACTION
     return costs
 

@@ -6,7 +6,7 @@ from dlgkit.conversation.turn import Turn
 from dlgkit.domain import Problem, Suggestion
 from dlgkit.domain.answers import Group
 from dlgkit_dsl.domain.model import GET_STATE, Quantity, Setting
-from dlgkit_dsl.model.types import NumberType
+from dlgkit_dsl.model.types import NumberType, Value
 
 _MOST_TOLD = 8
 
@@ -20,8 +20,8 @@ def propose(turn: Turn, option: Suggestion) -> None:
     namer, wording = domain_of(turn).namer, turn.kit.wording
     text = namer.phrase("propose", action=namer.action(option))
     answers = [wording.phrase("value_yes"), wording.phrase("value_no")]
-    reading = {"task": option.task, "devices": list(option.devices)}
-    turn.ask(Question(Asks.REQUEST, text, reading=dict(reading), answers=answers))
+    reading: dict[str, Value] = {"task": option.task, "devices": list(option.devices)}
+    turn.ask(Question(Asks.REQUEST, text, reading=reading, answers=answers))
 
 
 def offer(turn: Turn, options: list[Suggestion], start: int, size: int) -> None:

@@ -24,13 +24,12 @@ FIRST_WEIGHTS = {
     "q_value": 2.0,
     "used_within_minutes": 0.5,
     "used_within_hours": 0.5,
-    "usual_wait": 0.3,
     "previous_device": 0.0,
     "previous_room": 0.7,
     "changes_nothing": -3.5,
 }
-_COUNTS, _HISTORY = slice(0, 4), slice(4, 10)
-_SAME_DEVICE, _SAME_ROOM, _IDLE = 10, 11, 12
+_COUNTS, _HISTORY = slice(0, 4), slice(4, 9)
+_SAME_DEVICE, _SAME_ROOM, _IDLE = 9, 10, 11
 
 _UNSEEN = 0.7
 """What a count of 0 is worth."""
@@ -39,7 +38,7 @@ _HOUSEHOLD_SAY = 3.0
 _HABIT = 2.5
 """Until there are some choices to go by, all that rests on them is toned down."""
 _MINUTES, _HOURS = 300.0, 7200.0
-_RATE = 0.05
+_RATE = 0.03
 
 
 @define
@@ -65,7 +64,7 @@ class ContextualRanker:
             places = dict(zip(offer.groups, range(start, start + len(offer.groups)), strict=True))
             _fill(features[:, _COUNTS], list(memory.household.counts(offer.task, places)))
             _fill(own, list(profile.counts(offer.task, places)) if profile else [])
-            used = memory.rhythms.keys() & places.keys()
+            used = memory.last_used.keys() & places.keys()
             _fill(
                 features[:, _HISTORY],
                 [(places[group], _history(memory, offer, group, time)) for group in used],
@@ -97,13 +96,11 @@ class ContextualRanker:
 
 
 def _history(memory: Memory, offer: Offer, group: Group, time: float) -> tuple[float, ...]:
-    rhythm = memory.rhythms[group]
-    elapsed = abs(time - rhythm.time)
+    elapsed = abs(time - memory.last_used[group])
     return (
         *memory.matrices[group[0]].worth(offer.task, offer.roles),
         math.exp(-elapsed / _MINUTES),
         math.exp(-elapsed / _HOURS),
-        rhythm.fit(offer.task, elapsed),
     )
 
 

@@ -1,6 +1,5 @@
 """Counts of what one user, or the whole household, has chosen."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -62,29 +61,7 @@ class Profile:
     def counts(self, task: str, places: dict[Group, int]) -> Iterator[tuple[int, tuple[float, ...]]]:
         """For each of these groups that was ever chosen: its place, and its counts."""
         tallies, tick = self.tallies.get(task, {}), self.ticks[task]
-        after = (
-            self.followers.get((self.previous.task, self.previous.devices, task), {}) if self.previous else {}
-        )
+        key = (self.previous.task, self.previous.devices, task) if self.previous else None
+        followers = self.followers[key] if key in self.followers else Counter()
         for group in tallies.keys() & places.keys():
-            yield places[group], (*tallies[group].at(tick), after.get(group, 0))
-
-
-@define
-class Rhythm:
-    """When a device was last used, and how long after its last use each task tends to come."""
-
-    time: float
-    task: str
-    waits: dict[str, tuple[float, int]] = Factory(dict)
-    """By task, the mean logarithm of the wait, and how many there were."""
-
-    def learn(self, choice: Choice) -> None:
-        mean, seen = self.waits.get(choice.task, (0.0, 0))
-        wait = math.log1p(max(0.0, choice.time - self.time))
-        self.waits[choice.task] = mean + (wait - mean) / min(seen + 1, 10), seen + 1
-        self.time, self.task = choice.time, choice.task
-
-    def fit(self, task: str, elapsed: float) -> float:
-        """Above 0 if this is about the usual wait, and below if far from it."""
-        mean, seen = self.waits.get(task, (0.0, 0))
-        return seen / (seen + 2) * (1 - min(3.0, abs(math.log1p(elapsed) - mean) / 1.5))
+            yield places[group], (*tallies[group].at(tick), followers.get(group, 0))

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from attrs import Factory, define
 
 from dlgkit.domain.answers import Roles
-from dlgkit.domain.effects import MULTIPLES, SHARES, accepts
-from dlgkit_dsl.domain.model import Kind, Quantity, Setting, Task
-from dlgkit_dsl.model.types import YesNoType
+from dlgkit.domain.effects import accepts, named_values
+from dlgkit_dsl.domain.model import Kind, Setting
 
 ALPHA = 0.1
 GAMMA = 0.5
@@ -36,7 +35,7 @@ class Matrices:
                     value: q for value, q in values.get(name, {}).items() if accepts(task, role, value)
                 }
                 row = self.values.get(name, {})
-                self.values[name] = row | dict.fromkeys(_listed(task, role), 0.0) | learned
+                self.values[name] = row | dict.fromkeys(named_values(task, role), 0.0) | learned
 
     def learn(self, task: str, roles: Roles, reward: float) -> None:
         """One episode, from the values up, so that each step sees what the next has just learned."""
@@ -61,10 +60,3 @@ class Matrices:
 def updated(q: float, reward: float, next_row: Mapping[str, float] | Mapping[Setting, float]) -> float:
     """Q(s,a) ← Q(s,a) + α [r + γ max Q(s′,·) − Q(s,a)], where s′ is the next matrix down."""
     return q + ALPHA * (reward + GAMMA * max(next_row.values(), default=0.0) - q)
-
-
-def _listed(task: Task, role: Quantity) -> list[Setting]:
-    named: list[Setting] = (
-        [True, False] if isinstance(role.type, YesNoType) else [*role.values, *SHARES, *MULTIPLES]
-    )
-    return [value for value in named if accepts(task, role, value)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dlgkit.domain.answers import Group, Offer, Suggestion
+from dlgkit.domain.answers import Group, Offer, Roles, Suggestion
 from dlgkit.domain.learning.contextual import Array
 from dlgkit.domain.learning.matrices import ALPHA, Matrices
 from dlgkit.domain.learning.memory import Memory
@@ -52,7 +52,8 @@ def _favouring(nearby: set[str], offers: Sequence[Offer], probabilities: Array) 
 
 
 def _suggestions(offers: Sequence[Offer], probabilities: Array, order: list[int]) -> list[Suggestion]:
-    shares, rows = iter(probabilities.tolist()), []
+    shares = iter(probabilities.tolist())
+    rows: list[tuple[Group, str, Roles, float]] = []
     for offer in offers:
         rows += zip(offer.groups, itertools.repeat(offer.task), itertools.repeat(offer.roles), shares)
     return list(map(Suggestion._make, map(rows.__getitem__, order)))

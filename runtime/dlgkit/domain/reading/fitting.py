@@ -3,7 +3,7 @@
 from attrs import Factory, define
 
 from dlgkit.domain.answers import Roles
-from dlgkit.domain.effects import MULTIPLES, SHARES, accepts, tidy
+from dlgkit.domain.effects import MULTIPLES, SHARES, accepts, settled, tidy
 from dlgkit.domain.reading.clauses import Action, Amount, Clause
 from dlgkit_dsl.domain.model import GET_STATE, Kind, Quantity, Setting, Task
 from dlgkit_dsl.model.types import NumberType
@@ -71,12 +71,16 @@ def _as_question(found: Fit) -> Fit | None:
         values = {name: value for name, value in senses.get("value", {}).items() if name in task.roles}
         for name in senses.get("task", ()):
             if name in found.kind.tasks and not values:
-                values = {state: v for state, v in found.kind.tasks[name].sets.items() if state in task.roles}
+                values = _outcome(found.kind, found.kind.tasks[name], task)
         if action.optional and (found.roles or not clause.question or len(clause.actions) > 1):
             continue
         if not (states or (values and clause.question) or task.name in senses.get("task", ())):
             return None
-        found.roles |= values or states
+        # "Is it open or closed?" asks for neither value.
+        found.roles |= {
+            name: None if found.roles.get(name) not in (None, value) else value
+            for name, value in values.items()
+        } or states
         found.add(IMPLIED + (task.name != GET_STATE))
     if clause.question:
         found.roles |= {"room": None} if "where" in clause.marks and task.name == GET_STATE else {}
@@ -84,6 +88,13 @@ def _as_question(found: Fit) -> Fit | None:
     elif "verbs" in clause.marks or (found.score and task.name == GET_STATE):
         return None
     return found if task.name == GET_STATE or found.roles or found.score > HINTED else None
+
+
+def _outcome(kind: Kind, done: Task, asking: Task) -> dict[str, Setting]:
+    """What "did I close it?" asks about: the yes/no states that the task decides."""
+    state = settled(kind, done.sets)
+    decided = (name for name, role in asking.roles.items() if (role.above or (name,))[0] in done.sets)
+    return {name: state[name] for name in decided if isinstance(state[name], bool)}
 
 
 def _takes_value(found: Fit, action: Action) -> bool:
@@ -121,7 +132,7 @@ def _named_number(found: Fit, action: Action, role: Quantity) -> Setting | None:
     if share is None or low is None or high is None or action.prepositions & {"to", "at", "by"} == {"by"}:
         return None
     numbers = (name for name, state in found.kind.states.items() if isinstance(state.type, NumberType))
-    if role.name not in (found.clause.owners("state") or [next(numbers, None)]):
+    if role.name not in (found.clause.owners("state") or [next(numbers, "")]):
         return None
     return tidy(role, high * share if 0 <= low <= 1 else low + (high - low) * share)
 

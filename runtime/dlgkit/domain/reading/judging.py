@@ -1,4 +1,4 @@
-"""How far to trust a reading, and what to tell the user when there is none. A wrong deed is worse than none."""
+"""How far to trust a reading, and what to tell the user when there is none."""
 
 from dlgkit.domain.answers import Group, Problem
 from dlgkit.domain.reading.clauses import DEEDS, Clause
@@ -51,7 +51,7 @@ def is_enough(fit: Fit, *, known: bool) -> bool:
             clause.marks & {"room", "all", "everywhere", "here", "part"}
             or ("hint" in clause.marks and fit.roles)
         )
-    named = task.name in clause.owners("task") or "kind_hint" in clause.marks or "hint" in clause.marks
+    named = task.name in clause.owners("task") or bool(clause.marks & {"kind_hint", "hint", "room"})
     stray_word = (
         all(action.span.has("state", "fillers") for action in clause.actions) and "verbs" not in clause.marks
     )

@@ -85,7 +85,7 @@ class Vocabulary:
         return [form for name in words.names for one in expand(name) for form in plurals(self._language, one)]
 
     def _names_of(self, task: Task) -> Iterable[str]:
-        """A name like "set the speed" is better read as a verb and a state, which leaves room for "higher"."""
+        """A name like "set the speed" is better read as a verb and a state: "higher" may follow."""
         verbs = self._language.words["device_verbs"] if task.takes else ()
         common = {verb for entry in verbs for verb in expand(entry)}
         return [name for name in task.words.names if name.split(" ")[0] not in common or " " not in name]

@@ -1,0 +1,173 @@
+"""The `suggest` part. Each conversation is saved and resumed at every line."""
+
+import random
+from importlib.resources import files
+
+import pytest
+
+import dlgkit
+from homes import FLAT, GREENHOUSE, use, write_home
+from scripted import Caller
+
+
+@pytest.fixture
+def talk(tmp_path):
+    return lambda source=FLAT, **hooks: Caller(dlgkit.load(write_home(tmp_path, source), hooks), saving=True)
+
+
+def lit(caller):
+    domain = caller.bot.domain
+    return {device for device in domain.devices if domain.state(device).get("on")}
+
+
+def test_clarifying_gets_shorter_as_it_learns(talk):
+    caller, ways = talk(), []
+    for _ in range(6):
+        reply = caller.say("lamp on").chat.reply
+        ways.append("propose" if reply.reading else "list" if reply.choices else "act")
+        caller.say(*{"list": ["the study one"], "propose": ["yes"], "act": []}[ways[-1]])
+        assert lit(caller) == {"study_lamp"}
+        caller.say("turn it off")
+    assert list(dict.fromkeys(ways)) == ["list", "propose", "act"]
+    assert ways == sorted(ways, key=["list", "propose", "act"].index)
+
+
+@pytest.mark.parametrize("correction", ["no, the other one", "no", "no, the study lamp", "I meant the study"])
+def test_a_wrong_guess_is_undone_and_teaches(talk, correction):
+    caller = talk()
+    use(caller.bot.domain, "hall_lamp", 5)
+    assert caller.say("lamp on").last == "I've turned on the hall lamp."
+    assert lit(caller.say(correction)) == {"study_lamp"}
+    assert caller.say("turn it off", "lamp on").chat.reply.choices
+
+
+@pytest.mark.parametrize("answer", ["2", "the second one", "the study lamp", "upstairs"])
+def test_ways_to_pick_from_a_list(talk, answer):
+    assert lit(talk().say("lamp on", answer)) == {"study_lamp"}
+
+
+def test_a_new_request_replaces_a_question(talk):
+    assert lit(talk().say("lamp on", "all lights on")) == {"hall_lamp", "study_lamp", "night_light"}
+
+
+def test_cancelling_a_question_leaves_the_conversation_open(talk):
+    caller = talk().say("lamp on", "cancel", "cancel", "1")
+    assert (lit(caller), caller.chat.status) == (set(), "open")
+
+
+@pytest.mark.parametrize("lines", [["unlock"], ["lock the side gate", "unlock it"], ["unlock the doors"]])
+def test_what_needs_care_never_runs_on_a_guess(talk, lines):
+    caller = talk()
+    domain = caller.bot.domain
+    for task in ["unlock", "lock"] * 20:
+        domain.choose(domain.rank(task, device="side_gate")[0])
+    caller.say(*lines, "maybe", "yes but not yet")
+    assert domain.state("side_gate")["locked"] is True
+    assert domain.state("back_door")["locked"] is True
+
+
+def test_undo_puts_every_state_back_but_never_unlocks(talk):
+    caller = talk()
+    before = caller.bot.domain.state("night_light")
+    assert caller.say("night light to 30%", "undo").bot.domain.state("night_light") == before
+    caller.say("unlock the back door", "lock it", "undo")
+    assert caller.last == "I can't take that back for the back door."
+    assert caller.bot.domain.state("back_door")["locked"] is True
+
+
+@pytest.mark.parametrize(("answers", "speed"), [(["35"], 35), (["500", "maximum"], 100), (["cancel"], 50)])
+def test_a_missing_role_is_collected_by_a_frame(talk, answers, speed):
+    caller = talk().say("change the fan speed")
+    assert caller.chat.reply.asking
+    caller.say(*answers).settle()
+    assert (caller.bot.domain.state("fan")["speed"], caller.kind) == (speed, "request")
+
+
+def test_an_authors_kind_converses(talk):
+    caller = talk(GREENHOUSE).say("dose the tank", "potassium").settle()
+    assert caller.last.endswith("How many millilitres?")
+    assert caller.say("20").settle().last == "Done: dose the tank with potash and 20 ml."
+    assert caller.say("increase the dripper flow").last == "I've set the flow of the dripper to 15 litres."
+    assert caller.say("is it running?").last == "No, the dripper is stopped."
+
+
+def test_a_device_that_leaves_is_no_longer_offered(talk):
+    caller = talk().say("lamp on")
+    caller.bot.domain.detach("hall_lamp")
+    assert "no longer there" in caller.say("1").last
+    assert lit(caller) == set()
+
+
+def test_a_failure_is_told_and_logged_and_a_refusal_is_passed_on(talk, caplog):
+    def turn_on(device):
+        raise dlgkit.Refuse("The baby is asleep.") if device == "night_light" else OSError("offline")
+
+    caller = talk(turn_on=turn_on).say("lights on upstairs")
+    assert caller.last == "The baby is asleep. Sorry, that didn't work for the study lamp."
+    assert "offline" in caplog.text
+    assert caller.bot.domain.history(None) == []
+
+
+def test_other_tasks_interrupt_it(talk):
+    caller = talk(FLAT + '    subtask wifi\n      on "wifi password"\n      say "It is on the router."')
+    assert "router" in caller.say("what's the wifi password").last
+    assert lit(caller.say("fan on")) == {"fan"}
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "reply"),
+    [
+        ("home", "is the fan on?", "No, the fan is off."),
+        ("home", "where is the fan", "The fan is in the study."),
+        ("home", "hall light on and which lights are on", "Lights on (1 of 7): the hall light."),
+        ("home", "open the kitchen window and set it to 30%", "I've set the kitchen window to 30% open."),
+        ("home", "lights on in the attic", "I don't know any room or device called “attic”."),
+        ("casa", "a persiana está aberta?", "Não, a persiana está fechada."),
+        ("casa", "o candeeiro está aceso?", "Não, o candeeiro está desligado."),
+        ("casa", "as luzes estão apagadas?", "As 4 luzes estão desligadas."),
+        ("casa", "baixa o candeeiro", "Reduzi o brilho do candeeiro para 80%."),
+        ("casa", "liga todas as luzes", "Liguei todas as luzes."),
+    ],
+)
+def test_replies(name, line, reply):
+    assert Caller(dlgkit.load(str(files("dlgkit") / "specs" / f"{name}.dlg"))).say(line).last.endswith(reply)
+
+
+def test_no_conversation_raises_or_falls_silent(talk):
+    lines = [
+        "lamp on",
+        "lights off",
+        "yes",
+        "no",
+        "2",
+        "9",
+        "more",
+        "undo",
+        "the other one",
+        "cancel",
+        "help",
+        "repeat",
+        "start over",
+        "thanks",
+        "it",
+        "both",
+        "fan",
+        "change the colour",
+        "red",
+        "set the speed",
+        "max",
+        "unlock",
+        "is it on",
+        "what's on upstairs",
+        "the fan too",
+        "I'm in the hall",
+        "dim it and turn on the fan",
+        "lamp and radio on",
+        "skip",
+        "hello",
+    ]
+    draw, caller = random.Random(0), talk("    patience 99" + FLAT)
+    for _ in range(800):
+        assert caller.say(draw.choice(lines)).last, caller.replies[-5:]
+        if draw.random() < 0.05:
+            caller.bot.domain.attach("fan", draw.choice(["fan", "light", "lock"]), "study")
