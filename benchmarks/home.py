@@ -97,18 +97,15 @@ def time_store(choices: int = 10_000) -> None:
         each = median_ms(lambda _: home.choose(next(options)), [""] * choices)
         start = time.process_time()
         home_of([], store=Path(folder, "store"))
-        print(
-            f"{each:.2f} ms to store a choice; {time.process_time() - start:.2f} s to load {choices:,} of them"
-        )
+        print(f"{each:.2f} ms to store a choice; {time.process_time() - start:.2f} s to load {choices:,}")
 
 
 def compare_rankers(log: Path | None) -> None:
     for ranker in ("paper", "contextual"):
         if log:
             places = replay(logged(log), ranker)
-            print(
-                f"{ranker:10} the log: {summary(places)}; last third: {summary(places[len(places) * 2 // 3 :])}"
-            )
+            last_third = places[len(places) * 2 // 3 :]
+            print(f"{ranker:10} the log: {summary(places)}; last third: {summary(last_third)}")
         for users, by_hand in ((1, 0.0), (3, 0.0), (3, 0.3)):
             places = [place for seed in range(5) for place in replay(simulated(seed, users, by_hand), ranker)]
             print(f"{ranker:10} simulated, {users} users, {by_hand:3.0%} by hand: {summary(places)}")

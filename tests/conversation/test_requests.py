@@ -108,10 +108,32 @@ def test_a_failure_is_told_and_logged_and_a_refusal_is_passed_on(talk, caplog):
     assert caller.bot.domain.history(None) == []
 
 
-def test_other_tasks_interrupt_it(talk):
-    caller = talk(FLAT + '    subtask wifi\n      on "wifi password"\n      say "It is on the router."')
+def test_it_can_be_one_task_among_others(talk):
+    tasks = """
+    subtask wifi
+      on "wifi password"
+      say "It is on the router."
+    subtask devices
+      on "devices"
+      suggest
+    """
+    caller = talk(FLAT + tasks).say("lamp on")
     assert "router" in caller.say("what's the wifi password").last
-    assert lit(caller.say("fan on")) == {"fan"}
+    assert lit(caller.say("the hall one")) == {"hall_lamp"}
+
+
+@pytest.mark.parametrize("line", ["turn on the other lamp", "the other lamp too"])
+def test_asking_for_the_other_is_no_correction(talk, line):
+    assert lit(talk().say("hall lamp on", line)) == {"hall_lamp", "study_lamp"}
+
+
+def test_an_old_deed_is_not_undone_by_a_stray_no(talk):
+    assert lit(talk().say("lamp on", "1", "thanks", "is the fan on", "no")) == {"hall_lamp"}
+
+
+def test_after_a_question_about_several_it_is_one_and_them_is_all(talk):
+    assert lit(talk().say("are the lights upstairs on", "turn it on")) == set()
+    assert lit(talk().say("are the lights upstairs on", "turn them on")) == {"study_lamp", "night_light"}
 
 
 @pytest.mark.parametrize(

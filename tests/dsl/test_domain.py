@@ -15,7 +15,8 @@ def test_a_kind_inherits_and_adds(tmp_path):
 
 
 def test_a_spec_adds_words_to_the_library_in_its_own_language(tmp_path):
-    source = 'language pt\nuse appliances\nvocabulary pt\n  kind light ("foco")\nvocabulary en\n  kind light ("spot")'
+    source = 'language pt\nuse appliances\nvocabulary pt\n  kind light ("foco")\n'
+    source += 'vocabulary en\n  kind light ("spot")'
     names = load_spec(write_home(tmp_path, source)).domain.kinds["light"].words.names
     assert (names[0], names[-1]) == ("luz", "foco")
 

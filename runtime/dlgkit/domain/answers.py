@@ -78,3 +78,5 @@ class Context:
     """Its task stands in where the words name only a device, as in "the fan too"."""
     among: frozenset[str] | None = None
     """The devices that the user was asked to choose from, if the words answer that."""
+    together: bool = True
+    """False if `last` were only asked about, so that "it" is one of them."""

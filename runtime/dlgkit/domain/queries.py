@@ -1,7 +1,7 @@
 """The paper's concept queries: the pairs that a task, a kind, a room, a device and a value allow."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
@@ -71,8 +71,8 @@ class Query:
     def _open_roles(self, task: Task) -> list[Quantity]:
         return [role for role in task.roles.values() if self.role in (None, role.name)]
 
-    def _roles(self, task: Task) -> list[Roles]:
-        """Each way to fill the task's roles. A role with no value gives all its named values, to be ranked."""
+    def _roles(self, task: Task) -> Sequence[Roles]:
+        """Each way to fill the task's roles. A role with no value gives all its named values."""
         roles = self._open_roles(task)
         if self.value is not None:
             return [{role.name: self.value} for role in roles if accepts(task, role, self.value)][:1]

@@ -37,7 +37,7 @@ def carry_out(turn: Turn, notes: Notes) -> None:
     except DeviceError as error:
         failed = dict(error.failures)
     done = best._replace(devices=tuple(device for device in best.devices if device not in failed))
-    notes.last = list(best.devices)
+    notes.last, notes.together = list(best.devices), not tells
     if done.devices and tells:
         telling.tell(turn, done)
     elif done.devices:
@@ -45,6 +45,7 @@ def carry_out(turn: Turn, notes: Notes) -> None:
         turn.lines.append(domain.namer.done(done, [domain.state(device) for device in done.devices]))
     if not tells:
         notes.done = [done, *options[1:]] if done.devices else []
+        notes.done_at = turn.state.turns
         notes.before = {device: before[device] for device in done.devices}
     _report(turn, best, failed)
 

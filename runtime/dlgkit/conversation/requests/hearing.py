@@ -1,7 +1,7 @@
 """What a line means while the bot takes requests: an answer, a correction, or a new request."""
 
-from dlgkit.conversation.agenda import end_task
-from dlgkit.conversation.requests import deeds, telling
+from dlgkit.conversation.agenda import end_task, start_task
+from dlgkit.conversation.requests import corrections, deeds, telling
 from dlgkit.conversation.requests.notes import Notes, domain_of, notes_of
 from dlgkit.conversation.requests.proceeding import PAGE, begin, role_wanted
 from dlgkit.conversation.state import Asks
@@ -9,6 +9,7 @@ from dlgkit.conversation.turn import Turn
 from dlgkit.domain import Answer, Context, Suggestion
 from dlgkit.domain.reading.spans import Span
 from dlgkit.language.understanding import Command, Understanding
+from dlgkit_dsl.model.subtasks import Suggest
 
 _SAYS_MORE = ("name", "kind", "plural", "room", "part", "task", "value", "up", "down", "all")
 
@@ -17,7 +18,7 @@ def hear(turn: Turn, heard: Understanding, line: str | None) -> bool:
     """False leaves the line to the rest of the conversation."""
     state = turn.state
     in_frame = state.requests.get("asked") == "role" and state.task and ":" in state.task.name
-    if not (in_frame or state.question.kind is Asks.REQUEST):
+    if not (in_frame or state.question.kind is Asks.REQUEST or _enters(turn, heard, line or "")):
         return False
     with notes_of(turn) as notes:
         if in_frame:
@@ -27,10 +28,20 @@ def hear(turn: Turn, heard: Understanding, line: str | None) -> bool:
         return taken
 
 
+def _enters(turn: Turn, heard: Understanding, line: str) -> bool:
+    """Between tasks, a request starts the task that begins with `suggest`, without its `on` phrase."""
+    subtasks = turn.kit.spec.subtasks
+    name = next((name for name in turn.kit.tasks if isinstance(subtasks[name].parts[0], Suggest)), None)
+    if turn.state.task or name is None or set(heard.tasks) - {name} or not domain_of(turn).suggest(line):
+        return False
+    start_task(turn, name)
+    return True
+
+
 def _hear(turn: Turn, notes: Notes, heard: Understanding, line: str) -> bool:
     spans = domain_of(turn).spans(line)
     plain = not any(span.has(*_SAYS_MORE) and not span.has("fillers") for span in spans)
-    if _takes_back(turn, notes, spans) or _says_where(turn, notes, spans):
+    if corrections.takes_back(turn, notes, spans) or _says_where(turn, notes, spans):
         return True
     if notes.asked and _answers(turn, notes, heard, line, plain=plain):
         return True
@@ -40,14 +51,14 @@ def _hear(turn: Turn, notes: Notes, heard: Understanding, line: str) -> bool:
         return True
     if plain and (heard.command or heard.answer is not None):
         return _hear_aside(turn, notes, heard)
-    corrects = any(span.has("meant", "other") for span in spans)
+    corrects = any(span.has("meant") for span in spans)
     if (
         len(spans) > 1
         and spans[0].has("negations")
         and (spans[1].has("articles", "meant") or spans[1].paused)
     ):
         line, corrects = line[spans[0].end :], True
-    return _hear_request(turn, notes, heard, line, corrects=corrects)
+    return _hear_request(turn, notes, heard, line, corrects=corrects and corrections.is_fresh(turn, notes))
 
 
 def _hear_request(turn: Turn, notes: Notes, heard: Understanding, line: str, *, corrects: bool) -> bool:
@@ -58,7 +69,7 @@ def _hear_request(turn: Turn, notes: Notes, heard: Understanding, line: str, *, 
         return False
     if heard.tasks and (first.doubtful or not first.suggestions):
         return False
-    if corrects and not notes.asked and notes.done and _replaces(first, notes.done[0]):
+    if corrects and not notes.asked and _replaces(first, notes.done[0]):
         deeds.undo(turn, notes)
     notes.line, notes.taken = (line, 1) if len(answers) > 1 else ("", 0)
     turn.excused = not first.suggestions
@@ -70,9 +81,11 @@ def _context(notes: Notes, *, corrects: bool) -> Context:
     options = notes.options if notes.asked else notes.done
     among = frozenset(device for option in options for device in option.devices)
     if notes.asked and len({option.task for option in options}) > 1:
-        return Context(notes.here, tuple(among), among=among)
+        return Context(notes.here, tuple(among), among=among, together=len(among) == len(options[0].devices))
     previous = options[0] if options else None
-    return Context(notes.here, tuple(notes.last), previous, among if notes.asked or corrects else None)
+    return Context(
+        notes.here, tuple(notes.last), previous, among if notes.asked or corrects else None, notes.together
+    )
 
 
 def _replaces(answer: Answer, done: Suggestion) -> bool:
@@ -90,9 +103,9 @@ def _answers(turn: Turn, notes: Notes, heard: Understanding, line: str, *, plain
         turn.excused = True
         notes.page_start = notes.page_start + PAGE if notes.page_start + PAGE < len(notes.options) else 0
     elif heard.command in (Command.CANCEL, Command.RESTART) and plain:
-        _drop(turn, notes)
+        corrections.drop(turn, notes)
     elif heard.answer is False and plain:
-        _turn_down(turn, notes)
+        corrections.turn_down(turn, notes)
     else:
         return False
     return True
@@ -102,57 +115,19 @@ def _hear_aside(turn: Turn, notes: Notes, heard: Understanding) -> bool:
     """A bare "no" after a guess takes the guess back. "Stop" is left to be a request, if it can be one."""
     if notes.asked or heard.tasks:
         return False
-    if heard.answer is False and not heard.command and len(notes.done) > 1:
-        _try_another(turn, notes)
+    if (
+        heard.answer is False
+        and not heard.command
+        and len(notes.done) > 1
+        and corrections.is_fresh(turn, notes)
+    ):
+        corrections.try_another(turn, notes)
     elif heard.command is Command.CANCEL:
         turn.say("nothing_to_cancel")
     elif heard.command is None:
         turn.excused = True
         turn.say("okay")
     return bool(turn.lines)
-
-
-def _takes_back(turn: Turn, notes: Notes, spans: list[Span]) -> bool:
-    marks = {sense for span in spans for sense in span.senses}
-    understood = all(span.senses for span in spans) and not marks & {"room", "task", "value", "questions"}
-    if not (understood and marks & {"undo", "other", "none"}):
-        return False
-    if notes.asked == "list" and "other" in marks:
-        return False
-    if notes.asked and "other" in marks:
-        _turn_down(turn, notes)
-    elif notes.asked:
-        _drop(turn, notes)
-    elif not notes.done or "none" in marks:
-        turn.say("device_nothing_to_undo")
-    elif "undo" in marks:
-        deeds.undo(turn, notes)
-    else:
-        _try_another(turn, notes)
-    return True
-
-
-def _try_another(turn: Turn, notes: Notes) -> None:
-    done, *others = notes.done
-    others = [other for other in others if other.task == done.task and domain_of(turn).can_run(other)]
-    deeds.undo(turn, notes)
-    if others:
-        notes.options, notes.doubtful, notes.explicit = others, len(others) > 1, False
-    else:
-        turn.say("device_no_other")
-
-
-def _turn_down(turn: Turn, notes: Notes) -> None:
-    if notes.asked == "proposal" and len(notes.options) > 1:
-        notes.options, notes.asked, notes.doubtful = notes.options[1:], "", True
-    else:
-        _drop(turn, notes)
-
-
-def _drop(turn: Turn, notes: Notes) -> None:
-    notes.drop_request()
-    notes.line = ""
-    turn.say("device_dropped")
 
 
 def _says_where(turn: Turn, notes: Notes, spans: list[Span]) -> bool:
@@ -175,7 +150,7 @@ def _hear_in_frame(turn: Turn, notes: Notes, line: str) -> bool:
     if any(span.has("undo") for span in domain_of(turn).spans(line)):
         end_task(turn, "cancelled")
         turn.taken = True
-        _drop(turn, notes)
+        corrections.drop(turn, notes)
         return True
     best = notes.options[0]
     answer = domain_of(turn).read(line, Context(notes.here, best.devices), turn.state.user, turn.now)[0]

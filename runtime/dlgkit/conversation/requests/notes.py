@@ -19,6 +19,7 @@ class Notes:
     here: str | None = None
     last: list[str] = Factory(list)
     """The devices that "it" means."""
+    together: bool = True
     line: str = ""
     taken: int = 0
     """How many of that line's requests have been started on."""
@@ -32,6 +33,8 @@ class Notes:
     page_start: int = 0
     done: list[Suggestion] = Factory(list)
     """The latest deed, and then the options that lost to it."""
+    done_at: int = 0
+    """The turn of that deed."""
     before: dict[str, State] = Factory(dict)
     """The states that it changed."""
 

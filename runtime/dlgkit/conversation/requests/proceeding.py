@@ -104,7 +104,7 @@ def _take_role(turn: Turn, notes: Notes) -> None:
 
 def _begin_next(turn: Turn, notes: Notes) -> bool:
     """The line is read again for each of its requests, since "it" may mean what the one before settled."""
-    context = Context(notes.here, tuple(notes.last))
+    context = Context(notes.here, tuple(notes.last), together=notes.together)
     answers = domain_of(turn).read(notes.line, context, turn.state.user, turn.now) if notes.line else []
     if notes.taken >= len(answers):
         notes.line = ""

@@ -79,9 +79,9 @@ def explain(turn: Turn, problem: Problem) -> None:
 
 
 def tell(turn: Turn, question: Suggestion) -> None:
-    """Answer for one device with yes or no, and for several with those that fit."""
+    """Answer for one device with yes or no, for two with their states, and for more with those that fit."""
     asked = [(name, value) for name, value in question.roles.items() if value is not None]
-    if asked and len(question.devices) > 1:
+    if asked and len(question.devices) > 2:
         _count(turn, question.devices, *asked[0])
         return
     for device in question.devices[:_MOST_TOLD]:
@@ -101,7 +101,8 @@ def _describe(turn: Turn, device: str, question: Suggestion) -> None:
     if not question.roles and names and state[names[0]] is False:
         shown = shown[:1]  # The brightness of a light that is off is of no interest.
     checks = [state[name] == value for name, value in question.roles.items() if value is not None]
-    phrase = "is_there" if not shown else "is" if not checks else "is_yes" if all(checks) else "is_no"
+    plain = not checks or len(question.devices) > 1
+    phrase = "is_there" if not shown else "is" if plain else "is_yes" if all(checks) else "is_no"
     say(turn, phrase, devices=namer.devices((device,)), state=", ".join(shown), **{"is": verb})
 
 
@@ -115,7 +116,6 @@ def _count(turn: Turn, devices: Group, name: str, value: Setting) -> None:
     )
     listed = [namer.devices((device,)) for device in fitting[:_MOST_TOLD]]
     phrase = "none_is" if not fitting else "all_are" if len(fitting) == len(devices) else "some_are"
-    phrase = "both_are" if len(fitting) == len(devices) == 2 else phrase
     fields = {"count": len(fitting), "total": len(devices), "devices": namer.join(listed)}
     say(turn, phrase, kinds=kinds, state=state, the=article, **fields)
     if _MOST_TOLD < len(fitting) < len(devices):

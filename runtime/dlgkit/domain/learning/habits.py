@@ -61,7 +61,7 @@ class Profile:
     def counts(self, task: str, places: dict[Group, int]) -> Iterator[tuple[int, tuple[float, ...]]]:
         """For each of these groups that was ever chosen: its place, and its counts."""
         tallies, tick = self.tallies.get(task, {}), self.ticks[task]
-        key = (self.previous.task, self.previous.devices, task) if self.previous else None
-        followers = self.followers[key] if key in self.followers else Counter()
+        last = self.previous
+        followers = (last and self.followers.get((last.task, last.devices, task))) or Counter[Group]()
         for group in tallies.keys() & places.keys():
             yield places[group], (*tallies[group].at(tick), followers.get(group, 0))

@@ -18,7 +18,7 @@ Found = list[tuple[Fit, set[str]]]
 def borrowed(clause: Clause, context: Context) -> Suggestion | None:
     """The earlier request, where the words only say which device: "the hall one", "the fan too"."""
     follows = context.among is not None or "too" in clause.marks
-    names = bool(clause.targets) or "all" in clause.marks
+    names = bool(clause.targets) or bool(clause.marks & {"all", "other"})
     silent = not clause.question and all(action.optional for action in clause.actions)
     return context.previous if follows and names and silent else None
 
@@ -58,11 +58,14 @@ class Matcher:
         """Pools to try in turn, each with whether it is what "it" stands for."""
         clause, context, inventory = self.clause, self.context, self.pools.inventory
         hinted = self._hinted()
-        if not (clause.targets or hinted is not None or clause.marks & {"all", "everywhere", "here"}):
+        if not (
+            clause.targets or hinted is not None or clause.marks & {"all", "everywhere", "here", "other"}
+        ):
             yield Pool(set(self._last())), True
         here = inventory.in_room[context.here] if context.here and "here" in clause.marks else None
         among = set(context.among or ()) if self.earlier else None
-        kept = inventory.devices.keys() - self.pools.excluded(clause.excluded) if clause.excluded else None
+        excluded = self.pools.excluded(clause.excluded).union(context.last if "other" in clause.marks else ())
+        kept = inventory.devices.keys() - excluded if excluded else None
         for within in [*filter(None, [among, here]), None]:
             for devices, loose in self.pools.of(clause.targets):
                 for limit in (hinted, within, kept):
@@ -112,7 +115,7 @@ class Matcher:
         sweeping = not known and bool(clause.marks & {"room", "all"})
         if sweeping:  # "Everything off" spares the freezer.
             found = [(fit, devices) for fit, devices in found if not fit.task.careful] or found
-        offers = self._offers(found, settled=settled and self.context.among is None)
+        offers = self._offers(found, settled=settled and (self.context.together or "them" in clause.marks))
         if sweeping and "all" in clause.marks:
             offers = [max(offers, key=lambda offer: sum(map(len, offer.groups)))]
         named = clause.has_noun or "kind_hint" in clause.marks or self.earlier is not None
@@ -128,8 +131,13 @@ class Matcher:
             merged.setdefault(key, (Offer(match.task.name, roles, []), set()))[1].update(devices)
         singly = self.earlier is not None and len(self.earlier.devices) == 1
         for offer, devices in merged.values():
-            if clause.question and "name" in clause.marks and self.context.here:
-                devices = devices & inventory.in_room[self.context.here] or devices
+            if (
+                clause.question
+                and "articles" in clause.marks
+                and not clause.marks & {"plural", "all", "room"}
+            ):
+                nearby = inventory.in_room.get(self.context.here or "", ())
+                devices = devices.intersection(self.context.last) or devices.intersection(nearby) or devices
             offer.groups.extend(groups_of(devices, clause, inventory, settled=settled, singly=singly))
         return [offer for offer, _ in merged.values()]
 

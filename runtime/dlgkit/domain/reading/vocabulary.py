@@ -21,6 +21,7 @@ MARKS = (
         "negations",
         "later",
         "unrelated",
+        "them",
         "degrees",
         "from",
         "where",
