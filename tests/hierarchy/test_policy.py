@@ -63,7 +63,7 @@ def test_a_missing_file_and_an_impossible_path_are_named(policy, path):
 
 def test_a_pipe_is_written_to_and_not_replaced(policy, path):
     os.mkfifo(pipe := path.with_name("pipe"))
-    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         policy.save(pipe)
         assert (reader.read(), pipe.is_fifo()) == (path.read_bytes(), True)
 

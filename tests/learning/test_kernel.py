@@ -40,7 +40,7 @@ def test_the_same_draws_give_the_same_trajectories(hierarchy):
 def test_both_ways_learn_the_same_values(method):
     hierarchy = example("adaptive")
     plain, fast = (
-        train(hierarchy, dialogues=880, method=method, backend=it) for it in (interpreted, compiled())
+        train(hierarchy, dialogues=1200, method=method, backend=it) for it in (interpreted, compiled())
     )
     assert plain.policy.values == fast.policy.values
     assert len(set(plain.policy.values["pickup"])) > 50

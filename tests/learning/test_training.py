@@ -1,10 +1,10 @@
 """The default method finds the best policy, beats the rules, adapts, and feels sensible."""
 
 import math
-from collections import Counter
 
 import pytest
 
+from dlgkit.engine.codes import PRESENT
 from dlgkit.hierarchy import PolicyError, Run, Status
 from dlgkit.learning import baselines, evaluate, simulator, train
 from hierarchies import compile_text, comply, example, get_value, go_along, random_spec, trace, transcript
@@ -86,15 +86,15 @@ def test_it_is_never_worse_than_a_rule(tmp_path, seed):
 
 def test_a_struggling_user_is_moved_to_guided_questions_and_a_fluent_one_is_not():
     policy = train(example("adaptive")).policy
-    lab, moved, people = simulator.testing_lab(policy, "pickup", 0), Counter(), Counter()
+    lab, styles = simulator.testing_lab(policy, "pickup", 0), ([], [])
     for number in range(1000):
-        styles = [lab.user.style for _ in trace(lab, number)]
-        assert styles[0] == 0
-        people[lab.user.kind] += 1
-        moved[lab.user.kind] += 1 in styles
-    fluent, struggling = (moved[kind] / people[kind] for kind in range(2))
-    assert fluent < 0.1
-    assert struggling > 0.6  # the rest happen to get through without trouble
+        guided = [lab.user.style == 1 for _ in trace(lab, number) if lab.state.act <= PRESENT]
+        styles[lab.user.kind].append(guided)
+    fluent, struggling = styles
+    assert not any(guided[0] for guided in fluent + struggling)
+    assert sum(map(sum, fluent)) / sum(map(len, fluent)) < 0.15
+    assert sum(map(any, struggling)) / len(struggling) > 0.75
+    assert {move.style for move in go_along(Run(policy, "pickup"))} == {"plain"}
 
 
 @pytest.mark.parametrize("slots", ["a", "a b", "a b c d", "a b c d e f g h i j k l"])

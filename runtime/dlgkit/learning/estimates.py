@@ -15,8 +15,8 @@ ENOUGH = 10.0
 """Tries of an action, in a row and those like it, before its value is trusted."""
 LEAST_SPREAD = 0.03
 """How much rows that are alike are taken to differ, at the least, as a share of the noise."""
-CLEARLY = 4.0
-"""Standard errors by which a part must be worse than another before the written order is changed."""
+CLEARLY, ORDER_SLACK = 4.0, 0.5
+"""The written order is changed only for this much reward, beyond this many standard errors."""
 NOISE_PRIOR = 100.0
 """The weight of a column's noise in each of its cells, in samples."""
 TINY = 1e-9
@@ -75,6 +75,6 @@ def order_values(moments: Floats) -> tuple[Floats, Floats]:
     """
     count = moments[..., 0]
     mean, noise = mean_and_noise(moments)
-    margin = CLEARLY * np.sqrt(noise / (count + TINY)) + LEAST_SPREAD
+    margin = CLEARLY * np.sqrt(noise / (count + TINY)) + ORDER_SLACK / 2
     surely_reached = trusted(mean - margin, count).max(axis=1, keepdims=True)
     return mean, trusted(np.minimum(mean + margin - surely_reached, 0), count)

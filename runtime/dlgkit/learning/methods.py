@@ -21,6 +21,8 @@ CAUTION, HOPE = 0.5, 2.0
 MEMORY = 0.85
 """What is left of older evidence after each round, since the policy that it measured has moved on."""
 FEWEST_VISITS = 2.0
+WARM_UP = 2
+"""Rounds that only fit the critic: first to endings, then to the states that lead to them."""
 RIDGE = 1.0
 EPSILON, CURIOSITY, HEAD_START = 0.07, 0.1, 0.1
 
@@ -55,14 +57,15 @@ class DefaultMethod:
         self._hopes = array("d", [c.UNTRIED]) * compiled.cells
         self._first_rows = first_rows(compiled)
         self._groupings = {it.index: groupings(it) for it in compiled.nodes if it.kind == c.FRAME}
-        groups = np.arange(self._first_rows[-1], dtype=np.int64)
+        # All of a subtask's rows are one group, so that a rare one is not thought better for being unknown.
+        groups = np.repeat(self._first_rows[:-1], np.diff(self._first_rows)).astype(np.int64)
         for index, (*_, close) in self._groupings.items():
-            groups[self._rows_of(index)] = self._first_rows[index] + close
+            groups[self._rows_of(index)] += close
         self._groups = array("q", groups.tobytes())
         self._weights = zeros(
             sum(it.kind == c.FRAME for it in compiled.nodes) * len(user.kinds) * k.MODELS * k.FEATURES
         )
-        self._warm = False
+        self._rounds = 0
         self.labs = [
             new_lab(policy.start(task), user, self._learner(), seed, TRAINING) for _ in range(SHARDS)
         ]
@@ -90,10 +93,10 @@ class DefaultMethod:
     def improve(self) -> float:
         """Returns the reward that the changes are expected to add to a dialogue."""
         self._fit_critic()
-        if not self._warm:  # the first round's advantages were measured against no critic at all
-            self._warm = True
-            for lab in self.labs:
-                for numbers in (lab.learner.tables, lab.learner.rows, lab.learner.group_rows):
+        self._rounds += 1
+        if self._rounds <= WARM_UP:
+            for learner in (lab.learner for lab in self.labs):
+                for numbers in (learner.tables, learner.rows, learner.group_rows, learner.equations):
                     view(numbers).fill(0)
             return float("inf")
         rows = self._merge([lab.learner.rows for lab in self.labs])

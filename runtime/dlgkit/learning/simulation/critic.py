@@ -10,12 +10,17 @@ from dlgkit.engine.parts import just_agreed_to_all
 from dlgkit.engine.structure import Node
 from dlgkit.learning.simulation import lab as k
 from dlgkit.learning.simulation.lab import Decision, Lab
-from dlgkit.learning.simulation.user import is_wrong
+from dlgkit.learning.simulation.user import is_wrong, rates
 
 GAIN, ROW_DAMPING, GROUP_DAMPING = 3.0, 100.0, 30.0
 """The critic's own terms move by GAIN / (visits + damping) of each error."""
 STAND_IN = 0.8
 """A read-back that spares a go-ahead gets less than full credit: the real one says that it will act."""
+
+
+def extra_error(lab: Lab, frame: Node) -> float:
+    """Corrections are garbled at the rate of the last question's style, so that style lingers."""
+    return rates(lab).error - lab.user.kinds[lab.user.kind].rates[frame.styles[0]].error
 
 
 def describe(lab: Lab, frame: Node) -> None:
@@ -33,6 +38,7 @@ def describe(lab: Lab, frame: Node) -> None:
     features[k.ANY_PENDING] = state.counts[c.PENDING] > 0
     features[k.ANY_CONFIRMED] = state.counts[c.CONFIRMED] > 0
     features[k.BIAS] = 1.0
+    features[k.EXTRA_ERROR] = extra_error(lab, frame)
     features[k.FAILING] = lab.user.failures > 0
     features[k.DESPERATE] = lab.user.failures + 1 >= lab.user.patience
     features[k.TROUBLED] = state.trouble > 0
@@ -84,6 +90,7 @@ def appraise_ending(lab: Lab, frame: Node) -> float:
     for slot in frame.slots:
         features[k.LEFT_WRONG] += is_wrong(lab, slot.index)
     features[k.ANY_WRONG] = features[k.LEFT_WRONG] > 0
+    features[k.EXTRA_ERROR] = extra_error(lab, frame)
     features[k.ALL_AGREED] = just_agreed_to_all(lab.state)
     if not decision.ended:
         decision.ended, decision.aftermath = 1, lab.learner.aftermath

@@ -20,9 +20,10 @@ TALLY_SIZE = ACTS + ILLEGAL_ACT + 1
 
 # What the critic knows of a frame. The first four count slots by status, and the next four the wrong ones.
 WRONG_BY_STATUS = 3
-ANY_EMPTY, ANY_PENDING, ANY_CONFIRMED, ANY_WRONG, BIAS, FAILING, DESPERATE, TROUBLED, FEATURES = range(8, 17)
+ANY_EMPTY, ANY_PENDING, ANY_CONFIRMED, ANY_WRONG = range(8, 12)
+BIAS, EXTRA_ERROR, FAILING, DESPERATE, TROUBLED, FEATURES = range(12, 18)
 LEFT_WRONG, ALL_AGREED = range(2)
-"""What it knows of a frame's ending, with ANY_WRONG."""
+"""What it knows of a frame's ending, with ANY_WRONG and EXTRA_ERROR."""
 ON_THE_WAY, AT_THE_END, MODELS = range(3)
 MOMENTS = 3
 """For each cell of a table: how many advantages were seen, their sum, and the sum of their squares."""
