@@ -36,6 +36,9 @@ def reading(domain, line, **context):
         ("turn the light in the study on", "turn_on", "desk_lamp", None),
         ("bedside light on", "turn_on", "reading_lamp", None),
         ("light up the hallway", "turn_on", "hall_light", None),
+        ("light the hallway up", "turn_on", "hall_light", None),
+        ("tell me which fans are running", "get_state", "fan", True),
+        ("light in the hallway up", "increase_brightness", "hall_light", None),
         ("turn the hall light up", "increase_brightness", "hall_light", None),
         ("raise the desk lamp by 20", "increase_brightness", "desk_lamp", 20),
         ("raise the desk lamp to 20", "set_brightness", "desk_lamp", 20),
@@ -54,6 +57,9 @@ def reading(domain, line, **context):
         ("hoover the hall", "clean", "vacuum", "hall"),
         ("make me two coffees", "make_coffee", "coffee_machine", 2),
         ("did I close the kitchen window", "get_state", "kitchen_window", False),
+        ("put on some coffee", "make_coffee", "coffee_machine", None),
+        ("it's late, fan off", "turn_off", "fan", None),
+        ("the desk lamp is rather bright, reduce it", "decrease_brightness", "desk_lamp", None),
         ("fan on?", "get_state", "fan", True),
         ("what's the temperature", "get_temperature", "thermostat", None),
     ],
@@ -89,7 +95,15 @@ def test_portuguese(portuguese, line, task, devices, value):
     [
         *("I locked the door", "I'm off", "two", "I love coffee", "do you want a coffee", "I am a big fan"),
         *("turn up the volume", "set a timer for 5 minutes", "what's the temperature in Oslo", "repeat that"),
-        *("add light bulbs to my list", "turn on lamp 2", "make the bedroom dark", "", "?!", "on " * 300),
+        *(
+            "add light bulbs to my list",
+            "turn on lamp 2",
+            "make the bedroom dark",
+            "it is dim in here",
+            "",
+            "?!",
+            "on " * 300,
+        ),
     ],
 )
 def test_no_request(english, line):

@@ -74,7 +74,7 @@ class Namer:
         return expand([*words.plural, *plurals(self._language, expand(words.label)[0]), words.label][0])[0]
 
     def devices(self, devices: Group) -> str:
-        """ "The fan", "the fan and the lamp", "the lights in the hall" or "all the lights"."""
+        """As in "the fan", "the fan and the lamp", "the lights in the hall" or "all the lights"."""
         inventory = self._inventory
         if len(devices) > 3 and inventory.devices.keys() >= set(devices):
             kinds, own = self.kinds(devices), {inventory.devices[device].kind for device in devices}
@@ -126,8 +126,9 @@ class Namer:
     def action(self, suggestion: Suggestion) -> str:
         """What it would do: "set the fan to 40%"."""
         task, fields = self._fields(suggestion, None)
-        if task.words.does and not any(name not in fields for name in task.required):
-            return self._filled(task.words.does[0], fields)
+        unsaid = {name: "…" for name in task.required if name not in fields}
+        if task.words.does and not (unsaid and len(task.roles) == 1):
+            return self._filled(task.words.does[0], fields | unsaid)
         if task.name == GET_STATE:
             return self.phrase("does_tell", **fields)
         if len(task.takes) == 1 == len(task.roles):

@@ -15,7 +15,7 @@ def takes_back(turn: Turn, notes: Notes, spans: list[Span]) -> bool:
         "questions",
         "too",
     }
-    if not (understood and marks & {"undo", "other", "none"}):
+    if not (understood and (marks & {"undo", "other"} or ("none" in marks and notes.asked))):
         return False
     if notes.asked == "list" and "other" in marks:
         return False

@@ -33,7 +33,7 @@ def offer(turn: Turn, options: list[Suggestion], start: int, size: int) -> None:
     if more := len(options[start + size :]):
         lines.append(namer.phrase("more", count=more))
     answers = labels if one_task else [str(place + 1) for place in range(start, start + len(shown))]
-    turn.ask(Question(Asks.REQUEST, "\n".join(lines), answers=answers))
+    turn.ask(Question(Asks.REQUEST, "\n".join(lines) + "\n", answers=answers))
 
 
 def give_help(turn: Turn, notes: Notes) -> None:
@@ -101,7 +101,7 @@ def _describe(turn: Turn, device: str, question: Suggestion) -> None:
     if not question.roles and names and state[names[0]] is False:
         shown = shown[:1]  # The brightness of a light that is off is of no interest.
     checks = [state[name] == value for name, value in question.roles.items() if value is not None]
-    plain = not checks or len(question.devices) > 1
+    plain = not checks or len(question.devices) > 1 or turn.lines
     phrase = "is_there" if not shown else "is" if plain else "is_yes" if all(checks) else "is_no"
     say(turn, phrase, devices=namer.devices((device,)), state=", ".join(shown), **{"is": verb})
 

@@ -1,5 +1,6 @@
 """Give each span of one request its part: what to do, how much, to what, or nothing."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -60,9 +61,15 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
             (clause.stranger if is_name else clause.unknown).append(span)
         elif span.has(*TARGETS) and not _is_verb(span, padded[at + 1]):
             _add_target(clause, padded, at)
+        elif span.has("number", "value", "level") and padded[at - 1].has("from"):
+            continue  # "from red to blue"
+        elif span.has("number"):
+            _add_number(clause, padded, at)
         elif not (span.has("unit") and padded[at - 1].has("number")):
             _add_other(clause, padded, at)
-    _settle_question(clause, asked=asked)
+    copula = next((at for at, span in enumerate(spans) if span.has("is")), len(spans))
+    predicate = itertools.takewhile(lambda span: not span.paused, spans[copula + 1 :])
+    _settle_question(clause, stated=any(span.has("value") for span in predicate), asked=asked)
     return clause
 
 
@@ -78,30 +85,30 @@ def _add_target(clause: Clause, spans: Sequence[Span], at: int) -> None:
         clause.negated |= "negations" in clause.marks
 
 
-def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
-    span, before, after = spans[at], _before(spans, at), spans[at + 1]
-    prepositions = _PREPOSITIONS.intersection(before.senses)
-    if before.has(*DEEDS):
-        prepositions -= {"in"}
-    if before.has("from") and span.has("number", "value", "level"):  # "from red to blue"
-        return
-    if span.has("number") and after.has("plural"):  # "two lamps" leaves open which two
+def _add_number(clause: Clause, spans: Sequence[Span], at: int) -> None:
+    span, after, prepositions = spans[at], spans[at + 1], _prepositions(spans, at)
+    units = after.senses.get("unit", {})
+    if span.has("fillers", "articles") and not (units or prepositions & {"to", "by"}):
+        return  # "One" is mostly a pronoun or an article.
+    if after.has("plural") or not (after.senses or prepositions):  # "two lamps", "two sugars"
         clause.unknown.append(span)
-        return
-    if span.has("number"):
-        units = after.senses.get("unit", {})
-        # "One" is mostly a pronoun or an article.
-        if units or prepositions & {"to", "by"} or not span.has("fillers", "articles"):
-            clause.actions.append(
-                Action(span, prepositions, amount=Amount(float(span.senses["number"][""]), units))
-            )
+    else:
+        clause.actions.append(
+            Action(span, prepositions, amount=Amount(float(span.senses["number"][""]), units))
+        )
+
+
+def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
+    span, after = spans[at], spans[at + 1]
+    if span.has("task") and not span.has("value", "state") and _follows_copula(spans, at):
+        clause.unknown.append(span)  # "It is dim" asks for no dimming.
         return
     clause.marks.update(sense for sense in span.senses if sense not in TARGETS)
     if span.has(*_ACTIONS):
         locative = span.has("in") and (after.has("articles", *TARGETS) or not after.senses)
         idle = span.has("fillers", "verbs", "to", "it", "is") or not span.has(*DEEDS, "state")
         optional = idle or (locative and _says_more(spans, span))
-        clause.actions.append(Action(span, prepositions, optional))
+        clause.actions.append(Action(span, _prepositions(spans, at), optional))
         clause.negated |= "negations" in clause.marks and not optional
     elif span.has("verbs"):
         clause.negated |= "negations" in clause.marks
@@ -111,17 +118,21 @@ def _says_more(spans: Sequence[Span], locative: Span) -> bool:
     return any(span.has(*DEEDS, "number", "state") and span is not locative for span in spans)
 
 
-def _settle_question(clause: Clause, *, asked: bool) -> None:
+def _settle_question(clause: Clause, *, stated: bool, asked: bool) -> None:
     """Where no word asks, "the fan is on" and "fan on?" still do; "it is on, turn it off" does not."""
     values = [action for action in clause.actions if action.span.has("value")]
     orders = "verbs" in clause.marks or any(
         action.span.has(*DEEDS) and not (action.span.has("value") or action.optional)
         for action in clause.actions
     )
-    describes = "is" in clause.marks or (asked and not any(action.span.opening for action in values))
+    describes = (
+        stated
+        or ("is" in clause.marks and not values)
+        or (asked and not any(action.span.opening for action in values))
+    )
     about_state = bool(values) or ("state" in clause.marks and len(clause.actions) == 1)
     clause.question = "questions" in clause.marks or (describes and about_state and not orders)
-    if "is" in clause.marks and orders and not clause.question and len(clause.actions) > 1:
+    if stated and orders and not clause.question and len(clause.actions) > 1:
         clause.actions = [
             action for action in clause.actions if action not in values[:1] or action.span.opening
         ]
@@ -150,3 +161,14 @@ def _before(spans: Sequence[Span], at: int) -> Span:
     while spans[at].has("articles") and not spans[at].has(*_PREPOSITIONS):
         at -= 1
     return spans[at]
+
+
+def _prepositions(spans: Sequence[Span], at: int) -> frozenset[str]:
+    before = _before(spans, at)
+    return _PREPOSITIONS.intersection(before.senses) - ({"in"} if before.has(*DEEDS) else set())
+
+
+def _follows_copula(spans: Sequence[Span], at: int) -> bool:
+    while not spans[at].paused and spans[at - 1].has("fillers", "articles") and not spans[at - 1].has("is"):
+        at -= 1
+    return spans[at - 1].has("is") and not spans[at].paused

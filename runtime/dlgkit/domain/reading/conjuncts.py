@@ -7,7 +7,7 @@ from dlgkit.domain.reading.spans import NOUNS, Span
 
 
 def requests_in(spans: Sequence[Span]) -> list[list[Span]]:
-    """ "Turn the hall and the porch lights off" is two, and so is "open the blind and dim the lamp"."""
+    """There are two in "hall and porch lights off", and in "open the blind and dim the lamp"."""
     pieces = _pieces(spans)
     if len(pieces) < 2:
         return pieces

@@ -53,7 +53,7 @@ class Directory:
             shelf.discard(device.name)
 
     def _spellings(self, names: Iterable[str]) -> set[tuple[str, ...]]:
-        """ "Lamp 2" is also "lamp two"."""
+        """So that "lamp 2" is also "lamp two"."""
         written = set(map(words_of, names))
         return written | {tuple(self._other_spelling.get(word, word) for word in words) for words in written}
 

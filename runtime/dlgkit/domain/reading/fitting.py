@@ -54,12 +54,15 @@ def fit(clause: Clause, kind: Kind, task: Task) -> Fit | None:
     found = Fit(clause, kind, task)
     if task.tells:
         return _as_question(found)
+    hinted = clause.owners("hint")
+    if hinted and not clause.has_noun and kind.tasks.keys().isdisjoint(hinted):
+        return None  # "Put on some coffee" is not for a lamp.
     # Values come first, because "raise it to 50" is no raise.
     rest = [action for action in clause.actions if not _takes_value(found, action)]
     if not all(_explains(found, action) or action.optional for action in rest):
         return None
     undirected = task.shifts and found.score and not found.directed
-    only_hinted = found.score == HINTED and "verbs" in clause.marks and task.name in clause.owners("hint")
+    only_hinted = found.score == HINTED and "verbs" in clause.marks and task.name in hinted
     return None if undirected or only_hinted else found
 
 
@@ -115,7 +118,7 @@ def _takes_value(found: Fit, action: Action) -> bool:
 
 
 def _named_number(found: Fit, action: Action, role: Quantity) -> Setting | None:
-    """ "Warm white", "maximum", "half" or "double"."""
+    """The value of words such as "warm white", "maximum", "half" or "double"."""
     assert isinstance(role.type, NumberType)
     span, low, high = action.span, role.type.low, role.type.high
     if _is_shifted(found.task, role):
@@ -202,7 +205,7 @@ def _explains(found: Fit, action: Action) -> bool:
 
 
 def _includes_another(found: Fit, action: Action) -> bool:
-    """ "Turn on the lamp at 50%" and "open the blind halfway" name a task that a fuller one takes in."""
+    """In "open the blind halfway", the task named is taken in by a fuller one."""
     task, senses = found.task, action.span.senses
     for other in found.kind.tasks.values():
         if other.name in senses.get("task", ()) or f"{found.kind.name}:{other.name}" in senses.get(

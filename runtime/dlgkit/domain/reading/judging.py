@@ -44,7 +44,7 @@ def is_enough(fit: Fit, *, known: bool) -> bool:
     clause, task = fit.clause, fit.task
     if not fit.score:
         return clause.has_noun and not (clause.unknown or clause.marks & {"hint", "is"})
-    if known:
+    if known or ("part" in clause.marks and not fit.firm):
         return True
     if task.name == GET_STATE:
         return bool(
@@ -52,9 +52,9 @@ def is_enough(fit: Fit, *, known: bool) -> bool:
             or ("hint" in clause.marks and fit.roles)
         )
     named = task.name in clause.owners("task") or bool(clause.marks & {"kind_hint", "hint", "room"})
-    stray_word = (
-        all(action.span.has("state", "fillers") for action in clause.actions) and "verbs" not in clause.marks
-    )
+    stray_word = all(
+        action.span.has("state", "fillers") for action in clause.actions
+    ) and not clause.marks & {"verbs", "up"}
     return fit.firm and (named or not (task.careful or stray_word))
 
 

@@ -33,7 +33,7 @@ class Pools:
                 yield Pool(common, any(pool.loose for pool in readings))
 
     def excluded(self, targets: Sequence[Span]) -> set[str]:
-        """ "Except the hall lamp" is one thing, and "except the hall and the porch" two."""
+        """One thing in "except the hall lamp", but two in "except the hall and the porch"."""
         together = next(self.of(targets), None)
         pools = [together] if together else [pool for span in targets for pool in self._readings(span)[:1]]
         return {device for pool in pools for device in pool.devices or ()}

@@ -1,5 +1,6 @@
 """Cut a line into spans, each with every sense that its words can have."""
 
+import itertools
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
@@ -94,13 +95,15 @@ class Tagger:
     def _rejoin_verbs(self, spans: list[Span]) -> None:
         """The "down" of "shut the heater down" belongs to its verb."""
         verb = EDGE
-        for span in spans:
+        for span, after in itertools.pairwise([*spans, EDGE]):
             if span.opening and not span.has("fillers", "articles"):
-                verb = span
-            elif span.has("up", "down") and (
-                joined := self._vocabulary.anywhere.get(f"{verb.word} {span.word}")
-            ):
-                verb.senses, span.senses = _senses(joined), {"fillers": {}}
+                is_noun = span.has(*NOUNS) and not after.has("articles")  # "light brightness up"
+                verb = EDGE if is_noun else span
+            elif span.has("up", "down"):
+                phrase = f"{verb.word} {span.word}"
+                joined = self._vocabulary.anywhere.get(phrase) + self._vocabulary.opening.get(phrase)
+                if joined:
+                    verb.senses, span.senses = _senses(joined), {"fillers": {}}
 
     def _longest(
         self, words: Sequence[str], start: int, before: Span, *, opening: bool
@@ -146,7 +149,7 @@ class Tagger:
 
 def _leaves_opening(span: Span) -> bool:
     polite = not span.senses or (
-        span.has("fillers", "to", "negations", "too") and not span.has("articles", "up")
+        span.has("fillers", "to", "negations", "too", "questions") and not span.has("articles", "up")
     )
     return (span.opening and polite) or span.has("and")
 
