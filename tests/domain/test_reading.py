@@ -103,6 +103,7 @@ def test_portuguese(portuguese, line, task, devices, value):
             "",
             "?!",
             "on " * 300,
+            "fan on and " * 11,
         ),
     ],
 )

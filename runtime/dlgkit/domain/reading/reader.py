@@ -14,6 +14,8 @@ from dlgkit_dsl.model.spec import Language
 
 LONGEST_REQUEST = 500
 """In characters. A longer line is no request."""
+MOST_REQUESTS = 10
+"""Nor is a line with more than these."""
 
 
 class Reader:
@@ -40,6 +42,8 @@ class Reader:
     def clauses(self, line: str) -> list[Clause]:
         asked = line.rstrip().endswith("?")
         requests = requests_in(self.spans(line))
+        if len(requests) > MOST_REQUESTS:
+            requests = [[]]
         return [read_clause(spans, head_first=self._head_first, asked=asked) for spans in requests]
 
     def match(self, line: str, clause: Clause, context: Context) -> Match:

@@ -97,7 +97,9 @@ class Tagger:
         verb = EDGE
         for span, after in itertools.pairwise([*spans, EDGE]):
             if span.opening and not span.has("fillers", "articles"):
-                is_noun = span.has(*NOUNS) and not after.has("articles")  # "light brightness up"
+                is_noun = span.has(*NOUNS) and not after.has(
+                    "articles", "room", "name"
+                )  # "light brightness up"
                 verb = EDGE if is_noun else span
             elif span.has("up", "down"):
                 phrase = f"{verb.word} {span.word}"
