@@ -3,9 +3,9 @@
 from random import Random
 
 import pytest
-from scripted import NOW, load
 
 import dlgkit
+from scripted import NOW, load
 
 SPEC = """
     patience 4

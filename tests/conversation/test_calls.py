@@ -1,4 +1,6 @@
+import datetime as dt
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -121,7 +123,7 @@ def test_a_call_without_asking_is_not_retried_without_asking(ring, booked):
 def test_what_a_finished_call_acted_on_cannot_change(ring, booked):
     plans = ring(TWO_STEPS, quote=lambda plan: booked.append(plan) or {"price": 7}, subscribe=lambda: None)
     assert "It costs 7." in plans.say("basic").settle().last
-    assert "too late" in plans.say("actually premium").last
+    assert "already acted on the plan" in plans.say("actually premium").last
     assert (plans.values["plan"], booked) == ("basic", ["basic"])
 
 
@@ -153,7 +155,7 @@ def test_a_secret_stays_out_of_a_traceback(ring, caplog):
         raise ValueError(f"bad code {code}")
 
     ring(LOCKER, unlock=unlock).say("12").go_ahead().say("7531")
-    assert "bad code [secret]" in caplog.text
+    assert "bad code ••••" in caplog.text
     assert "7531" not in caplog.text
 
 
@@ -164,8 +166,66 @@ def test_an_unsaved_secret_is_asked_for_again_when_a_call_needs_it(tmp_path, boo
     assert booked == ["7531"]
 
 
+@pytest.mark.parametrize("line", ["no", "no wait, door 21", "actually door 21"])
+def test_an_objection_in_place_of_the_secret_takes_back_the_go_ahead(ring, booked, line):
+    locker = ring(LOCKER, unlock=lambda door: booked.append(door)).say("12").go_ahead().say(line)
+    assert locker.kind == "change"
+    locker.say("door 21").go_ahead().answer("code", "7531")
+    assert booked == [21]
+
+
+def test_a_mistyped_secret_fills_nothing_and_leaves_the_go_ahead(ring, booked):
+    ring(LOCKER, unlock=lambda door: booked.append(door)).say("12").go_ahead().say("75").answer(
+        "code", "7531"
+    )
+    assert booked == [12]
+
+
+def test_a_secret_that_a_hook_gives_back_goes_no_further(ring):
+    def unlock(code):
+        if code != "7531":
+            raise dlgkit.Refuse(f"{code} is wrong.", "code")
+        return {"request": {"code": code}}
+
+    locker = ring(LOCKER, unlock=unlock).say("12").go_ahead().say("1111", "7531")
+    assert "1111" not in " ".join(locker.replies)
+    assert "7531" not in locker.chat.dump() + repr(locker.values)
+
+
+def test_guessing_a_secret_wears_patience_out(ring):
+    def unlock():
+        raise dlgkit.Refuse("Wrong code.", "code")
+
+    locker = ring(LOCKER, unlock=unlock).say("12").go_ahead()
+    assert locker.say("1111", "2222").chat.status == "open"
+    assert locker.say("3333").chat.status == "failed"
+
+
+@pytest.mark.parametrize(("answer", "kind"), [("yes", "slot"), ("no", "nothing")])
+def test_a_no_to_one_value_offers_to_change_it_or_drops_the_task(ring, answer, kind):
+    locker = ring(LOCKER, unlock=lambda: None).say("12").at_go_ahead().say("no")
+    assert locker.last == "Would you like to change the door?"
+    assert locker.say(answer).kind == kind
+
+
+def test_starting_over_says_that_a_finished_call_stands(ring):
+    plans = ring(TWO_STEPS, quote=lambda: SimpleNamespace(price=7), subscribe=lambda: None)
+    assert "It costs 7." in plans.say("basic").settle().last
+    assert "still stands" in plans.say("start over").last
+
+
+def test_a_date_that_has_passed_since_is_asked_again(ferry_bot, booked):
+    dump = Caller(ferry_bot).say(CROSSING).at_go_ahead().chat.dump()
+    reply = ferry_bot.resume(dump, now=NOW + dt.timedelta(days=5)).send("yes")
+    assert (reply.asking, booked) == (("day",), [])
+
+
 async def book_later():
     pass
+
+
+def book_lazily():
+    yield
 
 
 @pytest.mark.parametrize(
@@ -174,6 +234,7 @@ async def book_later():
         ({}, "no such function"),
         ({"book": lambda seats: None}, "takes seats"),
         ({"book": book_later}, "async"),
+        ({"book": book_lazily}, "generator"),
     ],
 )
 def test_a_hook_that_cannot_be_called_is_reported_before_anyone_talks(tmp_path, hooks, cause):

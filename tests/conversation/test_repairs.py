@@ -25,6 +25,19 @@ def test_nothing_to_change_leads_back_to_the_go_ahead(ferry, booked):
     assert (ferry.kind, booked) == ("go_ahead", [])
 
 
+def test_no_after_no_does_not_go_on_for_ever(ferry):
+    with pytest.raises(dlgkit.ConversationOver):
+        ferry.say(CROSSING).at_go_ahead().say(*["no"] * 14)
+    assert ferry.chat.status == "failed"
+
+
+def test_changing_one_value_after_another_is_not_going_in_circles(ferry):
+    ferry.say(CROSSING)
+    for day in range(12, 20):
+        ferry.at_go_ahead().say("no", f"March {day}")
+    assert ferry.go_ahead().chat.status == "done"
+
+
 def test_cancelling_calls_nothing(ferry, booked):
     ferry.say(CROSSING, "never mind")
     assert (ferry.chat.status, booked) == ("cancelled", [])

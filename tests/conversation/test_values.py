@@ -103,6 +103,26 @@ def test_a_condition_is_tested_again_after_a_correction(ring):
     assert camp.say("actually 3 tents").is_asked("rota")
 
 
+def test_the_values_of_an_abandoned_branch_are_dropped(ring, booked):
+    source = """
+        slot handover: delivery | collection
+        slot floor: number
+        slot lift: yesno
+          when floor > 2
+        slot shop: north | south
+        subtask order
+          collect handover
+          collect floor, lift when handover is delivery
+          collect shop when handover is collection
+          call place
+    """
+    order = ring(source, place=lambda **values: booked.append(values))
+    order.say("delivery").answer("floor", "5").answer("lift", "no").at_go_ahead().say("no, floor 1")
+    assert order.values == {"handover": "delivery", "floor": 1}
+    order.at_go_ahead().say("no, collection").answer("shop", "north").go_ahead()
+    assert booked == [{"handover": "collection", "floor": None, "lift": None, "shop": "north"}]
+
+
 def test_free_text_is_never_a_template(ring):
     camp = ring(CAMPSITE).answer("tents", "1").answer("dogs", "1").answer("power", "yes")
     camp.answer("remark", "Gate {tents} <i>%s</i>").settle()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Any, get_args
 
-from dlgkit.conversation.views import MASK
+from dlgkit.conversation.hooks import MASK
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy.assembly import CompiledTask
 from dlgkit.hierarchy.compiler import queries

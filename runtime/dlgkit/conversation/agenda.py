@@ -6,6 +6,7 @@ from dlgkit.conversation.state import Outcome
 from dlgkit.conversation.task import Task
 from dlgkit.conversation.turn import Turn
 from dlgkit.hierarchy import Run, Status
+from dlgkit_dsl.model.subtasks import Say
 from dlgkit_dsl.model.types import Value
 
 
@@ -52,13 +53,22 @@ def give_up(turn: Turn) -> None:
     rescue = next((root for root in spec.roots if spec.subtasks[root].on_gave_up), None)
     turn.question = None
     state.failures = 0
+    own_up(turn)
     if rescue is None or state.gave_up:
         turn.apology = ""
         turn.say("gave_up")
         state.status = "failed"
         return
+    if not isinstance(spec.subtasks[rescue].parts[0], Say):
+        turn.say("change_tack")
     state.tasks = [start_task(turn, rescue)]
     state.gave_up = True
+
+
+def own_up(turn: Turn) -> None:
+    """Leaving a task undoes none of its calls."""
+    if turn.state.task and turn.state.task.results:
+        turn.say("still_stands")
 
 
 def share_kept(turn: Turn) -> None:

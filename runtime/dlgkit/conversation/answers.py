@@ -85,10 +85,16 @@ def _answer_read_back(
 
 
 def _answer_other(turn: Turn, task: Task, answer: bool, question: Question) -> None:
-    if question.kind is Asks.CHANGE:
-        # "Nothing" leads back to the same read-back, so it must wear patience down.
+    if len(question.changeable) == 1 and answer:
+        _reopen(turn, task, question.changeable)
+    elif len(question.changeable) == 1 and question.choice:
+        repairs.cancel(turn)
+    elif question.kind is Asks.CHANGE:
+        turn.taken = True
         task.run.withdraw()
         turn.say("okay")
+    elif question.asking and turn.kit.spec.slots[question.asking].secret and not answer:
+        _reconsider(turn, task)
     elif question.kind is Asks.MEANING and not answer:
         turn.say("okay")
     elif question.kind is Asks.RETRY:
@@ -97,3 +103,11 @@ def _answer_other(turn: Turn, task: Task, answer: bool, question: Question) -> N
             repairs.cancel(turn)
     elif question.rows and not answer:
         repairs.show_more_rows(turn)
+
+
+def _reconsider(turn: Turn, task: Task) -> None:
+    """An objection in place of the secret takes back the go-ahead that led to it."""
+    if said := [slot for slot in task.said if not turn.kit.spec.slots[slot].secret]:
+        turn.taken = True
+        task.run.call_failed()
+        questions.ask_what_to_change(turn, task, said)

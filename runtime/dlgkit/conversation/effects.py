@@ -1,7 +1,6 @@
 """The parts that reach outside the conversation: queries and calls."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+import datetime as dt
 
 from dlgkit.conversation.agenda import end_task, values_for
 from dlgkit.conversation.errors import Refuse
@@ -10,6 +9,7 @@ from dlgkit.conversation.questions import ask_for_slot
 from dlgkit.conversation.state import Asks, Question
 from dlgkit.conversation.task import Search, Task
 from dlgkit.conversation.turn import Turn
+from dlgkit.conversation.validity import fits
 from dlgkit.hierarchy import Status
 from dlgkit.hierarchy.moves import Move
 from dlgkit_dsl.model.subtasks import Call, Query
@@ -37,6 +37,8 @@ def query(turn: Turn, task: Task, move: Move) -> None:
         turn.noted = {slot: value for slot, value in turn.noted.items() if slot not in search.wanted}
         described = turn.kit.wording.mentions(search.wanted, turn.now) if search.wanted else ""
         turn.say("no_rows" if described else "no_rows_at_all", values=described)
+        if len(search.wanted) > 1:
+            turn.say("hint_change", labels=turn.kit.wording.slots_named(search.wanted))
     task.run.found(move.part, count)
     if any(slot in task.said and task.run.status(slot) is Status.EMPTY for slot in task.spent):
         # The way on would be to change a value that a call has acted on, such as a verified account.
@@ -47,17 +49,12 @@ def call(turn: Turn, task: Task, move: Move) -> None:
     assert isinstance(move.part, Call)
     name, state, hooks = move.part.function, turn.state, turn.kit.hooks
     given = [slot for slot in hooks.slots_for(name) if slot in task.slots]
-    # Only a secret has a status and no value: it was left out when the conversation was saved.
-    if unsaved := [
-        slot for slot in given if slot not in task.said and task.run.status(slot) is not Status.EMPTY
-    ]:
-        for slot in unsaved:
-            task.empty(slot)
+    if _reopen_lapsed(turn, task, given):
         return
     turn.called.append(name)
     try:
         with turn.side_effect():
-            task.results[name] = hooks.call(name, state.values, state.user, turn.now, _read_result)
+            task.results[name] = hooks.call(name, state.values, state.user, turn.now)
     except Refuse as refusal:
         _refuse(turn, task, refusal)
     except HookFailed:
@@ -66,25 +63,43 @@ def call(turn: Turn, task: Task, move: Move) -> None:
     else:
         task.spend(given)
         task.run.finish()
+        _forget_secrets(turn, task, given)
+
+
+def _reopen_lapsed(turn: Turn, task: Task, slots: list[str]) -> bool:
+    """While a conversation was saved, its secrets were lost and its dates may have passed."""
+    reopened = False
+    for name in slots:
+        slot, value = turn.kit.spec.slots[name], task.said.get(name)
+        lost = value is None and task.run.status(name) is not Status.EMPTY
+        passed = (
+            isinstance(value, dt.date) and name not in task.spent and not fits(slot, value, turn.now.date())
+        )
+        if passed:
+            turn.lines.append(turn.kit.prompts.limits(slot, turn.now))
+        if lost or passed:
+            task.empty(name)
+            reopened = True
+    return reopened
+
+
+def _forget_secrets(turn: Turn, task: Task, given: list[str]) -> None:
+    """Unless a call still to come takes them. Their slots keep their status, so nobody is asked again."""
+    spec = turn.kit.spec
+    for slot in (slot for slot in given if spec.slots[slot].secret):
+        calls = {part.function for part in spec.parts_under(task.name) if isinstance(part, Call)}
+        if not any(slot in turn.kit.hooks.slots_for(name) for name in calls - task.results.keys()):
+            task.said.pop(slot, None)
 
 
 def _live_rows(turn: Turn, function: str, search: Search) -> list[Row]:
-    def read(rows: Iterable[Mapping[str, Any]]) -> list[Row]:
-        copied = [dict(row) for row in rows]
-        # A hook that filters for itself need not return the columns that it filtered on.
-        return rows_matching(copied, values_for(tuple(copied[0]), search.wanted)) if copied else []
-
-    rows: list[Row] = turn.kit.hooks.call(function, turn.state.values, turn.state.user, turn.now, read)
-    return rows
-
-
-def _read_result(result: object) -> dict[str, Any]:
-    """The side effect has happened, so nothing that it returns makes it a failure."""
-    return dict(result) if isinstance(result, Mapping) else {}
+    rows = turn.kit.hooks.rows(function, turn.state.values, turn.state.user, turn.now)
+    # A hook that filters for itself need not return the columns that it filtered on.
+    return rows_matching(rows, values_for(tuple(rows[0]), search.wanted)) if rows else []
 
 
 def _refuse(turn: Turn, task: Task, refusal: Refuse) -> None:
-    turn.lines.append(str(refusal.message))
+    turn.lines.append(refusal.message)
     turn.noted = {}
     if strangers := [slot for slot in refusal.slots if slot not in task.slots]:
         log.error("A hook refused %s, which the task %s does not collect", ", ".join(strangers), task.name)

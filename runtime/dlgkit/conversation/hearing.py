@@ -13,6 +13,7 @@ from dlgkit.language.understanding import Situation, Understanding
 from dlgkit_dsl.model.types import Row, RowType, Value
 
 MAX_LINE = 10_000
+NOTHING = Understanding()
 
 
 def listen(kit: Kit, line: str, situation: Situation) -> Understanding:
@@ -20,7 +21,18 @@ def listen(kit: Kit, line: str, situation: Situation) -> Understanding:
         raise TypeError(f"Expected text or an Understanding, not {type(line).__name__}.")
     if len(line) > MAX_LINE:
         raise LineTooLong(f"That line is over the limit of {MAX_LINE:,} characters.")
-    return kit.listener.understand(line, situation)
+    heard = kit.listener.understand(line, situation)
+    if heard == NOTHING and any(kit.spec.slots[slot].secret for slot in situation.asking):
+        return _instead_of_secret(kit, line, situation)
+    return heard
+
+
+def _instead_of_secret(kit: Kit, line: str, situation: Situation) -> Understanding:
+    """The line may be a mistyped secret, so it gives no values. But "no wait, 60" is an objection."""
+    heard = kit.listener.understand(line, evolve(situation, asking=(), yes_no=True))
+    corrects = bool(heard.values) and " " in line.strip() and any(map(str.isalpha, line))
+    objects = heard.answer is False or heard.named or heard.rejected or corrects
+    return Understanding(answer=False if objects else None, tasks=heard.tasks)
 
 
 def situation_of(kit: Kit, state: State, now: dt.datetime) -> Situation:
@@ -37,6 +49,7 @@ def situation_of(kit: Kit, state: State, now: dt.datetime) -> Situation:
         yes_no=question.wants_yes_or_no,
         changing=question.kind is Asks.CHANGE,
         settling=question.ambiguity,
+        discussed=question.discussed,
     )
 
 

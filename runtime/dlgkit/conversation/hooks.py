@@ -9,14 +9,18 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from dlgkit.conversation.errors import HookError, Refuse
+from dlgkit.conversation.results import keys_named, pick
+from dlgkit.language.wording import Values
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Call
-from dlgkit_dsl.model.types import ManyType, Value
+from dlgkit_dsl.model.types import ManyType, Row
 
 Function = Callable[..., Any]
+T = TypeVar("T")
+MASK = "••••"
 
 log = logging.getLogger("dlgkit")
 
@@ -37,42 +41,44 @@ class Hooks:
     def __init__(self, spec: Spec, functions: Mapping[str, Function]) -> None:
         self._spec = spec
         self._functions = functions
+        self._keys = keys_named(spec)
         self._parameters = {name: self._read_signature(name) for name in _called(spec)}
 
     def slots_for(self, name: str) -> list[str]:
         return [parameter for parameter in self._parameters[name] if parameter in self._spec.slots]
 
-    def call(
-        self,
-        name: str,
-        values: Mapping[str, Value],
-        user: str | None,
-        now: dt.datetime,
-        read: Callable[[Any], Any],
-    ) -> Any:
-        """`read` takes what the hook returned; if it raises, the hook has failed."""
+    def call(self, name: str, values: Values, user: str | None, now: dt.datetime) -> dict[str, Any]:
+        """The side effect has happened once the hook returns, so nothing that it returns is a failure."""
+        keys = self._keys.get(name, set())
+        result = pick(self._run(name, values, user, now, lambda result: result), keys)
+        if missing := keys - result.keys():
+            log.error("The hook %s returned no %s", name, ", ".join(sorted(missing)))
+        return result
+
+    def rows(self, name: str, values: Values, user: str | None, now: dt.datetime) -> list[Row]:
+        return self._run(name, values, user, now, lambda rows: [dict(row) for row in rows])
+
+    def _run(
+        self, name: str, values: Values, user: str | None, now: dt.datetime, read: Callable[[Any], T]
+    ) -> T:
         known: dict[str, Any] = {"user": user, "now": now}
         for slot in self.slots_for(name):
             nothing: list[str] | None = [] if isinstance(self._spec.slots[slot].type, ManyType) else None
             known[slot] = copy.copy(values.get(slot, nothing))
         try:
             return read(self._functions[name](**{key: known[key] for key in self._parameters[name]}))
-        except Refuse:
-            raise
+        except Refuse as refusal:
+            raise Refuse(self._masked(str(refusal.message), values), *refusal.slots) from None
         except Exception as error:
-            self._report(name, values)
+            # As text, since an exception's message may well quote a secret.
+            log.error("The hook %s failed\n%s", name, self._masked(traceback.format_exc().rstrip(), values))
             raise HookFailed from error
 
-    def _report(self, name: str, values: Mapping[str, Value]) -> None:
-        secrets = [str(value) for slot, value in values.items() if self._spec.slots[slot].secret]
-        if not secrets:
-            log.exception("The hook %s failed", name)
-            return
-        # An exception's message may well quote its arguments.
-        text = traceback.format_exc()
-        for secret in secrets:
-            text = text.replace(secret, "[secret]")
-        log.error("The hook %s failed\n%s", name, text)
+    def _masked(self, text: str, values: Values) -> str:
+        for slot, value in values.items():
+            if self._spec.slots[slot].secret:
+                text = text.replace(str(value), MASK)
+        return text
 
     def _read_signature(self, name: str) -> list[str]:
         """The parameters that we fill."""
@@ -87,10 +93,11 @@ class Hooks:
                 f"{self._spec.path} calls {name}, but there is no such function. "
                 f"{place}, or pass it to dlgkit.load in hooks."
             )
-        if inspect.iscoroutinefunction(function):
-            raise HookError(
-                f"The hook {name} is async. Wrap it in a plain function that waits for its result."
-            )
+        lists_rows = any(table.function == name for table in self._spec.tables.values())
+        if inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
+            raise HookError(f"The hook {name} is async. Wrap it in a plain function that waits for it.")
+        if inspect.isgeneratorfunction(function) and not lists_rows:
+            raise HookError(f"The hook {name} is a generator, so calling it would do nothing. Use return.")
         offered = dict.fromkeys([*self._spec.slots, "user", "now"])
         filled: list[str] = []
         for parameter in inspect.signature(function).parameters.values():

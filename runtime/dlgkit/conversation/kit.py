@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dlgkit.conversation.branches import branch_slots
 from dlgkit.conversation.hooks import Function, Hooks, find_functions
 from dlgkit.hierarchy import Policy
 from dlgkit.language.listener import Listener
@@ -26,6 +27,7 @@ class Kit:
         self.wording = Wording(spec)
         self.prompts = Prompts(self.wording)
         self.slots_of = {root: spec.slots_under(root) for root in spec.roots}
+        self.branches = {root: branch_slots(spec, root) for root in spec.roots}
         self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
         self.defaults = _defaults(spec)
         self._given_hooks = hooks

@@ -32,7 +32,7 @@ def ask_for_slot(turn: Turn, task: Task, name: str, choice: Choice | None = None
     elif tries and len(slot.asks) > 1:
         turn.apology = ""
         turn.ask(question)
-    elif choice and not turn.apology:
+    elif choice:
         others = [turn.kit.spec.slots[other] for other in choice.empty if other != name]
         turn.lines.append(prompts.styled(text, choice.style, slot, others, turn.now))
         turn.question = question
@@ -62,7 +62,7 @@ def ask_as_moved(turn: Turn, task: Task, move: Move) -> None:
     if reading and reading != turn.state.question.reading:
         # One "OK, ..." serves for both.
         shown, turn.noted = turn.noted | reading, {}
-        turn.say("noted", values=turn.kit.wording.mentions(shown, turn.now))
+        turn.say("so_far" if turn.apology else "noted", values=turn.kit.wording.mentions(shown, turn.now))
     ask_for_slot(turn, task, move.asking, _choice(task, move))
     assert turn.question
     turn.question = evolve(turn.question, reading=reading)
@@ -91,19 +91,22 @@ def ask_go_ahead(turn: Turn, task: Task, move: Move) -> None:
 
 
 def ask_which(turn: Turn, task: Task, move: Move) -> None:
-    ask_what_to_change(turn, task, move.reading, _choice(task, move))
+    """A go-ahead may have read defaults too, of which the engine knows nothing."""
+    before = turn.state.question
+    ask_what_to_change(
+        turn, task, [*before.reading] or before.changeable or move.reading, _choice(task, move)
+    )
 
 
 def ask_what_to_change(turn: Turn, task: Task, slots: Sequence[str], choice: Choice | None = None) -> None:
     wording = turn.kit.wording
-    labels = [turn.kit.spec.slots[slot].label for slot in slots if slot not in task.spent]
-    if labels:
-        named = wording.either(wording.phrase("slot_named", label=label) for label in labels)
-        text = wording.sentence("what_to_change", labels=named)
-        turn.ask(Question(Asks.CHANGE, text, answers=labels, choice=choice))
-    else:
-        turn.question = Question(Asks.CHANGE, choice=choice)
-    turn.say("change_or_cancel")
+    changeable = [slot for slot in slots if slot in task.slots and slot not in task.spent]
+    labels = [turn.kit.spec.slots[slot].label for slot in changeable]
+    phrase = "change_it" if len(labels) == 1 else "what_to_change"
+    text = wording.sentence(phrase, labels=wording.slots_named(changeable)) if labels else ""
+    turn.ask(Question(Asks.CHANGE, text, answers=labels, changeable=changeable, choice=choice))
+    if len(labels) != 1:
+        turn.say("change_or_cancel")
 
 
 def ask_meaning(turn: Turn, ambiguity: Ambiguity) -> None:
@@ -111,7 +114,7 @@ def ask_meaning(turn: Turn, ambiguity: Ambiguity) -> None:
     owners = [slots[slot] for slot, _ in ambiguity.options]
     if len({slot.name for slot in owners}) == len(owners):
         answers = [slot.label for slot in owners]
-        named = wording.either(wording.phrase("slot_named", label=label) for label in answers)
+        named = wording.slots_named(slot.name for slot in owners)
         text = wording.sentence("which_slot", text=ambiguity.text, labels=named)
     else:
         name = wording.show if len({slot.name for slot in owners}) == 1 else wording.mention
@@ -141,7 +144,9 @@ def add_hint(turn: Turn) -> None:
     elif question.wants_yes_or_no:
         turn.say("hint_yes_no")
     elif question.asking:
-        turn.lines.append(turn.kit.prompts.hint(turn.kit.spec.slots[question.asking], turn.now))
+        hint = turn.kit.prompts.hint(turn.kit.spec.slots[question.asking], turn.now)
+        # The style may have given the same example.
+        turn.lines.append("" if hint in turn.lines[-1] else hint)
 
 
 def _trigger(turn: Turn, task: str) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from attrs import evolve
+
 from dlgkit.conversation import questions
-from dlgkit.conversation.agenda import end_conversation, end_task, open_task
+from dlgkit.conversation.agenda import end_conversation, end_task, open_task, own_up
 from dlgkit.conversation.state import Asks
 from dlgkit.conversation.turn import Turn
 from dlgkit.hierarchy import Status
@@ -17,7 +19,8 @@ def cancel(turn: Turn) -> None:
     if task is None:
         turn.say("nothing_to_cancel")
         return
-    turn.say("cancelled_late" if task.results else "cancelled")
+    turn.say("cancelled")
+    own_up(turn)
     end_task(turn, "cancelled")
 
 
@@ -29,6 +32,7 @@ def restart(turn: Turn) -> None:
         state.kept = {}
         questions.ask_for_task(turn, Asks.TASK)
         return
+    own_up(turn)
     abandoned = state.tasks.pop()
     state.kept = {slot: value for slot, value in state.kept.items() if slot not in abandoned.slots}
     open_task(turn, abandoned.name)
@@ -120,6 +124,7 @@ def describe_row(turn: Turn, asked: RowQuestion) -> None:
         if rows and columns:
             for row in [asked.row] if asked.row else rows:
                 turn.lines.append(turn.kit.prompts.details(slot, row, columns, turn.now) + "\n")
+            state.question = evolve(state.question, discussed=asked.row)
             turn.excused = True
             return
 

@@ -113,7 +113,7 @@ def _still_fits(kit: Kit, state: State) -> bool:
         and all(task.said.keys() <= set(task.slots) for task in state.tasks)
         and all(task.searches.keys() <= spec.tables.keys() for task in state.tasks)
         and not any(any(broken_checks(spec, task.said, task.results)) for task in state.tasks)
-        and (question.asking is None or question.asking in spec.slots)
+        and all(slot in spec.slots for slot in [question.asking, *question.changeable] if slot)
         and set(question.tasks) <= set(kit.tasks)
         and (bool(state.tasks) or spec.main is None)
     )

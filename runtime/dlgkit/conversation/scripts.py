@@ -6,8 +6,8 @@ from attrs import Factory, define, frozen
 
 from dlgkit.conversation.bot import Bot
 from dlgkit.conversation.chat import Conversation
+from dlgkit.conversation.hooks import MASK
 from dlgkit.conversation.state import Asks
-from dlgkit.conversation.views import MASK
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Expectation, Script, UserLine
 from dlgkit_dsl.values import slots_in

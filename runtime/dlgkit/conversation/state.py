@@ -49,7 +49,10 @@ class Question:
     reading: dict[str, Value] = Factory(dict)
     answers: list[str] = Factory(list)
     """Lines that answer it, where they are not simply a slot's values."""
+    changeable: list[str] = Factory(list)
     rows: list[Row] = Factory(list)
+    discussed: Row | None = None
+    """The row that the user last asked about, which is what "that one" means."""
     ambiguity: Ambiguity | None = None
     tasks: list[str] = Factory(list)
     early: dict[str, Value] = Factory(dict)
@@ -60,9 +63,8 @@ class Question:
     @property
     def wants_yes_or_no(self) -> bool:
         polar = self.kind in (Asks.READ_BACK, Asks.GO_AHEAD, Asks.RETRY, Asks.ANYTHING_ELSE)
-        return (
-            polar or len(self.tasks) == 1 or len(self.rows) == 1 or (bool(self.reading) and not self.asking)
-        )
+        one_option = 1 in (len(self.tasks), len(self.rows), len(self.changeable))
+        return polar or one_option or (bool(self.reading) and not self.asking)
 
 
 @define

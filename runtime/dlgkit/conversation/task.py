@@ -4,6 +4,7 @@ from typing import Any
 
 from attrs import Factory, define
 
+from dlgkit.conversation.branches import is_needed
 from dlgkit.conversation.kit import Kit
 from dlgkit.hierarchy import Run, Status
 from dlgkit.hierarchy.moves import Move
@@ -33,6 +34,10 @@ class Task:
     """Slots that a finished call has acted on. It never runs again, so they cannot change."""
     tries: dict[str, int] = Factory(dict)
     """How often the question for each slot has gone wrong."""
+    visits: dict[str, int] = Factory(dict)
+    """How often each reply has been given with the same values, by a checksum of both."""
+    on_branch: list[str] = Factory(list)
+    """Slots that are needed because some `when` holds."""
 
     @property
     def slots(self) -> tuple[str, ...]:
@@ -72,6 +77,7 @@ class Task:
 
     def next_move(self, kept: dict[str, Value]) -> Move:
         self.drop_emptied()
+        self._drop_abandoned(kept)
         self.run.judge(kept | self.values, self.results)
         move = self.run.next()
         self.drop_emptied()
@@ -82,3 +88,14 @@ class Task:
         if search is None:
             return []
         return self.kit.rows(table, search.wanted) if search.live_rows is None else search.live_rows
+
+    def _drop_abandoned(self, kept: dict[str, Value]) -> None:
+        """An address given for a delivery must not outlive a change to collection."""
+        for slot, routes in self.kit.branches[self.name].items():
+            needed = is_needed(routes, kept | self.values, self.results)
+            if needed and slot not in self.on_branch:
+                self.on_branch.append(slot)
+            elif needed is False and slot in self.on_branch:
+                self.on_branch.remove(slot)
+                if slot in self.said and slot not in self.spent:
+                    self.reset(slot)

@@ -1,5 +1,7 @@
 """The user's side of a turn: decide whom a line is for, and keep count of failures."""
 
+import zlib
+
 from attrs import evolve
 
 from dlgkit.conversation import questions, repairs
@@ -23,7 +25,11 @@ def respond(turn: Turn, heard: Understanding, line: str | None) -> None:
     if turn.taken or failed:
         _count(turn, failed)
     advance(turn)
-    if failed and state.failures and turn.question:
+    if turn.taken and _goes_in_circles(turn):
+        del turn.lines[turn.question_starts :]
+        give_up(turn)
+        advance(turn)
+    elif failed and state.failures and turn.question:
         _help_more(turn)
 
 
@@ -125,6 +131,21 @@ def _count(turn: Turn, failed: bool) -> None:
             task.tries[asked] = task.tries.get(asked, 0) + 1
     if state.failures >= turn.kit.spec.patience:
         give_up(turn)
+
+
+def _goes_in_circles(turn: Turn) -> bool:
+    """Whether the same reply keeps coming with the same values, though each line seems to get somewhere.
+
+    Such are empty queries, "no" after "no", and guesses at a secret, which get fewer tries.
+    """
+    task, question, spec = turn.state.task, turn.question, turn.kit.spec
+    if task is None or question is None or question.kind is Asks.REQUEST:
+        return False
+    values = [task.said.get(slot) for slot in task.slots if not spec.slots[slot].secret]
+    mark = f"{zlib.crc32(ascii((turn.lines, values)).encode()):x}"
+    times = task.visits[mark] = task.visits.get(mark, 0) + 1
+    guessing = question.asking is not None and spec.slots[question.asking].secret
+    return times > 1 and times >= spec.patience * (1 if guessing else 2)
 
 
 def _help_more(turn: Turn) -> None:

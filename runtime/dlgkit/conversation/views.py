@@ -5,12 +5,11 @@ import datetime as dt
 
 from attrs import Factory, field, frozen
 
+from dlgkit.conversation.hooks import MASK
 from dlgkit.conversation.kit import Kit
 from dlgkit.conversation.state import Asks, State
 from dlgkit.hierarchy import Status
 from dlgkit_dsl.model.types import Value
-
-MASK = "••••"
 
 
 @frozen

@@ -19,6 +19,7 @@ from dlgkit_dsl.model.types import (
     Row,
     RowType,
     SlotType,
+    TextType,
     TimeType,
     Value,
 )
@@ -41,6 +42,9 @@ class Wording:
 
     def either(self, items: Iterable[str]) -> str:
         return self.display.join(list(items), alternatives=True)
+
+    def slots_named(self, slots: Iterable[str]) -> str:
+        return self.either(self.phrase("slot_named", label=self.spec.slots[slot].label) for slot in slots)
 
     def quoted(self, text: str) -> str:
         return self.phrase("quoted", text=text)
@@ -84,6 +88,8 @@ class Wording:
         """Mark some words as this slot's, by a cue if it has one."""
         around = [cue for cue in slot.cues if "_" in cue.split() and not singular]
         before = [cue for cue in slot.cues if "_" not in cue.split()]
+        if isinstance(slot.type, TextType):  # "under" suits the bot too, but "my name is" does not
+            before = [cue for cue in before if " " not in cue]
         if around:
             return around[0].replace("_", text, 1)
         if before:
@@ -114,14 +120,11 @@ class Wording:
         if isinstance(piece, str):
             return piece
         if isinstance(piece, HookResult):
-            result = results.get(piece.function, {})
-            if piece.function in results and piece.key not in result:
-                logging.getLogger("dlgkit").error(
-                    "%s: %s returned no %r", piece.span, piece.function, piece.key
-                )
-            return self.cell(result.get(piece.key), now)
+            return self.cell(results.get(piece.function, {}).get(piece.key), now)
         value = values.get(piece.slot)
         if piece.column and isinstance(value, dict):
+            if piece.column not in value:
+                logging.getLogger("dlgkit").error("%s: the row has no %s", piece.span, piece.column)
             return self.cell(value.get(piece.column), now)
         return self.show(self.spec.slots[piece.slot], value, now)
 

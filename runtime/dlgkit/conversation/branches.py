@@ -1,0 +1,41 @@
+"""Which slots belong to a branch of a task, so that their values can be dropped when it is abandoned."""
+
+from collections.abc import Iterator
+
+from dlgkit.language.wording import Results, Values
+from dlgkit_dsl.model.expressions import Expression, Observable
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.subtasks import Do, Frame
+from dlgkit_dsl.values import holds, slots_in, walk
+
+Route = tuple[Expression, ...]
+"""The `when`s that must all hold for one frame to collect a slot."""
+
+
+def branch_slots(spec: Spec, task: str) -> dict[str, list[Route]]:
+    routes: dict[str, list[Route]] = {}
+    for slot, route in _routes(spec, task, ()):
+        routes.setdefault(slot, []).append(route)
+    return {slot: found for slot, found in routes.items() if all(found) and not spec.slots[slot].keep}
+
+
+def is_needed(routes: list[Route], values: Values, results: Results) -> bool | None:
+    """None while a slot that decides it is empty, as when the user is in the middle of changing it."""
+    if any(all(holds(when, values, results) for when in route) for route in routes):
+        return True
+    deciding = {slot for route in routes for when in route for slot in slots_in(when)}
+    return False if deciding <= values.keys() else None
+
+
+def _routes(spec: Spec, subtask: str, above: Route) -> Iterator[tuple[str, Route]]:
+    for part in spec.subtasks[subtask].parts:
+        route = above + _on_values(part.when)
+        if isinstance(part, Do):
+            yield from _routes(spec, part.subtask, route)
+        elif isinstance(part, Frame):
+            yield from ((slot, route + _on_values(spec.slots[slot].when)) for slot in part.slots)
+
+
+def _on_values(when: Expression | None) -> Route:
+    """A condition on the state of the dialogue says nothing of whether a value still applies."""
+    return () if when is None or any(isinstance(node, Observable) for node in walk(when)) else (when,)
