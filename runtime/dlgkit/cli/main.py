@@ -42,7 +42,9 @@ class LazyGroup(click.Group):
             ctx.exit(1)
 
 
-@click.group(cls=LazyGroup)
+@click.group(
+    cls=LazyGroup, context_settings={"max_content_width": 120, "help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="dlgkit")
 def dlg() -> None:
     """Write a dialogue as a short spec, let it learn when to ask and confirm, and talk to it."""

@@ -1,6 +1,5 @@
 """`--plot`: learning curves and comparisons, drawn with matplotlib."""
 
-import importlib.util
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dlgkit.cli.curves import by_task
+from dlgkit.cli.extras import require_extra
 from dlgkit.learning import Point, Score
 from dlgkit_dsl.errors import DlgError
 
@@ -28,8 +28,7 @@ OURS, OTHERS = "tab:blue", "dimgray"
 def check_drawable(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
     """Refuse before the work, not after it."""
     if path is not None:
-        if importlib.util.find_spec("matplotlib") is None:
-            raise DlgError("--plot needs matplotlib. Install it with: pip install 'dlgkit[plot]'")
+        require_extra("plot")
         if path.suffix.lower() not in FORMATS:
             raise click.BadParameter(f"its name must end in one of {', '.join(FORMATS)}.")
         if not path.parent.is_dir():

@@ -24,7 +24,7 @@ from dlgkit_dsl.errors import DlgError
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
 )
 def command(path: Path, logs: tuple[Path, ...]) -> None:
-    """Estimate the simulated user from the logs of `chat` and `serve`, and print a `user` block to paste."""
+    """Estimate the simulated user from logs, as a `user` block to paste."""
     spec = load_spec(path)
     conversations = read_conversations(logs, spec.name)
     fitted = fit(spec, conversations)

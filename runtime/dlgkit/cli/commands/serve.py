@@ -6,11 +6,10 @@ from pathlib import Path
 import click
 
 from dlgkit.cli.arguments import spec_argument
+from dlgkit.cli.extras import require_extra
 from dlgkit.cli.loading import default_store, log_option, policy_option
 from dlgkit.cli.server.settings import REDIS_SCHEMES, Settings
-from dlgkit_dsl.errors import DlgError
 
-EXTRA = ("starlette", "uvicorn", "redis")
 MAX_IDLE_SECONDS = 366 * 24 * 3600
 
 
@@ -83,14 +82,7 @@ def command(
         token=token or None,
         origins=origins,
     )
-    try:
-        from dlgkit.cli.server.workers import serve
+    require_extra("serve")
+    from dlgkit.cli.server.workers import serve
 
-        serve(settings, host, port, workers)
-    except ModuleNotFoundError as error:
-        if str(error.name).partition(".")[0] not in EXTRA:
-            raise
-        raise DlgError(
-            f"`dlg serve` needs the serve extra, and {error.name} is missing. "
-            'Install it from a clone of dlgkit: pip install ".[serve]"'
-        ) from error
+    serve(settings, host, port, workers)
