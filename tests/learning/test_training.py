@@ -9,6 +9,7 @@ from dlgkit.hierarchy import PolicyError, Run, Status
 from dlgkit.learning import baselines, evaluate, simulator, train
 from hierarchies import compile_text, comply, example, get_value, go_along, random_spec, trace, transcript
 
+SIMILAR = {"one": "a", "other": "b", "both": "a, b"}
 TIERS = ("low", "medium", "high")
 
 
@@ -124,6 +125,15 @@ def test_the_order_written_is_changed_only_for_a_reason(tmp_path, reward, order)
         move = run.next()
         assert move.asking == slot
         comply(run, move, Status.CONFIRMED)
+
+
+def test_tasks_that_differ_only_in_name_are_trained_once(tmp_path):
+    source = "".join(f'subtask {name}\n  on "{name}"\n  collect {slots}\n' for name, slots in SIMILAR.items())
+    training = train(compile_text(tmp_path, source, "a b"))
+    values = training.policy.values
+    assert len({point.task for point in training.curve}) == 2
+    assert values["one"] == values["other"] != values["both"]
+    assert max(values["one"]) > -2
 
 
 def test_a_spec_with_no_choices_needs_no_simulator(tmp_path):

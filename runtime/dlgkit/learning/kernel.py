@@ -23,20 +23,13 @@ JITTED = (
 )
 SOURCES = (*JITTED, codes, structure, lab, packing, pointers)
 
-SHARED = (
-    *(
-        signals.run,
-        signals.progress,
-        edits.undo,
-        edits.empty,
-        edits.test_conditions,
-        user.utter,
-        user.speak_first,
-    ),
+NOT_INLINED = (
+    *(signals.run, signals.progress, edits.undo, edits.empty, edits.test_conditions),
+    *(user.utter, user.speak_first),
     *(menu.fallback_choice, menu.is_legal, menu.sift, hsmq.decide, hsmq.learn, actor_critic.learn),
     *(critic.add_equations, critic.appraise_ending, critic.review_endings),
 )
-"""Everything else is inlined. These are large or rarely run, and would only slow the compiler."""
+"""Large or rarely run, so inlining them would only slow the compiler."""
 
 Kernel = Callable[[int, int, int], None]
 
@@ -91,7 +84,7 @@ def dispatcher() -> numba.core.dispatcher.Dispatcher:
     for module in JITTED:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__:
-                options = {"error_model": "numpy", "forceinline": function not in SHARED}
+                options = {"error_model": "numpy", "forceinline": function not in NOT_INLINED}
                 register_jitable(pipeline_class=InnerCompiler, **options)(function)
     # numba watches only this file, but names its cache after the function.
     sources = b"".join(Path(inspect.getfile(module)).read_bytes() for module in SOURCES)

@@ -25,6 +25,7 @@ WARM_UP = 2
 """Rounds that only fit the critic: first to endings, then to the states that lead to them."""
 RIDGE = 1.0
 EPSILON, CURIOSITY, HEAD_START = 0.07, 0.1, 0.1
+"""More exploration than this changes what the hidden state is like in each row, and so misleads."""
 
 
 def view(numbers: Sequence[float], *shape: int) -> Floats:
@@ -47,7 +48,7 @@ class PaperMethod:
 
 
 class DefaultMethod:
-    """Policy iteration from the fallback. The policy is fixed during a round, so shards can share it out."""
+    """Policy iteration. The policy is fixed during a round, so shards can share it out."""
 
     first_value = c.UNTRIED
 

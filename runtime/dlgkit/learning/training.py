@@ -38,7 +38,13 @@ def untrained(hierarchy: Hierarchy, method: str, style: str | None) -> Policy:
     if style is not None and style not in styles_of(hierarchy):
         raise PolicyError(f"no frame asks in the style {style!r}; there is {', '.join(styles_of(hierarchy))}")
     first = array("d", [METHODS[method].first_value])
-    values = {task: first * hierarchy.tasks[task].task.cells for task in tasks_with_choices(hierarchy)}
+    tables: dict[object, array[float]] = {}
+    values = {}
+    for name in tasks_with_choices(hierarchy):
+        task = hierarchy.tasks[name]
+        # Tasks that differ only in their names, as a home's many one-slot questions do, share their values.
+        likeness = name if task.facts or task.task.tables else (task.task, task.styles)
+        values[name] = tables.setdefault(likeness, first * task.task.cells)
     return Policy(hierarchy, values, method, style)
 
 
@@ -54,7 +60,8 @@ def train(
 ) -> Training:
     """`dialogues` are shared among the tasks. `style` keeps to one style, with no switching."""
     policy, report = untrained(hierarchy, method, style), progress or (lambda _: None)
-    if not (tasks := list(policy.values)):
+    tasks = list({id(table): task for task, table in policy.values.items()}.values())
+    if not tasks:
         return Training(policy, 0, 0, 0.0, ())
     backend = backend or compiled(lambda: report(Progress("compiling")))
     dialogues = dialogues or (PAPER_DIALOGUES * len(tasks) if method == "paper" else None)
