@@ -42,7 +42,7 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     result = run("eval", "pizza", "--plot", tmp_path / "scores.png")
     assert result.exit_code == 1
-    assert "dlgkit[plot]" in result.stderr
+    assert ".[plot]" in result.stderr
 
 
 def test_the_flowchart_has_each_smdp_and_joins_only_boxes_that_exist():
