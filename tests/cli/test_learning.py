@@ -37,6 +37,15 @@ def test_compile_shows_each_table_beside_the_flat_one():
     assert (len(smdps), sum(it["states"] * it["actions"] for it in smdps)) == (11, 55_367)
 
 
+def test_train_replaces_a_policy_but_no_other_file(tmp_path):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("dialogue mine")
+    assert "is not a policy" in run("train", "pizza", "-o", notes, exit_code=1).stderr
+    assert notes.read_text() == "dialogue mine"
+    for _ in range(2):
+        run("train", "pizza", "-o", tmp_path / "pizza.policy")
+
+
 def test_eval_scores_what_train_saved_beside_the_baselines(policy):
     trained = data("train", "flight", "-o", policy, "--dialogues", 20_000)
     assert (trained["dialogues"], trained["actions"] > 12 * 20_000, trained["seconds"] > 0) == (

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 import dlgkit
@@ -83,6 +85,17 @@ def test_live_rows_are_fetched_again_when_a_hook_refuses_one(ring):
     garage = ring(LIVE_GARAGE, free_vans=lambda: free, reserve=reserve)
     garage.say("small").answer("van", "Ash").go_ahead()
     assert garage.chat.reply.choices == tuple(SMALL[1:6])
+
+
+def test_a_hook_with_endless_rows_is_cut_off(ring, caplog):
+    garage = ring(LIVE_GARAGE, free_vans=lambda: itertools.cycle(VANS), reserve=lambda: None)
+    assert garage.say("small").settle().kind == "retry"
+    assert "more than 250,000 rows" in caplog.text
+
+
+def test_that_one_is_the_row_just_asked_about(garage):
+    garage.say("small").answer("van", "what is the depot of the third one?").say("that one")
+    assert garage.values["van"]["name"] == "Cedar"
 
 
 def test_a_failed_lookup_is_retried_only_on_a_yes(ring):

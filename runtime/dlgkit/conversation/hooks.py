@@ -4,16 +4,18 @@ import copy
 import datetime as dt
 import importlib.util
 import inspect
+import itertools
 import logging
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from dlgkit.conversation.errors import HookError, Refuse
 from dlgkit.conversation.results import keys_named, pick
 from dlgkit.language.wording import Values
+from dlgkit_dsl.limits import TABLE_ROWS
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Call
 from dlgkit_dsl.model.types import ManyType, Row
@@ -56,7 +58,7 @@ class Hooks:
         return result
 
     def rows(self, name: str, values: Values, user: str | None, now: dt.datetime) -> list[Row]:
-        return self._run(name, values, user, now, lambda rows: [dict(row) for row in rows])
+        return self._run(name, values, user, now, _read_rows)
 
     def _run(
         self, name: str, values: Values, user: str | None, now: dt.datetime, read: Callable[[Any], T]
@@ -121,6 +123,13 @@ class Hooks:
             if any(isinstance(part, Call) and part.function == name for part in spec.parts_under(root))
         ]
         return list(dict.fromkeys(slot for root in callers or spec.roots for slot in spec.slots_under(root)))
+
+
+def _read_rows(given: Iterable[Mapping[str, Any]]) -> list[Row]:
+    rows = [dict(row) for row in itertools.islice(given, TABLE_ROWS + 1)]
+    if len(rows) > TABLE_ROWS:
+        raise ValueError(f"it gave more than {TABLE_ROWS:,} rows; have it filter them")
+    return rows
 
 
 def _called(spec: Spec) -> Iterator[str]:

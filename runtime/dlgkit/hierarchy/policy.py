@@ -20,6 +20,7 @@ from dlgkit_dsl.files import write_atomically
 
 FORMAT = "dlgkit policy"
 VERSION = 1
+SIGNATURE = json.dumps({"format": FORMAT}).removesuffix("}").encode()
 MAX_HEADER = 65_536
 
 
@@ -78,6 +79,15 @@ class Policy:
 
 def cached_policy_path(hierarchy: Hierarchy) -> Path:
     return platformdirs.user_cache_path("dlgkit") / "policies" / f"{hierarchy.key}.{VERSION}.policy"
+
+
+def refuse_to_replace(path: Path) -> None:
+    """Raise unless saving a policy there would lose nothing but another policy."""
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(len(SIGNATURE))
+        if not SIGNATURE.startswith(start):
+            raise PolicyError(f"{path} exists and is not a policy, so it was left as it is")
 
 
 def little_endian(values: "array[float]") -> "array[float]":

@@ -10,6 +10,7 @@ from dlgkit.cli.curves import learning_curves
 from dlgkit.cli.plots import plot_curves, plot_option
 from dlgkit.cli.training import json_option, progress_line, seed_option, show_progress
 from dlgkit.hierarchy import cached_policy_path, compile_spec
+from dlgkit.hierarchy.policy import refuse_to_replace
 from dlgkit.learning import Training, train
 from dlgkit.learning.methods import METHODS
 from dlgkit_dsl import load_spec
@@ -49,6 +50,8 @@ def command(
 ) -> None:
     """Learn a policy from simulated users."""
     hierarchy = compile_spec(load_spec(path))
+    if output:
+        refuse_to_replace(output)
     with progress_line():
         training = train(
             hierarchy, seed=seed, dialogues=dialogues, method=method, style=style, progress=show_progress
