@@ -37,8 +37,9 @@ def hear(tmp_path_factory):
     spec = load_spec(folder / "bot.dlg")
     listener, rows = Listener(spec), spec.tables["venues"].rows
 
-    def hear(line, shown=3, chosen=False):
+    def hear(line, shown=3, chosen=False, discussed=None):
         offer = {"asking": ("venue",), "offered": {"venue": rows[:shown]}}
+        offer["discussed"] = None if discussed is None else rows[discussed]
         later = {"asking": ("day",), "held": {"venue": rows[0]}}
         situation = Situation(NOW, found={"venue": rows}, **(later if chosen else offer))
         return summary(listener.understand(line, situation))
@@ -98,6 +99,23 @@ def test_rows_on_offer(hear, _, line, heard):
 
 def test_the_only_row_is_that_one(hear):
     assert hear("that one", shown=1) == "venue=The Blue Door"
+
+
+DISCUSSED = """
+    that one -> venue=Casa Verde
+    great, I'll take it -> venue=Casa Verde
+    can I have that one? -> venue=Casa Verde
+    the first one -> venue=The Blue Door
+    not that one -> no
+    that one is miles away ->
+    that one is too expensive -> no
+    is that one free? ->
+"""
+
+
+@pytest.mark.parametrize(("_", "line", "heard"), cases(DISCUSSED))
+def test_that_one_is_the_row_just_told_of(hear, _, line, heard):
+    assert hear(line, discussed=1) == heard
 
 
 CHOSEN = """

@@ -1,6 +1,6 @@
 """The words that point to a slot: the author's cues, and the slot's own names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from dlgkit.language.lexicon import Lexicon
@@ -8,7 +8,9 @@ from dlgkit.language.line import Line
 from dlgkit.language.phrases import PhraseIndex
 from dlgkit.language.tokens import fold, words_of
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import YesNoType
+from dlgkit_dsl.model.types import DateType, ListType, YesNoType
+
+_KINDS = ("opposite", "hint", "after", "before", "name")
 
 
 class Cue(NamedTuple):
@@ -19,6 +21,8 @@ class Cue(NamedTuple):
     """
     closing: tuple[str, ...] = ()
     """The words that must follow the value, where the author wrote some on both sides."""
+    implied: bool = False
+    """Not the author's, but the language's other way to say one: "bound for" where the cue is "to"."""
 
 
 class CueHit(NamedTuple):
@@ -26,7 +30,7 @@ class CueHit(NamedTuple):
     end: int
     cue: Cue
     light: bool
-    """Only small words, such as "to", which mean nothing unless they touch the value."""
+    """Small words such as "to", and implied cues, which mean nothing unless they touch the value."""
 
 
 class Cues:
@@ -46,6 +50,17 @@ class Cues:
                 self._add_opposites(slot.name, {*names, *map(words_of, slot.cues)})
             for hint in self._hints(slot, names) - names:
                 self._add(hint, Cue(slot.name, "hint"))
+        for kind, role in ((ListType, "place_cues"), (DateType, "date_cues")):
+            self._add_implied([slot for slot in spec.slots.values() if isinstance(slot.type, kind)], role)
+
+    def _add_implied(self, slots: Sequence[Slot], role: str) -> None:
+        lexicon = self._lexicon
+        written = {lexicon.stems(words_of(cue)) for slot in slots for cue in slot.cues}
+        for slot in slots:
+            for cue in slot.cues:
+                for words in map(lexicon.stems, lexicon.synonyms(words_of(cue), role)):
+                    if words not in written:
+                        self._index.add(words, Cue(slot.name, "before", implied=True))
 
     def _hints(self, slot: Slot, names: set[tuple[str, ...]]) -> set[tuple[str, ...]]:
         """Parts of the slot's names, what its question asks for, and their synonyms."""
@@ -78,11 +93,24 @@ class Cues:
         for start in range(len(line)):
             for end, cues in self._index.at(line.stems, start):
                 light = all(line.small[start:end])
-                yield from (CueHit(start, end, cue, light) for cue in cues)
+                yield from (CueHit(start, end, cue, light or cue.implied) for cue in cues)
             if start + 1 < len(line) and line.tokens[start + 1].gap == "-":  # "wi-fi"
                 (whole,) = self._lexicon.stems([line.words[start] + line.words[start + 1]])
                 cues = self._index.get(whole)
                 yield from (CueHit(start, start + 2, cue, False) for cue in cues if cue.kind != "opposite")
+
+
+def best_named(hits: Iterable[CueHit]) -> list[list[str]]:
+    """For each run of naming words, the slots that it fits best: "return date" is not "departure date"."""
+    runs: list[dict[str, tuple[int, int]]] = []
+    end = -1
+    for hit in hits:
+        if hit.start > end or (hit.start == end and hit.cue.slot not in runs[-1]):
+            runs.append({})
+        end = max(end, hit.end)
+        covered, kind = runs[-1].get(hit.cue.slot, (0, 0))
+        runs[-1][hit.cue.slot] = covered + hit.end - hit.start, max(kind, _KINDS.index(hit.cue.kind))
+    return [[slot for slot in run if run[slot] == max(run.values())] for run in runs]
 
 
 def _split(cue: str) -> tuple[str, str, str]:

@@ -21,10 +21,21 @@ _ACTS = (
 _MARKERS = (
     *("articles", "possessives", "pointers", "relatives", "and", "or", "but", "connectives"),
     *("bare_yes", "praise_leads", "thanks", "inabilities", "additions", "existence", "kinds"),
-    *("change_links", "swap_links", "naming_links", "text_leads"),
+    *("change_links", "swap_links", "naming_links", "text_leads", "name_leads", "name_particles"),
+    *("idioms", "infinitives", "limits", "conclusions", "respectively", "short_answers", "past_leads"),
     *("questions", "inquiries", "inner_inquiries", "requests", "availability", "wishes"),
     *("plus_one", "approximations", "units", "currencies", "cents", "range_starts", "range_links"),
-    *("date_leads", "time_leads", "oclock", "am_marks", "pm_marks", "morning", "afternoon", "night"),
+    *(
+        "age_leads",
+        "date_leads",
+        "time_leads",
+        "oclock",
+        "am_marks",
+        "pm_marks",
+        "morning",
+        "afternoon",
+        "night",
+    ),
     *("row_numbers", "last_row", "middle_row", "this_row", "earliest_row", "latest_row", "cheapest_row"),
     *("price_columns", "row_details"),
 )
@@ -36,6 +47,7 @@ NUMBERED = frozenset(
         *("months", "short_months", "weekdays", "short_weekdays", "holidays", "month_end"),
         *("relative_days", "next_day", "next_weekday", "weeks", "relative_months", "relative_years"),
         *("day_units", "month_units", "minute_units", "named_hours", "named_minutes"),
+        *("shifts", "shifted_days", "durations"),
     }
 )
 """Markers that stand for a number."""
@@ -73,19 +85,20 @@ class Lexicon:
         """Real words, which are never taken for typos."""
         self.worth_mending = {word for role in _WORTH_MENDING for word in self._words.get(role, ())}
         self.worth_mending |= {word for word in self._words["approvals"] if len(word) >= _SHORTEST_MENDED_YES}
-        self._synonyms: dict[tuple[str, ...], list[tuple[str, ...]]] = {}
-        for entry in language.words.get("synonyms", ()):
-            group = [words_of(phrase) for phrase in entry.split("|")]
-            for words in group:
-                self._synonyms.setdefault(words, []).extend(other for other in group if other != words)
+        self._alike: dict[tuple[str, tuple[str, ...]], list[tuple[str, ...]]] = {}
+        for role in ("synonyms", "abbreviations", "place_cues", "date_cues"):
+            for entry in language.words.get(role, ()):
+                group = [words_of(phrase) for phrase in entry.split("|")]
+                for words in group:
+                    self._alike.setdefault((role, words), []).extend(each for each in group if each != words)
 
     def _listed(self, role: str) -> list[tuple[str, ...]]:
         phrases = [words_of(phrase) for phrase in phrases_in(self.language, role)]
         self._words[role] = {word for words in phrases for word in words}
         return phrases
 
-    def synonyms(self, words: tuple[str, ...]) -> Sequence[tuple[str, ...]]:
-        return self._synonyms.get(words, ())
+    def synonyms(self, words: tuple[str, ...], role: str = "synonyms") -> Sequence[tuple[str, ...]]:
+        return self._alike.get((role, words), ())
 
     def stems(self, words: Sequence[str]) -> tuple[str, ...]:
         """Small words stay whole: "theses" is not "the"."""

@@ -62,6 +62,11 @@ class Line:
     def source(self, start: int, end: int) -> str:
         return self.text[self.tokens[start].start : self.tokens[end - 1].end]
 
+    def capitalised(self, position: int) -> bool:
+        """As a name is: not a lone letter, an acronym or a word such as "Yes"."""
+        word = self.source(position, position + 1)
+        return word[0].isupper() and not word.isupper() and position not in self.act_at
+
     def gap_after(self, position: int) -> str:
         following = self.tokens[position + 1].start if position + 1 < len(self) else None
         return self.text[self.tokens[position].end : following]

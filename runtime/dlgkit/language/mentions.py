@@ -75,6 +75,7 @@ class Scene:
         for hit in self.hits:
             self.hits_from[hit.start].append(hit)
             self.hits_to[hit.end].append(hit)
+        self._in_cues = {at for hit in self.hits if not hit.cue.implied for at in (hit.start, hit.end - 1)}
         self.mention_at: dict[int, Mention] = {}
         self.taken: set[int] = set()
         """Positions that a value or a task's phrase has won."""
@@ -113,14 +114,15 @@ class Scene:
             position
             for position in span
             if not (line.small[position] or position in self.taken or position in line.act_at)
-            and not (position in self.hits_from or position + 1 in self.hits_to)
+            and position not in self._in_cues
         ]
 
 
 def _inside_act(line: Line, hit: CueHit) -> bool:
-    """The "of" in "instead of" is no cue."""
+    """Neither the "of" in "instead of", nor the "to" in "want to", is a cue."""
     act = line.act_at.get(hit.start)
-    return hit.light and act is not None and act.start < hit.start and hit.end <= act.end
+    inside = act is not None and act.start < hit.start and hit.end <= act.end
+    return hit.light and (inside or line.follows("infinitives", hit.end))
 
 
 def without_overlaps(line: Line, mentions: Sequence[Mention]) -> list[Mention]:

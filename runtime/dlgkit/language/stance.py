@@ -3,11 +3,35 @@
 from collections.abc import Sequence
 
 from dlgkit.language.line import Act
-from dlgkit.language.mentions import Mention, Scene
-from dlgkit_dsl.model.types import ListType, ManyType, NumberType, YesNoType
+from dlgkit.language.mentions import Mention, Needs, Scene
+from dlgkit_dsl.model.types import ListType, ManyType, NumberType, PatternType, YesNoType
 
 _REACH = 7
 _AGAINST = ("negations", "removals")
+
+
+def doubt_words_in_passing(scene: Scene, mentions: Sequence[Mention]) -> None:
+    """A word in an idiom ("a little late") or a name ("Casa Verde") is a value only where one is expected."""
+    line, values = scene.line, {at for each in mentions for at in range(each.start, each.end)}
+
+    def in_name(position: int) -> bool:
+        if not (line.joined(position) and line.capitalised(position)) or position in values:
+            return False
+        return bool(scene.unexplained([position])) and not line.marks[position]
+
+    for mention in (each for each in mentions if each.end - each.start == 1):
+        start = mention.start
+        idiom = any(line.marks[at].get("idioms", (0,))[0] > start for at in (start, *line.before(start, 3)))
+        ends_name = in_name(start - 1) and not line.lexicon.is_known(line.typed[start - 1])
+        # One more capital shows little: "Leeds Station", "a Large Pizza".
+        named = (ends_name or (in_name(start + 1) and in_name(start + 2))) and line.joined(start)
+        if (
+            idiom
+            or line.starts("ordinals", start)
+            or (named and line.capitalised(start) and not line.text.istitle())
+        ):
+            for slot, option in mention.options.items():
+                mention.options[slot] = option._replace(needs=max(option.needs, Needs.INVITATION))
 
 
 def without_asides(scene: Scene, mentions: Sequence[Mention], asked_about: set[str]) -> list[Mention]:
@@ -21,6 +45,7 @@ def without_asides(scene: Scene, mentions: Sequence[Mention], asked_about: set[s
 
     def is_aside(mention: Mention) -> bool:
         meant = line.follows("possessives", mention.start) or not asked_about.isdisjoint(mention.options)
+        meant = meant or _is(scene, mention, PatternType)
         second_choice = mention.start > fallback and first_choices.issuperset(mention.options)
         return second_choice or (mention.start in line.inquiries and not meant)
 
@@ -59,8 +84,15 @@ def mark_negations(scene: Scene, mentions: Sequence[Mention]) -> None:
             mention.negated = _turns_down(scene, act, mention)
         elif previous and previous.negated and _listed_with(scene, previous, mention):
             mention.negated = True
-        mention.negated = mention.negated or _refused_after(scene, mention) or _swapped_out(scene, mention)
+        refused = _refused_after(scene, mention) and not _is_faulty(scene, mention)
+        mention.negated = mention.negated or refused or _swapped_out(scene, mention)
         previous = mention
+
+
+def _is_faulty(scene: Scene, mention: Mention) -> bool:
+    """ "My printer doesn't work" reports on the printer, where "Monday doesn't work" turns Monday down."""
+    theirs = scene.line.follows("possessives", mention.start) and _is(scene, mention, ListType)
+    return theirs and not any(holds(scene, slot, mention) for slot in mention.options)
 
 
 def negation_before(scene: Scene, start: int) -> Act | None:
@@ -79,7 +111,7 @@ def negation_before(scene: Scene, start: int) -> Act | None:
         content += len(scene.unexplained([position]))
         if content > 1 or position in scene.taken or line.starts("and", position):
             break
-        if scene.does(position, "corrections", "changes", "only"):
+        if scene.does(position, "corrections", "changes", "only") or line.starts("limits", position):
             break
     return None
 
@@ -91,6 +123,8 @@ def _cancels_item(scene: Scene, position: int, start: int) -> bool:
 
 def _turns_down(scene: Scene, act: Act, mention: Mention) -> bool:
     """A bare "no" is told from a negation by its value: "no Friday" corrects Monday, and rejects Friday."""
+    if scene.line.starts("inabilities", act.start) and scene.unexplained(range(act.end, mention.start)):
+        return not _is_faulty(scene, mention)
     if "no" not in act.roles or _is(scene, mention, ManyType, YesNoType):
         return True
     if not all(scene.line.small[act.end : mention.start]):

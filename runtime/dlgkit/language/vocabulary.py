@@ -16,6 +16,7 @@ from dlgkit.language.meaning.intents import Triggers
 from dlgkit.language.meaning.owners import invited
 from dlgkit.language.mentions import Mention, Scene, without_overlaps
 from dlgkit.language.spelling import Speller
+from dlgkit.language.stance import doubt_words_in_passing
 from dlgkit.language.understanding import Situation
 from dlgkit_dsl.model.spec import Spec
 
@@ -26,6 +27,7 @@ _HUSHED_WORDS = 3
 class Vocabulary:
     def __init__(self, spec: Spec) -> None:
         self._slots = spec.slots
+        self._places = {name: place for place, name in enumerate(spec.slots)}
         self._lexicon = lexicon = Lexicon(spec.language)
         self._cues = Cues(spec, lexicon)
         self._choices = ChoiceFinder(spec, lexicon)
@@ -48,25 +50,21 @@ class Vocabulary:
             return word
         if (calm := lexicon.unstretched(word)) != word:
             return calm
-        if (
-            len(word) < _SHORTEST_MENDED
-            or word in self._choices.words
-            or lexicon.stems([word])[0] in self._stems
-        ):
+        if word in self._choices.words or lexicon.stems([word])[0] in self._stems:
             return word
         near, slips = self._speller.closest(word)
         if len(near) != 1 or near[0][0] != word[0]:
+            return word
+        if len(word) < _SHORTEST_MENDED and near[0] not in lexicon.small_words:  # "Marc" is no month
             return word
         # No other word is two slips from "Wednesday", but "connection" is from "correction".
         return near[0] if slips == 1 or lexicon.markers.get(near[0]) else word
 
     def scene(self, line: Line, situation: Situation, names: Collection[str]) -> Scene:
         """A secret slot is in the scene only when it is asked for."""
-        slots = {
-            name: slot
-            for name, slot in self._slots.items()
-            if name in situation.asking or (name in names and not slot.secret)
-        }
+        public = (name for name in names if not self._slots[name].secret)
+        declared = sorted({*public, *situation.asking}, key=self._places.__getitem__)
+        slots = {name: self._slots[name] for name in declared}
         hits = list(self._cues.find(line))
         scene = Scene(line, situation, slots, hits)
         for hit in hits:  # "My PIN is 1234", out of turn, must not end up as an amount
@@ -76,15 +74,16 @@ class Vocabulary:
 
     def mentions(self, scene: Scene) -> list[Mention]:
         """Every value in the line, no two sharing a word."""
-        choices = list(self._choices.find(scene))
+        choices, switches = list(self._choices.find(scene)), list(find_switches(scene))
         proposed = [
             *choices,
             *self._dates.find(scene),
             *self.times.find(scene),
             *find_amounts(scene, {choice.start for choice in choices}),
             *find_patterns(scene),
-            *find_switches(scene),
+            *switches,
         ]
+        doubt_words_in_passing(scene, [*choices, *switches])
         mentions = without_overlaps(
             scene.line, invited(scene, [each for each in proposed if _stands(scene, each)])
         )

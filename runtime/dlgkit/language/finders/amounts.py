@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from dlgkit.language.line import Line
+from dlgkit.language.line import Line, Mark
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Mention, Needs, Option, Scene
 from dlgkit.language.numbers import Number
 from dlgkit.language.tokens import words_of
@@ -29,6 +29,20 @@ def find_amounts(scene: Scene, things: Collection[int]) -> Iterator[Mention]:
                 slot.name: Option(fit(slot, mark.number), MEDIUM) for slot in slots if context.invites(slot)
             }:
                 yield Mention(start, mark.end, options)
+        elif (mark := marks.get("counts")) and line.joined(mark.end):
+            yield from _counted_by_article(scene, start, mark)
+
+
+def _counted_by_article(scene: Scene, start: int, article: Mark) -> Iterator[Mention]:
+    """ "A ticket" is one where tickets were asked for, and so is the child of "2 adults and a child"."""
+    line = scene.line
+    listed = line.follows("and", start) and any(at in line.numbers for at in line.before(start, 3))
+    for hit in scene.hits_from.get(article.end, ()):
+        slot = scene.slots[hit.cue.slot]
+        answers = hit.cue.kind == "after" and slot.name in scene.situation.asking
+        counts = isinstance(slot.type, NumberType) and slot.type.whole and hit.cue.kind != "before"
+        if counts and (answers or listed) and not line.starts("relatives", hit.end):
+            yield Mention(start, article.end, {slot.name: Option(fit(slot, article.number), MEDIUM)})
 
 
 def _with_cents(line: Line, number: Number) -> Iterator[Number]:
@@ -143,7 +157,8 @@ class _Context:
 
     def _one(self, slot: Slot, value: float | None) -> Option | None:
         line, start, end = self._line, self._number.start, self._number.end
-        if self._after_noun(start) and not self._of_thing:
+        praised = self._scene.does(start - 1, "approvals") and line.has("articles", line.before(start, 3))
+        if (self._after_noun(start) or (praised and line.joined(start))) and not self._of_thing:
             return None
         if not line.joined(end) or line.starts("time_leads", end) or line.starts("thanks", end):
             return Option(value, HIGH, Needs.INVITATION)
@@ -162,7 +177,9 @@ class _Context:
         asked = slot.name in scene.situation.asking
         others_asked = any(each.name in scene.situation.asking for each in scene.slots_of(PatternType))
         counts_another = self._before_thing and _says_what_it_counts(slot)
-        if self._is_hour() or (not asked and (others_asked or counts_another)):
+        # The 7 of "two, aged 7 and 9" is no second count.
+        age = line.has("age_leads", line.before(start, 4)) and start > min(line.numbers)
+        if age or self._is_hour() or (not asked and (others_asked or counts_another)):
             return Option(value, HIGH, Needs.CUE)
         # "Room 12", "my number is 12" and "12 Mill Road" name something.
         named = self._after_noun(line.marks_ending[start].get("naming_links", start)) and not line.joined(end)

@@ -118,8 +118,13 @@ class ChoiceFinder:
         if word in lexicon.small_words:
             return own
         forms = [(form, _INFLECTED) for form in lexicon.inflections.forms(word) if form in self.words]
+        forms += [
+            (short, HIGH) for short, *_ in lexicon.synonyms((word,), "abbreviations") if short in self.words
+        ]
         if word in self.words:
             return own + forms
+        if not forms and (root := lexicon.derivations.stem(word)) in self.words:  # "renting"
+            return [(root, LOW)]
         if forms or lexicon.is_known(word):
             return forms or own
         words, slips = self._speller.closest(word)
@@ -195,4 +200,5 @@ def _needs(line: Line, start: int, end: int, meant: str, confidence: float) -> N
         return Needs(start in line.act_at)
     before, after = line.beside(start, end)
     stands_out = len(before) + len(after) < 3 and line.ends_phrase(end)
+    stands_out |= line.joined(start) and line.capitalised(start)
     return Needs.INVITATION if stands_out or (len(word) <= 2 and not after) else Needs.CUE

@@ -1,15 +1,15 @@
 """Dates as people write them, against a clock."""
 
-import calendar
 import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
 
 from attrs import define
 
+from dlgkit.language.finders.days import YEARS, days_after, months_on, resolve
 from dlgkit.language.finders.forms import Fields, Forms, in_range, listed, whole
 from dlgkit.language.line import Line, Mark
-from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Mention, Needs, Option, Scene
+from dlgkit.language.mentions import HIGH, MEDIUM, Mention, Needs, Option, Scene
 from dlgkit.language.phrases import setting
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import DateType
@@ -51,11 +51,15 @@ _HOLES = {
     "ago": whole(1, 999, named="counts"),
     "days": listed("day_units"),
     "months": listed("month_units"),
+    "short_year": whole(32, 99),
+    "shift": listed("shifts"),
+    "shifted_day": listed("shifted_days"),
+    "lasting": listed("durations"),
 }
 _DIGITS = re.compile(r"(\d{1,4})([/.-])(\d{1,2})(?:\2(\d{1,4}))?")
 _MAY_FOLLOW = ("morning", "afternoon", "night", "availability")
 _DAY_ALONE = {"day", "nth"}
-_FURTHEST_SHORT_YEAR = 20
+_SHIFTS = {"shift", "shifted_day", "lasting"}
 
 
 @define(eq=False)
@@ -75,15 +79,22 @@ class DateFinder:
         slots = {
             slot.name: slot.type.past for slot in scene.slots_of(DateType) if isinstance(slot.type, DateType)
         }
-        if not slots:
-            return
-        today = scene.situation.now.date()
-        for start, end, fields, cap, needs in self._candidates(scene.line):
+        today, said = scene.situation.now.date(), None
+        for start, end, fields, cap, needs in self._candidates(scene.line) if slots else ():
+            # Where days to come are in play, "it began yesterday" is neither one of them nor a birthday.
+            incidental = not all(slots.values()) and YEARS.isdisjoint(fields)
             options = {}
             for slot, past in slots.items():
-                date, confidence = resolve(fields, today, past=past)
-                options[slot] = Option(date, min(cap, confidence), needs)
-            yield DateMention(start, end, options, fields=fields, sole=not needs)
+                if not _SHIFTS.isdisjoint(fields):
+                    if shift := _shift(scene, slot, fields, said):
+                        options[slot] = Option(days_after(*shift, today, past=past), MEDIUM, needs)
+                elif past or not scene.line.follows("past_leads", start):
+                    date, confidence = resolve(fields, today, past=past)
+                    gone = incidental and (past or (date is None and _DAY_ALONE.isdisjoint(fields)))
+                    options[slot] = Option(date, min(cap, confidence), max(needs, Needs(gone)))
+                    said = said if needs or past else date
+            if options:
+                yield DateMention(start, end, options, fields=fields, sole=not needs)
 
     def _candidates(self, line: Line) -> Iterator[tuple[int, int, Fields, float, Needs]]:
         sure = list(self._sure.find(line))
@@ -92,6 +103,9 @@ class DateFinder:
             as_typed = line.words[start:end] == line.typed[start:end]
             yield start, end, fields, HIGH if as_typed else MEDIUM, Needs.NOTHING
         for start, end, fields in self._loose.find(line):
+            spelled = start in line.numbers and line.numbers[start].spelled
+            if spelled and fields in ({"day": 1}, {"nth": 1}) and len(line) > 4:
+                continue  # "one more day", "let me ask first"
             if (
                 line.ends_phrase(end)
                 or end in line.numbers
@@ -117,101 +131,25 @@ class DateFinder:
         return fields, year_first or fields["day"] > 12 or fields["day"] == fields["month"]
 
 
+def _shift(scene: Scene, slot: str, fields: Fields, said: dt.date | None) -> tuple[dt.date, int] | None:
+    """ "The next day", "2 days later", "for a week": from the date being corrected, or an earlier slot's."""
+    kind = scene.slots[slot].type
+    names = [each.name for each in scene.slots_of(DateType) if each.type == kind]
+    before = [said or scene.known.get(name) for name in names[: names.index(slot)]][-1:]
+    own = [] if said else [scene.known.get(slot)]
+    if "lasting" in fields:
+        anchors = before if slot in scene.situation.asking else []
+    else:
+        anchors = [*own, *before] if "shift" in fields else [*before, *own]
+    days = fields.get("shifted_day", fields.get("ahead", 1) * fields.get("days", 1) * fields.get("shift", 1))
+    return next(((each, days) for each in anchors if isinstance(each, dt.date)), None)
+
+
 def _led(line: Line, start: int, end: int, fields: Fields) -> bool:
     """Whether a loose form is plainly a date: "on the first", "the 12th", "on Sat"."""
     if "nth" in fields and any(word.isdecimal() for word in line.words[start:end]):
         return not line.starts("pointers", end)
     return "day" not in fields and line.follows("date_leads", start)
-
-
-def resolve(fields: Fields, today: dt.date, *, past: bool) -> tuple[dt.date | None, float]:
-    """The date and how sure it is; None for one that does not exist or is on the wrong side of today."""
-    shift = (fields.get("ahead", 0) - fields.get("ago", 0)) * fields.get("days", 0) + fields.get(
-        "next_day", 0
-    )
-    try:
-        base, confidence = _locate(fields, today, -1 if past else 1)
-        date = base + dt.timedelta(shift)
-    except (ValueError, OverflowError, IndexError):
-        return None, HIGH
-    if date > today if past else date < today:
-        return None, HIGH
-    return date, confidence if _weekday(fields) in (None, base.isoweekday()) else LOW
-
-
-def _locate(fields: Fields, today: dt.date, direction: int) -> tuple[dt.date, float]:
-    day, weekday = fields.get("day", fields.get("nth")), _weekday(fields)
-    count = fields.get("ahead", 0) - fields.get("ago", 0)
-    if "holiday" in fields:
-        month, day = divmod(fields["holiday"], 100)
-        return _by_day({**fields, "month": month}, day, today, direction)
-    if "last_day" in fields or "which" in fields:
-        return _in_month(fields, today, direction), MEDIUM
-    if day is not None:
-        return _by_day(fields, day, today, direction)
-    if "months" in fields:
-        year, month = _months_on(today, count * fields["months"])
-        return dt.date(year, month, min(today.day, calendar.monthrange(year, month)[1])), MEDIUM
-    if weekday is None or "relative_day" in fields:
-        return today + dt.timedelta(fields.get("relative_day", 0)), HIGH
-    return _by_weekday(fields, weekday, today, direction)
-
-
-def _weekday(fields: Fields) -> int | None:
-    return fields.get("weekday", fields.get("short_weekday"))
-
-
-def _in_month(fields: Fields, today: dt.date, direction: int) -> dt.date:
-    """ "The end of the month", "the first Monday of July"."""
-    ahead = direction * (direction * (fields.get("month", today.month) - today.month) % 12)
-    year, month = _months_on(today, ahead + fields.get("relative_month", 0))
-    first_weekday, length = calendar.monthrange(year, month)
-    days = range(1, length + 1)
-    if "weekday" in fields:
-        days = days[(fields["weekday"] - 1 - first_weekday) % 7 :: 7]
-    return dt.date(year, month, days[fields.get("which", 0) - 1])
-
-
-def _by_weekday(fields: Fields, weekday: int, today: dt.date, direction: int) -> tuple[dt.date, float]:
-    this_week = today + dt.timedelta(weekday - today.isoweekday())
-    if "week" in fields:
-        return this_week + dt.timedelta(weeks=fields["week"]), HIGH if fields["week"] < 2 else MEDIUM
-    step = fields.get("next")
-    if step in (1, -1):
-        direction = step
-    distance = (direction * (weekday - today.isoweekday())) % 7
-    nearest = today + dt.timedelta(direction * (distance or 7))
-    if step == 0 and not distance:
-        return today, HIGH
-    if step == 7:  # "next Friday" is next week's, though some mean the coming one
-        date = this_week + dt.timedelta(7)
-        return date, HIGH if date == nearest else MEDIUM
-    return nearest, HIGH if distance or step else MEDIUM
-
-
-def _by_day(fields: Fields, day: int, today: dt.date, direction: int) -> tuple[dt.date, float]:
-    if "relative_month" in fields:
-        return dt.date(*_months_on(today, fields["relative_month"]), day), HIGH
-    if "year" in fields or "relative_year" in fields:
-        year = fields.get("year", today.year + fields.get("relative_year", 0))
-        if year < 100:
-            year += 1900 if year > today.year % 100 + (direction > 0) * _FURTHEST_SHORT_YEAR else 2000
-        return dt.date(year, fields.get("month", today.month), day), HIGH
-    if "month" in fields:
-        months = [(today.year + direction * step, fields["month"]) for step in range(9)]  # 29 February
-    else:
-        months = [_months_on(today, direction * step) for step in range(3)]
-    for year, month in months:
-        if day <= calendar.monthrange(year, month)[1]:
-            date = dt.date(year, month, day)
-            if (distance := direction * (date - today).days) >= 0:
-                return date, HIGH if distance < 300 else MEDIUM
-    raise ValueError("no such day")
-
-
-def _months_on(date: dt.date, months: int) -> tuple[int, int]:
-    year, month = divmod(date.year * 12 + date.month - 1 + months, 12)
-    return year, month + 1
 
 
 def relate_dates(scene: Scene, mentions: Sequence[Mention]) -> None:
@@ -241,6 +179,6 @@ def _anchor(
     if fields.keys() <= _DAY_ALONE:
         if later and "month" in (later.fields or {}) and isinstance(end := later.option.value, dt.date):
             same_month = max(fields.values()) <= end.day
-            return dt.date(*_months_on(end, 0 if same_month else -1), 1)
+            return dt.date(*months_on(end, 0 if same_month else -1), 1)
         return earlier or (old.replace(day=1) if isinstance(old, dt.date) else None)
     return earlier if fields.keys() <= {"weekday", "short_weekday"} else None

@@ -125,10 +125,15 @@ def by_time(rows: Sequence[Row], times: Mapping[range, set[dt.time]]) -> Pick | 
 
 
 def by_pointing(scene: Scene, rows: Sequence[Row]) -> Pick | None:
-    """ "That one", where there is only one."""
-    for start, marks in enumerate(scene.line.marks if len(rows) == 1 else ()):
+    """ "That one": the row just told of, or the only one. "That one is far" and "that one?" pick nothing."""
+    line = scene.line
+    meant = [row for row in rows if row == scene.situation.discussed] or rows
+    for start, marks in enumerate(line.marks if len(meant) == 1 else ()):
         if "this_row" in marks and not negation_before(scene, start):
-            return Pick(rows, frozenset(range(start, marks["this_row"].end)))
+            asks = line.is_question(start) and not line.has("requests", line.clauses[start])
+            objects = scene.acts("objections", "refusals", "negations", "doubts")
+            if not (asks or objects or scene.unexplained(line.clauses[start])):
+                return Pick(meant, frozenset(range(start, marks["this_row"].end)))
     return None
 
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dlgkit.language.finders.forms import Fields, Forms, Hole, in_range, listed, whole
@@ -57,6 +57,7 @@ _HOLES = {
     "fraction_before": listed("named_minutes"),
     "ahead": whole(1, 999, named="counts"),
     "minutes": listed("minute_units"),
+    "shift": listed("shifts"),
 }
 
 
@@ -137,9 +138,12 @@ def _time(minutes: int) -> dt.time:
 
 def _read(scene: Scene, start: int, end: int, fields: Fields, *, sure: bool) -> _Said | None:
     line, now = scene.line, scene.situation.now
-    if "minutes" in fields:
-        later = now.hour * 60 + now.minute + fields.get("ahead", 1) * fields["minutes"]
-        return _Said(start, end, (later % _DAY,), Needs(not sure))
+    if "minutes" in fields:  # "in an hour" counts from now, and "an hour later" from the one time held
+        held = [value for value in scene.known.values() if isinstance(value, dt.time)]
+        bases: Sequence[dt.time] = held if "shift" in fields else [now.time()]
+        step = fields.get("ahead", 1) * fields["minutes"] * fields.get("shift", 1)
+        later = tuple((base.hour * 60 + base.minute + step) % _DAY for base in bases)
+        return _Said(start, end, later, Needs(not sure)) if len(later) == 1 else None
     part, first, last = _touching_part(line, start, end)
     if not sure and last == end + 1 and part not in _PARTS[:2]:  # "1 night" and "2 lunches" are counts
         return None

@@ -131,7 +131,8 @@ def _standing(scene: Scene, mentions: Sequence[Mention]) -> list[Mention]:
     """Of several values for one slot: those not taken back, and of them the best attested."""
     standing = [mentions[0]]
     for mention in mentions[1:]:
-        standing = [mention] if corrects(scene, standing[-1], mention) else [*standing, mention]
+        concludes = scene.line.follows("conclusions", mention.start)
+        standing = [mention] if concludes or corrects(scene, standing[-1], mention) else [*standing, mention]
     end, start = standing[0].end, standing[:2][-1].start
     if (
         len(standing) == 1

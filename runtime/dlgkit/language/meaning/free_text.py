@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from dlgkit.language.cues import CueHit
+from dlgkit.language.cues import Cue, CueHit
+from dlgkit.language.line import Line
 from dlgkit.language.mentions import HIGH, MEDIUM, Mention, Option, Scene
 from dlgkit.language.stance import negation_before
 from dlgkit_dsl.model.types import TextType
@@ -46,7 +47,9 @@ def _can_open(scene: Scene, start: int, hit: CueHit) -> bool:
 
 
 def _is_filler(scene: Scene, position: int) -> bool:
-    return (scene.line.small[position] or position in scene.line.act_at) and not _capital(scene, position)
+    return (scene.line.small[position] or position in scene.line.act_at) and not scene.line.capitalised(
+        position
+    )
 
 
 def corrected_text(scene: Scene) -> Iterator[Mention]:
@@ -59,22 +62,15 @@ def corrected_text(scene: Scene) -> Iterator[Mention]:
             yield Mention(lead.end, len(line), {read[0]: Option(text, MEDIUM)})
 
 
-def _capital(scene: Scene, position: int) -> bool:
-    word = scene.line.source(position, position + 1)
-    return word[0].isupper() and not word.isupper() and len(word) > 1 and position not in scene.line.act_at
-
-
 def _runs_on(scene: Scene, position: int) -> bool:
     """An initial or a title does not end a name, and "and" does only before a new statement."""
     line = scene.line
-    if position == len(line):
+    if position == len(line) or line.starts("currencies", position):
         return False
     if line.joined(position):
         last = position + 1 == len(line)
-        return not line.starts("and", position) or last or _capital(scene, position + 1)
-    letters = len(line.words[position - 1])
-    shortened = letters == 1 or (letters <= 3 and _capital(scene, position - 1))
-    return shortened and line.tokens[position].gap.strip() == "."
+        return not line.starts("and", position) or last or scene.line.capitalised(position + 1)
+    return _after_title(line, position)
 
 
 def _after_cue(scene: Scene, hit: CueHit) -> int | None:
@@ -85,7 +81,7 @@ def _after_cue(scene: Scene, hit: CueHit) -> int | None:
     if hit.cue.kind == "before":
         start = hit.end
         for position in (start, start + 1):  # "under the name of Smith"
-            if any(each.cue == (slot.name, "name", ()) for each in scene.hits_from.get(position, ())):
+            if any(each.cue == Cue(slot.name, "name") for each in scene.hits_from.get(position, ())):
                 link = line.marks[position + 1].get("naming_links")
                 start = link.end if link else position + 1
         return start
@@ -101,31 +97,70 @@ def asked_text(scene: Scene, slot: str, mentions: Sequence[Mention]) -> tuple[st
     line, alone = scene.line, len(scene.situation.asking) == 1
     others = [mention for mention in mentions if mention.slot != slot]
     for own in mentions:
-        leads = own.slot == slot and own.start <= _LEAD_IN and not scene.unexplained(range(own.start))
-        if leads and not (alone and scene.unexplained(range(own.end, len(line)))):
+        plain = own.start <= _LEAD_IN and not scene.unexplained(range(own.start))
+        named = line.capitalised(own.start) and line.capitalised(own.end - 1)
+        if (
+            own.slot == slot
+            and (plain or named)
+            and not (alone and scene.unexplained(range(own.end, len(line))))
+        ):
             return str(own.option.value), others
-    if name := _proper_name(scene, slot):
-        return name, []
+    if named_text := _proper_name(scene, slot, others):
+        return named_text
     if not alone and others:
         return "", others
     cut = _aside_starts(scene, others)
     if cut is None:
         return line.text.strip(), []
-    kept = line.text[: line.tokens[cut].start].strip().rstrip(",;:-– ") if cut else ""
+    kept = line.text[: line.tokens[cut].start].strip().rstrip(".,;:-– ") if cut else ""
     return kept, [mention for mention in others if mention.start >= cut]
 
 
-def _proper_name(scene: Scene, slot: str) -> str | None:
-    """The "Ana Sá" of "it's Ana Sá, thanks". A slot with no cue is for any text, so all of that is kept."""
+def _proper_name(scene: Scene, slot: str, others: Sequence[Mention]) -> tuple[str, list[Mention]] | None:
+    """The "Ana Sá" of "it's Ana Sá, thanks" and of "Ana Sá. We come on Friday", with the values after it.
+
+    A slot with no cue is for any text, so it takes more to show that the text is just a name.
+    """
     line = scene.line
-    start = end = line.marks[0]["text_leads"].end if line.starts("text_leads", 0) else 0
-    while end < len(line) and _capital(scene, end):
-        end += 1
-    courteous = all(line.starts("requests", at) or scene.does(at, "thanks") for at in range(end, len(line)))
-    dressed = start > 0 or end < len(line)
-    return (
-        line.source(start, end) if scene.slots[slot].cues and end > start and courteous and dressed else None
-    )
+    start, end = _name_span(line)
+    rest, tail = [mention for mention in others if mention.start >= end], range(end, len(line))
+    if start == end or any(mention.start < end < mention.end for mention in others):
+        return None
+    for_names = bool(scene.slots[slot].cues) or line.follows("name_leads", start)
+    if rest:
+        apart = not line.joined(end) or line.starts("requests", end) or (start > 0 and line.small[end])
+        clear = len(scene.unexplained(tail)) <= 1 and not any(each.negated for each in rest)
+        purposeful = line.has("requests", tail) or line.has("date_leads", tail) or rest[0].cued
+        taken = apart and clear and (for_names or (end - start > 1 and purposeful))
+    else:
+        polite = not tail or line.starts("requests", end) or scene.does(end, "thanks")
+        courteous = polite and not scene.unexplained(tail)
+        taken = for_names and courteous and end - start < len(line)
+    return (line.source(start, end), rest) if taken else None
+
+
+def _name_span(line: Line) -> tuple[int, int]:
+    """The capitalised words that open the line, once past a "yes" and an "it's"."""
+    opening = line.act_at.get(0)
+    start = opening.end if opening and "yes" in opening.roles and not line.joined(opening.end) else 0
+    leads = [mark.end for role in ("text_leads", "name_leads") if (mark := line.marks[start].get(role))]
+    start = end = max(leads, default=start)
+    for position in range(start, len(line)):
+        if position > start and not (line.joined(position) or _after_title(line, position)):
+            break
+        if line.capitalised(position):
+            end = position + 1
+        elif position == start or not line.starts("name_particles", position):
+            break
+    return start, end
+
+
+def _after_title(line: Line, position: int) -> bool:
+    """Whether the full stop before this word is an initial's or a title's."""
+    letters = len(line.words[position - 1])
+    shortened = letters == 1 or (letters <= 3 and line.capitalised(position - 1))
+    new_sentence = line.small[position] and len(line.words[position]) > 1
+    return shortened and line.tokens[position].gap.strip() == "." and not new_sentence
 
 
 def _aside_starts(scene: Scene, mentions: Sequence[Mention]) -> int | None:

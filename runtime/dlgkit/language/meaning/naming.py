@@ -2,27 +2,12 @@
 
 from collections.abc import Iterable
 
-from dlgkit.language.cues import CueHit
+from dlgkit.language.cues import best_named
 from dlgkit.language.meaning.findings import Findings
 from dlgkit.language.mentions import Mention, Scene
 from dlgkit.language.stance import negation_before
 from dlgkit.language.understanding import Ambiguity
 from dlgkit_dsl.model.types import Value
-
-_KINDS = ("opposite", "hint", "after", "before", "name")
-
-
-def best_named(hits: Iterable[CueHit]) -> list[list[str]]:
-    """For each run of naming words, the slots that it fits best: "return date" is not "departure date"."""
-    runs: list[dict[str, tuple[int, int]]] = []
-    end = -1
-    for hit in hits:
-        if hit.start > end or (hit.start == end and hit.cue.slot not in runs[-1]):
-            runs.append({})
-        end = max(end, hit.end)
-        covered, kind = runs[-1].get(hit.cue.slot, (0, 0))
-        runs[-1][hit.cue.slot] = covered + hit.end - hit.start, max(kind, _KINDS.index(hit.cue.kind))
-    return [[slot for slot in run if run[slot] == max(run.values())] for run in runs]
 
 
 def slots_named(scene: Scene, found: Findings, answer: bool | None) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """What a line says about the rows of a query: which one it picks, or what it asks about them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from dlgkit.language.finders import rows as finder
@@ -10,6 +11,7 @@ from dlgkit.language.line import Line
 from dlgkit.language.meaning.findings import Findings
 from dlgkit.language.mentions import Mention, Scene
 from dlgkit.language.stance import negation_before
+from dlgkit.language.tokens import words_of
 from dlgkit.language.understanding import RowQuestion
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Slot
@@ -80,8 +82,18 @@ def _label(slot: Slot, row: Row) -> str:
 
 
 def _whole_label(scene: Scene, slot: Slot, rows: Sequence[Row]) -> Pick | None:
+    pieces = slot.row_label.pieces if slot.row_label else ()
+    columns = [each.column for each in pieces if isinstance(each, SlotValue) and each.column]
+    if rows and (first := next(iter(columns if pieces else rows[0]), None)):
+        said = "".join(scene.line.typed)  # a quick sieve, since labels are slow to write and read
+        rows = [row for row in rows if _squeezed(str(row.get(first, ""))) in said]
     pick = finder.by_label(scene.line, rows, [_label(slot, row) for row in rows])
     return pick if pick and not negation_before(scene, min(pick.positions)) else None
+
+
+@lru_cache(maxsize=100_000)
+def _squeezed(cell: str) -> str:
+    return "".join(words_of(cell))
 
 
 def _among_shown(

@@ -3,10 +3,12 @@
 A mention left with no owner and several options is for the user to settle.
 """
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from dlgkit.language.meaning.pointing import BY_NAME, DECISIVE, cue_scores, spend_cues
+from dlgkit.language.cues import best_named
+from dlgkit.language.meaning.pointing import BY_NAME, DECISIVE, TOUCHING, cue_scores, spend_cues
 from dlgkit.language.mentions import LOW, MEDIUM, Mention, Needs, Scene
 from dlgkit.language.stance import holds
 from dlgkit_dsl.model.types import DateType, ManyType, NumberType
@@ -17,11 +19,14 @@ def invited(scene: Scene, mentions: Sequence[Mention]) -> list[Mention]:
     for mention in mentions:
         if any(option.needs for option in mention.options.values()):
             scores = cue_scores(scene, mention, set())
+            # A word such as "us" is too common for a cue at a distance to make it a value.
+            everyday = all(scene.line.small[mention.start : mention.end])
+            enough = TOUCHING if everyday and mention.start not in scene.line.figures else DECISIVE
             mention.options = {
                 slot: option
                 for slot, option in mention.options.items()
                 if not option.needs
-                or scores.get(slot, 0) >= DECISIVE
+                or scores.get(slot, 0) >= enough
                 or (option.needs is Needs.INVITATION and _is_open(scene, slot))
             }
     return [mention for mention in mentions if mention.options]
@@ -40,6 +45,7 @@ def _is_unsettled(scene: Scene, slot: str) -> bool:
 def assign_owners(scene: Scene, mentions: Sequence[Mention]) -> None:
     spent: set[int] = set()
     scores: dict[Mention, dict[str, float]] = {}
+    _pair_in_order(scene, mentions)
     for mention in mentions:
         scores[mention] = cue_scores(scene, mention, spent)
         spend_cues(scene, mention, scores[mention], spent)
@@ -48,6 +54,17 @@ def assign_owners(scene: Scene, mentions: Sequence[Mention]) -> None:
     for mention in sorted(mentions, key=lambda mention: not mention.negated):
         if mention.slot is None:
             owners.place(mention, scores[mention])
+
+
+def _pair_in_order(scene: Scene, mentions: Sequence[Mention]) -> None:
+    """ "The children and adults are 1 and 2, respectively"."""
+    for first, second in itertools.pairwise(mentions):
+        if scene.line.has("respectively", scene.line.sentences[second.start][-1:]):
+            both = first.options.keys() & second.options.keys()
+            hits = [hit for hit in scene.hits if hit.end <= first.start and hit.cue.slot in both]
+            named = dict.fromkeys(run[0] for run in best_named(hits) if len(run) == 1)
+            for mention, slot in zip((first, second), named, strict=True) if len(named) == 2 else ():
+                mention.options = {slot: mention.options[slot]}
 
 
 def _follow_cues(scene: Scene, mention: Mention, scores: dict[str, float]) -> None:

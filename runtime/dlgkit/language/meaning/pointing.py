@@ -7,12 +7,15 @@ from dlgkit_dsl.model.types import ListType
 DECISIVE = 6.0
 """A cue this strong beats the slot that was asked for. A weaker one only breaks ties."""
 
+TOUCHING = 10.0
+"""A cue this strong stands right beside the value."""
+
 BY_NAME = 11.0
 """A cue this strong is the slot's own name or what it counts, and no mere "for" or "from"."""
 
 _REACH_BEFORE = 10
 _REACH_AFTER = 5
-_TOUCHING_BEFORE = {"name": 13.0, "hint": 11.0, "before": 10.0}
+_TOUCHING_BEFORE = {"name": 13.0, "hint": 11.0, "before": TOUCHING}
 _TOUCHING_AFTER = {"after": 12.5, "name": 12.0, "hint": 10.5}
 
 
@@ -45,7 +48,7 @@ def _before(scene: Scene, mention: Mention, spent: set[int]) -> list[tuple[CueHi
         for hit in scene.hits_to.get(position + 1, ()):
             if hit.cue.slot in mention.options and position not in spent and position not in scene.taken:
                 found.append((hit, _score_before(scene, mention, hit, distance, touching)))
-        filler = line.starts("articles", position) or line.starts("approximations", position)
+        filler = any(line.starts(role, position) for role in ("articles", "possessives", "approximations"))
         touching = touching and (filler or scene.does(position, "only", "neutral"))
         distance += 0.1 if line.small[position] else 0.5
     return [(hit, score) for hit, score in found if score > 0]
@@ -58,12 +61,22 @@ def _score_before(scene: Scene, mention: Mention, hit: CueHit, distance: float, 
     if hit.cue.kind == "after":  # "seats: 3", "the number of people is 3"
         return 7.5 - distance
     if hit.light:
-        return 10 if touching and not _only_links(scene, hit) else 0
+        return TOUCHING if touching and not _only_links(scene, hit) else 0
     if touching:
         return _TOUCHING_BEFORE.get(hit.cue.kind, 0)
     # "Leave on Friday" is a date of leaving, but "leave for Leeds" is no place of leaving.
     turned = hit.cue.kind == "before" and isinstance(scene.slots[hit.cue.slot].type, ListType)
-    return (5 if turned else 7.5 if hit.cue.kind == "hint" else 9) - distance
+    if turned or hit.cue.kind == "hint":
+        return (5 if turned else 7.5) - distance
+    return min(TOUCHING + 0.5, 11.5 - distance) if _is_subject(scene, hit, mention) else 9 - distance
+
+
+def _is_subject(scene: Scene, hit: CueHit, mention: Mention) -> bool:
+    """In "the return leaves at 5", what the clause is about outweighs its verb."""
+    line = scene.line
+    noun = line.follows("articles", hit.start) or line.follows("possessives", hit.start)
+    same_clause = line.clauses[hit.start] == line.clauses[mention.start]
+    return noun and same_clause and not line.has("and", range(hit.end, mention.start))
 
 
 def _only_links(scene: Scene, hit: CueHit) -> bool:

@@ -44,6 +44,8 @@ def _agrees(scene: Scene, act: Act) -> bool:
         return False
     if before and (scene.does(act.start - 1, "no") or line.starts("questions", before.start)):
         return False
+    if any(scene.does(at, "nothing") for at in before):  # "nothing is right"
+        return False
     others = [
         at for at in before if not (at in line.act_at or at in scene.taken or line.starts("praise_leads", at))
     ]

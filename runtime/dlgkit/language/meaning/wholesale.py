@@ -3,9 +3,9 @@
 import itertools
 from collections.abc import Iterable
 
+from dlgkit.language.cues import best_named
 from dlgkit.language.line import Act
 from dlgkit.language.meaning.findings import Findings
-from dlgkit.language.meaning.naming import best_named
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Scene
 from dlgkit.language.stance import negation_before
 from dlgkit_dsl.model.spec import Slot
@@ -18,6 +18,7 @@ _NOT_A_SHRUG = ("objections", "changes", "corrections", "goodbye", "cancel", "re
 def take_unnamed_values(scene: Scene, found: Findings) -> None:
     _take_indifference(scene, found)
     _take_all_or_none(scene, found)
+    _take_short_answer(scene, found)
     _take_reversal(scene, found)
 
 
@@ -85,6 +86,12 @@ def _answers_alone(scene: Scene, act: Act, found: Findings) -> bool:
         return True
     before, after = scene.line.beside(act.start, act.end)
     rest = list(itertools.takewhile(lambda at: not scene.does(at, "reservations"), after))
+    if (
+        before
+        and scene.line.starts("questions", before.start)
+        and not scene.line.starts("requests", before.start)
+    ):
+        return False
     answered = not found.values.keys().isdisjoint(scene.situation.asking)
     if answered or any(at in scene.taken or scene.does(at, "more") for at in rest):
         return False
@@ -112,6 +119,18 @@ def _take_all_or_none(scene: Scene, found: Findings) -> None:
             found.replaced.append(slot.name)
         elif slot.name in empty and not found.touches(slot.name):
             _fill_with_none(found, slot, HIGH)
+    for name in empty.intersection(asked if not scene.acts("nothing") else ()):  # "no price range"
+        if scene.slots[name].allow_any and not found.touches(name):
+            found.fill(name, ANY, MEDIUM)
+
+
+def _take_short_answer(scene: Scene, found: Findings) -> None:
+    """ "I did" answers a slot's yes/no question, though never a read-back."""
+    line = scene.line
+    if not line or found or scene.situation.reading or scene.acts("doubts", "reservations", "no"):
+        return
+    if line.marks_ending[line.clauses[0].stop].get("short_answers") == 0 and not line.is_question(0):
+        take_yes_or_no(scene, found, True)
 
 
 def _fill_with_none(found: Findings, slot: Slot, confidence: float) -> None:
