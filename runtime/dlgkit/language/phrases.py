@@ -1,7 +1,7 @@
 """Word lists as a language file writes them, and an index that finds their phrases in a line."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Generic, TypeVar
 
 from dlgkit_dsl.errors import DlgError
@@ -78,21 +78,19 @@ class PhraseIndex(Generic[Meaning]):
         """The meanings of folded words joined by spaces."""
         return self._meanings.get(phrase, ())
 
-    def at(self, words: Sequence[str], start: int) -> Iterator[tuple[int, tuple[Meaning, ...]]]:
+    def at(self, words: Sequence[str], start: int) -> list[tuple[int, tuple[Meaning, ...]]]:
         """The end and meanings of each phrase that starts here, shortest first."""
-        key = ""
-        for position in range(start, len(words)):
-            key = f"{key} {words[position]}" if key else words[position]
-            meanings = self._meanings.get(key)
-            if meanings is None:
-                return
+        found = []
+        key, end = words[start] if start < len(words) else "", start + 1
+        while (meanings := self._meanings.get(key)) is not None:
             if meanings:
-                yield position + 1, meanings
+                found.append((end, meanings))
+            if end == len(words):
+                break
+            key, end = f"{key} {words[end]}", end + 1
+        return found
 
     def longest(self, words: Sequence[str], start: int) -> tuple[int, Meaning] | None:
         """The end and first meaning of the longest phrase that starts here."""
-        found = None
-        if start < len(words) and words[start] in self._meanings:
-            for end, meanings in self.at(words, start):
-                found = end, meanings[0]
-        return found
+        found = self.at(words, start)
+        return (found[-1][0], found[-1][1][0]) if found else None

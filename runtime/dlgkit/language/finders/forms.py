@@ -57,7 +57,7 @@ class Forms:
         cut = node is not self._root and not line.joined(position) and line.words[position - 1].isdecimal()
         if not cut and (child := node.words.get(line.words[position])):
             yield from self._walk(child, line, position + 1, fields)
-        for name, child in node.holes.items():
+        for name, child in node.holes.items() if position in line.figures or line.marks[position] else ():
             if (not cut or name == "year") and (mark := self._holes[name](line, position)):
                 yield from self._walk(child, line, mark.end, {**fields, name: mark.number})
 
