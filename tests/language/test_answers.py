@@ -12,6 +12,7 @@ YES = """
     yeah thats the one; Great, thanks a lot; ok then; nothing to change; yes, no changes
     yes, I can't wait; it is; that is what I need; everything is correct; yes sir; I'm happy with that
     yes, thanks for making the change; yes, tell me if it has wifi; the details are correct
+    confirm the booking; yes, please send it; that will be fine; yes, thank you very much
 """
 NO = """
     no; nope; nooo; no thanks; that is not right; wrong; that's incorrect; not quite; not really
@@ -29,6 +30,8 @@ NEITHER = """
     yesterday was great; I'll confirm later; good morning; well; right now?; yes I don't want it; ok bye
     great, another robot; I was about to say yes; before I confirm; okay so what now; yes, next week
     yes, in the morning; yes, Willow; I'm good; get it right; I want a good seat; ok but find another one
+    yes, no wait; ok no wait; correct it; ok I'll think; I will confirm; confirm the price; make sure
+    do it again; exactly what; yes twice; ok maybe not; yes, can you hurry?; yes I might; sure, after lunch
 """
 
 
@@ -61,7 +64,7 @@ CORRECTIONS = """
     make it 2 -> no seats=2
     yes but not tomorrow -> no hedged not day=06-11
     yes, but from Ely -> no hedged origin=Ely
-    yes, any connection -> yes
+    yes, any connection -> yes hedged
     ok, 5 seats -> no hedged seats=5
     yes, at 5pm -> yes hedged hour=17:00
     yes but hurry -> hedged

@@ -118,6 +118,11 @@ def test_that_one_is_the_row_just_told_of(hear, _, line, heard):
     assert hear(line, discussed=1) == heard
 
 
+def test_the_other_one_of_two(hear):
+    assert hear("the other one", shown=2, discussed=1) == "venue=The Blue Door"
+    assert hear("the other one", shown=3, discussed=1) == "/more"
+
+
 CHOSEN = """
     what's the address? -> tell address
     friday. and their phone? -> day=06-11 tell phone

@@ -20,8 +20,9 @@ _ACTS = (
 
 _MARKERS = (
     *("articles", "possessives", "pointers", "relatives", "and", "or", "but", "connectives"),
-    *("bare_yes", "praise_leads", "thanks", "inabilities", "additions", "existence", "kinds"),
+    *("bare_yes", "yes_fillers", "praise_leads", "thanks", "inabilities", "additions", "existence", "kinds"),
     *("change_links", "swap_links", "naming_links", "text_leads", "name_leads", "name_particles"),
+    *("increase_leads", "increases", "value_inquiries", "other_row"),
     *("idioms", "infinitives", "limits", "conclusions", "respectively", "short_answers", "past_leads"),
     *("questions", "inquiries", "inner_inquiries", "requests", "availability", "wishes"),
     *("plus_one", "approximations", "units", "currencies", "cents", "range_starts", "range_links"),

@@ -56,6 +56,7 @@ class Listener:
         scene = vocabulary.scene(line, situation, possible)
         mentions = vocabulary.mentions(scene)
         hits = winning_tasks(scene, list(vocabulary.triggers.find(line)), mentions)
+        denied = {at for start in scene.taken for at in range(start, line.clauses[start].stop)}
         tasks = tuple(dict.fromkeys(hit.task for hit in hits))
         own = {slot for task in tasks for slot in spec.slots_under(task)}
         if hits:
@@ -63,6 +64,8 @@ class Listener:
             scene = vocabulary.scene(line, situation, {*own, *(situation.slots or ()), *situation.asking})
             scene.taken |= won
             mentions = _beside_tasks(vocabulary.mentions(scene), [hit.positions for hit in hits], own, scene)
+        mentions = [each for each in mentions if each.start not in denied]  # "don't send 50 to Bob"
+        scene.taken |= denied
         scene.claim(mentions)
         mentions = without_asides(scene, mentions, own.difference(situation.slots or ()))
         mark_negations(scene, mentions)
@@ -74,7 +77,8 @@ class Listener:
         settling = scene.situation.settling
         if settling and (picked := settle(scene, settling, mentions)):
             unclear = dict(settling.options)
-            found = gather(scene, [each for each in mentions if each.options.keys().isdisjoint(unclear)])
+            rest = [each for each in mentions if each.end - each.start < len(scene.line)]
+            found = gather(scene, [each for each in rest if each.options.keys().isdisjoint(unclear)])
             found.fill(*picked)
             return found.understanding(tasks=tasks)
         talk = row_talk(scene, mentions, self._vocabulary.times)
@@ -100,6 +104,8 @@ class Listener:
         self, scene: Scene, mentions: Sequence[Mention], tasks: tuple[str, ...], slot: Slot
     ) -> Understanding:
         text, others = asked_text(scene, slot.name, mentions)
+        if not scene.line and (slot.cues or text == "?" or not text.isprintable()):
+            return self._interpret(scene, mentions, tasks)
         if scene.line and text == scene.line.text.strip():
             heard = self._interpret(scene, mentions, tasks)
             if _is_no_text(scene, heard, slot):

@@ -10,6 +10,7 @@ from dlgkit_dsl.model.spec import Language
 
 _MOST_DIGITS = 24
 _MOST_WORDS = 24
+_FRACTIONS = {"1/2": 0.5, "1/4": 0.25, "3/4": 0.75}
 
 
 class Number(NamedTuple):
@@ -44,7 +45,9 @@ class NumberReader:
             if start >= end and (word[:1].isdecimal() or self._words.longest(words, start)):
                 number = self._in_digits(tokens, words, start) or self._in_words(tokens, words, start)
                 if number:
-                    end = (number := self._signed(tokens, words, self._with_fraction(words, number))).end
+                    end = (
+                        number := self._signed(tokens, words, self._with_fraction(tokens, words, number))
+                    ).end
                     yield number
 
     def _in_digits(self, tokens: Sequence[Token], words: list[str], start: int) -> Number | None:
@@ -53,6 +56,8 @@ class NumberReader:
             digits = digits.replace(self._group_mark, "")
         if len(digits) > _MOST_DIGITS or not re.fullmatch(r"\d+([.,]\d+)?", digits):
             return None
+        if digits.isdecimal() and _after_bare_point(tokens, start):
+            digits = f"0.{digits}"
         value = int(digits) if digits.isdecimal() else float(digits.replace(",", "."))
         if digits.isdecimal() and self._link(words, end, "ordinal_endings") and tokens[end].gap in ("", "."):
             return Number(value, start, end + 1, ordinal=True)
@@ -78,11 +83,14 @@ class NumberReader:
             end, ordinal = found[0], role == "ordinals"
         return Number(sum(parts), start, end, ordinal, spelled=True) if parts else None
 
-    def _with_fraction(self, words: list[str], number: Number) -> Number:
+    def _with_fraction(self, tokens: Sequence[Token], words: list[str], number: Number) -> Number:
         if number.ordinal or isinstance(number.value, float):
             return number
         if end := self._link(words, number.end, "and_a_half"):
             return number._replace(value=number.value + 0.5, end=end)
+        touching = [token.word for token in tokens[number.end : number.end + 1] if not token.gap.strip()]
+        if touching and (fraction := _FRACTIONS.get(touching[0].replace("⁄", "/"))):
+            return number._replace(value=number.value + fraction, end=number.end + 1)
         digits, end = "", self._link(words, number.end, "decimal_point")
         while end and len(digits) < _MOST_DIGITS and (found := self._words.longest(words, end)):
             if found[1][0] != "numbers":
@@ -91,7 +99,7 @@ class NumberReader:
         return number._replace(value=float(f"{number.value}.{digits}"), end=end) if end and digits else number
 
     def _signed(self, tokens: Sequence[Token], words: list[str], number: Number) -> Number:
-        start, gap = number.start, tokens[number.start].gap
+        start, gap = number.start, tokens[number.start].gap.removesuffix(".")
         if gap[-1:] in ("-", "−") and (gap[-2:-1] == " " or (start == 0 and len(gap) == 1)):
             return number._replace(value=-number.value)
         if start and self._link(words, start - 1, "minus") == start:
@@ -100,6 +108,13 @@ class NumberReader:
 
     def _link(self, words: list[str], start: int, role: str) -> int | None:
         return max((end for end, roles in self._links.at(words, start) if role in roles), default=None)
+
+
+def _after_bare_point(tokens: Sequence[Token], start: int) -> bool:
+    """As in ".5" and "$.99", but not "no.5" or "well...5"."""
+    gap = tokens[start].gap
+    opens = not start or not tokens[start - 1].word.isalnum()
+    return gap.endswith((" .", "-.")) or (gap == "." and opens)
 
 
 def _absorb(parts: list[int], value: int, *, multiplies: bool) -> bool:

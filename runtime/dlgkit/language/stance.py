@@ -47,13 +47,22 @@ def without_asides(scene: Scene, mentions: Sequence[Mention], asked_about: set[s
         meant = line.follows("possessives", mention.start) or not asked_about.isdisjoint(mention.options)
         meant = meant or _is(scene, mention, PatternType)
         second_choice = mention.start > fallback and first_choices.issuperset(mention.options)
-        return second_choice or (mention.start in line.inquiries and not meant)
+        return second_choice or (not meant and (mention.start in line.inquiries or _is_topic(scene, mention)))
 
     return [
         mention
         for mention in mentions
         if not (is_aside(mention) or _asks_about_switch(scene, mention) or _in_courtesy(scene, mention))
     ]
+
+
+def _is_topic(scene: Scene, mention: Mention) -> bool:
+    """ "Is Ely cheaper?" asks about Ely, where "is Friday free?" proposes Friday."""
+    line, clause = scene.line, scene.line.clauses[mention.start]
+    opener = line.marks_ending[mention.start].get("value_inquiries")
+    if opener is None or not line.opens_clause(opener) or line.has("availability", clause):
+        return False
+    return bool(scene.unexplained(range(mention.end, clause.stop)))
 
 
 def _asks_about_switch(scene: Scene, mention: Mention) -> bool:

@@ -79,7 +79,7 @@ class Vocabulary:
             *choices,
             *self._dates.find(scene),
             *self.times.find(scene),
-            *find_amounts(scene, {choice.start for choice in choices}),
+            *find_amounts(scene, {choice.start: choice.end for choice in choices}),
             *find_patterns(scene),
             *switches,
         ]
@@ -98,7 +98,12 @@ def _stands(scene: Scene, mention: Mention) -> bool:
     if mention.start in scene.hushed and mention.start in scene.line.numbers:
         return False
     act = scene.line.act_at.get(mention.start)
+    asked = any(slot in scene.situation.asking for slot in mention.options)
+    if act and act.end >= mention.end and not act.roles.isdisjoint(("yes", "no")) and not asked:
+        wants_answer = scene.situation.yes_no or scene.situation.reading
+        if wants_answer and scene.first_correction > mention.start:  # though a list has a "yes" too
+            return False
     if act is None or act.end < mention.end or act.end - act.start == mention.end - mention.start:
         return True
     idiom = not {"neutral", "wait", "greeting"}.isdisjoint(act.roles)
-    return not idiom and any(slot in scene.situation.asking for slot in mention.options)
+    return asked and not idiom

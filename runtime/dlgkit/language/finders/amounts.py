@@ -1,6 +1,6 @@
 """Numbers as values: counts, measures and sums."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 
 from dlgkit.language.line import Line, Mark
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Mention, Needs, Option, Scene
@@ -12,8 +12,8 @@ from dlgkit_dsl.model.types import NumberType, PatternType, TimeType
 _UNITS = ("units", "currencies", "cents")
 
 
-def find_amounts(scene: Scene, things: Collection[int]) -> Iterator[Mention]:
-    """`things` are the positions at which a list's values start."""
+def find_amounts(scene: Scene, things: Mapping[int, int]) -> Iterator[Mention]:
+    """`things` has the start and end of each list's value in the line."""
     slots, line = scene.slots_of(NumberType), scene.line
     if not slots:
         return
@@ -77,9 +77,11 @@ def _says_what_it_counts(slot: Slot) -> bool:
 class _Context:
     """A number, and what the words around it say about whose it can be."""
 
-    def __init__(self, scene: Scene, number: Number, things: Collection[int]) -> None:
+    def __init__(self, scene: Scene, number: Number, things: Mapping[int, int]) -> None:
         self._scene, self._line, self._number = scene, scene.line, number
         self._of_thing = any(number.end + step in things for step in range(3))
+        after_day = any(scene.line.follows(role, number.start) for role in ("relative_days", "weekdays"))
+        self._after_value = number.start in things.values() or (after_day and not scene.slots_of(TimeType))
         self._before_thing = number.end in things and scene.line.joined(number.end)
 
     def invites(self, slot: Slot) -> bool:
@@ -98,6 +100,8 @@ class _Context:
             return (
                 Option(value, MEDIUM, Needs.INVITATION) if counted or number.end == len(line) <= 2 else None
             )
+        if isinstance(old := self._scene.known.get(slot.name), int | float) and self._adds_to(slot):
+            return Option(fit(slot, old + number.value), MEDIUM, Needs.INVITATION)
         if line.follows("plus_one", number.start):
             return Option(fit(slot, number.value + 1), LOW, Needs.INVITATION)
         if pronoun and line.follows("pointers", number.start):
@@ -109,6 +113,14 @@ class _Context:
         if (unit := self._unit()) is not None:
             return self._measure(slot, value, unit)
         return self._one(slot, value) if pronoun else self._bare(slot, value)
+
+    def _adds_to(self, slot: Slot) -> bool:
+        """ "One more", "add 2 seats"; but not "one more thing"."""
+        line, start, end = self._line, self._number.start, self._number.end
+        more = line.joined(end) and line.starts("increases", end)
+        led = line.follows("increase_leads", start) and not line.follows("plus_one", start)
+        closes = not line.joined(end + more) or line.starts("requests", end + more)
+        return (more or led) and (closes or self._counts(end + more, slot))
 
     def _counts(self, position: int, slot: Slot) -> bool:
         hits = self._scene.hits_from.get(position, ())
@@ -183,7 +195,7 @@ class _Context:
             return Option(value, HIGH, Needs.CUE)
         # "Room 12", "my number is 12" and "12 Mill Road" name something.
         named = self._after_noun(line.marks_ending[start].get("naming_links", start)) and not line.joined(end)
-        named = named or (
+        named = (named and not self._after_value) or (
             line.joined(end) and bool(scene.unexplained([end])) and line.source(end, end + 1).istitle()
         )
         unknown_noun = (
@@ -192,7 +204,8 @@ class _Context:
             and not line.marks[end]
             and scene.unexplained([end])
         )
-        return Option(value, MEDIUM if unknown_noun else HIGH, Needs(value is None or named))
+        stray = value is None and start - 1 not in scene.taken  # after a task's phrase, it was meant
+        return Option(value, MEDIUM if unknown_noun else HIGH, Needs(stray or named))
 
     def _is_hour(self) -> bool:
         """ "At 8" is an hour; "about 8" is too, unless a number was asked for."""

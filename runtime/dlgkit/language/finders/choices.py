@@ -90,7 +90,12 @@ class ChoiceFinder:
 
     def find(self, scene: Scene) -> Iterator[Mention]:
         line = scene.line
-        whole = [*self._whole_names(line), *self._other_names(line), *self._initials(line)]
+        whole = [
+            *self._whole_names(line),
+            *self._other_names(line),
+            *self._initials(line),
+            *self._spelled_numbers(line),
+        ]
         whole = [match for match in whole if self._owners(scene, match)]
         by_span = defaultdict(list)
         for match in (*whole, *self._parts_of_names(scene, whole)):
@@ -150,6 +155,13 @@ class ChoiceFinder:
             entries = self._exact.get(word + following)
             if entries and line.joined(start + 1) and not (line.small[start] or line.small[start + 1]):
                 yield from (_Match(start, start + 2, entry, MEDIUM, Needs.NOTHING) for entry in entries)
+
+    def _spelled_numbers(self, line: Line) -> Iterator[_Match]:
+        """ "Two", for a list such as `1 | 2 | 3`."""
+        for value, start, end, ordinal, spelled in line.numbers.values():
+            if spelled and not ordinal and not line.follows("pointers", start):
+                for entry in self._exact.get(str(value)):
+                    yield _Match(start, end, entry, HIGH, Needs.INVITATION)
 
     def _initials(self, line: Line) -> Iterator[_Match]:
         """ "SP" for "São Paulo", as a whole line."""

@@ -12,7 +12,7 @@ from dlgkit.language.line import Line, Mark
 from dlgkit.language.mentions import HIGH, MEDIUM, Mention, Needs, Option, Scene
 from dlgkit.language.phrases import setting
 from dlgkit_dsl.model.spec import Language
-from dlgkit_dsl.model.types import DateType
+from dlgkit_dsl.model.types import DateType, NumberType, TimeType
 
 _any_day = whole(1, 31, ordinal=None)
 
@@ -93,6 +93,8 @@ class DateFinder:
                     gone = incidental and (past or (date is None and _DAY_ALONE.isdisjoint(fields)))
                     options[slot] = Option(date, min(cap, confidence), max(needs, Needs(gone)))
                     said = said if needs or past else date
+            if needs and fields.keys() == {"day"} and end - start == 1:
+                options = {slot: _bare_day(scene, slot, start, option) for slot, option in options.items()}
             if options:
                 yield DateMention(start, end, options, fields=fields, sole=not needs)
 
@@ -129,6 +131,20 @@ class DateFinder:
         if fields["month"] > 12 and not year_first:
             fields["day"], fields["month"] = fields["month"], fields["day"]
         return fields, year_first or fields["day"] > 12 or fields["day"] == fields["month"]
+
+
+def _bare_day(scene: Scene, slot: str, position: int, option: Option) -> Option:
+    """A lone "12" is no day after another word, nor where it could correct a count or an hour."""
+    line = scene.line
+    rivals = any(each.name in scene.known for each in scene.slots_of(NumberType, TimeType))
+    led = (
+        line.joined(position)
+        and not line.follows("day_units", position)
+        and scene.unexplained([position - 1])
+    )
+    counts = led or scene.does(position + 1, "more")
+    doubtful = counts or (rivals and slot not in scene.situation.asking and not scene.situation.settling)
+    return option._replace(needs=Needs.CUE) if doubtful else option
 
 
 def _shift(scene: Scene, slot: str, fields: Fields, said: dt.date | None) -> tuple[dt.date, int] | None:

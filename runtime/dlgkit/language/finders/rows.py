@@ -127,13 +127,15 @@ def by_time(rows: Sequence[Row], times: Mapping[range, set[dt.time]]) -> Pick | 
 def by_pointing(scene: Scene, rows: Sequence[Row]) -> Pick | None:
     """ "That one": the row just told of, or the only one. "That one is far" and "that one?" pick nothing."""
     line = scene.line
-    meant = [row for row in rows if row == scene.situation.discussed] or rows
+    discussed, other = scene.situation.discussed, line.has("other_row", range(len(line)))
+    meant = [row for row in rows if (row == discussed) != other] if discussed in rows else rows
+    role = "other_row" if other and discussed in rows else "this_row"
     for start, marks in enumerate(line.marks if len(meant) == 1 else ()):
-        if "this_row" in marks and not negation_before(scene, start):
+        if role in marks and not negation_before(scene, start):
             asks = line.is_question(start) and not line.has("requests", line.clauses[start])
             objects = scene.acts("objections", "refusals", "negations", "doubts")
             if not (asks or objects or scene.unexplained(line.clauses[start])):
-                return Pick(meant, frozenset(range(start, marks["this_row"].end)))
+                return Pick(meant, frozenset(range(start, marks[role].end)))
     return None
 
 

@@ -6,6 +6,7 @@ from dlgkit.language.cues import best_named
 from dlgkit.language.meaning.findings import Findings
 from dlgkit.language.mentions import Mention, Scene
 from dlgkit.language.stance import negation_before
+from dlgkit.language.tokens import words_of
 from dlgkit.language.understanding import Ambiguity
 from dlgkit_dsl.model.types import Value
 
@@ -36,6 +37,16 @@ def slots_named(scene: Scene, found: Findings, answer: bool | None) -> tuple[str
     return tuple(dict.fromkeys(named))
 
 
+def _by_own_word(scene: Scene, ambiguity: Ambiguity) -> list[tuple[str, Value]]:
+    """The rows whose first cell has a word of the line that not all have: the "two" of "Siam Two"."""
+    line = scene.line
+    said = {word for at, word in enumerate(line.typed) if len(line) == 1 or not line.small[at]}
+    rows = [(slot, row) for slot, row in ambiguity.options if isinstance(row, dict)]
+    names = [set(words_of(str(next(iter(row.values()), "")))) for _, row in rows]
+    telling = said - set.intersection(*names) if names and not scene.acts("negations") else set()
+    return [option for option, name in zip(rows, names, strict=True) if name & telling]
+
+
 def settle(scene: Scene, ambiguity: Ambiguity, mentions: Iterable[Mention]) -> tuple[str, Value] | None:
     """The option that the line picks: by its slot's name or cue, or by its place in the question."""
     line, options = scene.line, ambiguity.options
@@ -50,8 +61,13 @@ def settle(scene: Scene, ambiguity: Ambiguity, mentions: Iterable[Mention]) -> t
     named = {run[0] for run in best_named(telling) if len(run) == 1} - denied
     if len(slots) > 1 and (named or denied):
         picked = [option for option in options if option[0] in (named or slots - denied)]
-    else:
-        places = [n.value for n in line.numbers.values() if n.ordinal and not negation_before(scene, n.start)]
+    elif len(picked := _by_own_word(scene, ambiguity)) != 1:
+        lone = len(line) == 1
+        places = [
+            n.value
+            for n in line.numbers.values()
+            if (n.ordinal or (lone and len(slots) == 1)) and not negation_before(scene, n.start)
+        ]
         places += [len(options)] * line.has("last_row", range(len(line)))
         picked = [option for place, option in enumerate(options, 1) if place in places]
     return picked[0] if len(picked) == 1 else None

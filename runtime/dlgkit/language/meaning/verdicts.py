@@ -8,7 +8,7 @@ from dlgkit.language.mentions import Scene
 from dlgkit.language.stance import negation_before
 from dlgkit.language.understanding import Command
 
-_VAGUE_TIMES = ("units", "morning", "afternoon", "night")
+_HEDGES = ("corrections", "fallbacks", "reversals", "any", "more", "skip", "repeat", "help")
 _COMMANDS = [command.value for command in Command]
 
 
@@ -146,36 +146,27 @@ def _holds_back(scene: Scene) -> bool:
 
 
 def _adds_more(scene: Scene, found: Findings) -> bool:
-    """ "Yes" bears a stray word or a question. A mere "great" or "OK" bears neither."""
+    """A plain yes has only words known to be harmless. "Yes" also bears a question, but "OK" doesn't."""
     line, everywhere = scene.line, range(len(scene.line))
-    if (
-        found.rejected
-        or found.invalid
-        or found.ambiguities
-        or line.has("but", everywhere)
-        or scene.acts("more")
-    ):
+    if found.rejected or found.invalid or found.ambiguities or line.has("but", everywhere):
         return True
-    if any(scene.known.get(slot) != value for slot, value in found.values.items()):
+    if scene.acts(*_HEDGES) or any(scene.known.get(slot) != value for slot, value in found.values.items()):
         return True
-    strangers = [
-        at
-        for at in _strangers(scene)
-        if not (line.follows("articles", at) or line.follows("possessives", at))
-    ]
-    if any(_could_be_a_value(scene, at) for at in _strangers(scene)):
+    firm = any("approvals" not in act.roles for act in scene.acts("yes"))
+    if not firm and (scene.acts("goodbye") or "?" in line.text):
         return True
-    if any("approvals" not in act.roles for act in scene.acts("yes")):
-        return len(strangers) > 1
-    asks = any(
-        line.starts("questions", at) and line.opens_clause(at) and at not in line.act_at for at in everywhere
-    )
-    return bool(strangers or scene.acts("goodbye")) or asks or "?" in line.text
+    harmless = scene.taken | line.act_at.keys()
+    harmless.update(at for hit in scene.hits if scene.mention_at for at in range(hit.start, hit.end))
+    for start, marks in enumerate(line.marks):
+        if mark := marks.get("yes_fillers"):
+            harmless.update(range(start, mark.end))
+            names_it = not line.small[start] and line.starts("articles", mark.end)  # "book the coach"
+            harmless.update([mark.end + 1] if names_it else ())
+    return not all(at in harmless or (firm and _only_asks(scene, at)) for at in everywhere)
 
 
-def _could_be_a_value(scene: Scene, position: int) -> bool:
-    """A name, a figure or a vague time, which may be a correction that was not understood."""
+def _only_asks(scene: Scene, position: int) -> bool:
+    """ "How much is it?" asks, where "can you hurry?" wants something."""
     line = scene.line
-    named = line.joined(position) or line.tokens[position].gap.strip() == ","
-    capital = named and not line.source(position, position + 1).islower()
-    return capital or position in line.figures or any(line.starts(role, position) for role in _VAGUE_TIMES)
+    asks = line.is_question(position) and line.has("questions", line.clauses[position][:2])
+    return position in line.inquiries or (asks and not line.has("requests", line.clauses[position]))

@@ -105,10 +105,14 @@ def _take_all_or_none(scene: Scene, found: Findings) -> None:
     empty = {hit.cue.slot for hit in scene.hits if not hit.light and scene.does(hit.start - 1, "removals")}
     empty.update(asked if scene.acts("nothing") and not found else ())
     everything = any(not negation_before(scene, act.start) for act in scene.acts("everything"))
+    # "Everything but the cot" is a wish for the rest, unless it answers a read-back.
+    excepts = not scene.situation.reading and any(
+        "negations" in act.roles for act in scene.acts("everything")
+    )
     for slot in scene.slots_of(ManyType, NumberType):
         if (
             everything
-            and slot.name in asked
+            and (slot.name in asked or (excepts and slot.name in found.rejected))
             and isinstance(slot.type, ManyType)
             and slot.name not in found.values
         ):
