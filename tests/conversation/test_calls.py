@@ -40,6 +40,12 @@ def test_only_a_plain_yes_is_a_go_ahead(ferry, booked, line):
     assert booked == []
 
 
+def test_a_yes_with_more_to_it_is_asked_for_plainly(ferry, booked):
+    ferry.say(CROSSING).at_go_ahead().say("yes, and bring the llama along")
+    assert (ferry.kind, booked) == ("go_ahead", [])
+    assert "plain yes" in ferry.last
+
+
 def test_a_change_needs_a_new_go_ahead(ferry, booked):
     ferry.say(CROSSING).at_go_ahead().say("yes, but 3 tickets").at_go_ahead()
     assert (ferry.chat.reply.reading["tickets"], booked) == (3, [])
@@ -87,7 +93,7 @@ def test_a_refused_call_without_asking_still_does_not_ask(ring):
     assert "It costs 9." in plans.settle().last
 
 
-@pytest.mark.parametrize(("line", "calls"), [("yes", 1), ("premium", 0)])
+@pytest.mark.parametrize(("line", "calls"), [("yes", 1), ("premium", 0), ("yes, and bring the llama", 0)])
 def test_only_a_yes_to_a_read_back_stands_in_for_the_go_ahead(ring, booked, line, calls):
     source = "slot plan: basic | premium\nsubtask join\n  collect plan\n    until confirmed\n  call join\n"
     ring(source, join=lambda: booked.append("joined")).say("premium", line)

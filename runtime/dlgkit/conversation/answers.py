@@ -50,8 +50,11 @@ def _reopen(turn: Turn, task: Task, named: list[str]) -> None:
 def _answer_go_ahead(turn: Turn, task: Task, heard: Understanding, question: Question) -> None:
     if (heard.answer is None and not heard.hedged) or (heard.hedged and heard.question):
         return
+    if heard.answer and heard.hedged:
+        turn.say("need_plain_yes")
+        return
     turn.taken = True
-    if heard.answer and not (heard.hedged or heard.rejected):
+    if heard.answer and not heard.rejected:
         task.run.agree()
     elif any(slot in task.slots and slot not in task.spent for slot in question.reading):
         task.run.reject()
@@ -77,8 +80,8 @@ def _answer_read_back(
     elif moved_on or (heard.answer and (disputed or not heard.hedged)):
         turn.taken = True
         task.run.agree()
-    elif restated:
-        # This confirms the values, but unlike a yes it cannot stand in for a go-ahead.
+    elif restated or heard.answer:
+        # This confirms the values, but unlike a plain yes it cannot stand in for a go-ahead.
         turn.taken = True
         for slot in read:
             task.run.fill(slot, Status.CONFIRMED)

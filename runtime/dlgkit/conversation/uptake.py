@@ -111,6 +111,8 @@ def _between_tasks(turn: Turn, heard: Understanding, question: Question) -> None
         questions.ask_which_task(turn, fitting, heard.values)
     elif question.kind is Asks.ANYTHING_ELSE and heard.answer is False:
         repairs.leave(turn)
+    elif heard.answer is False:
+        turn.say("okay")
     elif question.kind is Asks.ANYTHING_ELSE and heard.answer:
         turn.excused = True
         questions.ask_for_task(turn, Asks.TASK)
