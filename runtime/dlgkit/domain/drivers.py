@@ -53,9 +53,19 @@ class Drivers:
         given = (device.name, task.name, kind.name, room, value, dict(roles), dict(state), user, now)
         arguments = {**dict(zip(_GIVEN, given, strict=True)), **roles}
         returned = self._hooks[name](**{key: arguments.get(key) for key in self._parameters[name]})
-        if returned is False:
-            raise DomainError(f"The hook {name} returned False.")
-        return settled(kind, {**state, **checked(kind, returned)}) if isinstance(returned, Mapping) else state
+        return _outcome(name, kind, task, state, returned)
+
+
+def _outcome(hook: str, kind: Kind, task: Task, expected: State, returned: object) -> State:
+    if returned is False or inspect.isawaitable(returned) or inspect.isgenerator(returned):
+        raise DomainError(f"The hook {hook} returned {returned!r}, so its work was not done.")
+    if not isinstance(returned, Mapping):
+        return expected
+    state = settled(kind, {**expected, **checked(kind, returned)})
+    for name, wanted in task.sets.items():  # A number may still be on its way.
+        if isinstance(wanted, bool) and state[name] != wanted:
+            raise DomainError(f"The hook {hook} reports that {name} is still {state[name]}.")
+    return state
 
 
 def checked(kind: Kind, state: State) -> State:

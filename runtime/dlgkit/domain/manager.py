@@ -52,7 +52,7 @@ class Domain:
         if context.here is not None:
             look_up(self.model.rooms, "room", context.here)
         with self._current():
-            matches = (self._reader.match(text, clause, context) for clause in self._reader.clauses(text))
+            matches = self._reader.matches(text, context)
             return [self._ranked(match, user, now, context.here) for match in matches]
 
     def spans(self, text: str) -> list[Span]:
@@ -116,7 +116,8 @@ class Domain:
             self._learner.record(
                 Choice(_seconds(now), user, done.task, done.devices, done.roles, reward=-1), {}
             )
-        plans = {device: way for device, way in ways.items() if way is not None}
+        # A deed that left no trace in any state, such as a second cup, cannot be taken back.
+        plans = {device: way for device, way in ways.items() if way is not None} if any(ways.values()) else {}
         self._carry_out(plans, Choice(_seconds(now), user, done.task, done.devices, {}, reward=0), now)
         return list(plans)
 

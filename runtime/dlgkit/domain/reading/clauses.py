@@ -104,6 +104,9 @@ def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
         clause.unknown.append(span)  # "It is dim" asks for no dimming.
         return
     clause.marks.update(sense for sense in span.senses if sense not in TARGETS)
+    does = after.has("task", "also", "verbs") and not (after.paused or after.has("fillers"))
+    if span.opening and span.has("subjects") and does:
+        clause.marks.add("told")  # "I will close it"
     if span.has(*_ACTIONS):
         locative = span.has("in") and (after.has("articles", *TARGETS) or not after.senses)
         idle = span.has("fillers", "verbs", "to", "it", "is") or not span.has(*DEEDS, "state")

@@ -7,6 +7,7 @@ from dlgkit.domain.reading.spans import Span
 from dlgkit_dsl.domain.model import GET_STATE
 
 _UNKNOWN_BESIDE_A_NOUN = 5
+_PLACES = frozenset({"room", "all", "everywhere", "here", "part"})
 
 
 def obstacle(clause: Clause, line: str) -> Problem | None:
@@ -48,8 +49,8 @@ def is_enough(fit: Fit, *, known: bool) -> bool:
         return True
     if task.name == GET_STATE:
         return bool(
-            clause.marks & {"room", "all", "everywhere", "here", "part"}
-            or ("hint" in clause.marks and fit.roles)
+            clause.marks & _PLACES
+            or (fit.roles and any(hinted in fit.kind.tasks for hinted in clause.owners("hint")))
         )
     named = task.name in clause.owners("task") or bool(clause.marks & {"kind_hint", "hint", "room"})
     stray_word = all(
@@ -77,6 +78,9 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
     if clause.unknown or not fit.score or any(span.mended for span in spans):
         return True
     if fit.score == HINTED and not task.tells and (task.name in clause.owners("hint") or not clause.has_noun):
+        return True
+    bare = len(spans) == 1 and len(spans[0].word.split()) < 3  # "clean", "slow down"
+    if bare and not (known or clause.marks & _PLACES):
         return True
     if "degrees" in clause.marks and not (task.shifts or task.tells):  # "open it a little"
         return True

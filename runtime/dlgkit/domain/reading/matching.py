@@ -34,7 +34,8 @@ class Matcher:
 
     def match(self) -> Match:
         clause = self.clause
-        if "unrelated" in clause.marks or not (clause.actions or clause.targets or self.earlier):
+        unrelated = "unrelated" in clause.marks or ("told" in clause.marks and not clause.question)
+        if unrelated or not (clause.actions or clause.targets or self.earlier):
             return Match([])
         if problem := judging.obstacle(clause, self.line):
             return self._refusal(problem)
@@ -47,6 +48,8 @@ class Matcher:
                     break
                 return self._matched(found, pool, known=known, settled=settled)
             misfit = misfit or next((fit.misfit for fit, _ in found), None)
+            if misfit and settled:  # A value that "it" cannot take is not meant for another device.
+                break
         if misfit and not clause.unknown:
             return Match([], Problem("out_of_range", role=misfit))
         return self._refusal(judging.mismatch(clause, self.line, self._named()))
@@ -119,7 +122,23 @@ class Matcher:
         if sweeping and "all" in clause.marks:
             offers = [max(offers, key=lambda offer: sum(map(len, offer.groups)))]
         named = clause.has_noun or "kind_hint" in clause.marks or self.earlier is not None
-        return Match(offers, None, pool.loose or judging.is_doubtful(best, known=known), named and best.firm)
+        strays = "it" in clause.marks and not (known or clause.targets) and bool(self._last())
+        doubtful = pool.loose or strays or judging.is_doubtful(best, known=known) or self._is_rash(found)
+        return Match(offers, None, doubtful, named and best.firm)
+
+    def _is_rash(self, found: Found) -> bool:
+        """For a task that needs care: "door unlocked" may be a remark, and "the door" some other door."""
+        clause, (best, devices) = self.clause, found[0]
+        if not best.task.careful:
+            return False
+        if self.earlier is not None and not clause.has_noun:
+            return True
+        if self.earlier is None and not (
+            best.roles or clause.marks & {"task", "also", "verbs", "up", "down"}
+        ):
+            return True
+        pools = self.pools.of(clause.targets) if clause.has_noun and "name" not in clause.marks else ()
+        return any(not pool.loose and not devices.issuperset(pool.devices or ()) for pool in pools)
 
     def _offers(self, found: Found, *, settled: bool) -> list[Offer]:
         clause, inventory = self.clause, self.pools.inventory

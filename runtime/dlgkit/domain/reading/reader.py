@@ -39,12 +39,18 @@ class Reader:
     def position(self, line: str) -> int | None:
         return self._tagger.position(line) if len(line) <= LONGEST_REQUEST else None
 
-    def clauses(self, line: str) -> list[Clause]:
+    def matches(self, line: str, context: Context) -> list[Match]:
+        """One for each request. A "when", a "don't" or a "remind me" in one may reach over the others."""
+        found = [Matcher(line, clause, context, self._pools).match() for clause in self._clauses(line)]
+        if any(
+            not it.offers and (not it.problem or it.problem.cause in ("later", "negated")) for it in found
+        ):
+            return [match._replace(doubtful=bool(match.offers)) for match in found]
+        return found
+
+    def _clauses(self, line: str) -> list[Clause]:
         asked = line.rstrip().endswith("?")
         requests = requests_in(self.spans(line))
         if len(requests) > MOST_REQUESTS:
             requests = [[]]
         return [read_clause(spans, head_first=self._head_first, asked=asked) for spans in requests]
-
-    def match(self, line: str, clause: Clause, context: Context) -> Match:
-        return Matcher(line, clause, context, self._pools).match()

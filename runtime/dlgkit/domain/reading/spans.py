@@ -151,7 +151,8 @@ class Tagger:
 
 def _leaves_opening(span: Span) -> bool:
     polite = not span.senses or (
-        span.has("fillers", "to", "negations", "too", "questions") and not span.has("articles", "up")
+        span.has("fillers", "subjects", "to", "negations", "too", "questions")
+        and not span.has("articles", "up")
     )
     return (span.opening and polite) or span.has("and")
 
