@@ -51,3 +51,13 @@ def test_a_users_history_is_shown_and_erased(chat):
 )
 def test_a_wrong_command_is_explained(chat, line, message):
     assert message in chat(line)
+
+
+def test_reloading_keeps_what_was_attached_and_detached(chat):
+    output = chat("/attach kettle switch", "/detach fan", "/reload", "kettle on", "fan on")
+    assert "I've turned on the kettle. I found no device for “fan”" in output
+
+
+def test_dlg_test_lists_only_the_authors_subtasks():
+    output = CliRunner().invoke(dlg, ["test", "home"]).output
+    assert [line.split()[1] for line in output.splitlines() if line.startswith("proved")] == ["control,"]

@@ -107,7 +107,8 @@ def show_finding(finding: Finding) -> Finding:
     outcome = "FAILED" if finding.violation else "proved" if finding.proved else "unproved"
     place = finding.place
     name = f"{place.name} ({', '.join(place.slots)})" if place.parent else f"{place.name}, between its frames"
-    show_outcome(outcome, f"{name}: {finding.states:,} states{', cut short' * (outcome == 'unproved')}")
+    if outcome != "proved" or ":" not in finding.task:  # The frames for devices' roles are not the author's.
+        show_outcome(outcome, f"{name}: {finding.states:,} states{', cut short' * (outcome == 'unproved')}")
     return finding
 
 

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from dlgkit.cli.repl import commands
 from dlgkit.cli.repl.session import Session
 from dlgkit.cli.repl.slash import SlashCommand
 from dlgkit.cli.text import columns
@@ -49,6 +50,22 @@ def _attach(session: Session, rest: str) -> str:
 def _detach(session: Session, rest: str) -> str:
     _domain(session).detach(_one_device(rest, "detach"))
     return f"{rest} is detached. What was learned about it is kept."
+
+
+def _reload(session: Session, rest: str) -> str:
+    """Devices attached or detached by hand stay so, where the edited spec still has their kind and room."""
+    old = _domain(session)
+    shown = next(command for command in commands.COMMANDS if command.name == "reload").run(session, rest)
+    if new := session.bot.domain:
+        for name in (old.model.devices.keys() - old.devices.keys()) & new.devices.keys():
+            new.detach(name)
+        for name, device in old.devices.items():
+            if name not in old.model.devices and name not in new.devices:
+                try:
+                    new.attach(name, device.kind, device.room, device.synonyms)
+                except DomainError as error:
+                    shown = f"{name} is detached. {error}\n{shown}"
+    return shown
 
 
 def _user(session: Session, rest: str) -> str:
@@ -117,6 +134,7 @@ def _attachable(session: Session) -> Iterator[str]:
 
 
 COMMANDS = (
+    SlashCommand("reload", "Pick up an edited spec, and go on with the same devices", _reload),
     SlashCommand("devices", "Show the devices and their states", _devices),
     SlashCommand("attach", "Add a device", _attach, 'ID KIND [ROOM] ["NAME"...]', _attachable),
     SlashCommand("detach", "Take a device away", _detach, "ID", _present),
