@@ -77,7 +77,7 @@ def _answer_read_back(
         task.run.reject()
         if len(read) == 1:
             turn.say("my_mistake")
-    elif moved_on or (heard.answer and (disputed or not heard.hedged)):
+    elif moved_on or (heard.answer and not (heard.hedged or disputed)):
         turn.taken = True
         task.run.agree()
     elif restated or heard.answer:
