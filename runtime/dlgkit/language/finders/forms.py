@@ -51,7 +51,7 @@ class Forms:
     def _walk(self, node: _Node, line: Line, position: int, fields: Fields) -> Iterator[tuple[int, Fields]]:
         if node.final and fields:
             yield position, fields
-        if position == len(line):
+        if position == len(line.words):
             return
         # Punctuation after a figure ends a form ("for 2, March 5"), unless a year follows.
         cut = node is not self._root and not line.joined(position) and line.words[position - 1].isdecimal()

@@ -19,7 +19,11 @@ def find_patterns(scene: Scene) -> Iterator[Mention]:
         assert isinstance(slot.type, PatternType)
         regex, matched = re.compile(slot.type.regex), False
         expected = scene.expects(slot.name) or any(hit.cue.slot == slot.name for hit in scene.hits)
+        # Out of the blue, only a distinctive code counts, and that has a digit or an @.
+        in_play = expected or scene.taken or slot.name in scene.known or scene.situation.settling
         for start, end in _spans(line, _MOST_CHUNKS if expected else 2):
+            if not in_play and line.figures.isdisjoint(range(start, end)) and "@" not in line.text:
+                continue
             if option := _match(regex, line, start, end, exactly=slot.secret):
                 matched = True
                 if scene.taken and option.confidence == HIGH:  # it came with its task's phrase
@@ -64,7 +68,8 @@ def _match(regex: re.Pattern[str], line: Line, start: int, end: int, *, exactly:
 
 def _closed_up(line: Line, start: int, end: int) -> list[str]:
     """ "ab 12-34" and "one two three four", without the spaces. "Is 1234" is no code, though."""
-    if line.small[start] and len(line.words[start]) > 1 and end - start < len(line):
+    opens_small = line.small[start] and len(line.words[start]) > 1 and end - start < len(line)
+    if opens_small or line.figures.isdisjoint(range(start, end)):
         return []
     digits = {
         position: str(mark.number)
