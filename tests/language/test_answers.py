@@ -13,6 +13,9 @@ YES = """
     yes, I can't wait; it is; that is what I need; everything is correct; yes sir; I'm happy with that
     yes, thanks for making the change; yes, tell me if it has wifi; the details are correct
     confirm the booking; yes, please send it; that will be fine; yes, thank you very much
+    go straight ahead; you may proceed; I'm happy to go ahead; we are good to go; please carry on
+    yes, finalise the booking; sure, put it through; yes, thank you for all your help; yes, we would
+    you've got it all right; yes, continue; ok, many thanks
 """
 NO = """
     no; nope; nooo; no thanks; that is not right; wrong; that's incorrect; not quite; not really
@@ -32,6 +35,9 @@ NEITHER = """
     yes, in the morning; yes, Willow; I'm good; get it right; I want a good seat; ok but find another one
     yes, no wait; ok no wait; correct it; ok I'll think; I will confirm; confirm the price; make sure
     do it again; exactly what; yes twice; ok maybe not; yes, can you hurry?; yes I might; sure, after lunch
+    yes, continue the search; I'll continue later; not good to go; is it good to go?; right on time
+    yes, process the refund; set it up; thanks for your help; I'd like to proceed in May; I'm not ready
+    yes, and a carry on; it's the right day; I don't have a problem; don't make it happen
 """
 
 

@@ -90,7 +90,7 @@ def test_a_third_language_is_written(turkish):
 
 def test_portuguese_has_the_word_lists_of_english():
     missing = language_of(PIZZA).words.keys() - language_of(COMBOIO).words.keys()
-    assert missing <= {"minus", "negative_prefixes", "objects", "infinitives"}
+    assert missing <= {"minus", "negative_prefixes", "objects", "infinitives", "possessive_endings"}
 
 
 def test_a_spec_adds_to_a_word_list():

@@ -81,6 +81,9 @@ class Cues:
         for prefix in self._lexicon.language.words.get("negative_prefixes", ()):
             for name in filter(None, names):
                 self._add((fold(prefix) + name[0], *name[1:]), Cue(slot, "opposite"))
+        for name in names:
+            for opposite in set(self._lexicon.synonyms(name, "opposites")) - names:
+                self._add(opposite, Cue(slot, "opposite"))
 
     def _add(self, words: tuple[str, ...], cue: Cue) -> None:
         self._index.add(self._lexicon.stems(words), cue)

@@ -22,7 +22,7 @@ _MARKERS = (
     *("articles", "possessives", "pointers", "relatives", "and", "or", "but", "connectives"),
     *("bare_yes", "yes_fillers", "praise_leads", "thanks", "inabilities", "additions", "existence", "kinds"),
     *("change_links", "swap_links", "naming_links", "text_leads", "name_leads", "name_particles"),
-    *("increase_leads", "increases", "value_inquiries", "other_row"),
+    *("increase_leads", "increases", "value_inquiries", "indirect_questions", "other_row"),
     *("idioms", "infinitives", "limits", "conclusions", "respectively", "short_answers", "past_leads"),
     *("questions", "inquiries", "inner_inquiries", "requests", "availability", "wishes"),
     *("plus_one", "approximations", "units", "currencies", "cents", "range_starts", "range_links"),
@@ -87,7 +87,7 @@ class Lexicon:
         self.worth_mending = {word for role in _WORTH_MENDING for word in self._words.get(role, ())}
         self.worth_mending |= {word for word in self._words["approvals"] if len(word) >= _SHORTEST_MENDED_YES}
         self._alike: dict[tuple[str, tuple[str, ...]], list[tuple[str, ...]]] = {}
-        for role in ("synonyms", "abbreviations", "place_cues", "date_cues"):
+        for role in ("synonyms", "opposites", "abbreviations", "place_cues", "date_cues"):
             for entry in language.words.get(role, ()):
                 group = [words_of(phrase) for phrase in entry.split("|")]
                 for words in group:

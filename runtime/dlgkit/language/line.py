@@ -67,6 +67,11 @@ class Line:
         word = self.source(position, position + 1)
         return word[0].isupper() and not word.isupper() and position not in self.act_at
 
+    def names_owner(self, position: int) -> bool:
+        """ "Ana's", but not "it's"."""
+        endings = tuple(self.lexicon.language.words.get("possessive_endings", ()))
+        return not self.small[position] and self.source(position, position + 1).endswith(endings)
+
     def gap_after(self, position: int) -> str:
         following = self.tokens[position + 1].start if position + 1 < len(self) else None
         return self.text[self.tokens[position].end : following]
@@ -83,7 +88,7 @@ class Line:
 
     def joined(self, position: int) -> bool:
         """Whether there is a token here, in the same clause as the one before."""
-        return 0 < position < len(self) and self.clauses[position].start < position
+        return 0 < position < len(self.tokens) and self.clauses[position].start < position
 
     def linked(self, end: int, start: int, *roles: str) -> bool:
         """Whether just a dash, or a phrase of these lists, lies between two spans."""

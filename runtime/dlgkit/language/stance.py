@@ -68,8 +68,10 @@ def _is_topic(scene: Scene, mention: Mention) -> bool:
 def _asks_about_switch(scene: Scene, mention: Mention) -> bool:
     """ "Is there parking?" asks; "is there one with parking?" wishes."""
     line = scene.line
-    if not _is(scene, mention, YesNoType) or not line.is_question(mention.start):
+    if not _is(scene, mention, YesNoType):
         return False
+    if not line.is_question(mention.start):
+        return line.follows("indirect_questions", mention.start)
     return not any(line.starts("wishes", position) for position in line.before(mention.start, 2 * _REACH))
 
 
@@ -134,6 +136,8 @@ def _turns_down(scene: Scene, act: Act, mention: Mention) -> bool:
     """A bare "no" is told from a negation by its value: "no Friday" corrects Monday, and rejects Friday."""
     if scene.line.starts("inabilities", act.start) and scene.unexplained(range(act.end, mention.start)):
         return not _is_faulty(scene, mention)
+    if "any_of" in act.roles:  # "I don't have any pets", but not "I don't have any plans on Friday"
+        return _is(scene, mention, ManyType, YesNoType)
     if "no" not in act.roles or _is(scene, mention, ManyType, YesNoType):
         return True
     if not all(scene.line.small[act.end : mention.start]):

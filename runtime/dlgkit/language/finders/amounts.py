@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from dlgkit.language.cues import Cue
+from dlgkit.language.lexicon import Lexicon
 from dlgkit.language.line import Line, Mark
 from dlgkit.language.mentions import HIGH, LOW, MEDIUM, Mention, Needs, Option, Scene
 from dlgkit.language.numbers import Number
@@ -22,6 +24,7 @@ def find_amounts(scene: Scene, things: Mapping[int, int]) -> Iterator[Mention]:
             context = _Context(scene, reading, things)
             if options := {slot.name: option for slot in slots if (option := context.option(slot))}:
                 yield Mention(reading.start, reading.end, options)
+        yield from _weeks_as_days(scene, number)
     for start, marks in enumerate(line.marks):
         if mark := marks.get("loose_numbers"):
             context = _Context(scene, Number(mark.number, start, mark.end), things)
@@ -31,6 +34,26 @@ def find_amounts(scene: Scene, things: Mapping[int, int]) -> Iterator[Mention]:
                 yield Mention(start, mark.end, options)
         elif (mark := marks.get("counts")) and line.joined(mark.end):
             yield from _counted_by_article(scene, start, mark)
+            yield from _weeks_as_days(scene, Number(mark.number, start, mark.end))
+
+
+def _weeks_as_days(scene: Scene, count: Number) -> Iterator[Mention]:
+    """ "Two weeks" is 14 to a slot that counts days or nights."""
+    line = scene.line
+    unit = line.marks[count.end].get("day_units")
+    if unit is None or unit.number == 1 or count.ordinal or line.starts("shifts", unit.end):
+        return
+    needs = Needs(not line.follows("durations", count.start))
+    for slot in scene.slots_of(NumberType):
+        if _counts_days(line.lexicon, slot):
+            days = fit(slot, count.value * unit.number)
+            yield Mention(count.start, unit.end, {slot.name: Option(days, MEDIUM, needs)})
+
+
+def _counts_days(lexicon: Lexicon, slot: Slot) -> bool:
+    words = words_of(" ".join([slot.label, *slot.cues]))
+    alike = [" ".join(other) for word in words for other in lexicon.synonyms((word,))]
+    return any(("day_units", 1) in lexicon.markers.get(word) for word in (*words, *alike))
 
 
 def _counted_by_article(scene: Scene, start: int, article: Mark) -> Iterator[Mention]:
@@ -100,15 +123,16 @@ class _Context:
             return (
                 Option(value, MEDIUM, Needs.INVITATION) if counted or number.end == len(line) <= 2 else None
             )
+        corrected = counted and self._scene.does(number.start - 1, "corrections")  # "make that one seat"
+        if pronoun and line.follows("pointers", number.start) and not corrected:
+            return None
         if isinstance(old := self._scene.known.get(slot.name), int | float) and self._adds_to(slot):
             return Option(fit(slot, old + number.value), MEDIUM, Needs.INVITATION)
         if line.follows("plus_one", number.start):
             return Option(fit(slot, number.value + 1), LOW, Needs.INVITATION)
-        if pronoun and line.follows("pointers", number.start):
-            return None
         if counted:
             return Option(value)
-        if self._inside_code():
+        if self._inside_code() or self._counted_before(slot):
             return None
         if (unit := self._unit()) is not None:
             return self._measure(slot, value, unit)
@@ -125,6 +149,15 @@ class _Context:
     def _counts(self, position: int, slot: Slot) -> bool:
         hits = self._scene.hits_from.get(position, ())
         return any(hit.cue.slot == slot.name and hit.cue.kind != "before" for hit in hits)
+
+    def _counted_before(self, slot: Slot) -> bool:
+        """The 2 of "a room for 2" counts no rooms, unless "for" is their cue."""
+        line, start, hits_to = self._line, self._number.start, self._scene.hits_to
+        link = line.marks_ending[start].get("durations")
+        if link is None or any(hit.cue.slot == slot.name for hit in hits_to.get(start, ())):
+            return False
+        nouns = (hit for hit in hits_to.get(link, ()) if hit.cue == Cue(slot.name, "after"))
+        return any(at in line.figures for noun in nouns for at in line.before(noun.start, 2))
 
     def _inside_code(self) -> bool:
         """The digits of "AB12" and "12B" count nothing. Those of "x2" and "2kg" do."""
@@ -205,6 +238,7 @@ class _Context:
             and scene.unexplained([end])
         )
         stray = value is None and start - 1 not in scene.taken  # after a task's phrase, it was meant
+        stray = stray or bool(unknown_noun and _counts_days(line.lexicon, slot))  # "4 people"
         return Option(value, MEDIUM if unknown_noun else HIGH, Needs(stray or named))
 
     def _is_hour(self) -> bool:

@@ -48,10 +48,16 @@ def _before(scene: Scene, mention: Mention, spent: set[int]) -> list[tuple[CueHi
         for hit in scene.hits_to.get(position + 1, ()):
             if hit.cue.slot in mention.options and position not in spent and position not in scene.taken:
                 found.append((hit, _score_before(scene, mention, hit, distance, touching)))
-        filler = any(line.starts(role, position) for role in ("articles", "possessives", "approximations"))
-        touching = touching and (filler or scene.does(position, "only", "neutral"))
+        touching = touching and _is_filler(scene, position)
         distance += 0.1 if line.small[position] else 0.5
     return [(hit, score) for hit, score in found if score > 0]
+
+
+def _is_filler(scene: Scene, position: int) -> bool:
+    """A cue still touches its value across such a word: "to the bank", "to Ana's savings"."""
+    line = scene.line
+    determines = any(line.starts(role, position) for role in ("articles", "possessives", "approximations"))
+    return determines or scene.does(position, "only", "neutral") or line.names_owner(position)
 
 
 def _score_before(scene: Scene, mention: Mention, hit: CueHit, distance: float, touching: bool) -> float:
@@ -104,9 +110,16 @@ def _after(scene: Scene, mention: Mention) -> list[tuple[CueHit, float]]:
             between = position - mention.end
             if not between and hit.cue.kind in _TOUCHING_AFTER:
                 found.append((hit, _TOUCHING_AFTER[hit.cue.kind]))
-            elif not any(_competes(scene, at, mention) for at in range(hit.end, hit.end + 4)):
+            elif not _leads_on(scene, hit, mention):
                 found.append((hit, (8.5 if hit.cue.kind in ("after", "name") else 6) - between / 2))
     return found
+
+
+def _leads_on(scene: Scene, hit: CueHit, mention: Mention) -> bool:
+    """Whether a cue belongs to the next value, as the "rooms" of "2 big rooms for 5" does not."""
+    if hit.cue.kind == "after" and scene.line.starts("durations", hit.end):
+        return False
+    return any(_competes(scene, at, mention) for at in range(hit.end, hit.end + 4))
 
 
 def spend_cues(scene: Scene, mention: Mention, scores: dict[str, float], spent: set[int]) -> None:
