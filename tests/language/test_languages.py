@@ -67,16 +67,12 @@ LINES = """
 def turkish(tmp_path_factory):
     folder = tmp_path_factory.mktemp("turkish")
     phrases = {**language_of(PIZZA).phrases, **PHRASES}
-    styles = re.findall(r"^style .*", "\n".join(path.read_text("utf-8") for path in english_files()), re.M)
+    english = (resources.files("dlgkit_dsl") / "grammars" / "en.dlg").read_text("utf-8")
+    styles = re.findall(r"^style .*", english, re.M)
     lines = [f'phrase {name}: "{text}"' for name, text in phrases.items()]
     (folder / "tr.dlg").write_text("\n".join([*styles, *lines, WORDS]), encoding="utf-8")
     (folder / "pide.dlg").write_text(SPEC, encoding="utf-8")
     return load_spec(folder / "pide.dlg")
-
-
-def english_files():
-    grammars = resources.files("dlgkit_dsl") / "grammars"
-    return [path for path in (grammars / "en.dlg", grammars / "en" / "replies.dlg") if path.is_file()]
 
 
 @pytest.mark.parametrize(("asking", "line", "heard"), cases(LINES))
