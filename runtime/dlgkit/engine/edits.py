@@ -143,11 +143,12 @@ def call_failed(state: State) -> None:
 
 
 def review(state: State) -> None:
-    if len(state.task.conditional_slots) or len(state.task.conditional_nodes):
-        test_conditions(state)
+    """Test every `when` again. Those of slots are on values alone, so only a change of facts moves them."""
+    review_slots(state)
+    review_parts(state)
 
 
-def test_conditions(state: State) -> None:
+def review_slots(state: State) -> None:
     root = state.task.nodes[0]
     for slot in state.task.conditional_slots:
         wanted = state.said[slot.index] != 0 or holds(state, root, slot.when)
@@ -155,6 +156,9 @@ def test_conditions(state: State) -> None:
             for frame in slot.frames:
                 reopen(state, frame)
         state.wanted[slot.index] = wanted
+
+
+def review_parts(state: State) -> None:
     for node in state.task.conditional_nodes:
         skipped = not holds(state, state.task.nodes[node.parent], node.when)
         if skipped != (state.skipped[node.index] != 0):

@@ -24,7 +24,7 @@ JITTED = (
 SOURCES = (*JITTED, codes, structure, lab, packing, pointers)
 
 NOT_INLINED = (
-    *(signals.run, signals.progress, edits.undo, edits.empty, edits.test_conditions),
+    *(signals.run, signals.progress, edits.undo, edits.empty, edits.review_slots, edits.review_parts),
     *(user.utter, user.speak_first),
     *(menu.fallback_choice, menu.is_legal, menu.sift, hsmq.decide, hsmq.learn, actor_critic.learn),
     *(critic.add_equations, critic.appraise_ending, critic.review_endings),

@@ -50,7 +50,7 @@ def settle(lab: Lab, node: Node) -> None:
     conclude(lab, node, lab.ending == k.GAVE_UP or state.done[node.index] != 0)
     if node.parent == c.NONE and lab.ending == k.UNDER_WAY:
         lab.ending = k.COMPLETED
-    edits.review(state)
+    edits.review_parts(state)
 
 
 def decide(lab: Lab, node: Node) -> int:
@@ -84,8 +84,9 @@ def respond(lab: Lab, act: int) -> None:
         lab.ending = k.COMPLETED
     if lab.user.failures >= lab.user.patience:
         lab.ending = k.GAVE_UP
-    user.reveal(lab)
-    edits.review(state)
+    if user.reveal(lab):
+        edits.review_slots(state)
+    edits.review_parts(state)
 
 
 def account(lab: Lab, node: Node, choice: Choice, act: int) -> None:

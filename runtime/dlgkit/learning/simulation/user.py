@@ -142,9 +142,10 @@ def look_up(lab: Lab, query: Node) -> None:
     edits.found(lab.state, query, rows)
 
 
-def reveal(lab: Lab) -> None:
-    """Show the engine the facts whose slots are filled and whose calls are done."""
+def reveal(lab: Lab) -> bool:
+    """Show the engine the facts whose slots are filled and whose calls are done. True if any changed."""
     state, user = lab.state, lab.user
+    changed = False
     for fact in range(len(user.veils)):
         veil = user.veils[fact]
         hidden = False
@@ -152,7 +153,10 @@ def reveal(lab: Lab) -> None:
             hidden |= state.status[slot] == c.EMPTY
         for call in veil.calls:
             hidden |= state.done[call] == 0
-        state.facts[fact] = veil.blank if hidden else user.goals[user.goal].facts[fact]
+        bit = veil.blank if hidden else user.goals[user.goal].facts[fact]
+        changed |= bit != state.facts[fact]
+        state.facts[fact] = bit
+    return changed
 
 
 def arrive(lab: Lab) -> None:
