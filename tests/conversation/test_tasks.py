@@ -50,6 +50,11 @@ def test_the_opening_says_what_can_be_asked_for(salon):
     assert "“voucher”" in salon.last
 
 
+def test_an_opening_names_only_some_of_many_tasks(ring):
+    desk = ring("".join(f'subtask desk{n}\n  on "desk {n}"\n  say "Here."\n' for n in range(12)))
+    assert (desk.last.count("“"), len(desk.chat.reply.choices)) == (8, 12)
+
+
 def test_the_line_that_starts_a_task_fills_it(salon):
     assert salon.say("an appointment for 3 people").values == {"clients": 3}
 

@@ -140,7 +140,7 @@ def add_hint(turn: Turn) -> None:
     question, wording = turn.question, turn.kit.wording
     assert question
     if question.kind in (Asks.TASK, Asks.ANYTHING_ELSE):
-        turn.say("hint_choices", choices=wording.either(map(wording.quoted, question.answers)))
+        turn.lines.append(turn.kit.prompts.some_of([wording.quoted(it) for it in question.answers]))
     elif question.wants_yes_or_no:
         turn.say("hint_yes_no")
     elif question.asking:

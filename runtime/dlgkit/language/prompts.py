@@ -76,6 +76,10 @@ class Prompts:
         hints = [self._how_to_answer(slot, now), self._wording.sentence("hint_any") if slot.allow_any else ""]
         return " ".join(filter(None, hints))
 
+    def some_of(self, choices: Sequence[str]) -> str:
+        name = "hint_choices" if len(choices) <= MOST_CHOICES_SAID else "hint_some_choices"
+        return self._wording.sentence(name, choices=self._wording.either(choices[:MOST_CHOICES_SAID]))
+
     def limits(self, slot: Slot, now: dt.datetime) -> str:
         """Why a value was not taken."""
         ends: tuple[object, ...] = ()
@@ -121,8 +125,7 @@ class Prompts:
         if isinstance(slot.type, YesNoType | RowType):
             return wording.sentence("hint_row" if isinstance(slot.type, RowType) else "hint_yes_no")
         if choices := self.choices(slot):
-            name = "hint_choices" if len(choices) <= MOST_CHOICES_SAID else "hint_some_choices"
-            return wording.sentence(name, choices=wording.either(choices[:MOST_CHOICES_SAID]))
+            return self.some_of(choices)
         if getattr(slot.type, "low", None) is not None or getattr(slot.type, "earliest", None) is not None:
             return self.limits(slot, now)
         example = self.example(slot, now)
