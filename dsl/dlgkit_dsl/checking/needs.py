@@ -9,7 +9,6 @@ from dlgkit_dsl.diagnostics import Label, Problems
 from dlgkit_dsl.model.expressions import HookResult, SlotValue
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Call, Confirm, Frame, Part, Query, Say, Subtask
-from dlgkit_dsl.model.types import RowType
 
 Need = tuple[str, str]
 """The keyword of the part that would give it, and the slot, table or function."""
@@ -23,7 +22,7 @@ def with_implied_queries(spec: Spec) -> dict[str, Subtask]:
 
     def parts(subtask: Subtask) -> Iterator[Part]:
         for part in subtask.parts:
-            if (table := _offered_table(part, spec)) and table not in queried:
+            if (table := spec.offered_table(part)) and table not in queried:
                 yield Query(table, (), name=f"{part.name}:{table}", when=part.when, span=part.span)
             yield part
 
@@ -61,7 +60,7 @@ def _gives(part: Part) -> list[Need]:
 
 
 def _needs(part: Part, spec: Spec) -> Iterator[tuple[Need, Part | SlotValue | HookResult]]:
-    if table := _offered_table(part, spec):
+    if table := spec.offered_table(part):
         yield ("query", table), part
     used = [SlotValue(slot, span=part.span) for slot in part.by] if isinstance(part, Query) else []
     for piece in part.text.pieces if isinstance(part, Say | Confirm) else used:
@@ -71,11 +70,6 @@ def _needs(part: Part, spec: Spec) -> Iterator[tuple[Need, Part | SlotValue | Ho
             spec.slots[piece.slot].keep or spec.slots[piece.slot].default
         ):
             yield ("collect", piece.slot), piece
-
-
-def _offered_table(part: Part, spec: Spec) -> str | None:
-    slot_type = spec.slots[part.slots[0]].type if isinstance(part, Frame) else None
-    return slot_type.table if isinstance(slot_type, RowType) else None
 
 
 def _in_fixed_order(one: Visit, other: Visit) -> bool:

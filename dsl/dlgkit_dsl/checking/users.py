@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterable
 
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.diagnostics import Problems
-from dlgkit_dsl.model.spec import User
+from dlgkit_dsl.model.spec import RATES, User
 from dlgkit_dsl.syntax.trees import Node, Word, number_of
-
-RATES = ("obey", "extra", "error", "corrects", "notices")
 
 
 def read_users(names: Names) -> tuple[User, ...]:

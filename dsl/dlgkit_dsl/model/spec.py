@@ -1,6 +1,6 @@
 """A whole spec, checked: every name in it refers to something."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +10,7 @@ from dlgkit_dsl.domain.model import DomainModel
 from dlgkit_dsl.model.expressions import Constant, Expression, Template
 from dlgkit_dsl.model.source import Node
 from dlgkit_dsl.model.subtasks import Do, Frame, Part, RewardClause, Subtask
-from dlgkit_dsl.model.types import Row, SlotType
+from dlgkit_dsl.model.types import ManyType, Row, RowType, SlotType, Value
 
 
 @frozen
@@ -28,6 +28,11 @@ class Slot(Node):
     when: Expression | None = None
     keep: bool = False
     secret: bool = False
+
+    @property
+    def default_value(self) -> Value | None:
+        value = self.default.value if self.default else None
+        return [value] if isinstance(self.type, ManyType) and isinstance(value, str) else value
 
 
 @frozen
@@ -52,6 +57,9 @@ class Language:
     name: str
     phrases: Mapping[str, str]
     words: Mapping[str, tuple[str, ...]]
+
+
+RATES = ("obey", "extra", "error", "corrects", "notices")
 
 
 @frozen
@@ -115,6 +123,13 @@ class Spec:
             yield part
             if isinstance(part, Do):
                 yield from self.parts_under(part.subtask)
+
+    def offered_table(self, part: Part | None) -> str | None:
+        kind = self.slots[part.slots[0]].type if isinstance(part, Frame) else None
+        return kind.table if isinstance(kind, RowType) else None
+
+    def defaults_of(self, slots: Iterable[str]) -> dict[str, Value]:
+        return {name: value for name in slots if (value := self.slots[name].default_value) is not None}
 
     def slots_under(self, subtask: str) -> tuple[str, ...]:
         frames = (part for part in self.parts_under(subtask) if isinstance(part, Frame))

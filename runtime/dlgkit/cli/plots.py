@@ -9,6 +9,7 @@ import click
 from dlgkit.cli.curves import by_task
 from dlgkit.cli.extras import require_extra
 from dlgkit.learning import Point, Score
+from dlgkit.learning.scores import Z_95
 from dlgkit_dsl.errors import DlgError
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ MEASURES = {
     "turns": "Turns that the user hears",
     "success": "Success, %",
 }
-Z_95 = 1.96
 OURS, OTHERS = "tab:blue", "dimgray"
 
 

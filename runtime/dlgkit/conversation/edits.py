@@ -1,13 +1,14 @@
 """Applying a line's values to a task: new ones, corrections, rejections and edits of lists."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
-from dlgkit.conversation.agenda import values_for
 from dlgkit.conversation.task import Task
 from dlgkit.conversation.turn import Turn
 from dlgkit.conversation.validity import broken_checks
 from dlgkit.hierarchy import Status
 from dlgkit.language.understanding import Understanding
+from dlgkit.language.wording import Values
+from dlgkit_dsl.model.spec import Check
 from dlgkit_dsl.model.types import Value, YesNoType
 
 MEDIUM_FROM = 0.5
@@ -64,23 +65,22 @@ def _pass_checks(turn: Turn, task: Task, changes: Mapping[str, Value | None]) ->
     while turn.kit.spec.checks:
         merged = turn.state.kept | task.values | allowed
         values = {slot: value for slot, value in merged.items() if value is not None}
-        blamed = (
-            (check, culprits[-1])
-            for check, slots in broken_checks(turn.kit.spec, values, task.results)
-            if (
-                culprits := list(
-                    values_for(task.slots, {slot: values[slot] for slot in slots if slot in allowed})
-                )
-            )
-        )
-        check, culprit = next(blamed, (None, ""))
-        if check is None:
+        blame = _blame(turn, task, values, allowed)
+        if blame is None:
             break
+        check, culprit = blame
         message = turn.kit.wording.render(check.message, values, task.results, turn.now)
         if message not in turn.lines:
             turn.lines.append(message)
         del allowed[culprit]
     return allowed
+
+
+def _blame(turn: Turn, task: Task, values: Values, changed: Container[str]) -> tuple[Check, str] | None:
+    for check, slots in broken_checks(turn.kit.spec, values, task.results):
+        if culprits := [slot for slot in task.slots if slot in slots and slot in changed]:
+            return check, culprits[-1]
+    return None
 
 
 def _fill(turn: Turn, task: Task, name: str, value: Value, heard: Understanding) -> None:

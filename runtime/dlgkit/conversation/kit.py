@@ -12,7 +12,7 @@ from dlgkit.language.listener import Listener
 from dlgkit.language.prompts import Prompts
 from dlgkit.language.wording import Wording
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.types import ManyType, Row, Value
+from dlgkit_dsl.model.types import Row, Value
 from dlgkit_dsl.values import rows_matching
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Kit:
         self.slots_of = {root: spec.slots_under(root) for root in spec.roots}
         self.branches = {root: branch_slots(spec, root) for root in spec.roots}
         self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
-        self.defaults = _defaults(spec)
+        self.defaults = {root: spec.defaults_of(slots) for root, slots in self.slots_of.items()}
         self._given_hooks = hooks
         self._cached_scan: Callable[..., list[Row]] = lru_cache(maxsize=256, typed=True)(self._scan)
         self.domain = self._open_domain(store)
@@ -58,12 +58,3 @@ class Kit:
         from dlgkit.domain import Domain
 
         return Domain(self.spec, hooks=self._functions, store=store)
-
-
-def _defaults(spec: Spec) -> dict[str, Value]:
-    defaults: dict[str, Value] = {}
-    for slot in spec.slots.values():
-        if slot.default and (value := slot.default.value) is not None:
-            listed = isinstance(slot.type, ManyType) and isinstance(value, str)
-            defaults[slot.name] = [str(value)] if listed else value
-    return defaults

@@ -46,9 +46,7 @@ class Task:
     @property
     def values(self) -> dict[str, Value]:
         """What the user said, and defaults for the rest."""
-        if not self.kit.defaults:
-            return self.said
-        return {slot: value for slot, value in self.kit.defaults.items() if slot in self.slots} | self.said
+        return self.kit.defaults[self.name] | self.said
 
     def fill(self, slot: str, value: Value, status: Status) -> None:
         self.said[slot] = value

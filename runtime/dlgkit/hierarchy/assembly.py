@@ -80,8 +80,7 @@ class Assembler:
         task = self._task(tuple(self._node(place) for place in outline.places), fallback)
         facts = tuple(self.translator.facts)
         used = [*outline.slots, *(name for fact in facts for name in slots_in(fact))]
-        given = {name: spec.slots[name].default for name in used}
-        defaults = {name: it.value for name, it in given.items() if it and it.value is not None}
+        defaults = spec.defaults_of(used)
         return CompiledTask(
             name=outline.places[0].name,
             task=task,
@@ -137,7 +136,7 @@ class Assembler:
 
     def _node(self, place: Place) -> Node:
         part, outline = place.part, self.outline
-        table = part.table if isinstance(part, m.Query) else ordering.offered_table(outline, place)
+        table = part.table if isinstance(part, m.Query) else outline.spec.offered_table(part)
         spoken = [name for name in place.slots if place.kind != c.GO_AHEAD or not self.slots[name].secret]
         node = Node(
             index=place.index,

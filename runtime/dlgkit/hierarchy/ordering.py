@@ -5,23 +5,15 @@ from graphlib import CycleError, TopologicalSorter
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy.errors import refusal
 from dlgkit.hierarchy.outline import Outline, Place
-from dlgkit_dsl.model.subtasks import Call, Frame, Query
-from dlgkit_dsl.model.types import RowType
+from dlgkit_dsl.model.subtasks import Call, Query
 from dlgkit_dsl.values import slots_in
 
 COMMITTING = (c.GO_AHEAD, c.CALL, c.SUGGEST, c.STOP)
 
 
-def offered_table(outline: Outline, place: Place) -> str | None:
-    if isinstance(place.part, Frame) and place.part.offer:
-        row = outline.spec.slots[place.slots[0]].type
-        return row.table if isinstance(row, RowType) else None
-    return None
-
-
 def feeding_queries(outline: Outline, offer: Place) -> list[Place]:
     """The queries whose rows an offer shows: the last one written before it, or else any."""
-    table = offered_table(outline, offer)
+    table = outline.spec.offered_table(offer.part)
     if table is None:
         return []
     queries = [it for it in outline.places if isinstance(it.part, Query) and it.part.table == table]

@@ -8,6 +8,7 @@ from attrs import frozen
 from dlgkit.engine import codes as c
 from dlgkit.learning.simulation import lab as k
 
+Z_95 = 1.96
 MEASURES = {"actions": k.ACTIONS, "turns": k.TURNS, "reward": k.REWARD, "success": k.SUCCESS}
 ENDINGS = {"completed": k.COMPLETED, "gave_up": k.GAVE_UP, "stuck": k.STUCK, "cut_short": k.CUT_SHORT}
 ACTS = {

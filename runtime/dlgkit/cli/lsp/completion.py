@@ -9,8 +9,8 @@ from dlgkit_dsl.checking.observables import COUNTED, SIGNALS, STATUSES, Scope, U
 from dlgkit_dsl.checking.references import bare_name
 from dlgkit_dsl.checking.sources import built_in_names
 from dlgkit_dsl.checking.tuning import ACTS
-from dlgkit_dsl.checking.users import RATES
 from dlgkit_dsl.diagnostics import Problems
+from dlgkit_dsl.model.spec import RATES
 from dlgkit_dsl.model.types import RowType
 from dlgkit_dsl.syntax.automaton import Automaton
 from dlgkit_dsl.syntax.complaints import keywords_among

@@ -8,14 +8,14 @@ from attrs import frozen
 
 from dlgkit.learning.estimates import Floats
 from dlgkit.learning.fit.evidence import Exchange, gather
-from dlgkit.learning.fit.likelihood import RATES, Likelihood
-from dlgkit_dsl.model.spec import Spec
+from dlgkit.learning.fit.likelihood import Likelihood
+from dlgkit.learning.scores import Z_95
+from dlgkit_dsl.model.spec import RATES, Spec
 
 WIDEST_INTERVAL = 0.1
 """A rate whose interval is wider is not given: the logs hold too little on it."""
 DECISIVE = 5.0
 """The lead in log-likelihood that settles whether confidence is informative."""
-Z_95 = 1.96
 MOST_STEPS, NUDGE, SETTLED = 100, 1e-5, 1e-3
 
 

@@ -15,8 +15,8 @@ from dlgkit.engine import codes as c
 from dlgkit.learning.estimates import Floats
 from dlgkit.learning.fit.evidence import MOST_OTHERS, Evidence, Fate
 from dlgkit.learning.simulation.user import EVEN_TIERS, RIGHT_TIERS, WRONG_TIERS
+from dlgkit_dsl.model.spec import RATES
 
-RATES = ("obey", "extra", "error", "corrects", "notices")
 OBEY, EXTRA, ERROR, CORRECTS, NOTICES = range(len(RATES))
 
 LOST, CLEAN, REPLACED, JOINED = range(4)
