@@ -166,3 +166,20 @@ def test_the_caller_cannot_change_values_through_what_it_is_shown(ring):
     camp = ring(CAMPSITE).say("a stove")
     camp.values["hire"].append("yacht")
     assert camp.values["hire"] == ["stove"]
+
+
+@pytest.mark.parametrize("frames", ["collect floor, lift when handover is delivery", "collect floor, lift"])
+def test_a_branch_within_an_abandoned_branch_is_dropped_too(ring, frames):
+    source = f"""
+        slot handover: delivery | collection
+        slot floor: number
+          when handover is delivery
+        slot lift: yesno
+          when floor > 2
+        subtask order
+          collect handover
+          {frames}
+          call place
+    """
+    order = ring(source, place=lambda: None).say("delivery").answer("floor", "5").answer("lift", "no")
+    assert order.at_go_ahead().say("no, collection").values == {"handover": "collection"}

@@ -1,6 +1,6 @@
 """Which slots belong to a branch of a task, so that their values can be dropped when it is abandoned."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from dlgkit.language.wording import Results, Values
 from dlgkit_dsl.model.expressions import Expression, Observable
@@ -19,12 +19,19 @@ def branch_slots(spec: Spec, task: str) -> dict[str, list[Route]]:
     return {slot: found for slot, found in routes.items() if all(found) and not spec.slots[slot].keep}
 
 
-def is_needed(routes: list[Route], values: Values, results: Results) -> bool | None:
-    """None while a slot that decides it is empty, as when the user is in the middle of changing it."""
-    if any(all(holds(when, values, results) for when in route) for route in routes):
+def is_needed(routes: list[Route], values: Values, results: Results, abandoned: Set[str]) -> bool | None:
+    """None while a slot that decides it is empty, as when the user is in the middle of changing it.
+
+    The `abandoned` slots are empty too, but nobody is going to fill them.
+    """
+    failing = [[when for when in route if not holds(when, values, results)] for route in routes]
+    if not all(failing):
         return True
-    deciding = {slot for route in routes for when in route for slot in slots_in(when)}
-    return False if deciding <= values.keys() else None
+
+    def is_settled(when: Expression) -> bool:
+        return all(slot in values or slot in abandoned for slot in slots_in(when))
+
+    return False if all(any(map(is_settled, whens)) for whens in failing) else None
 
 
 def _routes(spec: Spec, subtask: str, above: Route) -> Iterator[tuple[str, Route]]:

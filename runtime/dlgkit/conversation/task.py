@@ -89,11 +89,15 @@ class Task:
 
     def _drop_abandoned(self, kept: dict[str, Value]) -> None:
         """An address given for a delivery must not outlive a change to collection."""
+        values = kept | self.values
+        abandoned: set[str] = set()
         for slot, routes in self.kit.branches[self.name].items():
-            needed = is_needed(routes, kept | self.values, self.results)
+            needed = is_needed(routes, values, self.results, abandoned)
             if needed and slot not in self.on_branch:
                 self.on_branch.append(slot)
             elif needed is False and slot in self.on_branch:
                 self.on_branch.remove(slot)
+                abandoned.add(slot)
                 if slot in self.said and slot not in self.spent:
                     self.reset(slot)
+                    values = kept | self.values
