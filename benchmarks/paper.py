@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from dlgkit.cli.arguments import bundled_examples
-from dlgkit.cli.text import columns
 from dlgkit.hierarchy import Hierarchy, compile_spec
+from dlgkit.inert_text import columns
 from dlgkit.learning import Score, evaluate, train
 from dlgkit_dsl import load_spec
 

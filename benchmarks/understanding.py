@@ -14,8 +14,8 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from dlgkit.language.listener import Listener
-from dlgkit.language.understanding import Situation
+from dlgkit.nlu.pipeline import Pipeline
+from dlgkit.nlu.understanding import DialogueContext
 from dlgkit_dsl import load_spec
 
 NOW = dt.datetime(2027, 6, 10, 9, 0)
@@ -67,15 +67,15 @@ def mistyped(name: str, draw: random.Random) -> str:
     return draw.choice([name[:at] + name[at + 1 :], name[:at] + name[at + 1] + name[at] + name[at + 2 :]])
 
 
-def listener_for(names: list[str]) -> Listener:
+def listener_for(names: list[str]) -> Pipeline:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "towns.csv").write_text("\n".join(["name", *names]), encoding="utf-8")
         Path(folder, "bench.dlg").write_text(SPEC, encoding="utf-8")
-        return Listener(load_spec(Path(folder, "bench.dlg")))
+        return Pipeline(load_spec(Path(folder, "bench.dlg")))
 
 
-def milliseconds(listener: Listener, line: str, asking: Iterable[str] = ("origin",)) -> float:
-    situation = Situation(NOW, tuple(asking))
+def milliseconds(listener: Pipeline, line: str, asking: Iterable[str] = ("origin",)) -> float:
+    situation = DialogueContext(NOW, tuple(asking))
     start = time.process_time()
     listener.understand(line, situation)
     return 1000 * (time.process_time() - start)
@@ -86,7 +86,7 @@ def report(title: str, times: list[float]) -> None:
     print(f"  {title:<32} median {statistics.median(times):.3f} ms, 99th percentile {slow:.3f} ms")
 
 
-def short_lines(count: int) -> Listener:
+def short_lines(count: int) -> Pipeline:
     draw = random.Random(count)
     names = towns(count, draw)
     listener = listener_for(names)
@@ -100,7 +100,7 @@ def short_lines(count: int) -> Listener:
     return listener
 
 
-def long_lines(listener: Listener) -> None:
+def long_lines(listener: Pipeline) -> None:
     draw = random.Random(1)
     kinds = {
         "sentences": lambda: draw.choice(LINES).format(*towns(2, draw)) + ". ",
@@ -120,7 +120,7 @@ def corpus(folder: Path) -> None:
     print(f"Turns in {folder}")
     for path in sorted(folder.glob("*.dlg")):
         spec = load_spec(path)
-        listener = Listener(spec)
+        listener = Pipeline(spec)
         turns = map(json.loads, path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines())
         report(path.stem, [milliseconds(listener, t["text"], spec.slots.keys() & t["asked"]) for t in turns])
 

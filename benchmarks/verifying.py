@@ -9,10 +9,10 @@ from pathlib import Path
 
 import click
 
+from dlgkit.analysis.verify import verify
 from dlgkit.cli.arguments import bundled_examples
 from dlgkit.hierarchy import compile_spec
 from dlgkit.learning import train
-from dlgkit.learning.verify import verify
 from dlgkit_dsl import load_spec
 from random_specs import random_spec
 

@@ -13,7 +13,7 @@ from dlgkit.conversation.errors import (
 from dlgkit.conversation.hearing import MAX_LINE
 from dlgkit.conversation.views import Reply, View
 from dlgkit.hierarchy import PolicyError
-from dlgkit.language.understanding import Understanding
+from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl import SpecError
 from dlgkit_dsl.errors import DlgError
 from dlgkit_dsl.model.types import ANY

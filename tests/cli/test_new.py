@@ -1,9 +1,9 @@
 import pytest
 from click.testing import CliRunner
 
+from dlgkit.analysis.checking import review
 from dlgkit.cli.arguments import bundled_examples
 from dlgkit.cli.main import dlg
-from dlgkit.cli.review import review
 from dlgkit_dsl import load_spec
 
 

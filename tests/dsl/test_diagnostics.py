@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from dlgkit.cli.review import review
+from dlgkit.analysis.checking import review
 from dlgkit_dsl import SpecError, load_spec
 from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.rendering import render

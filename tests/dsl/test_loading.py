@@ -20,27 +20,30 @@ from dlgkit_dsl.model.expressions import (
     SlotValue,
 )
 from dlgkit_dsl.model.subtasks import Query
-from dlgkit_dsl.model.types import ANY, Choice
+from dlgkit_dsl.model.types import ANY, EnumValue
 
 MAIN = 'subtask main\n  say "Hi"\n'
 VENUES = "Name,Price Range\nOlive,cheap\nBay,Cheap\nSalt,dear\n"
 
 
 def listing(*names):
-    return types.ListType(tuple(map(Choice, names)))
+    return types.ListType(tuple(map(EnumValue, names)))
 
 
 @pytest.mark.parametrize(
     ("written", "slot_type"),
     [
-        ('a | "New York" ("NYC")', types.ListType((Choice("a"), Choice("New York", ("NYC",))))),
+        ('a | "New York" ("NYC")', types.ListType((EnumValue("a"), EnumValue("New York", ("NYC",))))),
         ("10 | 12.5", listing("10", "12.5")),
         ("a |\n  # why\n\n  b", listing("a", "b")),
         ("text | voice", listing("text", "voice")),
         ("many | few | number", listing("many", "few", "number")),
-        ('date ("dates") | fig', types.ListType((Choice("date", ("dates",)), Choice("fig")))),
+        ('date ("dates") | fig', types.ListType((EnumValue("date", ("dates",)), EnumValue("fig")))),
         ("venues.price_range | free", listing("cheap", "dear", "free")),
-        ('DEAR ("posh") | venues.Price_Range', types.ListType((Choice("dear", ("posh",)), Choice("cheap")))),
+        (
+            'DEAR ("posh") | venues.Price_Range',
+            types.ListType((EnumValue("dear", ("posh",)), EnumValue("cheap"))),
+        ),
         ("many text | row", types.ManyType(listing("text", "row").choices)),
         ("many town", types.ManyType(listing("Leeds", "Ely").choices)),
         ("town", listing("Leeds", "Ely")),

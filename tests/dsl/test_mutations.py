@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
+from dlgkit.analysis.checking import review
 from dlgkit.cli.arguments import bundled_examples
-from dlgkit.cli.review import review
 from dlgkit_dsl import SpecError
 from dlgkit_dsl.rendering import render
 from dlgkit_dsl.syntax.formatting import format_text

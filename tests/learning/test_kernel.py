@@ -21,12 +21,12 @@ def hierarchy(request, tmp_path):
 
 
 def trajectories(backend, policy):
-    lab = simulator.testing_lab(policy, policy.hierarchy.spec.roots[0], seed=7)
-    lab.trail = array("q", [0] * 200)
-    play = backend(lab)
+    sim = simulator.testing_lab(policy, policy.hierarchy.spec.roots[0], seed=7)
+    sim.trail = array("q", [0] * 200)
+    play = backend(sim)
     for number in range(100):
         play(number, 1)
-        yield lab.trail.tolist(), lab.tally.tolist()
+        yield sim.trail.tolist(), sim.tally.tolist()
 
 
 def test_the_same_draws_give_the_same_trajectories(hierarchy):

@@ -4,7 +4,7 @@ import pytest
 
 from dlgkit.hierarchy import Policy
 from dlgkit.learning import evaluate
-from dlgkit.learning.simulation.lab import HSMQ
+from dlgkit.learning.simulation.simulation_state import HSMQ
 from dlgkit.learning.simulator import TRAINING, compiled, interpreted, new_lab, new_learner
 from dlgkit.learning.users import population
 from hierarchies import blank_policy, compile_text, get_value, set_value, trace
@@ -108,15 +108,15 @@ def test_each_reward_clause(tmp_path, clauses, expected):
     policy = blank_policy(
         compile_text(tmp_path, f"{GREETING}reward\n  {clauses}\n{PERFECT}", "a b"), method="paper"
     )
-    lab = learning_lab(policy)
-    rewards, playing = [], trace(lab, 0)
+    sim = learning_lab(policy)
+    rewards, playing = [], trace(sim, 0)
     for choices in SCRIPT:
         policy.values["main"][:] = blank_policy(policy.hierarchy, -1e9).values["main"]
         for smdp, action in zip(("main", "main.collect"), choices, strict=False):
             set_value(policy, smdp, action, 1e9)
-        before = lab.reward
+        before = sim.reward
         next(playing)
-        rewards.append(lab.reward - before)
+        rewards.append(sim.reward - before)
     assert rewards == pytest.approx(expected)
 
 

@@ -87,10 +87,10 @@ def test_it_is_never_worse_than_a_rule(tmp_path, seed):
 
 def test_a_struggling_user_is_moved_to_guided_questions_and_a_fluent_one_is_not():
     policy = train(example("adaptive")).policy
-    lab, styles = simulator.testing_lab(policy, "pickup", 0), ([], [])
+    sim, styles = simulator.testing_lab(policy, "pickup", 0), ([], [])
     for number in range(1000):
-        guided = [lab.user.style == 1 for _ in trace(lab, number) if lab.state.act <= PRESENT]
-        styles[lab.user.kind].append(guided)
+        guided = [sim.user.style == 1 for _ in trace(sim, number) if sim.state.act <= PRESENT]
+        styles[sim.user.kind].append(guided)
     fluent, struggling = styles
     assert not any(guided[0] for guided in fluent + struggling)
     assert sum(map(sum, fluent)) / sum(map(len, fluent)) < 0.15

@@ -21,11 +21,11 @@ def first_answers(tmp_path):
 
     def ask(people):
         hierarchy = compile_text(tmp_path, "subtask main\n  collect a, b, c\n" + people, "a b c")
-        lab = simulator.testing_lab(Policy.fallback(hierarchy), "main", 0)
+        sim = simulator.testing_lab(Policy.fallback(hierarchy), "main", 0)
         for number in range(PEOPLE):
-            next(trace(lab, number))
-            held = zip(lab.state.status, lab.user.wrong, strict=True)
-            yield "".join("+-"[wrong] if status else "." for status, wrong in held), lab.state.status[0]
+            next(trace(sim, number))
+            held = zip(sim.state.status, sim.user.wrong, strict=True)
+            yield "".join("+-"[wrong] if status else "." for status, wrong in held), sim.state.status[0]
 
     return ask
 

@@ -7,8 +7,8 @@ from dlgkit_dsl.checking.literals import time_of
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.diagnostics import Label
 from dlgkit_dsl.model.types import (
-    Choice,
     DateType,
+    EnumValue,
     ListType,
     ManyType,
     NumberType,
@@ -101,7 +101,7 @@ class TypeReader:
 
     def _list(self, items: list[Node]) -> ListType | None:
         """A value that is both written and in a table keeps the table's spelling, and its synonyms."""
-        choices: dict[str, Choice] = {}
+        choices: dict[str, EnumValue] = {}
         written: dict[str, Word] = {}
         for item in items:
             if item.data == "choice":
@@ -110,7 +110,7 @@ class TypeReader:
                 return None
         return ListType(tuple(choices.values()))
 
-    def _add_written(self, item: Node, choices: dict[str, Choice], written: dict[str, Word]) -> None:
+    def _add_written(self, item: Node, choices: dict[str, EnumValue], written: dict[str, Word]) -> None:
         word, synonyms = item.children
         name = text_of(word)
         key = spoken(name)
@@ -121,9 +121,9 @@ class TypeReader:
             self._problems.warn(word.span, f"`{name}` is in this list twice.", "Remove one.", label)
         known = choices.get(key)
         name, before = (known.name, known.synonyms) if known else (name, ())
-        choices[key] = Choice(name, before + texts_of(synonyms), span=word.span)
+        choices[key] = EnumValue(name, before + texts_of(synonyms), span=word.span)
 
-    def _add_column(self, item: Node, choices: dict[str, Choice]) -> bool:
+    def _add_column(self, item: Node, choices: dict[str, EnumValue]) -> bool:
         table, name = item.children
         if not (column := self._names.find("table", table) and self._names.column(table, name)):
             return False
@@ -135,5 +135,5 @@ class TypeReader:
                 name.span, f"The column `{column}` is empty.", "Fill it, or list the values."
             )
         for key, cell in reversed(cells.items()):
-            choices[key] = evolve(choices[key], name=cell) if key in choices else Choice(cell, span=span)
+            choices[key] = evolve(choices[key], name=cell) if key in choices else EnumValue(cell, span=span)
         return bool(cells)

@@ -6,7 +6,7 @@ from dlgkit_dsl.domain.model import DomainModel, Quantity, Range
 from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.subtasks import Frame, Subtask
-from dlgkit_dsl.model.types import Choice, ListType
+from dlgkit_dsl.model.types import EnumValue, ListType
 
 
 def role_frames(model: DomainModel) -> tuple[Sequence[Slot], Sequence[Subtask]]:
@@ -30,5 +30,5 @@ def _slot(role: Quantity) -> Slot:
 def _as_spoken(role: Quantity) -> Range:
     """A list's values go by their labels, since a frame shows and reads them in the user's language."""
     if isinstance(role.type, ListType):
-        return ListType(tuple(Choice(words.label) for words in role.values.values()))
+        return ListType(tuple(EnumValue(words.label) for words in role.values.values()))
     return role.type

@@ -26,7 +26,7 @@ Value = str | int | float | bool | dt.date | dt.time | list[str] | Row | Indiffe
 
 
 @frozen
-class Choice(Node):
+class EnumValue(Node):
     name: str
     """The value in Python, as the author or the table wrote it."""
     synonyms: tuple[str, ...] = ()
@@ -34,13 +34,13 @@ class Choice(Node):
 
 @frozen(cache_hash=True)
 class ListType:
-    choices: tuple[Choice, ...]
+    choices: tuple[EnumValue, ...]
     """Values from table columns are already among them, each once."""
 
 
 @frozen(cache_hash=True)
 class ManyType:
-    choices: tuple[Choice, ...]
+    choices: tuple[EnumValue, ...]
 
 
 @frozen

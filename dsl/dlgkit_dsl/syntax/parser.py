@@ -54,7 +54,7 @@ def _parse_declaration(declaration: Line, problems: Problems) -> Node | None:
 
 def _recover(declaration: Line, words: list[Word], too_deep: bool, problems: Problems) -> bool:
     """Report the last of these words and drop its line. False if that was the declaration's own."""
-    from dlgkit_dsl.syntax.complaints import complain
+    from dlgkit_dsl.syntax.errors import complain
 
     before = Automaton()  # The failed one may have reduced some choices away.
     before.run(words[:-1])

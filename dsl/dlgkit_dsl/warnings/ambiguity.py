@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dlgkit_dsl.diagnostics import Label, Problems
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.subtasks import Subtask
-from dlgkit_dsl.model.types import Choice, DateType, ListType, ManyType, NumberType, PatternType, TimeType
+from dlgkit_dsl.model.types import DateType, EnumValue, ListType, ManyType, NumberType, PatternType, TimeType
 from dlgkit_dsl.values import spoken
 
 
@@ -19,7 +19,7 @@ def warn(spec: Spec, problems: Problems) -> None:
         _twin_slots([spec.slots[name] for name in spec.slots_under(root)], problems)
 
 
-def _shared_synonyms(choices: tuple[Choice, ...], problems: Problems) -> None:
+def _shared_synonyms(choices: tuple[EnumValue, ...], problems: Problems) -> None:
     described = [choice for choice in choices if choice.synonyms]
     owners = {spoken(choice.name): choice for choice in choices} if described else {}
     for choice in described:

@@ -6,10 +6,10 @@ from pathlib import Path
 from types import UnionType
 from typing import Any
 
+from dlgkit.analysis.fit.evidence import Exchange
 from dlgkit.conversation.record import FORMAT, VERSION
 from dlgkit.conversation.state import Asks
 from dlgkit.hierarchy import Status
-from dlgkit.learning.fit.evidence import Exchange
 from dlgkit_dsl.errors import DlgError
 
 MAX_RECORD = 10_000_000

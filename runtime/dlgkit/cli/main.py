@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from dlgkit.cli.text import inert
+from dlgkit.inert_text import inert
 from dlgkit_dsl.errors import DlgError
 
 COMMANDS = (

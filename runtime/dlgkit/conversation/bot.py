@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from dlgkit.conversation import hearing
 from dlgkit.conversation.chat import Checkpoint, Conversation
 from dlgkit.conversation.hooks import Function
-from dlgkit.conversation.kit import Kit
+from dlgkit.conversation.resources import BotResources
 from dlgkit.hierarchy import Hierarchy, Policy, PolicyError, cached_policy_path, compile_spec
-from dlgkit.language.understanding import Situation, Understanding
+from dlgkit.nlu.understanding import DialogueContext, Understanding
 from dlgkit_dsl import load_spec
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import Value
@@ -26,17 +26,17 @@ FilePath = str | os.PathLike[str]
 class Bot:
     """Made by `load`. One bot serves any number of conversations, on any threads."""
 
-    def __init__(self, kit: Kit) -> None:
-        self._kit = kit
+    def __init__(self, resources: BotResources) -> None:
+        self._resources = resources
 
     @property
     def spec(self) -> Spec:
-        return self._kit.spec
+        return self._resources.spec
 
     @property
     def domain(self) -> "Domain | None":
         """The Domain Knowledge Manager, if the spec has devices."""
-        return self._kit.domain
+        return self._resources.domain
 
     def start(
         self,
@@ -48,14 +48,14 @@ class Bot:
     ) -> Conversation:
         """Begin a conversation. `now` pins its clock, and `first` is a line that came before the opening."""
         self.check_hooks()
-        return Conversation.start(self._kit, user, now, first, before_call)
+        return Conversation.start(self._resources, user, now, first, before_call)
 
     def resume(
         self, dump: str, now: dt.datetime | None = None, *, before_call: Checkpoint | None = None
     ) -> Conversation:
         """Go on from `Conversation.dump`, or start again if the spec has changed too much."""
         self.check_hooks()
-        return Conversation.resume(self._kit, dump, now, before_call)
+        return Conversation.resume(self._resources, dump, now, before_call)
 
     def understand(
         self,
@@ -66,13 +66,13 @@ class Bot:
     ) -> Understanding:
         """What one line says, in answer to a question that asked for and read back these slots."""
         asking, reading = tuple(asking), reading or {}
-        hearing.require_slots(self._kit, [*asking, *reading])
-        situation = Situation(now or dt.datetime.now(), asking, reading, held=reading)
-        return hearing.listen(self._kit, text, situation)
+        hearing.require_slots(self._resources, [*asking, *reading])
+        context = DialogueContext(now or dt.datetime.now(), asking, reading, held=reading)
+        return hearing.listen(self._resources, text, context)
 
     def check_hooks(self) -> None:
         """Raise `HookError` now, not after a user has given all their details."""
-        _ = self._kit.hooks
+        _ = self._resources.hooks
 
 
 def load(
@@ -90,7 +90,7 @@ def load(
     spec = load_spec(Path(path))
     hierarchy = compile_spec(spec)
     chosen = Policy.load(Path(policy), hierarchy) if policy else cached_policy(hierarchy, progress)
-    return Bot(Kit(spec, chosen, dict(hooks or {}), Path(store) if store else None))
+    return Bot(BotResources(spec, chosen, dict(hooks or {}), Path(store) if store else None))
 
 
 def cached_policy(hierarchy: Hierarchy, progress: Callable[[Any], None] | None = None) -> Policy:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Set
 
-from dlgkit.language.wording import Results, Values
+from dlgkit.nlg.wording import Results, Values
 from dlgkit_dsl.model.expressions import Expression, Observable
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Do, Frame

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from typing import Any
 
 from dlgkit.conversation import hearing, saving, views
-from dlgkit.conversation.agenda import share_kept, start_task
+from dlgkit.conversation.actions import advance
 from dlgkit.conversation.errors import ConversationOver
-from dlgkit.conversation.kit import Kit
 from dlgkit.conversation.questions import add_hint
 from dlgkit.conversation.record import record
+from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.state import Asks, Outcome, Question, State
-from dlgkit.conversation.steps import advance
+from dlgkit.conversation.task_stack import share_kept, start_task
+from dlgkit.conversation.tracker import NO_QUESTION, respond
 from dlgkit.conversation.turn import Turn
-from dlgkit.conversation.uptake import NO_QUESTION, respond
 from dlgkit.hierarchy.moves import Decision
-from dlgkit.language.understanding import Command, Understanding
+from dlgkit.nlu.understanding import Command, Understanding
 from dlgkit_dsl.model.expressions import Expression
 from dlgkit_dsl.model.types import Value
 from dlgkit_dsl.values import holds
@@ -26,8 +26,8 @@ Checkpoint = Callable[[str], None]
 class Conversation:
     """Made by `Bot.start` and `Bot.resume`. Use each from one thread at a time."""
 
-    def __init__(self, kit: Kit, state: State, now: dt.datetime | None) -> None:
-        self._kit = kit
+    def __init__(self, resources: BotResources, state: State, now: dt.datetime | None) -> None:
+        self._resources = resources
         self._state = state
         self._pinned_now = now
         self._last: tuple[Turn, Question, Understanding, str | None]
@@ -40,16 +40,16 @@ class Conversation:
     @classmethod
     def start(
         cls,
-        kit: Kit,
+        resources: BotResources,
         user: str | None,
         now: dt.datetime | None,
         first: str | None = None,
         before_call: Checkpoint | None = None,
     ) -> "Conversation":
-        chat = cls(kit, State(user), now)
+        chat = cls(resources, State(user), now)
         turn = chat._new_turn(before_call)
-        if kit.spec.main:
-            start_task(turn, kit.spec.main)
+        if resources.spec.main:
+            start_task(turn, resources.spec.main)
             advance(turn)
         else:
             turn.say("hello")
@@ -63,14 +63,14 @@ class Conversation:
 
     @classmethod
     def resume(
-        cls, kit: Kit, dump: str, now: dt.datetime | None, before_call: Checkpoint | None
+        cls, resources: BotResources, dump: str, now: dt.datetime | None, before_call: Checkpoint | None
     ) -> "Conversation":
         try:
-            chat = cls(kit, saving.restore(kit, dump), now)
+            chat = cls(resources, saving.restore(resources, dump), now)
         except saving.Outdated as outdated:
             phrases = ["call_interrupted", "spec_changed"] if outdated.calling else ["spec_changed"]
-            chat = cls.start(kit, outdated.user, now, None, before_call)
-            chat.notice = " ".join(map(kit.wording.sentence, phrases))
+            chat = cls.start(resources, outdated.user, now, None, before_call)
+            chat.notice = " ".join(map(resources.wording.sentence, phrases))
             chat._state.text = f"{chat.notice} {chat._state.text}"
             chat.restarted = True
         if chat._state.calling:
@@ -79,16 +79,19 @@ class Conversation:
 
     def send(self, line: str | Understanding, before_call: Checkpoint | None = None) -> views.Reply:
         """Take the user's line. `before_call` is given a dump just before each side effect, to store."""
-        kit, state = self._kit, self._state
+        resources, state = self._resources, self._state
         if state.status != "open":
             raise ConversationOver(f"This conversation has ended ({state.status}). Start another.")
         if state.calling:
             return self._recover()
         turn = self._new_turn(before_call)
         if isinstance(line, Understanding):
-            heard, text = hearing.vet(kit, state, line, turn.now), None
+            heard, text = hearing.vet(resources, state, line, turn.now), None
         else:
-            heard, text = hearing.listen(kit, line, hearing.situation_of(kit, state, turn.now)), line
+            heard, text = (
+                hearing.listen(resources, line, hearing.context_of(resources, state, turn.now)),
+                line,
+            )
         self._last = (turn, state.question, heard, text)
         self.notice = ""
         state.turns += 1
@@ -98,7 +101,7 @@ class Conversation:
 
     @property
     def reply(self) -> views.Reply:
-        return views.reply_of(self._kit, self._state)
+        return views.reply_of(self._resources, self._state)
 
     @property
     def values(self) -> dict[str, Value]:
@@ -127,10 +130,10 @@ class Conversation:
         return record(*self._last)
 
     def dump(self) -> str:
-        return saving.dump(self._kit, self._state)
+        return saving.dump(self._resources, self._state)
 
     def view(self) -> views.View:
-        return views.view_of(self._kit, self._state, self._now())
+        return views.view_of(self._resources, self._state, self._now())
 
     def why(self) -> tuple[Decision, ...]:
         """The decisions behind the question now put, from the root down. None if a repair put it."""
@@ -146,11 +149,11 @@ class Conversation:
 
     def _take_first(self, line: str, welcome: list[str], before_call: Checkpoint | None) -> None:
         """The user spoke before seeing the opening, so the line answers no question and is no failure."""
-        kit, state = self._kit, self._state
+        resources, state = self._resources, self._state
         question = state.question
         if question.kind is not Asks.REQUEST:
             state.question = NO_QUESTION
-        heard = hearing.listen(kit, line, hearing.situation_of(kit, state, self._now()))
+        heard = hearing.listen(resources, line, hearing.context_of(resources, state, self._now()))
         request = question.kind is Asks.REQUEST and heard.command is not Command.GREETING
         if request or heard.values or heard.tasks or heard.ambiguities or heard.invalid:
             self.send(line, before_call)
@@ -161,7 +164,7 @@ class Conversation:
     def _recover(self) -> views.Reply:
         """A side effect was cut short. It may have happened, so only a new yes repeats it."""
         turn = self._new_turn()
-        self.notice = self._kit.wording.sentence("call_interrupted")
+        self.notice = self._resources.wording.sentence("call_interrupted")
         turn.lines.append(self.notice)
         self._state.calling = False
         self._state.requests = {}
@@ -178,7 +181,7 @@ class Conversation:
 
     def _new_turn(self, before_call: Checkpoint | None = None) -> Turn:
         checkpoint = (lambda: before_call(self.dump())) if before_call else None
-        return Turn(self._kit, self._state, self._now(), checkpoint)
+        return Turn(self._resources, self._state, self._now(), checkpoint)
 
     def _now(self) -> dt.datetime:
         return self._pinned_now or dt.datetime.now()

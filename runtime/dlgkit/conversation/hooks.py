@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from dlgkit.conversation.errors import HookError, Refuse
 from dlgkit.conversation.results import keys_named, pick
-from dlgkit.language.wording import Values
+from dlgkit.nlg.wording import Values
 from dlgkit_dsl.limits import TABLE_ROWS
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Call

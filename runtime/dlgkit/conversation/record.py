@@ -6,14 +6,14 @@ from attrs import asdict
 
 from dlgkit.conversation.state import Question
 from dlgkit.conversation.turn import Turn
-from dlgkit.language.understanding import Understanding
+from dlgkit.nlu.understanding import Understanding
 
 FORMAT = "dlgkit log"
 VERSION = 1
 
 
 def record(turn: Turn, answered: Question, heard: Understanding, line: str | None) -> dict[str, Any]:
-    spec, state = turn.kit.spec, turn.state
+    spec, state = turn.resources.spec, turn.state
     # A secret may be typed when nobody asked for it, and then be read back as some other slot's value.
     # So a bot that has one logs no words at all.
     has_secret = any(slot.secret for slot in spec.slots.values())

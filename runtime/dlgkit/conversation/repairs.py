@@ -5,11 +5,11 @@ from collections.abc import Callable
 from attrs import evolve
 
 from dlgkit.conversation import questions
-from dlgkit.conversation.agenda import end_conversation, end_task, open_task, own_up
 from dlgkit.conversation.state import Asks
+from dlgkit.conversation.task_stack import end_conversation, end_task, open_task, own_up
 from dlgkit.conversation.turn import Turn
 from dlgkit.hierarchy import Status
-from dlgkit.language.understanding import Command, RowQuestion
+from dlgkit.nlu.understanding import Command, RowQuestion
 from dlgkit_dsl.model.types import ANY, RowType
 
 
@@ -63,7 +63,7 @@ def give_help(turn: Turn) -> None:
     question, task = turn.state.question, turn.state.task
     if question.asking and question.rows and task:
         turn.excused = True
-        questions.offer_rows(turn, task, turn.kit.spec.slots[question.asking], question)
+        questions.offer_rows(turn, task, turn.resources.spec.slots[question.asking], question)
     else:
         ask_again(turn)
     questions.add_hint(turn)
@@ -74,7 +74,7 @@ def skip(turn: Turn) -> None:
     name, task = turn.state.question.asking, turn.state.task
     if name is None or task is None:
         return
-    slot = turn.kit.spec.slots[name]
+    slot = turn.resources.spec.slots[name]
     if slot.default:
         task.reset(name)
     elif slot.allow_any:
@@ -91,7 +91,7 @@ def show_more_rows(turn: Turn) -> None:
     question, task = turn.state.question, turn.state.task
     if not (question.asking and question.rows and task):
         return
-    slot = turn.kit.spec.slots[question.asking]
+    slot = turn.resources.spec.slots[question.asking]
     assert isinstance(slot.type, RowType)
     search = task.searches[slot.type.table]
     turn.excused = True
@@ -106,7 +106,7 @@ def show_more_rows(turn: Turn) -> None:
 
 def describe_row(turn: Turn, asked: RowQuestion) -> None:
     """Answer for the row meant, else the one chosen, else each one on show."""
-    state, spec = turn.state, turn.kit.spec
+    state, spec = turn.state, turn.resources.spec
     for name in state.task.slots if state.task else ():
         slot = spec.slots[name]
         if not isinstance(slot.type, RowType):
@@ -123,7 +123,7 @@ def describe_row(turn: Turn, asked: RowQuestion) -> None:
         columns = [column for column in asked.columns or known if column in known]
         if rows and columns:
             for row in [asked.row] if asked.row else rows:
-                turn.lines.append(turn.kit.prompts.details(slot, row, columns, turn.now) + "\n")
+                turn.lines.append(turn.resources.prompts.details(slot, row, columns, turn.now) + "\n")
             state.question = evolve(state.question, discussed=asked.row)
             turn.excused = True
             return

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from attrs import Factory, define, frozen
 
 from dlgkit.conversation.task import Task
-from dlgkit.language.understanding import Ambiguity
+from dlgkit.nlu.understanding import Ambiguity
 from dlgkit_dsl.model.types import Row, Value
 
 Outcome = Literal["open", "done", "cancelled", "failed"]
@@ -28,7 +28,7 @@ class Asks(enum.Enum):
 
 
 @frozen
-class Choice:
+class PolicyDecision:
     """What the policy chose, for logs and for the toolbar."""
 
     act: str
@@ -57,7 +57,7 @@ class Question:
     tasks: list[str] = Factory(list)
     early: dict[str, Value] = Factory(dict)
     """Values given before it was clear for which of `tasks`."""
-    choice: Choice | None = None
+    choice: PolicyDecision | None = None
     """None where a repair asks, rather than the policy."""
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 from attrs import Factory, define
 
 from dlgkit.conversation.branches import is_needed
-from dlgkit.conversation.kit import Kit
+from dlgkit.conversation.resources import BotResources
 from dlgkit.hierarchy import Run, Status
 from dlgkit.hierarchy.moves import Move
 from dlgkit_dsl.model.types import Row, RowType, Value
@@ -25,7 +25,7 @@ class Search:
 @define
 class Task:
     name: str
-    kit: Kit
+    resources: BotResources
     run: Run
     said: dict[str, Value] = Factory(dict)
     results: dict[str, dict[str, Any]] = Factory(dict)
@@ -41,12 +41,12 @@ class Task:
 
     @property
     def slots(self) -> tuple[str, ...]:
-        return self.kit.slots_of[self.name]
+        return self.resources.slots_of[self.name]
 
     @property
     def values(self) -> dict[str, Value]:
         """What the user said, and defaults for the rest."""
-        return self.kit.defaults[self.name] | self.said
+        return self.resources.defaults[self.name] | self.said
 
     def fill(self, slot: str, value: Value, status: Status) -> None:
         self.said[slot] = value
@@ -64,7 +64,7 @@ class Task:
     def spend(self, slots: list[str]) -> None:
         """A chosen row takes with it the slots that found it, since changing one would empty it."""
         for slot in slots:
-            kind = self.kit.spec.slots[slot].type
+            kind = self.resources.spec.slots[slot].type
             search = self.searches.get(kind.table) if isinstance(kind, RowType) else None
             used = [slot, *(search.wanted if search else ())]
             self.spent += [name for name in used if name in self.values and name not in self.spent]
@@ -85,13 +85,13 @@ class Task:
         search = self.searches.get(table)
         if search is None:
             return []
-        return self.kit.rows(table, search.wanted) if search.live_rows is None else search.live_rows
+        return self.resources.rows(table, search.wanted) if search.live_rows is None else search.live_rows
 
     def _drop_abandoned(self, kept: dict[str, Value]) -> None:
         """An address given for a delivery must not outlive a change to collection."""
         values = kept | self.values
         abandoned: set[str] = set()
-        for slot, routes in self.kit.branches[self.name].items():
+        for slot, routes in self.resources.branches[self.name].items():
             needed = is_needed(routes, values, self.results, abandoned)
             if needed and slot not in self.on_branch:
                 self.on_branch.append(slot)

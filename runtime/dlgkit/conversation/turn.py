@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import Factory, define
 
-from dlgkit.conversation.kit import Kit
+from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.state import Question, State
 from dlgkit.hierarchy import Status
 from dlgkit_dsl.model.expressions import Template
@@ -16,7 +16,7 @@ from dlgkit_dsl.model.types import Value
 
 @define
 class Turn:
-    kit: Kit
+    resources: BotResources
     state: State
     now: dt.datetime
     checkpoint: Callable[[], None] | None = None
@@ -40,11 +40,13 @@ class Turn:
     """What that task's hooks returned."""
 
     def say(self, phrase: str, /, **fields: object) -> None:
-        self.lines.append(self.kit.wording.sentence(phrase, **fields))
+        self.lines.append(self.resources.wording.sentence(phrase, **fields))
 
     def render(self, template: Template) -> str:
         task = self.state.task
-        return self.kit.wording.render(template, self.state.values, task.results if task else {}, self.now)
+        return self.resources.wording.render(
+            template, self.state.values, task.results if task else {}, self.now
+        )
 
     def ask(self, question: Question) -> None:
         self.lines.append(question.text)
@@ -67,7 +69,7 @@ class Turn:
     def text(self) -> str:
         read = self.question.reading if self.question else {}
         unread = {slot: value for slot, value in self.noted.items() if slot not in read}
-        wording = self.kit.wording
+        wording = self.resources.wording
         noted = wording.sentence("noted", values=wording.mentions(unread, self.now)) if unread else ""
         text = ""
         for line in filter(None, [self.apology, noted, *self.lines]):

@@ -5,8 +5,8 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from dlgkit.language.finders.times import within
-from dlgkit.language.wording import Results
+from dlgkit.nlg.wording import Results
+from dlgkit.nlu.entities.times import within
 from dlgkit_dsl.model import types
 from dlgkit_dsl.model.spec import Check, Slot, Spec
 from dlgkit_dsl.model.types import ANY, Value

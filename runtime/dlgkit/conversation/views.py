@@ -6,7 +6,7 @@ import datetime as dt
 from attrs import Factory, field, frozen
 
 from dlgkit.conversation.hooks import MASK
-from dlgkit.conversation.kit import Kit
+from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.state import Asks, State
 from dlgkit.hierarchy import Status
 from dlgkit_dsl.model.types import Value
@@ -43,15 +43,15 @@ class View:
     slots: tuple[SlotView, ...]
 
 
-def reply_of(kit: Kit, state: State) -> Reply:
+def reply_of(resources: BotResources, state: State) -> Reply:
     question = state.question
-    slot = kit.spec.slots[question.asking] if question.asking else None
+    slot = resources.spec.slots[question.asking] if question.asking else None
     if question.answers and (question.kind is not Asks.WHICH_TASK or len(question.answers) > 1):
         choices = tuple(question.answers)
     elif slot:
-        choices = kit.prompts.choices(slot)
+        choices = resources.prompts.choices(slot)
     else:
-        choices = kit.prompts.yes_or_no if question.wants_yes_or_no else ()
+        choices = resources.prompts.yes_or_no if question.wants_yes_or_no else ()
     return Reply(
         state.text,
         asking=(slot.name,) if slot else (),
@@ -62,14 +62,18 @@ def reply_of(kit: Kit, state: State) -> Reply:
     )
 
 
-def view_of(kit: Kit, state: State, now: dt.datetime) -> View:
+def view_of(resources: BotResources, state: State, now: dt.datetime) -> View:
     task, choice, values = state.task, state.question.choice, state.values
     slots = []
     for name in task.slots if task else state.kept:
-        slot = kit.spec.slots[name]
+        slot = resources.spec.slots[name]
         status = task.run.status(name) if task else Status.CONFIRMED
         text = (
-            "" if name not in values else MASK if slot.secret else kit.wording.show(slot, values[name], now)
+            ""
+            if name not in values
+            else MASK
+            if slot.secret
+            else resources.wording.show(slot, values[name], now)
         )
         slots.append(SlotView(name, slot.label, text, status.name.lower()))
     running = task.name if task else None

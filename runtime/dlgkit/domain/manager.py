@@ -14,7 +14,7 @@ from dlgkit.domain.answers import Answer, Context, Match, Roles, Suggestion
 from dlgkit.domain.drivers import Drivers, Function, checked
 from dlgkit.domain.errors import DeviceError, DomainError
 from dlgkit.domain.inventory import Inventory, look_up
-from dlgkit.domain.learning.habits import Choice
+from dlgkit.domain.learning.habits import UsageEvent
 from dlgkit.domain.learning.learner import Learner
 from dlgkit.domain.learning.matrices import Matrices
 from dlgkit.domain.naming import Namer
@@ -101,7 +101,9 @@ class Domain:
         given = {**suggestion.roles, **roles}
         tasks = {device: self.task_of(device, suggestion.task) for device in suggestion.devices}
         plans = {device: [(task, effects.completed(task, given))] for device, task in tasks.items()}
-        self._carry_out(plans, Choice(_seconds(now), user, suggestion.task, suggestion.devices, given), now)
+        self._carry_out(
+            plans, UsageEvent(_seconds(now), user, suggestion.task, suggestion.devices, given), now
+        )
 
     def undo(
         self, done: Suggestion, before: Mapping[str, effects.State], user: str | None = None, now: Now = None
@@ -114,11 +116,11 @@ class Domain:
                 for d, kind in kinds.items()
             }
             self._learner.record(
-                Choice(_seconds(now), user, done.task, done.devices, done.roles, reward=-1), {}
+                UsageEvent(_seconds(now), user, done.task, done.devices, done.roles, reward=-1), {}
             )
         # A deed that left no trace in any state, such as a second cup, cannot be taken back.
         plans = {device: way for device, way in ways.items() if way is not None} if any(ways.values()) else {}
-        self._carry_out(plans, Choice(_seconds(now), user, done.task, done.devices, {}, reward=0), now)
+        self._carry_out(plans, UsageEvent(_seconds(now), user, done.task, done.devices, {}, reward=0), now)
         return list(plans)
 
     def state(self, device: str) -> dict[str, Setting]:
@@ -182,7 +184,7 @@ class Domain:
             self._learner.memory.matrices[device].fit(kind)
             return self._learner.memory.matrices[device]
 
-    def history(self, user: str | None) -> list[Choice]:
+    def history(self, user: str | None) -> list[UsageEvent]:
         with self._lock:
             return self._learner.store.history(user)
 
@@ -205,7 +207,7 @@ class Domain:
         suggestions = self._learner.rank(self.ranker, match.offers, user, _seconds(now), here)
         return Answer(suggestions, match.problem, match.doubtful, match.explicit)
 
-    def _carry_out(self, plans: Mapping[str, list[tuple[Task, Roles]]], choice: Choice, now: Now) -> None:
+    def _carry_out(self, plans: Mapping[str, list[tuple[Task, Roles]]], choice: UsageEvent, now: Now) -> None:
         """A choice with no reward is not learned."""
         changes: dict[str, effects.State] = {}
         failures, moment = {}, now or dt.datetime.now()

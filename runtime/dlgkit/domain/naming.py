@@ -9,9 +9,9 @@ from dlgkit.domain.answers import Group, Suggestion
 from dlgkit.domain.effects import State, after
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading.vocabulary import numbered, plurals
-from dlgkit.language.display import Display
-from dlgkit.language.phrases import expand
-from dlgkit.language.tokens import fold, words_of
+from dlgkit.nlg.display import Display
+from dlgkit.nlu.phrases import expand
+from dlgkit.nlu.tokens import fold, words_of
 from dlgkit_dsl.domain.model import GET_STATE, Device, Quantity, Room, Setting, Task
 from dlgkit_dsl.model.spec import Language
 

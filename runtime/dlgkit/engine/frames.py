@@ -1,10 +1,10 @@
 """A frame's acts: when each is legal, and what it does. The frame must have been surveyed."""
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.edits import empty
-from dlgkit.engine.signals import focus_status, frame_status
+from dlgkit.engine.observations import focus_status, frame_status
 from dlgkit.engine.state import State
 from dlgkit.engine.structure import Node
+from dlgkit.engine.transitions import empty
 
 
 def at_goal(state: State, frame: Node) -> bool:
@@ -59,7 +59,7 @@ def legal_acts(state: State, frame: Node) -> int:
 
 def begin_question(state: State, act: int, part: int) -> None:
     for place in range(state.reading):
-        state.vouchable[state.read[place]] = 0
+        state.awaiting_confirmation[state.read[place]] = 0
     state.act, state.part, state.asked = act, part, c.NONE
     state.reading = state.voided = state.affirmed = 0
 
@@ -67,7 +67,7 @@ def begin_question(state: State, act: int, part: int) -> None:
 def read_back(state: State, slot: int) -> None:
     state.read[state.reading] = slot
     state.reading += 1
-    state.vouchable[slot] = 1
+    state.awaiting_confirmation[slot] = 1
 
 
 def count_retry(state: State, index: int) -> None:

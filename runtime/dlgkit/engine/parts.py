@@ -34,7 +34,11 @@ def just_agreed_to_all(state: State) -> bool:
     if not state.affirmed:
         return False
     for slot in state.task.slots:
-        if state.status[slot.index] != c.EMPTY and not slot.secret and not state.vouchable[slot.index]:
+        if (
+            state.status[slot.index] != c.EMPTY
+            and not slot.secret
+            and not state.awaiting_confirmation[slot.index]
+        ):
             return False
     return True
 

@@ -1,13 +1,13 @@
 """Running the hierarchy: leave what is over, decide at the top of the stack, and act."""
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.edits import review
+from dlgkit.engine.action_selection import choose
 from dlgkit.engine.frames import at_goal, perform
-from dlgkit.engine.menu import choose
+from dlgkit.engine.observations import observe, survey
 from dlgkit.engine.parts import first_open, start
-from dlgkit.engine.signals import observe, survey
 from dlgkit.engine.state import State
 from dlgkit.engine.structure import Node
+from dlgkit.engine.transitions import review
 
 
 def reached_goal(state: State, node: Node) -> bool:

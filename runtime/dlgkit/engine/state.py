@@ -7,7 +7,7 @@ from attrs import define
 from dlgkit.engine.codes import EMPTY, NONE, PENDING, STALE
 from dlgkit.engine.structure import Task
 
-BY_SLOT = ("status", "said", "wanted", "vouchable", "indifferent", "read")
+BY_SLOT = ("status", "said", "wanted", "awaiting_confirmation", "indifferent", "read")
 BY_NODE = ("done", "skipped", "focus", "style", "retries", "presented", "failed")
 LISTS = (*BY_SLOT, *BY_NODE, "results", "facts")
 FLAGS = ("trouble", "volunteered", "unwinding", "reading", "act", "which", "voided", "affirmed")
@@ -30,7 +30,7 @@ class State:
     """Whether the user has given the slot, which brings an optional one into its frame."""
     wanted: list[int]
     """Whether the slot counts towards its frame's goal."""
-    vouchable: list[int]
+    awaiting_confirmation: list[int]
     """Whether the slot was just read back, and has not changed since."""
     indifferent: list[int]
     """Whether the user does not mind, so that asking again would widen no query."""
@@ -103,7 +103,7 @@ def restart(state: State) -> None:
     for slot in state.task.slots:
         index = slot.index
         state.status[index] = EMPTY
-        state.said[index] = state.vouchable[index] = state.indifferent[index] = 0
+        state.said[index] = state.awaiting_confirmation[index] = state.indifferent[index] = 0
         state.wanted[index] = not slot.optional and len(slot.when) == 0
     for node in state.task.nodes:
         index = node.index

@@ -2,7 +2,7 @@
 
 Nodes are numbered root first, in the order written, so a node's descendants are those from its index to
 its `end`. A subtask or frame is a table with one row for each observed state and one column for each
-`Choice`. The columns of one style are one member of a competing group.
+`Action`. The columns of one style are one member of a competing group.
 """
 
 from attrs import frozen
@@ -47,7 +47,7 @@ class Clause:
 
 
 @frozen
-class Choice:
+class Action:
     act: int
     style: int
     part: int
@@ -107,8 +107,8 @@ class Node:
     covered: bool = False
     """Whether a go-ahead will read back all that it collects."""
     variables: tuple[Variable, ...] = ()
-    choices: tuple[Choice, ...] = ()
-    which: Choice = Choice(NONE, NONE, NONE, NONE, (), (), 0.0)
+    choices: tuple[Action, ...] = ()
+    which: Action = Action(NONE, NONE, NONE, NONE, (), (), 0.0)
     """The act that no policy chooses, for its rewards."""
     rules: tuple[Rule, ...] = ()
     latches: Program = ()

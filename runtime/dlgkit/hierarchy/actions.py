@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.structure import Choice, Clause, Op, Program, Rule
+from dlgkit.engine.structure import Action, Clause, Op, Program, Rule
 from dlgkit.hierarchy.outline import Outline, Place
 from dlgkit.hierarchy.programs import Translator
 from dlgkit_dsl.model import subtasks as m
@@ -48,13 +48,13 @@ class Actions:
         self._clauses: dict[int, Clause] = {}
         frame = place.part if isinstance(place.part, m.Frame) else None
         self.choices = tuple(self._acts(frame) if frame else self._parts())
-        self.which = Choice(c.WHICH, c.NONE, c.NONE, c.NONE, self._rewards({"which"}), (), 0.0)
+        self.which = Action(c.WHICH, c.NONE, c.NONE, c.NONE, self._rewards({"which"}), (), 0.0)
         self.latches: Program = tuple(self._latches)
         ruled = sorted(self._rules(), key=lambda pair: pair[0].always)
         self.rules = tuple(rule for rule, _ in ruled)
         self.rule_sources = tuple(source for _, source in ruled)
 
-    def _acts(self, frame: m.Frame) -> Iterator[Choice]:
+    def _acts(self, frame: m.Frame) -> Iterator[Action]:
         acts = possible_acts(frame, self._place, self._outline)
         for member, style in enumerate(frame.styles):
             for column, act in enumerate(acts):
@@ -62,15 +62,15 @@ class Actions:
                 rewards = self._rewards({c.ACT_NAMES[act], style} if asks else {c.ACT_NAMES[act]})
                 twin = column + member * len(acts) * asks
                 cost = HELP_COST if asks and style != "plain" else 0.0
-                yield Choice(act, self._outline.styles[style], c.NONE, twin, rewards, (), cost)
+                yield Action(act, self._outline.styles[style], c.NONE, twin, rewards, (), cost)
 
-    def _parts(self) -> Iterator[Choice]:
+    def _parts(self) -> Iterator[Action]:
         column = 0
         for child in self._place.children:
             rewards = self._rewards({child.part.name})
             bonuses = self._rewards({child.part.name}, only_named=True)
             for style in child.styles:
-                yield Choice(
+                yield Action(
                     child.kind, self._outline.styles[style], child.index, column, rewards, bonuses, 0.0
                 )
             column += len(child.styles)

@@ -41,7 +41,8 @@ def compile_spec(spec: Spec, fallback: Strategy = FALLBACK) -> Hierarchy:
 
 
 def digest(contents: list[object]) -> str:
-    return hashlib.sha256(repr(contents).encode()).hexdigest()[:32]
+    # Policy files hold this hash, and were written when an action was called a choice.
+    return hashlib.sha256(repr(contents).replace("Action(", "Choice(").encode()).hexdigest()[:32]
 
 
 def queries(task: CompiledTask) -> dict[int, Query]:

@@ -3,7 +3,7 @@
 import math
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.menu import names
+from dlgkit.engine.action_selection import names
 from dlgkit.hierarchy.actions import Actions
 from dlgkit.hierarchy.errors import refusal
 from dlgkit.hierarchy.observations import Observation

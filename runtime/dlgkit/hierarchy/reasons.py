@@ -1,8 +1,8 @@
 """Why an SMDP chose what it did, worked out by taking its decision again, one rule at a time."""
 
+from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
-from dlgkit.engine import menu
-from dlgkit.engine.signals import observe, survey
+from dlgkit.engine.observations import observe, survey
 from dlgkit.engine.state import State
 from dlgkit.engine.structure import Node
 from dlgkit.hierarchy.assembly import CompiledTask
@@ -16,7 +16,7 @@ def explain_decision(task: CompiledTask, state: State) -> Decision:
     node = state.task.nodes[state.node]
     survey(state, node)
     row = observe(state, node)
-    chosen = menu.choose(state, node, row)
+    chosen = action_selection.choose(state, node, row)
     options: dict[str, Option] = {}
     for column, verdict in enumerate(verdicts(task, state, node)):
         name = task.action_name(node, column)
@@ -29,19 +29,19 @@ def explain_decision(task: CompiledTask, state: State) -> Decision:
         observed=describe_row(task.observations[node.index], row),
         options=tuple(options.values()),
         chosen="" if chosen == c.NONE else task.action_name(node, chosen),
-        by_fallback=free > 1 and menu.learned_choice(state, node, row) == c.NONE,
+        by_fallback=free > 1 and action_selection.learned_choice(state, node, row) == c.NONE,
     )
 
 
 def verdicts(task: CompiledTask, state: State, node: Node) -> list[str]:
     """For each column, why the policy was not free to choose it."""
     reasons = ["illegal"] * len(node.choices)
-    menu.list_legal(state, node)
+    action_selection.list_legal(state, node)
     for column in state.menu[: state.options]:
         reasons[column] = ""
     for rule, source in zip(node.rules, task.rule_sources[node.index], strict=True):
         before = state.menu[: state.options]
-        menu.obey(state, node, (rule,), True)
+        action_selection.obey(state, node, (rule,), True)
         after = state.menu[: state.options]
         for column in before:
             if column not in after:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from dlgkit.engine import codes as c
-from dlgkit.engine import edits, stack
-from dlgkit.engine.signals import frame_status
+from dlgkit.engine import stack, transitions
+from dlgkit.engine.observations import frame_status
 from dlgkit.engine.state import State, copy_state
 from dlgkit.engine.structure import Slot
 from dlgkit.hierarchy import saving
@@ -112,31 +112,31 @@ class Run:
 
     def missing(self, slot: str) -> bool:
         """Whether its frame still has to ask for it."""
-        edits.review(self._state)
+        transitions.review(self._state)
         return frame_status(self._state, self._slot(slot).index) == c.EMPTY
 
     def fill(self, slot: str, status: Status) -> None:
-        edits.fill(self._edit(), self._slot(slot), int(status))
+        transitions.fill(self._edit(), self._slot(slot), int(status))
 
     def empty(self, slot: str) -> None:
-        edits.empty(self._edit(), self._slot(slot))
+        transitions.empty(self._edit(), self._slot(slot))
 
     def skip(self, slot: str) -> None:
         """Leave an optional slot out of its frame again."""
-        edits.skip(self._edit(), self._slot(slot))
+        transitions.skip(self._edit(), self._slot(slot))
 
     def agree(self) -> None:
-        edits.agree(self._edit())
+        transitions.agree(self._edit())
 
     def reject(self) -> None:
-        edits.reject(self._edit())
+        transitions.reject(self._edit())
 
     def withdraw(self) -> None:
         """The user takes back a bare no."""
         self._edit().which = 0
 
     def end_turn(self, *, failed: bool, volunteered: bool) -> None:
-        edits.end_turn(self._edit(), failed, volunteered)
+        transitions.end_turn(self._edit(), failed, volunteered)
 
     def judge(self, values: Mapping[str, Value], results: Mapping[str, Mapping[str, Any]]) -> None:
         """Test the conditions on values again."""
@@ -153,18 +153,18 @@ class Run:
         place = self._compiled.outline.places[self._state.part]
         if place.part != query:
             raise ValueError(f"the last move was not the query `{query.name}`")
-        edits.found(self._edit(), self._state.task.nodes[place.index], rows)
+        transitions.found(self._edit(), self._state.task.nodes[place.index], rows)
 
     def expire(self, table: str) -> None:
         """The table's live rows may have changed, so its query runs again and the chosen row is emptied."""
         if table in self._compiled.outline.tables:
-            edits.expire(self._edit(), self._compiled.outline.tables[table])
+            transitions.expire(self._edit(), self._compiled.outline.tables[table])
 
     def finish(self) -> None:
-        edits.finish(self._edit())
+        transitions.finish(self._edit())
 
     def call_failed(self) -> None:
-        edits.call_failed(self._edit())
+        transitions.call_failed(self._edit())
 
     def save(self) -> dict[str, Any]:
         return saving.save(self._compiled, self._state) | {"unanswered": self._unanswered}

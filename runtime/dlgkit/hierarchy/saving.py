@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from dlgkit.engine import codes as c
-from dlgkit.engine import edits
+from dlgkit.engine import transitions
 from dlgkit.engine.state import State
 from dlgkit.hierarchy.assembly import CompiledTask
 from dlgkit.hierarchy.errors import PolicyError
@@ -16,7 +16,9 @@ BIT = range(2)
 def save(task: CompiledTask, state: State) -> dict[str, Any]:
     """Slots and parts that nothing has happened to are left out."""
     places, slots = task.outline.places, task.slots
-    by_slot = zip(slots, state.status, state.said, state.vouchable, state.indifferent, strict=True)
+    by_slot = zip(
+        slots, state.status, state.said, state.awaiting_confirmation, state.indifferent, strict=True
+    )
     foci = [focus * (place.kind == c.FRAME) for place, focus in zip(places, state.focus, strict=True)]
     by_part = zip(places, state.done, foci, state.retries, state.presented, state.failed, strict=True)
     return {
@@ -69,12 +71,15 @@ def restore(task: CompiledTask, state: State, saved: Mapping[str, Any]) -> bool:
 
 
 def restore_slots(task: CompiledTask, state: State, slots: Mapping[str, list[int]]) -> None:
-    for name, (status, said, vouchable, indifferent) in slots.items():
+    for name, (status, said, awaiting_confirmation, indifferent) in slots.items():
         slot = task.outline.slots[name]
         state.status[slot] = within(range(len(c.STATUS_NAMES)), status)
         state.said[slot] = within(BIT, said)
         state.wanted[slot] |= state.said[slot]
-        state.vouchable[slot], state.indifferent[slot] = within(BIT, vouchable), within(BIT, indifferent)
+        state.awaiting_confirmation[slot], state.indifferent[slot] = (
+            within(BIT, awaiting_confirmation),
+            within(BIT, indifferent),
+        )
 
 
 def restore_parts(task: CompiledTask, state: State, parts: Mapping[str, list[int]]) -> None:
@@ -119,5 +124,5 @@ def replan(state: State) -> None:
     """Parts and slots may have been added, so every goal is tested again, from the root."""
     for node in state.task.nodes:
         if node.kind in (c.FRAME, c.SUBTASK):
-            edits.reopen(state, node.index)
+            transitions.reopen(state, node.index)
     state.affirmed = 0

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dlgkit.engine.codes import UNTRIED
-from dlgkit.learning.likeness import Integers
+from dlgkit.learning.state_aggregation import Integers
 
 Floats = NDArray[np.float64]
 

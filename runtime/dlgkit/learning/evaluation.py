@@ -46,8 +46,8 @@ def evaluate(
     with ThreadPoolExecutor(SHARDS) as pool:
         for task, count in zip(tasks, shares(dialogues, len(tasks)), strict=True):
             labs = [testing_lab(policy, task, seed) for _ in range(SHARDS)]
-            play_together(pool, [backend(lab) for lab in labs], 0, count, len(hierarchy.tasks[task].slots))
-            tallies += [lab.tally for lab in labs]
+            play_together(pool, [backend(sim) for sim in labs], 0, count, len(hierarchy.tasks[task].slots))
+            tallies += [sim.tally for sim in labs]
     return score(*tallies)
 
 

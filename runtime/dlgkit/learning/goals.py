@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from dlgkit.hierarchy.assembly import CompiledTask
 from dlgkit.hierarchy.compiler import queries, telling_checks, telling_slots
-from dlgkit.learning.simulation.lab import Goal, Veil
+from dlgkit.learning.simulation.simulation_state import FactVisibility, Goal
 from dlgkit_dsl.model import expressions as e
 from dlgkit_dsl.model import types as t
 from dlgkit_dsl.model.spec import Slot
@@ -30,7 +30,7 @@ def hooks_in(fact: e.Expression) -> set[str]:
     return {it.function for it in operands(fact) if isinstance(it, e.HookResult)}
 
 
-def veils(task: CompiledTask) -> Iterator[Veil]:
+def veils(task: CompiledTask) -> Iterator[FactVisibility]:
     outline = task.outline
     for fact, blank in zip(task.facts, task.first_facts, strict=True):
         asked = [
@@ -41,7 +41,7 @@ def veils(task: CompiledTask) -> Iterator[Veil]:
             for it in outline.places
             if isinstance(it.part, Call) and it.part.function in hooks_in(fact)
         ]
-        yield Veil(tuple(outline.slots[slot] for slot in asked), tuple(calls[:1]), blank)
+        yield FactVisibility(tuple(outline.slots[slot] for slot in asked), tuple(calls[:1]), blank)
 
 
 class GoalSampler:

@@ -13,31 +13,64 @@ import numba
 from numba.core import codegen, compiler, event
 from numba.extending import register_jitable
 
-from dlgkit.engine import codes, edits, frames, menu, parts, signals, stack, state, structure
+from dlgkit.engine import (
+    action_selection,
+    codes,
+    frames,
+    observations,
+    parts,
+    stack,
+    state,
+    structure,
+    transitions,
+)
 from dlgkit.learning import packing, pointers
-from dlgkit.learning.simulation import actor_critic, chance, critic, dialogue, hsmq, lab, rewards, user
+from dlgkit.learning.simulation import (
+    actor_critic,
+    critic,
+    dialogue,
+    hsmq,
+    rewards,
+    rng,
+    simulation_state,
+    user,
+)
 
 JITTED = (
-    *(edits, frames, menu, parts, signals, stack, state),
-    *(actor_critic, chance, critic, dialogue, hsmq, rewards, user),
+    *(action_selection, frames, observations, parts, stack, state, transitions),
+    *(actor_critic, rng, critic, dialogue, hsmq, rewards, user),
 )
-SOURCES = (*JITTED, codes, structure, lab, packing, pointers)
+SOURCES = (*JITTED, codes, structure, simulation_state, packing, pointers)
 
 NOT_INLINED = (
-    *(signals.run, signals.progress, edits.undo, edits.empty, edits.review_slots, edits.review_parts),
+    *(
+        observations.run,
+        observations.progress,
+        transitions.undo,
+        transitions.empty,
+        transitions.review_slots,
+        transitions.review_parts,
+    ),
     *(user.utter, user.speak_first),
-    *(menu.fallback_choice, menu.is_legal, menu.sift, hsmq.decide, hsmq.learn, actor_critic.learn),
+    *(
+        action_selection.fallback_choice,
+        action_selection.is_legal,
+        action_selection.sift,
+        hsmq.decide,
+        hsmq.learn,
+        actor_critic.learn,
+    ),
     *(critic.add_equations, critic.appraise_ending, critic.review_endings),
 )
 """Large or rarely run, so inlining them would only slow the compiler."""
 
 Kernel = Callable[[int, int, int], None]
 
-lab_at = pointers.object_at(lab.Lab)
+simulation_at = pointers.object_at(simulation_state.Simulation)
 
 
 def play_packed(address: int, first: int, count: int) -> None:
-    dialogue.play(lab_at(address), first, count)
+    dialogue.play(simulation_at(address), first, count)
 
 
 class UnoptimisedLibrary(codegen.JITCodeLibrary):

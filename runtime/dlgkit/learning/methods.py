@@ -11,10 +11,10 @@ from dlgkit.hierarchy import Policy
 from dlgkit.learning import estimates
 from dlgkit.learning.estimates import Floats
 from dlgkit.learning.evaluation import SHARDS
-from dlgkit.learning.likeness import groupings
-from dlgkit.learning.simulation import lab as k
-from dlgkit.learning.simulation.lab import Lab, User
+from dlgkit.learning.simulation import simulation_state as k
+from dlgkit.learning.simulation.simulation_state import Simulation, User
 from dlgkit.learning.simulator import TRAINING, first_rows, new_lab, new_learner, zeros
+from dlgkit.learning.state_aggregation import groupings
 
 CAUTION, HOPE = 0.5, 2.0
 """Standard errors taken off a value to act on it, and added to see whether it is worth trying."""
@@ -96,16 +96,16 @@ class DefaultMethod:
         self._fit_critic()
         self._rounds += 1
         if self._rounds <= WARM_UP:
-            for learner in (lab.learner for lab in self.labs):
+            for learner in (sim.learner for sim in self.labs):
                 for numbers in (learner.tables, learner.rows, learner.group_rows, learner.equations):
                     view(numbers).fill(0)
             return float("inf")
-        rows = self._merge([lab.learner.rows for lab in self.labs])
-        self._merge([lab.learner.group_rows for lab in self.labs])
+        rows = self._merge([sim.learner.rows for sim in self.labs])
+        self._merge([sim.learner.group_rows for sim in self.labs])
         return sum(self._improve_table(node, rows[self._rows_of(node.index)]) for node in self._task.nodes)
 
     def _fit_critic(self) -> None:
-        shards = [view(lab.learner.equations, -1, k.FEATURES, k.FEATURES + 1) for lab in self.labs]
+        shards = [view(sim.learner.equations, -1, k.FEATURES, k.FEATURES + 1) for sim in self.labs]
         equations = np.sum(shards, axis=0)
         weights = np.linalg.solve(equations[..., :-1] + RIDGE * np.eye(k.FEATURES), equations[..., -1:])
         view(self._weights)[:] = weights.ravel()
@@ -121,18 +121,18 @@ class DefaultMethod:
             shard[:, : k.CORRECTION] *= MEMORY
         return mean
 
-    def _moments(self, lab: Lab, node: Node) -> Floats:
-        return table_of(view(lab.learner.tables, -1, k.MOMENTS), node)
+    def _moments(self, sim: Simulation, node: Node) -> Floats:
+        return table_of(view(sim.learner.tables, -1, k.MOMENTS), node)
 
     def _improve_table(self, node: Node, rows: Floats) -> float:
         seen = np.flatnonzero(rows[:, k.VISITS])
         if not len(seen):
             return 0.0
         moments = np.zeros((len(seen), len(node.choices), k.MOMENTS))
-        for lab in self.labs:
-            own = self._moments(lab, node)[seen]
+        for sim in self.labs:
+            own = self._moments(sim, node)[seen]
             moments += own
-            self._moments(lab, node)[seen] = own * MEMORY
+            self._moments(sim, node)[seen] = own * MEMORY
         visits = rows[seen, k.VISITS] * SHARDS
         twins = [choice.twin for choice in node.choices]
         if node.kind == c.FRAME:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from attrs import frozen
 
 from dlgkit.engine import codes as c
-from dlgkit.learning.simulation import lab as k
+from dlgkit.learning.simulation import simulation_state as k
 
 Z_95 = 1.96
 MEASURES = {"actions": k.ACTIONS, "turns": k.TURNS, "reward": k.REWARD, "success": k.SUCCESS}

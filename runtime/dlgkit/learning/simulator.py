@@ -14,14 +14,14 @@ from dlgkit.engine.structure import Task
 from dlgkit.hierarchy import Policy
 from dlgkit.learning.packing import Packed
 from dlgkit.learning.simulation import dialogue
-from dlgkit.learning.simulation import lab as k
-from dlgkit.learning.simulation.chance import MASK, mix
-from dlgkit.learning.simulation.lab import Decision, Lab, Learner, User
+from dlgkit.learning.simulation import simulation_state as k
+from dlgkit.learning.simulation.rng import MASK, mix
+from dlgkit.learning.simulation.simulation_state import Decision, Learner, Simulation, User
 from dlgkit.learning.users import population
 
 Play = Callable[[int, int], None]
 """Plays dialogues, given the number of the first and how many."""
-Backend = Callable[[Lab], Play]
+Backend = Callable[[Simulation], Play]
 
 # Training, its learning curve and evaluation never meet the same users, even with the same seed.
 TRAINING, CURVE, TESTING = range(3)
@@ -50,23 +50,23 @@ def new_learner(task: Task, method: int = k.EVALUATE, **settings: Any) -> Learne
     return Learner(method, decisions, [0.0] * k.FEATURES, steps=steps, **(unused | settings))
 
 
-def new_lab(state: State, user: User, learner: Learner, seed: int, purpose: int) -> Lab:
+def new_lab(state: State, user: User, learner: Learner, seed: int, purpose: int) -> Simulation:
     own_user = attrs.evolve(
         user, **{name: deepcopy(getattr(user, name)) for name in ("wrong", "saying", "relented")}
     )
     # Ample for any policy that gets anywhere; the paper's learner needs it to end its first dialogues.
     max_actions = 200 + 40 * (len(state.task.slots) + len(state.task.nodes))
     stream = (mix(seed & MASK) + purpose) & MASK
-    return Lab(state, own_user, learner, zeros(k.TALLY_SIZE), array("q"), stream, max_actions)
+    return Simulation(state, own_user, learner, zeros(k.TALLY_SIZE), array("q"), stream, max_actions)
 
 
-def testing_lab(policy: Policy, task: str, seed: int) -> Lab:
+def testing_lab(policy: Policy, task: str, seed: int) -> Simulation:
     compiled = policy.hierarchy.tasks[task]
     return new_lab(policy.start(task), population(compiled), new_learner(compiled.task), seed, TESTING)
 
 
-def interpreted(lab: Lab) -> Play:
-    return lambda first, count: dialogue.play(lab, first, count)
+def interpreted(sim: Simulation) -> Play:
+    return lambda first, count: dialogue.play(sim, first, count)
 
 
 def compiled(on_compile: Callable[[], None] = lambda: None) -> Backend:
@@ -75,8 +75,8 @@ def compiled(on_compile: Callable[[], None] = lambda: None) -> Backend:
 
     kernel = load_kernel(on_compile)
 
-    def backend(lab: Lab) -> Play:
-        packed = Packed(lab)
+    def backend(sim: Simulation) -> Play:
+        packed = Packed(sim)
         return lambda first, count: kernel(packed.address, first, count)
 
     return backend

@@ -8,10 +8,10 @@ from typing import Literal
 from attrs import frozen
 
 from dlgkit.hierarchy import Hierarchy, Policy, PolicyError
-from dlgkit.learning.course import Course, Point
 from dlgkit.learning.evaluation import by_hand, shares, styles_of, tasks_with_choices
 from dlgkit.learning.methods import METHODS
 from dlgkit.learning.simulator import Backend, compiled
+from dlgkit.learning.training_loop import Point, TrainingLoop
 
 PAPER_DIALOGUES = 100_000
 
@@ -69,7 +69,7 @@ def train(
     started, curve, played, actions = time.perf_counter(), [], 0, 0
     starts = [] if method == "paper" else list(by_hand(hierarchy).values())
     for task, budget in zip(tasks, budgets, strict=True):
-        course = Course(policy, task, budget, seed, backend)
+        course = TrainingLoop(policy, task, budget, seed, backend)
         for point in course.run(starts):
             curve.append(point)
             report(Progress("training", point))

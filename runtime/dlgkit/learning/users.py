@@ -5,7 +5,7 @@ from itertools import accumulate
 from dlgkit.hierarchy.assembly import CompiledTask
 from dlgkit.hierarchy.compiler import queries
 from dlgkit.learning.goals import GoalSampler, veils
-from dlgkit.learning.simulation.lab import Kind, Rates, User
+from dlgkit.learning.simulation.simulation_state import Kind, Rates, User
 from dlgkit_dsl.model import spec
 
 DEFAULT_RATES = {"obey": 0.82, "extra": 0.1, "error": 0.05, "corrects": 0.8, "notices": 0.8}

@@ -12,8 +12,8 @@ from dlgkit.cli.loading import default_store, load_bot, log_option, policy_optio
 from dlgkit.cli.repl.loop import Console, converse
 from dlgkit.cli.repl.plain import PlainConsole
 from dlgkit.cli.repl.session import Session
-from dlgkit.cli.text import log_to_stderr
-from dlgkit.cli.transcript import Transcript
+from dlgkit.conversation.log_file import LogFile
+from dlgkit.inert_text import log_to_stderr
 
 
 @click.command("chat")
@@ -35,7 +35,7 @@ def command(path: Path, user: str | None, store: Path | None, policy: Path | Non
     """
     log_to_stderr("%(message)s")
     load = functools.partial(load_bot, path, policy, store or default_store(path))
-    with contextlib.closing(Transcript(log)) if log else contextlib.nullcontext() as transcript:
+    with contextlib.closing(LogFile(log)) if log else contextlib.nullcontext() as transcript:
         session = Session(load, user, transcript)
         converse(session, _console(session))
 

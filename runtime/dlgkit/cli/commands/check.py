@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from dlgkit.analysis.checking import review
 from dlgkit.cli.arguments import SpecPath
-from dlgkit.cli.review import review
 from dlgkit_dsl.rendering import render
 
 

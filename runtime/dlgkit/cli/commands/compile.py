@@ -8,7 +8,6 @@ import click
 
 from dlgkit.cli.arguments import spec_argument
 from dlgkit.cli.mermaid import flowchart
-from dlgkit.cli.text import columns
 from dlgkit.cli.training import json_option
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy import Hierarchy, compile_spec
@@ -16,6 +15,7 @@ from dlgkit.hierarchy.assembly import CompiledTask
 from dlgkit.hierarchy.limits import rounded
 from dlgkit.hierarchy.outline import Place
 from dlgkit.hierarchy.sizes import Smdp, flat_states, primitive_actions, smdps
+from dlgkit.inert_text import columns
 from dlgkit_dsl import load_spec
 
 HEADINGS = ("SMDP", " states", "actions", "   size", "observes")

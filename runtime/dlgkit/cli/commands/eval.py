@@ -7,17 +7,17 @@ from pathlib import Path
 import attrs
 import click
 
+from dlgkit.analysis.stories import simulate
 from dlgkit.cli.arguments import spec_argument
 from dlgkit.cli.loading import policy_option
-from dlgkit.cli.narration import Narrator
 from dlgkit.cli.plots import interval, plot_option, plot_scores
-from dlgkit.cli.text import columns, inert
 from dlgkit.cli.training import announce_compiling, json_option, policy_for, seed_option
+from dlgkit.cli.transcripts import Narrator
 from dlgkit.hierarchy import Policy, compile_spec
+from dlgkit.inert_text import columns, inert
 from dlgkit.learning import Score, baselines, evaluate
 from dlgkit.learning.evaluation import DIALOGUES
 from dlgkit.learning.simulator import compiled
-from dlgkit.learning.stories import simulate
 from dlgkit_dsl import load_spec
 
 TROUBLES = {

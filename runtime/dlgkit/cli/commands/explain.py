@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from dlgkit.analysis.explain import DIALOGUES, Explanation, explain
+from dlgkit.analysis.explain.rules import Rule
 from dlgkit.cli.arguments import spec_argument
 from dlgkit.cli.loading import policy_option
-from dlgkit.cli.text import columns
 from dlgkit.cli.training import policy_for
 from dlgkit.hierarchy import compile_spec
-from dlgkit.learning.explain import DIALOGUES, Explanation, explain
-from dlgkit.learning.explain.rules import Rule
+from dlgkit.inert_text import columns
 from dlgkit_dsl import load_spec
 
 

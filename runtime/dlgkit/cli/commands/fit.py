@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from dlgkit.analysis.fit import WIDEST_INTERVAL, Fit, Rates, fit
 from dlgkit.cli.arguments import spec_argument
 from dlgkit.cli.logs import read_conversations
-from dlgkit.cli.text import columns
-from dlgkit.learning.fit import WIDEST_INTERVAL, Fit, Rates, fit
+from dlgkit.inert_text import columns
 from dlgkit_dsl import load_spec
 from dlgkit_dsl.errors import DlgError
 from dlgkit_dsl.model.spec import RATES

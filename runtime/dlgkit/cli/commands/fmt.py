@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dlgkit.cli.text import inert
+from dlgkit.inert_text import inert
 from dlgkit_dsl import limits
 from dlgkit_dsl.errors import DlgError
 from dlgkit_dsl.files import FileError, read_text, write_atomically

@@ -10,6 +10,6 @@ from dlgkit.cli.extras import require_extra
 def command() -> None:
     """Serve an editor over standard input and output, by the Language Server Protocol."""
     require_extra("lsp")
-    from dlgkit.cli.lsp.server import server
+    from dlgkit.lsp.server import server
 
     server.start_io()

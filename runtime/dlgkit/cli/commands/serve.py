@@ -8,7 +8,7 @@ import click
 from dlgkit.cli.arguments import spec_argument
 from dlgkit.cli.extras import require_extra
 from dlgkit.cli.loading import default_store, log_option, policy_option
-from dlgkit.cli.server.settings import REDIS_SCHEMES, Settings
+from dlgkit.server.settings import REDIS_SCHEMES, Settings
 
 MAX_IDLE_SECONDS = 366 * 24 * 3600
 
@@ -83,6 +83,6 @@ def command(
         origins=origins,
     )
     require_extra("serve")
-    from dlgkit.cli.server.workers import serve
+    from dlgkit.server.workers import serve
 
     serve(settings, host, port, workers)

@@ -8,16 +8,16 @@ from pathlib import Path
 import click
 from attrs import evolve
 
+from dlgkit.analysis.verify import STEPS, Fault, Finding, verify
 from dlgkit.cli.arguments import spec_argument
 from dlgkit.cli.loading import policy_option
-from dlgkit.cli.narration import Narrator
-from dlgkit.cli.text import inert, log_to_stderr
 from dlgkit.cli.training import policy_for
+from dlgkit.cli.transcripts import Narrator
 from dlgkit.conversation.bot import Bot
-from dlgkit.conversation.kit import Kit
+from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.scripts import run_script
 from dlgkit.hierarchy import Policy, compile_spec
-from dlgkit.learning.verify import STEPS, Fault, Finding, verify
+from dlgkit.inert_text import inert, log_to_stderr
 from dlgkit_dsl import load_spec
 from dlgkit_dsl.diagnostics import Diagnostic
 from dlgkit_dsl.rendering import render
@@ -62,7 +62,9 @@ def command(path: Path, policy: Path | None, hooks: Path | None, now: dt.datetim
     chosen = policy_for(compile_spec(spec), policy)
     failed = 0
     if spec.scripts:
-        failed = run_scripts(Bot(Kit(evolve(spec, hooks=hooks or spec.hooks), chosen, {}, None)), now)
+        failed = run_scripts(
+            Bot(BotResources(evolve(spec, hooks=hooks or spec.hooks), chosen, {}, None)), now
+        )
     findings = [show_finding(finding) for finding in verify(chosen, steps)]
     violated = show_violations(chosen, findings)
     proved = all(finding.proved for finding in findings)

@@ -5,8 +5,8 @@ import re
 from dlgkit import DlgError
 from dlgkit.cli.repl.session import Session
 from dlgkit.cli.repl.slash import SlashCommand
-from dlgkit.cli.text import columns
 from dlgkit.hierarchy.moves import Decision, Option
+from dlgkit.inert_text import columns
 
 COMMAND_LINE = re.compile(r"\s*/([a-zA-Z]+)(?:\s+(.*?))?\s*", re.DOTALL)
 

@@ -9,8 +9,8 @@ from prompt_toolkit.document import Document
 
 from dlgkit.cli.repl.commands import available
 from dlgkit.cli.repl.session import Session
-from dlgkit.cli.text import inert
-from dlgkit.language.tokens import fold
+from dlgkit.inert_text import inert
+from dlgkit.nlu.tokens import fold
 
 MAX_SHOWN = 100
 MAX_WORDS = 4

@@ -8,8 +8,8 @@ from typing import Any
 from dlgkit.cli.repl import commands
 from dlgkit.cli.repl.session import Session
 from dlgkit.cli.repl.slash import SlashCommand
-from dlgkit.cli.text import columns
 from dlgkit.domain import Domain, DomainError
+from dlgkit.inert_text import columns
 
 
 def _domain(session: Session) -> Domain:

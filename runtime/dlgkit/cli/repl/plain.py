@@ -8,7 +8,7 @@ import click
 
 from dlgkit import MAX_LINE
 from dlgkit.cli.repl.session import Session
-from dlgkit.cli.text import inert
+from dlgkit.inert_text import inert
 
 
 class PlainConsole:

@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Callable
 
 from dlgkit import Bot, Conversation, DlgError
-from dlgkit.cli.transcript import Transcript
+from dlgkit.conversation.log_file import LogFile
 
 MAX_UNDO = 100
 
 
 class Session:
-    def __init__(self, load: Callable[[], Bot], user: str | None, transcript: Transcript | None) -> None:
+    def __init__(self, load: Callable[[], Bot], user: str | None, transcript: LogFile | None) -> None:
         self._load, self._transcript = load, transcript
         self._earlier: deque[str] = deque(maxlen=MAX_UNDO)
         self._acted = False

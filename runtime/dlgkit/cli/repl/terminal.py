@@ -15,7 +15,7 @@ from dlgkit.cli.loading import file_stem
 from dlgkit.cli.repl.completion import AnswerCompleter
 from dlgkit.cli.repl.session import Session
 from dlgkit.cli.repl.toolbar import COLOURS, toolbar
-from dlgkit.cli.text import inert
+from dlgkit.inert_text import inert
 from dlgkit_dsl.model.spec import Spec
 
 PROMPT: StyleAndTextTuples = [("bold", "you> ")]

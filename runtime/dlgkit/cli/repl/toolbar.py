@@ -3,8 +3,8 @@
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.utils import get_cwidth
 
-from dlgkit.cli.text import inert
 from dlgkit.conversation.views import SlotView, View
+from dlgkit.inert_text import inert
 
 COLOURS = {
     "bottom-toolbar": "noreverse",

@@ -12,7 +12,7 @@ SLOW_DECAY, FAST_DECAY = 0.95, 0.6
 """What is left of a count each time that its task is chosen again, for any device."""
 
 
-class Choice(NamedTuple):
+class UsageEvent(NamedTuple):
     time: float
     """In seconds since 1970."""
     user: str | None
@@ -41,10 +41,10 @@ class Profile:
     ticks: Counter[str] = Factory(Counter)
     followers: defaultdict[tuple[str, Group, str], Counter[Group]] = Factory(lambda: defaultdict(Counter))
     """After a task on some devices, what the next task was for."""
-    previous: Choice | None = None
-    earlier: Choice | None = None
+    previous: UsageEvent | None = None
+    earlier: UsageEvent | None = None
 
-    def learn(self, choice: Choice) -> None:
+    def learn(self, choice: UsageEvent) -> None:
         task, devices, reward = choice.task, choice.devices, choice.reward
         if reward < 0 and self.previous and self.previous.devices == devices:
             self.previous, self.earlier = self.earlier, None

@@ -9,7 +9,7 @@ from dlgkit.domain.answers import Offer, Suggestion
 from dlgkit.domain.effects import State
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.learning.contextual import ContextualRanker
-from dlgkit.domain.learning.habits import Choice
+from dlgkit.domain.learning.habits import UsageEvent
 from dlgkit.domain.learning.memory import Memory
 from dlgkit.domain.learning.ranking import by_probability, by_the_paper
 from dlgkit.domain.learning.store import Store
@@ -49,7 +49,7 @@ class Learner:
             return by_the_paper(self.memory, offers, nearby)
         return by_probability(offers, self._contextual.probabilities(self.memory, offers, user, time), nearby)
 
-    def record(self, choice: Choice, states: Mapping[str, State]) -> None:
+    def record(self, choice: UsageEvent, states: Mapping[str, State]) -> None:
         """Learn a choice against every device that has its task, as they stood before it ran."""
         weights = None
         rivals = Query(choice.task).match(self._inventory).offers if len(choice.devices) == 1 else []

@@ -6,7 +6,7 @@ from collections import defaultdict
 from attrs import Factory, define
 
 from dlgkit.domain.answers import Group
-from dlgkit.domain.learning.habits import Choice, Profile
+from dlgkit.domain.learning.habits import Profile, UsageEvent
 from dlgkit.domain.learning.matrices import Matrices
 
 
@@ -17,7 +17,7 @@ class Memory:
     users: defaultdict[str, Profile] = Factory(lambda: defaultdict(Profile))
     last_used: dict[Group, float] = Factory(dict)
 
-    def learn(self, choice: Choice) -> None:
+    def learn(self, choice: UsageEvent) -> None:
         self.household.learn(choice)
         if choice.user is not None:
             self.users[choice.user].learn(choice)

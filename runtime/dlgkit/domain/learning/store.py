@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dlgkit.database import StoreError, naming_errors, open_database
 from dlgkit.domain.effects import State
-from dlgkit.domain.learning.habits import Choice
+from dlgkit.domain.learning.habits import UsageEvent
 
 VERSION = 1
 SCHEMA = (
@@ -26,7 +26,7 @@ _CHOICES = "SELECT id, time, user, task, devices, roles, reward FROM choices"
 class News(NamedTuple):
     afresh: bool
     """The choices are all there are, so what was learned before must go."""
-    choices: list[Choice]
+    choices: list[UsageEvent]
     states: dict[str, State]
     weights: list[float] | None
 
@@ -81,7 +81,7 @@ class Store:
     def write(
         self,
         states: Mapping[str, State],
-        choice: Choice | None = None,
+        choice: UsageEvent | None = None,
         weights: Sequence[float] | None = None,
     ) -> None:
         with self._transaction() as database:
@@ -93,7 +93,7 @@ class Store:
             if weights:
                 database.execute("UPDATE ranker SET weights = ?", (json.dumps(weights),))
 
-    def history(self, user: str | None) -> list[Choice]:
+    def history(self, user: str | None) -> list[UsageEvent]:
         with self._transaction("DEFERRED") as database:
             return list(map(_choice, database.execute(f"{_CHOICES} WHERE user IS ?", (user,))))
 
@@ -122,6 +122,6 @@ class Store:
             raise StoreError(f"The store {self._path} is damaged. It was left as it is.") from error
 
 
-def _choice(row: tuple[int, float, str | None, str, str, str, int]) -> Choice:
+def _choice(row: tuple[int, float, str | None, str, str, str, int]) -> UsageEvent:
     _, time, user, task, devices, roles, reward = row
-    return Choice(time, user, task, tuple(json.loads(devices)), json.loads(roles), reward)
+    return UsageEvent(time, user, task, tuple(json.loads(devices)), json.loads(roles), reward)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading.vocabulary import Meaning, Vocabulary, plurals
-from dlgkit.language.phrases import PhraseIndex, numbered_in
-from dlgkit.language.tokens import fold, words_of
+from dlgkit.nlu.phrases import PhraseIndex, numbered_in
+from dlgkit.nlu.tokens import fold, words_of
 from dlgkit_dsl.domain.model import Device
 from dlgkit_dsl.model.spec import Language
 

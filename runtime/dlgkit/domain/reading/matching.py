@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from attrs import Factory, define
 
 from dlgkit.domain.answers import Context, Group, Match, Offer, Problem, Suggestion
-from dlgkit.domain.reading import judging
+from dlgkit.domain.reading import confidence
+from dlgkit.domain.reading.candidates import Pool, Pools
 from dlgkit.domain.reading.clauses import Clause
-from dlgkit.domain.reading.fitting import NAMED, Fit, fit
 from dlgkit.domain.reading.grouping import groups_of
-from dlgkit.domain.reading.pools import Pool, Pools
+from dlgkit.domain.reading.task_match import NAMED, Fit, fit
 from dlgkit_dsl.domain.model import Kind
 
 Found = list[tuple[Fit, set[str]]]
@@ -37,14 +37,14 @@ class Matcher:
         unrelated = "unrelated" in clause.marks or ("told" in clause.marks and not clause.question)
         if unrelated or not (clause.actions or clause.targets or self.earlier):
             return Match([])
-        if problem := judging.obstacle(clause, self.line):
+        if problem := confidence.obstacle(clause, self.line):
             return self._refusal(problem)
         misfit = None
         for pool, settled in self._candidates():
             known = settled or clause.has_noun or self.earlier is not None
             found = self._best(pool, known=known)
             if found and not found[0][0].misfit:
-                if judging.has_too_much_unknown(found[0][0]):
+                if confidence.has_too_much_unknown(found[0][0]):
                     break
                 return self._matched(found, pool, known=known, settled=settled)
             misfit = misfit or next((fit.misfit for fit, _ in found), None)
@@ -52,10 +52,10 @@ class Matcher:
                 break
         if misfit and not clause.unknown:
             return Match([], Problem("out_of_range", role=misfit))
-        return self._refusal(judging.mismatch(clause, self.line, self._named()))
+        return self._refusal(confidence.mismatch(clause, self.line, self._named()))
 
     def _refusal(self, problem: Problem | None) -> Match:
-        return Match([], problem if judging.is_addressed(self.clause) else None)
+        return Match([], problem if confidence.is_addressed(self.clause) else None)
 
     def _candidates(self) -> Iterator[tuple[Pool, bool]]:
         """Pools to try in turn, each with whether it is what "it" stands for."""
@@ -109,7 +109,7 @@ class Matcher:
         for name, kind in inventory.kinds.items():
             present = inventory.of_kind[name]
             if devices := present if pool.devices is None else present & pool.devices:
-                found += [(fit, devices) for fit in self._of(kind) if judging.is_enough(fit, known=known)]
+                found += [(fit, devices) for fit in self._of(kind) if confidence.is_enough(fit, known=known)]
         best = max((fit.merit for fit, _ in found), default=None)
         return [(fit, devices) for fit, devices in found if fit.merit == best]
 
@@ -123,7 +123,7 @@ class Matcher:
             offers = [max(offers, key=lambda offer: sum(map(len, offer.groups)))]
         named = clause.has_noun or "kind_hint" in clause.marks or self.earlier is not None
         strays = "it" in clause.marks and not (known or clause.targets) and bool(self._last())
-        doubtful = pool.loose or strays or judging.is_doubtful(best, known=known) or self._is_rash(found)
+        doubtful = pool.loose or strays or confidence.is_doubtful(best, known=known) or self._is_rash(found)
         return Match(offers, None, doubtful, named and best.firm)
 
     def _is_rash(self, found: Found) -> bool:

@@ -2,11 +2,11 @@
 
 from dlgkit.domain.answers import Context, Match
 from dlgkit.domain.inventory import Inventory
+from dlgkit.domain.reading.candidates import Pools
 from dlgkit.domain.reading.clauses import Clause, read_clause
 from dlgkit.domain.reading.conjuncts import requests_in
 from dlgkit.domain.reading.directory import Directory
 from dlgkit.domain.reading.matching import Matcher
-from dlgkit.domain.reading.pools import Pools
 from dlgkit.domain.reading.spans import Span, Tagger
 from dlgkit.domain.reading.vocabulary import Vocabulary
 from dlgkit_dsl.domain.model import Device

@@ -9,9 +9,9 @@ from attrs import define
 
 from dlgkit.domain.reading.directory import Directory
 from dlgkit.domain.reading.vocabulary import Meaning, Vocabulary
-from dlgkit.language.numbers import NumberReader
-from dlgkit.language.spelling import Speller
-from dlgkit.language.tokens import fold, tokenize
+from dlgkit.nlu.numbers import NumberReader
+from dlgkit.nlu.spelling import Speller
+from dlgkit.nlu.tokens import fold, tokenize
 from dlgkit_dsl.domain.model import Setting
 from dlgkit_dsl.model.spec import Language
 

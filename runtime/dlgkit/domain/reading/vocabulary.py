@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from dlgkit.domain.effects import MULTIPLES, SHARES
-from dlgkit.language.phrases import PhraseIndex, expand
-from dlgkit.language.tokens import words_of
+from dlgkit.nlu.phrases import PhraseIndex, expand
+from dlgkit.nlu.tokens import words_of
 from dlgkit_dsl.domain.model import Concept, Kind, Quantity, Setting, Task
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import YesNoType

@@ -1,10 +1,10 @@
 """HSMQ-learning with policy switching, as in the paper of Cuayáhuitl and Montiel-Hernández."""
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.menu import best, list_permitted, stay_in_member
+from dlgkit.engine.action_selection import best, list_permitted, stay_in_member
 from dlgkit.engine.structure import Node
-from dlgkit.learning.simulation.chance import below, happens
-from dlgkit.learning.simulation.lab import Lab
+from dlgkit.learning.simulation.rng import below, happens
+from dlgkit.learning.simulation.simulation_state import Simulation
 
 STEP_SIZE_SCALE = 100.0
 
@@ -14,9 +14,9 @@ def smdp_update(q_tm1: float, alpha: float, r_t: float, discount_t: float, q_t: 
     return (1 - alpha) * q_tm1 + alpha * (r_t + discount_t * q_t)
 
 
-def learn(lab: Lab, node: Node, q_t: float) -> None:
+def learn(sim: Simulation, node: Node, q_t: float) -> None:
     """Update the node's latest action, given the best value of the state that it led to."""
-    learner = lab.learner
+    learner = sim.learner
     decision = learner.decisions[node.index]
     if decision.column == c.NONE:
         return
@@ -27,19 +27,19 @@ def learn(lab: Lab, node: Node, q_t: float) -> None:
     learner.tables[cell] = smdp_update(learner.tables[cell], alpha, decision.reward, decision.discount, q_t)
 
 
-def decide(lab: Lab, node: Node) -> int:
+def decide(sim: Simulation, node: Node) -> int:
     """Learn from the last action, then choose ε-greedily within the member at work, legal or not."""
-    state, tables = lab.state, lab.learner.tables
+    state, tables = sim.state, sim.learner.tables
     list_permitted(state, node)
     stay_in_member(state, node)
     if state.options == 0:
         return c.NONE
-    learn(lab, node, tables[node.offset + lab.row * len(node.choices) + best(state, node, tables, lab.row)])
-    if happens(lab, lab.learner.epsilon):
-        return state.menu[below(lab, state.options)]
-    return best(state, node, tables, lab.row)
+    learn(sim, node, tables[node.offset + sim.row * len(node.choices) + best(state, node, tables, sim.row)])
+    if happens(sim, sim.learner.epsilon):
+        return state.menu[below(sim, state.options)]
+    return best(state, node, tables, sim.row)
 
 
-def is_interrupted(lab: Lab, node: Node) -> bool:
+def is_interrupted(sim: Simulation, node: Node) -> bool:
     """A member of a competing group hands back to its parent now and then, so that siblings take over."""
-    return len(node.styles) > 1 and lab.state.pinned == c.NONE and happens(lab, lab.learner.omega)
+    return len(node.styles) > 1 and sim.state.pinned == c.NONE and happens(sim, sim.learner.omega)

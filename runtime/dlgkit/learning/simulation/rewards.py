@@ -1,10 +1,10 @@
 """What a step earns. The registers describe the step, and hold what the clauses saw before it."""
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.signals import evaluate, holds, read
+from dlgkit.engine.observations import evaluate, holds, read
 from dlgkit.engine.state import State
-from dlgkit.engine.structure import Choice, Clause, Node
-from dlgkit.learning.simulation.lab import Lab
+from dlgkit.engine.structure import Action, Clause, Node
+from dlgkit.learning.simulation.simulation_state import Simulation
 
 READ_COST = 0.1
 WRONG_COST = 20.0
@@ -25,7 +25,7 @@ def first_match(state: State, node: Node, clauses: tuple[Clause, ...], otherwise
     return otherwise
 
 
-def step_reward(state: State, node: Node, choice: Choice, took_turn: bool) -> float:
+def step_reward(state: State, node: Node, choice: Action, took_turn: bool) -> float:
     """The first clause that matches, or else the default reward."""
     step = state.registers
     cost = (1.0 + choice.cost if took_turn else step[c.ILLEGAL]) + READ_COST * step[c.READ]
@@ -34,21 +34,21 @@ def step_reward(state: State, node: Node, choice: Choice, took_turn: bool) -> fl
     return first_match(state, node, choice.rewards, -cost)
 
 
-def count_wrong(lab: Lab, frame: Node) -> int:
+def count_wrong(sim: Simulation, frame: Node) -> int:
     """The wrong values that a frame leaves behind, each counted once."""
     wrong = 0
     for slot in frame.slots:
-        if lab.user.wrong[slot.index] == 1 and lab.state.status[slot.index] != c.EMPTY:
-            lab.user.wrong[slot.index] = 2
+        if sim.user.wrong[slot.index] == 1 and sim.state.status[slot.index] != c.EMPTY:
+            sim.user.wrong[slot.index] = 2
             wrong += 1
     return wrong
 
 
-def credit(lab: Lab, index: int, reward: float, discount: float) -> None:
+def credit(sim: Simulation, index: int, reward: float, discount: float) -> None:
     """Add a reward to the action under way in this SMDP, and in each one above it."""
-    lab.reward += reward
+    sim.reward += reward
     while index != c.NONE:
-        decision = lab.learner.decisions[index]
+        decision = sim.learner.decisions[index]
         decision.reward += decision.discount * reward
         decision.discount *= discount
-        index = lab.state.task.nodes[index].parent
+        index = sim.state.task.nodes[index].parent

@@ -1,0 +1,55 @@
+"""Checks that need the bot's ear: that it can read its word lists, and understands its own examples."""
+
+import datetime as dt
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from dlgkit.nlu.phrases import WordListError
+from dlgkit.nlu.pipeline import Pipeline
+from dlgkit.nlu.understanding import DialogueContext, Understanding
+from dlgkit_dsl.checking.names import Names
+from dlgkit_dsl.model.source import start_of
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import RowType
+
+_TASKS_AT_ONCE = 50
+"""A line costs more the more slots a listener knows, so a huge spec is heard in pieces."""
+
+
+def rehearse(spec: Spec, names: Names) -> None:
+    written = {node.children[0]: line for node in names.all("slot") for line in node.each("example")}
+    try:
+        for name, heard in _hear_examples(spec):
+            if name in written and name not in heard.values:
+                message = f"The bot would not understand this as `{name}`."
+                names.problems.warn(written[name].children[0].span, message, _way_out(name, heard))
+    except WordListError as error:
+        lists = ((kind, name) for kind in ("words", "phrase") for name in names.declared[kind].values())
+        culprits = (name.span for kind, name in lists if f"`{kind} {name}`" in str(error))
+        names.problems.error(next(culprits, start_of(spec.path)), str(error))
+
+
+def _hear_examples(spec: Spec) -> Iterator[tuple[str, Understanding]]:
+    """Say each as the answer to its slot's question, among the other slots of its task."""
+    now = dt.datetime.now()
+    for first in range(0, len(spec.roots), _TASKS_AT_ONCE):
+        tasks = [spec.slots_under(root) for root in spec.roots[first : first + _TASKS_AT_ONCE]]
+        company = {name: slots for slots in map(frozenset, tasks) for name in slots}
+        slots = {name: spec.slots[name] for task in tasks for name in task}
+        listener = Pipeline(evolve(spec, slots=slots, subtasks={}, roots=()))
+        listener.understand("a 1", DialogueContext(now))  # It reads its word lists on hearing its first line.
+        for name, slot in slots.items():
+            if slot.example and not isinstance(slot.type, RowType):
+                yield (
+                    name,
+                    listener.understand(slot.example, DialogueContext(now, (name,), slots=company[name])),
+                )
+
+
+def _way_out(name: str, heard: Understanding) -> str:
+    if name in heard.invalid:
+        return "Its value is outside the slot's range."
+    if heard.values:
+        return f"It would fill `{next(iter(heard.values))}` instead."
+    return "Use one of its values, or add these words as a synonym."

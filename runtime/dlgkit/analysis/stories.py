@@ -1,0 +1,105 @@
+"""Simulated dialogues as stories, worked out by watching what each step does to the engine's state."""
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import frozen
+
+from dlgkit.analysis.events import Event, Story
+from dlgkit.engine import codes as c
+from dlgkit.engine import stack
+from dlgkit.engine.state import State, copy_state
+from dlgkit.engine.structure import Node
+from dlgkit.hierarchy import Policy
+from dlgkit.hierarchy.assembly import CompiledTask
+from dlgkit.hierarchy.moves import Move
+from dlgkit.hierarchy.run import latest_move
+from dlgkit.learning.samples import Subject, comes_true, telling_values
+from dlgkit.learning.scores import ENDINGS
+from dlgkit.learning.simulation import dialogue
+from dlgkit.learning.simulation.simulation_state import Simulation
+from dlgkit.learning.simulator import testing_lab
+from dlgkit.learning.users import TYPIST
+
+ROWS_FOUND = {c.NO_ROWS: 0, c.FEW_ROWS: 1, c.MANY_ROWS: c.MAX_FEW_ROWS + 1}
+TRIES = 500
+
+
+@frozen
+class Simulated:
+    task: CompiledTask
+    user: str
+    story: Story
+    ending: str
+    reward: float
+    wishes: dict[Subject, Any]
+    """Values under which the task's conditions come out as they did."""
+
+
+def decisions(sim: Simulation, number: int) -> Iterator[Node]:
+    """Play one dialogue, and pause just before each decision, with its SMDP surveyed."""
+    dialogue.begin(sim, number)
+    while not dialogue.is_over(sim):
+        if sim.row != c.NONE:
+            yield sim.state.task.nodes[sim.state.node]
+        dialogue.step(sim)
+
+
+def simulate(policy: Policy, count: int, seed: int) -> Iterator[Simulated]:
+    """The first of the dialogues that `evaluate` scores with this seed, taking the tasks in turn."""
+    tasks = list(policy.hierarchy.tasks.values())
+    tasks = [task for task in tasks if task.slots] or tasks
+    labs = [testing_lab(policy, task.name, seed) for task in tasks[:count]]
+    users = policy.hierarchy.spec.users or (TYPIST,)
+    for number in range(count):
+        task, sim = tasks[number % len(tasks)], labs[number % len(tasks)]
+        story = tuple(watch(task, sim, number // len(tasks)))
+        ending = next(name for name, code in ENDINGS.items() if code == sim.ending)
+        wishes = wishes_behind(task, sim.user.goals[sim.user.goal].facts)
+        yield Simulated(task, users[sim.user.kind].name, story, ending, sim.reward, wishes)
+
+
+def watch(task: CompiledTask, sim: Simulation, number: int) -> Iterator[Move | Event]:
+    posed: State | None = None
+    for node in decisions(sim, number):
+        if posed:
+            yield from outcome(task, posed, sim)
+        posed = copy_state(sim.state)
+        act = c.WHICH if posed.which else stack.decide(posed, node)
+        if act == c.NONE or stack.is_silent(act):
+            posed = None
+        else:
+            yield latest_move(task, posed)
+    if posed:
+        yield from outcome(task, posed, sim)
+
+
+def outcome(task: CompiledTask, posed: State, sim: Simulation) -> Iterator[Event]:
+    if posed.act == c.QUERY:
+        table = posed.task.nodes[posed.part].table
+        yield Event("finds", list(task.outline.tables)[table], ROWS_FOUND[sim.state.results[table]])
+    elif posed.act <= c.GO_AHEAD:
+        yield from list(reply(task, posed, sim)) or [Event("unheard")]
+
+
+def reply(task: CompiledTask, posed: State, sim: Simulation) -> Iterator[Event]:
+    after, read = sim.state, posed.read[: posed.reading]
+    disputed = [slot for slot in read if not after.awaiting_confirmation[slot]]
+    if not posed.which and (read or posed.act == c.GO_AHEAD):
+        yield Event("no" if disputed or after.which else "yes")
+    for slot, name in enumerate(task.slots):
+        status, misheard = after.status[slot], bool(sim.user.wrong[slot])
+        if status != c.EMPTY and (slot in disputed or posed.status[slot] == c.EMPTY):
+            yield Event("says", name, status=status, misheard=misheard)
+        elif slot in disputed and misheard and len(read) > 1:
+            yield Event("takes_back", name)
+
+
+def wishes_behind(task: CompiledTask, facts: tuple[int, ...]) -> dict[Subject, Any]:
+    values, draw = telling_values(task), random.Random(0)
+    tries = ({subject: draw.choice(each) for subject, each in values.items()} for _ in range(TRIES))
+    fitting = (
+        it for it in tries if all(comes_true(f, it) == b for f, b in zip(task.facts, facts, strict=True))
+    )
+    return next(fitting, {})

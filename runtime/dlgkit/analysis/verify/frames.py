@@ -1,0 +1,112 @@
+"""Searching one frame: every status of every slot, with every focus, style and history that it can see."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import groupby
+
+from dlgkit.analysis.verify import transitions
+from dlgkit.analysis.verify.search import Search, deciding_programs, signals_in
+from dlgkit.analysis.verify.search_state import SearchState, World
+from dlgkit.engine import codes as c
+from dlgkit.engine import stack
+from dlgkit.engine.observations import frame_status, read, survey
+from dlgkit.engine.structure import Op
+from dlgkit.learning.samples import subjects_of
+
+ANY_STATUS = -1
+
+
+def frame_signals(world: World, frame: int) -> list[Op]:
+    """All that the frame's decisions read, and the conditions under which it and its slots are needed."""
+    task = world.task.task
+    node = task.nodes[frame]
+    needed = [task.nodes[it.index].when for it in world.task.outline.places[frame].lineage()]
+    fallback = [rule.condition for rule in task.fallback]
+    return signals_in([*deciding_programs(node), *fallback, *needed, *(slot.when for slot in node.slots)])
+
+
+class FrameSearch(Search):
+    """Neighbouring slots that the frame cannot tell apart are counted rather than listed."""
+
+    def __init__(self, world: World, frame: int) -> None:
+        super().__init__(world, frame)
+        own, signals = {slot.index for slot in self.node.slots}, frame_signals(world, frame)
+        named = {op.subject for op in signals if op.code in (c.SLOT_STATUS, c.FRAME_STATUS)}
+        in_order = any(op.code == c.FOCUS for op in signals)
+        sorts = groupby(
+            self.node.slots,
+            lambda slot: slot.index if in_order or slot.index in named else (slot.yes_no, slot.secret),
+        )
+        self._runs = [[slot.index for slot in run] for _, run in sorts]
+        implied = {Op(c.FOCUS), Op(c.FOCUS_STATUS), *(Op(c.FRAME_STATUS, slot) for slot in own)}
+        implied |= {Op(c.COUNT, status) for status in (c.EMPTY, c.LOW, c.MEDIUM, c.HIGH, c.PENDING)}
+        self._signals = [op for op in signals if op not in implied]
+        self._counts_confirmed = Op(c.COUNT, c.CONFIRMED) in signals
+        facts = [world.task.facts[op.subject] for op in signals if op.code == c.FACT]
+        self._subjects = list(dict.fromkeys(subject for fact in facts for subject in subjects_of(fact)))
+        self._changed: set[Hashable] = set()
+
+    def starts(self, entries: Iterable[SearchState]) -> Iterator[SearchState]:
+        for point in entries:
+            if point.state.node == self.node.index:
+                yield point
+                if not point.speaking:
+                    yield point.listening().suppose("what follows", "said earlier")
+
+    def key(self, point: SearchState) -> Hashable:
+        return self._context(point), self._statuses(point)
+
+    def _context(self, point: SearchState) -> Hashable:
+        state, node = point.state, self.node
+        if self._counts_confirmed:
+            survey(state, node)
+        return (
+            state.focus[node.index] if node.moves_focus else c.NONE,
+            state.style[node.index],
+            state.presented[node.index],
+            state.done[node.index] or state.unwinding,
+            *[read(state, node, op) for op in self._signals],
+            *[point.wishes.get(subject) for subject in self._subjects],
+        )
+
+    def _statuses(self, point: SearchState, but: int = c.NONE) -> Hashable:
+        state, statuses = point.state, []
+        for run in self._runs:
+            statuses += sorted([ANY_STATUS if slot == but else frame_status(state, slot) for slot in run])
+        return tuple(statuses)
+
+    def bot_steps(self, point: SearchState) -> Iterator[tuple[SearchState, bool]]:
+        point = point.fork()
+        point.over = not point.state.which and stack.decider(point.state) != self.node.index
+        if not point.over:
+            point.decide(self.node)
+        if point.over or not point.speaking:
+            yield point, True
+        else:
+            yield transitions.helpful(point), True
+            yield from ((it, False) for it in transitions.verdicts(point))
+
+    def additions(self, point: SearchState) -> Iterator[SearchState]:
+        """Points that differ in one slot lead to the same ones when it changes, so one of them is enough."""
+        context = self._context(point)
+        for slot in self.node.slots:
+            plain = not (slot.optional or slot.when or self.world.task.slots[slot.index] in self._subjects)
+            change = (context, self._statuses(point, but=slot.index), None if plain else slot.index)
+            if change not in self._changed:
+                self._changed.add(change)
+                yield from transitions.changes(point, slot, transitions.EVERY_STATUS)
+        if context not in self._changed:
+            self._changed.add(context)
+            yield from self._other_histories(point)
+
+    def _other_histories(self, point: SearchState) -> Iterator[SearchState]:
+        """A frame that is reopened, or entered by another route, may start with any of these."""
+        node, task = self.node, self.world.task
+        for place, slot in enumerate(node.slots if node.moves_focus else ()):
+            other = point.fork().suppose("the focus", task.slots[slot.index])
+            other.state.focus[node.index] = place
+            yield other
+        for style in node.styles:
+            other = point.fork().suppose("the style", task.styles[style])
+            other.state.style[node.index] = style
+            yield other
+        yield transitions.with_volunteered_reversed(point)

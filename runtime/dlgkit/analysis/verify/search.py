@@ -1,0 +1,137 @@
+"""The search itself: shortest conversations first, and then a look for states with no way on."""
+
+import heapq
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import count
+
+from attrs import frozen
+
+from dlgkit.analysis.events import Story
+from dlgkit.analysis.verify.search_state import Fault, SearchState, World
+from dlgkit.engine import codes as c
+from dlgkit.engine.state import fingerprint
+from dlgkit.engine.structure import Node, Op, Program
+from dlgkit.hierarchy.outline import Place
+
+Cost = tuple[int, int, int]
+GOAL = "goal"
+
+
+@frozen
+class Violation:
+    fault: Fault
+    place: Place
+    """The frame, subtask or call at fault."""
+    story: Story
+    certain: bool
+    """False if the story rests on a supposition."""
+
+
+@frozen
+class Finding:
+    task: str
+    place: Place
+    """The task's root, or one of its frames."""
+    states: int
+    proved: bool
+    """Whether the search ran to its end, and found nothing wrong."""
+    violation: Violation | None = None
+
+
+def cost_of(point: SearchState) -> Cost:
+    return point.suppositions, point.turns, point.events
+
+
+def loop_since(turns: int, point: SearchState) -> Fault:
+    return Fault.SILENT_LOOP if point.turns == turns else Fault.NO_WAY_ON
+
+
+def signals_in(programs: Iterable[Program]) -> list[Op]:
+    return list(dict.fromkeys(op for program in programs for op in program if c.REGISTER < op.code < c.NOT))
+
+
+def deciding_programs(node: Node) -> list[Program]:
+    return [*(rule.condition for rule in node.rules), *(it.program for it in node.variables)]
+
+
+class Search(ABC):
+    def __init__(self, world: World, node: int) -> None:
+        self.world = world
+        self.node = world.task.task.nodes[node]
+        self._reached: dict[Hashable, SearchState] = {}
+        self._helped_from: dict[Hashable, list[Hashable]] = {}
+
+    @abstractmethod
+    def key(self, point: SearchState) -> Hashable:
+        """Of the points that share a key, only the first is followed up."""
+
+    @abstractmethod
+    def bot_steps(self, point: SearchState) -> Iterator[tuple[SearchState, bool]]:
+        """What follows if the bot goes on, and whether it follows from a helpful reply."""
+
+    @abstractmethod
+    def additions(self, point: SearchState) -> Iterator[SearchState]:
+        """What a user who has the floor can add to their line."""
+
+    def run(self, starts: Iterable[SearchState], steps: int) -> Finding:
+        tried, costs = count(), dict[Hashable, Cost]()
+        queue = sorted((cost_of(it), next(tried), self._key(it), it) for it in starts)
+        while queue and steps > 0:
+            _, _, key, point = heapq.heappop(queue)
+            if point.fault:
+                return self._finding(False, self._violation(point, point.fault))
+            if key == GOAL or key in self._reached:
+                continue
+            self._reached[key] = point
+            for after, after_key in self._successors(point, key):
+                steps -= 1
+                cost = cost_of(after)
+                if after_key not in costs or cost < costs[after_key]:
+                    costs[after_key] = cost
+                    heapq.heappush(queue, (cost, next(tried), after_key, after))
+        trapped = self._first_trapped()
+        return self._finding(False, self._go_round(trapped)) if trapped else self._finding(not queue, None)
+
+    def _key(self, point: SearchState) -> Hashable:
+        return point.fault or (GOAL if point.over else (point.speaking, point.state.which, self.key(point)))
+
+    def _successors(self, point: SearchState, key: Hashable) -> Iterator[tuple[SearchState, Hashable]]:
+        for after, helped in self.bot_steps(point):
+            after_key = self._key(after)
+            if helped:
+                self._helped_from.setdefault(after_key, []).append(key)
+            yield after, after_key
+        if point.speaking:
+            yield from ((after, self._key(after)) for after in self.additions(point))
+
+    def _first_trapped(self) -> SearchState | None:
+        """The first point from which helpful replies only go round. Any point not searched is a way out."""
+        ways_out = [key for key in self._helped_from if key not in self._reached]
+        free = set(ways_out)
+        for key in ways_out:
+            ways_out += (fresh := [it for it in self._helped_from.get(key, ()) if it not in free])
+            free.update(fresh)
+        return next((point for key, point in self._reached.items() if key not in free), None)
+
+    def _go_round(self, point: SearchState) -> Violation | None:
+        """Play the loop out, to be sure that it is one, and show its first round."""
+        turns_at: dict[Hashable, int] = {}
+        keys: set[Hashable] = set()
+        again: SearchState | None = None
+        while not (point.over or point.fault):
+            again = again or (point if self._key(point) in keys else None)
+            if (here := fingerprint(point.state)) in turns_at:
+                return self._violation(again or point, loop_since(turns_at[here], point))
+            keys.add(self._key(point))
+            turns_at[here] = point.turns
+            point = next(after for after, helped in self.bot_steps(point) if helped)
+        return self._violation(point, point.fault) if point.fault else None
+
+    def _violation(self, point: SearchState, fault: Fault) -> Violation:
+        index = point.state.part if fault is Fault.NO_GO_AHEAD else point.state.node
+        return Violation(fault, self.world.task.outline.places[index], point.story(), not point.suppositions)
+
+    def _finding(self, proved: bool, violation: Violation | None) -> Finding:
+        task = self.world.task
+        return Finding(task.name, task.outline.places[self.node.index], len(self._reached), proved, violation)

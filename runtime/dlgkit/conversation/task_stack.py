@@ -1,0 +1,91 @@
+"""Starting, interrupting and ending tasks, and the values that `keep` carries between them."""
+
+from collections.abc import Mapping
+
+from dlgkit.conversation.state import Outcome
+from dlgkit.conversation.task import Task
+from dlgkit.conversation.turn import Turn
+from dlgkit.hierarchy import Run, Status
+from dlgkit_dsl.model.subtasks import Say
+from dlgkit_dsl.model.types import Value
+
+
+def start_task(turn: Turn, name: str) -> Task:
+    """Interrupt the running task with this one, or go back to it if it is already open."""
+    share_kept(turn)
+    return open_task(turn, name)
+
+
+def open_task(turn: Turn, name: str) -> Task:
+    state = turn.state
+    waiting = (task for task in state.tasks if task.name == name)
+    task = next(waiting, None) or Task(name, turn.resources, Run(turn.resources.policy, name))
+    state.tasks = [other for other in state.tasks if other is not task] + [task]
+    _take_over(turn, task)
+    return task
+
+
+def end_task(turn: Turn, outcome: Outcome) -> None:
+    """The conversation ends with its main task, whose values stay for the caller to read."""
+    state, spec = turn.state, turn.resources.spec
+    share_kept(turn)
+    if spec.main and len(state.tasks) == 1:
+        end_conversation(turn, outcome)
+        return
+    ended = state.tasks.pop()
+    state.gave_up = False
+    if outcome == "done":
+        turn.returned, turn.results = (ended.name, ended.values), ended.results
+    if state.task:
+        _take_over(turn, state.task)
+        if spec.subtasks[ended.name].triggers and state.task.name != spec.main:
+            turn.say("resumed")
+
+
+def end_conversation(turn: Turn, outcome: Outcome) -> None:
+    turn.state.status = "failed" if turn.state.gave_up else outcome
+    if not any(turn.lines):
+        turn.say("finished" if outcome == "done" else "goodbye")
+
+
+def give_up(turn: Turn) -> None:
+    state, spec = turn.state, turn.resources.spec
+    rescue = next((root for root in spec.roots if spec.subtasks[root].on_gave_up), None)
+    turn.question = None
+    state.failures = 0
+    own_up(turn)
+    if rescue is None or state.gave_up:
+        turn.apology = ""
+        turn.say("gave_up")
+        state.status = "failed"
+        return
+    if not isinstance(spec.subtasks[rescue].parts[0], Say):
+        turn.say("change_tack")
+    state.tasks = [start_task(turn, rescue)]
+    state.gave_up = True
+
+
+def own_up(turn: Turn) -> None:
+    """Leaving a task undoes none of its calls."""
+    if turn.state.task and turn.state.task.results:
+        turn.say("still_stands")
+
+
+def share_kept(turn: Turn) -> None:
+    """Let other tasks see the running task's `keep` values, as they now stand."""
+    state, slots = turn.state, turn.resources.spec.slots
+    if task := state.task:
+        others = {slot: value for slot, value in state.kept.items() if slot not in task.slots}
+        state.kept = others | {slot: value for slot, value in task.said.items() if slots[slot].keep}
+
+
+def values_for(task_slots: tuple[str, ...], values: Mapping[str, Value]) -> dict[str, Value]:
+    return {slot: values[slot] for slot in task_slots if slot in values}
+
+
+def _take_over(turn: Turn, task: Task) -> None:
+    state = turn.state
+    task.run.trouble, task.run.volunteered = state.trouble, state.volunteered
+    for slot, value in values_for(task.slots, state.kept).items():
+        if task.said.get(slot) != value and slot not in task.spent:
+            task.fill(slot, value, Status.HIGH)

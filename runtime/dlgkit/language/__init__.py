@@ -1,1 +1,0 @@
-"""Words to acts, and acts to words. Every word itself is data, in grammars/."""

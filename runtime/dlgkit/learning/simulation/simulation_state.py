@@ -1,0 +1,166 @@
+"""Everything that a simulated dialogue needs beside the engine's state."""
+
+from collections.abc import MutableSequence, Sequence
+
+from attrs import define, frozen
+
+from dlgkit.engine import codes as c
+from dlgkit.engine.state import State
+
+EVALUATE, HSMQ, ACTOR_CRITIC = range(3)
+
+UNDER_WAY, COMPLETED, GAVE_UP, STUCK, CUT_SHORT = range(5)
+
+# The tally. Each measure is followed by the sum of its squares, and then come the counts by act.
+ACTIONS, TURNS, REWARD, SUCCESS = range(0, 8, 2)
+ENDINGS = 8
+ACTS = ENDINGS + CUT_SHORT + 1
+ILLEGAL_ACT = c.STOP + 1
+TALLY_SIZE = ACTS + ILLEGAL_ACT + 1
+
+# What the critic knows of a frame. The first four count slots by status, and the next four the wrong ones.
+WRONG_BY_STATUS = 3
+ANY_EMPTY, ANY_PENDING, ANY_CONFIRMED, ANY_WRONG = range(8, 12)
+BIAS, EXTRA_ERROR, FAILING, DESPERATE, TROUBLED, FEATURES = range(12, 18)
+LEFT_WRONG, ALL_AGREED = range(2)
+"""What it knows of a frame's ending, with ANY_WRONG and EXTRA_ERROR."""
+ON_THE_WAY, AT_THE_END, MODELS = range(3)
+MOMENTS = 3
+"""For each cell of a table: how many advantages were seen, their sum, and the sum of their squares."""
+VISITS, WORTH, CORRECTION, ROW_SIZE = range(4)
+"""For each row: its visits, the sum of the critic's values there, and the critic's own term for it."""
+
+
+@frozen
+class Rates:
+    obey: float
+    extra: float
+    error: float
+    corrects: float
+    notices: float
+
+
+@frozen
+class Kind:
+    up_to: float
+    """Its share, added to those of the kinds before it."""
+    informative: bool
+    rates: tuple[Rates, ...]
+    """By style."""
+
+
+@frozen
+class Goal:
+    """What one user wants, as the engine would come to see it."""
+
+    facts: tuple[int, ...]
+    rows: tuple[int, ...]
+    """How many each query finds, by its place among the task's queries."""
+
+
+@frozen
+class FactVisibility:
+    """What hides a fact, and how it looks until then."""
+
+    slots: tuple[int, ...]
+    calls: tuple[int, ...]
+    blank: int
+
+
+@define
+class User:
+    kinds: tuple[Kind, ...]
+    goals: tuple[Goal, ...]
+    veils: tuple[FactVisibility, ...]
+    queries: tuple[int, ...]
+    patience: int
+    wrong: list[int]
+    """By slot: 1 if the system holds a wrong value, and 2 once a reward has counted it."""
+    saying: list[int]
+    relented: list[int]
+    """By table: whether they have settled for something that exists."""
+    kind: int = 0
+    goal: int = 0
+    style: int = 0
+    failures: int = 0
+    progressed: int = 0
+    overshared: int = 0
+
+
+@define
+class Decision:
+    """An SMDP's latest action, while its outcome is still coming in."""
+
+    features: list[float]
+    ending: list[float]
+    """The features of the frame's first ending in this dialogue."""
+    first_row: int
+    """Where its rows start among those of the whole task."""
+    first_member: int
+    critic: int
+    """Its place among the frames."""
+    row: int = 0
+    column: int = c.NONE
+    reward: float = 0.0
+    discount: float = 1.0
+    bonus: float = 0.0
+    worth: float = 0.0
+    greedy: int = 0
+    usual: float = 0.0
+    """The mean of what this node has earned its parent."""
+    entries: float = 0.0
+    ended: int = 0
+    aftermath: float = 0.0
+    """The learner's, when the frame first ended."""
+
+
+@define
+class Learner:
+    method: int
+    decisions: tuple[Decision, ...]
+    """By node."""
+    features: list[float]
+    tables: MutableSequence[float]
+    """The paper's Q-values, or else the actor's moments."""
+    steps: MutableSequence[float]
+    """The paper's count of updates, by member."""
+    hopes: Sequence[float]
+    """The values that might be true, which say what is worth trying."""
+    rows: MutableSequence[float]
+    groups: Sequence[int]
+    """For each row, the first that is much like it."""
+    group_rows: MutableSequence[float]
+    weights: Sequence[float]
+    """The critic's, by frame, kind of user and model."""
+    equations: MutableSequence[float]
+    """The least-squares problem whose solution is the next weights."""
+    gamma: float = 1.0
+    epsilon: float = 0.0
+    omega: float = 0.0
+    curiosity: float = 0.0
+    """How often the most hopeful action is tried."""
+    head_start: float = 0.0
+    """How often a dialogue starts with values already given."""
+    has_go_aheads: bool = False
+    aftermath: float = 0.0
+    fitting: int = 0
+    """Whether this dialogue adds to the equations. They have few unknowns, so a sample will do."""
+
+
+@define
+class Simulation:
+    state: State
+    user: User
+    learner: Learner
+    tally: MutableSequence[float]
+    trail: MutableSequence[int]
+    """The acts of the latest dialogue, as many as fit."""
+    seed: int
+    max_actions: int
+    counter: int = 0
+    row: int = c.NONE
+    """What the top of the stack observes; NONE if the stack has just changed."""
+    ending: int = UNDER_WAY
+    actions: int = 0
+    turns: int = 0
+    reward: float = 0.0

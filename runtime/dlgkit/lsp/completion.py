@@ -1,0 +1,116 @@
+"""What can be typed at the cursor: the keywords that the grammar allows there, and the names that fit."""
+
+import re
+from collections.abc import Iterable
+
+from dlgkit_dsl.checking.literals import values_of
+from dlgkit_dsl.checking.names import Names
+from dlgkit_dsl.checking.observables import COUNTED, SIGNALS, STATUSES, Scope, Use
+from dlgkit_dsl.checking.references import bare_name
+from dlgkit_dsl.checking.sources import built_in_names
+from dlgkit_dsl.checking.tuning import ACTS
+from dlgkit_dsl.diagnostics import Problems
+from dlgkit_dsl.model.spec import RATES
+from dlgkit_dsl.model.types import RowType
+from dlgkit_dsl.syntax.automaton import Automaton
+from dlgkit_dsl.syntax.errors import keywords_among
+from dlgkit_dsl.syntax.parser import marker
+from dlgkit_dsl.syntax.scanner import COMMENT, STRAY, scan, words_in
+from dlgkit_dsl.syntax.trees import Word
+
+Offers = dict[str, str]
+"""Text to what it is."""
+
+_CURSOR = "§"
+"""Scanned as a word, so that even an empty line has its place in a block."""
+
+_KINDS_AFTER = {
+    **dict.fromkeys(("collect", "offer", "by", "asked", "reading"), ("slot",)),
+    **dict.fromkeys(("call", "called"), ("function",)),
+    **dict.fromkeys(("query", "of"), ("table",)),
+    **dict.fromkeys(("compete", "with"), ("style",)),
+    **dict.fromkeys(("never", "always", "for"), ("action", "style", "subtask", "table", "part")),
+    **dict.fromkeys(("when", "unless", "observe"), ("slot", "observable", "subtask", "table", "part")),
+    **dict.fromkeys(("check", "expect"), ("slot",)),
+    **dict.fromkeys(("use", "language"), ("built-in file",)),
+    **dict.fromkeys(("slot", "type", "many"), ("type", "table")),
+    "do": ("subtask",),
+    "phrase": ("phrase",),
+    "words": ("words",),
+    "device": ("kind",),
+    "kind": ("kind",),
+    "in": ("room",),
+}
+"""By the nearest of these keywords before the cursor."""
+
+
+def complete(before: str, names: Names) -> Offers:
+    """`before` is the file's text up to the cursor."""
+    before = re.sub(r"\b\w++\Z", "", before)  # The editor filters by the word begun.
+    last = [*words_in(before.rpartition("\n")[2], "", 0)][-1:]
+    if last and last[0].type in (COMMENT, STRAY):
+        hole = re.search(r"\{(?:(\w+)\.)?\Z", last[0]) if last[0].type == STRAY else None
+        return _in_prompt(hole[1], names) if hole else {}
+    words, own = _context(before)
+    automaton = Automaton()
+    if automaton.run(words) < len(words):
+        return {}
+    expected = automaton.expected()
+    keywords = dict.fromkeys(keywords_among(expected), "keyword")
+    return keywords | (_names(own, words[0] if words else "", names) if "NAME" in expected else {})
+
+
+def _context(before: str) -> tuple[list[Word], list[Word]]:
+    """The words of the lines that enclose the cursor and of its own, and then just those of its own."""
+    lines = scan(before + _CURSOR, "", Problems())
+    words: list[Word] = []
+    while lines and lines[-1].block:
+        words += [*lines[-1].words, *(marker(kind, lines[-1].words[-1]) for kind in ("_NL", "_INDENT"))]
+        lines = lines[-1].block
+    own = lines[-1].words[:-1] if lines else []
+    return words + own, own
+
+
+def _names(own: list[Word], declaration: str, names: Names) -> Offers:
+    match own:
+        case [*_, owner, "."]:
+            return _members(owner, names)
+        case [*_, "count", "("]:
+            return dict.fromkeys(COUNTED, "value")
+        case [*_, ".", "status", "is"] | [*_, ".", "status", "is", "not"]:
+            return dict.fromkeys(STATUSES, "value")
+        case [*_, left, "is"] | [*_, left, "is", "not"] if term := bare_name(left, Scope(Use.REWARD), names):
+            return _declared(["slot"], names) | _values(values_of(term.kind).values())
+        case [] | [*_, ":" | ","] if declaration == "user":
+            return dict.fromkeys(RATES if own else (*RATES, "share"), "rate")
+        case ["slot" | "type" | "device" | "kind"] | [*_, "as"]:
+            return {}
+    keyword = next((word for word in reversed(own) if word.type != "NAME" and word in _KINDS_AFTER), "")
+    return _declared(_KINDS_AFTER.get(keyword, ()), names)
+
+
+def _declared(kinds: Iterable[str], names: Names) -> Offers:
+    built_in = {"action": ACTS, "observable": SIGNALS, "built-in file": built_in_names()}
+    offers: Offers = {}
+    for kind in kinds:
+        written = (node.children[0] for node in names.declarations if node.first == kind)
+        offers |= dict.fromkeys([*built_in.get(kind, ()), *names.declared[kind], *written], kind)
+    return offers
+
+
+def _values(values: Iterable[str]) -> Offers:
+    return {value if value.isidentifier() else f'"{value}"': "value" for value in values}
+
+
+def _in_prompt(owner: str | None, names: Names) -> Offers:
+    if owner:
+        return {name: kind for name, kind in _members(owner, names).items() if kind == "column"}
+    offers = _declared(["slot", "function"], names)
+    return {name: kind for name, kind in offers.items() if name not in names.secrets}
+
+
+def _members(owner: str, names: Names) -> Offers:
+    slot_type = names.slot_types.get(owner)
+    sheet = names.sheets.get(slot_type.table if isinstance(slot_type, RowType) else owner)
+    status = {"status": "observable"} if slot_type or owner == "focus" else {}
+    return status | dict.fromkeys(sheet.columns if sheet else (), "column")

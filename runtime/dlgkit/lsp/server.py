@@ -1,0 +1,139 @@
+"""The protocol's requests, each answered from the documents as they now stand."""
+
+import asyncio
+from collections import defaultdict
+from importlib.metadata import version
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from dlgkit.lsp.completion import complete
+from dlgkit.lsp.documents import Documents
+from dlgkit.lsp.symbols import COLOURS, Symbols
+from dlgkit_dsl import SpecError
+from dlgkit_dsl.diagnostics import Diagnostic
+from dlgkit_dsl.model.source import Span
+from dlgkit_dsl.syntax.formatting import format_text
+
+TYPING_PAUSE = 0.1
+"""Seconds without a change before diagnostics are sent."""
+
+_SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
+_ICONS = {
+    "keyword": types.CompletionItemKind.Keyword,
+    "slot": types.CompletionItemKind.Variable,
+    "value": types.CompletionItemKind.EnumMember,
+    "column": types.CompletionItemKind.Field,
+    "subtask": types.CompletionItemKind.Function,
+    "function": types.CompletionItemKind.Method,
+}
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("dlg", version("dlgkit"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        self._documents: Documents | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._marked: set[str] = set()
+
+    @property
+    def documents(self) -> Documents:
+        self._documents = self._documents or Documents(self.workspace)
+        return self._documents
+
+    def changed(self) -> None:
+        self._documents = None
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(TYPING_PAUSE, self._publish)
+
+    def location(self, span: Span) -> types.Location:
+        return types.Location(self.documents.uri(span.path), self.documents.range(span))
+
+    def _publish(self) -> None:
+        """For every open file, since one may use another, and for closed ones where a mistake lies."""
+        documents = self.documents
+        found = (
+            each for path in documents.texts for each in documents.analysis(path)[0].problems.diagnostics
+        )
+        by_uri = defaultdict(list)
+        for diagnostic in dict.fromkeys(found):
+            if diagnostic.span.path:
+                by_uri[documents.uri(diagnostic.span.path)].append(self._converted(diagnostic))
+        uris, self._marked = {*documents.uris.values(), *by_uri, *self._marked}, set(by_uri)
+        for uri in sorted(uris):
+            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, by_uri[uri]))
+
+    def _converted(self, found: Diagnostic) -> types.Diagnostic:
+        others = [found.other] if found.other else []
+        return types.Diagnostic(
+            self.documents.range(found.span),
+            f"{found.message}\n{found.hint}".rstrip(),
+            _SEVERITIES[found.level],
+            source="dlg",
+            related_information=[
+                types.DiagnosticRelatedInformation(self.location(other.span), other.text) for other in others
+            ],
+        )
+
+
+server = Server()
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+@server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+@server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+@server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+def refresh(_params: Any) -> None:
+    server.changed()
+
+
+@server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[".", "{"]))
+def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
+    documents = server.documents
+    path = documents.path(params.text_document.uri)
+    line, column = documents.place(path, params.position)
+    *above, row = documents.texts[path].split("\n")[:line]
+    offers = complete("\n".join([*above, row[: column - 1]]), documents.analysis(path)[0].names)
+    return [
+        types.CompletionItem(
+            str(text), kind=_ICONS.get(kind, types.CompletionItemKind.Reference), detail=kind
+        )
+        for text, kind in offers.items()
+    ]
+
+
+@server.feature(types.TEXT_DOCUMENT_DEFINITION)
+def definition(params: types.DefinitionParams) -> types.Location | None:
+    documents = server.documents
+    path = documents.path(params.text_document.uri)
+    span = Symbols(*documents.analysis(path)).definition(*documents.place(path, params.position))
+    return server.location(span) if span else None
+
+
+@server.feature(types.TEXT_DOCUMENT_FORMATTING)
+def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
+    path = server.documents.path(params.text_document.uri)
+    text = server.documents.texts[path]
+    try:
+        formatted = format_text(text, str(path))
+    except SpecError:  # Its diagnostics already say why.
+        return []
+    rows = text.split("\n")
+    whole = server.documents.range(Span(str(path), 1, 1, len(rows), len(rows[-1]) + 1))
+    return [types.TextEdit(whole, formatted)] if formatted != text else []
+
+
+@server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensLegend(COLOURS, []))
+def semantic_tokens(params: types.SemanticTokensParams) -> types.SemanticTokens:
+    documents = server.documents
+    data: list[int] = []
+    last = types.Position(0, 0)
+    for span, colour in Symbols(*documents.analysis(documents.path(params.text_document.uri))).colours():
+        extent = documents.range(span)
+        start, lines = extent.start, extent.start.line - last.line
+        offset = start.character - (0 if lines else last.character)
+        data += [lines, offset, extent.end.character - start.character, COLOURS.index(colour), 0]
+        last = start
+    return types.SemanticTokens(data)

@@ -1,0 +1,1 @@
+"""Acts to text. Every word itself is data, in grammars/."""

@@ -1,0 +1,141 @@
+"""Fill the language's phrases and the author's prompts, and name values as a person would."""
+
+import datetime as dt
+import logging
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from dlgkit.nlg.display import Display
+from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
+from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.types import (
+    ANY,
+    DateType,
+    ListType,
+    ManyType,
+    NumberType,
+    Row,
+    RowType,
+    SlotType,
+    TextType,
+    TimeType,
+    Value,
+)
+
+Values = Mapping[str, Value]
+Results = Mapping[str, Mapping[str, Any]]
+
+
+class Wording:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self.display = Display(spec.language)
+
+    def phrase(self, name: str, /, **fields: object) -> str:
+        return self.spec.language.phrases[name].format_map(fields)
+
+    def sentence(self, name: str, /, **fields: object) -> str:
+        text = self.phrase(name, **fields)
+        return text[:1].upper() + text[1:]
+
+    def either(self, items: Iterable[str]) -> str:
+        return self.display.join(list(items), alternatives=True)
+
+    def slots_named(self, slots: Iterable[str]) -> str:
+        return self.either(self.phrase("slot_named", label=self.spec.slots[slot].label) for slot in slots)
+
+    def quoted(self, text: str) -> str:
+        return self.phrase("quoted", text=text)
+
+    def render(self, template: Template, values: Values, results: Results, now: dt.datetime) -> str:
+        return "".join(self._piece(piece, values, results, now) for piece in template.pieces)
+
+    def show(self, slot: Slot, value: Value | None, now: dt.datetime) -> str:
+        """The value alone: "Friday 11 June"."""
+        if value is None or value == []:
+            return self.phrase("no_value")
+        if isinstance(value, dict):
+            return self.row(slot, value, now)
+        return self.display.value(slot.type, value, now)
+
+    def row(self, slot: Slot, row: Row, now: dt.datetime) -> str:
+        if slot.row_label:
+            return self.render(slot.row_label, {slot.name: row}, {}, now)
+        assert isinstance(slot.type, RowType)
+        return self.cell(row.get(self.spec.tables[slot.type.table].columns[0]), now)
+
+    def cell(self, value: Any, now: dt.datetime) -> str:
+        if isinstance(value, str):
+            return value
+        return self.phrase("no_value") if value is None else self.display.plain(value, now)
+
+    def mention(self, slot: Slot, value: Value, now: dt.datetime) -> str:
+        """The value with just enough to tell whose it is: "from Leeds", "3 seats", "large"."""
+        if value is ANY:
+            return self.phrase("mention_any", label=slot.label)
+        if value is True:
+            return self.phrase("mention_with", label=slot.label)
+        if value is False or value == []:
+            return self.phrase("mention_without", label=slot.label)
+        return self.attribute(slot, self.show(slot, value, now), singular=value == 1)
+
+    def mentions(self, values: Values, now: dt.datetime) -> str:
+        return ", ".join(self.mention(self.spec.slots[name], value, now) for name, value in values.items())
+
+    def attribute(self, slot: Slot, text: str, *, singular: bool = False) -> str:
+        """Mark some words as this slot's, by a cue if it has one."""
+        around = [cue for cue in slot.cues if "_" in cue.split() and not singular]
+        before = [cue for cue in slot.cues if "_" not in cue.split()]
+        if isinstance(slot.type, TextType):  # "under" suits the bot too, but "my name is" does not
+            before = [cue for cue in before if " " not in cue]
+        if around:
+            return around[0].replace("_", text, 1)
+        if before:
+            return f"{before[0]} {text}"
+        if self.counts_things(slot) and not singular:
+            return self.phrase("mention_count", label=slot.label, value=text)
+        if slot.name in self._unmistakable:
+            return text
+        return self.phrase("mention_labelled", label=slot.label, value=text)
+
+    def counts_things(self, slot: Slot) -> bool:
+        words = self.spec.language.words
+        plural = slot.label.endswith(words["plural_endings"]) and not slot.label.endswith(
+            words["singular_endings"]
+        )
+        return plural and isinstance(slot.type, NumberType)
+
+    @cached_property
+    def _unmistakable(self) -> frozenset[str]:
+        """Slots whose values speak for themselves, since no other slot has their type."""
+        looks = {slot.name: _look(slot.type) for slot in self.spec.slots.values()}
+        sharing = Counter(looks.values())
+        return frozenset(name for name, look in looks.items() if look is not None and sharing[look] == 1)
+
+    def _piece(
+        self, piece: str | SlotValue | HookResult, values: Values, results: Results, now: dt.datetime
+    ) -> str:
+        if isinstance(piece, str):
+            return piece
+        if isinstance(piece, HookResult):
+            return self.cell(results.get(piece.function, {}).get(piece.key), now)
+        value = values.get(piece.slot)
+        if piece.column and isinstance(value, dict):
+            if piece.column not in value:
+                logging.getLogger("dlgkit").error("%s: the row has no %s", piece.span, piece.column)
+            return self.cell(value.get(piece.column), now)
+        return self.show(self.spec.slots[piece.slot], value, now)
+
+
+def _look(kind: SlotType) -> Hashable | None:
+    """What a type's values look like to a reader; None if they could be anything's."""
+    match kind:
+        case ListType(choices) | ManyType(choices):
+            return choices[:1]
+        case TimeType():
+            return TimeType
+        case DateType() | RowType():
+            return kind
+    return None

@@ -1,0 +1,1 @@
+"""Events to an `Understanding`. Every word itself is data, in grammars/."""

@@ -1,0 +1,121 @@
+"""The words that point to a slot: the author's cues, and the slot's own names."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.phrases import PhraseIndex
+from dlgkit.nlu.tokens import fold, words_of
+from dlgkit.nlu.utterance import Utterance
+from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.types import DateType, ListType, YesNoType
+
+_KINDS = ("opposite", "hint", "after", "before", "name")
+
+
+class Cue(NamedTuple):
+    slot: str
+    kind: str
+    """`before` or `after` the value, as the author wrote; the slot's `name`; a `hint` at that name; or
+    the `opposite` of a yes/no slot's, such as "unfurnished".
+    """
+    closing: tuple[str, ...] = ()
+    """The words that must follow the value, where the author wrote some on both sides."""
+    implied: bool = False
+    """Not the author's, but the language's other way to say one: "bound for" where the cue is "to"."""
+
+
+class CueHit(NamedTuple):
+    start: int
+    end: int
+    cue: Cue
+    light: bool
+    """Small words such as "to", and implied cues, which mean nothing unless they touch the value."""
+
+
+class Cues:
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._index: PhraseIndex[Cue] = PhraseIndex()
+        self.words: set[str] = set()
+        for slot in spec.slots.values():
+            for written in slot.cues:
+                before, _, after = (words_of(side) for side in _split(written))
+                cue = Cue(slot.name, "before", lexicon.stems(after)) if before else Cue(slot.name, "after")
+                self._add(before or after, cue)
+            names = {words_of(slot.label), words_of(slot.name)}
+            for name in names:
+                self._add(name, Cue(slot.name, "name"))
+            if isinstance(slot.type, YesNoType):
+                self._add_opposites(slot.name, {*names, *map(words_of, slot.cues)})
+            for hint in self._hints(slot, names) - names:
+                self._add(hint, Cue(slot.name, "hint"))
+        for kind, role in ((ListType, "place_cues"), (DateType, "date_cues")):
+            self._add_implied([slot for slot in spec.slots.values() if isinstance(slot.type, kind)], role)
+
+    def _add_implied(self, slots: Sequence[Slot], role: str) -> None:
+        lexicon = self._lexicon
+        written = {lexicon.stems(words_of(cue)) for slot in slots for cue in slot.cues}
+        for slot in slots:
+            for cue in slot.cues:
+                for words in map(lexicon.stems, lexicon.synonyms(words_of(cue), role)):
+                    if words not in written:
+                        self._index.add(words, Cue(slot.name, "before", implied=True))
+
+    def _hints(self, slot: Slot, names: set[tuple[str, ...]]) -> set[tuple[str, ...]]:
+        """Parts of the slot's names, what its question asks for, and their synonyms."""
+        small = self._lexicon.small_words
+        parts = {
+            name[start : start + size] for name in names for size in (1, 2) for start in range(len(name))
+        }
+        parts = {part for part in parts if part[0] not in small}
+        counted = {words_of(cue) for cue in slot.cues if not _split(cue)[0].strip()}
+        question = " ".join(piece for ask in slot.asks[:1] for piece in ask.pieces if isinstance(piece, str))
+        asked = {
+            (word,) for word in words_of(question) if word not in small and not self._lexicon.acts.get(word)
+        }
+        alike = {other for part in names | parts | counted for other in self._lexicon.synonyms(part)}
+        return parts | alike | (asked if len(asked) == 1 else set())
+
+    def _add_opposites(self, slot: str, names: set[tuple[str, ...]]) -> None:
+        for prefix in self._lexicon.language.words.get("negative_prefixes", ()):
+            for name in filter(None, names):
+                self._add((fold(prefix) + name[0], *name[1:]), Cue(slot, "opposite"))
+        for name in names:
+            for opposite in set(self._lexicon.synonyms(name, "opposites")) - names:
+                self._add(opposite, Cue(slot, "opposite"))
+
+    def _add(self, words: tuple[str, ...], cue: Cue) -> None:
+        self._index.add(self._lexicon.stems(words), cue)
+        self.words.update(words)
+        if len(words) == 2 and cue.kind != "after":  # "pick it up"
+            for pronoun in self._lexicon.language.words.get("objects", ()):
+                self._index.add(self._lexicon.stems((words[0], *words_of(pronoun), words[1])), cue)
+
+    def find(self, utterance: Utterance) -> Iterator[CueHit]:
+        for start in range(len(utterance)):
+            for end, cues in self._index.at(utterance.stems, start):
+                light = all(utterance.small[start:end])
+                yield from (CueHit(start, end, cue, light or cue.implied) for cue in cues)
+            if start + 1 < len(utterance) and utterance.tokens[start + 1].gap == "-":  # "wi-fi"
+                (whole,) = self._lexicon.stems([utterance.words[start] + utterance.words[start + 1]])
+                cues = self._index.get(whole)
+                yield from (CueHit(start, start + 2, cue, False) for cue in cues if cue.kind != "opposite")
+
+
+def best_named(hits: Iterable[CueHit]) -> list[list[str]]:
+    """For each run of naming words, the slots that it fits best: "return date" is not "departure date"."""
+    runs: list[dict[str, tuple[int, int]]] = []
+    end = -1
+    for hit in hits:
+        if hit.start > end or (hit.start == end and hit.cue.slot not in runs[-1]):
+            runs.append({})
+        end = max(end, hit.end)
+        covered, kind = runs[-1].get(hit.cue.slot, (0, 0))
+        runs[-1][hit.cue.slot] = covered + hit.end - hit.start, max(kind, _KINDS.index(hit.cue.kind))
+    return [[slot for slot in run if run[slot] == max(run.values())] for run in runs]
+
+
+def _split(cue: str) -> tuple[str, str, str]:
+    """At the underscore that stands for the value; one inside a word is a space."""
+    return f" {cue} ".partition(" _ ")

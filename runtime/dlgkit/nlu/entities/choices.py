@@ -1,0 +1,224 @@
+"""Lists' values in a line: exact, inflected, by a synonym, mistyped, or by part of their name."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from attrs import define
+
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.phrases import PhraseIndex
+from dlgkit.nlu.spelling import Speller
+from dlgkit.nlu.tokens import words_of
+from dlgkit.nlu.utterance import Utterance
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import EnumValue, ListType, ManyType
+
+_MOST_TO_ASK_ABOUT = 5
+_SAFE_TYPO_LENGTH = 6
+_INFLECTED = HIGH - 0.05
+"""Still high, but it yields to a value that is spelled just so."""
+
+_Entry = tuple[int, str]
+"""Which list, and which of its values. Several slots may share a list."""
+
+
+class _Match(NamedTuple):
+    start: int
+    end: int
+    entry: _Entry
+    confidence: float
+    needs: Needs
+
+
+@define(eq=False)
+class ChoiceEntity(Entity):
+    rivals: Sequence[str] = ()
+    """All the values that the words fit, where they fit several of one list."""
+
+
+class ChoiceFinder:
+    """One index holds every list, so a line costs the same however many there are, and however long."""
+
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._slots: dict[int, list[str]] = defaultdict(list)
+        self._labels: dict[int, set[str]] = defaultdict(set)
+        lists: list[Sequence[EnumValue]] = []
+        for slot in spec.slots.values():
+            if isinstance(slot.type, ListType | ManyType):
+                if slot.type.choices not in lists:
+                    lists.append(slot.type.choices)
+                self._slots[key := lists.index(slot.type.choices)].append(slot.name)
+                self._labels[key].update(lexicon.stems(words_of(f"{slot.label} {slot.name}")))
+        self._names = [
+            (words_of(name), (key, choice.name))
+            for key, choices in enumerate(lists)
+            for choice in choices
+            for name in (choice.name, *choice.synonyms)
+        ]
+        self.words = {word for words, _ in self._names for word in words}
+        self._speller = Speller(self.words)
+        self._exact: PhraseIndex[_Entry] = PhraseIndex()
+        self._alike: PhraseIndex[_Entry] = PhraseIndex()
+        for words, entry in self._names:
+            self._exact.add(words, entry)
+            if len(words) > 1:
+                self._alike.add(["".join(words)], entry)
+            # The synonym of a synonym strays too far.
+            if (others := lexicon.synonyms(words)) and words == words_of(entry[1]):
+                for other in others:
+                    self._alike.add(other, entry)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[tuple[tuple[str, ...], _Entry]]]:
+        names = defaultdict(list)
+        for name in self._names:
+            for word in name[0]:
+                names[word].append(name)
+        return dict(names)
+
+    @cached_property
+    def _by_initials(self) -> dict[str, list[_Entry]]:
+        entries = defaultdict(list)
+        for words, entry in self._names:
+            entries["".join(word[0] for word in words if word not in self._lexicon.small_words)].append(entry)
+        return dict(entries)
+
+    def find(self, parse: ParseState) -> Iterator[Entity]:
+        utterance = parse.utterance
+        whole = [
+            *self._whole_names(utterance),
+            *self._other_names(utterance),
+            *self._initials(utterance),
+            *self._spelled_numbers(utterance),
+        ]
+        whole = [match for match in whole if self._owners(parse, match)]
+        by_span = defaultdict(list)
+        for match in (*whole, *self._parts_of_names(parse, whole)):
+            by_span[match.start, match.end].append(match)
+        for (start, end), matches in by_span.items():
+            best = _best(utterance, matches)
+            options = {
+                slot: SlotCandidate(
+                    match.entry[1], HIGH if match.confidence > MEDIUM else match.confidence, match.needs
+                )
+                for match in best
+                for slot in self._owners(parse, match)
+            }
+            entries = sorted({match.entry for match in best})
+            one_list = len(entries) > 1 and entries[0][0] == entries[-1][0]
+            if options:
+                yield ChoiceEntity(start, end, options, rivals=[name for _, name in entries if one_list])
+
+    def _owners(self, parse: ParseState, match: _Match) -> list[str]:
+        return [slot for slot in self._slots[match.entry[0]] if slot in parse.slots]
+
+    def _respell(self, word: str) -> list[tuple[str, float]]:
+        """The lists' words that this one may stand for, and how surely."""
+        lexicon, own = self._lexicon, [(word, HIGH)]
+        if word in lexicon.small_words:
+            return own
+        forms = [(form, _INFLECTED) for form in lexicon.inflections.forms(word) if form in self.words]
+        forms += [
+            (short, HIGH) for short, *_ in lexicon.synonyms((word,), "abbreviations") if short in self.words
+        ]
+        if word in self.words:
+            return own + forms
+        if not forms and (root := lexicon.derivations.stem(word)) in self.words:  # "renting"
+            return [(root, LOW)]
+        if forms or lexicon.is_known(word):
+            return forms or own
+        words, slips = self._speller.closest(word)
+        return [(near, MEDIUM if slips == 1 else LOW) for near in words] or own
+
+    def _whole_names(self, utterance: Utterance) -> Iterator[_Match]:
+        respelled = {word: self._respell(word) for word in set(utterance.typed)}
+        for turn in range(max(map(len, respelled.values()), default=0)):
+            spellings = [respelled[word][turn % len(respelled[word])] for word in utterance.typed]
+            words = [word for word, _ in spellings]
+            for start in (position for position, word in enumerate(words) if word in self.words):
+                for end, entries in self._exact.at(words, start):
+                    confidence = min(confidence for _, confidence in spellings[start:end])
+                    needs = _needs(utterance, start, end, words[start], confidence)
+                    yield from (_Match(start, end, entry, confidence, needs) for entry in entries)
+
+    def _other_names(self, utterance: Utterance) -> Iterator[_Match]:
+        """The language's synonyms, and names with a space too few or too many."""
+        for start, (word, following) in enumerate(itertools.pairwise([*utterance.typed, ""])):
+            for end, entries in self._alike.at(utterance.typed, start):
+                needs = _needs(utterance, start, end, word, HIGH)
+                yield from (_Match(start, end, entry, MEDIUM, needs) for entry in entries)
+            entries = self._exact.get(word + following)
+            if (
+                entries
+                and utterance.joined(start + 1)
+                and not (utterance.small[start] or utterance.small[start + 1])
+            ):
+                yield from (_Match(start, start + 2, entry, MEDIUM, Needs.NOTHING) for entry in entries)
+
+    def _spelled_numbers(self, utterance: Utterance) -> Iterator[_Match]:
+        """ "Two", for a list such as `1 | 2 | 3`."""
+        for value, start, end, ordinal, spelled in utterance.numbers.values():
+            if spelled and not ordinal and not utterance.follows("pointers", start):
+                for entry in self._exact.get(str(value)):
+                    yield _Match(start, end, entry, HIGH, Needs.INVITATION)
+
+    def _initials(self, utterance: Utterance) -> Iterator[_Match]:
+        """ "SP" for "São Paulo", as a whole line."""
+        word = utterance.typed[0] if len(utterance) == 1 else ""
+        if 2 <= len(word) <= 4 and word not in self.words and word not in self._lexicon.known:
+            entries = self._by_initials.get(word, [])
+            for entry in entries if len(entries) <= _MOST_TO_ASK_ABOUT else ():
+                yield _Match(0, 1, entry, MEDIUM, Needs.INVITATION)
+
+    def _parts_of_names(self, parse: ParseState, whole: Sequence[_Match]) -> Iterator[_Match]:
+        """ "Kestrel" for "Kestrel Coaches": a run of words that are all in the names of just a few values."""
+        utterance = parse.utterance
+        used = {position for match in whole for position in range(match.start, match.end)}
+        free = (
+            set(parse.unexplained(at for at, word in enumerate(utterance.typed) if word in self.words)) - used
+        )
+        for start in sorted(position for position in free if position - 1 not in free):
+            end = next(position for position in itertools.count(start) if position not in free)
+            words = set(utterance.typed[start:end])
+            everyday = len(words) == 1 and self._lexicon.is_known(utterance.typed[start])
+            rarest = min((self._by_word[word] for word in words), key=len)
+            if len(rarest) > 4 * _MOST_TO_ASK_ABOUT or (everyday and len(utterance) > 4):
+                continue
+            fitting = {entry: list(set(name) - words) for name, entry in rarest if words.issubset(name)}
+            for entry, left_out in fitting.items() if len(fitting) <= _MOST_TO_ASK_ABOUT else ():
+                obvious = not everyday and self._labels[entry[0]].issuperset(self._lexicon.stems(left_out))
+                if obvious or utterance.ends_phrase(end) or end in parse.hits_from:
+                    yield _Match(start, end, entry, MEDIUM, Needs(not obvious))
+
+
+def _best(utterance: Utterance, matches: Sequence[_Match]) -> list[_Match]:
+    """The surest. Of values that differ only in accents or signs, such as "A" and "A-", the one typed."""
+    surest = max(match.confidence for match in matches)
+    best = [match for match in matches if match.confidence == surest]
+    typed = utterance.source(best[0].start, best[0].end) + utterance.gap_after(best[0].end - 1).rstrip(
+        " .,!?"
+    )
+    as_typed = [match for match in best if match.entry[1].casefold() == typed.casefold()]
+    return as_typed if as_typed and len({match.entry[0] for match in best}) == 1 else best
+
+
+def _needs(utterance: Utterance, start: int, end: int, meant: str, confidence: float) -> Needs:
+    """An everyday word ("OK", "Nice"), or a short typo, is a value only where one is expected."""
+    word = utterance.typed[start]
+    if end - start > 1:
+        return Needs.NOTHING
+    if confidence <= MEDIUM:
+        return Needs(not (confidence > LOW and len(word) >= _SAFE_TYPO_LENGTH and word[0] == meant[0]))
+    if word.isdecimal() or not (utterance.small[start] or start in utterance.act_at):
+        return Needs(word.isdecimal())
+    if len(word) > 1 and utterance.source(start, end).isupper() and not utterance.text.isupper():
+        return Needs(start in utterance.act_at)
+    before, after = utterance.beside(start, end)
+    stands_out = len(before) + len(after) < 3 and utterance.ends_phrase(end)
+    stands_out |= utterance.joined(start) and utterance.capitalised(start)
+    return Needs.INVITATION if stands_out or (len(word) <= 2 and not after) else Needs.CUE

@@ -1,0 +1,109 @@
+"""Matches a language's forms, such as `{day} [of] {month}`, so that word order is data too."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from attrs import Factory, define
+
+from dlgkit.nlu.phrases import WordListError, phrases_in
+from dlgkit.nlu.tokens import words_of
+from dlgkit.nlu.utterance import Mark, Utterance
+from dlgkit_dsl.model.spec import Language
+
+Hole = Callable[[Utterance, int], Mark | None]
+Fields = dict[str, int]
+
+
+@define
+class _Node:
+    words: dict[str, "_Node"] = Factory(dict)
+    holes: dict[str, "_Node"] = Factory(dict)
+    final: bool = False
+
+
+class Forms:
+    def __init__(self, language: Language, name: str, holes: Mapping[str, Hole]) -> None:
+        self._holes = holes
+        self._root = _Node()
+        for form in phrases_in(language, name):
+            node = self._root
+            for is_hole, piece in enumerate(re.split(r"\{(\w+)\}", form)):
+                if not is_hole % 2:
+                    for word in words_of(piece):
+                        node = node.words.setdefault(word, _Node())
+                elif piece in holes:
+                    node = node.holes.setdefault(piece, _Node())
+                else:
+                    raise WordListError(f"`words {name}` has no {{{piece}}}. It has: {', '.join(holes)}.")
+            node.final = True
+
+    def find(self, utterance: Utterance) -> Iterator[tuple[int, int, Fields]]:
+        """The start, end and fields of the longest form at each position."""
+        for start, word in enumerate(utterance.words):
+            # Every form has a hole, and a hole needs a figure or a listed phrase.
+            if start in utterance.figures or (
+                word in self._root.words and not utterance.figures.isdisjoint(range(start, start + 4))
+            ):
+                matches = self._walk(self._root, utterance, start, {})
+                if longest := max(matches, key=lambda match: match[0], default=None):
+                    yield start, *longest
+
+    def _walk(
+        self, node: _Node, utterance: Utterance, position: int, fields: Fields
+    ) -> Iterator[tuple[int, Fields]]:
+        if node.final and fields:
+            yield position, fields
+        if position == len(utterance.words):
+            return
+        # Punctuation after a figure ends a form ("for 2, March 5"), unless a year follows.
+        cut = (
+            node is not self._root
+            and not utterance.joined(position)
+            and utterance.words[position - 1].isdecimal()
+        )
+        if not cut and (child := node.words.get(utterance.words[position])):
+            yield from self._walk(child, utterance, position + 1, fields)
+        for name, child in (
+            node.holes.items() if position in utterance.figures or utterance.marks[position] else ()
+        ):
+            if (not cut or name == "year") and (mark := self._holes[name](utterance, position)):
+                yield from self._walk(child, utterance, mark.end, {**fields, name: mark.number})
+
+
+def listed(*roles: str) -> Hole:
+    """A hole for any phrase of these word lists."""
+
+    def read(utterance: Utterance, position: int) -> Mark | None:
+        marks = utterance.marks[position]
+        for role in roles:
+            if role in marks:
+                return marks[role]
+        return None
+
+    return read
+
+
+def whole(low: int, high: int, *, ordinal: bool | None = False, named: str = "") -> Hole:
+    """A hole for a whole number, or a phrase of the list `named`. With `ordinal` None, either will do."""
+
+    def read(utterance: Utterance, position: int) -> Mark | None:
+        number = utterance.numbers.get(position)
+        if number and isinstance(number.value, int) and ordinal in (None, number.ordinal):
+            value = abs(number.value)  # the dash of "5 -8 June" is no minus
+            if low <= value <= high and number.end >= utterance.marks[position].get(named, (0,))[0]:
+                return Mark(number.end, value)
+        return utterance.marks[position].get(named)
+
+    return read
+
+
+def in_range(utterance: Utterance, start: int, end: int, starts: set[int], ends: set[int]) -> bool:
+    """Whether a bare figure makes a range with a plain value. Those have these `starts` and `ends`."""
+    if any(at in starts and utterance.linked(end, at, "range_links", "or") for at in range(end, end + 3)):
+        return True
+    opened = utterance.follows("range_starts", start)
+    if opened and any(at in starts and utterance.linked(end, at, "and") for at in range(end, end + 3)):
+        return True
+    return any(
+        at in ends and utterance.linked(at, start, "range_links", "or") for at in range(start - 2, start + 1)
+    )

@@ -1,0 +1,223 @@
+"""Times of day as people write them, and which half of the day they mean."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from dlgkit.nlu.entities.forms import Fields, Forms, Hole, in_range, listed, whole
+from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.phrases import setting
+from dlgkit.nlu.utterance import Mark, Utterance
+from dlgkit_dsl.model.spec import Language
+from dlgkit_dsl.model.types import TimeType
+
+_NOON, _DAY = 12 * 60, 24 * 60
+_PARTS = ("am_marks", "pm_marks", "morning", "afternoon", "night")
+_REACH = 4
+
+
+def _digits(pattern: str) -> Hole:
+    compiled = re.compile(pattern)
+
+    def read(utterance: Utterance, position: int) -> Mark | None:
+        match = compiled.fullmatch(utterance.words[position])
+        return Mark(position + 1, int(match[1]) * 100 + int(match[2])) if match else None
+
+    return read
+
+
+_any_minutes = whole(0, 59, named="named_minutes")
+
+
+def _two_figures(utterance: Utterance, position: int) -> Mark | None:
+    """ "7 30" and "seven-thirty" are times; "7 8" and "7-11" are not."""
+    mark, token = _any_minutes(utterance, position), utterance.tokens[position]
+    if token.word.isdecimal():
+        return mark if len(token.word) == 2 and "-" not in token.gap else None
+    return mark if mark and mark.number >= 10 and position in utterance.numbers else None
+
+
+def _round_minutes(utterance: Utterance, position: int) -> Mark | None:
+    """ "Ten to 9" is a time, but "7 to 9" a range."""
+    mark = _any_minutes(utterance, position)
+    return mark if mark and (mark.number % 5 == 0 or utterance.starts("minute_units", mark.end)) else None
+
+
+_HOLES = {
+    "clock": _digits(r"(\d\d?):(\d\d)(?::\d\d)?"),
+    "digits": _digits(r"([01]?\d|2[0-3])[.,]?([0-5]\d)"),
+    "hour": whole(0, 24, named="named_hours"),
+    "named_hour": listed("named_hours"),
+    "oclock": listed("oclock"),
+    "minute": _two_figures,
+    "past": whole(1, 59, named="named_minutes"),
+    "before": _round_minutes,
+    "fraction_past": listed("named_minutes"),
+    "fraction_before": listed("named_minutes"),
+    "ahead": whole(1, 999, named="counts"),
+    "minutes": listed("minute_units"),
+    "shift": listed("shifts"),
+}
+
+
+class _Said(NamedTuple):
+    start: int
+    end: int
+    readings: tuple[int, ...]
+    """Minutes since midnight: one, two where the half of the day is open, none for "25:70"."""
+    needs: Needs
+    sole: bool = False
+
+
+class TimeFinder:
+    def __init__(self, language: Language) -> None:
+        self._sure = Forms(language, "time_forms", _HOLES)
+        self._loose = Forms(language, "loose_time_forms", _HOLES)
+        self._day_starts = 60 * int(setting(language, "earliest_usual_hour", list(map(str, range(13)))))
+
+    def find(self, parse: ParseState) -> Iterator[Entity]:
+        slots = {slot.name: slot.type for slot in parse.slots_of(TimeType) if isinstance(slot.type, TimeType)}
+        if not slots:
+            return
+        for said in self._said(parse):
+            options = {name: self._settle(said, kind, parse.known.get(name)) for name, kind in slots.items()}
+            yield Entity(said.start, said.end, options, sole=said.sole)
+
+    def readings(self, parse: ParseState) -> dict[range, set[dt.time]]:
+        """What each time in the line could be, with no slot to settle it."""
+        spans, free = {}, 0
+        for said in sorted(self._said(parse), key=lambda said: (said.start, -said.end)):
+            if said.start >= free:
+                spans[range(said.start, free := said.end)] = set(map(_time, said.readings))
+        return spans
+
+    def _said(self, parse: ParseState) -> Iterator[_Said]:
+        utterance = parse.utterance
+        said = [
+            time
+            for forms in (self._sure, self._loose)
+            for start, end, fields in forms.find(utterance)
+            if not ("before" in fields and utterance.follows("range_starts", start))
+            and (time := _read(parse, start, end, fields, sure=forms is self._sure))
+        ]
+        plain = {time.start: time for time in said if not time.needs}
+        starts, ends = set(plain), {time.end for time in plain.values()}
+        for time in said:
+            ranged = time.needs and in_range(utterance, time.start, time.end, starts, ends)
+            yield _in_step_with(time, plain) if ranged else time
+
+    def _settle(self, said: _Said, kind: TimeType, old: object) -> SlotCandidate:
+        """The slot's range picks the half of the day; else the time being corrected; else the convention."""
+        fitting = [minutes for minutes in said.readings if within(kind, _time(minutes))]
+        if len(fitting) < 2:
+            return SlotCandidate(_time(fitting[0]) if fitting else None, HIGH, said.needs)
+        middle = (
+            old.hour * 60 + old.minute if isinstance(old, dt.time) else self._day_starts + _NOON / 2 - 0.5
+        )
+        return SlotCandidate(
+            _time(min(fitting, key=lambda minutes: abs(minutes - middle))), MEDIUM, said.needs
+        )
+
+
+def _in_step_with(time: _Said, plain: dict[int, _Said]) -> _Said:
+    """The 7 of "7 to 9 pm" is the last 7 before the other end."""
+    closing = [plain[at].readings for at in range(time.end, time.end + 3) if at in plain]
+    readings = time.readings
+    if closing and len(closing[0]) == 1 and readings:
+        readings = (min(readings, key=lambda minutes: (closing[0][0] - minutes) % _DAY),)
+    return time._replace(readings=readings, needs=Needs.NOTHING, sole=True)
+
+
+def within(kind: TimeType, time: dt.time) -> bool:
+    earliest, latest = kind.earliest or dt.time.min, dt.time.max if kind.latest is None else kind.latest
+    return earliest <= time <= latest if earliest <= latest else not latest < time < earliest
+
+
+def _time(minutes: int) -> dt.time:
+    return dt.time(*divmod(minutes % _DAY, 60))
+
+
+def _read(parse: ParseState, start: int, end: int, fields: Fields, *, sure: bool) -> _Said | None:
+    utterance, now = parse.utterance, parse.context.now
+    if "minutes" in fields:  # "in an hour" counts from now, and "an hour later" from the one time held
+        held = [value for value in parse.known.values() if isinstance(value, dt.time)]
+        bases: Sequence[dt.time] = held if "shift" in fields else [now.time()]
+        step = fields.get("ahead", 1) * fields["minutes"] * fields.get("shift", 1)
+        later = tuple((base.hour * 60 + base.minute + step) % _DAY for base in bases)
+        return _Said(start, end, later, Needs(not sure)) if len(later) == 1 else None
+    part, first, last = _touching_part(utterance, start, end)
+    if not sure and last == end + 1 and part not in _PARTS[:2]:  # "1 night" and "2 lunches" are counts
+        return None
+    if not (sure or part or utterance.ends_phrase(end) or _day_follows(utterance, end)):
+        return None
+    if not (sure or last > end or utterance.follows("time_leads", start)) and _is_one(utterance, start, end):
+        return None
+    # A part of the day before a bare figure is weak: "tonight, 4 of us".
+    plain = (
+        sure or last > end or utterance.follows("time_leads", start) or (part and not utterance.joined(end))
+    )
+    exact = any(utterance.starts("named_hours", position) for position in range(start, end))
+    exact |= utterance.words[start][0] == "0" and len(utterance.words[start]) > 1
+    readings = _readings(fields, part or _nearby_part(utterance, start, end), exact=exact)
+    return _Said(first, last, readings, Needs(not plain))
+
+
+def _is_one(utterance: Utterance, start: int, end: int) -> bool:
+    """In a longer line, the word for 1 is more often a pronoun than an hour."""
+    number = utterance.numbers.get(start)
+    return (
+        number is not None
+        and number.spelled
+        and (number.value, number.end) == (1, end)
+        and len(utterance) > 2
+    )
+
+
+def _day_follows(utterance: Utterance, end: int) -> bool:
+    return (
+        utterance.starts("relative_days", end)
+        or utterance.starts("weekdays", end)
+        or end in utterance.numbers
+    )
+
+
+def _touching_part(utterance: Utterance, start: int, end: int) -> tuple[str | None, int, int]:
+    """The part of the day written against a time, and the span of both. "Tonight" is left for the date."""
+    for part in _PARTS:
+        if utterance.joined(end) and (mark := utterance.marks[end].get(part)):
+            shared = utterance.has("relative_days", range(end, mark.end))
+            return (part, start, mark.end) if not shared else (None, start, end)
+    for part in _PARTS[2:]:
+        first = utterance.marks_ending[start].get(part)
+        if first is not None and utterance.joined(start) and not utterance.follows("relative_days", start):
+            return part, first, end
+    return None, start, end
+
+
+def _nearby_part(utterance: Utterance, start: int, end: int) -> str | None:
+    """As in "tomorrow evening at 7", or "at 7 on Friday night"."""
+    after = range(end, min(utterance.clauses[end - 1].stop, end + _REACH))
+    for position in (*utterance.before(start, _REACH), *after):
+        for part in _PARTS[2:]:
+            if utterance.starts(part, position) and position not in utterance.act_at:
+                return part
+    return None
+
+
+def _readings(fields: Fields, part: str | None, *, exact: bool) -> tuple[int, ...]:
+    hour, minute = divmod(fields.get("clock", fields.get("digits", 0)), 100)
+    hour += fields.get("hour", 0) + fields.get("named_hour", 0)
+    if hour > 24 or minute > 59:
+        return ()
+    minute += fields.get("minute", 0) + fields.get("past", 0) + fields.get("fraction_past", 0)
+    minute -= fields.get("before", 0) + fields.get("fraction_before", 0)
+    early = hour % 12 * 60 + minute
+    if hour > 12 or hour == 0 or (exact and part not in ("pm_marks", "night", "afternoon")):
+        return ((hour * 60 + minute) % _DAY,)
+    if part is None:
+        return early % _DAY, early + _NOON
+    if part == "morning" and hour == 12 and minute < 0:  # "a quarter to 12 in the morning"
+        return (early + _NOON,)
+    small_hours = part == "night" and hour % 12 < 5
+    return (early % _DAY,) if part in ("am_marks", "morning") or small_hours else (early + _NOON,)

@@ -1,0 +1,180 @@
+"""One line from the user, with all that its language alone can tell about it."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from dlgkit.nlu.lexicon import NUMBERED, Lexicon
+from dlgkit.nlu.tokens import tokenize
+
+_NEAR = 8
+_SENTENCE_END = re.compile(r"[?!;\n。？！]|\.")
+_CLAUSE_END = re.compile(r"[,:()，、—–]| -|- ")
+
+
+class Act(NamedTuple):
+    """A phrase that does something in a conversation, with the word lists that it is in."""
+
+    start: int
+    end: int
+    roles: frozenset[str]
+
+
+class Mark(NamedTuple):
+    end: int
+    number: int
+
+
+class Utterance:
+    """Positions count tokens, and a span ends one past its last."""
+
+    def __init__(self, text: str, lexicon: Lexicon, mend: Callable[[str], str]) -> None:
+        self.text = text
+        self.lexicon = lexicon
+        self.tokens = tokenize(text)
+        self.typed = [token.word for token in self.tokens]
+        mended = {word: mend(word) for word in set(self.typed)}
+        self.words = [mended[word] for word in self.typed]
+        """As typed, but for typos in the language's own words and in the spec's cues."""
+        self.stems = lexicon.stems(self.words)
+        self.numbers = {number.start: number for number in lexicon.numbers.find(self.tokens, self.words)}
+        self.marks: list[dict[str, Mark]] = [{} for _ in range(len(self) + 1)]
+        self.marks_ending: list[dict[str, int]] = [{} for _ in range(len(self) + 1)]
+        self._find_marks()
+        self.figures = {
+            position
+            for position, word in enumerate(self.words)
+            if word[:1].isdecimal() or not NUMBERED.isdisjoint(self.marks[position])
+        }
+        """Where digits start, or a phrase that stands for a number, such as a month's name."""
+        self.acts = list(self._find_acts())
+        self.act_at = {position: act for act in self.acts for position in range(act.start, act.end)}
+        self.small = [word in lexicon.small_words for word in self.words]
+        self.clauses: list[range] = []
+        self.sentences: list[range] = []
+        """For each token, the clause and the sentence that it is in."""
+        self._divide()
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def source(self, start: int, end: int) -> str:
+        return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+    def capitalised(self, position: int) -> bool:
+        """As a name is: not a lone letter, an acronym or a word such as "Yes"."""
+        word = self.source(position, position + 1)
+        return word[0].isupper() and not word.isupper() and position not in self.act_at
+
+    def names_owner(self, position: int) -> bool:
+        """ "Ana's", but not "it's"."""
+        endings = tuple(self.lexicon.language.words.get("possessive_endings", ()))
+        return not self.small[position] and self.source(position, position + 1).endswith(endings)
+
+    def gap_after(self, position: int) -> str:
+        following = self.tokens[position + 1].start if position + 1 < len(self) else None
+        return self.text[self.tokens[position].end : following]
+
+    def starts(self, role: str, position: int) -> bool:
+        return role in self.marks[position]
+
+    def follows(self, role: str, position: int) -> bool:
+        """Whether a phrase of this list ends just before the position."""
+        return role in self.marks_ending[position]
+
+    def has(self, role: str, span: range) -> bool:
+        return any(role in self.marks[position] for position in span)
+
+    def joined(self, position: int) -> bool:
+        """Whether there is a token here, in the same clause as the one before."""
+        return 0 < position < len(self.tokens) and self.clauses[position].start < position
+
+    def linked(self, end: int, start: int, *roles: str) -> bool:
+        """Whether just a dash, or a phrase of these lists, lies between two spans."""
+        if end == start < len(self):
+            return self.tokens[start].gap.strip() in ("-", "–")
+        start -= self.follows("articles", start)
+        return any(self.marks[end].get(role, (0,))[0] == start for role in roles)
+
+    def ends_phrase(self, end: int) -> bool:
+        """Whether what ends here stands alone, unlike the "3rd" of "3rd floor"."""
+        return not self.joined(end) or self.small[end] or end in self.act_at
+
+    def before(self, position: int, reach: int) -> range:
+        """The positions before this one in its sentence, nearest first."""
+        return range(position - 1, max(self.sentences[position].start, position - reach) - 1, -1)
+
+    def beside(self, start: int, end: int) -> tuple[range, range]:
+        """The few positions on each side of a span, within its clause."""
+        first, stop = self.clauses[start].start, self.clauses[end - 1].stop
+        return range(max(first, start - _NEAR), start), range(end, min(stop, end + _NEAR))
+
+    def opens_clause(self, position: int) -> bool:
+        return (
+            not self.joined(position)
+            or self.follows("connectives", position)
+            or self.follows("but", position)
+        )
+
+    def is_question(self, position: int) -> bool:
+        """By its question mark, or by the word that opens its clause."""
+        clause = self.clauses[position]
+        start = clause.start + (self.starts("but", clause.start) or self.starts("connectives", clause.start))
+        return self.starts("questions", start) or "?" in self.gap_after(clause.stop - 1)
+
+    @cached_property
+    def inquiries(self) -> set[int]:
+        """The positions inside questions about how things are, such as "does it stop at Ely?"."""
+        inside: set[int] = set()
+        stop = 0
+        for start, marks in enumerate(self.marks):
+            mark = marks.get("inner_inquiries") or marks.get("inquiries")
+            if not mark or start < stop or marks.get("requests", (0,))[0] >= mark.end:
+                continue
+            if "inner_inquiries" in marks or self.opens_clause(start):
+                rest = range(mark.end, self.sentences[start].stop)
+                stop = next(
+                    (at for at in rest if self.starts("requests", at) and self.opens_clause(at)), rest.stop
+                )
+                if not self.has("availability", range(start, stop)):
+                    inside.update(range(start, stop))
+        return inside
+
+    def _find_marks(self) -> None:
+        for start in range(len(self)):
+            for end, meanings in self.lexicon.markers.at(self.words, start):
+                for role, number in meanings:
+                    self.marks[start][role] = Mark(end, number)
+                    self.marks_ending[end].setdefault(role, start)
+
+    def _find_acts(self) -> Iterator[Act]:
+        free = 0
+        for start in range(len(self)):
+            if start < free:
+                continue
+            # "No, problem" and "no problem" differ, so a phrase stops at punctuation.
+            whole = [
+                Act(start, end, frozenset(roles))
+                for end, roles in self.lexicon.acts.at(self.words, start)
+                if not any(token.gap.strip(" -") for token in self.tokens[start + 1 : end])
+            ]
+            if whole:
+                free = whole[-1].end
+                yield whole[-1]
+
+    def _divide(self) -> None:
+        clause = sentence = 0
+        for position in range(1, len(self) + 1):
+            stop = position == len(self) or self._ends_sentence(position)
+            if stop or self.starts("but", position) or _CLAUSE_END.search(self.tokens[position].gap):
+                self.clauses += [range(clause, position)] * (position - clause)
+                clause = position
+            if stop:
+                self.sentences += [range(sentence, position)] * (position - sentence)
+                sentence = position
+
+    def _ends_sentence(self, position: int) -> bool:
+        gap, before = self.tokens[position].gap, self.words[position - 1]
+        initial = len(before) == 1 and before.isalpha() and gap == "."
+        return gap != " " and not initial and bool(_SENTENCE_END.search(gap))

@@ -1,0 +1,110 @@
+"""Puts the server together, and runs it in one process or several."""
+
+import ipaddress
+import json
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+import attrs
+import click
+import uvicorn
+from starlette.applications import Starlette
+
+from dlgkit import DlgError
+from dlgkit.cli.loading import load_bot
+from dlgkit.conversation.log_file import LogFile
+from dlgkit.inert_text import log_to_stderr
+from dlgkit.server.access import Access
+from dlgkit.server.app import WEBHOOK, build_app
+from dlgkit.server.dispatcher import Dispatcher
+from dlgkit.server.settings import Settings
+from dlgkit.server.stores import Store
+from dlgkit.server.stores.sqlite import SqliteStore
+from dlgkit.server.turns import Turns
+
+SETTINGS_VARIABLE = "DLG_WORKER_SETTINGS"
+LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
+BACKLOG = 2048
+
+
+def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+    log_to_stderr(LOG_FORMAT)
+    with _listen(host, port, settings.token) as listener:
+        turns = _open(settings)  # with several workers too, so that the bot trains, or fails, just once
+        _announce(turns, settings, listener)
+        app: Starlette | str = f"{__name__}:worker_app"
+        if workers == 1:
+            app = _app(turns, settings)
+        else:
+            turns.close()
+            os.environ[SETTINGS_VARIABLE] = json.dumps(attrs.asdict(settings))
+        uvicorn.run(
+            app,
+            factory=workers > 1,
+            workers=workers,
+            fd=listener.fileno(),
+            ws="none",
+            log_config=None,
+            access_log=False,  # a URL may hold the token
+            proxy_headers=False,
+            server_header=False,
+        )
+
+
+def worker_app() -> Starlette:
+    log_to_stderr(LOG_FORMAT)
+    settings = Settings(**json.loads(os.environ.pop(SETTINGS_VARIABLE)))
+    threading.Thread(target=_stop_after, args=(multiprocessing.parent_process(),), daemon=True).start()
+    return _app(_open(settings), settings)
+
+
+def _stop_after(parent: BaseProcess) -> None:
+    """Workers that outlived a killed server would keep its port."""
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _listen(host: str, port: int, token: str | None) -> socket.socket:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        if token is None and not ipaddress.ip_address(address[0]).is_loopback:
+            raise DlgError(f"Other machines can reach {host}, so it needs a token: set DLG_TOKEN or --token.")
+        listener = socket.create_server(address, family=family, backlog=BACKLOG)
+    except (OSError, UnicodeError) as error:
+        raise DlgError(f"Cannot listen on {host}, port {port}: {error}.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # uvicorn skips this on a given socket
+    return listener
+
+
+def _open(settings: Settings) -> Turns:
+    policy = Path(settings.policy) if settings.policy else None
+    bot = load_bot(Path(settings.spec), policy, Path(settings.database))
+    bot.check_hooks()
+    transcript = LogFile(Path(settings.log)) if settings.log else None
+    return Turns(bot, _open_store(settings, bot.spec.name), settings.idle, transcript)
+
+
+def _open_store(settings: Settings, bot: str) -> Store:
+    if settings.redis is None:
+        return SqliteStore(Path(settings.database), bot, settings.idle)
+    from dlgkit.server.stores.redis import RedisStore
+
+    return RedisStore(settings.redis, bot, settings.idle)
+
+
+def _app(turns: Turns, settings: Settings) -> Starlette:
+    return build_app(Dispatcher(turns), Access(settings.token, settings.origins))
+
+
+def _announce(turns: Turns, settings: Settings, listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    address = f"[{host}]" if listener.family == socket.AF_INET6 else host
+    click.echo(f"Serving {turns.bot.spec.name} at http://{address}:{port}{WEBHOOK}")
+    click.echo(f"Conversations are kept in {turns.store.name}")
+    if turns.bot.domain is not None:
+        click.echo(f"What it learns about devices is kept in {settings.database}")

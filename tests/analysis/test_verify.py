@@ -1,0 +1,195 @@
+"""The verifier, on rules, policies and engines that are broken on purpose."""
+
+import textwrap
+from array import array
+
+import pytest
+
+import dlgkit
+from dlgkit.analysis.verify import Fault, verify
+from dlgkit.cli.arguments import bundled_examples
+from dlgkit.conversation.bot import cached_policy
+from dlgkit.engine import codes, parts, stack, transitions
+from dlgkit.hierarchy import Policy, compile_spec
+from dlgkit.hierarchy.moves import Move
+from dlgkit_dsl import load_spec
+
+SLOTS = """
+    slot size: small | large
+    slot amount: number 1..9
+    slot crust: thin | thick
+"""
+
+
+@pytest.fixture
+def policy_of(tmp_path):
+    def build(body, slots=SLOTS):
+        path = tmp_path / "bot.dlg"
+        path.write_text(f"dialogue bot\n{textwrap.dedent(slots)}\nsubtask order\n{body}\n")
+        return Policy.fallback(compile_spec(load_spec(path)))
+
+    return build
+
+
+def best_violation(policy):
+    violations = [finding.violation for finding in verify(policy) if finding.violation]
+    return min(violations, key=lambda it: (not it.certain, len(it.story)))
+
+
+def outline(violation):
+    return [
+        step.kind.value if isinstance(step, Move) else f"{step.kind} {step.subject}".strip()
+        for step in violation.story
+    ]
+
+
+def is_proved(policy):
+    return all(finding.proved for finding in verify(policy))
+
+
+@pytest.mark.parametrize("name", bundled_examples())
+def test_each_example_verifies_with_its_trained_policy(name):
+
+    assert is_proved(cached_policy(compile_spec(load_spec(bundled_examples()[name]))))
+
+
+def test_a_dead_end_comes_with_a_conversation_that_really_ends_there(policy_of, tmp_path):
+    policy = policy_of("  collect size, amount\n    never ask, echo, confirm, reask when count(medium) is 1")
+    violation = best_violation(policy)
+    assert (violation.fault, violation.certain) == (Fault.NO_ACTION, True)
+    (said,) = (step for step in violation.story if not isinstance(step, Move))
+    assert (said.subject, said.status) == ("size", codes.MEDIUM)
+
+    policy.save(tmp_path / "policy")
+    chat = dlgkit.load(tmp_path / "bot.dlg", policy=tmp_path / "policy").start()
+    chat.send(dlgkit.Understanding({"size": "small"}, None, {"size": 0.6}))
+    assert chat.status == "failed"
+
+
+def test_failed_turns_are_searched(policy_of):
+    violation = best_violation(policy_of("  collect size\n    never ask when trouble > 1"))
+    assert outline(violation) == ["ask", "unheard", "ask", "unheard"]
+
+
+def test_late_corrections_are_searched(policy_of):
+    body = (
+        "  never collect when amount.status is confirmed\n  collect size\n  collect amount\n  collect crust"
+    )
+    violation = best_violation(policy_of(body))
+    assert (violation.fault, violation.certain) == (Fault.NO_ACTION, True)
+    assert outline(violation)[-2:] in (["yes", "takes_back size"], ["yes", "says size"])
+
+
+def test_refused_calls_are_searched(policy_of):
+    body = '  never collect when told is done\n  collect size\n  say "OK" as told\n  call pay without asking'
+    assert outline(best_violation(policy_of(body)))[-2:] == ["call", "refuses pay"]
+
+
+def test_what_a_hook_returns_is_searched(policy_of):
+    body = "  call stock without asking\n  collect size\n    never ask when stock.left < 3"
+    violation = best_violation(policy_of(body))
+    assert violation.fault is Fault.NO_ACTION
+    assert violation.story[-1].value["left"] < 3
+
+
+def test_a_dead_end_behind_one_value_is_found(policy_of):
+    violation = best_violation(policy_of("  collect amount\n  collect size\n    never ask when amount is 7"))
+    assert [step.value for step in violation.story if step.kind == "says"] == [7]
+
+
+def test_conditions_that_cannot_hold_together_raise_no_alarm(policy_of):
+    assert is_proved(
+        policy_of("  collect amount\n  collect size\n    never ask when amount > 6 and amount < 4")
+    )
+
+
+def test_a_rule_that_asks_for_ever_is_a_fault(policy_of):
+    body = "  collect size\n    observe focus, slots\n    always reask when focus.status is high"
+    violation = best_violation(policy_of(body))
+    assert violation.fault is Fault.NO_WAY_ON
+    assert "reask" in outline(violation)
+
+
+def test_a_table_that_asks_for_ever_in_one_state_is_a_fault(policy_of):
+    hierarchy = policy_of("  collect size, amount\n    observe focus, slots, trouble").hierarchy
+    task = hierarchy.tasks["order"].task
+    frame = task.nodes[1]
+    values = array("d", [codes.UNTRIED]) * task.cells
+    assert is_proved(Policy(hierarchy, {"order": values}))
+
+    row = ((1 * 5 + codes.CONFIRMED) * 5 + codes.HIGH) * 3 + 2  # on the second slot, after two failed turns
+    column = [choice.act for choice in frame.choices].index(codes.REASK)
+    values[frame.offset + row * len(frame.choices) + column] = 0.0
+    violation = best_violation(Policy(hierarchy, {"order": values}))
+    assert (violation.fault, violation.certain) == (Fault.NO_WAY_ON, True)
+    assert outline(violation).count("unheard") == 2
+
+
+def test_a_silent_loop_is_found(policy_of, monkeypatch):
+    perform = stack.perform
+    monkeypatch.setattr(stack, "perform", lambda *step: step[-1] == codes.ADVANCE or perform(*step))
+    violation = best_violation(policy_of("  collect size, amount\n    observe focus, slots"))
+    assert violation.fault is Fault.SILENT_LOOP
+
+
+CALLING = {
+    "its own go-ahead": "  collect size, amount\n  call pay",
+    "a confirm": '  collect size, amount\n  confirm "{amount} {size}?"\n  call pay',
+}
+
+
+@pytest.mark.parametrize("body", CALLING.values(), ids=CALLING)
+def test_an_engine_that_takes_yes_but_for_a_go_ahead_is_caught(policy_of, monkeypatch, body):
+    assert is_proved(policy_of(body))
+    agree = transitions.agree
+
+    def agree_anyway(state):
+        state.voided = 0
+        agree(state)
+
+    monkeypatch.setattr(transitions, "agree", agree_anyway)
+    violation = best_violation(policy_of(body))
+    assert violation.fault is Fault.NO_GO_AHEAD
+    assert [step.split()[0] for step in outline(violation)[-4:]] == ["go_ahead", "says", "yes", "call"]
+
+
+def test_an_engine_that_forgets_to_ask_is_caught(policy_of, monkeypatch):
+    monkeypatch.setattr(parts, "missing_go_ahead", lambda state, call: codes.NONE)
+    assert best_violation(policy_of(CALLING["its own go-ahead"])).fault is Fault.NO_GO_AHEAD
+
+
+def test_an_engine_that_retries_a_failed_call_unasked_is_caught(policy_of, monkeypatch):
+    monkeypatch.setattr(transitions, "call_failed", lambda state: None)
+    violation = best_violation(policy_of("  call pay without asking"))
+    assert (violation.fault, outline(violation)) == (Fault.NO_GO_AHEAD, ["call", "fails pay", "call"])
+
+
+def test_a_search_that_is_cut_short_proves_nothing_but_still_reaches_every_frame(policy_of):
+    findings = list(verify(policy_of("  collect size, crust\n  collect amount"), steps=30))
+    assert [finding.place.name for finding in findings] == ["order", "order.collect", "order.collect_2"]
+    assert not any(finding.proved or finding.violation for finding in findings)
+
+
+def test_a_frame_of_many_slots_is_searched_by_counts(policy_of):
+    names = [f"s{number}" for number in range(7)]
+    slots = "".join(f"slot {name}: a{name} | b{name}\n" for name in names)
+    _, frame = verify(policy_of(f"  collect {', '.join(names)}", slots))
+    assert frame.proved
+    assert frame.states < 5 ** len(names) / 10
+
+
+def chain(rule):
+    """Eight frames, with a rule in the last."""
+    slots = "slot amount: number 1..9\n" + "".join(f"slot s{it}: a{it} | b{it}\n" for it in range(7))
+    return "  collect amount\n" + "".join(f"  collect s{it}\n" for it in range(7)) + rule, slots
+
+
+def test_a_task_of_many_frames_is_not_searched_in_every_combination(policy_of):
+    whole, *frames = verify(policy_of(*chain("")))
+    assert all(finding.proved for finding in (whole, *frames))
+    assert whole.states < 1_000
+
+
+def test_a_value_from_long_before_still_reaches_the_rule_that_reads_it(policy_of):
+    violation = best_violation(policy_of(*chain("    never ask when amount is 7")))
+    assert (violation.fault, violation.certain, violation.place.slots) == (Fault.NO_ACTION, True, ("s6",))

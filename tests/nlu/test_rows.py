@@ -1,0 +1,137 @@
+import pytest
+
+from dlgkit.nlu.pipeline import Pipeline
+from dlgkit.nlu.understanding import DialogueContext
+from dlgkit_dsl import load_spec
+from nlu.bots import NOW, cases, summary
+
+TABLE = """name,cuisine,opens,price,address,phone
+The Blue Door,thai,18:00,30,4 Mill Lane,555 0101
+Casa Verde,greek,19:30,22,9 Quay Street,555 0102
+Second Helping,greek,17:00,41,1 Park Row,555 0103
+Olive Tree,italian,20:00,35,2 Fore Street,555 0104
+"""
+SPEC = """dialogue rows
+table venues: "venues.csv"
+slot cuisine: venues.cuisine
+  allow any
+slot venue: row of venues
+  label "{venue.name}"
+slot day: date
+slot hour: time
+slot guests: number 1..9
+  cue "for", "_ people"
+subtask all
+  collect cuisine
+  query venues by cuisine
+  offer venue
+  collect day, hour, guests
+"""
+
+
+@pytest.fixture(scope="module")
+def hear(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rows")
+    (folder / "venues.csv").write_text(TABLE)
+    (folder / "bot.dlg").write_text(SPEC)
+    spec = load_spec(folder / "bot.dlg")
+    listener, rows = Pipeline(spec), spec.tables["venues"].rows
+
+    def hear(line, shown=3, chosen=False, discussed=None):
+        offer = {"asking": ("venue",), "offered": {"venue": rows[:shown]}}
+        offer["discussed"] = None if discussed is None else rows[discussed]
+        later = {"asking": ("day",), "held": {"venue": rows[0]}}
+        situation = DialogueContext(NOW, found={"venue": rows}, **(later if chosen else offer))
+        return summary(listener.understand(line, situation))
+
+    return hear
+
+
+ON_OFFER = """
+    2 -> venue=Casa Verde
+    two please -> venue=Casa Verde
+    number 3 -> venue=Second Helping
+    #1 -> venue=The Blue Door
+    I'll take 1 -> venue=The Blue Door
+    the first one -> venue=The Blue Door
+    the 2nd -> venue=Casa Verde
+    the last one -> venue=Second Helping
+    the middle one -> venue=Casa Verde
+    not the first, the third -> venue=Second Helping
+    second helping -> venue=Second Helping
+    blue door -> venue=The Blue Door
+    verdi -> venue=Casa Verde
+    the thai one -> venue=The Blue Door
+    the one on quay street -> venue=Casa Verde
+    the 7:30 -> venue=Casa Verde
+    the cheapest -> venue=Casa Verde
+    the earliest one -> venue=Second Helping
+    olive tree -> venue=Olive Tree
+    8 pm -> venue=Olive Tree
+    3 am -> hour=03:00
+    1 or 2 -> venue=The Blue Door|venue=Casa Verde
+    greek -> cuisine=greek
+    italian instead -> cuisine=italian
+    7 ->
+    not casa verde ->
+    that one ->
+    for 2 people -> guests=2
+    the second, for 3 people on the 12th -> day=06-12 guests=3 venue=Casa Verde
+    casa verde tomorrow at 6pm -> day=06-11 hour=18:00 venue=Casa Verde
+    the first one at 7:30 -> hour=19:30 venue=The Blue Door
+    more -> /more
+    any others? -> /more
+    none of those -> /more
+    what's the address of the second? -> tell address of Casa Verde
+    where is the blue door? -> tell address of The Blue Door
+    phone number and price? -> tell price+phone
+    how much is number 3 -> tell price of Second Helping
+    tell me more about casa verde -> tell all of Casa Verde
+    is the first one greek? -> tell all of The Blue Door
+    the first please. What's their address? -> venue=The Blue Door tell address of The Blue Door
+"""
+
+
+@pytest.mark.parametrize(("_", "line", "heard"), cases(ON_OFFER))
+def test_rows_on_offer(hear, _, line, heard):
+    assert hear(line) == heard
+
+
+def test_the_only_row_is_that_one(hear):
+    assert hear("that one", shown=1) == "venue=The Blue Door"
+
+
+DISCUSSED = """
+    that one -> venue=Casa Verde
+    great, I'll take it -> venue=Casa Verde
+    can I have that one? -> venue=Casa Verde
+    the first one -> venue=The Blue Door
+    not that one -> no
+    that one is miles away ->
+    that one is too expensive -> no
+    is that one free? ->
+"""
+
+
+@pytest.mark.parametrize(("_", "line", "heard"), cases(DISCUSSED))
+def test_that_one_is_the_row_just_told_of(hear, _, line, heard):
+    assert hear(line, discussed=1) == heard
+
+
+def test_the_other_one_of_two(hear):
+    assert hear("the other one", shown=2, discussed=1) == "venue=The Blue Door"
+    assert hear("the other one", shown=3, discussed=1) == "/more"
+
+
+CHOSEN = """
+    what's the address? -> tell address
+    friday. and their phone? -> day=06-11 tell phone
+    actually, Olive Tree -> venue=Olive Tree
+    the 2nd -> day=07-02
+    change the venue -> change venue
+"""
+
+
+@pytest.mark.parametrize(("_", "line", "heard"), cases(CHOSEN))
+def test_after_a_row_is_chosen(hear, _, line, heard):
+    assert hear(line, chosen=True) == heard

@@ -1,0 +1,120 @@
+import contextlib
+import sqlite3
+import time
+
+import pytest
+
+from dlgkit.database import StoreError
+from dlgkit.server.stores import redis as redis_store
+from dlgkit.server.stores.redis import RedisStore
+from dlgkit.server.stores.sqlite import SqliteStore
+
+
+@pytest.fixture
+def opened(tmp_path):
+    with contextlib.ExitStack() as stack:
+
+        def open_store(name, bot="bot", idle=60):
+            store = RedisStore(name, bot, idle) if "://" in name else SqliteStore(tmp_path / name, bot, idle)
+            return stack.enter_context(contextlib.closing(store))
+
+        yield open_store
+
+
+def put(store, sender, dump):
+    hold = store.hold(sender)
+    hold.save(dump)
+    hold.release()
+
+
+def get(store, sender):
+    hold = store.hold(sender)
+    hold.release()
+    return hold.dump
+
+
+def test_a_conversation_is_saved_replaced_and_erased(store, opened):
+    conversations = opened(store)
+    assert get(conversations, "ana") is None
+    for dump in ("first", "second", None):
+        put(conversations, "ana", dump)
+        assert get(conversations, "ana") == dump
+
+
+def test_a_hold_shuts_out_that_sender_alone(store, opened):
+    conversations = opened(store)
+    hold = conversations.hold("ana")
+    assert conversations.hold("ana") is None
+    assert conversations.hold("rui") is not None
+    hold.release()
+    assert conversations.hold("ana") is not None
+
+
+def test_senders_are_only_text_and_bots_are_apart(store, opened):
+    senders = ["a", "A", "a ", "a\0b", "'; DROP TABLE conversations; --", "a\r\nFLUSHALL", "1", "01", "é"]
+    conversations = opened(store)
+    for sender in senders:
+        put(conversations, sender, f"of {sender}")
+    assert [get(conversations, sender) for sender in senders] == [f"of {sender}" for sender in senders]
+    assert get(opened(store, bot="other"), "a") is None
+
+
+def test_an_idle_conversation_expires(store, opened):
+    conversations = opened(store, idle=0.01)
+    put(conversations, "ana", "dump")
+    time.sleep(0.03)
+    assert get(conversations, "ana") is None
+
+
+def test_upkeep_deletes_only_expired_rows(opened, tmp_path):
+    brief, lasting = opened("store", idle=0.01), opened("store")
+    put(brief, "ana", "dump")
+    put(lasting, "rui", "dump")
+    time.sleep(0.03)
+    brief.upkeep()
+    with contextlib.closing(sqlite3.connect(tmp_path / "store")) as database:
+        assert database.execute("SELECT sender FROM conversations").fetchall() == [("rui",)]
+
+
+def test_a_worker_that_lost_its_lease_overwrites_nothing(redis_server, redis_client, opened):
+    frozen, other = opened(redis_server), opened(redis_server)
+    stale = frozen.hold("ana")
+    redis_client.delete("dlgkit:bot:lease:ana")
+    current = other.hold("ana")
+    current.save("newer")
+    frozen.upkeep()
+    for dump in ("older", None):
+        with pytest.raises(StoreError, match="lost its hold"):
+            stale.save(dump)
+    stale.release()
+    assert frozen.hold("ana") is None
+    current.release()
+    assert get(other, "ana") == "newer"
+
+
+def test_a_lease_lapses_without_upkeep(redis_server, redis_client, opened, monkeypatch):
+    monkeypatch.setattr(redis_store, "LEASE_MILLISECONDS", 10)
+    opened(redis_server).hold("ana")
+    time.sleep(0.03)
+    assert opened(redis_server).hold("ana") is not None
+
+
+def test_redis_of_another_format_is_refused(redis_server, redis_client, opened):
+    redis_client.set("dlgkit:format", "2")
+    with pytest.raises(StoreError, match=r"redis\.sock is in format '2'"):
+        opened(redis_server)
+    assert redis_client.get("dlgkit:format") == "2"
+
+
+def test_a_foreign_key_is_refused_and_kept(redis_server, redis_client, opened):
+    redis_client.rpush("dlgkit:bot:conversation:ana", "theirs")
+    with pytest.raises(StoreError, match=r"redis\.sock"):
+        opened(redis_server).hold("ana")
+    assert redis_client.lrange("dlgkit:bot:conversation:ana", 0, -1) == ["theirs"]
+
+
+@pytest.mark.parametrize("url", ["unix://:hunter2@{}/none.sock", "unix://{}/none.sock?password=hunter2"])
+def test_an_unreachable_redis_is_named_without_its_password(url, opened, tmp_path):
+    with pytest.raises(StoreError, match=r"none\.sock") as raised:
+        opened(url.format(tmp_path))
+    assert "hunter2" not in str(raised.value)
