@@ -1,19 +1,8 @@
 """What a conversation raises, and what a hook raises to it."""
 
+from dlgkit.hooks import HookError as HookError
+from dlgkit.hooks import Refuse as Refuse
 from dlgkit_dsl.errors import DlgError
-
-
-class Refuse(Exception):
-    """Raise this in a hook to have `message` said and `slots` asked again. With no slots, the task ends."""
-
-    def __init__(self, message: str, *slots: str) -> None:
-        super().__init__(message)
-        self.message = message
-        self.slots = slots
-
-
-class HookError(DlgError):
-    """The spec calls a function that is missing, or that cannot be called as it is written."""
 
 
 class DumpError(DlgError):
