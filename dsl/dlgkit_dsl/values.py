@@ -20,6 +20,7 @@ from dlgkit_dsl.model.expressions import (
     Not,
     SlotValue,
 )
+from dlgkit_dsl.model.spec import Check, Spec
 from dlgkit_dsl.model.types import ANY, Row, Value
 from dlgkit_dsl.tables import column_name
 
@@ -77,6 +78,17 @@ def walk(expression: Expression) -> Iterator[Expression]:
 def slots_in(expression: Expression) -> tuple[str, ...]:
     """The slots whose values it reads."""
     return tuple(dict.fromkeys(node.slot for node in walk(expression) if isinstance(node, SlotValue)))
+
+
+def broken_checks(
+    spec: Spec, values: Mapping[str, Value], results: Results
+) -> Iterator[tuple[Check, tuple[str, ...]]]:
+    """Each check that fails, with its slots. One waits while a slot is empty, and "any" breaks none."""
+    for check in spec.checks:
+        slots = slots_in(check.condition)
+        ready = all(values.get(slot, ANY) is not ANY for slot in slots)
+        if ready and not holds(check.condition, values, results):
+            yield check, slots
 
 
 def rows_matching(rows: Iterable[Row], wanted: Mapping[str, Value]) -> list[Row]:

@@ -1,5 +1,6 @@
 """A whole spec, checked: every name in it refers to something."""
 
+import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
@@ -10,7 +11,7 @@ from dlgkit_dsl.domain.model import DomainModel
 from dlgkit_dsl.model.expressions import Constant, Expression, Template
 from dlgkit_dsl.model.source import Node
 from dlgkit_dsl.model.subtasks import Do, Frame, Part, RewardClause, Subtask
-from dlgkit_dsl.model.types import ManyType, Row, RowType, SlotType, Value
+from dlgkit_dsl.model.types import ANY, ManyType, Row, RowType, SlotType, Value
 
 
 @frozen
@@ -33,6 +34,10 @@ class Slot(Node):
     def default_value(self) -> Value | None:
         value = self.default.value if self.default else None
         return [value] if isinstance(self.type, ManyType) and isinstance(value, str) else value
+
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        """Whether the slot may hold a value. Without `today`, any date will do."""
+        return self.allow_any if value is ANY else self.type.accepts(value, today)
 
 
 @frozen

@@ -2,6 +2,8 @@
 
 import datetime as dt
 import enum
+import math
+import re
 from typing import Any, Final
 
 from attrs import frozen
@@ -37,10 +39,16 @@ class ListType:
     choices: tuple[EnumValue, ...]
     """Values from table columns are already among them, each once."""
 
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        return any(choice.name == value for choice in self.choices)
+
 
 @frozen(cache_hash=True)
 class ManyType:
     choices: tuple[EnumValue, ...]
+
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        return isinstance(value, list) and all(map(ListType(self.choices).accepts, value))
 
 
 @frozen
@@ -49,10 +57,22 @@ class NumberType:
     high: float | None = None
     whole: bool = False
 
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        if isinstance(value, bool) or not isinstance(value, int | float):
+            return False
+        if isinstance(value, float) and (self.whole or not math.isfinite(value)):
+            return False
+        return (self.low is None or self.low <= value) and (self.high is None or value <= self.high)
+
 
 @frozen
 class DateType:
     past: bool = False
+
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        if isinstance(value, dt.datetime) or not isinstance(value, dt.date):
+            return False
+        return today is None or (value <= today if self.past else value >= today)
 
 
 @frozen
@@ -62,25 +82,39 @@ class TimeType:
     earliest: dt.time | None = None
     latest: dt.time | None = None
 
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        if not isinstance(value, dt.time):
+            return False
+        earliest, latest = self.earliest or dt.time.min, self.latest or dt.time.max
+        return earliest <= value <= latest if earliest <= latest else not latest < value < earliest
+
 
 @frozen
 class YesNoType:
-    pass
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        return isinstance(value, bool)
 
 
 @frozen
 class TextType:
-    pass
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        return isinstance(value, str)
 
 
 @frozen
 class PatternType:
     regex: str
 
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        return isinstance(value, str) and re.fullmatch(self.regex, value) is not None
+
 
 @frozen
 class RowType:
     table: str
+
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        return isinstance(value, dict)
 
 
 SlotType = (
