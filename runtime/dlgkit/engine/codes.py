@@ -8,6 +8,12 @@ NONE: Final = -1
 EMPTY, LOW, MEDIUM, HIGH, CONFIRMED = range(5)
 STATUS_NAMES: Final = ("empty", "low", "medium", "high", "confirmed")
 
+SKIP: Final = 5
+"""A user's edit of a slot is the status that it is to have, or this: leave it out of its frame."""
+
+# What a user's turn says of the latest move, beside its edits.
+NO_VERDICT, YES, NO, VOUCH, WITHDRAW, OBJECT = range(6)
+
 UNFILLED, FILLED, FINISHED = range(3)
 PROGRESS_NAMES: Final = ("unfilled", "filled", "done")
 

@@ -7,7 +7,7 @@ from attrs import define
 from dlgkit.engine.codes import EMPTY, NONE, PENDING, STALE
 from dlgkit.engine.structure import Task
 
-BY_SLOT = ("status", "said", "wanted", "awaiting_confirmation", "indifferent", "read")
+BY_SLOT = ("status", "said", "wanted", "awaiting_confirmation", "indifferent", "locked", "read")
 BY_NODE = ("done", "skipped", "focus", "style", "retries", "presented", "failed")
 LISTS = (*BY_SLOT, *BY_NODE, "results", "facts")
 FLAGS = ("trouble", "volunteered", "unwinding", "reading", "act", "which", "voided", "affirmed")
@@ -34,6 +34,8 @@ class State:
     """Whether the slot was just read back, and has not changed since."""
     indifferent: list[int]
     """Whether the user does not mind, so that asking again would widen no query."""
+    locked: list[int]
+    """Whether a call has acted on the value, so that the user cannot change it."""
     read: list[int]
     """The slots last read back are the first `reading` of these."""
 
@@ -51,6 +53,8 @@ class State:
     """One bit for each condition on values."""
 
     # Scratch space, which carries nothing from one step to the next.
+    edits: list[int]
+    """What the turn about to be taken does to each slot; NONE if nothing."""
     counts: list[int]
     menu: list[int]
     stack: list[float]
@@ -89,6 +93,7 @@ def new_state(task: Task, values: Sequence[float], may_err: bool, pinned: int) -
         pinned,
         results=[STALE] * task.tables,
         facts=[0] * task.facts,
+        edits=[NONE] * len(task.slots),
         counts=[0] * (PENDING + 1),
         menu=[0] * task.scratch,
         stack=[0.0] * task.scratch,
@@ -104,6 +109,7 @@ def restart(state: State) -> None:
         index = slot.index
         state.status[index] = EMPTY
         state.said[index] = state.awaiting_confirmation[index] = state.indifferent[index] = 0
+        state.locked[index] = 0
         state.wanted[index] = not slot.optional and len(slot.when) == 0
     for node in state.task.nodes:
         index = node.index

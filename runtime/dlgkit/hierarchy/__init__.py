@@ -3,6 +3,16 @@
 from dlgkit.hierarchy.compiler import Hierarchy, compile_spec
 from dlgkit.hierarchy.errors import PolicyError
 from dlgkit.hierarchy.policy import Policy, cached_policy_path
-from dlgkit.hierarchy.run import Run, Status
+from dlgkit.hierarchy.run import Run, Status, UserTurn, Verdict
 
-__all__ = ["Hierarchy", "Policy", "PolicyError", "Run", "Status", "cached_policy_path", "compile_spec"]
+__all__ = [
+    "Hierarchy",
+    "Policy",
+    "PolicyError",
+    "Run",
+    "Status",
+    "UserTurn",
+    "Verdict",
+    "cached_policy_path",
+    "compile_spec",
+]

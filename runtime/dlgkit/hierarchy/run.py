@@ -1,14 +1,17 @@
 """One task under way, by name: the face that a conversation sees of the engine."""
 
 import enum
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
+
+from attrs import Factory, define
 
 from dlgkit.engine import codes as c
 from dlgkit.engine import stack, transitions
 from dlgkit.engine.observations import frame_status
 from dlgkit.engine.state import State, copy_state
 from dlgkit.engine.structure import Slot
+from dlgkit.engine.turn import take_turn
 from dlgkit.hierarchy import saving
 from dlgkit.hierarchy.assembly import CompiledTask
 from dlgkit.hierarchy.moves import Decision, Move, MoveKind
@@ -34,6 +37,35 @@ class Status(enum.IntEnum):
 
 
 STATUSES = tuple(Status)
+
+
+class Verdict(enum.IntEnum):
+    """What a user's turn says of the latest move."""
+
+    NONE = c.NO_VERDICT
+    YES = c.YES
+    NO = c.NO
+    """A bare no, which does not say what is wrong."""
+    VOUCH = c.VOUCH
+    """The slots read back are right, but this is not plain enough to stand in for a go-ahead."""
+    WITHDRAW = c.WITHDRAW
+    """Takes back a bare no."""
+    OBJECT = c.OBJECT
+    """Takes back a go-ahead already given."""
+
+
+@define
+class UserTurn:
+    """All that the engine is told of a turn. A slot that is named twice is filled, or else emptied."""
+
+    filled: dict[str, Status] = Factory(dict)
+    emptied: list[str] = Factory(list)
+    """To be asked for again, even if optional."""
+    skipped: list[str] = Factory(list)
+    """Optional slots that leave their frames."""
+    verdict: Verdict = Verdict.NONE
+    failed: bool = False
+    """The turn got nowhere."""
 
 
 def latest_move(task: CompiledTask, state: State) -> Move:
@@ -114,6 +146,27 @@ class Run:
         """Whether its frame still has to ask for it."""
         transitions.review(self._state)
         return frame_status(self._state, self._slot(slot).index) == c.EMPTY
+
+    def take_turn(self, turn: UserTurn) -> None:
+        """Apply the edits in the order of the slots, and then the verdict. A locked slot takes no edit."""
+        edits = dict.fromkeys(turn.skipped, c.SKIP) | dict.fromkeys(turn.emptied, c.EMPTY) | turn.filled
+        by_number = {self._slot(name).index: int(edit) for name, edit in edits.items()}
+        state = self._edit()
+        for index, edit in by_number.items():
+            state.edits[index] = edit
+        take_turn(state, int(turn.verdict), turn.failed)
+
+    def locked(self, slot: str) -> bool:
+        return bool(self._state.locked[self._slot(slot).index])
+
+    def lock(self, slots: Iterable[str]) -> None:
+        """A call has acted on these values, so the user can no longer change them."""
+        for slot in slots:
+            self._state.locked[self._slot(slot).index] = 1
+
+    def unlock(self, slots: Iterable[str]) -> None:
+        for slot in slots:
+            self._state.locked[self._slot(slot).index] = 0
 
     def fill(self, slot: str, status: Status) -> None:
         transitions.fill(self._edit(), self._slot(slot), int(status))

@@ -25,6 +25,7 @@ def save(task: CompiledTask, state: State) -> dict[str, Any]:
         "task": task.name,
         "layout": task.layout,
         "slots": {name: [*map(int, row)] for name, *row in by_slot if any(row)},
+        "locked": [name for name, locked in zip(slots, state.locked, strict=True) if locked],
         "parts": {place.path: [place.kind, *map(int, row)] for place, *row in by_part if any(row)},
         "results": dict(zip(task.outline.tables, state.results, strict=True)),
         "history": [state.trouble, state.volunteered],
@@ -57,6 +58,8 @@ def within(allowed: range | tuple[int, ...], number: Any) -> int:
 def restore(task: CompiledTask, state: State, saved: Mapping[str, Any]) -> bool:
     """Fill in a fresh state, and tell whether the task is laid out just as it was."""
     restore_slots(task, state, saved["slots"])
+    for name in saved.get("locked", ()):  # version 0.1 kept its locks in the conversation
+        state.locked[task.outline.slots[name]] = 1
     restore_parts(task, state, saved["parts"])
     for table, result in saved["results"].items():
         state.results[task.outline.tables[table]] = within(range(len(c.RESULT_NAMES)), result)
