@@ -7,15 +7,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import MappingProxyType
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from dlgkit_dsl.checking.language import WORDING, check_translation
-from dlgkit_dsl.checking.names import Names
-from dlgkit_dsl.checking.sources import Sources
-from dlgkit_dsl.checking.spec import check_spec
+from dlgkit_dsl.checking.declarations import read_checks, read_scripts, read_slots, read_tables, read_users
+from dlgkit_dsl.checking.flow import check_needs, find_roots, resolve_go_aheads, with_implied_queries
+from dlgkit_dsl.checking.language import WORDING, check_translation, read_wording
+from dlgkit_dsl.checking.names import NAMED, Names, Sources, path_of
+from dlgkit_dsl.checking.references import Scope, Use
+from dlgkit_dsl.checking.subtasks import declare_parts, read_rewards, read_subtasks
+from dlgkit_dsl.checking.types import TypeReader
 from dlgkit_dsl.diagnostics import Diagnostic, Problems, SpecError
+from dlgkit_dsl.domain.model import DomainModel
 from dlgkit_dsl.model.source import start_of
-from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.spec import Language, Spec
+from dlgkit_dsl.syntax.trees import Word, number_of
 
 
 @frozen
@@ -74,3 +79,107 @@ def load_spec(path: str | os.PathLike[str]) -> Spec:
         start_of(path), "This is a language file, not a spec.", "A spec starts with `dialogue NAME`."
     )
     raise SpecError(errors or [wrong_file], analysis.texts)
+
+
+_GENERAL = {*NAMED, *WORDING, "dialogue", "language", "hooks", "patience", "check", "rewards", "test"}
+"""Any other declaration is the domain's."""
+
+
+def check_spec(path: Path, names: Names, sources: Sources) -> Spec | None:
+    """None if there is an error. Each declaration is checked first, and then how they fit together."""
+    problems, title = names.problems, _title(path, names)
+    spec = _read(str(title), path, names, sources)
+    if title is None or problems.excused or problems.incomplete:
+        return None  # With lines missing, the shape of the rest would only mislead.
+    roots, main = find_roots(spec.subtasks, title.span, problems)
+    if problems.failed:
+        return None
+    parts = (part for subtask in names.all("subtask") for part in subtask.each("part"))
+    fixed = {part.children[0].span for part in parts if any(part.each("until"))}
+    subtasks = resolve_go_aheads(with_implied_queries(spec), roots, names.secrets, fixed)
+    spec = evolve(spec, roots=roots, main=main, subtasks=subtasks)
+    check_needs(spec, problems)
+    return None if problems.failed else _with_role_frames(spec, names)
+
+
+def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
+    language = names.only(names.all("language"))
+    own = [node for rule in WORDING for node in names.all(rule)]
+    wording = read_wording(language.children[0] if language else None, own, sources)
+    names.declared.update(wording.declared)
+    declare_parts(names)
+    tables = read_tables(names)
+    types = TypeReader(names)
+    slots = read_slots(names, types)
+    subtasks, actions = read_subtasks(names)
+    return Spec(
+        name,
+        path,
+        wording.language,
+        slots,
+        subtasks,
+        roots=(),
+        main=None,
+        styles=wording.styles,
+        tables=tables,
+        checks=read_checks(names),
+        rewards=read_rewards(names.all("rewards"), Scope(Use.REWARD), actions, names),
+        users=read_users(names),
+        scripts=read_scripts(names),
+        patience=_patience(names),
+        hooks=_hooks(names),
+        domain=_domain(names, types, wording.language),
+    )
+
+
+def _title(path: Path, names: Names) -> Word | None:
+    problems, node = names.problems, names.only(names.all("dialogue"))
+    if node is None or node.first.path != str(path):
+        if "dialogue" not in problems.excused and not problems.incomplete:
+            hint = f"Start the file with `dialogue {path.stem if path.stem.isidentifier() else 'NAME'}`."
+            problems.error(start_of(path), "A spec starts with its name.", hint)
+        return None
+    if node is not names.declarations[0]:
+        problems.error(node.first.span, "`dialogue` must be the first line.", "Move it to the top.")
+    title: Word = node.children[0]
+    return title
+
+
+def _patience(names: Names) -> int:
+    node = names.only(names.all("patience"))
+    patience = number_of(node.children[0]) if node else 3
+    if node and (isinstance(patience, float) or not 1 <= patience <= 1000):
+        names.problems.error(node.children[0].span, "Patience is a whole number of turns, from 1 to 1000.")
+    return int(patience)
+
+
+def _hooks(names: Names) -> Path | None:
+    node = names.only(names.all("hooks"))
+    return path_of(node.children[0]) if node else None
+
+
+def _domain(names: Names, types: TypeReader, language: Language) -> DomainModel | None:
+    if any(node.data not in _GENERAL for node in names.declarations):
+        from dlgkit_dsl.domain.reader import read_domain
+
+        return read_domain(names, types, language)
+    if not names.problems.failed:
+        for part in names.parts("suggest"):
+            hint = "Add `use appliances` and a `device`, or declare a `kind` of your own."
+            names.problems.error(part.span, "There is nothing to suggest.", hint)
+    return None
+
+
+def _with_role_frames(spec: Spec, names: Names) -> Spec:
+    """The DKM collects a task's missing roles through frames of its own."""
+    if spec.domain is None or not any(names.parts("suggest")):
+        return spec
+    from dlgkit_dsl.domain.frames import role_frames
+
+    slots, subtasks = role_frames(spec.domain)
+    return evolve(
+        spec,
+        slots={**spec.slots, **{slot.name: slot for slot in slots}},
+        subtasks={**spec.subtasks, **{subtask.name: subtask for subtask in subtasks}},
+        roots=(*spec.roots, *(subtask.name for subtask in subtasks)),
+    )

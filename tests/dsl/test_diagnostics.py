@@ -12,8 +12,8 @@ import pytest
 
 from dlgkit.analysis.checking import review
 from dlgkit_dsl import SpecError, load_spec
+from dlgkit_dsl.diagnostics import render
 from dlgkit_dsl.files import GRAMMARS
-from dlgkit_dsl.rendering import render
 
 SNAPSHOTS = sorted((Path(__file__).parent / "snapshots").glob("*.txt"))
 CASE = re.compile(r"^=== (.+?)\n(.*?)^--- says\n(.*?)(?=^=== |\Z)", re.M | re.S)

@@ -9,7 +9,7 @@ import pytest
 from dlgkit.analysis.checking import review
 from dlgkit.cli.arguments import bundled_examples
 from dlgkit_dsl import SpecError
-from dlgkit_dsl.rendering import render
+from dlgkit_dsl.diagnostics import render
 from dlgkit_dsl.syntax.formatting import format_text
 from dlgkit_dsl.syntax.grammar import load_grammar
 

@@ -9,15 +9,14 @@ from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.syntax.formatting import format_text
 from dlgkit_dsl.syntax.grammar import grammar_text, load_grammar
-from dlgkit_dsl.syntax.parser import flatten, parse_lines
-from dlgkit_dsl.syntax.scanner import scan
-from dlgkit_dsl.syntax.trees import Node
+from dlgkit_dsl.syntax.parser import flatten, parse_lines, scan
+from dlgkit_dsl.syntax.trees import Tree
 
 SHIPPED = [*bundled_examples().values(), *sorted(GRAMMARS.rglob("*.dlg"))]
 
 
 def plain(tree):
-    return (tree.data, [*map(plain, tree.children)]) if isinstance(tree, Node | lark.Tree) else tree
+    return (tree.data, [*map(plain, tree.children)]) if isinstance(tree, Tree | lark.Tree) else tree
 
 
 def test_the_trees_are_those_that_lark_itself_builds():

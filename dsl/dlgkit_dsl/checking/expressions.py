@@ -6,9 +6,12 @@ from attrs import frozen
 
 from dlgkit_dsl import limits
 from dlgkit_dsl.checking import references
-from dlgkit_dsl.checking.literals import (
+from dlgkit_dsl.checking.names import Names
+from dlgkit_dsl.checking.references import Scope, Term
+from dlgkit_dsl.checking.types import (
     Kind,
     Levels,
+    check_cells,
     constant,
     describe,
     kind_of_value,
@@ -16,10 +19,6 @@ from dlgkit_dsl.checking.literals import (
     named_value,
     out_of_range,
 )
-from dlgkit_dsl.checking.names import Names
-from dlgkit_dsl.checking.observables import Scope
-from dlgkit_dsl.checking.references import Term
-from dlgkit_dsl.checking.tables import check_cells
 from dlgkit_dsl.model.expressions import (
     Arithmetic,
     Comparison,
@@ -41,9 +40,9 @@ from dlgkit_dsl.model.types import (
     TimeType,
     YesNoType,
 )
-from dlgkit_dsl.syntax.trees import Node, Word
+from dlgkit_dsl.syntax.trees import Tree, Word
 
-Syntax = Node | Word
+Syntax = Tree | Word
 
 _CONDITIONS = ("either", "both", "negation", "comparison")
 _MIRRORED = {"is": "is", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -56,7 +55,7 @@ class ExpressionReader:
     names: Names
     scope: Scope
 
-    def guard(self, node: Node | None) -> Expression | None:
+    def guard(self, node: Tree | None) -> Expression | None:
         """The condition of a `when` or an `unless`."""
         if node is None:
             return None
@@ -84,19 +83,19 @@ class ExpressionReader:
     def _shallow(self, node: Syntax) -> bool:
         level = [node]
         for _ in range(limits.NESTING + 1):
-            level = [child for each in level if isinstance(each, Node) for child in each.children]
+            level = [child for each in level if isinstance(each, Tree) for child in each.children]
         if level:
             self.names.problems.error(node.span, f"This nests deeper than the limit of {limits.NESTING}.")
         return not level
 
     def _condition(self, node: Syntax) -> Expression:
         match node:
-            case Node(data="either" | "both"):
+            case Tree(data="either" | "both"):
                 operands = tuple(map(self._condition, node.children))
                 return Logic("or" if node.data == "either" else "and", operands, span=node.span)
-            case Node(data="negation"):
+            case Tree(data="negation"):
                 return Not(self._condition(node.children[1]), span=node.span)
-            case Node(data="comparison", children=[left, sign, *negated, right]):
+            case Tree(data="comparison", children=[left, sign, *negated, right]):
                 comparison = self._comparison(node, left, str(sign), right) or _INVALID
                 return Not(comparison, span=node.span) if negated else comparison
         term = self._term(node)
@@ -107,7 +106,7 @@ class ExpressionReader:
             self.names.problems.error(node.span, f"`{term.text}` by itself is not true or false.", hint)
         return term.expression if term else _INVALID
 
-    def _comparison(self, node: Node, first: Syntax, sign: Any, second: Syntax) -> Comparison | None:
+    def _comparison(self, node: Tree, first: Syntax, sign: Any, second: Syntax) -> Comparison | None:
         if isinstance(first, Word) and first.type != "NAME":
             first, sign, second = second, _MIRRORED[sign], first
         left = self._term(first)
@@ -133,13 +132,13 @@ class ExpressionReader:
 
     def _right(self, node: Syntax, left: Term) -> Term | None:
         """The right of a comparison is read by the type on its left."""
-        if isinstance(node, Node) or self._refers(node, left.kind):
+        if isinstance(node, Tree) or self._refers(node, left.kind):
             return self._term(node)
         allow_any = left.text in self.names.allow_any
         value = constant(node, left.kind, left.text, self.names.problems, allow_any)
         return Term(value, left.kind or kind_of_value(value.value), node) if value else None
 
-    def _comparable(self, node: Node, left: Term, sign: str, right: Term) -> bool:
+    def _comparable(self, node: Tree, left: Term, sign: str, right: Term) -> bool:
         problems = self.names.problems
         value = right.expression.value if isinstance(right.expression, Constant) else ""
         if value is None and (sign != "is" or isinstance(left.expression, Observable)):
@@ -173,7 +172,7 @@ class ExpressionReader:
             return None
         return self._minus(node) if node.data == "minus" else self._arithmetic(node)
 
-    def _arithmetic(self, node: Node) -> Term | None:
+    def _arithmetic(self, node: Tree) -> Term | None:
         first, sign, second = node.children
         left, right = self._number(first), self._number(second)
         if not (left and right):
@@ -183,7 +182,7 @@ class ExpressionReader:
         expression = Arithmetic(cast(Any, str(sign)), left.expression, right.expression, span=node.span)
         return Term(expression, NumberType(), f"{left.text} {sign} {right.text}")
 
-    def _minus(self, node: Node) -> Term | None:
+    def _minus(self, node: Tree) -> Term | None:
         match self._number(node.children[1]):
             case Term(Constant(int() | float() as value), kind, text):
                 return Term(Constant(-value, span=node.span), kind, f"-{text}")

@@ -1,13 +1,18 @@
 """How subtasks fit together: which start a conversation, and whether each part gets what it needs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+from attrs import evolve
+
 from dlgkit_dsl import limits
 from dlgkit_dsl.diagnostics import Label, Problems, one_of
+from dlgkit_dsl.model.expressions import Expression, HookResult, Logic, Observable, SlotValue
 from dlgkit_dsl.model.source import Span
-from dlgkit_dsl.model.subtasks import Do, Part, Subtask
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.subtasks import Call, Confirm, Do, Frame, Part, Query, Say, Subtask
+from dlgkit_dsl.values import slots_in, walk
 
 Subtasks = Mapping[str, Subtask]
 
@@ -89,3 +94,159 @@ def _sizes(subtasks: Subtasks, problems: Problems) -> dict[str, int] | None:
             problems.error(subtasks[name].span, message)
             return None
     return sizes
+
+
+Need = tuple[str, str]
+"""The keyword of the part that would give it, and the slot, table or function."""
+
+
+def with_implied_queries(spec: Spec) -> dict[str, Subtask]:
+    """An offer from a table that nothing queries shows all of its rows."""
+    queried = {
+        part.table for each in spec.subtasks.values() for part in each.parts if isinstance(part, Query)
+    }
+
+    def parts(subtask: Subtask) -> Iterator[Part]:
+        for part in subtask.parts:
+            if (table := spec.offered_table(part)) and table not in queried:
+                yield Query(table, (), name=f"{part.name}:{table}", when=part.when, span=part.span)
+            yield part
+
+    return {name: evolve(subtask, parts=tuple(parts(subtask))) for name, subtask in spec.subtasks.items()}
+
+
+def check_needs(spec: Spec, problems: Problems) -> None:
+    for root in spec.roots:
+        task = list(visits(spec.subtasks, root))
+        givers: dict[Need, tuple[int, Visit]] = {}
+        for position, visit in enumerate(task):
+            for need in _gives(visit.part):
+                givers.setdefault(need, (position, visit))
+        for position, visit in enumerate(task):
+            for need, user in _needs(visit.part, spec):
+                at, giver = givers.get(need, (0, None))
+                if giver is None:
+                    _report_missing(need, user, root, problems)
+                elif at > position and _in_fixed_order(visit, giver) and visit.part.when is None:
+                    label = Label(giver.part.span, "it comes from here")
+                    problems.error(
+                        user.span, f"`{need[1]}` is not there yet.", "Move this part further down.", label
+                    )
+
+
+def _gives(part: Part) -> list[Need]:
+    match part:
+        case Frame(slots=slots):
+            return [("collect", slot) for slot in slots]
+        case Query(table=table):
+            return [("query", table)]
+        case Call(function=function):
+            return [("call", function)]
+    return []
+
+
+def _needs(part: Part, spec: Spec) -> Iterator[tuple[Need, Part | SlotValue | HookResult]]:
+    if table := spec.offered_table(part):
+        yield ("query", table), part
+    used = [SlotValue(slot, span=part.span) for slot in part.by] if isinstance(part, Query) else []
+    for piece in part.text.pieces if isinstance(part, Say | Confirm) else used:
+        if isinstance(piece, HookResult):
+            yield ("call", piece.function), piece
+        elif isinstance(piece, SlotValue) and not (
+            spec.slots[piece.slot].keep or spec.slots[piece.slot].default
+        ):
+            yield ("collect", piece.slot), piece
+
+
+def _in_fixed_order(one: Visit, other: Visit) -> bool:
+    """Whether the subtask where the ways to two parts fork does its parts as written."""
+    ways = ([*visit.through, (visit.subtask, visit.part)] for visit in (one, other))
+    return not next(subtask for (subtask, a), (_, b) in zip(*ways, strict=False) if a is not b).any_order
+
+
+def _report_missing(need: Need, user: Part | SlotValue | HookResult, root: str, problems: Problems) -> None:
+    keyword, name = need
+    verb = {"collect": "collects", "query": "queries", "call": "calls"}[keyword]
+    hint = f"Add `{keyword} {name}` before this."
+    if keyword == "collect":
+        hint = "Collect it before this, or give the slot `keep` if another task does."
+    problems.error(user.span, f"Nothing in `{root}` {verb} `{name}`.", hint)
+
+
+def resolve_go_aheads(
+    subtasks: Subtasks, roots: Collection[str], secrets: set[str], fixed: Collection[Span]
+) -> dict[str, Subtask]:
+    """`fixed` are the frames whose `until` the author wrote."""
+    tasks = [list(visits(subtasks, root)) for root in roots]
+    asking = {id(visit.part) for task in tasks for visit in _unconfirmed_calls(task, secrets)}
+    bare = {id(frame) for task in tasks for frame in _uncovered_frames(task, asking, secrets)}
+
+    def resolved(part: Part) -> Part:
+        if isinstance(part, Call):
+            return evolve(part, asks=id(part) in asking)
+        if isinstance(part, Frame) and part.span not in fixed:
+            return evolve(part, until_filled=id(part) not in bare)
+        return part
+
+    reached = {visit.subtask.name for task in tasks for visit in task}
+    return {
+        name: evolve(subtask, parts=tuple(map(resolved, subtask.parts))) if name in reached else subtask
+        for name, subtask in subtasks.items()
+    }
+
+
+def collects_only(part: Part, slots: set[str]) -> bool:
+    return isinstance(part, Frame) and slots.issuperset(part.slots)
+
+
+def _unconfirmed_calls(task: list[Visit], secrets: set[str]) -> Iterator[Visit]:
+    before = None
+    for visit in task:
+        if (
+            isinstance(visit.part, Call)
+            and visit.part.asks
+            and not (before and _vouches(before, visit, secrets))
+        ):
+            yield visit
+        if not collects_only(visit.part, secrets):
+            before = visit
+
+
+def _vouches(confirm: Visit, call: Visit, secrets: set[str]) -> bool:
+    """Whether this is a `confirm` that is sure to have run whenever the call does."""
+    if not isinstance(confirm.part, Confirm):
+        return False
+    shared = {id(step) for step in _steps(call)}
+    granted = [term for step in _steps(call) for term in _terms(step.when)]
+    needed = (term for step in _steps(confirm) if id(step) not in shared for term in _terms(step.when))
+    return all(term in granted and _steady(term, secrets) for term in needed)
+
+
+def _steps(visit: Visit) -> list[Part]:
+    return [*(do for _, do in visit.through), visit.part]
+
+
+def _terms(condition: Expression | None) -> list[Expression]:
+    """What must all be true for it to hold."""
+    if isinstance(condition, Logic) and condition.operator == "and":
+        return [term for operand in condition.operands for term in _terms(operand)]
+    return [condition] if condition else []
+
+
+def _steady(condition: Expression, secrets: set[str]) -> bool:
+    """Whether it cannot turn true between a skipped `confirm` and its call."""
+    observes = any(isinstance(node, Observable) for node in walk(condition))
+    return not observes and secrets.isdisjoint(slots_in(condition))
+
+
+def _uncovered_frames(task: list[Visit], asking: set[int], secrets: set[str]) -> Iterator[Frame]:
+    named: set[str] = set()
+    for part in reversed([visit.part for visit in task]):
+        if id(part) in asking:
+            return
+        if isinstance(part, Confirm):
+            named.update(part.text.slots)
+        elif isinstance(part, Frame):
+            public = set(part.slots) - secrets
+            if not (public and public <= named):
+                yield part

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from attrs import Factory, define, evolve
 
-from dlgkit_dsl.checking.sources import Sources
+from dlgkit_dsl.checking.names import Sources
 from dlgkit_dsl.diagnostics import Problems, one_of, suggest
 from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.model.source import NOWHERE, Span
 from dlgkit_dsl.model.spec import Language
-from dlgkit_dsl.syntax.trees import Node, Word, text_of, texts_of
+from dlgkit_dsl.syntax.trees import Tree, Word, text_of, texts_of
 
 WORDING = ("phrase", "words", "style")
 STYLE_HOLES = ("question", "example", "examples")
@@ -23,7 +23,7 @@ HOLE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
 @define
-class Wording:
+class LanguageDraft:
     name: str
     phrases: dict[str, str] = Factory(dict)
     words: dict[str, tuple[str, ...]] = Factory(dict)
@@ -34,7 +34,7 @@ class Wording:
     def language(self) -> Language:
         return Language(self.name, self.phrases, self.words)
 
-    def add(self, declarations: Iterable[Node]) -> None:
+    def add(self, declarations: Iterable[Tree]) -> None:
         for node in declarations:
             name, content = node.children
             self.declared[node.data][str(name)] = name
@@ -46,7 +46,7 @@ class Wording:
                 self.styles[str(name)] = text_of(content)
 
 
-def read_wording(choice: Word | None, own: list[Node], sources: Sources) -> Wording:
+def read_wording(choice: Word | None, own: list[Tree], sources: Sources) -> LanguageDraft:
     """`choice` is what follows `language`, and `own` the spec's declarations of the kinds in WORDING."""
     path = (sources.locate(choice, "language") if choice else None) or ENGLISH
     wording = read_language_file(path, sources, choice.span if choice else NOWHERE)
@@ -55,8 +55,8 @@ def read_wording(choice: Word | None, own: list[Node], sources: Sources) -> Word
     return wording
 
 
-def read_language_file(path: Path, sources: Sources, at: Span) -> Wording:
-    problems, wording = sources.problems, Wording(path.stem)
+def read_language_file(path: Path, sources: Sources, at: Span) -> LanguageDraft:
+    problems, wording = sources.problems, LanguageDraft(path.stem)
     declarations = sources.gather(path, at)
     if stray := next((node for node in declarations if node.data not in WORDING), None):
         message = f"{path.name} is no language file, since it has a `{stray.first}`."
@@ -70,9 +70,9 @@ def read_language_file(path: Path, sources: Sources, at: Span) -> Wording:
     return wording
 
 
-def check_translation(declarations: list[Node], sources: Sources, at: Span) -> Wording:
+def check_translation(declarations: list[Tree], sources: Sources, at: Span) -> LanguageDraft:
     """Hold a language against English, which is returned. A word list that it lacks is merely empty."""
-    english, own = read_language_file(ENGLISH, sources, at), Wording("")
+    english, own = read_language_file(ENGLISH, sources, at), LanguageDraft("")
     own.add(declarations)
     # A phrase may have holes that English has no use for, such as an article that agrees with its noun.
     other = read_language_file(PORTUGUESE, sources, at).phrases
@@ -83,7 +83,7 @@ def check_translation(declarations: list[Node], sources: Sources, at: Span) -> W
     return english
 
 
-def check_overrides(declarations: list[Node], base: Wording, problems: Problems) -> None:
+def check_overrides(declarations: list[Tree], base: LanguageDraft, problems: Problems) -> None:
     """Each must replace something that the bot uses, and have only the holes that it fills."""
     firsts: dict[tuple[str, str], Word] = {}
     for node in declarations:

@@ -1,12 +1,82 @@
 """What a spec declares, by kind and name, and which words refer to it."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
-from dlgkit_dsl.diagnostics import Label, Problems
+from attrs import Factory, define
+
+from dlgkit_dsl import limits
+from dlgkit_dsl.diagnostics import Label, Problems, suggest
+from dlgkit_dsl.files import GRAMMARS, FileError, read_text
+from dlgkit_dsl.model.source import NOWHERE, Span
 from dlgkit_dsl.model.types import SlotType
-from dlgkit_dsl.syntax.trees import Node, Word
+from dlgkit_dsl.syntax.parser import parse
+from dlgkit_dsl.syntax.trees import Tree, Word, text_of
 from dlgkit_dsl.tables import Sheet, column_name
+
+
+def path_of(word: Word) -> Path:
+    """The file that a string names, from the folder of the file that it is written in."""
+    return Path(word.path).parent / text_of(word)
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in GRAMMARS.glob("*.dlg"))
+
+
+@define
+class Sources:
+    problems: Problems
+    unsaved: Mapping[Path, str]
+    """By real path, text to take in place of what is on disk."""
+    texts: dict[str, str] = Factory(dict)
+    """Of every file read."""
+
+    def gather(self, path: Path, at: Span = NOWHERE) -> list[Tree]:
+        """Declarations in the order written, with each used file's in place, once."""
+        return list(self._gather(path, at, set(), 0))
+
+    def locate(self, word: Word, kind: str) -> Path | None:
+        """The file meant by a path in quotes, or by the name of a built-in one."""
+        if word.type == "STRING":
+            return path_of(word)
+        if word in built_in_names():
+            return GRAMMARS / f"{word}.dlg"
+        hint = f"For a file of your own, write its path in quotes. The built-in ones are in {GRAMMARS}."
+        message = f"There is no built-in {kind} called `{word}`."
+        self.problems.error(word.span, message, suggest(word, built_in_names(), hint))
+        self.problems.incomplete = True
+        return None
+
+    def _gather(self, path: Path, at: Span, seen: set[str], depth: int) -> Iterator[Tree]:
+        try:
+            text = self._read(path, seen, depth)
+        except FileError as error:
+            self.problems.error(at, str(error))
+            self.problems.incomplete = True
+            return
+        for node in parse(text, str(path), self.problems):
+            if node.data != "use":
+                yield node
+            elif used := self.locate(node.children[0], "library"):
+                yield from self._gather(used, node.children[0].span, seen, depth + 1)
+
+    def _read(self, path: Path, seen: set[str], depth: int) -> str:
+        """Empty for a file already seen."""
+        if depth > limits.NESTING:
+            raise FileError(f"Files use each other deeper than the limit of {limits.NESTING}.")
+        real = os.path.realpath(path)
+        if real in seen:
+            return ""
+        seen.add(real)
+        text = self.unsaved[Path(real)] if Path(real) in self.unsaved else read_text(path, limits.SPEC_BYTES)
+        self.texts[str(path)] = text
+        if sum(map(len, self.texts.values())) > limits.SPEC_BYTES:
+            raise FileError(f"With {path}, the spec passes the limit of {limits.SPEC_BYTES / 1e6:g} MB.")
+        return text
+
 
 NAMED = ("slot", "type", "table", "subtask", "style", "user")
 
@@ -14,7 +84,7 @@ NAMED = ("slot", "type", "table", "subtask", "style", "user")
 class Names:
     """Declarations come in any order, so all are indexed before any is read."""
 
-    def __init__(self, declarations: list[Node], problems: Problems) -> None:
+    def __init__(self, declarations: list[Tree], problems: Problems) -> None:
         self.problems = problems
         self.declarations = declarations
         self.declared: defaultdict[str, dict[str, Word]] = defaultdict(dict)
@@ -26,21 +96,21 @@ class Names:
         self.columns_read: set[tuple[str, str, type]] = set()
         self.secrets: set[str] = set()
         self.allow_any: set[str] = set()
-        self._by_rule: defaultdict[str, list[Node]] = defaultdict(list)
+        self._by_rule: defaultdict[str, list[Tree]] = defaultdict(list)
         for node in declarations:
             if node.data not in NAMED or self._declare(node):
                 self._by_rule[node.data].append(node)
 
-    def all(self, rule: str) -> list[Node]:
+    def all(self, rule: str) -> list[Tree]:
         return self._by_rule[rule]
 
-    def parts(self, rule: str) -> Iterator[Node]:
+    def parts(self, rule: str) -> Iterator[Tree]:
         """Every part of one kind, in any subtask."""
         for subtask in self.all("subtask"):
             for part in subtask.each("part"):
                 yield from part.each(rule)
 
-    def only(self, nodes: Iterable[Node]) -> Node | None:
+    def only(self, nodes: Iterable[Tree]) -> Tree | None:
         """The first of some lines of which there should be one at most."""
         given = list(nodes)
         for other in given[1:]:
@@ -81,7 +151,7 @@ class Names:
         self.problems.unknown(name, f"column of `{table}`", sheet.columns)
         return None
 
-    def _declare(self, node: Node) -> bool:
+    def _declare(self, node: Tree) -> bool:
         name = node.children[0]
         first = self.declared[node.data].setdefault(name, name)
         if first is not name:

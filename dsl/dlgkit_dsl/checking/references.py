@@ -1,14 +1,88 @@
 """Resolve a name in a condition or a prompt: to a slot, a column, a hook's result or an observable."""
 
+import enum
+import math
+from collections.abc import Mapping
+from itertools import groupby
 from typing import NamedTuple
 
-from dlgkit_dsl.checking.literals import Kind
+from attrs import Factory, frozen
+
+from dlgkit_dsl.checking.language import HOLE, lone_brace
 from dlgkit_dsl.checking.names import Names
-from dlgkit_dsl.checking.observables import COUNTED, SIGNALS, Scope, kind_of
-from dlgkit_dsl.model.expressions import Expression, HookResult, Observable, Signal, SlotValue
+from dlgkit_dsl.checking.types import Kind, Levels
+from dlgkit_dsl.model.expressions import Expression, HookResult, Observable, Signal, SlotValue, Template
 from dlgkit_dsl.model.source import Span
-from dlgkit_dsl.model.types import RowType
-from dlgkit_dsl.syntax.trees import Word
+from dlgkit_dsl.model.types import NumberType, RowType, YesNoType
+from dlgkit_dsl.syntax.trees import Word, unescape
+
+STATUSES = ("empty", "low", "medium", "high", "confirmed")
+COUNTED = (*STATUSES, "pending")
+
+OF_ANY_STATE = {"retries": Signal.RETRIES, "trouble": Signal.TROUBLE, "volunteered": Signal.VOLUNTEERED}
+OF_A_FRAME = {"slots": Signal.SLOTS, "focus": Signal.FOCUS, "presented": Signal.PRESENTED}
+OF_A_STEP = {
+    "done": Signal.DONE,
+    "illegal": Signal.ILLEGAL,
+    "stalled": Signal.STALLED,
+    "repeated": Signal.REPEATED,
+    "read": Signal.READ,
+    "wrong": Signal.WRONG,
+    "gave_up": Signal.GAVE_UP,
+}
+SIGNALS = OF_ANY_STATE | OF_A_FRAME | OF_A_STEP
+RESERVED = (*OF_ANY_STATE, *OF_A_FRAME, "nothing")
+"""No slot may be called so."""
+
+_NEEDS_FRAME = (*OF_A_FRAME.values(), Signal.COUNT, Signal.FOCUS_STATUS)
+
+_KINDS: dict[Signal, Kind] = {
+    Signal.SLOT_STATUS: Levels(STATUSES),
+    Signal.FOCUS_STATUS: Levels(STATUSES),
+    Signal.SUBTASK: Levels(("unfilled", "filled", "done")),
+    Signal.PART: Levels(("waiting", "done")),
+    Signal.TABLE: Levels(("stale", "none", "few", "many")),
+    Signal.RETRIES: NumberType(0, 4, whole=True),
+    Signal.TROUBLE: NumberType(0, 2, whole=True),
+    Signal.COUNT: NumberType(0, math.inf, whole=True),
+    Signal.READ: NumberType(0, math.inf, whole=True),
+    Signal.WRONG: NumberType(0, math.inf, whole=True),
+}
+
+
+class Use(enum.Enum):
+    VALUES = "a `check`, a slot's `when` or an `expect`"
+    PROMPT = "a prompt"
+    STATE = "`observe`, a rule or a part's `when`"
+    REWARD = "a reward"
+
+
+@frozen
+class Scope:
+    """Where an expression stands."""
+
+    use: Use
+    frame: tuple[str, ...] | None = None
+    """The slots of the frame that it is in. A reward outside any frame may apply in all."""
+    parts: Mapping[str, Observable] = Factory(dict)
+    """What the names of this subtask's parts stand for."""
+
+    def refusal(self, signal: Signal) -> str | None:
+        """Why that cannot be observed here."""
+        if self.use in (Use.VALUES, Use.PROMPT):
+            return f"cannot be used in {self.use.value}, where only values count"
+        if signal in OF_A_STEP.values() and self.use is not Use.REWARD:
+            return "describes the step just taken, so only a reward can use it"
+        if signal is Signal.SLOTS:
+            return "can only stand by itself in a frame's `observe`"
+        if signal in _NEEDS_FRAME and self.frame is None and self.use is not Use.REWARD:
+            return "is only known inside a frame, on the lines under a `collect` or an `offer`"
+        return None
+
+
+def kind_of(signal: Signal, frame: tuple[str, ...]) -> Kind:
+    return Levels(frame) if signal is Signal.FOCUS else _KINDS.get(signal, YesNoType())
+
 
 _DECLARED = {"part": Signal.PART, "subtask": Signal.SUBTASK, "table": Signal.TABLE}
 
@@ -99,3 +173,54 @@ def _observed(signal: Signal, subject: str, text: str, span: Span, scope: Scope,
         return None
     frame = (scope.frame or tuple(map(str, names.declared["slot"]))) if signal is Signal.FOCUS else ()
     return Term(Observable(signal, subject, span=span), kind_of(signal, frame), text)
+
+
+Piece = str | SlotValue | HookResult
+
+
+def read_template(text: Word, names: Names) -> Template:
+    pieces: list[Piece] = []
+    position = 1
+    for match in HOLE.finditer(text):
+        pieces.append(unescape(text[position : match.start()]))
+        position = match.end()
+        if match[1] is not None:
+            pieces.append(_hole(text, *match.span(1), names) or "")
+        elif len(match[0]) == 2:
+            pieces.append(match[0][0])
+        else:
+            lone_brace(text, match, names.problems)
+    pieces.append(unescape(text[position:-1]))
+    if not text[1:-1].strip():
+        names.problems.error(text.span, "This text is blank.", "Write what the bot should say.")
+    return Template(tuple(_joined(pieces)), span=text.span)
+
+
+def _joined(pieces: list[Piece]) -> list[Piece]:
+    joined: list[Piece] = []
+    for is_text, group in groupby(filter(None, pieces), key=lambda piece: isinstance(piece, str)):
+        run = list(group)
+        joined += ["".join(map(str, run))] if is_text else run
+    return joined
+
+
+def _hole(text: Word, start: int, end: int, names: Names) -> SlotValue | HookResult | None:
+    whole = text.part(start, end)
+    owner, dot, key = whole.partition(".")
+    if not owner.isidentifier() or (dot and not key.isidentifier()):
+        hint = "Write `{slot}`, `{row.column}` or `{function.key}`. To show a brace, double it."
+        names.problems.error(text.part(start - 1, end + 1).span, f"`{{{whole[:40]}}}` names no value.", hint)
+        return None
+    if owner in names.secrets:
+        hint = "Take it out of the text. A hook can return what is safe to show."
+        names.problems.error(whole.span, f"`{owner}` is secret, so it cannot be in a prompt.", hint)
+        return None
+    if not dot:
+        hint = f"To show what `{owner}` returns, name a key: `{{{owner}.key}}`." * names.has(
+            "function", owner
+        )
+        return SlotValue(str(whole), span=whole.span) if names.find("slot", whole, hint) else None
+    middle = text.index(".", start)
+    words = text.part(start, middle), text.part(middle + 1, end)
+    term = member(*words, whole.span, Scope(Use.PROMPT), names)
+    return term.expression if term and isinstance(term.expression, SlotValue | HookResult) else None

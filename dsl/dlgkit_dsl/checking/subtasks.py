@@ -1,21 +1,33 @@
 """Each subtask by itself: its parts, their names, and its frames."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from attrs import evolve
 
 from dlgkit_dsl.checking.expressions import ExpressionReader
 from dlgkit_dsl.checking.names import Names
-from dlgkit_dsl.checking.observables import Scope, Use
-from dlgkit_dsl.checking.tables import check_queried_column
-from dlgkit_dsl.checking.templates import read_template
-from dlgkit_dsl.checking.tuning import ACTS, read_tuning
+from dlgkit_dsl.checking.references import Scope, Use, read_template
+from dlgkit_dsl.checking.types import check_queried_column
 from dlgkit_dsl.model.expressions import Observable, Signal
-from dlgkit_dsl.model.subtasks import Call, Confirm, Do, Frame, Part, Query, Say, Stop, Subtask, Suggest
+from dlgkit_dsl.model.subtasks import (
+    Call,
+    Confirm,
+    Do,
+    Frame,
+    Part,
+    Query,
+    RewardClause,
+    Rule,
+    Say,
+    Stop,
+    Subtask,
+    Suggest,
+    Tuning,
+)
 from dlgkit_dsl.model.types import RowType
-from dlgkit_dsl.syntax.trees import Node, Word, text_of
+from dlgkit_dsl.syntax.trees import Tree, Word, text_of
 
 _NAMED_AFTER = {"do": Signal.SUBTASK, "query": Signal.TABLE, "call": Signal.PART}
 
@@ -43,7 +55,7 @@ def read_subtasks(names: Names) -> tuple[dict[str, Subtask], Collection[str]]:
     return {subtask.name: subtask for subtask in subtasks}, actions
 
 
-def _part_names(parts: list[Node], names: Names) -> list[str]:
+def _part_names(parts: list[Tree], names: Names) -> list[str]:
     """A part with no `as` is named after its subtask, table, function or keyword, and numbered if need be."""
     aliases: dict[str, Word] = {}
     for alias in filter(None, (part.children[1] for part in parts)):
@@ -61,7 +73,7 @@ def _part_names(parts: list[Node], names: Names) -> list[str]:
     return chosen
 
 
-def _subtask(node: Node, part_names: list[str], actions: Collection[str], names: Names) -> Subtask:
+def _subtask(node: Tree, part_names: list[str], actions: Collection[str], names: Names) -> Subtask:
     name = node.children[0]
     named = dict(zip(part_names, node.each("part"), strict=False))
     scope = Scope(Use.STATE, parts=_observables(named))
@@ -80,7 +92,7 @@ def _subtask(node: Node, part_names: list[str], actions: Collection[str], names:
     )
 
 
-def _observables(parts: dict[str, Node]) -> dict[str, Observable]:
+def _observables(parts: dict[str, Tree]) -> dict[str, Observable]:
     observables = {}
     for name, part in parts.items():
         head = part.children[0]
@@ -91,7 +103,7 @@ def _observables(parts: dict[str, Node]) -> dict[str, Observable]:
     return observables
 
 
-def _part(node: Node, name: str, scope: Scope, names: Names) -> Part:
+def _part(node: Tree, name: str, scope: Scope, names: Names) -> Part:
     head, _, guard, *_ = node.children
     step: dict[str, Any] = {
         "name": name,
@@ -122,7 +134,7 @@ def _query_slots(table: Word, by: list[Word], names: Names) -> tuple[str, ...]:
     return slots
 
 
-def _frame(node: Node, step: dict[str, Any], scope: Scope, names: Names) -> Frame:
+def _frame(node: Tree, step: dict[str, Any], scope: Scope, names: Names) -> Frame:
     head = node.children[0]
     offer = head.data == "offer"
     words = head.children if offer else head.children[0].children
@@ -150,3 +162,66 @@ def _check_framed(slot: Word, offer: bool, names: Names) -> None:
     else:
         hint = f"Use `offer {slot}` on a line of its own."
         names.problems.error(slot.span, f"`{slot}` is a row, which is offered rather than collected.", hint)
+
+
+ACTS = ("ask", "reask", "echo", "echo_all", "confirm", "confirm_all", "advance", "present", "which", "accept")
+
+
+def read_tuning(
+    node: Tree, scope: Scope, own: Collection[str], paid: Collection[str], names: Names
+) -> Tuning:
+    """`own` are the actions of this subtask or frame, and `paid` those that its rewards may name."""
+    observer = ExpressionReader(names, scope)
+    return Tuning(
+        observe=tuple(observer.observed(item) for line in node.each("observe") for item in line.children),
+        rules=tuple(_rule(line, scope, own, names) for line in node.each("rule")),
+        rewards=read_rewards(node.each("rewards"), scope, paid, names),
+    )
+
+
+def read_rewards(
+    blocks: Iterable[Tree], scope: Scope, actions: Collection[str], names: Names
+) -> tuple[RewardClause, ...]:
+    reader = ExpressionReader(names, evolve(scope, use=Use.REWARD))
+    clauses = []
+    for block in blocks:
+        for clause in block.children:
+            amount, listed, ending = clause.children
+            condition = reader.guard(ending) if isinstance(ending, Tree) else None
+            clauses.append(
+                RewardClause(
+                    reader.amount(amount), _actions(listed, actions, names), condition, span=clause.span
+                )
+            )
+    return tuple(clauses)
+
+
+def _rule(node: Tree, scope: Scope, actions: Collection[str], names: Names) -> Rule:
+    keyword, listed, guard = node.children
+    if keyword == "always" and len(listed.children) > 1:
+        names.problems.error(
+            listed.span, "`always` takes one action.", "Write a rule for each; the first wins."
+        )
+    if "which" in listed.children and "which" in actions:
+        names.problems.warn(
+            node.span, "`which` ignores rules, since it is then the only legal act.", "Remove it."
+        )
+    condition = ExpressionReader(names, scope).guard(guard)
+    return Rule(keyword == "always", _actions(listed, actions, names), condition, span=node.span)
+
+
+def _actions(listed: Tree | None, actions: Collection[str], names: Names) -> tuple[str, ...]:
+    words = listed.children if listed else []
+    for word in words:
+        if word in actions:
+            names.references += [
+                (word, kind) for kind in ("style", "subtask", "table", "part") if names.has(kind, word)
+            ][:1]
+        elif word in ACTS or names.has("style", word):
+            hint = "Put the rule under a `collect` or an `offer`."
+            if "ask" in actions:
+                hint = "Add it to this frame's `compete`."
+            names.problems.error(word.span, f"`{word}` is not an action here.", hint)
+        else:
+            names.problems.unknown(word, "action", actions)
+    return tuple(map(str, words))

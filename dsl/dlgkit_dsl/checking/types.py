@@ -1,12 +1,18 @@
 """Slot types: lists, ranges, patterns and rows."""
 
-from attrs import evolve
+import datetime as dt
+from collections.abc import Mapping
+from functools import lru_cache
+
+from attrs import evolve, frozen
 
 from dlgkit_dsl import limits
-from dlgkit_dsl.checking.literals import time_of
 from dlgkit_dsl.checking.names import Names
-from dlgkit_dsl.diagnostics import Label
+from dlgkit_dsl.diagnostics import Label, Problems, suggest
+from dlgkit_dsl.model.expressions import Constant
+from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.types import (
+    ANY,
     DateType,
     EnumValue,
     ListType,
@@ -19,8 +25,146 @@ from dlgkit_dsl.model.types import (
     TimeType,
     YesNoType,
 )
-from dlgkit_dsl.syntax.trees import Node, Word, number_of, text_of, texts_of
-from dlgkit_dsl.values import spoken
+from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of, texts_of
+from dlgkit_dsl.tables import line_span
+from dlgkit_dsl.values import read_as, spoken
+
+_YES_NO = {"yes": True, "no": False, "true": True, "false": False}
+
+
+@frozen
+class Levels:
+    """The type of an observable with named values, from the least to the most."""
+
+    names: tuple[str, ...]
+
+
+Kind = SlotType | Levels | None
+"""None is for a cell or a hook's result, which is read by the type of whatever it is compared with."""
+
+_KINDS: dict[type, Kind] = {
+    bool: YesNoType(),
+    int: NumberType(),
+    float: NumberType(),
+    str: TextType(),
+    dt.date: DateType(),
+    dt.time: TimeType(),
+}
+_DESCRIPTIONS: dict[type, str] = {
+    ListType: "one of a list",
+    ManyType: "several of a list",
+    Levels: "one of a list",
+    NumberType: "a number",
+    DateType: "a date",
+    TimeType: "a time",
+    YesNoType: "yes or no",
+    TextType: "text",
+    PatternType: "text",
+    RowType: "a row",
+}
+_EXAMPLES: dict[type, str] = {
+    NumberType: "Write digits, as in 12 or 4.5.",
+    DateType: "Write it as year-month-day, as in 2030-12-25.",
+    TimeType: "Write it on the 24-hour clock, as in 19:30.",
+    YesNoType: "Write `yes` or `no`.",
+    RowType: "Compare one of its columns, as in `row.column is VALUE`.",
+}
+
+
+def describe(kind: Kind) -> str:
+    return _DESCRIPTIONS.get(type(kind), "text")
+
+
+def time_of(word: Word, problems: Problems) -> dt.time | None:
+    hour, minute = map(int, word.split(":"))
+    if hour < 24 and minute < 60:
+        return dt.time(hour, minute)
+    problems.error(word.span, f"There is no time {word}.", "Times go from 00:00 to 23:59.")
+    return None
+
+
+def date_of(word: Word, problems: Problems) -> dt.date | None:
+    try:
+        return dt.date.fromisoformat(word)
+    except ValueError:
+        problems.error(word.span, f"There is no date {word}.", _EXAMPLES[DateType])
+        return None
+
+
+def named_value(word: Word, kind: Kind) -> str | None:
+    """The value of a list that this word spells, if any."""
+    return values_of(kind).get(spoken(text_of(word)))
+
+
+@lru_cache(maxsize=32)
+def values_of(kind: Kind) -> Mapping[str, str]:
+    """Each one's name, by how it is spoken."""
+    if isinstance(kind, ListType | ManyType):
+        return {spoken(choice.name): choice.name for choice in kind.choices}
+    return {spoken(name): name for name in kind.names} if isinstance(kind, Levels) else {}
+
+
+def literal(word: Word | Tree, problems: Problems) -> Constant | None:
+    """A value read by its own form."""
+    if isinstance(word, Tree) or word.type == "NUMBER":
+        return Constant(number_of(word), span=word.span)
+    if word.type in ("TIME", "DATE"):
+        value = (time_of if word.type == "TIME" else date_of)(word, problems)
+        return None if value is None else Constant(value, span=word.span)
+    return Constant(_YES_NO.get(word, text_of(word)), span=word.span)
+
+
+def kind_of_value(value: object) -> Kind:
+    return _KINDS.get(type(value))
+
+
+def constant(
+    word: Word | Tree, kind: Kind, owner: str, problems: Problems, allow_any: bool
+) -> Constant | None:
+    """A value that `owner`, which is of that kind, could have. None after a mistake."""
+    if isinstance(word, Tree) and not word.children[0]:
+        word = word.children[1]
+    if isinstance(word, Word) and (name := named_value(word, kind)) is not None:
+        return Constant(name, span=word.span)
+    if word == "nothing" and not isinstance(kind, Levels):
+        return Constant(None, span=word.span)
+    if word == "any" and allow_any:
+        return Constant(ANY, span=word.span)
+    if word == "any" and not isinstance(kind, Levels | None):
+        problems.error(word.span, f"`{owner}` cannot be `any`.", "Give the slot `allow any`.")
+    elif isinstance(word, Word) and values_of(kind):
+        _not_listed(word, kind, owner, problems)
+    elif found := literal(word, problems):
+        own = describe(kind_of_value(found.value))
+        if kind is None or describe(kind) == own:
+            return found
+        hint = _EXAMPLES.get(type(kind), "Put it in double quotes.")
+        problems.error(word.span, f"`{owner}` is {describe(kind)}, but this is {own}.", hint)
+    return None
+
+
+def _not_listed(word: Word, kind: Kind, owner: str, problems: Problems) -> None:
+    if problems.full:
+        return
+    text = text_of(word)
+    choices = kind.choices if isinstance(kind, ListType | ManyType) else ()
+    meant = next(
+        (each.name for each in choices for synonym in each.synonyms if spoken(synonym) == spoken(text)), None
+    )
+    hint = (
+        f"It is a synonym. Write the value, `{meant}`." if meant else suggest(text, values_of(kind).values())
+    )
+    problems.error(word.span, f"`{text}` is not a value of `{owner}`.", hint)
+
+
+def out_of_range(value: object, kind: Kind) -> bool:
+    match kind, value:
+        case NumberType(low, high, whole), int() | float() if low is not None and high is not None:
+            return not low <= value <= high or (whole and value % 1 != 0)
+        case TimeType(dt.time() as first, dt.time() as last), dt.time():
+            return last < value < first if last < first else not first <= value <= last
+    return False
+
 
 BUILT_IN = ("number", "date", "time", "yesno", "text")
 _UNFINISHED = {"many": "many a | b", "pattern": 'pattern "[A-Z]{3}"', "row": "row of TABLE"}
@@ -37,10 +181,10 @@ class TypeReader:
                 self._problems.error(name.span, f"`{name}` is a built-in type.", "Choose another name.")
             self._read_named(name)
 
-    def read(self, node: Node) -> SlotType | None:
+    def read(self, node: Tree) -> SlotType | None:
         """None after a mistake."""
         match node.data, node.children:
-            case "choices", [Node(data="choice", children=[Word(type="NAME") as name, None])]:
+            case "choices", [Tree(data="choice", children=[Word(type="NAME") as name, None])]:
                 return self._refer(name)
             case "choices", items:
                 return self._list(items)
@@ -84,7 +228,7 @@ class TypeReader:
             self._reading.pop()
         return self._named.get(name)
 
-    def _many(self, choices: Node) -> ManyType | None:
+    def _many(self, choices: Tree) -> ManyType | None:
         inner = self.read(choices)
         if inner and not isinstance(inner, ListType):
             self._problems.error(
@@ -92,14 +236,14 @@ class TypeReader:
             )
         return ManyType(inner.choices) if isinstance(inner, ListType) else None
 
-    def _number(self, low: Node, high: Node) -> NumberType | None:
+    def _number(self, low: Tree, high: Tree) -> NumberType | None:
         lowest, highest = number_of(low), number_of(high)
         if lowest > highest:
             self._problems.error(low.span, "This range is empty.", f"Write it as {highest}..{lowest}.")
             return None
         return NumberType(lowest, highest, whole=isinstance(lowest + highest, int))
 
-    def _list(self, items: list[Node]) -> ListType | None:
+    def _list(self, items: list[Tree]) -> ListType | None:
         """A value that is both written and in a table keeps the table's spelling, and its synonyms."""
         choices: dict[str, EnumValue] = {}
         written: dict[str, Word] = {}
@@ -110,7 +254,7 @@ class TypeReader:
                 return None
         return ListType(tuple(choices.values()))
 
-    def _add_written(self, item: Node, choices: dict[str, EnumValue], written: dict[str, Word]) -> None:
+    def _add_written(self, item: Tree, choices: dict[str, EnumValue], written: dict[str, Word]) -> None:
         word, synonyms = item.children
         name = text_of(word)
         key = spoken(name)
@@ -123,7 +267,7 @@ class TypeReader:
         name, before = (known.name, known.synonyms) if known else (name, ())
         choices[key] = EnumValue(name, before + texts_of(synonyms), span=word.span)
 
-    def _add_column(self, item: Node, choices: dict[str, EnumValue]) -> bool:
+    def _add_column(self, item: Tree, choices: dict[str, EnumValue]) -> bool:
         table, name = item.children
         if not (column := self._names.find("table", table) and self._names.column(table, name)):
             return False
@@ -137,3 +281,33 @@ class TypeReader:
         for key, cell in reversed(cells.items()):
             choices[key] = evolve(choices[key], name=cell) if key in choices else EnumValue(cell, span=span)
         return bool(cells)
+
+
+_CELLS: dict[type, tuple[type, str]] = {
+    NumberType: (float, "12.5"),
+    DateType: (dt.date, "2030-12-25"),
+    TimeType: (dt.time, "19:30"),
+    YesNoType: (bool, "yes"),
+}
+
+
+def check_queried_column(table: str, slot: Word, names: Names) -> None:
+    column, slot_type = names.column(table, slot), names.slot_types.get(slot)
+    if isinstance(slot_type, RowType):
+        hint = "Query by slots that hold a single value."
+        names.problems.error(slot.span, f"`{slot}` is a whole row, so no column can equal it.", hint)
+    elif column:
+        check_cells(table, column, slot_type, slot.span, names)
+
+
+def check_cells(table: str, column: str, other: Kind, at: Span, names: Names) -> None:
+    """A cell that cannot be read as what it is compared with would silently never match."""
+    if type(other) not in _CELLS or (table, column, type(other)) in names.columns_read:
+        return
+    names.columns_read.add((table, column, type(other)))
+    sheet, (kind, wanted) = names.sheets[table], _CELLS[type(other)]
+    cells = [row[column] for row in sheet.rows]
+    if cell := next((cell for cell in dict.fromkeys(cells) if cell and read_as(kind, cell) is None), None):
+        span = line_span(sheet.path, sheet.lines[cells.index(cell)])
+        message = f"In column `{column}`, `{cell[:40]}` is not {describe(other)}."
+        names.problems.error(span, message, f"Write it like {wanted}.", Label(at, "compared with one here"))

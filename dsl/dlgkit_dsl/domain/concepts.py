@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dlgkit_dsl.checking.language import HOLE, lone_brace
 from dlgkit_dsl.diagnostics import Problems, suggest
 from dlgkit_dsl.domain.model import Concept
-from dlgkit_dsl.syntax.trees import Node, Word, text_of
+from dlgkit_dsl.syntax.trees import Tree, Word, text_of
 
 Address = tuple[str, ...]
 """Sorts and names from a kind down, such as ("kind", "light", "state", "color", "value", "red")."""
@@ -40,7 +40,7 @@ class Concepts:
         self._entries: dict[Address, Word] = {}
         self._used: set[Address] = set()
 
-    def add(self, address: Address, synonyms: Node | None, block: Node | None = None) -> None:
+    def add(self, address: Address, synonyms: Tree | None, block: Tree | None = None) -> None:
         lines, sort = self._lines[address], address[-2]
         lines["names"] += synonyms.children if synonyms else ()
         for line in block.each("wording") if block else ():
@@ -51,7 +51,7 @@ class Concepts:
                 hint = suggest(keyword, _LINES[sort])
                 self._problems.error(keyword.span, f"A {sort} has no `{keyword}` line.", hint)
 
-    def add_entries(self, block: Node, above: Address = ()) -> None:
+    def add_entries(self, block: Tree, above: Address = ()) -> None:
         """Take in a `vocabulary`, or an entry of one."""
         owner = above[-2] if above else ""
         for entry in block.each("entry"):

@@ -11,12 +11,12 @@ from dlgkit_dsl.domain.nesting import by_name
 from dlgkit_dsl.domain.quantities import QuantityReader, first_value
 from dlgkit_dsl.domain.tasks import TaskReader
 from dlgkit_dsl.model.types import NumberType
-from dlgkit_dsl.syntax.trees import Node, number_of
+from dlgkit_dsl.syntax.trees import Tree, number_of
 
 
 class KindReader:
     def __init__(
-        self, nodes: Mapping[str, Node], quantities: QuantityReader, concepts: Concepts, problems: Problems
+        self, nodes: Mapping[str, Tree], quantities: QuantityReader, concepts: Concepts, problems: Problems
     ) -> None:
         self._nodes, self._quantities, self._concepts, self._problems = nodes, quantities, concepts, problems
         self.kinds: dict[str, Kind] = {}
@@ -41,7 +41,7 @@ class KindReader:
         words = self._concepts.of([name])
         self.kinds[name] = Kind(name, words, tuple(ancestry), states, tasks, span=node.children[0].span)
 
-    def _states(self, node: Node, kinds: tuple[str, ...]) -> dict[str, Quantity]:
+    def _states(self, node: Tree, kinds: tuple[str, ...]) -> dict[str, Quantity]:
         inherited = self.kinds[kinds[-2]].states if len(kinds) > 1 else {}
         states = {name: self._quantities.worded(old, kinds, "state", name) for name, old in inherited.items()}
         own = by_name(node.each("kind_state"), "state", self._problems)
@@ -56,7 +56,7 @@ class KindReader:
                 states[name] = self._following(states[name], line.children[2], states)
         return states
 
-    def _following(self, state: Quantity, threshold: Node, states: Mapping[str, Quantity]) -> Quantity:
+    def _following(self, state: Quantity, threshold: Tree, states: Mapping[str, Quantity]) -> Quantity:
         name, amount = threshold.children
         numbers = [other.name for other in states.values() if isinstance(other.type, NumberType)]
         if name not in numbers:

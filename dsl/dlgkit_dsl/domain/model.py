@@ -6,7 +6,7 @@ from typing import Literal
 
 from attrs import Factory, frozen
 
-from dlgkit_dsl.model.source import Node
+from dlgkit_dsl.model.source import Located
 from dlgkit_dsl.model.types import ListType, NumberType, YesNoType
 
 Setting = str | int | float | bool
@@ -41,7 +41,7 @@ class Concept:
 
 
 @frozen
-class Quantity(Node):
+class Quantity(Located):
     """A state of a device, or a role of a task."""
 
     name: str
@@ -77,7 +77,7 @@ class Quantity(Node):
 
 
 @frozen(slots=False)
-class Task(Node):
+class Task(Located):
     name: str
     words: Concept
     roles: Mapping[str, Quantity] = Factory(dict)
@@ -100,7 +100,7 @@ class Task(Node):
 
 
 @frozen
-class Kind(Node):
+class Kind(Located):
     name: str
     words: Concept
     ancestry: tuple[str, ...]
@@ -111,14 +111,14 @@ class Kind(Node):
 
 
 @frozen
-class Room(Node):
+class Room(Located):
     name: str
     synonyms: tuple[str, ...] = ()
     within: str | None = None
 
 
 @frozen
-class Device(Node):
+class Device(Located):
     name: str
     kind: str
     room: str | None = None

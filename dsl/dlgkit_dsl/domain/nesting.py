@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 
 from dlgkit_dsl import limits
 from dlgkit_dsl.diagnostics import Problems
-from dlgkit_dsl.syntax.trees import Node
+from dlgkit_dsl.syntax.trees import Tree
 
 
-def by_name(nodes: Iterable[Node], sort: str, problems: Problems) -> dict[str, Node]:
-    found: dict[str, Node] = {}
+def by_name(nodes: Iterable[Tree], sort: str, problems: Problems) -> dict[str, Tree]:
+    found: dict[str, Tree] = {}
     for node in nodes:
         first = found.setdefault(str(node.children[0]), node)
         if first is not node:
@@ -16,7 +16,7 @@ def by_name(nodes: Iterable[Node], sort: str, problems: Problems) -> dict[str, N
     return found
 
 
-def chain(name: str, nodes: Mapping[str, Node], sort: str, problems: Problems) -> list[str]:
+def chain(name: str, nodes: Mapping[str, Tree], sort: str, problems: Problems) -> list[str]:
     """A kind or a room, then its parent, and so on. After a mistake it stands alone."""
     names = [name]
     while parent := nodes[names[-1]].children[2]:

@@ -7,7 +7,7 @@ from dlgkit_dsl.diagnostics import Problems, suggest
 from dlgkit_dsl.domain.concepts import Concepts
 from dlgkit_dsl.domain.model import Concept, Quantity, Range, Setting
 from dlgkit_dsl.model.types import ListType, NumberType, YesNoType
-from dlgkit_dsl.syntax.trees import Node, Word, number_of, text_of
+from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of
 
 _YES_NO = {"yes": True, "no": False}
 
@@ -16,7 +16,7 @@ class QuantityReader:
     def __init__(self, types: TypeReader, concepts: Concepts, problems: Problems) -> None:
         self._types, self._concepts, self._problems = types, concepts, problems
 
-    def read(self, node: Node, kinds: tuple[str, ...], *member: str) -> Quantity | None:
+    def read(self, node: Tree, kinds: tuple[str, ...], *member: str) -> Quantity | None:
         """`kinds` runs from the oldest ancestor to the kind that declares it. None after a mistake."""
         name, synonyms, written = node.children[:3]
         self._concepts.add(("kind", kinds[-1], *member), synonyms, node)
@@ -38,8 +38,8 @@ class QuantityReader:
             values[choice.name] = evolve(words, names=words.names + choice.synonyms)
         return evolve(quantity, words=self._concepts.of(kinds, *member), values=values)
 
-    def setting(self, quantity: Quantity, written: Node | Word) -> Setting | None:
-        value: Setting = number_of(written) if isinstance(written, Node) else text_of(written)
+    def setting(self, quantity: Quantity, written: Tree | Word) -> Setting | None:
+        value: Setting = number_of(written) if isinstance(written, Tree) else text_of(written)
         if isinstance(quantity.type, YesNoType) and isinstance(value, str):
             value = _YES_NO.get(value, value)
         if quantity.allows(value):
@@ -53,7 +53,7 @@ class QuantityReader:
         self._problems.error(written.span, f"`{quantity.name}` cannot be `{value}`.", hint)
         return None
 
-    def _range(self, written: Node) -> Range | None:
+    def _range(self, written: Tree) -> Range | None:
         found = YesNoType() if written.data == "threshold" else self._types.read(written)
         if found is None or isinstance(found, NumberType | ListType | YesNoType):
             return found

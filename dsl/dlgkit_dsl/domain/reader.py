@@ -12,7 +12,7 @@ from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Ranker, Room
 from dlgkit_dsl.domain.nesting import by_name, chain
 from dlgkit_dsl.domain.quantities import QuantityReader
 from dlgkit_dsl.model.spec import Language
-from dlgkit_dsl.syntax.trees import Node, texts_of
+from dlgkit_dsl.syntax.trees import Tree, texts_of
 
 
 def read_domain(names: Names, types: TypeReader, language: Language) -> DomainModel:
@@ -41,12 +41,12 @@ def _kinds(names: Names, types: TypeReader, language: str) -> dict[str, Kind]:
     return {name: reader.kinds[name] for name in nodes}
 
 
-def _room(name: str, places: Mapping[str, Node], problems: Problems) -> Room:
+def _room(name: str, places: Mapping[str, Tree], problems: Problems) -> Room:
     word, synonyms, _ = places[name].children
     return Room(name, texts_of(synonyms), *chain(name, places, "room", problems)[1:2], span=word.span)
 
 
-def _device(node: Node, kinds: Mapping[str, Kind], rooms: Mapping[str, Room], problems: Problems) -> Device:
+def _device(node: Tree, kinds: Mapping[str, Kind], rooms: Mapping[str, Room], problems: Problems) -> Device:
     name, synonyms, kind, room = node.children
     if kind not in kinds:
         hint = "" if kinds else "For the built-in kinds, add `use appliances`."

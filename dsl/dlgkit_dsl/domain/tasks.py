@@ -9,7 +9,7 @@ from dlgkit_dsl.domain.concepts import Concepts
 from dlgkit_dsl.domain.model import Quantity, Task
 from dlgkit_dsl.domain.quantities import QuantityReader
 from dlgkit_dsl.model.types import NumberType
-from dlgkit_dsl.syntax.trees import Node, Word, number_of
+from dlgkit_dsl.syntax.trees import Tree, Word, number_of
 
 _EFFECTS = ("sets", "takes", "takes_if_said", "raises", "lowers", "tells")
 
@@ -24,7 +24,7 @@ class TaskReader:
     concepts: Concepts
     problems: Problems
 
-    def read(self, node: Node) -> Task:
+    def read(self, node: Tree) -> Task:
         name = node.children[0]
         task = Task(
             str(name),
@@ -57,7 +57,7 @@ class TaskReader:
             return None
         return state
 
-    def _with_role(self, task: Task, line: Node) -> Task:
+    def _with_role(self, task: Task, line: Tree) -> Task:
         name = line.children[0]
         if name in self.states:
             message = f"`{name}` is a state of `{self.kinds[-1]}`."
@@ -68,7 +68,7 @@ class TaskReader:
         required = task.required + (role.name,) * (role.default is None)
         return evolve(task, roles={**task.roles, role.name: role}, required=required)
 
-    def _with_effect(self, task: Task, line: Node, state: Quantity) -> Task:
+    def _with_effect(self, task: Task, line: Tree, state: Quantity) -> Task:
         if line.data == "sets":
             value = self.quantities.setting(state, line.children[1])
             return task if value is None else evolve(task, sets={**task.sets, state.name: value})
@@ -80,7 +80,7 @@ class TaskReader:
         required = task.required + (state.name,) * (line.data == "takes")
         return evolve(task, takes=(*task.takes, state.name), required=required)
 
-    def _with_shift(self, task: Task, line: Node, state: Quantity) -> Task:
+    def _with_shift(self, task: Task, line: Tree, state: Quantity) -> Task:
         name, amount = line.children
         if not isinstance(state.type, NumberType):
             message = f"`{name}` is no number, so it has no more or less."

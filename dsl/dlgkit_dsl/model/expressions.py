@@ -6,7 +6,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from dlgkit_dsl.model.source import Node
+from dlgkit_dsl.model.source import Located
 from dlgkit_dsl.model.types import Indifference
 
 
@@ -36,32 +36,32 @@ class Signal(enum.Enum):
 
 
 @frozen
-class Observable(Node):
+class Observable(Located):
     signal: Signal
     subject: str = ""
     """The slot, subtask, part or table meant; for a count, a status or `pending`."""
 
 
 @frozen
-class Constant(Node):
+class Constant(Located):
     value: str | int | float | bool | dt.date | dt.time | Indifference | None
     """None is `nothing`. A list's value, or an observable's (`low`, `done`, `few`), is its name."""
 
 
 @frozen
-class SlotValue(Node):
+class SlotValue(Located):
     slot: str
     column: str | None = None
 
 
 @frozen
-class HookResult(Node):
+class HookResult(Located):
     function: str
     key: str
 
 
 @frozen
-class Comparison(Node):
+class Comparison(Located):
     """`a is not b` is held as the negation of `a is b`."""
 
     operator: Literal["is", "<", "<=", ">", ">="]
@@ -70,20 +70,20 @@ class Comparison(Node):
 
 
 @frozen
-class Arithmetic(Node):
+class Arithmetic(Located):
     operator: Literal["+", "-", "*", "/"]
     left: "Expression"
     right: "Expression"
 
 
 @frozen
-class Logic(Node):
+class Logic(Located):
     operator: Literal["and", "or"]
     operands: tuple["Expression", ...]
 
 
 @frozen
-class Not(Node):
+class Not(Located):
     """Also what `unless` becomes."""
 
     operand: "Expression"
@@ -93,7 +93,7 @@ Expression = Observable | Constant | SlotValue | HookResult | Comparison | Arith
 
 
 @frozen
-class Template(Node):
+class Template(Located):
     """A prompt, split once at its braces, so that nothing put into it is ever read as a template."""
 
     pieces: tuple[str | SlotValue | HookResult, ...]

@@ -26,7 +26,7 @@ def start_of(path: object) -> Span:
 
 
 @frozen
-class Node:
+class Located:
     """Two nodes that say the same are equal and print alike, wherever they stand."""
 
     span: Span = field(default=NOWHERE, kw_only=True, eq=False, repr=False)

@@ -9,13 +9,13 @@ from attrs import Factory, field, frozen
 
 from dlgkit_dsl.domain.model import DomainModel
 from dlgkit_dsl.model.expressions import Constant, Expression, Template
-from dlgkit_dsl.model.source import Node
+from dlgkit_dsl.model.source import Located
 from dlgkit_dsl.model.subtasks import Do, Frame, Part, RewardClause, Subtask
 from dlgkit_dsl.model.types import ANY, ManyType, Row, RowType, SlotType, Value
 
 
 @frozen
-class Slot(Node):
+class Slot(Located):
     name: str
     type: SlotType
     label: str
@@ -41,7 +41,7 @@ class Slot(Node):
 
 
 @frozen
-class Table(Node):
+class Table(Located):
     name: str
     columns: tuple[str, ...]
     rows: tuple[Row, ...] = field(repr=False)
@@ -50,7 +50,7 @@ class Table(Node):
 
 
 @frozen
-class Check(Node):
+class Check(Located):
     condition: Expression
     message: Template
 
@@ -68,7 +68,7 @@ RATES = ("obey", "extra", "error", "corrects", "notices")
 
 
 @frozen
-class User(Node):
+class User(Located):
     """A kind of simulated user. Only the rates that the author wrote are here."""
 
     name: str
@@ -79,12 +79,12 @@ class User(Node):
 
 
 @frozen
-class UserLine(Node):
+class UserLine(Located):
     text: str
 
 
 @frozen
-class Expectation(Node):
+class Expectation(Located):
     kind: Literal["holds", "asked", "reading", "said", "called"]
     subjects: tuple[str, ...] = ()
     """The slots, the text or the function."""
@@ -93,7 +93,7 @@ class Expectation(Node):
 
 
 @frozen
-class Script(Node):
+class Script(Located):
     """A `test` block."""
 
     title: str

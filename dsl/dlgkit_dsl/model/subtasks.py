@@ -3,11 +3,11 @@
 from attrs import field, frozen
 
 from dlgkit_dsl.model.expressions import Expression, Template
-from dlgkit_dsl.model.source import Node
+from dlgkit_dsl.model.source import Located
 
 
 @frozen
-class Rule(Node):
+class Rule(Located):
     always: bool
     """False for `never`."""
     actions: tuple[str, ...]
@@ -16,7 +16,7 @@ class Rule(Node):
 
 
 @frozen
-class RewardClause(Node):
+class RewardClause(Located):
     amount: Expression
     actions: tuple[str, ...] = ()
     condition: Expression | None = None
@@ -31,7 +31,7 @@ class Tuning:
 
 
 @frozen
-class Step(Node):
+class Step(Located):
     name: str = field(kw_only=True)
     """Unique in its subtask. A part with no name of its own gets one from its keyword."""
     when: Expression | None = field(default=None, kw_only=True)
@@ -91,7 +91,7 @@ Part = Frame | Do | Query | Confirm | Call | Say | Stop | Suggest
 
 
 @frozen
-class Subtask(Node):
+class Subtask(Located):
     name: str
     parts: tuple[Part, ...]
     any_order: bool = False

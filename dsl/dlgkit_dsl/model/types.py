@@ -8,7 +8,7 @@ from typing import Any, Final
 
 from attrs import frozen
 
-from dlgkit_dsl.model.source import Node
+from dlgkit_dsl.model.source import Located
 
 
 class Indifference(enum.Enum):
@@ -28,7 +28,7 @@ Value = str | int | float | bool | dt.date | dt.time | list[str] | Row | Indiffe
 
 
 @frozen
-class EnumValue(Node):
+class EnumValue(Located):
     name: str
     """The value in Python, as the author or the table wrote it."""
     synonyms: tuple[str, ...] = ()

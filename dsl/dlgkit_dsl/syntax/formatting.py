@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from dlgkit_dsl.diagnostics import Problems, SpecError
-from dlgkit_dsl.syntax.parser import descend, parse_lines
-from dlgkit_dsl.syntax.scanner import COMMENT, Line, scan, words_in
-from dlgkit_dsl.syntax.trees import Node, Word
+from dlgkit_dsl.syntax.parser import COMMENT, Statement, descend, parse_lines, scan, words_in
+from dlgkit_dsl.syntax.trees import Tree, Word
 
 INDENT = "  "
 _NO_SPACE_BEFORE = {",", ":", ")", ".", ".."}
@@ -27,20 +26,20 @@ def format_text(text: str, path: str) -> str:
     return "".join(f"{line}\n" for line in "\n".join(kept).rstrip("\n").split("\n") if code or line)
 
 
-def _signs(tree: Node) -> Iterator[Word]:
+def _signs(tree: Tree) -> Iterator[Word]:
     """Each minus that belongs to what follows it."""
     pending = [tree]
     while pending:
         node = pending.pop()
-        pending += [child for child in node.children if isinstance(child, Node)]
+        pending += [child for child in node.children if isinstance(child, Tree)]
         if node.data in ("number", "minus") and node.children[0]:
             yield node.children[0]
 
 
-def _code(declarations: list[Line], signs: set[int]) -> dict[int, str]:
+def _code(declarations: list[Statement], signs: set[int]) -> dict[int, str]:
     """By line number, each line that has code, laid out."""
     code: dict[int, str] = {}
-    depths: dict[Line | None, int] = {None: -1}
+    depths: dict[Statement | None, int] = {None: -1}
     for parent, line in (pair for declaration in declarations for pair in descend(declaration)):
         depth = depths[line] = depths[parent] + 1
         pieces = {line.words[0].line: [INDENT * depth, line.words[0]]}

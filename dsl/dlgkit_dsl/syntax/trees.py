@@ -36,7 +36,7 @@ class Word(str):
         return Word(name, "NAME", self.path, self.line, self.column + start, self.column + end)
 
 
-class Node:
+class Tree:
     """A rule of the grammar, named by `data`, with what it matched. An absent `[item]` is None."""
 
     __slots__ = ("children", "data", "first", "last")
@@ -48,9 +48,9 @@ class Node:
     def span(self) -> Span:
         return Span(self.first.path, self.first.line, self.first.column, self.last.line, self.last.end)
 
-    def each(self, *rules: str) -> Iterator["Node"]:
+    def each(self, *rules: str) -> Iterator["Tree"]:
         """The children that are one of these rules."""
-        return (child for child in self.children if isinstance(child, Node) and child.data in rules)
+        return (child for child in self.children if isinstance(child, Tree) and child.data in rules)
 
 
 def text_of(word: Word) -> str:
@@ -62,13 +62,13 @@ def unescape(text: str) -> str:
     return _ESCAPE.sub(lambda match: _ESCAPED[match[1]], text) if "\\" in text else text
 
 
-def texts_of(node: Node | None) -> tuple[str, ...]:
+def texts_of(node: Tree | None) -> tuple[str, ...]:
     return tuple(map(text_of, node.children)) if node else ()
 
 
-def number_of(number: Node | Word) -> int | float:
+def number_of(number: Tree | Word) -> int | float:
     """The value of a NUMBER, or of the rule `number`, which adds a sign."""
-    if isinstance(number, Node):
+    if isinstance(number, Tree):
         minus, digits = number.children
         return -number_of(digits) if minus else number_of(digits)
     return float(number) if "." in number else int(number)

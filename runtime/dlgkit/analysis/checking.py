@@ -6,8 +6,8 @@ from types import MappingProxyType
 
 from dlgkit.hierarchy import compile_spec
 from dlgkit_dsl import SpecError
+from dlgkit_dsl.checking.warnings import add_warnings
 from dlgkit_dsl.loading import Analysis, analyse, uncollected
-from dlgkit_dsl.warnings import add_warnings
 
 
 @uncollected()

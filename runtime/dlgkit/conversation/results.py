@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from dlgkit_dsl.model.expressions import HookResult
-from dlgkit_dsl.model.source import Node
+from dlgkit_dsl.model.source import Located
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Tuning
 
@@ -32,5 +32,5 @@ def _find(node: object) -> Iterator[HookResult]:
     elif isinstance(node, tuple):
         for item in node:
             yield from _find(item)
-    elif isinstance(node, Node | Tuning):
+    elif isinstance(node, Located | Tuning):
         yield from _find(attrs.astuple(node, recurse=False))

@@ -3,19 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from dlgkit_dsl.checking.literals import values_of
-from dlgkit_dsl.checking.names import Names
-from dlgkit_dsl.checking.observables import COUNTED, SIGNALS, STATUSES, Scope, Use
-from dlgkit_dsl.checking.references import bare_name
-from dlgkit_dsl.checking.sources import built_in_names
-from dlgkit_dsl.checking.tuning import ACTS
+from dlgkit_dsl.checking.names import Names, built_in_names
+from dlgkit_dsl.checking.references import COUNTED, SIGNALS, STATUSES, Scope, Use, bare_name
+from dlgkit_dsl.checking.subtasks import ACTS
+from dlgkit_dsl.checking.types import values_of
 from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.model.spec import RATES
 from dlgkit_dsl.model.types import RowType
-from dlgkit_dsl.syntax.automaton import Automaton
-from dlgkit_dsl.syntax.errors import keywords_among
-from dlgkit_dsl.syntax.parser import marker
-from dlgkit_dsl.syntax.scanner import COMMENT, STRAY, scan, words_in
+from dlgkit_dsl.syntax.grammar import Automaton
+from dlgkit_dsl.syntax.parser import COMMENT, STRAY, keywords_among, marker, scan, words_in
 from dlgkit_dsl.syntax.trees import Word
 
 Offers = dict[str, str]

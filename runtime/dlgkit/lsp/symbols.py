@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from dlgkit_dsl.checking.observables import SIGNALS
-from dlgkit_dsl.checking.sources import path_of
-from dlgkit_dsl.checking.tuning import ACTS
+from dlgkit_dsl.checking.names import path_of
+from dlgkit_dsl.checking.references import SIGNALS
+from dlgkit_dsl.checking.subtasks import ACTS
 from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.loading import Analysis
 from dlgkit_dsl.model.source import Span, start_of
-from dlgkit_dsl.syntax.parser import descend, parse_lines
-from dlgkit_dsl.syntax.scanner import COMMENT, STRAY, scan, words_in
+from dlgkit_dsl.syntax.parser import COMMENT, STRAY, descend, parse_lines, scan, words_in
 from dlgkit_dsl.syntax.trees import Word
 
 _BY_KIND = {

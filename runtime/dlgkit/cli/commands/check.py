@@ -8,7 +8,7 @@ import click
 
 from dlgkit.analysis.checking import review
 from dlgkit.cli.arguments import SpecPath
-from dlgkit_dsl.rendering import render
+from dlgkit_dsl.diagnostics import render
 
 
 @click.command("check")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from dlgkit.cli.arguments import bundled_examples
-from dlgkit_dsl.checking.sources import path_of
+from dlgkit_dsl.checking.names import path_of
 from dlgkit_dsl.errors import DlgError
 from dlgkit_dsl.loading import analyse
 

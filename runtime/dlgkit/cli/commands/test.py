@@ -19,8 +19,7 @@ from dlgkit.conversation.scripts import run_script
 from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit.inert_text import inert, log_to_stderr
 from dlgkit_dsl import load_spec
-from dlgkit_dsl.diagnostics import Diagnostic
-from dlgkit_dsl.rendering import render
+from dlgkit_dsl.diagnostics import Diagnostic, render
 
 COLOURS = {"passed": "green", "proved": "green", "FAILED": "red", "unproved": "yellow"}
 RULES_HINT = "Look at the `never` and `always` rules that apply there."

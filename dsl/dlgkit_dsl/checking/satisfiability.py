@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from dlgkit_dsl.checking.literals import Kind, Levels, out_of_range
-from dlgkit_dsl.checking.observables import kind_of
+from dlgkit_dsl.checking.references import kind_of
+from dlgkit_dsl.checking.types import Kind, Levels, out_of_range
 from dlgkit_dsl.model.expressions import (
     Comparison,
     Constant,

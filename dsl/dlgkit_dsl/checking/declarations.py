@@ -1,0 +1,235 @@
+"""`table` declarations, and whether a column can be compared with the slot that queries it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from dlgkit_dsl.checking.expressions import ExpressionReader
+from dlgkit_dsl.checking.names import Names, path_of
+from dlgkit_dsl.checking.references import RESERVED, Scope, Use, read_template
+from dlgkit_dsl.checking.types import TypeReader, constant, out_of_range
+from dlgkit_dsl.diagnostics import Label, Problems
+from dlgkit_dsl.files import FileError
+from dlgkit_dsl.model.expressions import Constant, Expression, SlotValue, Template
+from dlgkit_dsl.model.spec import RATES, Check, Expectation, Script, Slot, Table, User, UserLine
+from dlgkit_dsl.model.types import PatternType, RowType, SlotType
+from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of
+from dlgkit_dsl.tables import TableError, read_table
+from dlgkit_dsl.values import slots_in
+
+
+def read_tables(names: Names) -> dict[str, Table]:
+    tables, expected = {}, _columns_named(names)
+    for node in names.all("table"):
+        name, function, file = node.children
+        try:
+            sheet = names.sheets[name] = read_table(path_of(file), expected[name])
+        except FileError as error:
+            names.problems.error(file.span, str(error), "A path starts from the spec's own folder.")
+        except TableError as error:
+            names.problems.error(error.span, error.message, error.hint)
+        else:
+            if not sheet.rows:
+                names.problems.error(file.span, "This table has no rows.", "Add some under its header.")
+            tables[str(name)] = Table(
+                str(name), sheet.columns, sheet.rows, function and str(function), span=name.span
+            )
+    return tables
+
+
+def _columns_named(names: Names) -> defaultdict[str, set[str]]:
+    """By table, the columns that its types, queries and row labels name."""
+    named: defaultdict[str, set[str]] = defaultdict(set)
+    for query in names.parts("query"):
+        table, by = query.children
+        named[table].update(by.children if by else ())
+    for node in names.all("slot") + names.all("type"):
+        type = node.children[1]
+        for column in (type.children[0] if type.data == "many" else type).each("column"):
+            named[column.children[0]].add(column.children[1])
+        for label in node.each("label") if type.data == "row_type" else ():
+            named[type.children[0]].update(re.findall(r"\.(\w+)\}", label.children[0]))
+    return named
+
+
+_ONCE = ("label", "example", "default", "allow_any", "when", "keep", "secret")
+
+
+def read_slots(names: Names, types: TypeReader) -> dict[str, Slot]:
+    """Types come first, since one slot's prompts and conditions may name any other."""
+    for node in names.all("slot"):
+        name = node.children[0]
+        if name in RESERVED:
+            names.problems.error(
+                name.span, f"`{name}` has its own meaning in conditions.", "Rename the slot."
+            )
+        if slot_type := types.read(node.children[1]):
+            names.slot_types[name] = slot_type
+        names.secrets.update(name for _ in node.each("secret"))
+        names.allow_any.update(name for _ in node.each("allow_any"))
+    slots = (_slot(node, names) for node in names.all("slot") if node.children[0] in names.slot_types)
+    return {slot.name: slot for slot in slots}
+
+
+def _slot(node: Tree, names: Names) -> Slot:
+    name, slot_type = node.children[0], names.slot_types[node.children[0]]
+    given = {rule: found for rule in _ONCE if (found := names.only(node.each(rule)))}
+    if "secret" in given and "keep" in given:
+        message, label = (
+            "A secret is never saved, so it cannot be kept.",
+            Label(given["secret"].span, "made secret here"),
+        )
+        names.problems.error(given["keep"].span, message, "Remove `keep`.", label)
+    label_text, row_label = _label(name, given.get("label"), names)
+    return Slot(
+        str(name),
+        slot_type,
+        label_text,
+        row_label,
+        asks=tuple(read_template(text, names) for text in _strings(node, "ask")),
+        cues=tuple(_cue(text, names) for text in _strings(node, "cue")),
+        example=text_of(given["example"].children[0]) if "example" in given else None,
+        default=_default(name, given["default"].children[0], slot_type, names)
+        if "default" in given
+        else None,
+        allow_any="allow_any" in given,
+        when=_when(name, given["when"].children[0], names) if "when" in given else None,
+        keep="keep" in given,
+        secret="secret" in given,
+        span=name.span,
+    )
+
+
+def _strings(slot: Tree, rule: str) -> list[Word]:
+    return [text for line in slot.each(rule) for text in line.children[0].children]
+
+
+def _label(name: Word, node: Tree | None, names: Names) -> tuple[str, Template | None]:
+    """What the slot is called, and how its rows are shown."""
+    own_name = name.replace("_", " ").strip() or str(name)
+    if node is None:
+        return own_name, None
+    template = read_template(node.children[0], names)
+    holes = [piece for piece in template.pieces if not isinstance(piece, str)]
+    if not holes:
+        return "".join(map(str, template.pieces)), None
+    is_row = isinstance(names.slot_types[name], RowType)
+    for hole in holes:
+        if not (is_row and isinstance(hole, SlotValue) and hole.slot == name and hole.column):
+            hint = f"Name a column, as in `{{{name}.column}}`." if is_row else "Use plain words."
+            names.problems.error(hole.span, "A label can only show the columns of its own row.", hint)
+    return own_name, template
+
+
+def _cue(word: Word, names: Names) -> str:
+    cue = text_of(word)
+    if not cue.replace("_", "").strip():
+        names.problems.error(word.span, "This cue has no words.", 'Write it like "from" or "_ people".')
+    elif cue.split().count("_") > 1:
+        names.problems.error(word.span, "A cue has one `_` at most.", "It stands for this slot's value.")
+    return cue
+
+
+def _default(name: Word, word: Word | Tree, slot_type: SlotType, names: Names) -> Constant | None:
+    default = constant(word, slot_type, name, names.problems, name in names.allow_any)
+    value = default and default.value
+    mismatched = (
+        isinstance(slot_type, PatternType)
+        and isinstance(value, str)
+        and not re.fullmatch(slot_type.regex, value)
+    )
+    if mismatched or out_of_range(value, slot_type):
+        names.problems.error(
+            word.span, f"`{name}` cannot have this value.", "Give a default that fits its type."
+        )
+    return default
+
+
+def _when(name: Word, syntax: Tree | Word, names: Names) -> Expression:
+    condition = ExpressionReader(names, Scope(Use.VALUES)).condition(syntax)
+    if name in slots_in(condition):
+        message = f"`{name}` would be needed only once it has a value."
+        names.problems.error(syntax.span, message, "To limit its value, use a `check`.")
+    return condition
+
+
+def read_checks(names: Names) -> tuple[Check, ...]:
+    reader = ExpressionReader(names, Scope(Use.VALUES))
+    return tuple(
+        Check(
+            reader.condition(node.children[0]),
+            read_template(node.children[1], names),
+            span=node.children[0].span,
+        )
+        for node in names.all("check")
+    )
+
+
+def read_users(names: Names) -> tuple[User, ...]:
+    return tuple(_user(node, names) for node in names.all("user"))
+
+
+def _user(node: Tree, names: Names) -> User:
+    name = node.children[0]
+    rates = _rates(node.each("rate"), (*RATES, "share"), names.problems)
+    by_style: dict[str, list[Tree]] = {}
+    for line in node.each("with_style"):
+        style, *overrides = line.children
+        if names.find("style", style):
+            by_style.setdefault(str(style), []).extend(overrides)
+    confidence = names.only(node.each("confidence"))
+    return User(
+        str(name),
+        share=rates.pop("share", 1.0),
+        informative=confidence is None or confidence.children[0] == "informative",
+        rates=rates,
+        rates_by_style={style: _rates(each, RATES, names.problems) for style, each in by_style.items()},
+        span=name.span,
+    )
+
+
+def _rates(nodes: Iterable[Tree], known: Collection[str], problems: Problems) -> dict[str, float]:
+    rates = {}
+    firsts: dict[str, Word] = {}
+    for name, number in (node.children for node in nodes):
+        value = rates[str(name)] = float(number_of(number))
+        if name not in known:
+            problems.unknown(name, "rate", known)
+        elif (first := firsts.setdefault(name, name)) is not name:
+            problems.repeated(name, first.span)
+        elif name == "share" and value <= 0:
+            problems.error(
+                number.span, "A share must be more than 0.", "It is a weight among the kinds of user."
+            )
+        elif name != "share" and not 0 <= value <= 1:
+            hint = f"For {value:g}%, write {value / 100:g}." if 1 < value <= 100 else ""
+            problems.error(number.span, f"`{name}` is a probability, from 0 to 1.", hint)
+    return rates
+
+
+def read_scripts(names: Names) -> tuple[Script, ...]:
+    return tuple(_script(node, names) for node in names.all("test"))
+
+
+def _script(node: Tree, names: Names) -> Script:
+    title, *lines = node.children
+    return Script(text_of(title), tuple(_step(line, names) for line in lines), span=title.span)
+
+
+def _step(line: Tree, names: Names) -> UserLine | Expectation:
+    if line.data == "user_line":
+        return UserLine(text_of(line.children[0]), span=line.span)
+    if line.data == "expect":
+        condition = ExpressionReader(names, Scope(Use.VALUES)).condition(line.children[0])
+        return Expectation("holds", condition=condition, span=line.span)
+    negated = line.children[0].type == "NOT"
+    event, *words = line.children[negated:]
+    if event == "said":
+        subjects = tuple(map(text_of, words))
+    elif event == "called":
+        subjects = names.find_each("function", words, "Only the function of a `call` can be expected.")
+    else:
+        subjects = names.find_each("slot", words)
+    kind: Any = str(event)
+    return Expectation(kind, subjects, negated=negated, span=line.span)

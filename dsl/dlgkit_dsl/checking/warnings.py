@@ -1,0 +1,312 @@
+"""What is legal but surely unmeant. Only `dlg check` and the editor look for these."""
+
+import symtable
+import warnings
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from dlgkit_dsl import limits
+from dlgkit_dsl.checking.names import Names
+from dlgkit_dsl.checking.satisfiability import NEVER_TRUE, can_hold
+from dlgkit_dsl.diagnostics import Label, Problems, suggest
+from dlgkit_dsl.files import FileError, read_text
+from dlgkit_dsl.model.expressions import Not, Observable, Signal
+from dlgkit_dsl.model.spec import Expectation, Slot, Spec
+from dlgkit_dsl.model.subtasks import (
+    Call,
+    Confirm,
+    Do,
+    Frame,
+    Part,
+    RewardClause,
+    Rule,
+    Stop,
+    Subtask,
+    Tuning,
+)
+from dlgkit_dsl.model.types import (
+    DateType,
+    EnumValue,
+    ListType,
+    ManyType,
+    NumberType,
+    PatternType,
+    TimeType,
+    YesNoType,
+)
+from dlgkit_dsl.values import slots_in, spoken
+
+
+def add_warnings(spec: Spec, names: Names) -> None:
+    _warn_of_unused(spec, names)
+    _warn_of_ambiguity(spec, names.problems)
+    _warn_of_dead_tuning(spec, names.problems)
+    _warn_of_hooks(spec, names)
+
+
+_WAYS_TO_USE = {"type": "Give it to a slot", "table": "Query it", "style": "Name it in a frame's `compete`"}
+
+
+def _warn_of_unused(spec: Spec, names: Names) -> None:
+    problems, own = names.problems, str(spec.path)
+    _unreached(spec, names)
+    referred = {(str(word), kind) for word, kind in names.references}
+    for kind, way in _WAYS_TO_USE.items():
+        for name in (node.children[0] for node in names.all(kind)):
+            built_in = kind == "style" and name in ("plain", "open", "guided")
+            if (name, kind) not in referred and name.path == own and not built_in:
+                problems.warn(name.span, f"The {kind} `{name}` is never used.", f"{way}, or remove it.")
+    for subtask in spec.subtasks.values():
+        _dead_parts(subtask, spec, problems)
+    _idle_conditions(spec, problems)
+    for script in spec.scripts:
+        if not any(isinstance(step, Expectation) for step in script.steps):
+            problems.warn(script.span, "This test expects nothing.", "Add an `expect` line.")
+
+
+def _unreached(spec: Spec, names: Names) -> None:
+    """A used file may be a library, of which a spec needs only some."""
+    own = str(spec.path)
+    done = {part.subtask for root in spec.roots for part in spec.parts_under(root) if isinstance(part, Do)}
+    for name in spec.subtasks.keys() - done - set(spec.roots):
+        if (span := spec.subtasks[name].span).path == own:
+            hint = f'Add `do {name}` to another subtask, or make it a task with `on "PHRASE"`.'
+            names.problems.warn(span, f"The subtask `{name}` never runs.", hint)
+    parts = (part for subtask in spec.subtasks.values() for part in subtask.parts)
+    collected = {slot for part in parts if isinstance(part, Frame) for slot in part.slots}
+    for name, slot in spec.slots.items():
+        if name not in collected and slot.span.path == own:
+            hint = "Add it to a `collect` or an `offer`, or remove it."
+            names.problems.warn(slot.span, f"The slot `{name}` is never collected.", hint)
+
+
+def _dead_parts(subtask: Subtask, spec: Spec, problems: Problems) -> None:
+    for part in subtask.parts:
+        if part.when and not can_hold([part.when], spec):
+            problems.warn(part.when.span, "This is never true, so the part never runs.", NEVER_TRUE)
+    for part, following in pairwise(subtask.parts):
+        if isinstance(part, Stop) and part.when is None and not subtask.any_order:
+            label = Label(part.span, "the conversation ends here")
+            problems.warn(following.span, "This part never runs.", "Move it above the `stop`.", label)
+
+
+def _idle_conditions(spec: Spec, problems: Problems) -> None:
+    for slot in spec.slots.values():
+        if slot.when and not can_hold([slot.when], spec):
+            problems.warn(
+                slot.when.span, f"This is never true, so `{slot.name}` is never asked for.", NEVER_TRUE
+            )
+    for check in spec.checks:
+        if not slots_in(check.condition):
+            problems.warn(
+                check.span, "This check names no slot, so it is never tested.", "Name the slot to test."
+            )
+        elif not can_hold([check.condition], spec):
+            problems.warn(check.span, "No value can pass this check.", "A check says what must be true.")
+
+
+def _warn_of_ambiguity(spec: Spec, problems: Problems) -> None:
+    lists = {id(slot.type): slot.type for slot in spec.slots.values()}
+    for slot_type in lists.values():
+        if isinstance(slot_type, ListType | ManyType):
+            _shared_synonyms(slot_type.choices, problems)
+    _shared_triggers(spec, problems)
+    for root in spec.roots:
+        _twin_slots([spec.slots[name] for name in spec.slots_under(root)], problems)
+
+
+def _shared_synonyms(choices: tuple[EnumValue, ...], problems: Problems) -> None:
+    described = [choice for choice in choices if choice.synonyms]
+    owners = {spoken(choice.name): choice for choice in choices} if described else {}
+    for choice in described:
+        for synonym in choice.synonyms:
+            if (owner := owners.setdefault(spoken(synonym), choice)) is not choice:
+                message = f'"{synonym}" could mean both `{owner.name}` and `{choice.name}`.'
+                problems.warn(
+                    choice.span, message, "Keep it for one of them.", Label(owner.span, "the other")
+                )
+
+
+def _shared_triggers(spec: Spec, problems: Problems) -> None:
+    owners: dict[str, Subtask] = {}
+    for subtask in spec.subtasks.values():
+        for phrase in subtask.triggers:
+            if (owner := owners.setdefault(spoken(phrase), subtask)) is not subtask:
+                message = f'"{phrase}" could start both `{owner.name}` and `{subtask.name}`.'
+                problems.warn(
+                    subtask.span, message, "Keep it for one of them.", Label(owner.span, "the other")
+                )
+
+
+def _twin_slots(slots: list[Slot], problems: Problems) -> None:
+    firsts: dict[Hashable, Slot] = {}
+    for slot in slots:
+        if (values := _values(slot)) is None or slot.secret or not slot.span.path:
+            continue
+        twin = firsts.setdefault((values, frozenset(map(spoken, slot.cues))), slot)
+        if twin is not slot and _overlap(twin, slot):
+            message = f"`{twin.name}` and `{slot.name}` take the same values, and no cue tells them apart."
+            hint = 'Give each a `cue` of its own, such as "from" and "to", or "_ adults" and "_ children".'
+            problems.warn(slot.span, message, hint, Label(twin.span, "the other"))
+
+
+def _values(slot: Slot) -> Hashable:
+    """Equal for slots that a value alone cannot tell apart. None for those filled only when named."""
+    match slot.type:
+        case ListType(choices) | ManyType(choices):
+            return frozenset(choice.name for choice in choices)
+        case NumberType():
+            return NumberType
+        case TimeType():
+            return TimeType
+    return slot.type if isinstance(slot.type, DateType | PatternType) else None
+
+
+def _overlap(one: Slot, other: Slot) -> bool:
+    match one.type, other.type:
+        case NumberType(low, high), NumberType(start, end) if low is not None and start is not None:
+            return high is not None and end is not None and low <= end and start <= high
+        case TimeType(earliest, latest), TimeType(first, last) if earliest and latest and first and last:
+            return latest < earliest or last < first or (earliest <= last and first <= latest)
+    return True
+
+
+Item = Rule | RewardClause
+
+_LOOK_BACK = 20
+"""Earlier clauses held against each one, so that a long list stays linear."""
+
+
+def _warn_of_dead_tuning(spec: Spec, problems: Problems) -> None:
+    tunings: list[tuple[Tuning, Frame | None]] = [(Tuning(rewards=spec.rewards), None)]
+    for subtask in spec.subtasks.values():
+        tunings.append((subtask.tuning, None))
+        tunings += [(part.tuning, part) for part in subtask.parts if isinstance(part, Frame)]
+    for tuning, frame in tunings:
+        _dead_clauses(tuning.rewards, spec, problems)
+        _dead_rules(tuning.rules, spec, problems)
+        if frame:
+            _illegal_acts([*tuning.rules, *tuning.rewards], frame, spec, problems)
+
+
+def _illegal_acts(items: Sequence[Item], frame: Frame, spec: Spec, problems: Problems) -> None:
+    for item in items:
+        for act in item.actions:
+            if reason := _never_legal(act, frame, spec):
+                problems.warn(item.span, f"`{act}` is never legal in this frame, {reason}.", "Leave it out.")
+
+
+def _never_legal(act: str, frame: Frame, spec: Spec) -> str | None:
+    askable = [slot for slot in frame.slots if not isinstance(spec.slots[slot].type, YesNoType)]
+    if act == "present" and not frame.offer:
+        return "which is no `offer`"
+    if act == "accept" and not frame.until_filled:
+        return "which goes on until its slots are confirmed"
+    if act == "advance" and Observable(Signal.FOCUS) not in frame.tuning.observe:
+        return "which does not observe `focus`"
+    if len(frame.slots) < {"echo": 2, "confirm_all": 2, "advance": 2, "echo_all": 3}.get(act, 0):
+        return "which has too few slots"
+    if act in ("echo", "echo_all") and not askable:
+        return "whose questions are all yes or no"
+    return None
+
+
+def _dead_clauses(clauses: Sequence[RewardClause], spec: Spec, problems: Problems) -> None:
+    catch_all: RewardClause | None = None
+    for position, clause in enumerate(clauses):
+        earlier = [catch_all] if catch_all else clauses[max(0, position - _LOOK_BACK) : position]
+        if not _can_apply(clause, [], spec):
+            problems.warn(
+                clause.span, "This clause never applies, since its condition is never true.", NEVER_TRUE
+            )
+        elif culprit := _shadow(clause, earlier, spec):
+            hint = "The first clause that matches gives the reward, so put the narrower one first."
+            problems.warn(
+                clause.span, "This clause never applies.", hint, Label(culprit.span, "this matches first")
+            )
+        if not (catch_all or clause.actions or clause.condition):
+            catch_all = clause
+
+
+def _dead_rules(rules: Sequence[Rule], spec: Spec, problems: Problems) -> None:
+    stronger: defaultdict[bool, list[Rule]] = defaultdict(list)
+    bans = [rule for rule in rules if not rule.always][:_LOOK_BACK]
+    for rule in rules:
+        if not _can_apply(rule, [], spec):
+            problems.warn(
+                rule.span, "This rule never applies, since its condition is never true.", NEVER_TRUE
+            )
+        elif rule.always and (ban := _shadow(rule, bans, spec)):
+            hint = "`never` beats `always`. Narrow one of them."
+            problems.warn(
+                rule.span, "This rule never applies.", hint, Label(ban.span, "this forbids the action")
+            )
+        elif twin := _shadow(rule, stronger[rule.always][-_LOOK_BACK:], spec):
+            problems.warn(
+                rule.span, "This rule adds nothing.", "Remove it.", Label(twin.span, "this covers it")
+            )
+        stronger[rule.always].append(rule)
+
+
+def _shadow(item: Item, others: Sequence[Item], spec: Spec) -> Item | None:
+    """If `others` between them match wherever `item` does, the one that completes the cover."""
+    if not others or _can_apply(item, others, spec):
+        return None
+    return next(other for count, other in enumerate(others, 1) if not _can_apply(item, others[:count], spec))
+
+
+def _can_apply(item: Item, others: Sequence[Item], spec: Spec) -> bool:
+    own = [item.condition] if item.condition else []
+    for action in item.actions or [""]:
+        rivals = [other.condition for other in others if not other.actions or action in other.actions]
+        if all(rivals) and can_hold([*own, *(Not(rival) for rival in rivals if rival)], spec):
+            return True
+    return False
+
+
+def _warn_of_hooks(spec: Spec, names: Names) -> None:
+    if spec.hooks:
+        _missing_functions(spec.hooks, names)
+    for root in spec.roots if names.secrets else ():
+        _early_secrets(list(spec.parts_under(root)), names)
+
+
+def _missing_functions(path: Path, names: Names) -> None:
+    """The file is only parsed: checking a spec runs none of its code."""
+    problems, at = names.problems, names.all("hooks")[0].children[0].span
+    try:
+        source = read_text(path, limits.SPEC_BYTES)
+        with warnings.catch_warnings(action="ignore"):
+            defined = list(symtable.symtable(source, str(path), "exec").get_identifiers())
+    except FileError as error:
+        problems.warn(at, str(error), "A path starts from the spec's own folder.")
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        problems.warn(at, f"This file is not valid Python: {error}.")
+    else:
+        live = filter(None, (table.children[1] for table in names.all("table")))
+        for function in (*names.declared["function"].values(), *live):
+            if function not in defined and "import *" not in source:
+                hint = suggest(function, defined, f"Define it there: `def {function}(...)`.")
+                problems.warn(function.span, f"{path.name} has no function called `{function}`.", hint)
+
+
+def _early_secrets(parts: list[Part], names: Names) -> None:
+    secret: Frame | None = None
+    question: Part | None = None
+    for part in parts:
+        if isinstance(part, Frame) and names.secrets.intersection(part.slots):
+            secret = secret or part
+        if isinstance(part, Frame):
+            asks = not names.secrets.issuperset(part.slots)
+        else:
+            asks = isinstance(part, Confirm) or (isinstance(part, Call) and part.asks)
+        question = question or (part if secret and asks else None)
+        if isinstance(part, Call):
+            if secret and question:
+                message = "A secret is never saved, so a conversation resumed before the call must ask again."
+                hint = "Collect it by itself, between a `confirm` and the `call`."
+                label = Label(question.span, "this asks something first") if question is not secret else None
+                names.problems.warn(secret.span, message, hint, label)
+            secret = question = None
