@@ -174,7 +174,7 @@ def _with_role_frames(spec: Spec, names: Names) -> Spec:
     """The DKM collects a task's missing roles through frames of its own."""
     if spec.domain is None or not any(names.parts("suggest")):
         return spec
-    from dlgkit_dsl.domain.frames import role_frames
+    from dlgkit_dsl.domain.reader import role_frames
 
     slots, subtasks = role_frames(spec.domain)
     return evolve(

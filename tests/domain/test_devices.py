@@ -1,3 +1,4 @@
+import asyncio
 import threading
 
 import pytest
@@ -100,3 +101,14 @@ def test_a_callers_mistake_is_named(tmp_path, mistake, message):
 def test_a_hook_that_cannot_be_called_is_refused_at_once(tmp_path):
     with pytest.raises(DomainError, match="takes entity"):
         home(tmp_path, turn_on=lambda entity: None)
+
+
+@pytest.mark.parametrize("wrap", [lambda hook: hook, lambda hook: lambda device: hook(device)])
+def test_an_async_hook_is_awaited_even_behind_a_decorator(tmp_path, wrap):
+    async def turn_on(device):
+        await asyncio.sleep(0)
+        return {"brightness": 7}
+
+    flat = home(tmp_path, turn_on=wrap(turn_on))
+    do(flat, "night light on")
+    assert flat.state("night_light").items() >= {"on": True, "brightness": 7}.items()

@@ -1,17 +1,18 @@
-"""From a spec's `kind`, `vocabulary`, `room`, `device` and `ranker` declarations to its domain model."""
+"""A spec's domain model, and the hidden frames that collect the roles which a request leaves out."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.types import TypeReader
 from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.domain.concepts import Concepts
-from dlgkit_dsl.domain.kinds import KindReader
-from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Ranker, Room
-from dlgkit_dsl.domain.nesting import by_name, chain
-from dlgkit_dsl.domain.quantities import QuantityReader
-from dlgkit_dsl.model.spec import Language
+from dlgkit_dsl.domain.kinds import KindReader, QuantityReader, by_name, chain
+from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Quantity, Range, Ranker, Room
+from dlgkit_dsl.model.expressions import Template
+from dlgkit_dsl.model.spec import Language, Slot
+from dlgkit_dsl.model.subtasks import Frame, Subtask
+from dlgkit_dsl.model.types import EnumValue, ListType
 from dlgkit_dsl.syntax.trees import Tree, texts_of
 
 
@@ -63,3 +64,28 @@ def _ranker(names: Names) -> Ranker:
             return rankers[rankers.index(node.children[0])]
         names.problems.unknown(node.children[0], "ranker", rankers)
     return rankers[0]
+
+
+def role_frames(model: DomainModel) -> tuple[Sequence[Slot], Sequence[Subtask]]:
+    """For every kind, in use or not, so that attaching a device never calls for training."""
+    slots = {role.key: _slot(role) for role in _required_roles(model)}
+    subtasks = [Subtask(name, (Frame((name,), until_filled=True, name="collect"),)) for name in slots]
+    return list(slots.values()), subtasks
+
+
+def _required_roles(model: DomainModel) -> Iterator[Quantity]:
+    for kind in model.kinds.values():
+        for task in kind.tasks.values():
+            yield from (task.roles[name] for name in task.required)
+
+
+def _slot(role: Quantity) -> Slot:
+    asks = tuple(Template((text,)) for text in role.words.ask)
+    return Slot(role.key, _as_spoken(role), role.words.label, asks=asks, span=role.span)
+
+
+def _as_spoken(role: Quantity) -> Range:
+    """A list's values go by their labels, since a frame shows and reads them in the user's language."""
+    if isinstance(role.type, ListType):
+        return ListType(tuple(EnumValue(words.label) for words in role.values.values()))
+    return role.type

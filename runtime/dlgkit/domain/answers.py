@@ -1,4 +1,4 @@
-"""What the DKM is told beside a request, and what it answers."""
+"""What the DKM is told beside a request, what it answers, and what it raises."""
 
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from attrs import frozen
 
 from dlgkit_dsl.domain.model import Quantity, Setting
+from dlgkit_dsl.errors import DlgError
 
 Group = tuple[str, ...]
 """Ids of devices that are dealt with together. Most groups are of one."""
@@ -80,3 +81,16 @@ class Context:
     """The devices that the user was asked to choose from, if the words answer that."""
     together: bool = True
     """False if `last` were only asked about, so that "it" is one of them."""
+
+
+class DomainError(DlgError):
+    """The caller named something that the domain lacks, or gave a value outside its range."""
+
+
+class DeviceError(DlgError):
+    """A hook failed for some devices. The task ran, and was learned, on the others only."""
+
+    def __init__(self, task: str, failures: Mapping[str, Exception]) -> None:
+        causes = "; ".join(f"{device}: {error}" for device, error in failures.items())
+        super().__init__(f"{task} failed on {causes}")
+        self.failures = failures

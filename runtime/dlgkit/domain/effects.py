@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from dlgkit.domain.answers import Roles
-from dlgkit.domain.errors import DomainError
+from dlgkit.domain.answers import DomainError, Roles
 from dlgkit_dsl.domain.model import Kind, Quantity, Setting, Task
 from dlgkit_dsl.model.types import NumberType, YesNoType
 

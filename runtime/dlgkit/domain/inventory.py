@@ -1,13 +1,15 @@
-"""The devices that are present, their states, and sets of them by kind and by room."""
+"""The devices that are present with their states, and the paper's concept queries over them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from dlgkit.domain.effects import State, is_idle, settled
-from dlgkit.domain.errors import DomainError
+from attrs import frozen
+
+from dlgkit.domain.answers import DomainError, Match, Offer, Problem, Roles
+from dlgkit.domain.effects import State, accepts, is_idle, named_values, settled
 from dlgkit_dsl.diagnostics import suggest
-from dlgkit_dsl.domain.model import Device, DomainModel, Kind
+from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Quantity, Setting, Task
 
 Thing = TypeVar("Thing")
 
@@ -67,3 +69,73 @@ class Inventory:
         while room:
             yield self.in_room[room]
             room = self.rooms[room].within
+
+
+@frozen
+class Query:
+    task: str | None = None
+    kind: str | None = None
+    room: str | None = None
+    device: str | None = None
+    role: str | None = None
+    value: Setting | None = None
+
+    def match(self, inventory: Inventory) -> Match:
+        if unknown := self._unknown(inventory):
+            return Match([], Problem("unknown", unknown))
+        devices = self._devices(inventory)
+        if not devices:
+            return Match([], Problem("absent", " ".join(filter(None, [self.device, self.kind, self.room]))))
+        able: defaultdict[tuple[str, tuple[tuple[str, Setting | None], ...]], set[str]] = defaultdict(set)
+        misfit = None
+        for task, present in self._tasks(inventory, devices):
+            for roles in self._roles(task):
+                able[task.name, tuple(roles.items())] |= present
+            if self.task or self.role:
+                misfit = misfit or next(iter(self._open_roles(task)), None)
+        if able:
+            return Match(
+                [
+                    Offer(task, dict(roles), list(zip(inventory.in_order(ids))))
+                    for (task, roles), ids in able.items()
+                ],
+                explicit=True,
+            )
+        unable = Problem("unable", devices=tuple(inventory.in_order(devices)))
+        return Match([], Problem("out_of_range", role=misfit) if misfit else unable)
+
+    def _tasks(self, inventory: Inventory, devices: set[str]) -> Iterator[tuple[Task, set[str]]]:
+        for kind in inventory.kinds.values():
+            if present := inventory.of_kind[kind.name] & devices:
+                yield from ((task, present) for task in kind.tasks.values() if self.task in (None, task.name))
+
+    def _unknown(self, inventory: Inventory) -> str | None:
+        tasks = {task for kind in inventory.kinds.values() for task in kind.tasks}
+        known = (
+            (self.task, tasks),
+            (self.kind, inventory.kinds),
+            (self.room, inventory.rooms),
+            (self.device, inventory.devices),
+        )
+        return next((name for name, names in known if name is not None and name not in names), None)
+
+    def _devices(self, inventory: Inventory) -> set[str]:
+        devices = {self.device} if self.device else set(inventory.devices)
+        if self.room:
+            devices &= inventory.in_room[self.room]
+        if self.kind:
+            kinds = [name for name, kind in inventory.kinds.items() if self.kind in kind.ancestry]
+            devices &= {device for kind in kinds for device in inventory.of_kind[kind]}
+        return devices
+
+    def _open_roles(self, task: Task) -> list[Quantity]:
+        return [role for role in task.roles.values() if self.role in (None, role.name)]
+
+    def _roles(self, task: Task) -> Sequence[Roles]:
+        """Each way to fill the task's roles. A role with no value gives all its named values."""
+        roles = self._open_roles(task)
+        if self.value is not None:
+            return [{role.name: self.value} for role in roles if accepts(task, role, self.value)][:1]
+        if self.role is None:
+            return [{}]
+        return [{self.role: value} for role in roles for value in (*named_values(task, role),) or (None,)]

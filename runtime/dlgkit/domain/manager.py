@@ -1,4 +1,10 @@
-"""The DKM as its callers see it."""
+"""The DKM as its callers see it.
+
+- The store is the truth. Each call first catches up with it, so processes that share one agree.
+- One lock guards what is in memory, and is never held while a hook runs.
+- A device whose hook fails keeps its state, and teaches nothing. The others of its group go ahead.
+- `choosing` and `undoing` yield their hook calls to the caller. `choose` and `undo` run them at once.
+"""
 
 import contextlib
 import datetime as dt
@@ -7,28 +13,26 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from attrs import evolve
-
 from dlgkit.domain import effects
-from dlgkit.domain.answers import Answer, Context, Match, Roles, Suggestion
-from dlgkit.domain.drivers import Drivers, Function, checked
-from dlgkit.domain.errors import DeviceError, DomainError
-from dlgkit.domain.inventory import Inventory, look_up
-from dlgkit.domain.learning.habits import UsageEvent
-from dlgkit.domain.learning.learner import Learner
-from dlgkit.domain.learning.matrices import Matrices
+from dlgkit.domain.answers import Answer, Context, DeviceError, DomainError, Match, Roles, Suggestion
+from dlgkit.domain.drivers import Drivers, checked
+from dlgkit.domain.inventory import Inventory, Query, look_up
+from dlgkit.domain.learning import Learner
+from dlgkit.domain.learning.memory import Matrices, UsageEvent
 from dlgkit.domain.naming import Namer
-from dlgkit.domain.queries import Query
-from dlgkit.domain.reading.reader import Reader
+from dlgkit.domain.reading import Reader
 from dlgkit.domain.reading.spans import Span
+from dlgkit.hooks import Function, Steps, run
 from dlgkit_dsl.domain.model import Device, Kind, Ranker, Setting, Task
 from dlgkit_dsl.model.spec import Spec
 
 Now = dt.datetime | None
+Plans = Mapping[str, list[tuple[Task, Roles]]]
+"""For each device, the tasks to run on it, in order."""
 
 
 class Domain:
-    """Serves any number of threads. Its lock is never held while a hook runs."""
+    """Serves any number of threads."""
 
     def __init__(self, spec: Spec, hooks: Mapping[str, Function], store: Path | None = None) -> None:
         assert spec.domain
@@ -87,7 +91,10 @@ class Domain:
         """Whether its devices are still there, and still have its task."""
         with self._lock:
             present = self._inventory.devices
-            return all(d in present and suggestion.task in self.kind_of(d).tasks for d in suggestion.devices)
+            return all(
+                device in present and suggestion.task in self.kind_of(device).tasks
+                for device in suggestion.devices
+            )
 
     def missing(self, suggestion: Suggestion) -> list[str]:
         """The roles that must be given before it can be chosen."""
@@ -98,29 +105,37 @@ class Domain:
         self, suggestion: Suggestion, user: str | None = None, now: Now = None, **roles: Setting
     ) -> None:
         """Run it and learn it. Raises DeviceError if a hook fails, after trying every device."""
-        given = {**suggestion.roles, **roles}
-        tasks = {device: self.task_of(device, suggestion.task) for device in suggestion.devices}
-        plans = {device: [(task, effects.completed(task, given))] for device, task in tasks.items()}
-        self._carry_out(
-            plans, UsageEvent(_seconds(now), user, suggestion.task, suggestion.devices, given), now
-        )
+        run(self.choosing(suggestion._replace(roles={**suggestion.roles, **roles}), user, now))
+
+    def choosing(self, suggestion: Suggestion, user: str | None = None, now: Now = None) -> Steps[None]:
+        plans = {}
+        for device in suggestion.devices:
+            task = self.task_of(device, suggestion.task)
+            plans[device] = [(task, effects.completed(task, suggestion.roles))]
+        choice = UsageEvent(_seconds(now), user, suggestion.task, suggestion.devices, suggestion.roles)
+        yield from self._carry_out(plans, choice, now)
 
     def undo(
         self, done: Suggestion, before: Mapping[str, effects.State], user: str | None = None, now: Now = None
     ) -> list[str]:
         """Unlearn a choice, and put its devices back where that needs no care. Returns those put back."""
+        return run(self.undoing(done, before, user, now))
+
+    def undoing(
+        self, done: Suggestion, before: Mapping[str, effects.State], user: str | None = None, now: Now = None
+    ) -> Steps[list[str]]:
+        regret = UsageEvent(_seconds(now), user, done.task, done.devices, done.roles, reward=-1)
+        plans = {}
         with self._current():
-            kinds = {device: self.kind_of(device) for device in before if device in self._inventory.devices}
-            ways = {
-                d: effects.way_back(kind, self.state(d), effects.settled(kind, before[d]))
-                for d, kind in kinds.items()
-            }
-            self._learner.record(
-                UsageEvent(_seconds(now), user, done.task, done.devices, done.roles, reward=-1), {}
-            )
-        # A deed that left no trace in any state, such as a second cup, cannot be taken back.
-        plans = {device: way for device, way in ways.items() if way is not None} if any(ways.values()) else {}
-        self._carry_out(plans, UsageEvent(_seconds(now), user, done.task, done.devices, {}, reward=0), now)
+            for device in filter(self._inventory.devices.__contains__, before):
+                kind = self.kind_of(device)
+                way = effects.way_back(kind, self.state(device), effects.settled(kind, before[device]))
+                if way is not None:
+                    plans[device] = way
+            self._learner.record(regret, {})
+        if not any(plans.values()):
+            return []  # A deed that left no trace in any state, such as a second cup, cannot be taken back.
+        yield from self._carry_out(plans, regret._replace(reward=0), now)
         return list(plans)
 
     def state(self, device: str) -> dict[str, Setting]:
@@ -171,7 +186,8 @@ class Domain:
         with self._current():
             if new in self._inventory.devices:
                 raise DomainError(f"There is already a device called `{new}`.")
-            described, state = evolve(look_up(self.devices, "device", device), name=new), self.state(device)
+            described = look_up(self._inventory.devices, "device", device)
+            state = self.state(device)
             self.attach(new, described.kind, described.room, described.synonyms)
             self.detach(device)
             self._learner.store.rename(device, new)
@@ -207,7 +223,7 @@ class Domain:
         suggestions = self._learner.rank(self.ranker, match.offers, user, _seconds(now), here)
         return Answer(suggestions, match.problem, match.doubtful, match.explicit)
 
-    def _carry_out(self, plans: Mapping[str, list[tuple[Task, Roles]]], choice: UsageEvent, now: Now) -> None:
+    def _carry_out(self, plans: Plans, choice: UsageEvent, now: Now) -> Steps[None]:
         """A choice with no reward is not learned."""
         changes: dict[str, effects.State] = {}
         failures, moment = {}, now or dt.datetime.now()
@@ -216,7 +232,7 @@ class Domain:
             state: effects.State = before
             try:
                 for task, roles in steps:
-                    state = self._drivers.run(described, task, roles, state, choice.user, moment)
+                    state = yield from self._drivers.run(described, task, roles, state, choice.user, moment)
                     changes[device] = dict(state.items() - before.items())
             except Exception as error:
                 failures[device] = error

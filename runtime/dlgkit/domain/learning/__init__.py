@@ -1,1 +1,58 @@
-"""What the DKM learns from choices, how it ranks by that, and where it keeps it."""
+"""What the DKM learns from choices, kept in step with the store, and how it ranks by that."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from dlgkit.domain.answers import Offer, Suggestion
+from dlgkit.domain.effects import State
+from dlgkit.domain.inventory import Inventory, Query
+from dlgkit.domain.learning.memory import Memory, UsageEvent
+from dlgkit.domain.learning.ranking import ContextualRanker, by_probability, by_the_paper
+from dlgkit.domain.learning.store import Store
+from dlgkit_dsl.domain.model import Ranker
+
+
+class Learner:
+    """For one thread at a time. It learns only from the store, so every process learns the same."""
+
+    def __init__(self, inventory: Inventory, store: Path | None) -> None:
+        self.store = Store(store)
+        self.memory = Memory()
+        self._inventory = inventory
+        self._contextual = ContextualRanker(inventory)
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        if (news := self.store.news()) is None:
+            return
+        if news.afresh:
+            self.memory, self._contextual = Memory(), ContextualRanker(self._inventory)
+        for choice in news.choices:
+            self.memory.learn(choice)
+        for device, state in news.states.items():
+            self._inventory.set_state(device, state)
+        if news.weights:
+            self._contextual.weights = np.array(news.weights)
+
+    def rank(
+        self, ranker: Ranker, offers: Sequence[Offer], user: str | None, time: float, here: str | None = None
+    ) -> list[Suggestion]:
+        if sum(len(offer.groups) for offer in offers) < 2:
+            return [Suggestion(group, offer.task, offer.roles) for offer in offers for group in offer.groups]
+        nearby = self._inventory.in_room.get(here or "", set())
+        if ranker == "paper":
+            return by_the_paper(self.memory, offers, nearby)
+        return by_probability(offers, self._contextual.probabilities(self.memory, offers, user, time), nearby)
+
+    def record(self, choice: UsageEvent, states: Mapping[str, State]) -> None:
+        """Learn a choice against every device that has its task, as they stood before it ran."""
+        weights = None
+        rivals = Query(choice.task).match(self._inventory).offers if len(choice.devices) == 1 else []
+        if choice.reward > 0 and rivals and choice.devices in rivals[0].groups:
+            offer = rivals[0]._replace(roles=choice.roles)
+            weights = self._contextual.learned(
+                self.memory, offer, choice.devices, choice.user, choice.time
+            ).tolist()
+        self.store.write(states, choice, weights)

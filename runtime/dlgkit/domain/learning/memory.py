@@ -1,13 +1,131 @@
-"""All that is known from past choices. It can always be built again by replaying them."""
+"""All that is known from past choices: the paper's Q-matrices, and each user's habits.
+
+It can always be built again by replaying the choices in order, which is how a user is forgotten and how
+processes that share a store agree. The three matrices of a device follow Filipe, Araújo and Mamede.
+"""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from attrs import Factory, define
 
-from dlgkit.domain.answers import Group
-from dlgkit.domain.learning.habits import Profile, UsageEvent
-from dlgkit.domain.learning.matrices import Matrices
+from dlgkit.domain.answers import Group, Roles
+from dlgkit.domain.effects import accepts, named_values
+from dlgkit_dsl.domain.model import Kind, Setting
+
+ALPHA = 0.1
+GAMMA = 0.5
+
+
+@define
+class Matrices:
+    """An impossible cell is absent. So is a number in a role's range, until it is chosen."""
+
+    tasks: dict[str, float] = Factory(dict)
+    """Device × task: this device's row."""
+    roles: dict[str, dict[str, float]] = Factory(dict)
+    """Task × role."""
+    values: dict[str, dict[Setting, float]] = Factory(dict)
+    """Role × value."""
+
+    def fit(self, kind: Kind) -> None:
+        """Keep just the cells that the kind allows, and start the new ones at 0."""
+        self.tasks = {name: self.tasks.get(name, 0.0) for name in kind.tasks}
+        roles, values = self.roles, self.values
+        self.roles, self.values = {}, {}
+        for task in kind.tasks.values():
+            for name, role in task.roles.items():
+                self.roles.setdefault(task.name, {})[name] = roles.get(task.name, {}).get(name, 0.0)
+                learned = {
+                    value: q for value, q in values.get(name, {}).items() if accepts(task, role, value)
+                }
+                row = self.values.get(name, {})
+                self.values[name] = row | dict.fromkeys(named_values(task, role), 0.0) | learned
+
+    def learn(self, task: str, roles: Roles, reward: float) -> None:
+        """One episode, from the values up, so that each step sees what the next has just learned."""
+        for role, value in roles.items():
+            values = self.values.setdefault(role, {})
+            if value is not None:
+                values[value] = updated(values.get(value, 0.0), reward, {})
+            row = self.roles.setdefault(task, {})
+            row[role] = updated(row.get(role, 0.0), reward, values)
+        self.tasks[task] = updated(self.tasks.get(task, 0.0), reward, self.roles.get(task, {}))
+
+    def worth(self, task: str, roles: Roles) -> tuple[float, float, float]:
+        """A cell of each matrix: those of the roles and values said, or else the best."""
+        row = self.roles.get(task, {})
+        said = [q for role, q in row.items() if role in roles or not roles]
+        values = [
+            self.values.get(role, {}).get(value, 0.0) for role, value in roles.items() if value is not None
+        ]
+        return self.tasks.get(task, 0.0), max(said, default=0.0), max(values, default=0.0)
+
+
+def updated(q: float, reward: float, next_row: Mapping[str, float] | Mapping[Setting, float]) -> float:
+    """Q(s,a) ← Q(s,a) + α [r + γ max Q(s′,·) − Q(s,a)], where s′ is the next matrix down."""
+    return q + ALPHA * (reward + GAMMA * max(next_row.values(), default=0.0) - q)
+
+
+SLOW_DECAY, FAST_DECAY = 0.95, 0.6
+"""What is left of a count each time that its task is chosen again, for any device."""
+
+
+class UsageEvent(NamedTuple):
+    time: float
+    """In seconds since 1970."""
+    user: str | None
+    task: str
+    devices: Group
+    roles: Roles
+    reward: int = 1
+    """-1 takes back an earlier choice."""
+
+
+@define
+class Tally:
+    ever: float = 0.0
+    slow: float = 0.0
+    fast: float = 0.0
+    tick: int = 0
+
+    def at(self, tick: int) -> tuple[float, float, float]:
+        age = tick - self.tick
+        return self.ever, self.slow * SLOW_DECAY**age, self.fast * FAST_DECAY**age
+
+
+@define
+class Profile:
+    tallies: defaultdict[str, dict[Group, Tally]] = Factory(lambda: defaultdict(dict))
+    ticks: Counter[str] = Factory(Counter)
+    followers: defaultdict[tuple[str, Group, str], Counter[Group]] = Factory(lambda: defaultdict(Counter))
+    """After a task on some devices, what the next task was for."""
+    previous: UsageEvent | None = None
+    earlier: UsageEvent | None = None
+
+    def learn(self, choice: UsageEvent) -> None:
+        task, devices, reward = choice.task, choice.devices, choice.reward
+        if reward < 0 and self.previous and self.previous.devices == devices:
+            self.previous, self.earlier = self.earlier, None
+        self.ticks[task] += reward > 0
+        counts = self.tallies[task].get(devices, Tally()).at(self.ticks[task])
+        ever, slow, fast = (max(0.0, count + reward) for count in counts)
+        self.tallies[task][devices] = Tally(ever, slow, fast, self.ticks[task])
+        if self.previous:
+            followers = self.followers[self.previous.task, self.previous.devices, task]
+            followers[devices] = max(0, followers[devices] + reward)
+        if reward > 0:
+            self.previous, self.earlier = choice, self.previous
+
+    def counts(self, task: str, places: dict[Group, int]) -> Iterator[tuple[int, tuple[float, ...]]]:
+        """For each of these groups that was ever chosen: its place, and its counts."""
+        tallies, tick = self.tallies.get(task, {}), self.ticks[task]
+        last = self.previous
+        followers = (last and self.followers.get((last.task, last.devices, task))) or Counter[Group]()
+        for group in tallies.keys() & places.keys():
+            yield places[group], (*tallies[group].at(tick), followers.get(group, 0))
 
 
 @define

@@ -1,14 +1,123 @@
-"""Put the pairs that a request allows in order, by the paper's rule or by given probabilities."""
+"""Put the pairs that a request allows in order. A ranker never adds or removes one.
+
+The default is a small softmax over habits, state and recency, learned online for the whole home. The
+other is the paper's rule. Both give probabilities that sum to 1, and put the speaker's room first.
+"""
 
 import itertools
+import math
 from collections.abc import Sequence
 
 import numpy as np
+from attrs import Factory, define
+from numpy.typing import NDArray
 
 from dlgkit.domain.answers import Group, Offer, Roles, Suggestion
-from dlgkit.domain.learning.contextual import Array
-from dlgkit.domain.learning.matrices import ALPHA, Matrices
-from dlgkit.domain.learning.memory import Memory
+from dlgkit.domain.inventory import Inventory
+from dlgkit.domain.learning.memory import ALPHA, Matrices, Memory, Profile
+
+Array = NDArray[np.float64]
+
+FIRST_WEIGHTS = {
+    "chosen_ever": 0.4,
+    "chosen_lately": 0.4,
+    "chosen_just_now": 0.3,
+    "chosen_after_the_previous": 0.5,
+    "q_task": 0.2,
+    "q_role": 0.2,
+    "q_value": 2.0,
+    "used_within_minutes": 0.5,
+    "used_within_hours": 0.5,
+    "previous_device": 0.0,
+    "previous_room": 0.7,
+    "changes_nothing": -3.5,
+}
+_COUNTS, _HISTORY = slice(0, 4), slice(4, 9)
+_SAME_DEVICE, _SAME_ROOM, _IDLE = 9, 10, 11
+
+_UNSEEN = 0.7
+"""What a count of 0 is worth."""
+_HOUSEHOLD_SAY = 3.0
+"""How many of a user's own choices the household's habits count for."""
+_HABIT = 2.5
+"""Until there are some choices to go by, all that rests on them is toned down."""
+_MINUTES, _HOURS = 300.0, 7200.0
+_RATE = 0.03
+
+
+@define
+class ContextualRanker:
+    inventory: Inventory
+    weights: Array = Factory(lambda: np.array(list(FIRST_WEIGHTS.values())))
+
+    def probabilities(self, memory: Memory, offers: Sequence[Offer], user: str | None, time: float) -> Array:
+        return _softmax(self._features(memory, offers, user, time) @ self.weights)
+
+    def learned(self, memory: Memory, offer: Offer, chosen: Group, user: str | None, time: float) -> Array:
+        """The weights after one step of gradient ascent on the likelihood of a choice."""
+        features = self._features(memory, [offer], user, time)
+        gradient = features[offer.groups.index(chosen)] - _softmax(features @ self.weights) @ features
+        return np.asarray(self.weights + _RATE * gradient)
+
+    def _features(self, memory: Memory, offers: Sequence[Offer], user: str | None, time: float) -> Array:
+        total = sum(len(offer.groups) for offer in offers)
+        features, own = np.zeros((total, len(FIRST_WEIGHTS))), np.zeros((total, _COUNTS.stop))
+        profile = memory.users.get(user) if user is not None else None
+        start = 0
+        for offer in offers:
+            places = dict(zip(offer.groups, range(start, start + len(offer.groups)), strict=True))
+            _fill(features[:, _COUNTS], list(memory.household.counts(offer.task, places)))
+            _fill(own, list(profile.counts(offer.task, places)) if profile else [])
+            used = memory.last_used.keys() & places.keys()
+            _fill(
+                features[:, _HISTORY],
+                [(places[group], _history(memory, offer, group, time)) for group in used],
+            )
+            self._add_context(features, profile or memory.household, offer, places, time)
+            start += len(offer.groups)
+        counts = features[:, _COUNTS]
+        if profile:
+            counts = own + (counts - own).clip(0) * _HOUSEHOLD_SAY / (counts.sum(axis=0) + _HOUSEHOLD_SAY)
+        seen = counts[:, 0].sum()
+        features[:, _COUNTS] = np.log1p(counts / _UNSEEN)
+        features[:, :_IDLE] *= (seen + _HABIT / 4) / (seen + _HABIT)
+        return features
+
+    def _add_context(
+        self, features: Array, profile: Profile, offer: Offer, places: dict[Group, int], time: float
+    ) -> None:
+        idle = self.inventory.idle[offer.task]
+        if idle:
+            features[list(places.values()), _IDLE] = list(map(idle.issuperset, places))
+        if (previous := profile.previous) is None:
+            return
+        fresh = math.exp(-abs(time - previous.time) / _HOURS)
+        if previous.devices in places:
+            features[places[previous.devices], _SAME_DEVICE] = fresh
+        if (device := self.inventory.devices.get(previous.devices[0])) and device.room:
+            neighbours = zip(self.inventory.in_room[device.room])
+            features[[places[group] for group in neighbours if group in places], _SAME_ROOM] = fresh
+
+
+def _history(memory: Memory, offer: Offer, group: Group, time: float) -> tuple[float, ...]:
+    elapsed = abs(time - memory.last_used[group])
+    return (
+        *memory.matrices[group[0]].worth(offer.task, offer.roles),
+        math.exp(-elapsed / _MINUTES),
+        math.exp(-elapsed / _HOURS),
+    )
+
+
+def _fill(columns: Array, rows: list[tuple[int, tuple[float, ...]]]) -> None:
+    if rows:
+        places, values = zip(*rows, strict=True)
+        columns[list(places)] = values
+
+
+def _softmax(logits: Array) -> Array:
+    weights = np.exp(logits - logits.max())
+    return np.asarray(weights / weights.sum())
+
 
 _ELSEWHERE = 0.05
 """The chance that a request is for another room, where something in the speaker's own fits."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dlgkit.database import StoreError, naming_errors, open_database
 from dlgkit.domain.effects import State
-from dlgkit.domain.learning.habits import UsageEvent
+from dlgkit.domain.learning.memory import UsageEvent
 
 VERSION = 1
 SCHEMA = (

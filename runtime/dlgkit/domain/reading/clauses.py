@@ -1,4 +1,9 @@
-"""Give each span of one request its part: what to do, how much, to what, or nothing."""
+"""Split a line's spans into requests, and give each span its part in one.
+
+A span becomes an action (what to do, or how much), a target (to what), an exclusion, or is left
+unknown. Only function words are dropped, so later stages can tell how much of a request they explain.
+Nothing here looks at a device: the same words give the same clause in any home with the same names.
+"""
 
 import itertools
 from collections.abc import Mapping, Sequence
@@ -175,3 +180,56 @@ def _follows_copula(spans: Sequence[Span], at: int) -> bool:
     while not spans[at].paused and spans[at - 1].has("fillers", "articles") and not spans[at - 1].has("is"):
         at -= 1
     return spans[at - 1].has("is") and not spans[at].paused
+
+
+def requests_in(spans: Sequence[Span]) -> list[list[Span]]:
+    """There are two in "hall and porch lights off", and in "open the blind and dim the lamp"."""
+    pieces = _pieces(spans)
+    if len(pieces) < 2:
+        return pieces
+    whole = []
+    for at, piece in enumerate(pieces):
+        neighbours = [*reversed(pieces[:at]), *pieces[at + 1 :]]
+        if not _acts(piece):
+            lender = next(filter(_acts, neighbours), [])
+            piece = [*(span for span in lender if not span.has(*TARGETS, "in") or _acts([span])), *piece]
+        if _has(piece, "room") and not _has(piece, *NOUNS):
+            lender = next((other for other in neighbours if _has(other, "room")), [])
+            piece = [*piece, *(span for span in lender if span.has("kind", "plural"))]
+        elif _has(piece, "kind", "plural") and not _has(piece, "room", "name") and not _acts(pieces[-1]):
+            piece = [*piece, *(span for span in pieces[-1] if span.has("room"))]
+        whole.append(piece)
+    return whole
+
+
+def _pieces(spans: Sequence[Span]) -> list[list[Span]]:
+    """Words that hold no request stay with the piece beside them, as does all that follows "except"."""
+    cut: list[list[Span]] = [[]]
+    for span in spans:
+        if span.has("and") and not _has(cut[-1], "except"):
+            cut.append([])
+        cut[-1].append(span)
+    pieces = cut[:1]
+    for piece in cut[1:]:
+        if _stands_alone(piece) and _stands_alone(pieces[-1]):
+            pieces.append(piece)
+        else:
+            pieces[-1] += piece
+    return pieces
+
+
+def _stands_alone(piece: Sequence[Span]) -> bool:
+    return _acts(piece) or _has(piece, *NOUNS, "room", "part")
+
+
+def _acts(piece: Sequence[Span]) -> bool:
+    return any(
+        span.has(*DEEDS, "number")
+        and not span.has("fillers", "articles", "verbs", "to")
+        and (span.opening or not span.has(*NOUNS))
+        for span in piece
+    )
+
+
+def _has(piece: Sequence[Span], *senses: str) -> bool:
+    return any(span.has(*senses) for span in piece)

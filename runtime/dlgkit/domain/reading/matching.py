@@ -1,16 +1,80 @@
-"""Filter before ranking: the task-device pairs that one request allows, or why there are none."""
+"""Filter before ranking: the task-device pairs that one request allows, or why there are none.
 
-from collections.abc import Iterator
+The request's nouns give pools of devices, the likeliest reading first. The first pool in which some
+task explains the request wins. Its devices are then grouped: singly, room by room, or all together.
 
-from attrs import Factory, define
+- A name or a room only ever narrows. If it fits nothing, the request fails and does not widen to the house.
+- A pool that takes a word for less than it says is loose, and its match is doubtful.
+- Nothing that was learned is used here, so habit can never put another device in the place of the one named.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from attrs import Factory, define, frozen
 
 from dlgkit.domain.answers import Context, Group, Match, Offer, Problem, Suggestion
+from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading import confidence
-from dlgkit.domain.reading.candidates import Pool, Pools
 from dlgkit.domain.reading.clauses import Clause
-from dlgkit.domain.reading.grouping import groups_of
+from dlgkit.domain.reading.spans import Span
 from dlgkit.domain.reading.task_match import NAMED, Fit, fit
+from dlgkit.domain.reading.vocabulary import Directory
 from dlgkit_dsl.domain.model import Kind
+
+_MOST_READINGS = 64
+
+
+class Pool(NamedTuple):
+    devices: set[str] | None
+    """None for all. Never to be changed, since it may be one of the directory's own."""
+    loose: bool = False
+    """It takes some word for less than it says."""
+
+
+@frozen
+class Pools:
+    inventory: Inventory
+    directory: Directory
+
+    def of(self, targets: Sequence[Span]) -> Iterator[Pool]:
+        for readings in itertools.islice(itertools.product(*map(self._readings, targets)), _MOST_READINGS):
+            sets = sorted((pool.devices for pool in readings if pool.devices is not None), key=len)
+            common = sets[0].intersection(*sets[1:]) if len(sets) > 1 else sets[0] if sets else None
+            if common is None or common:
+                yield Pool(common, any(pool.loose for pool in readings))
+
+    def excluded(self, targets: Sequence[Span]) -> set[str]:
+        """One thing in "except the hall lamp", but two in "except the hall and the porch"."""
+        together = next(self.of(targets), None)
+        pools = [together] if together else [pool for span in targets for pool in self._readings(span)[:1]]
+        return {device for pool in pools for device in pool.devices or ()}
+
+    def _readings(self, span: Span) -> list[Pool]:
+        senses, directory = span.senses, self.directory
+        pools = [Pool(directory.named[name]) for name in senses.get("name", ())]
+        pools += [Pool(self.inventory.in_room[room]) for room in senses.get("room", ())]
+        kinds = [*senses.get("kind", ()), *senses.get("plural", ())]
+        pools += self._of_kinds(sorted(kinds, key=lambda kind: -len(self.inventory.kinds[kind].ancestry)))
+        if span.has("room", "part") and span.word in directory.with_word:
+            pools.append(Pool(directory.with_word[span.word]))
+        if span.has("qualities"):
+            pools.append(Pool(None, loose=True))
+        return [pool for pool in pools if pool.devices is None or pool.devices]
+
+    def _of_kinds(self, kinds: Sequence[str]) -> list[Pool]:
+        """Last, a plain `cover` may be a blind, or a door unless some lock is called one."""
+        directory = self.directory
+        pools = [
+            Pool(shelves[kind]) for shelves in (directory.of_kind, directory.named_like) for kind in kinds
+        ]
+        parents = [parent for kind in kinds for parent in self.inventory.kinds[kind].ancestry[1:2]]
+        if len(kinds) == 1 or not any(pool.devices for pool in pools):
+            pools += [Pool(directory.plain[parent], loose=True) for parent in parents]
+        return pools
+
 
 Found = list[tuple[Fit, set[str]]]
 
@@ -168,3 +232,39 @@ class Matcher:
             return self._last() if "it" in self.clause.marks else ()
         pool = next(self.pools.of(self.clause.targets), Pool(None))
         return tuple(self.pools.inventory.in_order(pool.devices or set()))
+
+
+def groups_of(
+    fitting: set[str], clause: Clause, inventory: Inventory, *, settled: bool, singly: bool
+) -> list[Group]:
+    """`settled` means that the devices are those of the last request, and `singly` that one was asked for."""
+    marks, devices = clause.marks, inventory.in_order(fitting)
+    placed = "room" in marks and "name" not in marks
+    if settled or clause.question or "everywhere" in marks:
+        return [tuple(devices)]
+    if "all" in marks and ("here" not in marks or placed):
+        return [tuple(devices)]
+    if "plural" in marks and "room" in marks:
+        return [tuple(devices)]
+    if singly and not marks & {"plural", "all"}:
+        return list(zip(devices))
+    if placed and not clause.has_noun and "part" not in marks:
+        return _split(devices, lambda device: _family(inventory, device))
+    if marks & {"plural", "all"} or ("here" in marks and not clause.has_noun):
+        rooms = _split(devices, lambda device: inventory.devices[device].room or device)
+        if "here" in marks or len(rooms) == 1:
+            return rooms
+        return [tuple(devices), *rooms] if len(devices) > len(rooms) or len(devices) > 2 else [tuple(devices)]
+    return list(zip(devices))
+
+
+def _family(inventory: Inventory, device: str) -> tuple[str, ...]:
+    """A lamp belongs with the lights, since it has the same states."""
+    return tuple(inventory.kind_of(device).states)
+
+
+def _split(devices: Iterable[str], key: Callable[[str], Hashable]) -> list[Group]:
+    groups = defaultdict(list)
+    for device in devices:
+        groups[key(device)].append(device)
+    return list(map(tuple, groups.values()))

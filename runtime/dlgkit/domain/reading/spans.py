@@ -7,8 +7,7 @@ from functools import cached_property, lru_cache
 
 from attrs import define
 
-from dlgkit.domain.reading.directory import Directory
-from dlgkit.domain.reading.vocabulary import Meaning, Vocabulary
+from dlgkit.domain.reading.vocabulary import Directory, Meaning, Vocabulary
 from dlgkit.nlu.numbers import NumberReader
 from dlgkit.nlu.spelling import Speller
 from dlgkit.nlu.tokens import fold, tokenize
