@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from dlgkit.nlu.parse_state import Entity, Needs, ParseState
-from dlgkit.nlu.utterance import Act
+from dlgkit.nlu.utterance import NEGATING, Act
 from dlgkit_dsl.model.types import ListType, ManyType, NumberType, PatternType, YesNoType
 
 _REACH = 7
-_AGAINST = ("negations", "removals")
 
 
 def doubt_words_in_passing(parse: ParseState, entities: Sequence[Entity]) -> None:
@@ -115,31 +114,11 @@ def _is_faulty(parse: ParseState, entity: Entity) -> bool:
 
 
 def negation_before(parse: ParseState, start: int) -> Act | None:
-    """The negation that governs these words: one in their clause, with little else between."""
-    utterance, content = parse.utterance, 0
-    for position in utterance.before(start, _REACH):
-        if position < utterance.clauses[start].start - utterance.starts(
-            "but", utterance.clauses[start].start
-        ):
-            break
-        if parse.does(position, *_AGAINST) or _cancels_item(parse, position, start):
-            act = utterance.act_at[position]
-            # "No I want Friday": this "no" answers the bot. A language may have one word for both.
-            answers = (
-                "no" in act.roles and act.end < start and "removals" in act.roles and utterance.small[act.end]
-            )
-            return None if answers else act
-        content += len(parse.unexplained([position]))
-        if content > 1 or position in parse.taken or utterance.starts("and", position):
-            break
-        if parse.does(position, "corrections", "changes", "only") or utterance.starts("limits", position):
-            break
-    return None
-
-
-def _cancels_item(parse: ParseState, position: int, start: int) -> bool:
+    """The negation that governs these words. "Cancel" is one before an item or a switch."""
     entity = parse.mention_at.get(start)
-    return bool(entity and parse.does(position, "cancel") and _is(parse, entity, ManyType, YesNoType))
+    removable = entity is not None and _is(parse, entity, ManyType, YesNoType)
+    roles = (*NEGATING, "cancel") if removable else NEGATING
+    return parse.utterance.negation_before(start, parse.taken, parse.in_cues, roles)
 
 
 def _turns_down(parse: ParseState, act: Act, entity: Entity) -> bool:

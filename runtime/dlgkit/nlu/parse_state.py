@@ -79,7 +79,7 @@ class ParseState:
         for hit in self.hits:
             self.hits_from[hit.start].append(hit)
             self.hits_to[hit.end].append(hit)
-        self._in_cues = {at for hit in self.hits if not hit.cue.implied for at in (hit.start, hit.end - 1)}
+        self.in_cues = {at for hit in self.hits if not hit.cue.implied for at in (hit.start, hit.end - 1)}
         self.mention_at: dict[int, Entity] = {}
         self.taken: set[int] = set()
         """Positions that a value or a task's phrase has won."""
@@ -101,8 +101,7 @@ class ParseState:
 
     def act_at(self, position: int) -> Act | None:
         """The act here, unless something else won its words: "Quit Lane" quits nothing."""
-        act = self.utterance.act_at.get(position)
-        return act if act and not self.taken.issuperset(range(act.start, act.end)) else None
+        return self.utterance.act(position, self.taken)
 
     def does(self, position: int, *roles: str) -> bool:
         act = self.utterance.act_at.get(position)
@@ -120,7 +119,7 @@ class ParseState:
             position
             for position in span
             if not (utterance.small[position] or position in self.taken or position in utterance.act_at)
-            and position not in self._in_cues
+            and position not in self.in_cues
         ]
 
 

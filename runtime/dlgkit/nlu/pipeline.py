@@ -17,9 +17,11 @@ from dlgkit.nlu.named_slots import settle, slots_named
 from dlgkit.nlu.negation import mark_negations, negation_before, without_asides
 from dlgkit.nlu.offers import row_talk, take_row
 from dlgkit.nlu.parse_state import HIGH, Entity, ParseState
+from dlgkit.nlu.picker import pick
 from dlgkit.nlu.slot_assignment import assign_owners
 from dlgkit.nlu.slot_values import Findings, gather
 from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
+from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.vocabulary import Vocabulary
 from dlgkit.nlu.yes_no import Verdict, verdict
 from dlgkit_dsl.model.spec import Slot, Spec
@@ -43,17 +45,19 @@ class Pipeline:
         asked = [self._spec.slots[name] for name in context.asking]
         if secret := next((slot for slot in asked if slot.secret), None):
             return self._secret(text, context, secret)
-        parse, entities, tasks = self._survey(text, context)
+        utterance = self._vocabulary.read(text)
+        if context.options and (picked := pick(utterance, context.options)) is not None:
+            return Understanding(picked=picked)
+        parse, entities, tasks = self._survey(utterance, context)
         if texts := [slot for slot in asked if isinstance(slot.type, TextType)]:
             return self._free_text(parse, entities, tasks, texts[0])
         return self._interpret(parse, entities, tasks)
 
     def _survey(
-        self, text: str, context: DialogueContext
+        self, utterance: Utterance, context: DialogueContext
     ) -> tuple[ParseState, list[Entity], tuple[str, ...]]:
         """The scene, its mentions with their owners, and the tasks that the line asks for."""
         vocabulary, spec = self._vocabulary, self._spec
-        utterance = vocabulary.read(text)
         possible = spec.slots if context.slots is None else context.slots
         parse = vocabulary.parse(utterance, context, possible)
         entities = vocabulary.entities(parse)

@@ -67,6 +67,8 @@ class Understanding:
     """Slots that the user wants to change, without saying to what ("the day is wrong")."""
     ambiguities: tuple[Ambiguity, ...] = field(default=(), kw_only=True)
     question: RowQuestion | None = field(default=None, kw_only=True)
+    picked: int | None = field(default=None, kw_only=True)
+    """Which of the context's `options` the user picked by its place, from 0."""
 
 
 @frozen
@@ -90,3 +92,5 @@ class DialogueContext:
     """The bot asked what to change, so a slot's label is an answer."""
     settling: Ambiguity | None = None
     """The bot asked which of these was meant. The one picked comes back in `values`."""
+    options: int = 0
+    """How many options of a numbered or spoken list are on show, other than rows."""

@@ -1,14 +1,18 @@
 """One line from the user, with all that its language alone can tell about it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import NUMBERED, Lexicon
 from dlgkit.nlu.tokens import tokenize
 
+NEGATING = ("negations", "removals")
+"""The word lists that turn down what follows them."""
+
 _NEAR = 8
+_NEGATION_REACH = 7
 _SENTENCE_END = re.compile(r"[?!;\n。？！]|\.")
 _CLAUSE_END = re.compile(r"[,:()，、—–]| -|- ")
 
@@ -29,12 +33,13 @@ class Mark(NamedTuple):
 class Utterance:
     """Positions count tokens, and a span ends one past its last."""
 
-    def __init__(self, text: str, lexicon: Lexicon, mend: Callable[[str], str]) -> None:
+    def __init__(self, text: str, lexicon: Lexicon, mend: Callable[[str], str] | None = None) -> None:
+        """`mend` puts right a typo in one folded word."""
         self.text = text
         self.lexicon = lexicon
         self.tokens = tokenize(text)
         self.typed = [token.word for token in self.tokens]
-        mended = {word: mend(word) for word in set(self.typed)}
+        mended = {word: mend(word) if mend else word for word in set(self.typed)}
         self.words = [mended[word] for word in self.typed]
         """As typed, but for typos in the language's own words and in the spec's cues."""
         self.stems = lexicon.stems(self.words)
@@ -122,6 +127,46 @@ class Utterance:
         clause = self.clauses[position]
         start = clause.start + (self.starts("but", clause.start) or self.starts("connectives", clause.start))
         return self.starts("questions", start) or "?" in self.gap_after(clause.stop - 1)
+
+    def act(self, position: int, values: Collection[int] = ()) -> Act | None:
+        """The act here, unless `values` has all its positions: "Quit Lane" quits nothing."""
+        act = self.act_at.get(position)
+        if act is None or (position in values and all(at in values for at in range(act.start, act.end))):
+            return None
+        return act
+
+    def unexplained(self, span: Iterable[int], explained: Collection[int] = ()) -> list[int]:
+        """The positions of words that are no small word, no act, and not among the `explained`."""
+        return [at for at in span if not (self.small[at] or at in self.act_at or at in explained)]
+
+    def negation_before(
+        self,
+        start: int,
+        values: Collection[int] = (),
+        cues: Collection[int] = (),
+        roles: Collection[str] = NEGATING,
+    ) -> Act | None:
+        """The negation that governs the words at `start`: one in their clause, with little else between.
+
+        A negation stops at the positions of other `values`, passes those of `cues`, and bears one other word.
+        """
+        clause = self.clauses[start].start
+        first = clause - self.starts("but", clause)  # "anything but Monday"
+        strangers = 0
+        for position in self.before(start, min(_NEGATION_REACH, start - first)):
+            act = self.act(position, values)
+            if act and not act.roles.isdisjoint(roles):
+                # "No I want Friday": this "no" answers the bot. A language may have one word for both.
+                answers = {"no", "removals"} <= act.roles and act.end < start and self.small[act.end]
+                return None if answers else act
+            if act and not act.roles.isdisjoint(("corrections", "changes", "only")):
+                return None
+            if position in values or self.starts("and", position) or self.starts("limits", position):
+                return None
+            strangers += len(self.unexplained([position], cues))
+            if strangers > 1:
+                return None
+        return None
 
     @cached_property
     def inquiries(self) -> set[int]:
