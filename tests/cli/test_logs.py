@@ -6,7 +6,7 @@ import pytest
 
 import dlgkit
 from commandline import write_spec
-from dlgkit.cli.logs import LogError, read_conversations
+from dlgkit.conversation.logs import LogError, read_conversations
 
 ORDER = """
     slot size: small | large

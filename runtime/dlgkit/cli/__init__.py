@@ -1,1 +1,1 @@
-"""The `dlg` command: one thin module for each subcommand."""
+"""The `dlg` command: thin subcommands, which parse options and print results."""

@@ -1,9 +1,14 @@
-"""Arguments that several subcommands share."""
+"""What several subcommands are given: arguments, options and optional libraries."""
 
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
+
+from dlgkit_dsl.errors import DlgError
+
+EXTRAS = {"plot": ("matplotlib",), "lsp": ("pygls",), "serve": ("starlette", "uvicorn", "redis")}
 
 
 def bundled_examples() -> dict[str, Path]:
@@ -28,3 +33,27 @@ class SpecPath(click.ParamType[Path]):
 
 
 spec_argument = click.argument("path", metavar="SPEC", type=SpecPath())
+
+
+policy_option = click.option(
+    "--policy",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file from `dlg train -o`. Default: the cached policy, trained if need be.",
+)
+log_option = click.option(
+    "--log",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Append each turn to this file, as JSON Lines for `dlg fit`. Secrets are left out.",
+)
+seed_option = click.option(
+    "--seed", type=int, default=0, show_default=True, help="The same seed gives the same result."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for other programs.")
+
+
+def require_extra(extra: str) -> None:
+    if missing := [module for module in EXTRAS[extra] if find_spec(module) is None]:
+        raise DlgError(
+            f"This needs the {extra} extra, and {missing[0]} is missing. "
+            f'Install it from a clone of dlgkit: pip install ".[{extra}]"'
+        )

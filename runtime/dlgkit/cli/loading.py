@@ -1,25 +1,28 @@
-"""How the commands that converse get their bot, and where they keep its files."""
+"""How commands get their bot or policy, what they show while it trains, and where they keep its files."""
 
 import hashlib
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import platformdirs
 
 import dlgkit
-from dlgkit.cli.training import progress_line, show_progress
+from dlgkit.conversation.bot import cached_policy
+from dlgkit.hierarchy import Hierarchy, Policy
 
-policy_option = click.option(
-    "--policy",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A file from `dlg train -o`. Default: the cached policy, trained if need be.",
+if TYPE_CHECKING:  # a chat with a cached policy never loads numpy
+    from dlgkit.learning import Progress
+
+COMPILING = (
+    "numba is compiling the simulator, which takes 10 to 20 seconds. "
+    "It does so once for this installation, and never again for a new or edited spec."
 )
-log_option = click.option(
-    "--log",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Append each turn to this file, as JSON Lines for `dlg fit`. Secrets are left out.",
-)
+CLEAR_LINE = "\r\x1b[K"
 
 
 def file_stem(spec: Path) -> str:
@@ -34,3 +37,34 @@ def default_store(spec: Path) -> Path:
 def load_bot(spec: Path, policy: Path | None, store: Path) -> dlgkit.Bot:
     with progress_line():
         return dlgkit.load(spec, policy=policy, store=store, progress=show_progress)
+
+
+def announce_compiling() -> None:
+    click.echo(COMPILING, err=True)
+
+
+def show_progress(progress: "Progress") -> None:
+    """One line on standard error, kept up to date on a terminal. Use it inside `progress_line`."""
+    if progress.point is None:
+        announce_compiling()
+    elif sys.stderr.isatty():
+        point = progress.point
+        news = f"{point.dialogues:,} dialogues, reward {point.score.reward:.2f}"
+        click.echo(f"{CLEAR_LINE}Training {point.task}: {news}", err=True, nl=False)
+
+
+@contextmanager
+def progress_line() -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if sys.stderr.isatty():
+            click.echo(CLEAR_LINE, err=True, nl=False)
+
+
+def policy_for(hierarchy: Hierarchy, path: Path | None) -> Policy:
+    """The policy in a file, or else the cached one, trained if need be."""
+    if path is not None:
+        return Policy.load(path, hierarchy)
+    with progress_line():
+        return cached_policy(hierarchy, show_progress)

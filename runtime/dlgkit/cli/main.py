@@ -8,20 +8,21 @@ import click
 from dlgkit.inert_text import inert
 from dlgkit_dsl.errors import DlgError
 
-COMMANDS = (
-    "new",
-    "chat",
-    "check",
-    "fmt",
-    "compile",
-    "train",
-    "eval",
-    "test",
-    "explain",
-    "fit",
-    "serve",
-    "lsp",
-)
+COMMANDS = {
+    "new": "authoring",
+    "chat": "chat.loop",
+    "check": "authoring",
+    "fmt": "authoring",
+    "compile": "compile",
+    "train": "policies",
+    "eval": "policies",
+    "test": "test",
+    "explain": "policies",
+    "fit": "fit",
+    "serve": "serve",
+    "lsp": "authoring",
+}
+"""The module that holds each, as `NAME_command`."""
 
 
 class LazyGroup(click.Group):
@@ -31,7 +32,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"dlgkit.cli.commands.{cmd_name}").command
+        module = importlib.import_module(f"dlgkit.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

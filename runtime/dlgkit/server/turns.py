@@ -1,20 +1,54 @@
 """One stored turn: take the sender's conversation, answer, and save it before the reply leaves."""
 
+import asyncio
+import contextlib
+import logging
 import re
+import threading
 import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from weakref import WeakValueDictionary
 
 from dlgkit import Bot, Conversation, DlgError, DumpError, Reply
 from dlgkit.conversation.chat import Checkpoint
-from dlgkit.conversation.log_file import LogFile
+from dlgkit.conversation.logs import LogFile
 from dlgkit.database import StoreError
-from dlgkit.server.recent import Recent
-from dlgkit.server.stores import Hold, Store
+from dlgkit.server.stores import UPKEEP_SECONDS, Hold, Store
 from dlgkit_dsl.model.spec import Spec
 
 # What widgets and messengers send by themselves. Rasa's intents may carry JSON.
 RESTARTS = re.compile(r"/(restart|session_start|start)(\{.*\})?", re.DOTALL)
 OPENS = re.compile(r"/(greet|get_started)(\{.*\})?|\s*", re.DOTALL)
 POLL_SECONDS = (0.001, 0.05)
+MAX_THREADS = 1000
+MAX_WAIT_SECONDS = 60.0
+MAX_RECENT = 2000
+
+
+class Recent:
+    def __init__(self, idle: float) -> None:
+        self._idle = idle
+        self._chats: OrderedDict[str, tuple[float, str, Conversation]] = OrderedDict()
+        self._mutex = threading.Lock()
+
+    def take(self, sender: str, stored: str | None) -> Conversation | None:
+        """None too if another worker has answered since."""
+        with self._mutex:
+            _, dump, chat = self._chats.pop(sender, (0.0, None, None))
+        return chat if dump == stored else None
+
+    def keep(self, sender: str, dump: str, chat: Conversation) -> None:
+        with self._mutex:
+            self._chats[sender] = (time.monotonic() + self._idle, dump, chat)
+            if len(self._chats) > MAX_RECENT:
+                self._chats.popitem(last=False)
+
+    def expire(self) -> None:
+        with self._mutex:
+            while self._chats and next(iter(self._chats.values()))[0] < time.monotonic():
+                self._chats.popitem(last=False)
 
 
 class SenderBusy(DlgError):
@@ -116,3 +150,46 @@ def _can_stop_before_hooks(spec: Spec) -> bool:
     """A live table's hook gives no warning, and a dump cannot bring back a secret or a device's state."""
     live = any(table.function for table in spec.tables.values())
     return spec.hooks is None or not (live or spec.domain or any(slot.secret for slot in spec.slots.values()))
+
+
+class Dispatcher:
+    def __init__(self, turns: Turns) -> None:
+        self._turns = turns
+        self._threads = ThreadPoolExecutor(MAX_THREADS, "turn")
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def answer(self, sender: str, line: str) -> Reply:
+        deadline = time.monotonic() + MAX_WAIT_SECONDS
+        queue = self._queues.setdefault(sender, asyncio.Lock())
+        try:
+            async with asyncio.timeout(MAX_WAIT_SECONDS):
+                await queue.acquire()
+        except TimeoutError:
+            raise SenderBusy from None
+        try:
+            if reply := self._turns.take_at_once(sender, line):  # a thread costs more than most turns do
+                return reply
+            return await asyncio.wrap_future(self._threads.submit(self._turns.take, sender, line, deadline))
+        finally:
+            queue.release()
+
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """On the way out, turns under way finish before the store closes."""
+        stopping = threading.Event()
+        keeper = threading.Thread(target=self._keep_up, args=(stopping,), daemon=True)
+        keeper.start()
+        try:
+            yield
+        finally:
+            self._threads.shutdown()
+            stopping.set()
+            keeper.join()
+            self._turns.close()
+
+    def _keep_up(self, stopping: threading.Event) -> None:
+        while not stopping.wait(UPKEEP_SECONDS):
+            try:
+                self._turns.upkeep()
+            except DlgError as error:
+                logging.getLogger("dlgkit").error("%s", error)

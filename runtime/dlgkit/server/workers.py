@@ -7,35 +7,50 @@ import os
 import signal
 import socket
 import threading
+from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 import attrs
 import click
 import uvicorn
+from attrs import field, frozen
 from starlette.applications import Starlette
 
-from dlgkit import DlgError
-from dlgkit.cli.loading import load_bot
-from dlgkit.conversation.log_file import LogFile
+from dlgkit import Bot, DlgError, load
+from dlgkit.conversation.logs import LogFile
 from dlgkit.inert_text import log_to_stderr
-from dlgkit.server.access import Access
-from dlgkit.server.app import WEBHOOK, build_app
-from dlgkit.server.dispatcher import Dispatcher
-from dlgkit.server.settings import Settings
+from dlgkit.server.app import WEBHOOK, Access, build_app
 from dlgkit.server.stores import Store
 from dlgkit.server.stores.sqlite import SqliteStore
-from dlgkit.server.turns import Turns
+from dlgkit.server.turns import Dispatcher, Turns
 
 SETTINGS_VARIABLE = "DLG_WORKER_SETTINGS"
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 BACKLOG = 2048
 
 
-def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+@frozen
+class Settings:
+    """What `dlg serve` was asked to do, in a form that can be handed to worker processes."""
+
+    spec: str
+    policy: str | None
+    database: str
+    """The SQLite file: for what the DKM learns, and for conversations unless they are in Redis."""
+    redis: str | None = field(repr=False)
+    log: str | None
+    idle: float
+    token: str | None = field(repr=False)
+    origins: list[str]
+
+
+def serve(settings: Settings, host: str, port: int, workers: int, first_load: Callable[..., Bot]) -> None:
+    """`first_load` is called as `dlgkit.load` is, and may show the bot's training."""
     log_to_stderr(LOG_FORMAT)
     with _listen(host, port, settings.token) as listener:
-        turns = _open(settings)  # with several workers too, so that the bot trains, or fails, just once
+        # With several workers too, so that the bot trains, or fails, just once.
+        turns = _open(settings, first_load)
         _announce(turns, settings, listener)
         app: Starlette | str = f"{__name__}:worker_app"
         if workers == 1:
@@ -60,7 +75,7 @@ def worker_app() -> Starlette:
     log_to_stderr(LOG_FORMAT)
     settings = Settings(**json.loads(os.environ.pop(SETTINGS_VARIABLE)))
     threading.Thread(target=_stop_after, args=(multiprocessing.parent_process(),), daemon=True).start()
-    return _app(_open(settings), settings)
+    return _app(_open(settings, load), settings)
 
 
 def _stop_after(parent: BaseProcess) -> None:
@@ -81,9 +96,9 @@ def _listen(host: str, port: int, token: str | None) -> socket.socket:
     return listener
 
 
-def _open(settings: Settings) -> Turns:
+def _open(settings: Settings, load_bot: Callable[..., Bot]) -> Turns:
     policy = Path(settings.policy) if settings.policy else None
-    bot = load_bot(Path(settings.spec), policy, Path(settings.database))
+    bot = load_bot(Path(settings.spec), policy=policy, store=Path(settings.database))
     bot.check_hooks()
     transcript = LogFile(Path(settings.log)) if settings.log else None
     return Turns(bot, _open_store(settings, bot.spec.name), settings.idle, transcript)

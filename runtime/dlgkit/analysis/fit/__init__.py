@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from attrs import frozen
 
-from dlgkit.analysis.fit.evidence import Exchange, gather
+from dlgkit.analysis.fit.evidence import gather
 from dlgkit.analysis.fit.likelihood import Likelihood
+from dlgkit.conversation.logs import Exchange
 from dlgkit.learning.estimates import Floats
 from dlgkit.learning.scores import Z_95
 from dlgkit_dsl.model.spec import RATES, Spec

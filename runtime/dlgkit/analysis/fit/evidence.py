@@ -1,32 +1,16 @@
 """What logged conversations show of their users: each answer, and what later became of each value in it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from attrs import Factory, define, evolve, frozen
 
+from dlgkit.conversation.logs import Exchange
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import YesNoType
 
 MOST_OTHERS = 12
 """An answer with more empty slots than this beside the one asked could have come about in too many ways."""
-
-
-@frozen
-class Exchange:
-    """One question, and how its reply was taken."""
-
-    asking: str | None
-    reading: tuple[str, ...]
-    style: str | None
-    """None unless the policy put the question."""
-    empty: tuple[str, ...]
-    asks_what_to_change: bool
-    filled: Mapping[str, int]
-    """Slot to status."""
-    answer: bool | None
-    rejected: tuple[str, ...]
-    failed: bool
 
 
 @frozen(order=True)

@@ -1,12 +1,15 @@
-"""Reading back the logs that `--log` writes."""
+"""`--log`: conversations as JSON Lines, one turn a line, written and read back."""
 
 import json
-from collections.abc import Iterable, Iterator
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import UnionType
 from typing import Any
 
-from dlgkit.analysis.fit.evidence import Exchange
+from attrs import frozen
+
 from dlgkit.conversation.record import FORMAT, VERSION
 from dlgkit.conversation.state import Asks
 from dlgkit.hierarchy import Status
@@ -20,6 +23,50 @@ STATUSES = {status.name.lower(): int(status) for status in Status if status is n
 
 class LogError(DlgError):
     """A log is unreadable, damaged, or not a log at all."""
+
+
+class LogFile:
+    """Each turn is appended in one write, so threads and processes can share a file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            if path.is_file() and not _holds_records(path):
+                raise LogError(f"{path} is not a log of conversations. It was left as it is.")
+            self._file = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        except OSError as error:
+            raise LogError(f"Cannot write the log {path}: {error.strerror}.") from error
+
+    def write(self, record: Mapping[str, object]) -> None:
+        try:
+            os.write(self._file, json.dumps(record).encode() + b"\n")
+        except OSError as error:  # the turn has happened, so the user must still get its reply
+            logging.getLogger("dlgkit").error("Cannot write the log %s: %s.", self._path, error.strerror)
+
+    def close(self) -> None:
+        os.close(self._file)
+
+
+def _holds_records(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) in (b"", b'{"')
+
+
+@frozen
+class Exchange:
+    """One question, and how its reply was taken."""
+
+    asking: str | None
+    reading: tuple[str, ...]
+    style: str | None
+    """None unless the policy put the question."""
+    empty: tuple[str, ...]
+    asks_what_to_change: bool
+    filled: Mapping[str, int]
+    """Slot to status."""
+    answer: bool | None
+    rejected: tuple[str, ...]
+    failed: bool
 
 
 class BadField(Exception):

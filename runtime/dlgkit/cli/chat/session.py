@@ -1,20 +1,97 @@
-"""The slash commands that every bot has, and how a line picks one."""
+"""One person's sitting with a bot: the conversation, and the slash commands that step outside it."""
 
 import re
+from collections import deque
+from collections.abc import Callable, Iterable
 
-from dlgkit import DlgError
-from dlgkit.cli.repl.session import Session
-from dlgkit.cli.repl.slash import SlashCommand
+from attrs import frozen
+
+from dlgkit import Bot, Conversation, DlgError
+from dlgkit.conversation.logs import LogFile
 from dlgkit.hierarchy.moves import Decision, Option
 from dlgkit.inert_text import columns
 
+MAX_UNDO = 100
 COMMAND_LINE = re.compile(r"\s*/([a-zA-Z]+)(?:\s+(.*?))?\s*", re.DOTALL)
+
+
+class Session:
+    def __init__(self, load: Callable[[], Bot], user: str | None, transcript: LogFile | None) -> None:
+        self._load, self._transcript = load, transcript
+        self._earlier: deque[str] = deque(maxlen=MAX_UNDO)
+        self._acted = False
+        self.leaving = False
+        self.bot = load()
+        self._begin(self.bot.start(user=user))
+
+    @property
+    def user(self) -> str | None:
+        return self.chat.user
+
+    @user.setter
+    def user(self, name: str | None) -> None:
+        self.chat.user = name
+
+    def say(self, line: str) -> None:
+        before, calls = self.chat.dump(), self.chat.calls
+        self.chat.send(line)
+        self._record()
+        if self.chat.calls == calls:
+            self._earlier.append(before)
+        else:
+            self._earlier.clear()
+            self._acted = True
+
+    def undo(self) -> None:
+        if not self._earlier:
+            raise DlgError(
+                "The bot has acted on that, so it cannot be undone." if self._acted else "Nothing to undo."
+            )
+        self._resume(self.bot, self._earlier.pop())
+
+    def restart(self) -> None:
+        self._begin(self.bot.start(user=self.user))
+
+    def reload(self) -> None:
+        """A spec that fails to load leaves everything as it was."""
+        self._resume(self._load(), self.chat.dump())
+        self._earlier.clear()
+        self._acted = False
+        if self.chat.restarted:
+            self._record()
+
+    def _begin(self, chat: Conversation) -> None:
+        self.chat = chat
+        self._earlier.clear()
+        self._acted = False
+        self._record()
+
+    def _resume(self, bot: Bot, dump: str) -> None:
+        chat = bot.resume(dump)
+        chat.user = self.user
+        self.bot, self.chat = bot, chat
+
+    def _record(self) -> None:
+        if self._transcript:
+            self._transcript.write(self.chat.record)
+
+
+@frozen
+class SlashCommand:
+    name: str
+    summary: str
+    run: Callable[[Session, str], str]
+    """Takes the rest of the line, and gives plain text to show. It refuses by raising a `DlgError`."""
+    arguments: str = ""
+    """How `/help` writes them. A command without any is refused a line that has some."""
+    completions: Callable[[Session], Iterable[str]] = lambda session: ()
+    """Words to offer for its arguments."""
 
 
 def available(session: Session) -> dict[str, SlashCommand]:
     commands = COMMANDS
     if session.bot.domain is not None:
-        from dlgkit.cli.repl import devices
+        from dlgkit.cli.chat import devices
 
         commands += devices.COMMANDS
     return {command.name: command for command in commands}
@@ -78,7 +155,7 @@ def _restart(session: Session, rest: str) -> str:
     return "Started again."
 
 
-def _reload(session: Session, rest: str) -> str:
+def reload_spec(session: Session, rest: str) -> str:
     session.reload()
     return f"Reloaded {session.bot.spec.path.name}.{'' if session.chat.restarted else ' The last reply was:'}"
 
@@ -94,6 +171,6 @@ COMMANDS: tuple[SlashCommand, ...] = (
     SlashCommand("why", "Show the decisions behind the last reply", _why),
     SlashCommand("undo", "Take back your last line", _undo),
     SlashCommand("restart", "Start a new conversation", _restart),
-    SlashCommand("reload", "Pick up an edited spec, and go on", _reload),
+    SlashCommand("reload", "Pick up an edited spec, and go on", reload_spec),
     SlashCommand("quit", "Leave, as Ctrl-D and Ctrl-C do", _quit),
 )

@@ -1,14 +1,13 @@
-"""`dlg compile`."""
+"""`dlg compile`: a spec's hierarchy as a table, as JSON or as a Mermaid flowchart."""
 
 import json
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import click
 
-from dlgkit.cli.arguments import spec_argument
-from dlgkit.cli.mermaid import flowchart
-from dlgkit.cli.training import json_option
+from dlgkit.cli.arguments import json_option, spec_argument
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy import Hierarchy, compile_spec
 from dlgkit.hierarchy.assembly import CompiledTask
@@ -25,7 +24,7 @@ HEADINGS = ("SMDP", " states", "actions", "   size", "observes")
 @spec_argument
 @json_option
 @click.option("--mermaid", is_flag=True, help="Print the hierarchy as a Mermaid flowchart.")
-def command(path: Path, as_json: bool, mermaid: bool) -> None:
+def compile_command(path: Path, as_json: bool, mermaid: bool) -> None:
     """Show a spec's hierarchy of SMDPs, and the size of each one's table."""
     if as_json and mermaid:
         raise click.UsageError("Choose one of --json and --mermaid.")
@@ -96,3 +95,45 @@ def tree(task: CompiledTask) -> Iterator[tuple[str, ...]]:
             )
 
     return branch(task.outline.places[0], members[0][0], "", "")
+
+
+def flowchart(hierarchy: Hierarchy) -> str:
+    lines = (
+        line for number, task in enumerate(hierarchy.tasks.values()) for line in boxes(task, f"t{number}_")
+    )
+    return "\n  ".join(["flowchart LR", *lines, "classDef plain fill:none,stroke:#999"])
+
+
+def boxes(task: CompiledTask, prefix: str) -> Iterator[str]:
+    """SMDPs are boxes, competing ones are grouped, and other parts are rounded. Names need no escaping."""
+    members = {node: list(group) for node, group in groupby(smdps(task), lambda smdp: smdp.node)}
+    for place in task.outline.places:
+        box, group = f"{prefix}{place.index}", members.get(place.index, [])
+        if len(group) > 1:
+            yield f'subgraph {box} ["{title(place)}"]'
+            yield "  direction TB"
+            for number, (style, smdp) in enumerate(zip(place.styles, group, strict=True)):
+                yield f'  {box}_{number}["{style}<br>{size(smdp)}"]'
+            yield "end"
+        elif group:
+            yield f'{box}["{title(place)}<br>{size(group[0])}"]'
+        else:
+            yield f'{box}(["{title(place)}"]):::plain'
+        if place.parent:
+            yield f"{prefix}{place.parent.index} {'-.->' if place.part.when else '-->'} {box}"
+
+
+def title(place: Place) -> str:
+    name = place.part.name
+    if place.kind == c.SUBTASK:
+        return f"<b>{name}</b>{'<br>in any order' * place.subtask.any_order}"
+    if place.kind == c.FRAME:
+        return f"<b>{name}</b> {', '.join(place.slots)}"
+    keyword = type(place.part).__name__.lower()
+    return name if name.startswith(keyword) else f"{keyword} {name}"
+
+
+def size(smdp: Smdp) -> str:
+    return (
+        f"{smdp.states:,} state{'s' * (smdp.states > 1)}<br>{smdp.actions} action{'s' * (smdp.actions > 1)}"
+    )

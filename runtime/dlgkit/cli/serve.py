@@ -1,15 +1,14 @@
-"""`dlg serve`."""
+"""`dlg serve`: its options, checked and handed to the server."""
 
 import re
 from pathlib import Path
 
 import click
 
-from dlgkit.cli.arguments import spec_argument
-from dlgkit.cli.extras import require_extra
-from dlgkit.cli.loading import default_store, log_option, policy_option
-from dlgkit.server.settings import REDIS_SCHEMES, Settings
+from dlgkit.cli.arguments import log_option, policy_option, require_extra, spec_argument
+from dlgkit.cli.loading import default_store, load_bot
 
+REDIS_SCHEMES = ("redis://", "rediss://", "unix://")
 MAX_IDLE_SECONDS = 366 * 24 * 3600
 
 
@@ -58,7 +57,7 @@ def _store(ctx: click.Context, param: click.Parameter, given: str | None) -> str
 @click.option("--workers", type=click.IntRange(min=1), default=1, help="Processes to run. Default: 1.")
 @policy_option
 @log_option
-def command(
+def serve_command(
     path: Path,
     port: int,
     host: str,
@@ -71,6 +70,9 @@ def command(
     log: Path | None,
 ) -> None:
     """Serve a bot over HTTP, to any chat widget that speaks Rasa's REST channel."""
+    require_extra("serve")
+    from dlgkit.server.workers import Settings, serve
+
     redis, file = (store, None) if store and store.startswith(REDIS_SCHEMES) else (None, store)
     settings = Settings(
         spec=str(path),
@@ -82,7 +84,4 @@ def command(
         token=token or None,
         origins=origins,
     )
-    require_extra("serve")
-    from dlgkit.server.workers import serve
-
-    serve(settings, host, port, workers)
+    serve(settings, host, port, workers, load_bot)

@@ -1,4 +1,4 @@
-"""`dlg test`."""
+"""`dlg test`: a spec's scripted conversations, then the verifier."""
 
 import datetime as dt
 import textwrap
@@ -9,9 +9,8 @@ import click
 from attrs import evolve
 
 from dlgkit.analysis.verify import STEPS, Fault, Finding, verify
-from dlgkit.cli.arguments import spec_argument
-from dlgkit.cli.loading import policy_option
-from dlgkit.cli.training import policy_for
+from dlgkit.cli.arguments import policy_option, spec_argument
+from dlgkit.cli.loading import policy_for
 from dlgkit.cli.transcripts import Narrator
 from dlgkit.conversation.bot import Bot
 from dlgkit.conversation.resources import BotResources
@@ -51,7 +50,9 @@ NOT_PROVED = 3
     show_default=True,
     help="The most that a search tries.",
 )
-def command(path: Path, policy: Path | None, hooks: Path | None, now: dt.datetime | None, steps: int) -> None:
+def test_command(
+    path: Path, policy: Path | None, hooks: Path | None, now: dt.datetime | None, steps: int
+) -> None:
     """Run a spec's tests, then verify its policy by exhaustive search.
 
     Exits 1 if anything fails, and 3 if nothing does but a search was cut short.

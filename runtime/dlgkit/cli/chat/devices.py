@@ -5,9 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from dlgkit.cli.repl import commands
-from dlgkit.cli.repl.session import Session
-from dlgkit.cli.repl.slash import SlashCommand
+from dlgkit.cli.chat.session import Session, SlashCommand, reload_spec
 from dlgkit.domain import Domain, DomainError
 from dlgkit.inert_text import columns
 
@@ -55,7 +53,7 @@ def _detach(session: Session, rest: str) -> str:
 def _reload(session: Session, rest: str) -> str:
     """Devices attached or detached by hand stay so, where the edited spec still has their kind and room."""
     old = _domain(session)
-    shown = next(command for command in commands.COMMANDS if command.name == "reload").run(session, rest)
+    shown = reload_spec(session, rest)
     if new := session.bot.domain:
         for name in (old.model.devices.keys() - old.devices.keys()) & new.devices.keys():
             new.detach(name)

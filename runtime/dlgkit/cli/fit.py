@@ -1,4 +1,4 @@
-"""`dlg fit`."""
+"""`dlg fit`: the simulated user's rates, estimated from logs."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +7,7 @@ import click
 
 from dlgkit.analysis.fit import WIDEST_INTERVAL, Fit, Rates, fit
 from dlgkit.cli.arguments import spec_argument
-from dlgkit.cli.logs import read_conversations
+from dlgkit.conversation.logs import read_conversations
 from dlgkit.inert_text import columns
 from dlgkit_dsl import load_spec
 from dlgkit_dsl.errors import DlgError
@@ -23,7 +23,7 @@ from dlgkit_dsl.model.spec import RATES
     required=True,
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
 )
-def command(path: Path, logs: tuple[Path, ...]) -> None:
+def fit_command(path: Path, logs: tuple[Path, ...]) -> None:
     """Estimate the simulated user from logs, as a `user` block to paste."""
     spec = load_spec(path)
     conversations = read_conversations(logs, spec.name)

@@ -1,0 +1,115 @@
+"""`dlg chat`: read a line, answer it, and go round again."""
+
+import contextlib
+import functools
+import getpass
+import io
+import sys
+from pathlib import Path
+from typing import Protocol
+
+import click
+
+from dlgkit import MAX_LINE, DlgError
+from dlgkit.cli.arguments import log_option, policy_option, spec_argument
+from dlgkit.cli.chat.session import Session, run_command
+from dlgkit.cli.loading import default_store, load_bot
+from dlgkit.conversation.logs import LogFile
+from dlgkit.inert_text import inert, log_to_stderr
+
+
+@click.command("chat")
+@spec_argument
+@click.option(
+    "--user", metavar="NAME", help="Who is talking, for hooks and for what is learned about devices."
+)
+@click.option(
+    "--store",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where a bot with devices keeps what it learns. Default: a file in your data folder.",
+)
+@policy_option
+@log_option
+def chat_command(
+    path: Path, user: str | None, store: Path | None, policy: Path | None, log: Path | None
+) -> None:
+    """Talk to a bot, training it first if need be.
+
+    SPEC is a .dlg file, or the name of a bundled example such as pizza or flight. Lines may come from a pipe.
+    """
+    log_to_stderr("%(message)s")
+    load = functools.partial(load_bot, path, policy, store or default_store(path))
+    with contextlib.closing(LogFile(log)) if log else contextlib.nullcontext() as transcript:
+        session = Session(load, user, transcript)
+        converse(session, _console(session))
+
+
+class Console(Protocol):
+    """Whatever it shows, it makes inert first."""
+
+    def read(self) -> str:
+        """Raises EOFError at the end of the input."""
+
+    def reply(self, text: str) -> None: ...
+
+    def note(self, text: str) -> None: ...
+
+    def error(self, text: str) -> None: ...
+
+
+def converse(session: Session, console: Console) -> None:
+    console.reply(session.chat.reply.text)
+    with contextlib.suppress(EOFError, KeyboardInterrupt):
+        while session.chat.status == "open" and not session.leaving:
+            try:
+                _answer(session, console, console.read())
+            except DlgError as error:
+                console.error(str(error))
+
+
+def _answer(session: Session, console: Console, line: str) -> None:
+    if not line.strip():
+        return
+    chat = session.chat
+    note = run_command(session, line)
+    if note is None:
+        session.say(line[1:] if line.startswith("//") and not chat.reply.secret else line)
+    elif note:
+        console.note(note)
+    if note is None or session.chat is not chat:
+        console.reply(session.chat.reply.text)
+
+
+class PlainConsole:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8")):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=encoding, errors="replace")
+
+    def read(self) -> str:
+        if self._session.chat.reply.secret and sys.stdin.isatty():
+            return getpass.getpass("")
+        enough = MAX_LINE + len("\r\n") + 1  # to be refused, without holding an endless line in memory
+        line = rest = sys.stdin.readline(enough)
+        if not line:
+            raise EOFError
+        while rest and not rest.endswith("\n"):
+            rest = sys.stdin.readline(enough)
+        return line.rstrip("\r\n")
+
+    def reply(self, text: str) -> None:
+        click.echo(inert(text))
+
+    note = reply
+
+    def error(self, text: str) -> None:
+        click.echo(inert(text), err=True)
+
+
+def _console(session: Session) -> Console:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return PlainConsole(session)
+    from dlgkit.cli.chat.terminal import TerminalConsole
+
+    return TerminalConsole(session)

@@ -1,1 +1,0 @@
-"""Each module here holds one subcommand, as `command`."""
