@@ -16,6 +16,14 @@ DIGITS = 15
 """In a number: as many as a float holds exactly."""
 
 PATTERN_LENGTH = 1_000
+PATTERN_NESTING = 64
+"""Levels of groups, choices and repeats."""
+PATTERN_PIECES = 50_000
+"""Counting each as often as it must repeat."""
+PATTERN_SECONDS = 0.05
+"""Of processor time, for one match."""
+PATTERN_SECONDS_PER_LINE = 0.5
+"""For all the matches on one of a user's lines."""
 
 TABLE_BYTES = 50_000_000
 TABLE_ROWS = 250_000

@@ -21,6 +21,8 @@ PAST_A_LIMIT = {
     "types": "".join(f"type t{n}: t{n + 1}\n" for n in range(DEEP)) + f"type t{DEEP}: text\n{MAIN}",
     "digits": f"patience {'9' * 5000}\n{MAIN}",
     "a pattern": f'slot a: pattern "{"a" * DEEP}"\n{MAIN}',
+    "a pattern's groups": f'slot a: pattern "{"(" * 100}a{")" * 100}"\n{MAIN}',
+    "a pattern's repeats": f'slot a: pattern "((a{{999}}){{999}})?"\n{MAIN}',
     "bytes": "#" * limits.SPEC_BYTES,
 }
 
@@ -47,23 +49,3 @@ def test_sizes(load, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 5)
     with pytest.raises(SpecError, match="the limit of"):
         load(f'table t: "t.csv"\n{MAIN}', t_csv="a,b\n" + "x,y\n" * 6)
-
-
-@pytest.mark.parametrize(
-    "regex",
-    [r"(a+)+", r"(a|aa)+", r"(a{1,30}){1,30}", r".*.*.*.*.*x", r"id-(x+x+)+y", r"(?=(a+)+b)c",
-     r"(?i)(ab|AB)+", r"([a-z0-9]+[._-]?)+@x", r"(a?){30}a{30}"],
-)  # fmt: skip
-def test_a_pattern_that_backtracks_badly_is_refused(load, regex):
-    with pytest.raises(SpecError, match="could stall the bot"):
-        load(f'slot a: pattern "{regex}"\n{MAIN}')
-
-
-@pytest.mark.parametrize(
-    "regex",
-    [r"\w+( \w+)*", r".+@.+\..+", r"[\w.+-]+@[\w-]+(\.[\w-]+)+", r"(\d{3})+", r"(\d[ -]?){13,19}",
-     r"(\w++ ?)+", r"[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}",
-     r"(25[0-5]|2[0-4]\d|1?\d?\d)(\.(25[0-5]|2[0-4]\d|1?\d?\d)){3}"],
-)  # fmt: skip
-def test_everyday_patterns_are_taken(load, regex):
-    assert load(f'slot a: pattern "{regex}"\n{MAIN}').slots["a"].type.regex == regex

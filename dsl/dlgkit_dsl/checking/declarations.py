@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from dlgkit_dsl import patterns
 from dlgkit_dsl.checking.expressions import ExpressionReader
 from dlgkit_dsl.checking.names import Names, path_of
 from dlgkit_dsl.checking.references import RESERVED, Scope, Use, read_template
@@ -137,7 +138,7 @@ def _default(name: Word, word: Word | Tree, slot_type: SlotType, names: Names) -
     mismatched = (
         isinstance(slot_type, PatternType)
         and isinstance(value, str)
-        and not re.fullmatch(slot_type.regex, value)
+        and not patterns.matches(slot_type.regex, value)
     )
     if mismatched or out_of_range(value, slot_type):
         names.problems.error(

@@ -1,6 +1,6 @@
 """How subtasks fit together: which start a conversation, and whether each part gets what it needs."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -179,7 +179,7 @@ def resolve_go_aheads(
     """`fixed` are the frames whose `until` the author wrote."""
     tasks = [list(visits(subtasks, root)) for root in roots]
     asking = {id(visit.part) for task in tasks for visit in _unconfirmed_calls(task, secrets)}
-    bare = {id(frame) for task in tasks for frame in _uncovered_frames(task, asking, secrets)}
+    bare = {frame for task in tasks for frame in _bare_frames(task, asking, secrets)}
 
     def resolved(part: Part) -> Part:
         if isinstance(part, Call):
@@ -239,14 +239,31 @@ def _steady(condition: Expression, secrets: set[str]) -> bool:
     return not observes and secrets.isdisjoint(slots_in(condition))
 
 
-def _uncovered_frames(task: list[Visit], asking: set[int], secrets: set[str]) -> Iterator[Frame]:
-    named: set[str] = set()
-    for part in reversed([visit.part for visit in task]):
-        if id(part) in asking:
-            return
-        if isinstance(part, Confirm):
+def _bare_frames(task: list[Visit], asking: set[int], secrets: set[str]) -> set[int]:
+    """The ids of the frames that no go-ahead could cover, taking every later one to run."""
+    parts = [visit.part for visit in task if not isinstance(visit.part, Call) or id(visit.part) in asking]
+    frames = {id(part) for part in parts if isinstance(part, Frame)}
+    return frames - {id(frame) for frame in covered_frames(parts, secrets)}
+
+
+def covered_frames(parts: Sequence[Part], secrets: Collection[str]) -> Iterator[Frame]:
+    """The frames whose values a later go-ahead reads back before any call uses them, if `parts` all run.
+
+    A call that asks reads back everything, and a `confirm` the slots that it names, which are never secret.
+    A frame that stands in `parts` twice is covered only if it is so both times.
+    """
+    covered: dict[int, Frame] = {}
+    bare: set[int] = set()
+    call_asks, named = False, set[str]()
+    for part in reversed(parts):
+        if isinstance(part, Call):
+            call_asks, named = part.asks, set()
+        elif isinstance(part, Confirm):
             named.update(part.text.slots)
         elif isinstance(part, Frame):
-            public = set(part.slots) - secrets
-            if not (public and public <= named):
-                yield part
+            public = set(part.slots).difference(secrets)
+            if call_asks or (public and public <= named):
+                covered[id(part)] = part
+            else:
+                bare.add(id(part))
+    return (frame for key, frame in covered.items() if key not in bare)

@@ -11,13 +11,19 @@ from attrs import Factory, frozen
 from dlgkit_dsl.checking.language import HOLE, lone_brace
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.types import Kind, Levels
-from dlgkit_dsl.model.expressions import Expression, HookResult, Observable, Signal, SlotValue, Template
+from dlgkit_dsl.model.expressions import (
+    COUNTED,
+    LEVELS,
+    Expression,
+    HookResult,
+    Observable,
+    Signal,
+    SlotValue,
+    Template,
+)
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.types import NumberType, RowType, YesNoType
 from dlgkit_dsl.syntax.trees import Word, unescape
-
-STATUSES = ("empty", "low", "medium", "high", "confirmed")
-COUNTED = (*STATUSES, "pending")
 
 OF_ANY_STATE = {"retries": Signal.RETRIES, "trouble": Signal.TROUBLE, "volunteered": Signal.VOLUNTEERED}
 OF_A_FRAME = {"slots": Signal.SLOTS, "focus": Signal.FOCUS, "presented": Signal.PRESENTED}
@@ -37,11 +43,7 @@ RESERVED = (*OF_ANY_STATE, *OF_A_FRAME, "nothing")
 _NEEDS_FRAME = (*OF_A_FRAME.values(), Signal.COUNT, Signal.FOCUS_STATUS)
 
 _KINDS: dict[Signal, Kind] = {
-    Signal.SLOT_STATUS: Levels(STATUSES),
-    Signal.FOCUS_STATUS: Levels(STATUSES),
-    Signal.SUBTASK: Levels(("unfilled", "filled", "done")),
-    Signal.PART: Levels(("waiting", "done")),
-    Signal.TABLE: Levels(("stale", "none", "few", "many")),
+    **{signal: Levels(names) for signal, names in LEVELS.items()},
     Signal.RETRIES: NumberType(0, 4, whole=True),
     Signal.TROUBLE: NumberType(0, 2, whole=True),
     Signal.COUNT: NumberType(0, math.inf, whole=True),

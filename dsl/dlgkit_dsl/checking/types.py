@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from attrs import evolve, frozen
 
-from dlgkit_dsl import limits
+from dlgkit_dsl import limits, patterns
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.diagnostics import Label, Problems, suggest
 from dlgkit_dsl.model.expressions import Constant
@@ -197,9 +197,7 @@ class TypeReader:
             case "time_type", [earliest, latest]:
                 return TimeType(*(time_of(word, self._problems) for word in (earliest, latest) if word))
             case "pattern_type", [regex]:
-                from dlgkit_dsl.checking.patterns import check_pattern
-
-                return PatternType(text_of(regex)) if check_pattern(regex, self._problems) else None
+                return self._pattern(regex)
             case "row_type", [table]:
                 return RowType(str(table)) if self._names.find("table", table) else None
         return YesNoType() if node.data == "yesno_type" else TextType()
@@ -235,6 +233,12 @@ class TypeReader:
                 choices.span, "`many` needs a list of values.", "Write it like `many a | b`."
             )
         return ManyType(inner.choices) if isinstance(inner, ListType) else None
+
+    def _pattern(self, regex: Word) -> PatternType | None:
+        if fault := patterns.fault_in(text_of(regex)):
+            self._problems.error(regex.span, fault)
+            return None
+        return PatternType(text_of(regex))
 
     def _number(self, low: Tree, high: Tree) -> NumberType | None:
         lowest, highest = number_of(low), number_of(high)

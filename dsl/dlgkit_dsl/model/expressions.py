@@ -35,6 +35,20 @@ class Signal(enum.Enum):
     GAVE_UP = enum.auto()
 
 
+STATUSES = ("empty", "low", "medium", "high", "confirmed")
+COUNTED = (*STATUSES, "pending")
+"""What `count(...)` takes."""
+
+LEVELS = {
+    Signal.SLOT_STATUS: STATUSES,
+    Signal.FOCUS_STATUS: STATUSES,
+    Signal.SUBTASK: ("unfilled", "filled", "done"),
+    Signal.PART: ("waiting", "done"),
+    Signal.TABLE: ("stale", "none", "few", "many"),
+}
+"""The names of a signal's values, from the least to the most. The engine knows each by its position."""
+
+
 @frozen
 class Observable(Located):
     signal: Signal

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 
 from dlgkit_dsl.checking.names import Names, built_in_names
-from dlgkit_dsl.checking.references import COUNTED, SIGNALS, STATUSES, Scope, Use, bare_name
+from dlgkit_dsl.checking.references import SIGNALS, Scope, Use, bare_name
 from dlgkit_dsl.checking.subtasks import ACTS
 from dlgkit_dsl.checking.types import values_of
 from dlgkit_dsl.diagnostics import Problems
+from dlgkit_dsl.model.expressions import COUNTED, STATUSES
 from dlgkit_dsl.model.spec import RATES
 from dlgkit_dsl.model.types import RowType
 from dlgkit_dsl.syntax.grammar import Automaton
