@@ -98,6 +98,9 @@ class Task(Located):
     def touches(self) -> frozenset[str]:
         return frozenset([*self.roles, *self.sets])
 
+    def shifts_state(self, name: str) -> bool:
+        return self.shifts is not None and self.shifts[0] == name
+
 
 @frozen
 class Kind(Located):

@@ -15,6 +15,9 @@ Group = tuple[str, ...]
 Roles = Mapping[str, Setting | None]
 """Role to value. In a question, None marks a state that was asked about."""
 
+RoleItems = tuple[tuple[str, Setting | None], ...]
+"""Roles as a key."""
+
 
 class Suggestion(NamedTuple):
     devices: Group

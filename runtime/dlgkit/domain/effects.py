@@ -41,10 +41,12 @@ def is_idle(kind: Kind, task: Task, state: State) -> bool:
 
 
 def accepts(task: Task, role: Quantity, value: Setting) -> bool:
-    if not (task.shifts and task.shifts[0] == role.name):
+    """A role that shifts a state takes the size of the change: a number above 0, a share or a multiple."""
+    if task.shifts is None or not task.shifts_state(role.name):
         return role.allows(value)
     if isinstance(value, str):
-        return value in SHARES or (value in MULTIPLES and task.shifts[1] > 0)
+        raises = task.shifts[1] > 0
+        return value in SHARES or (value in MULTIPLES and raises)
     return not isinstance(value, bool) and value > 0
 
 
@@ -91,6 +93,8 @@ def tidy(quantity: Quantity, number: float) -> float:
 def _shifted(quantity: Quantity, now: float, step: float, amount: Setting | None) -> float:
     if not isinstance(amount, str):
         change = amount or abs(step)
+    elif amount in SHARES:
+        change = abs(now) * SHARES[amount]
     else:
-        change = abs(now) * (SHARES[amount] if amount in SHARES else MULTIPLES[amount] - 1)
+        change = abs(now) * (MULTIPLES[amount] - 1)
     return tidy(quantity, now + change if step > 0 else now - change)

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from dlgkit.domain.answers import DomainError, Match, Offer, Problem, Roles
+from dlgkit.domain.answers import DomainError, Match, Offer, Problem, RoleItems, Roles
 from dlgkit.domain.effects import State, accepts, is_idle, named_values, settled
 from dlgkit_dsl.diagnostics import suggest
 from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Quantity, Setting, Task
@@ -57,7 +57,10 @@ class Inventory:
             kind = self.kind_of(device)
             state = settled(kind, state)
             for name, task in kind.tasks.items():
-                (self.idle[name].add if is_idle(kind, task, state) else self.idle[name].discard)(device)
+                if is_idle(kind, task, state):
+                    self.idle[name].add(device)
+                else:
+                    self.idle[name].discard(device)
         self.states[device] = state
 
     def in_order(self, devices: set[str]) -> list[str]:
@@ -73,6 +76,8 @@ class Inventory:
 
 @frozen
 class Query:
+    """Asks for the pairs that a task, a kind, a room, a device and a value allow."""
+
     task: str | None = None
     kind: str | None = None
     room: str | None = None
@@ -86,7 +91,7 @@ class Query:
         devices = self._devices(inventory)
         if not devices:
             return Match([], Problem("absent", " ".join(filter(None, [self.device, self.kind, self.room]))))
-        able: defaultdict[tuple[str, tuple[tuple[str, Setting | None], ...]], set[str]] = defaultdict(set)
+        able: defaultdict[tuple[str, RoleItems], set[str]] = defaultdict(set)
         misfit = None
         for task, present in self._tasks(inventory, devices):
             for roles in self._roles(task):
@@ -94,15 +99,14 @@ class Query:
             if self.task or self.role:
                 misfit = misfit or next(iter(self._open_roles(task)), None)
         if able:
-            return Match(
-                [
-                    Offer(task, dict(roles), list(zip(inventory.in_order(ids))))
-                    for (task, roles), ids in able.items()
-                ],
-                explicit=True,
-            )
-        unable = Problem("unable", devices=tuple(inventory.in_order(devices)))
-        return Match([], Problem("out_of_range", role=misfit) if misfit else unable)
+            offers = [
+                Offer(task, dict(roles), list(zip(inventory.in_order(ids))))
+                for (task, roles), ids in able.items()
+            ]
+            return Match(offers, explicit=True)
+        if misfit:
+            return Match([], Problem("out_of_range", role=misfit))
+        return Match([], Problem("unable", devices=tuple(inventory.in_order(devices))))
 
     def _tasks(self, inventory: Inventory, devices: set[str]) -> Iterator[tuple[Task, set[str]]]:
         for kind in inventory.kinds.values():

@@ -49,10 +49,9 @@ class Learner:
     def record(self, choice: UsageEvent, states: Mapping[str, State]) -> None:
         """Learn a choice against every device that has its task, as they stood before it ran."""
         weights = None
-        rivals = Query(choice.task).match(self._inventory).offers if len(choice.devices) == 1 else []
-        if choice.reward > 0 and rivals and choice.devices in rivals[0].groups:
-            offer = rivals[0]._replace(roles=choice.roles)
-            weights = self._contextual.learned(
-                self.memory, offer, choice.devices, choice.user, choice.time
-            ).tolist()
+        if choice.reward > 0 and len(choice.devices) == 1:
+            rivals = Query(choice.task).match(self._inventory).offers
+            if rivals and choice.devices in rivals[0].groups:
+                offer = rivals[0]._replace(roles=choice.roles)
+                weights = self._contextual.learned(self.memory, offer, choice).tolist()
         self.store.write(states, choice, weights)

@@ -107,7 +107,7 @@ class Profile:
 
     def learn(self, choice: UsageEvent) -> None:
         task, devices, reward = choice.task, choice.devices, choice.reward
-        if reward < 0 and self.previous and self.previous.devices == devices:
+        if reward < 0 and self.previous and self.previous.devices == devices:  # as if it had not happened
             self.previous, self.earlier = self.earlier, None
         self.ticks[task] += reward > 0
         counts = self.tallies[task].get(devices, Tally()).at(self.ticks[task])

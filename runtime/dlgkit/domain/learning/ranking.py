@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from dlgkit.domain.answers import Group, Offer, Roles, Suggestion
 from dlgkit.domain.inventory import Inventory
-from dlgkit.domain.learning.memory import ALPHA, Matrices, Memory, Profile
+from dlgkit.domain.learning.memory import ALPHA, Matrices, Memory, Profile, UsageEvent
 
 Array = NDArray[np.float64]
 
@@ -53,13 +53,15 @@ class ContextualRanker:
     def probabilities(self, memory: Memory, offers: Sequence[Offer], user: str | None, time: float) -> Array:
         return _softmax(self._features(memory, offers, user, time) @ self.weights)
 
-    def learned(self, memory: Memory, offer: Offer, chosen: Group, user: str | None, time: float) -> Array:
+    def learned(self, memory: Memory, offer: Offer, choice: UsageEvent) -> Array:
         """The weights after one step of gradient ascent on the likelihood of a choice."""
-        features = self._features(memory, [offer], user, time)
-        gradient = features[offer.groups.index(chosen)] - _softmax(features @ self.weights) @ features
+        features = self._features(memory, [offer], choice.user, choice.time)
+        expected = _softmax(features @ self.weights) @ features
+        gradient = features[offer.groups.index(choice.devices)] - expected
         return np.asarray(self.weights + _RATE * gradient)
 
     def _features(self, memory: Memory, offers: Sequence[Offer], user: str | None, time: float) -> Array:
+        """A row for each pair, and a column for each of `FIRST_WEIGHTS`."""
         total = sum(len(offer.groups) for offer in offers)
         features, own = np.zeros((total, len(FIRST_WEIGHTS))), np.zeros((total, _COUNTS.stop))
         profile = memory.users.get(user) if user is not None else None
@@ -69,15 +71,14 @@ class ContextualRanker:
             _fill(features[:, _COUNTS], list(memory.household.counts(offer.task, places)))
             _fill(own, list(profile.counts(offer.task, places)) if profile else [])
             used = memory.last_used.keys() & places.keys()
-            _fill(
-                features[:, _HISTORY],
-                [(places[group], _history(memory, offer, group, time)) for group in used],
-            )
+            histories = [(places[group], _history(memory, offer, group, time)) for group in used]
+            _fill(features[:, _HISTORY], histories)
             self._add_context(features, profile or memory.household, offer, places, time)
             start += len(offer.groups)
         counts = features[:, _COUNTS]
         if profile:
-            counts = own + (counts - own).clip(0) * _HOUSEHOLD_SAY / (counts.sum(axis=0) + _HOUSEHOLD_SAY)
+            by_others = (counts - own).clip(0)
+            counts = own + by_others * _HOUSEHOLD_SAY / (counts.sum(axis=0) + _HOUSEHOLD_SAY)
         seen = counts[:, 0].sum()
         features[:, _COUNTS] = np.log1p(counts / _UNSEEN)
         features[:, :_IDLE] *= (seen + _HABIT / 4) / (seen + _HABIT)
@@ -152,10 +153,8 @@ def _favouring(nearby: set[str], offers: Sequence[Offer], probabilities: Array) 
         return np.zeros(len(probabilities)), probabilities
     near = np.array([nearby.issuperset(group) for offer in offers for group in offer.groups])
     if near.any() and not near.all():
-        here, elsewhere = (
-            probabilities[near].sum() / (1 - _ELSEWHERE),
-            probabilities[~near].sum() / _ELSEWHERE,
-        )
+        here = probabilities[near].sum() / (1 - _ELSEWHERE)
+        elsewhere = probabilities[~near].sum() / _ELSEWHERE
         probabilities = probabilities / np.where(near, here, elsewhere)
     return near.astype(float), probabilities
 

@@ -109,8 +109,8 @@ def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
         clause.unknown.append(span)  # "It is dim" asks for no dimming.
         return
     clause.marks.update(sense for sense in span.senses if sense not in TARGETS)
-    does = after.has("task", "also", "verbs") and not (after.paused or after.has("fillers"))
-    if span.opening and span.has("subjects") and does:
+    before_verb = after.has("task", "also", "verbs") and not (after.paused or after.has("fillers"))
+    if span.opening and span.has("subjects") and before_verb:
         clause.marks.add("told")  # "I will close it"
     if span.has(*_ACTIONS):
         locative = span.has("in") and (after.has("articles", *TARGETS) or not after.senses)
@@ -128,22 +128,18 @@ def _says_more(spans: Sequence[Span], locative: Span) -> bool:
 
 def _settle_question(clause: Clause, *, stated: bool, asked: bool) -> None:
     """Where no word asks, "the fan is on" and "fan on?" still do; "it is on, turn it off" does not."""
-    values = [action for action in clause.actions if action.span.has("value")]
-    orders = "verbs" in clause.marks or any(
-        action.span.has(*DEEDS) and not (action.span.has("value") or action.optional)
-        for action in clause.actions
-    )
-    describes = (
-        stated
-        or ("is" in clause.marks and not values)
-        or (asked and not any(action.span.opening for action in values))
-    )
-    about_state = bool(values) or ("state" in clause.marks and len(clause.actions) == 1)
-    clause.question = "questions" in clause.marks or (describes and about_state and not orders)
-    if stated and orders and not clause.question and len(clause.actions) > 1:
-        clause.actions = [
-            action for action in clause.actions if action not in values[:1] or action.span.opening
-        ]
+    marks, actions = clause.marks, clause.actions
+    values = [action for action in actions if action.span.has("value")]
+    required = [action.span for action in actions if not action.optional]
+    orders = "verbs" in marks or any(span.has(*DEEDS) and not span.has("value") for span in required)
+    opens_with_value = any(action.span.opening for action in values)
+    describes = stated or ("is" in marks and not values) or (asked and not opens_with_value)
+    about_state = bool(values) or ("state" in marks and len(actions) == 1)
+    clause.question = "questions" in marks or (describes and about_state and not orders)
+
+    explains_an_order = stated and orders and not clause.question and len(actions) > 1
+    if explains_an_order and values and not values[0].span.opening:
+        actions.remove(values[0])
 
 
 def _is_verb(span: Span, after: Span) -> bool:
@@ -153,14 +149,19 @@ def _is_verb(span: Span, after: Span) -> bool:
 
 
 def _stands_for_a_name(spans: Sequence[Span], at: int, *, head_first: bool) -> bool:
+    """An unknown word is a name after "in the", and beside a noun: "in the attic", "the attic lamp"."""
     before = _before(spans, at)
-    introduced = before.has("in", "and", "except") and (before is not spans[at - 1] or not before.has(*DEEDS))
+    has_article = before is not spans[at - 1]
+    if before.has("in", "and", "except") and (has_article or not before.has(*DEEDS)):
+        return True
+
     step = -1 if head_first else 1
     while spans[at + step].has("qualities") or not spans[at + step].senses:
         at += step
     head = spans[at + step]
-    modifies = head.has(*NOUNS, "room", "state", "here") and not (head.has("verbs", "task") and head.opening)
-    return introduced or (modifies and not head.has("fillers") and not spans[max(at, at + step)].paused)
+    is_verb = head.opening and head.has("verbs", "task")
+    is_noun = head.has(*NOUNS, "room", "state", "here") and not (is_verb or head.has("fillers"))
+    return is_noun and not spans[max(at, at + step)].paused
 
 
 def _before(spans: Sequence[Span], at: int) -> Span:
@@ -187,19 +188,22 @@ def requests_in(spans: Sequence[Span]) -> list[list[Span]]:
     pieces = _pieces(spans)
     if len(pieces) < 2:
         return pieces
-    whole = []
-    for at, piece in enumerate(pieces):
-        neighbours = [*reversed(pieces[:at]), *pieces[at + 1 :]]
-        if not _acts(piece):
-            lender = next(filter(_acts, neighbours), [])
-            piece = [*(span for span in lender if not span.has(*TARGETS, "in") or _acts([span])), *piece]
-        if _has(piece, "room") and not _has(piece, *NOUNS):
-            lender = next((other for other in neighbours if _has(other, "room")), [])
-            piece = [*piece, *(span for span in lender if span.has("kind", "plural"))]
-        elif _has(piece, "kind", "plural") and not _has(piece, "room", "name") and not _acts(pieces[-1]):
-            piece = [*piece, *(span for span in pieces[-1] if span.has("room"))]
-        whole.append(piece)
-    return whole
+    return [_completed(pieces, at) for at in range(len(pieces))]
+
+
+def _completed(pieces: Sequence[list[Span]], at: int) -> list[Span]:
+    """A piece with the verb, the kind or the room that it leaves to its neighbours."""
+    piece, last = pieces[at], pieces[-1]
+    neighbours = [*reversed(pieces[:at]), *pieces[at + 1 :]]
+    if not _acts(piece):  # "open the blind and the window"
+        lender = next(filter(_acts, neighbours), [])
+        piece = [span for span in lender if not span.has(*TARGETS, "in") or _acts([span])] + piece
+    if _has(piece, "room") and not _has(piece, *NOUNS):  # "hall and porch lights"
+        lender = next((other for other in neighbours if _has(other, "room")), [])
+        return piece + [span for span in lender if span.has("kind", "plural")]
+    if _has(piece, "kind", "plural") and not _has(piece, "room", "name") and not _acts(last):
+        return piece + [span for span in last if span.has("room")]  # "the lamp and the fan in the study"
+    return piece
 
 
 def _pieces(spans: Sequence[Span]) -> list[list[Span]]:

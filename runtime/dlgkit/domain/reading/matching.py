@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from attrs import Factory, define, frozen
 
-from dlgkit.domain.answers import Context, Group, Match, Offer, Problem, Suggestion
+from dlgkit.domain.answers import Context, Group, Match, Offer, Problem, RoleItems, Suggestion
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading import confidence
 from dlgkit.domain.reading.clauses import Clause
@@ -34,15 +34,24 @@ class Pool(NamedTuple):
     """It takes some word for less than it says."""
 
 
+def _intersection(*sets: set[str] | None) -> set[str] | None:
+    """None stands for all devices. A lone set is not copied, since a home may have thousands."""
+    limits = sorted((devices for devices in sets if devices is not None), key=len)
+    if len(limits) < 2:
+        return limits[0] if limits else None
+    return limits[0].intersection(*limits[1:])
+
+
 @frozen
 class Pools:
+    """The sets of devices that a request's targets can mean, the likeliest reading first."""
+
     inventory: Inventory
     directory: Directory
 
     def of(self, targets: Sequence[Span]) -> Iterator[Pool]:
         for readings in itertools.islice(itertools.product(*map(self._readings, targets)), _MOST_READINGS):
-            sets = sorted((pool.devices for pool in readings if pool.devices is not None), key=len)
-            common = sets[0].intersection(*sets[1:]) if len(sets) > 1 else sets[0] if sets else None
+            common = _intersection(*(pool.devices for pool in readings))
             if common is None or common:
                 yield Pool(common, any(pool.loose for pool in readings))
 
@@ -77,6 +86,7 @@ class Pools:
 
 
 Found = list[tuple[Fit, set[str]]]
+"""The tasks that fit best, each with the devices that have it."""
 
 
 def borrowed(clause: Clause, context: Context) -> Suggestion | None:
@@ -89,6 +99,8 @@ def borrowed(clause: Clause, context: Context) -> Suggestion | None:
 
 @define
 class Matcher:
+    """Matches one clause, once."""
+
     line: str
     clause: Clause
     context: Context
@@ -125,39 +137,42 @@ class Matcher:
         """Pools to try in turn, each with whether it is what "it" stands for."""
         clause, context, inventory = self.clause, self.context, self.pools.inventory
         hinted = self._hinted()
-        if not (
-            clause.targets or hinted is not None or clause.marks & {"all", "everywhere", "here", "other"}
-        ):
+        points_elsewhere = clause.targets or clause.marks & {"all", "everywhere", "here", "other"}
+        if hinted is None and not points_elsewhere:
             yield Pool(set(self._last())), True
-        here = inventory.in_room[context.here] if context.here and "here" in clause.marks else None
-        among = set(context.among or ()) if self.earlier else None
-        excluded = self.pools.excluded(clause.excluded).union(context.last if "other" in clause.marks else ())
+
+        excluded = self.pools.excluded(clause.excluded)
+        if "other" in clause.marks:
+            excluded.update(context.last)
         kept = inventory.devices.keys() - excluded if excluded else None
-        for within in [*filter(None, [among, here]), None]:
+        offered = set(context.among or ()) if self.earlier else None
+        here = inventory.in_room[context.here] if context.here and "here" in clause.marks else None
+        for within in [*filter(None, [offered, here]), None]:
+            leaves_the_room = here is not None and within is None
             for devices, loose in self.pools.of(clause.targets):
-                for limit in (hinted, within, kept):
-                    if limit is not None:
-                        devices = limit if devices is None else devices & limit
-                yield Pool(devices, loose or (here is not None and within is None)), False
+                yield Pool(_intersection(devices, hinted, within, kept), loose or leaves_the_room), False
+
         if "room" in clause.marks:
             yield from ((pool, False) for pool in self._roamers())
 
     def _roamers(self) -> Iterator[Pool]:
         """A vacuum can be sent to a room that it is not in."""
         inventory = self.pools.inventory
-        kinds = (name for name, kind in inventory.kinds.items() if any(f.task.roams for f in self._of(kind)))
-        able = {device for kind in kinds for device in inventory.of_kind[kind]}
+        able: set[str] = set()
+        for kind in inventory.kinds.values():
+            if any(fit.task.roams for fit in self._fits_of(kind)):
+                able |= inventory.of_kind[kind.name]
         for devices, loose in self.pools.of([span for span in self.clause.targets if not span.has("room")]):
-            yield Pool(able if devices is None else able & devices, loose)
+            yield Pool(_intersection(able, devices), loose)
 
     def _hinted(self) -> set[str] | None:
         """A hint such as "too dark" is about lights, though a fan can be turned on too."""
         for kind in () if self.clause.has_noun else self.clause.owners("kind_hint"):
-            if any(fit.score and not fit.misfit for fit in self._of(self.pools.inventory.kinds[kind])):
+            if any(fit.score and not fit.misfit for fit in self._fits_of(self.pools.inventory.kinds[kind])):
                 return self.pools.directory.of_kind[kind]
         return None
 
-    def _of(self, kind: Kind) -> list[Fit]:
+    def _fits_of(self, kind: Kind) -> list[Fit]:
         if kind.name not in self._fits:
             if self.earlier is None:
                 fits = [found for task in kind.tasks.values() if (found := fit(self.clause, kind, task))]
@@ -173,7 +188,9 @@ class Matcher:
         for name, kind in inventory.kinds.items():
             present = inventory.of_kind[name]
             if devices := present if pool.devices is None else present & pool.devices:
-                found += [(fit, devices) for fit in self._of(kind) if confidence.is_enough(fit, known=known)]
+                found += [
+                    (fit, devices) for fit in self._fits_of(kind) if confidence.is_enough(fit, known=known)
+                ]
         best = max((fit.merit for fit, _ in found), default=None)
         return [(fit, devices) for fit, devices in found if fit.merit == best]
 
@@ -182,47 +199,50 @@ class Matcher:
         sweeping = not known and bool(clause.marks & {"room", "all"})
         if sweeping:  # "Everything off" spares the freezer.
             found = [(fit, devices) for fit, devices in found if not fit.task.careful] or found
-        offers = self._offers(found, settled=settled and (self.context.together or "them" in clause.marks))
+        together = settled and (self.context.together or "them" in clause.marks)
+        offers = self._offers(found, together=together)
         if sweeping and "all" in clause.marks:
             offers = [max(offers, key=lambda offer: sum(map(len, offer.groups)))]
-        named = clause.has_noun or "kind_hint" in clause.marks or self.earlier is not None
-        strays = "it" in clause.marks and not (known or clause.targets) and bool(self._last())
-        doubtful = pool.loose or strays or confidence.is_doubtful(best, known=known) or self._is_rash(found)
-        return Match(offers, None, doubtful, named and best.firm)
 
-    def _is_rash(self, found: Found) -> bool:
-        """For a task that needs care: "door unlocked" may be a remark, and "the door" some other door."""
-        clause, (best, devices) = self.clause, found[0]
+        it_is_another = "it" in clause.marks and not (known or clause.targets) and bool(self._last())
+        is_guess = pool.loose or it_is_another or confidence.is_doubtful(best, known=known)
+        named = clause.has_noun or "kind_hint" in clause.marks or self.earlier is not None
+        return Match(offers, doubtful=is_guess or self._is_rash(*found[0]), explicit=named and best.firm)
+
+    def _is_rash(self, best: Fit, devices: set[str]) -> bool:
+        clause = self.clause
         if not best.task.careful:
             return False
-        if self.earlier is not None and not clause.has_noun:
+        if confidence.is_rash(best, borrowed=self.earlier is not None):
             return True
-        if self.earlier is None and not (
-            best.roles or clause.marks & {"task", "also", "verbs", "up", "down"}
-        ):
-            return True
-        pools = self.pools.of(clause.targets) if clause.has_noun and "name" not in clause.marks else ()
-        return any(not pool.loose and not devices.issuperset(pool.devices or ()) for pool in pools)
+        if "name" in clause.marks or not clause.has_noun:
+            return False
+        # "The door" may be some other door, even one that lacks this task.
+        meant = (pool.devices or () for pool in self.pools.of(clause.targets) if not pool.loose)
+        return not all(map(devices.issuperset, meant))
 
-    def _offers(self, found: Found, *, settled: bool) -> list[Offer]:
+    def _offers(self, found: Found, *, together: bool) -> list[Offer]:
+        """Kinds that have the same task with the same values share one offer."""
         clause, inventory = self.clause, self.pools.inventory
-        rooms = [room for span in clause.targets for room in span.senses.get("room", ())]
-        merged: dict[tuple[object, ...], tuple[Offer, set[str]]] = {}
+        rooms = [room for span in clause.targets for room in span.owners("room")]
+        able: defaultdict[tuple[str, RoleItems], set[str]] = defaultdict(set)
         for match, devices in found:
             roles = match.roles | ({"room": rooms[0]} if rooms and match.task.roams else {})
-            key = (match.task.name, *roles.items())
-            merged.setdefault(key, (Offer(match.task.name, roles, []), set()))[1].update(devices)
+            able[match.task.name, tuple(roles.items())] |= devices
+
+        is_definite = "articles" in clause.marks and not clause.marks & {"plural", "all", "room"}
         singly = self.earlier is not None and len(self.earlier.devices) == 1
-        for offer, devices in merged.values():
-            if (
-                clause.question
-                and "articles" in clause.marks
-                and not clause.marks & {"plural", "all", "room"}
-            ):
-                nearby = inventory.in_room.get(self.context.here or "", ())
-                devices = devices.intersection(self.context.last) or devices.intersection(nearby) or devices
-            offer.groups.extend(groups_of(devices, clause, inventory, settled=settled, singly=singly))
-        return [offer for offer, _ in merged.values()]
+        offers = []
+        for (task, values), devices in able.items():
+            meant = self._in_mind(devices) if clause.question and is_definite else devices
+            groups = _groups(meant, clause, inventory, together=together, singly=singly)
+            offers.append(Offer(task, dict(values), groups))
+        return offers
+
+    def _in_mind(self, devices: set[str]) -> set[str]:
+        """For "is the lamp on?": the one last spoken of, or else those in the speaker's room."""
+        nearby = self.pools.inventory.in_room.get(self.context.here or "", ())
+        return devices.intersection(self.context.last) or devices.intersection(nearby) or devices
 
     def _last(self) -> Group:
         return tuple(device for device in self.context.last if device in self.pools.inventory.devices)
@@ -234,28 +254,31 @@ class Matcher:
         return tuple(self.pools.inventory.in_order(pool.devices or set()))
 
 
-def groups_of(
-    fitting: set[str], clause: Clause, inventory: Inventory, *, settled: bool, singly: bool
+def _groups(
+    fitting: set[str], clause: Clause, inventory: Inventory, *, together: bool, singly: bool
 ) -> list[Group]:
-    """`settled` means that the devices are those of the last request, and `singly` that one was asked for."""
+    """`together` means that they are the last request's group, and `singly` that one was asked for."""
     marks, devices = clause.marks, inventory.in_order(fitting)
+    whole: list[Group] = [tuple(devices)]
+    several = bool(marks & {"plural", "all"})
     placed = "room" in marks and "name" not in marks
-    if settled or clause.question or "everywhere" in marks:
-        return [tuple(devices)]
+    if together or clause.question or "everywhere" in marks:
+        return whole
     if "all" in marks and ("here" not in marks or placed):
-        return [tuple(devices)]
+        return whole
     if "plural" in marks and "room" in marks:
-        return [tuple(devices)]
-    if singly and not marks & {"plural", "all"}:
+        return whole
+    if singly and not several:
         return list(zip(devices))
-    if placed and not clause.has_noun and "part" not in marks:
+    if placed and not clause.has_noun and "part" not in marks:  # "study off"
         return _split(devices, lambda device: _family(inventory, device))
-    if marks & {"plural", "all"} or ("here" in marks and not clause.has_noun):
-        rooms = _split(devices, lambda device: inventory.devices[device].room or device)
-        if "here" in marks or len(rooms) == 1:
-            return rooms
-        return [tuple(devices), *rooms] if len(devices) > len(rooms) or len(devices) > 2 else [tuple(devices)]
-    return list(zip(devices))
+    if not several and ("here" not in marks or clause.has_noun):
+        return list(zip(devices))
+
+    rooms = _split(devices, lambda device: inventory.devices[device].room or device)
+    if "here" in marks or len(rooms) == 1:
+        return rooms
+    return whole + rooms if len(devices) > 2 else whole
 
 
 def _family(inventory: Inventory, device: str) -> tuple[str, ...]:

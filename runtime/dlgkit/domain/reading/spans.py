@@ -19,6 +19,7 @@ Senses = Mapping[str, Mapping[str, Setting]]
 
 NOUNS = frozenset({"name", "kind", "plural"})
 _SHORTEST_TYPO = 5
+_NOBODY: Mapping[str, Setting] = {}
 
 
 @define
@@ -37,6 +38,10 @@ class Span:
 
     def has(self, *senses: str) -> bool:
         return not self.senses.keys().isdisjoint(senses)
+
+    def owners(self, sense: str) -> Mapping[str, Setting]:
+        """What it names in that sense, such as the tasks that it is a word for, each with its detail."""
+        return self.senses.get(sense, _NOBODY)
 
 
 EDGE = Span("", 0, 0, {"edge": {}})
@@ -96,9 +101,8 @@ class Tagger:
         verb = EDGE
         for span, after in itertools.pairwise([*spans, EDGE]):
             if span.opening and not span.has("fillers", "articles"):
-                is_noun = span.has(*NOUNS) and not after.has(
-                    "articles", "room", "name"
-                )  # "light brightness up"
+                has_object = after.has("articles", "room", "name")
+                is_noun = span.has(*NOUNS) and not has_object  # "light brightness up"
                 verb = EDGE if is_noun else span
             elif span.has("up", "down"):
                 phrase = f"{verb.word} {span.word}"

@@ -1,15 +1,25 @@
-"""How well a task accounts for what a request says to do. One word that it cannot explain rules it out."""
+"""How well a task accounts for what a request says to do.
+
+Each action of the clause must fill a role of the task, or be explained by it. One that does neither
+rules the task out, unless its words have an idle sense too. What is explained scores points, and more
+for a word that names the task than for one that hints at it. A value out of range still fills its role,
+as a `misfit`, so that the user can be told the range.
+"""
 
 from attrs import Factory, define
 
 from dlgkit.domain.answers import Roles
 from dlgkit.domain.effects import MULTIPLES, SHARES, accepts, settled, tidy
 from dlgkit.domain.reading.clauses import Action, Amount, Clause
+from dlgkit.domain.reading.spans import Span
 from dlgkit_dsl.domain.model import GET_STATE, Kind, Quantity, Setting, Task
 from dlgkit_dsl.model.types import NumberType
 
 NAMED, IMPLIED, HINTED = 3, 2, 1
 """Points for a word: "dim"; a state or a value; "too bright"."""
+
+_OF_VALUES = frozenset({"to", "at", "by"})
+_PLACES_IN_A_RANGE = {"highest": 1, "lowest": 0, **SHARES}
 
 
 @define
@@ -24,16 +34,15 @@ class Fit:
     misfit: Quantity | None = None
     """The role that was given a value outside its range."""
     absolute: bool = False
+    """A value was given as a level to reach, as in "raise it to 50"."""
     directed: bool = False
+    """Some word says which way to go."""
 
     @property
     def merit(self) -> tuple[bool, float, bool]:
         """Other things being equal, "set the thermostat" is about a task that sets something."""
-        return (
-            not self.misfit,
-            self.score,
-            not self.score and "verbs" in self.clause.marks and bool(self.task.takes),
-        )
+        sets_something = not self.score and "verbs" in self.clause.marks and bool(self.task.takes)
+        return not self.misfit, self.score, sets_something
 
     def given(self, roles: Roles) -> "Fit":
         """With the values of an earlier request, which may be out of this kind's range."""
@@ -68,96 +77,116 @@ def fit(clause: Clause, kind: Kind, task: Task) -> Fit | None:
 
 def _as_question(found: Fit) -> Fit | None:
     clause, task = found.clause, found.task
+    is_general = task.name == GET_STATE
     for action in clause.actions:
-        senses = action.span.senses
-        states = {name: None for name in senses.get("state", ()) if name in task.roles}
-        values = {name: value for name, value in senses.get("value", {}).items() if name in task.roles}
-        for name in senses.get("task", ()):
-            if name in found.kind.tasks and not values:
-                values = _outcome(found.kind, found.kind.tasks[name], task)
         if action.optional and (found.roles or not clause.question or len(clause.actions) > 1):
             continue
-        if not (states or (values and clause.question) or task.name in senses.get("task", ())):
+        states = [name for name in action.span.owners("state") if name in task.roles]
+        values = _values_asked(found, action.span)
+        if not (states or (values and clause.question) or task.name in action.span.owners("task")):
             return None
-        # "Is it open or closed?" asks for neither value.
-        found.roles |= {
-            name: None if found.roles.get(name) not in (None, value) else value
-            for name, value in values.items()
-        } or states
-        found.add(IMPLIED + (task.name != GET_STATE))
+        for name, value in values.items():
+            is_alternative = found.roles.get(name) not in (None, value)  # "Is it open or closed?"
+            found.roles[name] = None if is_alternative else value
+        if not values:
+            found.roles |= dict.fromkeys(states)
+        found.add(IMPLIED if is_general else NAMED)
     if clause.question:
-        found.roles |= {"room": None} if "where" in clause.marks and task.name == GET_STATE else {}
+        if is_general and "where" in clause.marks:
+            found.roles["room"] = None
         found.add(HINTED)
-    elif "verbs" in clause.marks or (found.score and task.name == GET_STATE):
+    elif "verbs" in clause.marks or (is_general and found.score):
         return None
-    return found if task.name == GET_STATE or found.roles or found.score > HINTED else None
+    return found if is_general or found.roles or found.score > HINTED else None
+
+
+def _values_asked(found: Fit, span: Span) -> dict[str, Setting]:
+    values = {name: value for name, value in span.owners("value").items() if name in found.task.roles}
+    for name in span.owners("task"):
+        if name in found.kind.tasks and not values:
+            values = _outcome(found.kind, found.kind.tasks[name], found.task)
+    return values
 
 
 def _outcome(kind: Kind, done: Task, asking: Task) -> dict[str, Setting]:
     """What "did I close it?" asks about: the yes/no states that the task decides."""
     state = settled(kind, done.sets)
-    decided = (name for name, role in asking.roles.items() if (role.above or (name,))[0] in done.sets)
-    return {name: state[name] for name in decided if isinstance(state[name], bool)}
+    decided = {}
+    for name, role in asking.roles.items():
+        deciding = role.above[0] if role.above else name
+        if deciding in done.sets and isinstance(state[name], bool):
+            decided[name] = state[name]
+    return decided
 
 
 def _takes_value(found: Fit, action: Action) -> bool:
-    senses, task = action.span.senses, found.task
+    span, task = action.span, found.task
     if action.amount:
         return _takes_number(found, action, action.amount)
     for role in task.roles.values():
         if role.name in found.roles:
             continue
-        value = senses["value"].get(role.name) if "value" in senses else None
+        value = span.owners("value").get(role.name)
         if value is not None and role.allows(value):
             return _give(found, role, value)
-        if isinstance(role.type, NumberType) and (value := _named_number(found, action, role)) is not None:
-            found.absolute |= not _is_shifted(task, role) and (action.span.has("highest", "lowest", "level"))
+        if not isinstance(role.type, NumberType):
+            continue
+        if task.shifts_state(role.name):
+            value = _named_factor(found, action, role)
+        else:
+            value = _named_level(found, action, role)
+            found.absolute |= value is not None and span.has("highest", "lowest", "level")
+        if value is not None:
             found.absolute |= "to" in action.prepositions
             return _give(found, role, value)
     return False
 
 
-def _named_number(found: Fit, action: Action, role: Quantity) -> Setting | None:
-    """The value of words such as "warm white", "maximum", "half" or "double"."""
+def _named_factor(found: Fit, action: Action, role: Quantity) -> str | None:
+    """The size of a change, in words such as "by half" or "double"."""
+    factor = next(filter(action.span.has, (*SHARES, *MULTIPLES)), None)
+    if factor is None or not accepts(found.task, role, factor):
+        return None
+    if factor in MULTIPLES:
+        found.directed = True
+        return factor
+    return None if "to" in action.prepositions else factor
+
+
+def _named_level(found: Fit, action: Action, role: Quantity) -> float | None:
+    """The value of words such as "warm white", "maximum" or "half"."""
     assert isinstance(role.type, NumberType)
     span, low, high = action.span, role.type.low, role.type.high
-    if _is_shifted(found.task, role):
-        factor = next((name for name in (*SHARES, *MULTIPLES) if name in span.senses), None)
-        if factor is None or not accepts(found.task, role, factor):
-            return None
-        found.directed |= factor in MULTIPLES
-        return factor if factor in MULTIPLES or "to" not in action.prepositions else None
-    if role.key in span.senses.get("level", ()):
-        return tidy(role, float(span.senses["level"][role.key]))
-    share = next(
-        (part for name, part in {"highest": 1, "lowest": 0, **SHARES}.items() if span.has(name)), None
-    )
-    if share is None or low is None or high is None or action.prepositions & {"to", "at", "by"} == {"by"}:
+    if role.key in span.owners("level"):
+        return tidy(role, float(span.owners("level")[role.key]))
+    word = next(filter(span.has, _PLACES_IN_A_RANGE), None)
+    if word is None or low is None or high is None or action.prepositions & _OF_VALUES == {"by"}:
         return None
-    numbers = (name for name, state in found.kind.states.items() if isinstance(state.type, NumberType))
-    if role.name not in (found.clause.owners("state") or [next(numbers, "")]):
+    # Where no state is named, "maximum" is about the kind's first number.
+    numbers = [name for name, state in found.kind.states.items() if isinstance(state.type, NumberType)]
+    if role.name not in (found.clause.owners("state") or numbers[:1]):
         return None
-    return tidy(role, high * share if 0 <= low <= 1 else low + (high - low) * share)
+    share = _PLACES_IN_A_RANGE[word]
+    counts_from_nothing = 0 <= low <= 1  # Half of 1..100 is 50.
+    return tidy(role, high * share if counts_from_nothing else low + (high - low) * share)
 
 
 def _takes_number(found: Fit, action: Action, amount: Amount) -> bool:
     task, prepositions = found.task, action.prepositions
-    roles = [role for role in task.roles.values() if _could_measure(found, action, amount, role)]
-    if not roles or prepositions == {"in"}:
+    role = next((role for role in task.roles.values() if _could_measure(found, action, amount, role)), None)
+    if role is None or prepositions == {"in"}:
         return False
-    role = roles[0]
     # Some languages have one word for "at" and for "by".
-    allowed = {"by"} if _is_shifted(task, role) else {"to", "at"}
-    if prepositions & {"to", "at", "by"} and not prepositions & allowed:
+    allowed = {"by"} if task.shifts_state(role.name) else {"to", "at"}
+    if prepositions & _OF_VALUES and not prepositions & allowed:
         return False
     found.absolute |= bool(prepositions & {"to", "at"}) and "by" not in prepositions
-    earlier = found.roles.get(role.name) or 0  # as in "1 minute 30 seconds"
-    if isinstance(earlier, str) or (
-        earlier and float(amount.units.get(role.key, 1)) * amount.number >= earlier
-    ):
-        return False
-    number = round(earlier + amount.number * float(amount.units.get(role.key, 1)), 6)
-    return _give(found, role, number if number % 1 else int(number))
+    said = amount.number * float(amount.units.get(role.key, 1))
+    earlier = found.roles.get(role.name) or 0
+    if isinstance(earlier, str) or (earlier and said >= earlier):
+        return False  # Only a smaller part adds to a value, as in "1 minute 30 seconds".
+    total = round(earlier + said, 6)
+    return _give(found, role, total if total % 1 else int(total))
 
 
 def _could_measure(found: Fit, action: Action, amount: Amount, role: Quantity) -> bool:
@@ -186,39 +215,40 @@ def _give(found: Fit, role: Quantity, value: Setting) -> bool:
 
 
 def _explains(found: Fit, action: Action) -> bool:
-    senses, task = action.span.senses, found.task
-    direction = 1 if "up" in senses else -1 if "down" in senses else 0
-    if task.name in senses.get("task", ()) or (task.shifts and task.shifts[1] * direction > 0):
+    """The strongest way in which a word points to the task."""
+    span, task = action.span, found.task
+    direction = 1 if span.has("up") else -1 if span.has("down") else 0
+    goes_that_way = task.shifts is not None and task.shifts[1] * direction > 0
+    if task.name in span.owners("task") or goes_that_way:
         found.directed = True
         return found.add(NAMED)
-    sets_it = any(task.sets.get(state) == value for state, value in senses.get("value", {}).items())
+    sets_it = any(task.sets.get(state) == value for state, value in span.owners("value").items())
     if sets_it and not task.roles:
-        return found.add(NAMED - action.optional * IMPLIED)
-    if not task.roles.keys().isdisjoint(senses.get("state", ())):
+        return found.add(HINTED if action.optional else NAMED)
+    if not task.roles.keys().isdisjoint(span.owners("state")):
         return found.add(HINTED if action.optional else IMPLIED)
-    if (hinted := task.name in senses.get("hint", ())) or f"{found.kind.name}:{task.name}" in senses.get(
-        "also", ()
-    ):
+    hinted = task.name in span.owners("hint")
+    if hinted or _is_also(span, found.kind, task):
         found.directed = True
         return found.add(HINTED, firm=hinted)
-    return sets_it or (bool(direction) and found.absolute) or _includes_another(found, action)
+    if sets_it or (direction and found.absolute):
+        return True
+    return any(
+        _includes(found, other)
+        for other in found.kind.tasks.values()
+        if other.name in span.owners("task") or _is_also(span, found.kind, other)
+    )
 
 
-def _includes_another(found: Fit, action: Action) -> bool:
+def _includes(found: Fit, named: Task) -> bool:
     """In "open the blind halfway", the task named is taken in by a fuller one."""
-    task, senses = found.task, action.span.senses
-    for other in found.kind.tasks.values():
-        if other.name in senses.get("task", ()) or f"{found.kind.name}:{other.name}" in senses.get(
-            "also", ()
-        ):
-            overruled = not other.touches.isdisjoint(found.roles.keys() & set(task.takes))
-            if other.shifts:
-                if overruled and found.absolute:
-                    return True
-            elif overruled or (other.sets and not other.roles and other.sets.items() <= task.sets.items()):
-                return True
-    return False
+    task = found.task
+    overruled = any(state in found.roles and state in named.touches for state in task.takes)
+    if named.shifts:
+        return overruled and found.absolute
+    does_no_more = bool(named.sets) and not named.roles and named.sets.items() <= task.sets.items()
+    return overruled or does_no_more
 
 
-def _is_shifted(task: Task, role: Quantity) -> bool:
-    return task.shifts is not None and task.shifts[0] == role.name
+def _is_also(span: Span, kind: Kind, task: Task) -> bool:
+    return "also" in span.senses and f"{kind.name}:{task.name}" in span.senses["also"]
