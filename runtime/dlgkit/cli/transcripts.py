@@ -12,7 +12,6 @@ from dlgkit.engine import codes as c
 from dlgkit.hierarchy.assembly import CompiledTask
 from dlgkit.hierarchy.compiler import queries
 from dlgkit.hierarchy.moves import Move, MoveKind
-from dlgkit.learning.goals import SOME_DAY
 from dlgkit.learning.samples import Subject, values_of
 from dlgkit.nlg.prompts import Prompts
 from dlgkit.nlg.wording import Wording
@@ -22,7 +21,7 @@ from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.subtasks import Call, Confirm, Frame, Say
 from dlgkit_dsl.values import holds, rows_matching
 
-NOW = dt.datetime.combine(SOME_DAY, dt.time())
+NOW = dt.datetime.combine(t.SOME_DAY, dt.time())
 TRIES = 50
 CIRCUMSTANCES = {
     "fails": "{subject} fails",
@@ -59,11 +58,11 @@ class Narrator:
                 yield from filter(None, map(self._happening, run))
 
     def _likely_values(self, slot: Slot) -> list[Any]:
-        if isinstance(slot.type, t.TextType | t.PatternType):
-            return [f"<{slot.label}>", f"<another {slot.label}>"]
         values: list[Any] = values_of(self._spec, slot.name)
-        if isinstance(slot.type, t.DateType):
-            return [it for it in values if (it < SOME_DAY) == slot.type.past] or values
+        if values == [t.SOME_TEXT]:
+            return [f"<{slot.label}>", f"<another {slot.label}>"]
+        if slot.type.ordered:  # dates on the right side of today
+            return [it for it in values if slot.accepts(it, NOW.date())] or values
         return values
 
     def _goal(self) -> dict[str, Any]:
@@ -148,7 +147,7 @@ class Narrator:
         if self._found_nothing:
             self._wanted[slot.name], self._found_nothing = self._another(slot.name), False
         question = self._render(slot.asks[0]) if slot.asks else self._prompts.default_question(slot)
-        if isinstance(slot.type, t.RowType):
+        if slot.type.table:
             return self._offer(slot, slot.type.table, question)
         others = [self._spec.slots[it] for it in move.part.slots if it != slot.name and it not in self._held]
         return self._prompts.styled(question, move.style, slot, others, NOW)

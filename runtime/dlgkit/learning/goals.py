@@ -1,6 +1,5 @@
 """What simulated users want. Values are drawn from the types and tables, and the engine gets only bits."""
 
-import datetime as dt
 import random
 from collections.abc import Iterator, Mapping
 
@@ -18,8 +17,6 @@ ROWS_SCANNED = 100_000
 """Past this much work, fewer goals will do."""
 TRIES = 20
 INDIFFERENCE = 0.15
-SOME_DAY = dt.date(2030, 1, 1)
-MINUTES_A_DAY = 24 * 60
 
 
 def operands(fact: e.Expression) -> tuple[e.Expression, ...]:
@@ -97,18 +94,7 @@ class GoalSampler:
         if slot.allow_any and draw.random() < INDIFFERENCE:
             return t.ANY
         landmark = draw.choice(self._landmarks[slot.name] or [None])
-        match slot.type:
-            case t.ListType(choices=choices) if choices:
-                return draw.choice(choices).name
-            case t.ManyType(choices=choices) if choices:
-                return [choice.name for choice in draw.sample(choices, min(len(choices), draw.randint(1, 2)))]
-            case t.RowType(table=table):
-                return draw.choice(self._spec.tables[table].rows or [{}])
-            case t.YesNoType():
-                return draw.random() < 0.5
-            case t.NumberType() | t.DateType() | t.TimeType():
-                return on_a_scale(slot.type, landmark, draw.random())
-        return landmark if landmark is not None and draw.random() < 0.5 else ""
+        return slot.type.draw(draw, landmark, self._spec.tables)
 
     def _listed(self, query: Query) -> list[str]:
         return [it for it in query.by if it in self._slots and isinstance(self._slots[it].type, t.ListType)]
@@ -126,24 +112,3 @@ class GoalSampler:
         rows = self._indexes[query].get(first) or self._spec.tables[query.table].rows
         self._scanned += len(rows)
         return len(rows_matching(rows, {name: values[name] for name in query.by if name in values}))
-
-
-def on_a_scale(scale: t.NumberType | t.DateType | t.TimeType, landmark: object, fraction: float) -> t.Value:
-    """A value this far along a range. With no range, it is near a constant that a condition names."""
-    if isinstance(scale, t.DateType):
-        return (landmark if isinstance(landmark, dt.date) else SOME_DAY) + dt.timedelta(
-            int(fraction * 15) - 7
-        )
-    if isinstance(scale, t.TimeType):
-        start, end = (
-            it.hour * 60 + it.minute for it in (scale.earliest or dt.time.min, scale.latest or dt.time.max)
-        )
-        minute = start + int(fraction * ((end - start) % MINUTES_A_DAY // 30 + 1)) * 30
-        return dt.time(*divmod(minute % MINUTES_A_DAY, 60))
-    low = scale.low or 0
-    high = (
-        scale.high
-        if scale.high is not None
-        else low + 2 * (landmark if isinstance(landmark, int | float) else 5)
-    )
-    return int(low + fraction * (high - low + 1)) if scale.whole else low + fraction * (high - low)
