@@ -1,11 +1,16 @@
-"""Mistakes as data. Each check words its own, and `rendering` draws them all."""
+"""Mistakes as data, and how they are drawn.
+
+Each check words its own mistake and hands it to `Problems`, then goes on, so that one run shows them all.
+`render` draws each as its place, its cause, the source line with a mark under it, and the way out.
+Whatever it quotes from a file is made printable first.
+"""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from attrs import frozen
 
@@ -136,7 +141,15 @@ _COLOURS = {"error": "1;31", "warning": "1;33", "other": "36", "hint": "1"}
 def render(
     diagnostics: Iterable[Diagnostic], sources: Mapping[str, str] | None = None, *, colour: bool = False
 ) -> str:
-    return "\n\n".join("\n".join(lines) for lines in map(_Painter(sources or {}, colour).draw, diagnostics))
+    painter = _Painter(sources or {}, colour)
+    return "\n\n".join("\n".join(painter.draw(found)) for found in diagnostics)
+
+
+class _Mark(NamedTuple):
+    span: Span
+    sign: str
+    label: str
+    role: str
 
 
 class _Painter:
@@ -152,18 +165,26 @@ class _Painter:
             yield f"  {self._paint('Hint', 'hint')}: {_printable(found.hint)}"
 
     def _marked_source(self, found: Diagnostic) -> Iterator[str]:
-        span, other = found.span, found.other
-        marks = [(span, "^", "", found.level), *([(other.span, "-", other.text, "other")] if other else [])]
-        margin, above = " " * (2 + max(len(str(mark[0].line)) for mark in marks)), None
-        for at, sign, label, role in sorted(marks, key=lambda mark: (mark[0].path != span.path, mark[0])):
-            for source in self._lines(at.path)[at.line - 1 : at.line]:
-                shown, start, length = _excerpt(source, at)
-                if at.path != span.path:
-                    yield f"{margin} in {_printable(at.path)}"
-                if (at.path, at.line, shown) != above:
-                    yield f"{at.line:{len(margin)}} | {shown}".rstrip()
-                above = at.path, at.line, shown
-                yield f"{margin} | {' ' * start}{self._paint(f'{sign * length} {label}'.rstrip(), role)}"
+        own_file = found.span.path
+        marks = [_Mark(found.span, "^", "", found.level)]
+        if found.other:
+            marks.append(_Mark(found.other.span, "-", found.other.text, "other"))
+        marks.sort(key=lambda mark: (mark.span.path != own_file, mark))
+        margin = " " * (2 + max(len(str(mark.span.line)) for mark in marks))
+
+        last_shown = None
+        for at, sign, label, role in marks:
+            lines = self._lines(at.path)
+            if not 1 <= at.line <= len(lines):
+                continue
+            shown, start, length = _excerpt(lines[at.line - 1], at)
+            if at.path != own_file:
+                yield f"{margin} in {_printable(at.path)}"
+            if (at.path, at.line, shown) != last_shown:
+                yield f"{at.line:{len(margin)}} | {shown}".rstrip()
+            last_shown = at.path, at.line, shown
+            underline = f"{sign * length} {label}".rstrip()
+            yield f"{margin} | {' ' * start}{self._paint(underline, role)}"
 
     def _read(self, path: str) -> list[str]:
         try:

@@ -1,4 +1,13 @@
-"""From a path to a checked spec."""
+"""From a path to a checked spec.
+
+1. `Sources` parses the file, and those that it uses, into one list of declarations.
+2. `Names` indexes them, since any may refer to any other.
+3. Each declaration is read into its part of the model, and reports its own mistakes.
+4. If none was lost, `checking.flow` works out how the subtasks fit together.
+
+No step stops at a mistake, but a `Spec` is returned only if there was none. So in a `Spec` every name
+refers to something and every comparison is well typed, and nothing downstream checks again.
+"""
 
 import gc
 import os
@@ -95,8 +104,8 @@ def check_spec(path: Path, names: Names, sources: Sources) -> Spec | None:
     if problems.failed:
         return None
     parts = (part for subtask in names.all("subtask") for part in subtask.each("part"))
-    fixed = {part.children[0].span for part in parts if any(part.each("until"))}
-    subtasks = resolve_go_aheads(with_implied_queries(spec), roots, names.secrets, fixed)
+    goals_written = {part.children[0].span for part in parts if any(part.each("until"))}
+    subtasks = resolve_go_aheads(with_implied_queries(spec), roots, names.secrets, goals_written)
     spec = evolve(spec, roots=roots, main=main, subtasks=subtasks)
     check_needs(spec, problems)
     return None if problems.failed else _with_role_frames(spec, names)

@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, lru_cache
-from re import _parser  # type: ignore[attr-defined]
+from re import _parser
 from typing import TYPE_CHECKING, Any
 
 from dlgkit_dsl import limits

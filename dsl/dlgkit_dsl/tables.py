@@ -1,4 +1,10 @@
-"""Read a table from a CSV file as people and spreadsheets save them."""
+"""Read a table from a CSV file as people and spreadsheets save them.
+
+The delimiter and the header are found together, below any title. Every cell stays a string, but a column
+of numbers, dates or times is given one spelling. A column is judged as a whole: `25/12/2030` settles what
+`01/02/2030` means in the same column, and `4,5` settles `1,250`. Where nothing settles it, we refuse to
+guess, as we do for a row that looks like units or totals.
+"""
 
 import csv
 import datetime as dt
@@ -142,14 +148,22 @@ def _refuse_notes(rows: list[Cells], lines: list[int], path: Path) -> None:
     """A row of units under the header, or of totals at the foot, would be offered to users."""
     if len(rows) < 3:
         return
-    units = [(cell, *below) for cell, *below in zip(*rows[:3], strict=False) if cell]
-    if len(units) < len(rows[0]) and all(
-        list(map(_has_digit, each)) == [False, True, True] for each in units
-    ):
+    if _looks_like_units(rows[:3]):
         raise TableError(path, lines[0], "This row looks like units, not data.", "Move them into the header.")
-    first, *rest = filter(None, rows[-1])
-    if _TOTAL.fullmatch(first) and rest and "" in rows[-1] and all(map(_has_digit, rest)):
+    if _looks_like_totals(rows[-1]):
         raise TableError(path, lines[-1], "This row looks like totals, not data.", "Remove it.")
+
+
+def _looks_like_units(top: list[Cells]) -> bool:
+    """The first row has gaps, and its other cells are words that stand over figures."""
+    filled = [(cell, below) for cell, *below in zip(*top, strict=False) if cell]
+    has_gaps = len(filled) < len(top[0])
+    return has_gaps and all(not _has_digit(cell) and all(map(_has_digit, below)) for cell, below in filled)
+
+
+def _looks_like_totals(row: Cells) -> bool:
+    title, *figures = filter(None, row)
+    return bool(_TOTAL.fullmatch(title) and figures) and "" in row and all(map(_has_digit, figures))
 
 
 def _has_digit(cell: str) -> bool:
@@ -158,8 +172,8 @@ def _has_digit(cell: str) -> bool:
 
 def _column(name: str, cells: Cells, delimiter: str, path: Path, lines: list[int]) -> Cells:
     try:
-        spellings = respell(dict.fromkeys(cells), doubt_points=delimiter == ";")
-    except AmbiguousCell as error:
+        spellings = _respell(dict.fromkeys(cells), doubt_points=delimiter == ";")
+    except _AmbiguousCell as error:
         message = f"In column `{name}`, `{error.cell}` {error.doubt}."
         raise TableError(path, lines[cells.index(error.cell)], message, error.hint) from None
     return [spellings.get(cell, cell) for cell in cells] if spellings else cells
@@ -171,12 +185,12 @@ _DATE = r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?:[ T]0?0:00(?::00)?)?"
 _TIME = r"(?i)(\d{1,2}):([0-5]\d)(?::00)?(?:\s?([ap])\.?m\.?)?"
 
 
-class AmbiguousCell(ValueError):
+class _AmbiguousCell(ValueError):
     def __init__(self, cell: str, doubt: str, hint: str) -> None:
         self.cell, self.doubt, self.hint = cell, doubt, hint
 
 
-def respell(column: Iterable[str], *, doubt_points: bool) -> dict[str, str]:
+def _respell(column: Iterable[str], *, doubt_points: bool) -> dict[str, str]:
     """The plain spelling of each cell, if the column is all numbers, all dates or all times.
 
     `doubt_points` is for a file with semicolons, which comes from where `1.250` is a thousand and more.
@@ -193,11 +207,13 @@ def _all_match(regex: str, cells: list[str]) -> bool:
 
 def _numbers(cells: list[str], doubtful: str) -> dict[str, str]:
     pointed, commaed = _all_match(_POINTED, cells), _all_match(_COMMAED, cells)
-    for cell in cells if pointed and commaed else ():
-        if any(mark in cell for mark in doubtful):
-            hint = f"Write {re.sub('[,.]', '', cell)} for the one, or {cell}0 for the other."
-            raise AmbiguousCell(cell, "could be thousands or a decimal", hint)
-    if not (pointed or commaed) or not any("," in cell or "." in cell for cell in cells):
+    if pointed and commaed:
+        for cell in cells:
+            if any(mark in cell for mark in doubtful):
+                hint = f"Write {re.sub('[,.]', '', cell)} for the one, or {cell}0 for the other."
+                raise _AmbiguousCell(cell, "could be thousands or a decimal", hint)
+    has_marks = any("," in cell or "." in cell for cell in cells)
+    if not (has_marks and (pointed or commaed)):
         return {}  # Digits with only spaces between them may be a phone number.
     plain = str.maketrans("", "", ", ") if pointed else str.maketrans(",", ".", ". ")
     return {cell: cell.translate(plain) for cell in cells}
@@ -209,7 +225,7 @@ def _dates(cells: list[str]) -> dict[str, str]:
     readings = [reading for order in ("ymd", "dmy", "mdy") if (reading := _read_dates(cells, order))]
     for cell in cells:
         if len(dates := sorted({reading[cell] for reading in readings})) > 1:
-            raise AmbiguousCell(cell, f"could be {' or '.join(dates)}", "Write dates as year-month-day.")
+            raise _AmbiguousCell(cell, f"could be {' or '.join(dates)}", "Write dates as year-month-day.")
     return readings[0] if readings else {}
 
 
@@ -233,5 +249,8 @@ def _times(cells: list[str]) -> dict[str, str]:
     times = {}
     for cell in cells:
         hour, minute, half = re.findall(_TIME, cell)[0]
-        times[cell] = f"{int(hour) % 12 + 12 * (half in 'pP') if half else int(hour):02}:{minute}"
+        hour = int(hour)
+        if half:
+            hour = hour % 12 + (12 if half in "pP" else 0)
+        times[cell] = f"{hour:02}:{minute}"
     return times

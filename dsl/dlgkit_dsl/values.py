@@ -1,4 +1,10 @@
-"""Test conditions on slot values, and match them against a table's rows."""
+"""Test conditions on slot values, and match them against a table's rows.
+
+A cell or a hook's result has no declared type, so it is read by the type of what it is compared with.
+Text is compared as it is spoken, without case. Nothing here raises on a user's value: a comparison that
+makes no sense, or has an empty side, is false. `ANY` equals only itself in a condition, but matches
+every row.
+"""
 
 import datetime as dt
 import operator
@@ -58,7 +64,9 @@ def holds(
         case Comparison(sign, left, right):
             return _compare(sign, _value(left, values, results), _value(right, values, results))
     value = _value(expression, values, results)
-    return TRUTHS.get(spoken(value), True) if isinstance(value, str) else value is not ANY and bool(value)
+    if isinstance(value, str):
+        return TRUTHS.get(spoken(value), True)
+    return value is not ANY and bool(value)
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
@@ -151,7 +159,8 @@ def _value(expression: Expression, values: Mapping[str, Value], results: Results
             value = results.get(function, {}).get(key)
         case Arithmetic(sign, left, right):
             a, b = (_number(_value(side, values, results)) for side in (left, right))
-            return None if a is None or b is None or (sign, b) == ("/", 0) else OPERATORS[sign](a, b)
+            divides_by_zero = sign == "/" and b == 0
+            return None if a is None or b is None or divides_by_zero else OPERATORS[sign](a, b)
         case _:
             raise TypeError(f"{expression} is not about values")
     return None if value in ("", []) else value

@@ -1,4 +1,4 @@
-"""`table` declarations, and whether a column can be compared with the slot that queries it."""
+"""The declarations that stand by themselves: `table`, `slot`, `check`, `user` and `test`."""
 
 import re
 from collections import defaultdict
@@ -46,11 +46,14 @@ def _columns_named(names: Names) -> defaultdict[str, set[str]]:
         table, by = query.children
         named[table].update(by.children if by else ())
     for node in names.all("slot") + names.all("type"):
-        type = node.children[1]
-        for column in (type.children[0] if type.data == "many" else type).each("column"):
-            named[column.children[0]].add(column.children[1])
-        for label in node.each("label") if type.data == "row_type" else ():
-            named[type.children[0]].update(re.findall(r"\.(\w+)\}", label.children[0]))
+        written = node.children[1]
+        choices = written.children[0] if written.data == "many" else written
+        for item in choices.each("column"):
+            table, column = item.children
+            named[table].add(column)
+        if written.data == "row_type":
+            for label in node.each("label"):
+                named[written.children[0]].update(re.findall(r"\.(\w+)\}", label.children[0]))
     return named
 
 
@@ -67,8 +70,10 @@ def read_slots(names: Names, types: TypeReader) -> dict[str, Slot]:
             )
         if slot_type := types.read(node.children[1]):
             names.slot_types[name] = slot_type
-        names.secrets.update(name for _ in node.each("secret"))
-        names.allow_any.update(name for _ in node.each("allow_any"))
+        if any(node.each("secret")):
+            names.secrets.add(name)
+        if any(node.each("allow_any")):
+            names.allow_any.add(name)
     slots = (_slot(node, names) for node in names.all("slot") if node.children[0] in names.slot_types)
     return {slot.name: slot for slot in slots}
 
@@ -77,12 +82,11 @@ def _slot(node: Tree, names: Names) -> Slot:
     name, slot_type = node.children[0], names.slot_types[node.children[0]]
     given = {rule: found for rule in _ONCE if (found := names.only(node.each(rule)))}
     if "secret" in given and "keep" in given:
-        message, label = (
-            "A secret is never saved, so it cannot be kept.",
-            Label(given["secret"].span, "made secret here"),
-        )
+        message = "A secret is never saved, so it cannot be kept."
+        label = Label(given["secret"].span, "made secret here")
         names.problems.error(given["keep"].span, message, "Remove `keep`.", label)
     label_text, row_label = _label(name, given.get("label"), names)
+    default = _default(name, given["default"].children[0], slot_type, names) if "default" in given else None
     return Slot(
         str(name),
         slot_type,
@@ -91,9 +95,7 @@ def _slot(node: Tree, names: Names) -> Slot:
         asks=tuple(read_template(text, names) for text in _strings(node, "ask")),
         cues=tuple(_cue(text, names) for text in _strings(node, "cue")),
         example=text_of(given["example"].children[0]) if "example" in given else None,
-        default=_default(name, given["default"].children[0], slot_type, names)
-        if "default" in given
-        else None,
+        default=default,
         allow_any="allow_any" in given,
         when=_when(name, given["when"].children[0], names) if "when" in given else None,
         keep="keep" in given,
@@ -215,17 +217,17 @@ def read_scripts(names: Names) -> tuple[Script, ...]:
 
 def _script(node: Tree, names: Names) -> Script:
     title, *lines = node.children
-    return Script(text_of(title), tuple(_step(line, names) for line in lines), span=title.span)
+    return Script(text_of(title), tuple(_script_step(line, names) for line in lines), span=title.span)
 
 
-def _step(line: Tree, names: Names) -> UserLine | Expectation:
+def _script_step(line: Tree, names: Names) -> UserLine | Expectation:
     if line.data == "user_line":
         return UserLine(text_of(line.children[0]), span=line.span)
     if line.data == "expect":
         condition = ExpressionReader(names, Scope(Use.VALUES)).condition(line.children[0])
         return Expectation("holds", condition=condition, span=line.span)
     negated = line.children[0].type == "NOT"
-    event, *words = line.children[negated:]
+    event, *words = line.children[1:] if negated else line.children
     if event == "said":
         subjects = tuple(map(text_of, words))
     elif event == "called":

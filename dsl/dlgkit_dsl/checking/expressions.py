@@ -1,4 +1,9 @@
-"""Conditions and amounts: resolve their names, and check that what they compare can be compared."""
+"""Conditions and amounts: resolve their names, and check that what they compare can be compared.
+
+A comparison is first turned so that a written value stands on the right. The left side then gives a kind,
+by which the right is read: in `size is large`, `large` is a value of `size` even if a slot has that name.
+Depth is checked before anything recurses. After a mistake, a `Term` is None and an expression `_INVALID`.
+"""
 
 from typing import Any, cast
 
@@ -195,7 +200,8 @@ class ExpressionReader:
         term = self._term(node)
         if term is None or isinstance(term.kind, NumberType):
             return term
-        if isinstance(term.kind, YesNoType if isinstance(term.expression, Observable) else type(None)):
+        is_flag = isinstance(term.expression, Observable) and isinstance(term.kind, YesNoType)
+        if is_flag or term.kind is None:
             return term
         self.names.problems.error(node.span, f"`{term.text}` is {describe(term.kind)}, not a number.")
         return None

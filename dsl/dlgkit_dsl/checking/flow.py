@@ -1,4 +1,15 @@
-"""How subtasks fit together: which start a conversation, and whether each part gets what it needs."""
+"""How subtasks fit together: which start a conversation, what each part needs, and where consent is asked.
+
+`find_roots` comes first, and proves that `do` makes a tree of bounded size. The rest walks each task of
+that tree in the order written, as a list of `Visit`s.
+
+- A `call` asks for a go-ahead of its own, unless it is written `without asking`, or a `confirm` that is
+  sure to have run stands just before it. Only secrets may be collected between the two.
+- A frame may stop at `filled`, short of `confirmed`, only if a later go-ahead reads back its slots.
+- A subtask may be done from several places, so either saving holds only if it holds at all of them.
+
+Parts that say the same are equal, so they are told apart here by `id`.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
@@ -24,6 +35,11 @@ class Visit(NamedTuple):
     subtask: Subtask
     through: tuple[tuple[Subtask, Do], ...]
     """The `do` parts that lead to it, each with its subtask."""
+
+    @property
+    def way(self) -> list[tuple[Subtask, Part]]:
+        """From the task's root down to the part itself."""
+        return [*self.through, (self.subtask, self.part)]
 
 
 def visits(subtasks: Subtasks, name: str, through: tuple[tuple[Subtask, Do], ...] = ()) -> Iterator[Visit]:
@@ -148,20 +164,25 @@ def _gives(part: Part) -> list[Need]:
 def _needs(part: Part, spec: Spec) -> Iterator[tuple[Need, Part | SlotValue | HookResult]]:
     if table := spec.offered_table(part):
         yield ("query", table), part
-    used = [SlotValue(slot, span=part.span) for slot in part.by] if isinstance(part, Query) else []
-    for piece in part.text.pieces if isinstance(part, Say | Confirm) else used:
+    used: list[SlotValue | HookResult] = []
+    if isinstance(part, Query):
+        used += [SlotValue(slot, span=part.span) for slot in part.by]
+    if isinstance(part, Say | Confirm):
+        used += [piece for piece in part.text.pieces if not isinstance(piece, str)]
+    for piece in used:
         if isinstance(piece, HookResult):
             yield ("call", piece.function), piece
-        elif isinstance(piece, SlotValue) and not (
-            spec.slots[piece.slot].keep or spec.slots[piece.slot].default
-        ):
-            yield ("collect", piece.slot), piece
+            continue
+        slot = spec.slots[piece.slot]
+        if not (slot.keep or slot.default):
+            yield ("collect", slot.name), piece
 
 
 def _in_fixed_order(one: Visit, other: Visit) -> bool:
     """Whether the subtask where the ways to two parts fork does its parts as written."""
-    ways = ([*visit.through, (visit.subtask, visit.part)] for visit in (one, other))
-    return not next(subtask for (subtask, a), (_, b) in zip(*ways, strict=False) if a is not b).any_order
+    pairs = zip(one.way, other.way, strict=False)
+    fork = next(subtask for (subtask, part), (_, other_part) in pairs if part is not other_part)
+    return not fork.any_order
 
 
 def _report_missing(need: Need, user: Part | SlotValue | HookResult, root: str, problems: Problems) -> None:
@@ -174,9 +195,9 @@ def _report_missing(need: Need, user: Part | SlotValue | HookResult, root: str, 
 
 
 def resolve_go_aheads(
-    subtasks: Subtasks, roots: Collection[str], secrets: set[str], fixed: Collection[Span]
+    subtasks: Subtasks, roots: Collection[str], secrets: set[str], goals_written: Collection[Span]
 ) -> dict[str, Subtask]:
-    """`fixed` are the frames whose `until` the author wrote."""
+    """`goals_written` are the frames whose `until` the author wrote."""
     tasks = [list(visits(subtasks, root)) for root in roots]
     asking = {id(visit.part) for task in tasks for visit in _unconfirmed_calls(task, secrets)}
     bare = {frame for task in tasks for frame in _bare_frames(task, asking, secrets)}
@@ -184,7 +205,7 @@ def resolve_go_aheads(
     def resolved(part: Part) -> Part:
         if isinstance(part, Call):
             return evolve(part, asks=id(part) in asking)
-        if isinstance(part, Frame) and part.span not in fixed:
+        if isinstance(part, Frame) and part.span not in goals_written:
             return evolve(part, until_filled=id(part) not in bare)
         return part
 
@@ -195,24 +216,20 @@ def resolve_go_aheads(
     }
 
 
-def collects_only(part: Part, slots: set[str]) -> bool:
-    return isinstance(part, Frame) and slots.issuperset(part.slots)
-
-
 def _unconfirmed_calls(task: list[Visit], secrets: set[str]) -> Iterator[Visit]:
     before = None
     for visit in task:
-        if (
-            isinstance(visit.part, Call)
-            and visit.part.asks
-            and not (before and _vouches(before, visit, secrets))
-        ):
-            yield visit
-        if not collects_only(visit.part, secrets):
+        part = visit.part
+        if isinstance(part, Call) and part.asks:
+            confirmed = before is not None and _confirms(before, visit, secrets)
+            if not confirmed:
+                yield visit
+        collects_secrets = isinstance(part, Frame) and secrets.issuperset(part.slots)
+        if not collects_secrets:
             before = visit
 
 
-def _vouches(confirm: Visit, call: Visit, secrets: set[str]) -> bool:
+def _confirms(confirm: Visit, call: Visit, secrets: set[str]) -> bool:
     """Whether this is a `confirm` that is sure to have run whenever the call does."""
     if not isinstance(confirm.part, Confirm):
         return False
@@ -223,7 +240,7 @@ def _vouches(confirm: Visit, call: Visit, secrets: set[str]) -> bool:
 
 
 def _steps(visit: Visit) -> list[Part]:
-    return [*(do for _, do in visit.through), visit.part]
+    return [part for _, part in visit.way]
 
 
 def _terms(condition: Expression | None) -> list[Expression]:

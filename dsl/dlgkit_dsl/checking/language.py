@@ -66,7 +66,8 @@ def read_language_file(path: Path, sources: Sources, at: Span) -> LanguageDraft:
     declarations = [node for node in declarations if node.data in WORDING]
     wording.add(declarations)
     if path.parent != GRAMMARS and not problems.incomplete:
-        wording.words = dict.fromkeys(check_translation(declarations, sources, at).words, ()) | wording.words
+        english = check_translation(declarations, sources, at)
+        wording.words = dict.fromkeys(english.words, ()) | wording.words
     return wording
 
 

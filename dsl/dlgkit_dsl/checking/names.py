@@ -1,4 +1,9 @@
-"""What a spec declares, by kind and name, and which words refer to it."""
+"""What a spec declares: gathered from its files, then indexed by kind and name.
+
+`Names` is the symbol table that every reader shares. A name that is declared but had a mistake stays in
+`declared`, and is missing from `slot_types` or `sheets`. A reader that meets one gives up in silence, so
+that each mistake is reported once. `references` serves the editor and the warnings about unused names.
+"""
 
 import os
 from collections import defaultdict

@@ -1,4 +1,9 @@
-"""Resolve a name in a condition or a prompt: to a slot, a column, a hook's result or an observable."""
+"""What a name in a condition or a prompt refers to: a slot, a column, a hook's result or an observable.
+
+An observable is what the engine can tell without knowing any value, and `Scope` says which may be used
+where. A bare name that could be both a slot and an observable there is an error, never a guess.
+A prompt is split at its holes here, once, and can name no secret.
+"""
 
 import enum
 import math
@@ -103,12 +108,7 @@ def bare_name(name: Word, scope: Scope, names: Names) -> Term | None:
         if found:
             _note(name, found.signal, names)
             return _observed(found.signal, found.subject, name, name.span, scope, names)
-        if names.problems.full:
-            return None
-        visible = [word for word, signal in SIGNALS.items() if not scope.refusal(signal)]
-        visible += [word for kind in _DECLARED for word in names.declared[kind] if visible]
-        kind = "slot or observable" if visible else "slot"
-        names.problems.unknown(name, kind, [*names.declared["slot"], *visible])
+        _report_unknown(name, scope, names)
         return None
     if found and not scope.refusal(found.signal):
         message = f"`{name}` is both a slot and an observable, so it is unclear which is meant."
@@ -119,17 +119,27 @@ def bare_name(name: Word, scope: Scope, names: Names) -> Term | None:
     return Term(SlotValue(str(name), span=name.span), slot_type, name) if slot_type else None
 
 
+def _report_unknown(name: Word, scope: Scope, names: Names) -> None:
+    if names.problems.full:
+        return
+    observables = [word for word, signal in SIGNALS.items() if not scope.refusal(signal)]
+    if observables:
+        observables += [word for kind in _DECLARED for word in names.declared[kind]]
+    wanted = "slot or observable" if observables else "slot"
+    names.problems.unknown(name, wanted, [*names.declared["slot"], *observables])
+
+
 def member(owner: Word, key: Word, span: Span, scope: Scope, names: Names) -> Term | None:
     """`SLOT.status`, `focus.status`, `ROW.column` or `FUNCTION.key`."""
     text, slot_type = f"{owner}.{key}", names.slot_types.get(owner)
-    is_column = isinstance(slot_type, RowType) and (
-        key != "status" or "status" in getattr(names.sheets.get(slot_type.table), "columns", ())
-    )
     if text == "focus.status":
         return _observed(Signal.FOCUS_STATUS, "", text, span, scope, names)
-    if is_column and isinstance(slot_type, RowType) and names.find("slot", owner):
-        column = names.column(slot_type.table, key)
-        return Term(SlotValue(str(owner), column, span=span), None, text) if column else None
+    if isinstance(slot_type, RowType):
+        sheet = names.sheets.get(slot_type.table)
+        has_status_column = sheet is not None and "status" in sheet.columns
+        if (key != "status" or has_status_column) and names.find("slot", owner):
+            column = names.column(slot_type.table, key)
+            return Term(SlotValue(str(owner), column, span=span), None, text) if column else None
     if names.has("slot", owner) and key == "status" and names.find("slot", owner):
         return _observed(Signal.SLOT_STATUS, str(owner), text, span, scope, names)
     if names.has("function", owner) and names.find("function", owner):
@@ -159,8 +169,12 @@ def observable(name: Word, scope: Scope, names: Names) -> Observable | None:
 
 def _declared(name: Word, scope: Scope, names: Names) -> Observable | None:
     """This subtask's own parts come first, then subtasks and tables, then any other's parts."""
-    kinds = (kind for kind in ("subtask", "table", "part") if names.has(kind, name))
-    return scope.parts.get(name) or next((Observable(_DECLARED[kind], str(name)) for kind in kinds), None)
+    if name in scope.parts:
+        return scope.parts[name]
+    for kind in ("subtask", "table", "part"):
+        if names.has(kind, name):
+            return Observable(_DECLARED[kind], str(name))
+    return None
 
 
 def _note(name: Word, meant: Signal, names: Names) -> None:
@@ -218,9 +232,8 @@ def _hole(text: Word, start: int, end: int, names: Names) -> SlotValue | HookRes
         names.problems.error(whole.span, f"`{owner}` is secret, so it cannot be in a prompt.", hint)
         return None
     if not dot:
-        hint = f"To show what `{owner}` returns, name a key: `{{{owner}.key}}`." * names.has(
-            "function", owner
-        )
+        is_function = names.has("function", owner)
+        hint = f"To show what `{owner}` returns, name a key: `{{{owner}.key}}`." if is_function else ""
         return SlotValue(str(whole), span=whole.span) if names.find("slot", whole, hint) else None
     middle = text.index(".", start)
     words = text.part(start, middle), text.part(middle + 1, end)

@@ -40,15 +40,14 @@ def can_hold(conditions: Sequence[Expression], spec: Spec) -> bool:
     if len(atoms := list(_atoms(whole))) > _COMPARISONS:
         return True
     for atom in atoms:
-        if (
-            isinstance(atom, Comparison)
-            and isinstance(atom.right, Constant)
-            and _is_variable(atom.left, spec)
-        ):
-            constants[atom.left].append(atom.right.value)
-        else:
-            constants.setdefault(atom, [])
+        match atom:
+            case Comparison(_, left, Constant(value)) if _is_variable(left, spec):
+                constants[left].append(value)
+            case _:
+                constants.setdefault(atom, [])
     domains = [(variable, _domain(variable, values, spec)) for variable, values in constants.items()]
+
+    # Depth first, giving one more variable a value only while the answer is open.
     pending: list[Assignment] = [{}]
     for _ in range(_STEPS):
         if not pending:
@@ -83,10 +82,8 @@ def _is_variable(expression: Expression, spec: Spec) -> bool:
 
 
 def _domain(variable: Expression, constants: list[Any], spec: Spec) -> list[Any]:
-    kind, given = (
-        _kind(variable, spec),
-        [value for value in constants if value is not None and value is not ANY],
-    )
+    kind = _kind(variable, spec)
+    given = [value for value in constants if value is not None and value is not ANY]
     empty = [None, ANY] if isinstance(variable, SlotValue) else []
     match kind:
         case Levels(names):
@@ -129,8 +126,11 @@ def _truth(condition: Expression, assignment: Assignment) -> bool | None:
             truth = _truth(operand, assignment)
             return None if truth is None else not truth
         case Logic(word, operands):
-            truths, decisive = {_truth(operand, assignment) for operand in operands}, word == "or"
-            return decisive if decisive in truths else None if None in truths else not decisive
+            truths = {_truth(operand, assignment) for operand in operands}
+            decisive = word == "or"  # One true operand settles an `or`, and one false an `and`.
+            if decisive in truths:
+                return decisive
+            return None if None in truths else not decisive
         case Comparison(sign, left, Constant(value)) if condition not in assignment and left in assignment:
             return _compare(sign, left, assignment[left], value)
     return assignment[condition] is True if condition in assignment else None

@@ -1,4 +1,8 @@
-"""Each subtask by itself: its parts, their names, and its frames."""
+"""Each subtask by itself: its parts, their names, its frames, and the tuning of their policies.
+
+Every part gets a name that is unique in its subtask, since rules, rewards and stored policies refer to it.
+All parts are named before any is read, because a reward may name a part of another subtask.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -48,9 +52,8 @@ def read_subtasks(names: Names) -> tuple[dict[str, Subtask], Collection[str]]:
     """The subtasks, and every action that a reward may name."""
     nodes = names.all("subtask")
     part_names = [_part_names(list(node.each("part")), names) for node in nodes]
-    actions = dict.fromkeys(
-        [*ACTS, *names.declared["style"], *(name for each in part_names for name in each)]
-    )
+    every_part = (name for own in part_names for name in own)
+    actions = dict.fromkeys([*ACTS, *names.declared["style"], *every_part])
     subtasks = (_subtask(node, own, actions, names) for node, own in zip(nodes, part_names, strict=True))
     return {subtask.name: subtask for subtask in subtasks}, actions
 
@@ -214,9 +217,9 @@ def _actions(listed: Tree | None, actions: Collection[str], names: Names) -> tup
     words = listed.children if listed else []
     for word in words:
         if word in actions:
-            names.references += [
-                (word, kind) for kind in ("style", "subtask", "table", "part") if names.has(kind, word)
-            ][:1]
+            kinds = [kind for kind in ("style", "subtask", "table", "part") if names.has(kind, word)]
+            if kinds:
+                names.references.append((word, kinds[0]))
         elif word in ACTS or names.has("style", word):
             hint = "Put the rule under a `collect` or an `offer`."
             if "ask" in actions:

@@ -1,4 +1,8 @@
-"""Slot types: lists, ranges, patterns and rows."""
+"""Slot types as they are written, and the values and table cells that must fit them.
+
+A written value has no type of its own: `large`, `"large"` and `12` are read by the kind of whatever they
+are given to or compared with. Each reader returns None after it has reported a mistake.
+"""
 
 import datetime as dt
 from collections.abc import Mapping
@@ -148,12 +152,11 @@ def _not_listed(word: Word, kind: Kind, owner: str, problems: Problems) -> None:
         return
     text = text_of(word)
     choices = kind.choices if isinstance(kind, ListType | ManyType) else ()
-    meant = next(
-        (each.name for each in choices for synonym in each.synonyms if spoken(synonym) == spoken(text)), None
-    )
-    hint = (
-        f"It is a synonym. Write the value, `{meant}`." if meant else suggest(text, values_of(kind).values())
-    )
+    meant = [each.name for each in choices if spoken(text) in map(spoken, each.synonyms)]
+    if meant:
+        hint = f"It is a synonym. Write the value, `{meant[0]}`."
+    else:
+        hint = suggest(text, values_of(kind).values())
     problems.error(word.span, f"`{text}` is not a value of `{owner}`.", hint)
 
 
@@ -273,10 +276,12 @@ class TypeReader:
 
     def _add_column(self, item: Tree, choices: dict[str, EnumValue]) -> bool:
         table, name = item.children
-        if not (column := self._names.find("table", table) and self._names.column(table, name)):
+        column = self._names.column(table, name) if self._names.find("table", table) else None
+        if not column:
             return False
         rows, span = self._names.sheets[table].rows, item.span
-        cells = {spoken(cell): cell for cell in reversed(dict.fromkeys(row[column] for row in rows))}
+        distinct = dict.fromkeys(row[column] for row in rows)
+        cells = {spoken(cell): cell for cell in reversed(distinct)}  # So that the first spelling wins.
         cells.pop("", None)
         if rows and not cells:
             self._problems.error(

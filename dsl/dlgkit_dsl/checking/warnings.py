@@ -1,4 +1,9 @@
-"""What is legal but surely unmeant. Only `dlg check` and the editor look for these."""
+"""What is legal but surely unmeant. Only `dlg check` and the editor look for these.
+
+There are four kinds: what no conversation reaches, words that could mean two things, tuning that can never
+apply, and hooks that would not be found or would miss a secret. The last are not errors, since a program
+may hand `dlgkit.load` the hooks itself. None of the author's code is run.
+"""
 
 import symtable
 import warnings
@@ -173,8 +178,9 @@ def _overlap(one: Slot, other: Slot) -> bool:
     return True
 
 
-Item = Rule | RewardClause
+Clause = Rule | RewardClause
 
+_FEWEST_SLOTS = {"echo": 2, "confirm_all": 2, "advance": 2, "echo_all": 3}
 _LOOK_BACK = 20
 """Earlier clauses held against each one, so that a long list stays linear."""
 
@@ -191,7 +197,7 @@ def _warn_of_dead_tuning(spec: Spec, problems: Problems) -> None:
             _illegal_acts([*tuning.rules, *tuning.rewards], frame, spec, problems)
 
 
-def _illegal_acts(items: Sequence[Item], frame: Frame, spec: Spec, problems: Problems) -> None:
+def _illegal_acts(items: Sequence[Clause], frame: Frame, spec: Spec, problems: Problems) -> None:
     for item in items:
         for act in item.actions:
             if reason := _never_legal(act, frame, spec):
@@ -206,7 +212,7 @@ def _never_legal(act: str, frame: Frame, spec: Spec) -> str | None:
         return "which goes on until its slots are confirmed"
     if act == "advance" and Observable(Signal.FOCUS) not in frame.tuning.observe:
         return "which does not observe `focus`"
-    if len(frame.slots) < {"echo": 2, "confirm_all": 2, "advance": 2, "echo_all": 3}.get(act, 0):
+    if len(frame.slots) < _FEWEST_SLOTS.get(act, 0):
         return "which has too few slots"
     if act in ("echo", "echo_all") and not askable:
         return "whose questions are all yes or no"
@@ -250,18 +256,21 @@ def _dead_rules(rules: Sequence[Rule], spec: Spec, problems: Problems) -> None:
         stronger[rule.always].append(rule)
 
 
-def _shadow(item: Item, others: Sequence[Item], spec: Spec) -> Item | None:
+def _shadow(item: Clause, others: Sequence[Clause], spec: Spec) -> Clause | None:
     """If `others` between them match wherever `item` does, the one that completes the cover."""
     if not others or _can_apply(item, others, spec):
         return None
     return next(other for count, other in enumerate(others, 1) if not _can_apply(item, others[:count], spec))
 
 
-def _can_apply(item: Item, others: Sequence[Item], spec: Spec) -> bool:
+def _can_apply(item: Clause, others: Sequence[Clause], spec: Spec) -> bool:
     own = [item.condition] if item.condition else []
     for action in item.actions or [""]:
         rivals = [other.condition for other in others if not other.actions or action in other.actions]
-        if all(rivals) and can_hold([*own, *(Not(rival) for rival in rivals if rival)], spec):
+        if None in rivals:
+            continue  # One with no condition always matches first.
+        no_rival_matches = [Not(rival) for rival in rivals if rival]
+        if can_hold([*own, *no_rival_matches], spec):
             return True
     return False
 
@@ -269,8 +278,9 @@ def _can_apply(item: Item, others: Sequence[Item], spec: Spec) -> bool:
 def _warn_of_hooks(spec: Spec, names: Names) -> None:
     if spec.hooks:
         _missing_functions(spec.hooks, names)
-    for root in spec.roots if names.secrets else ():
-        _early_secrets(list(spec.parts_under(root)), names)
+    if names.secrets:
+        for root in spec.roots:
+            _early_secrets(list(spec.parts_under(root)), names)
 
 
 def _missing_functions(path: Path, names: Names) -> None:
@@ -302,7 +312,8 @@ def _early_secrets(parts: list[Part], names: Names) -> None:
             asks = not names.secrets.issuperset(part.slots)
         else:
             asks = isinstance(part, Confirm) or (isinstance(part, Call) and part.asks)
-        question = question or (part if secret and asks else None)
+        if secret and asks and not question:
+            question = part
         if isinstance(part, Call):
             if secret and question:
                 message = "A secret is never saved, so a conversation resumed before the call must ask again."

@@ -22,8 +22,9 @@ def format_text(text: str, path: str) -> str:
     rows = text.split("\n")
     code = _code(declarations, signs)
     lines = _with_comments(rows, code)
-    kept = (line for before, line in pairwise(["", *lines]) if line or before)
-    return "".join(f"{line}\n" for line in "\n".join(kept).rstrip("\n").split("\n") if code or line)
+    kept = [line for before, line in pairwise(["", *lines]) if line or (before and code)]
+    laid_out = "\n".join(kept).rstrip("\n")
+    return f"{laid_out}\n" if laid_out else ""
 
 
 def _signs(tree: Tree) -> Iterator[Word]:
@@ -71,8 +72,10 @@ def _with_comments(rows: list[str], code: dict[int, str]) -> list[str]:
         else:
             below = following[number]
             depth_below = _width(rows[below - 1]) if below else 0
-            deeper = _width(row) > depth_below and _width(code.get(above, "")) > _width(code.get(below, ""))
-            lines.append(comment and " " * _width(code.get(above if deeper else below, "")) + comment)
+            indent_above, indent_below = _width(code.get(above, "")), _width(code.get(below, ""))
+            ends_block_above = _width(row) > depth_below and indent_above > indent_below
+            indent = indent_above if ends_block_above else indent_below
+            lines.append(" " * indent + comment if comment else "")
     return lines
 
 

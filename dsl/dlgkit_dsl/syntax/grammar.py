@@ -1,7 +1,13 @@
-"""The grammar as LALR tables.
+"""The grammar as LALR tables, and the automaton that runs them.
 
-Lark builds them from `grammars/*.lark`, and they are then kept as JSON in the user's cache folder.
+Lark builds the tables from `grammars/*.lark`, and they are then kept as JSON in the user's cache folder.
 So a usual start pays for neither the building nor the import of Lark, and unpickles nothing.
+
+`Automaton` is a plain shift-reduce parser that builds the trees that Lark would. Its stacks move together:
+`_values` and `_firsts` hold one entry for each symbol, and `_states` one more, for the start.
+
+No word is reserved. A name that spells a keyword is taken as that keyword only where the grammar has a
+place for it. Where it has a place for both, the two words that follow decide.
 """
 
 import contextlib
@@ -87,8 +93,10 @@ def _shape(rule: Any) -> tuple[str, int, str, bool, list[int | None]]:
         if rule.options.keep_all_tokens or not (symbol.is_term and symbol.filter_out):
             children.append(position)
     origin = str(rule.origin.name)
-    name = "" if origin.startswith("_") else str(rule.alias or rule.options.template_source or origin)
-    return origin, len(rule.expansion), name, rule.options.expand1 and not rule.alias, children
+    spliced = origin.startswith("_")
+    name = "" if spliced else str(rule.alias or rule.options.template_source or origin)
+    collapses = rule.options.expand1 and not rule.alias
+    return origin, len(rule.expansion), name, collapses, children
 
 
 _DEEPEST = 4 * limits.NESTING
@@ -139,14 +147,17 @@ class Automaton:
         """The keyword's terminal, unless a name goes further with the words that follow."""
         literals = self._grammar.literals
         keyword, row = literals[word], self._grammar.states[self._states[-1]]
-        if keyword not in row or "NAME" not in row:
-            return keyword if keyword in row else "NAME"
-        readings = [
-            (keyword, "NAME"),
-            *((literals.get(after, after.type), after.type) for after in following),
-        ]
-        ways = (way for reach in range(len(readings), 0, -1) for way in product(*readings[:reach]))
-        return next((way[0] for way in ways if self._would_take(*way)), "NAME")
+        if keyword not in row:
+            return "NAME"
+        if "NAME" not in row:
+            return keyword
+        readings = [(keyword, "NAME")]
+        readings += [(literals.get(after, after.type), after.type) for after in following]
+        for reach in range(len(readings), 0, -1):
+            for terminals in product(*readings[:reach]):
+                if self._would_take(*terminals):
+                    return terminals[0]
+        return "NAME"
 
     def _would_take(self, *kinds: str) -> bool:
         table, states = self._grammar.states, self._states.copy()

@@ -1,4 +1,13 @@
-"""Lines to trees. A line that does not fit the grammar is reported and left out, and the rest is kept."""
+"""Text to trees, in three steps.
+
+1. Scan: text to words, words to statements, and statements to blocks by their indentation.
+2. Parse: each declaration by itself goes through the automaton, with markers for its line ends and blocks.
+3. Recover: a statement that does not fit is reported and dropped, and its declaration is parsed again.
+
+So one mistake costs one statement, and the rest is still checked. The words of a dropped statement are
+`excused`, so that what it would have declared is not also reported missing. A syntax error is worded in
+the author's terms, never the parser's.
+"""
 
 import re
 import unicodedata
@@ -99,7 +108,9 @@ def _attach(line: Statement, parents: list[Statement], problems: Problems) -> No
     if len(parents) > limits.NESTING:
         problems.error(line.words[0].span, f"Blocks nest deeper than the limit of {limits.NESTING}.")
         return
-    if line.indent != (siblings[0].indent if siblings else line.indent if parents[1:] else ""):
+    opens_block = not siblings and len(parents) > 1
+    expected_indent = siblings[0].indent if siblings else ""
+    if not opens_block and line.indent != expected_indent:
         message = "This line's indentation matches no block above it."
         problems.error(line.words[0].span, message, "Line it up with the other lines of its block.")
     siblings.append(line)
@@ -160,15 +171,17 @@ def _recover(declaration: Statement, words: list[Word], too_deep: bool, problems
     before.run(words[:-1])
     expected = before.expected()
     culprit = words[-2] if expected == ["_INDENT"] else words[-1]
-    parent, line = [pair for pair in descend(declaration) if pair[1].words[0].line <= culprit.line][-1]
-    problems.add(complain(words[-1], expected, line, parent, too_deep))
-    if words[-1].type == "_INDENT":
+    begun = [(parent, line) for parent, line in descend(declaration) if line.words[0].line <= culprit.line]
+    parent, line = begun[-1]
+    problems.add(_syntax_error(words[-1], expected, line, parent, too_deep))
+    stray_block = words[-1].type == "_INDENT"
+    if stray_block:
         _excuse(line, problems)
         line.block.clear()
     elif parent:
         _excuse(line, problems)
         parent.block.remove(line)
-    return parent is not None or words[-1].type == "_INDENT"
+    return stray_block or parent is not None
 
 
 def descend(line: Statement, parent: Statement | None = None) -> Iterator[tuple[Statement | None, Statement]]:
@@ -181,6 +194,8 @@ def descend(line: Statement, parent: Statement | None = None) -> Iterator[tuple[
 def _excuse(line: Statement, problems: Problems) -> None:
     problems.excused.update(word for _, dropped in descend(line) for word in dropped.words)
 
+
+# Why a word does not fit.
 
 _IN_WORDS = {
     "NAME": "a name",
@@ -223,7 +238,7 @@ _HABITS = (
 """What people bring from other notations, matched at the word that does not fit."""
 
 
-def complain(
+def _syntax_error(
     word: Word, expected: list[str], line: Statement, parent: Statement | None, too_deep: bool
 ) -> Diagnostic:
     head = line.words[0]
@@ -286,6 +301,7 @@ def _way_out(word: Word, expected: list[str], line: Statement) -> str:
 
 
 def _habit(word: Word, line: Statement) -> str:
+    """The hint for a habit of another notation, found in the text around a word."""
     row = ""
     for other in line.words:
         if other.line == word.line and abs(other.column - word.column) < 100:
