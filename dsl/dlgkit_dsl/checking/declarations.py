@@ -5,16 +5,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from dlgkit_dsl import patterns
 from dlgkit_dsl.checking.expressions import ExpressionReader
 from dlgkit_dsl.checking.names import Names, path_of
 from dlgkit_dsl.checking.references import RESERVED, Scope, Use, read_template
-from dlgkit_dsl.checking.types import TypeReader, constant, out_of_range
+from dlgkit_dsl.checking.types import TypeReader, constant
 from dlgkit_dsl.diagnostics import Label, Problems
 from dlgkit_dsl.files import FileError
 from dlgkit_dsl.model.expressions import Constant, Expression, SlotValue, Template
 from dlgkit_dsl.model.spec import RATES, Check, Expectation, Script, Slot, Table, User, UserLine
-from dlgkit_dsl.model.types import PatternType, RowType, SlotType
+from dlgkit_dsl.model.types import SlotType
 from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of
 from dlgkit_dsl.tables import TableError, read_table
 from dlgkit_dsl.values import slots_in
@@ -117,7 +116,7 @@ def _label(name: Word, node: Tree | None, names: Names) -> tuple[str, Template |
     holes = [piece for piece in template.pieces if not isinstance(piece, str)]
     if not holes:
         return "".join(map(str, template.pieces)), None
-    is_row = isinstance(names.slot_types[name], RowType)
+    is_row = names.slot_types[name].table is not None
     for hole in holes:
         if not (is_row and isinstance(hole, SlotValue) and hole.slot == name and hole.column):
             hint = f"Name a column, as in `{{{name}.column}}`." if is_row else "Use plain words."
@@ -137,12 +136,8 @@ def _cue(word: Word, names: Names) -> str:
 def _default(name: Word, word: Word | Tree, slot_type: SlotType, names: Names) -> Constant | None:
     default = constant(word, slot_type, name, names.problems, name in names.allow_any)
     value = default and default.value
-    mismatched = (
-        isinstance(slot_type, PatternType)
-        and isinstance(value, str)
-        and not patterns.matches(slot_type.regex, value)
-    )
-    if mismatched or out_of_range(value, slot_type):
+    mismatched = isinstance(value, str) and not slot_type.choices and not slot_type.accepts(value)
+    if mismatched or slot_type.out_of_range(value):
         names.problems.error(
             word.span, f"`{name}` cannot have this value.", "Give a default that fits its type."
         )

@@ -22,7 +22,6 @@ from dlgkit_dsl.checking.types import (
     kind_of_value,
     literal,
     named_value,
-    out_of_range,
 )
 from dlgkit_dsl.model.expressions import (
     Arithmetic,
@@ -36,13 +35,9 @@ from dlgkit_dsl.model.expressions import (
     SlotValue,
 )
 from dlgkit_dsl.model.types import (
-    DateType,
-    ListType,
-    ManyType,
     NumberType,
-    RowType,
+    Scale,
     TextType,
-    TimeType,
     YesNoType,
 )
 from dlgkit_dsl.syntax.trees import Tree, Word
@@ -124,8 +119,8 @@ class ExpressionReader:
 
     def _check_column(self, term: Term, other: Term) -> None:
         match term.expression:
-            case SlotValue(slot, str() as column) if isinstance(row := self.names.slot_types[slot], RowType):
-                check_cells(row.table, column, other.kind, term.expression.span, self.names)
+            case SlotValue(slot, str() as column) if table := self.names.slot_types[slot].table:
+                check_cells(table, column, other.kind, term.expression.span, self.names)
 
     def _refers(self, word: Word, left: Kind) -> bool:
         """Whether a word on the right of a comparison names something, rather than being a value."""
@@ -133,7 +128,7 @@ class ExpressionReader:
             return False
         if isinstance(left, Levels | YesNoType) and references.observable(word, self.scope, self.names):
             return True
-        return self.names.has("slot", word) or isinstance(left, NumberType | DateType | TimeType)
+        return self.names.has("slot", word) or isinstance(left, Scale)
 
     def _right(self, node: Syntax, left: Term) -> Term | None:
         """The right of a comparison is read by the type on its left."""
@@ -151,11 +146,11 @@ class ExpressionReader:
         elif not _compatible(left.kind, right.kind):
             kinds = f"`{left.text}` is {describe(left.kind)}, but `{right.text}` is {describe(right.kind)}"
             problems.error(node.span, f"{kinds}, so they cannot be compared.")
-        elif sign != "is" and not isinstance(left.kind, NumberType | DateType | TimeType | Levels | None):
+        elif sign != "is" and left.kind and not left.kind.ordered:
             message = f"`{left.text}` is {describe(left.kind)}, which has no order."
             problems.error(node.span, message, "Use `is`.")
         else:
-            if sign == "is" and out_of_range(value, left.kind):
+            if sign == "is" and left.kind and left.kind.out_of_range(value):
                 message = f"`{left.text}` is never {right.text}."
                 problems.warn(right.expression.span, message, "That is outside its range.")
             return True
@@ -210,5 +205,7 @@ class ExpressionReader:
 def _compatible(left: Kind, right: Kind) -> bool:
     if isinstance(left, Levels) or isinstance(right, Levels):
         return left == right
-    families = [TextType() if isinstance(kind, ListType | ManyType) else kind for kind in (left, right)]
-    return left is None or right is None or describe(families[0]) == describe(families[1])
+    if left is None or right is None:
+        return True
+    left_noun, right_noun = (TextType.noun if kind.choices else kind.noun for kind in (left, right))
+    return left_noun == right_noun

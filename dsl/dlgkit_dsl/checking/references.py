@@ -27,7 +27,7 @@ from dlgkit_dsl.model.expressions import (
     Template,
 )
 from dlgkit_dsl.model.source import Span
-from dlgkit_dsl.model.types import NumberType, RowType, YesNoType
+from dlgkit_dsl.model.types import NumberType, YesNoType
 from dlgkit_dsl.syntax.trees import Word, unescape
 
 OF_ANY_STATE = {"retries": Signal.RETRIES, "trouble": Signal.TROUBLE, "volunteered": Signal.VOLUNTEERED}
@@ -134,7 +134,7 @@ def member(owner: Word, key: Word, span: Span, scope: Scope, names: Names) -> Te
     text, slot_type = f"{owner}.{key}", names.slot_types.get(owner)
     if text == "focus.status":
         return _observed(Signal.FOCUS_STATUS, "", text, span, scope, names)
-    if isinstance(slot_type, RowType):
+    if slot_type and slot_type.table:
         sheet = names.sheets.get(slot_type.table)
         has_status_column = sheet is not None and "status" in sheet.columns
         if (key != "status" or has_status_column) and names.find("slot", owner):

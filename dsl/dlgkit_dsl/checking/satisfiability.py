@@ -4,13 +4,12 @@ Comparisons of one variable with constants are decided exactly, by trying a valu
 between the constants. Any other comparison may go either way. When in doubt, the answer is yes.
 """
 
-import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dlgkit_dsl.checking.references import kind_of
-from dlgkit_dsl.checking.types import Kind, Levels, out_of_range
+from dlgkit_dsl.checking.types import Kind, Levels
 from dlgkit_dsl.model.expressions import (
     Comparison,
     Constant,
@@ -22,7 +21,7 @@ from dlgkit_dsl.model.expressions import (
     SlotValue,
 )
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.types import ANY, DateType, ListType, NumberType, TimeType, YesNoType
+from dlgkit_dsl.model.types import ANY, Scale
 from dlgkit_dsl.values import OPERATORS
 
 NEVER_TRUE = "It contradicts itself, or asks for a value outside a range."
@@ -76,47 +75,25 @@ def _kind(expression: Expression, spec: Spec) -> Kind:
 
 
 def _is_variable(expression: Expression, spec: Spec) -> bool:
-    return isinstance(
-        _kind(expression, spec), Levels | ListType | NumberType | DateType | TimeType | YesNoType
-    )
+    """Whether it holds one value at a time, out of values that we can try."""
+    kind = _kind(expression, spec)
+    return kind is not None and not kind.many and (kind.ordered or kind.yes_no or bool(kind.choices))
 
 
 def _domain(variable: Expression, constants: list[Any], spec: Spec) -> list[Any]:
+    """One value for each way in which its comparisons can come out."""
     kind = _kind(variable, spec)
     given = [value for value in constants if value is not None and value is not ANY]
     empty = [None, ANY] if isinstance(variable, SlotValue) else []
-    match kind:
-        case Levels(names):
-            return list(names)
-        case ListType():
-            return [*empty, *dict.fromkeys(given), _OTHER]
-        case NumberType() | DateType() | TimeType():
-            near = dict.fromkeys(other for value in given for other in _around(value, kind))
-            inside = (value for value in near if not out_of_range(value, kind))
-            return [*inside, *empty, *_ends(kind)]
+    if isinstance(kind, Levels):
+        return list(kind.names)
+    if isinstance(kind, Scale):
+        near = dict.fromkeys(other for value in given for other in kind.closest_to(value))
+        inside = (value for value in near if not kind.out_of_range(value))
+        return [*inside, *empty, *kind.ends]
+    if kind and kind.choices and not kind.many:
+        return [*empty, *dict.fromkeys(given), _OTHER]
     return [*empty, False, True]
-
-
-def _around(value: Any, kind: Kind) -> list[Any]:
-    if isinstance(value, dt.time):
-        moment = dt.datetime.combine(dt.date(2000, 1, 1), value)
-        return [(moment + dt.timedelta(minutes=step)).time() for step in (-1, 0, 1)]
-    if isinstance(value, dt.date):
-        days = range(max(1, value.toordinal() - 1), min(value.toordinal() + 1, dt.date.max.toordinal()) + 1)
-        return list(map(dt.date.fromordinal, days))
-    if isinstance(kind, NumberType) and kind.whole:
-        return [int(value) + step for step in (-1, 0, 1)]
-    return [value - 1e-6, value, value + 1e-6]
-
-
-def _ends(kind: NumberType | DateType | TimeType) -> list[Any]:
-    if isinstance(kind, NumberType):
-        return [kind.low or 0, kind.high or 0]
-    return (
-        [kind.earliest or dt.time(), kind.latest or dt.time()]
-        if isinstance(kind, TimeType)
-        else [dt.date.max]
-    )
 
 
 def _truth(condition: Expression, assignment: Assignment) -> bool | None:

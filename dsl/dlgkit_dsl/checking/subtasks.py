@@ -30,7 +30,6 @@ from dlgkit_dsl.model.subtasks import (
     Suggest,
     Tuning,
 )
-from dlgkit_dsl.model.types import RowType
 from dlgkit_dsl.syntax.trees import Tree, Word, text_of
 
 _NAMED_AFTER = {"do": Signal.SUBTASK, "query": Signal.TABLE, "call": Signal.PART}
@@ -158,7 +157,7 @@ def _frame(node: Tree, step: dict[str, Any], scope: Scope, names: Names) -> Fram
 
 
 def _check_framed(slot: Word, offer: bool, names: Names) -> None:
-    if slot not in names.slot_types or isinstance(names.slot_types[slot], RowType) == offer:
+    if slot not in names.slot_types or bool(names.slot_types[slot].table) == offer:
         return
     if offer:
         names.problems.error(slot.span, f"`{slot}` is not a `row of` slot.", f"Use `collect {slot}`.")

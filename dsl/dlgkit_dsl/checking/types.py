@@ -37,13 +37,23 @@ _YES_NO = {"yes": True, "no": False, "true": True, "false": False}
 
 
 @frozen
-class Levels:
+class Levels(SlotType):
     """The type of an observable with named values, from the least to the most."""
 
     names: tuple[str, ...]
 
+    noun = ListType.noun
+    ordered = True
 
-Kind = SlotType | Levels | None
+    @property
+    def choices(self) -> tuple[EnumValue, ...]:
+        return tuple(map(EnumValue, self.names))
+
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        return value in self.names
+
+
+Kind = SlotType | None
 """None is for a cell or a hook's result, which is read by the type of whatever it is compared with."""
 
 _KINDS: dict[type, Kind] = {
@@ -54,29 +64,10 @@ _KINDS: dict[type, Kind] = {
     dt.date: DateType(),
     dt.time: TimeType(),
 }
-_DESCRIPTIONS: dict[type, str] = {
-    ListType: "one of a list",
-    ManyType: "several of a list",
-    Levels: "one of a list",
-    NumberType: "a number",
-    DateType: "a date",
-    TimeType: "a time",
-    YesNoType: "yes or no",
-    TextType: "text",
-    PatternType: "text",
-    RowType: "a row",
-}
-_EXAMPLES: dict[type, str] = {
-    NumberType: "Write digits, as in 12 or 4.5.",
-    DateType: "Write it as year-month-day, as in 2030-12-25.",
-    TimeType: "Write it on the 24-hour clock, as in 19:30.",
-    YesNoType: "Write `yes` or `no`.",
-    RowType: "Compare one of its columns, as in `row.column is VALUE`.",
-}
 
 
 def describe(kind: Kind) -> str:
-    return _DESCRIPTIONS.get(type(kind), "text")
+    return kind.noun if kind else TextType.noun
 
 
 def time_of(word: Word, problems: Problems) -> dt.time | None:
@@ -91,7 +82,7 @@ def date_of(word: Word, problems: Problems) -> dt.date | None:
     try:
         return dt.date.fromisoformat(word)
     except ValueError:
-        problems.error(word.span, f"There is no date {word}.", _EXAMPLES[DateType])
+        problems.error(word.span, f"There is no date {word}.", DateType.literal_hint)
         return None
 
 
@@ -103,9 +94,7 @@ def named_value(word: Word, kind: Kind) -> str | None:
 @lru_cache(maxsize=32)
 def values_of(kind: Kind) -> Mapping[str, str]:
     """Each one's name, by how it is spoken."""
-    if isinstance(kind, ListType | ManyType):
-        return {spoken(choice.name): choice.name for choice in kind.choices}
-    return {spoken(name): name for name in kind.names} if isinstance(kind, Levels) else {}
+    return {spoken(choice.name): choice.name for choice in kind.choices} if kind else {}
 
 
 def literal(word: Word | Tree, problems: Problems) -> Constant | None:
@@ -142,8 +131,7 @@ def constant(
         own = describe(kind_of_value(found.value))
         if kind is None or describe(kind) == own:
             return found
-        hint = _EXAMPLES.get(type(kind), "Put it in double quotes.")
-        problems.error(word.span, f"`{owner}` is {describe(kind)}, but this is {own}.", hint)
+        problems.error(word.span, f"`{owner}` is {describe(kind)}, but this is {own}.", kind.literal_hint)
     return None
 
 
@@ -151,22 +139,13 @@ def _not_listed(word: Word, kind: Kind, owner: str, problems: Problems) -> None:
     if problems.full:
         return
     text = text_of(word)
-    choices = kind.choices if isinstance(kind, ListType | ManyType) else ()
+    choices = kind.choices if kind else ()
     meant = [each.name for each in choices if spoken(text) in map(spoken, each.synonyms)]
     if meant:
         hint = f"It is a synonym. Write the value, `{meant[0]}`."
     else:
         hint = suggest(text, values_of(kind).values())
     problems.error(word.span, f"`{text}` is not a value of `{owner}`.", hint)
-
-
-def out_of_range(value: object, kind: Kind) -> bool:
-    match kind, value:
-        case NumberType(low, high, whole), int() | float() if low is not None and high is not None:
-            return not low <= value <= high or (whole and value % 1 != 0)
-        case TimeType(dt.time() as first, dt.time() as last), dt.time():
-            return last < value < first if last < first else not first <= value <= last
-    return False
 
 
 BUILT_IN = ("number", "date", "time", "yesno", "text")
@@ -292,17 +271,9 @@ class TypeReader:
         return bool(cells)
 
 
-_CELLS: dict[type, tuple[type, str]] = {
-    NumberType: (float, "12.5"),
-    DateType: (dt.date, "2030-12-25"),
-    TimeType: (dt.time, "19:30"),
-    YesNoType: (bool, "yes"),
-}
-
-
 def check_queried_column(table: str, slot: Word, names: Names) -> None:
     column, slot_type = names.column(table, slot), names.slot_types.get(slot)
-    if isinstance(slot_type, RowType):
+    if slot_type and slot_type.table:
         hint = "Query by slots that hold a single value."
         names.problems.error(slot.span, f"`{slot}` is a whole row, so no column can equal it.", hint)
     elif column:
@@ -311,10 +282,11 @@ def check_queried_column(table: str, slot: Word, names: Names) -> None:
 
 def check_cells(table: str, column: str, other: Kind, at: Span, names: Names) -> None:
     """A cell that cannot be read as what it is compared with would silently never match."""
-    if type(other) not in _CELLS or (table, column, type(other)) in names.columns_read:
+    if other is None or other.cell_format is None or (table, column, type(other)) in names.columns_read:
         return
     names.columns_read.add((table, column, type(other)))
-    sheet, (kind, wanted) = names.sheets[table], _CELLS[type(other)]
+    sheet = names.sheets[table]
+    kind, wanted = other.cell_format
     cells = [row[column] for row in sheet.rows]
     if cell := next((cell for cell in dict.fromkeys(cells) if cell and read_as(kind, cell) is None), None):
         span = line_span(sheet.path, sheet.lines[cells.index(cell)])

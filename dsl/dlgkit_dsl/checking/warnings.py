@@ -32,14 +32,7 @@ from dlgkit_dsl.model.subtasks import (
     Tuning,
 )
 from dlgkit_dsl.model.types import (
-    DateType,
     EnumValue,
-    ListType,
-    ManyType,
-    NumberType,
-    PatternType,
-    TimeType,
-    YesNoType,
 )
 from dlgkit_dsl.values import slots_in, spoken
 
@@ -115,8 +108,7 @@ def _idle_conditions(spec: Spec, problems: Problems) -> None:
 def _warn_of_ambiguity(spec: Spec, problems: Problems) -> None:
     lists = {id(slot.type): slot.type for slot in spec.slots.values()}
     for slot_type in lists.values():
-        if isinstance(slot_type, ListType | ManyType):
-            _shared_synonyms(slot_type.choices, problems)
+        _shared_synonyms(slot_type.choices, problems)
     _shared_triggers(spec, problems)
     for root in spec.roots:
         _twin_slots([spec.slots[name] for name in spec.slots_under(root)], problems)
@@ -148,34 +140,13 @@ def _shared_triggers(spec: Spec, problems: Problems) -> None:
 def _twin_slots(slots: list[Slot], problems: Problems) -> None:
     firsts: dict[Hashable, Slot] = {}
     for slot in slots:
-        if (values := _values(slot)) is None or slot.secret or not slot.span.path:
+        if (family := slot.type.family) is None or slot.secret or not slot.span.path:
             continue
-        twin = firsts.setdefault((values, frozenset(map(spoken, slot.cues))), slot)
-        if twin is not slot and _overlap(twin, slot):
+        twin = firsts.setdefault((family, frozenset(map(spoken, slot.cues))), slot)
+        if twin is not slot and twin.type.overlaps(slot.type):
             message = f"`{twin.name}` and `{slot.name}` take the same values, and no cue tells them apart."
             hint = 'Give each a `cue` of its own, such as "from" and "to", or "_ adults" and "_ children".'
             problems.warn(slot.span, message, hint, Label(twin.span, "the other"))
-
-
-def _values(slot: Slot) -> Hashable:
-    """Equal for slots that a value alone cannot tell apart. None for those filled only when named."""
-    match slot.type:
-        case ListType(choices) | ManyType(choices):
-            return frozenset(choice.name for choice in choices)
-        case NumberType():
-            return NumberType
-        case TimeType():
-            return TimeType
-    return slot.type if isinstance(slot.type, DateType | PatternType) else None
-
-
-def _overlap(one: Slot, other: Slot) -> bool:
-    match one.type, other.type:
-        case NumberType(low, high), NumberType(start, end) if low is not None and start is not None:
-            return high is not None and end is not None and low <= end and start <= high
-        case TimeType(earliest, latest), TimeType(first, last) if earliest and latest and first and last:
-            return latest < earliest or last < first or (earliest <= last and first <= latest)
-    return True
 
 
 Clause = Rule | RewardClause
@@ -205,7 +176,7 @@ def _illegal_acts(items: Sequence[Clause], frame: Frame, spec: Spec, problems: P
 
 
 def _never_legal(act: str, frame: Frame, spec: Spec) -> str | None:
-    askable = [slot for slot in frame.slots if not isinstance(spec.slots[slot].type, YesNoType)]
+    askable = [slot for slot in frame.slots if not spec.slots[slot].type.yes_no]
     if act == "present" and not frame.offer:
         return "which is no `offer`"
     if act == "accept" and not frame.until_filled:

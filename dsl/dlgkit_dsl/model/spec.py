@@ -11,7 +11,7 @@ from dlgkit_dsl.domain.model import DomainModel
 from dlgkit_dsl.model.expressions import Constant, Expression, Template
 from dlgkit_dsl.model.source import Located
 from dlgkit_dsl.model.subtasks import Do, Frame, Part, RewardClause, Subtask
-from dlgkit_dsl.model.types import ANY, ManyType, Row, RowType, SlotType, Value
+from dlgkit_dsl.model.types import ANY, Row, SlotType, Value
 
 
 @frozen
@@ -33,7 +33,7 @@ class Slot(Located):
     @property
     def default_value(self) -> Value | None:
         value = self.default.value if self.default else None
-        return [value] if isinstance(self.type, ManyType) and isinstance(value, str) else value
+        return [value] if self.type.many and isinstance(value, str) else value
 
     def accepts(self, value: object, today: dt.date | None = None) -> bool:
         """Whether the slot may hold a value. Without `today`, any date will do."""
@@ -130,8 +130,7 @@ class Spec:
                 yield from self.parts_under(part.subtask)
 
     def offered_table(self, part: Part | None) -> str | None:
-        kind = self.slots[part.slots[0]].type if isinstance(part, Frame) else None
-        return kind.table if isinstance(kind, RowType) else None
+        return self.slots[part.slots[0]].type.table if isinstance(part, Frame) else None
 
     def defaults_of(self, slots: Iterable[str]) -> dict[str, Value]:
         return {name: value for name in slots if (value := self.slots[name].default_value) is not None}
