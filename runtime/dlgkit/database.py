@@ -51,7 +51,7 @@ def _claim(database: sqlite3.Connection, path: Path) -> None:
         database.execute("CREATE TABLE sections (name TEXT PRIMARY KEY, version INTEGER NOT NULL)")
     elif _pragma(database, "application_id") != APPLICATION_ID:
         raise StoreError(f"{path} is not a dlgkit store. It was left as it is.")
-    elif size % int(_pragma(database, "page_size")) or _pragma(database, "quick_check(1)") != "ok":
+    elif size % int(_pragma(database, "page_size")) != 0 or _pragma(database, "quick_check(1)") != "ok":
         raise StoreError(f"The store {path} is damaged or cut short. It was left as it is.")
 
 

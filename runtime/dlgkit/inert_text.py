@@ -31,3 +31,8 @@ def log_to_stderr(template: str) -> None:
     """Leaves the root logger alone, for a hooks file to configure if it likes."""
     if logging.lastResort:
         logging.lastResort.setFormatter(InertFormatter(template))
+
+
+def counted(count: int, noun: str) -> str:
+    """For the commands' own messages, which are in English: "1 error", "2,000 states"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -72,10 +72,8 @@ def _hear_examples(spec: Spec) -> Iterator[tuple[str, "Understanding"]]:
         pipeline.understand("a 1", DialogueContext(now))  # It reads its word lists on hearing its first line.
         for name, slot in slots.items():
             if slot.example and not isinstance(slot.type, RowType):
-                yield (
-                    name,
-                    pipeline.understand(slot.example, DialogueContext(now, (name,), slots=company[name])),
-                )
+                context = DialogueContext(now, (name,), slots=company[name])
+                yield name, pipeline.understand(slot.example, context)
 
 
 def _way_out(name: str, heard: "Understanding") -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from dlgkit.cli.arguments import SpecPath, bundled_examples, require_extra
-from dlgkit.inert_text import inert
+from dlgkit.inert_text import counted, inert
 from dlgkit_dsl import limits
 from dlgkit_dsl.checking.names import path_of
 from dlgkit_dsl.diagnostics import render
@@ -33,7 +33,7 @@ def new_command(folder: Path, example: str) -> None:
     stem = folder.resolve().name.removesuffix(".dlg")
     folder = folder.with_suffix("") if folder.suffix == ".dlg" else folder
     spec = folder / f"{stem}.dlg"
-    files = _files(bundled_examples()[example], spec, _dialogue_name(stem))
+    files = _example_files(bundled_examples()[example], spec, _dialogue_name(stem))
     if taken := [str(path) for path in files if path.exists() or path.is_symlink()]:
         raise DlgError(f"Nothing was written, since that would overwrite {', '.join(taken)}.")
     try:
@@ -53,12 +53,15 @@ def _dialogue_name(stem: str) -> str:
     return name if name.isidentifier() else f"_{name}"
 
 
-def _files(example: Path, spec: Path, name: str) -> dict[Path, bytes]:
+def _example_files(example: Path, spec: Path, name: str) -> dict[Path, bytes]:
     """The example under its new name, with its hooks and tables."""
     analysis = analyse(example)
     text = re.sub(r"(?m)^dialogue \S+", f"dialogue {name}", analysis.texts[str(example)], count=1)
-    beside = [path_of(node.children[-1]) for rule in ("hooks", "table") for node in analysis.names.all(rule)]
-    return {spec: text.encode()} | {spec.with_name(path.name): path.read_bytes() for path in beside}
+    files = {spec: text.encode()}
+    for declaration in [*analysis.names.all("hooks"), *analysis.names.all("table")]:
+        source = path_of(declaration.children[-1])
+        files[spec.with_name(source.name)] = source.read_bytes()
+    return files
 
 
 @click.command("check")
@@ -79,7 +82,7 @@ def check_command(paths: tuple[Path, ...], strict: bool) -> None:
     if diagnostics:
         click.echo(render(diagnostics, colour=not os.environ.get("NO_COLOR")) + "\n")
     counts = Counter(found.level for found in diagnostics)
-    summary = ", ".join(f"{count} {level}{'s' * (count > 1)}" for level, count in sorted(counts.items()))
+    summary = ", ".join(counted(count, level) for level, count in sorted(counts.items()))
     click.echo(f"Found {summary}." if counts else "No problems found.")
     if counts["error"] or (strict and counts):
         raise click.exceptions.Exit(1)
@@ -92,10 +95,11 @@ def check_command(paths: tuple[Path, ...], strict: bool) -> None:
 @click.option("--check", is_flag=True, help="Change nothing; exit 1 if a file would change.")
 def fmt_command(paths: tuple[Path, ...], check: bool) -> None:
     """Lay out .dlg files, or all those in a folder, in the one standard way."""
+    files: list[Path] = []
+    for path in paths:
+        files += sorted(path.rglob("*.dlg")) if path.is_dir() else [path]
     failed = False
-    for file in (
-        file for path in paths for file in (sorted(path.rglob("*.dlg")) if path.is_dir() else [path])
-    ):
+    for file in files:
         try:
             if _reformat(file, write=not check):
                 click.echo(inert(f"{'Would reformat' if check else 'Reformatted'} {file}"))

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 
 import click
@@ -14,7 +13,7 @@ from dlgkit.hierarchy.assembly import CompiledTask
 from dlgkit.hierarchy.limits import rounded
 from dlgkit.hierarchy.outline import Place
 from dlgkit.hierarchy.sizes import Smdp, flat_states, primitive_actions, smdps
-from dlgkit.inert_text import columns
+from dlgkit.inert_text import columns, counted
 from dlgkit_dsl import load_spec
 
 HEADINGS = ("SMDP", " states", "actions", "   size", "observes")
@@ -70,43 +69,45 @@ def as_text(hierarchy: Hierarchy) -> str:
     actions, cells, flat = totals(hierarchy)
     return (
         f"{columns([HEADINGS, *rows])}\n\n"
-        f"{len(rows):,} SMDP{'s' * (len(rows) != 1)} "
-        f"and {actions:,} primitive action{'s' * (actions != 1)}.\n"
+        f"{counted(len(rows), 'SMDP')} and {counted(actions, 'primitive action')}.\n"
         f"State-actions: {cells:,}, against {rounded(flat)} in a flat table."
     )
 
 
-def tree(task: CompiledTask) -> Iterator[tuple[str, ...]]:
+def smdps_by_part(task: CompiledTask) -> dict[int, list[Smdp]]:
+    """A part has several where styles compete for it."""
     members: dict[int, list[Smdp]] = {}
     for smdp in smdps(task):
         members.setdefault(smdp.node, []).append(smdp)
+    return members
+
+
+def tree(task: CompiledTask) -> Iterator[tuple[str, ...]]:
+    members = smdps_by_part(task)
 
     def branch(place: Place, smdp: Smdp, stem: str, indent: str) -> Iterator[tuple[str, ...]]:
         sizes = (smdp.states, smdp.actions, smdp.states * smdp.actions)
         figures = (f"{size:,}".rjust(7) for size in sizes)
         yield (stem + smdp.name, *figures, ", ".join(smdp.observes))
-        below = [
-            (it, member) for it in place.children if it.kind <= c.SUBTASK for member in members[it.index]
-        ]
+        below = [(child, member) for child in place.children for member in members.get(child.index, [])]
         for number, (child, member) in enumerate(below, start=1):
-            last = number == len(below)
-            yield from branch(
-                child, member, indent + ("└─ " if last else "├─ "), indent + ("   " if last else "│  ")
-            )
+            twig, trunk = ("└─ ", "   ") if number == len(below) else ("├─ ", "│  ")
+            yield from branch(child, member, indent + twig, indent + trunk)
 
     return branch(task.outline.places[0], members[0][0], "", "")
 
 
 def flowchart(hierarchy: Hierarchy) -> str:
-    lines = (
-        line for number, task in enumerate(hierarchy.tasks.values()) for line in boxes(task, f"t{number}_")
-    )
-    return "\n  ".join(["flowchart LR", *lines, "classDef plain fill:none,stroke:#999"])
+    lines = ["flowchart LR"]
+    for number, task in enumerate(hierarchy.tasks.values()):
+        lines += boxes(task, prefix=f"t{number}_")
+    lines.append("classDef plain fill:none,stroke:#999")
+    return "\n  ".join(lines)
 
 
 def boxes(task: CompiledTask, prefix: str) -> Iterator[str]:
     """SMDPs are boxes, competing ones are grouped, and other parts are rounded. Names need no escaping."""
-    members = {node: list(group) for node, group in groupby(smdps(task), lambda smdp: smdp.node)}
+    members = smdps_by_part(task)
     for place in task.outline.places:
         box, group = f"{prefix}{place.index}", members.get(place.index, [])
         if len(group) > 1:
@@ -120,13 +121,14 @@ def boxes(task: CompiledTask, prefix: str) -> Iterator[str]:
         else:
             yield f'{box}(["{title(place)}"]):::plain'
         if place.parent:
-            yield f"{prefix}{place.parent.index} {'-.->' if place.part.when else '-->'} {box}"
+            arrow = "-.->" if place.part.when else "-->"
+            yield f"{prefix}{place.parent.index} {arrow} {box}"
 
 
 def title(place: Place) -> str:
     name = place.part.name
     if place.kind == c.SUBTASK:
-        return f"<b>{name}</b>{'<br>in any order' * place.subtask.any_order}"
+        return f"<b>{name}</b><br>in any order" if place.subtask.any_order else f"<b>{name}</b>"
     if place.kind == c.FRAME:
         return f"<b>{name}</b> {', '.join(place.slots)}"
     keyword = type(place.part).__name__.lower()
@@ -134,6 +136,4 @@ def title(place: Place) -> str:
 
 
 def size(smdp: Smdp) -> str:
-    return (
-        f"{smdp.states:,} state{'s' * (smdp.states > 1)}<br>{smdp.actions} action{'s' * (smdp.actions > 1)}"
-    )
+    return f"{counted(smdp.states, 'state')}<br>{counted(smdp.actions, 'action')}"

@@ -57,7 +57,9 @@ def block(fitted: Fit, styles: dict[str, Rates]) -> Iterator[str]:
     yield from (f"  {setting}" for setting in settings(fitted.overall))
     if fitted.informative is not None:
         yield f"  confidence {'informative' if fitted.informative else 'uninformative'}"
-    yield from (f"  with {style}: {', '.join(settings(it))}" for style, it in styles.items() if it.estimates)
+    for style, rates in styles.items():
+        if rates.estimates:
+            yield f"  with {style}: {', '.join(settings(rates))}"
 
 
 def settings(rates: Rates) -> list[str]:

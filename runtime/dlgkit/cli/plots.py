@@ -43,15 +43,22 @@ def learning_curves(curve: Sequence[Point]) -> Iterator[str]:
 
 def chart(points: Sequence[Point]) -> Iterator[str]:
     """Columns of blocks, with dialogues on a logarithmic scale."""
-    places = [math.log(point.dialogues) for point in points]
-    columns = (places[0] + (places[-1] - places[0]) * column / (WIDTH - 1) for column in range(WIDTH))
-    rewards = [points[min(bisect_left(places, at), len(points) - 1)].score.reward for at in columns]
-    low, high, steps = min(rewards), max(rewards), len(BLOCKS) - 1
-    heights = [1 + round((it - low) / (high - low or 1) * (HEIGHT * steps - 1)) for it in rewards]
+    positions = [math.log(point.dialogues) for point in points]
+    rewards = []
+    for column in range(WIDTH):
+        position = positions[0] + (positions[-1] - positions[0]) * column / (WIDTH - 1)
+        following = min(bisect_left(positions, position), len(points) - 1)
+        rewards.append(points[following].score.reward)
+
+    # Heights are in eighths of a row. The lowest reward still gets one.
+    low, high, eighths = min(rewards), max(rewards), len(BLOCKS) - 1
+    shares = [(reward - low) / (high - low or 1) for reward in rewards]
+    heights = [1 + round(share * (HEIGHT * eighths - 1)) for share in shares]
+    labels = {HEIGHT - 1: f"{high:.2f}", 0: f"{low:.2f}"}
     for row in reversed(range(HEIGHT)):
-        label = {HEIGHT - 1: f"{high:.2f}", 0: f"{low:.2f}"}.get(row, "")
-        bars = "".join(BLOCKS[max(0, min(steps, height - row * steps))] for height in heights)
-        yield f"{label:>9} │{bars}".rstrip()
+        within_row = (max(0, min(eighths, height - row * eighths)) for height in heights)
+        bars = "".join(BLOCKS[height] for height in within_row)
+        yield f"{labels.get(row, ''):>9} │{bars}".rstrip()
     start, end = f"{points[0].dialogues:,}", f"{points[-1].dialogues:,} dialogues"
     yield f"{'':11}{start}{end:>{WIDTH - len(start)}}"
 
@@ -80,12 +87,11 @@ def plot_curves(name: str, curve: Sequence[Point], path: Path) -> None:
     for axes, (measure, title) in zip(figure.subplots(1, len(MEASURES)), MEASURES.items(), strict=True):
         for task, points in by_task(curve).items():
             dialogues = [point.dialogues for point in points]
-            means, margins = zip(*(interval(point.score, measure) for point in points), strict=True)
-            axes.plot(dialogues, means, marker=".", label=task)
-            ends = (
-                [it + sign * margin for it, margin in zip(means, margins, strict=True)] for sign in (-1, 1)
-            )
-            axes.fill_between(dialogues, *ends, alpha=0.15)
+            intervals = [interval(point.score, measure) for point in points]
+            lows = [mean - margin for mean, margin in intervals]
+            highs = [mean + margin for mean, margin in intervals]
+            axes.plot(dialogues, [mean for mean, _ in intervals], marker=".", label=task)
+            axes.fill_between(dialogues, lows, highs, alpha=0.15)
         axes.set(title=title, xlabel="Training dialogues", xscale="log")
         axes.grid(alpha=0.3)
     figure.axes[-1].set_ylim(up_to_100(figure.axes[-1].get_ylim()))

@@ -138,15 +138,14 @@ def eval_command(
         click.echo(inert(text), err=as_json)
     backend = compiled(announce_compiling)
     own = evaluate(chosen, dialogues=dialogues, seed=seed, backend=backend)
-    rivals = {
-        name: evaluate(rival, dialogues=dialogues, seed=seed, backend=backend)
-        for name, rival in (baselines(hierarchy) if compare else ())
-    }
+    rivals: dict[str, Score] = {}
+    if compare:
+        for name, rival in baselines(hierarchy):
+            rivals[name] = evaluate(rival, dialogues=dialogues, seed=seed, backend=backend)
     ranked = [("learned", own), *sorted(rivals.items(), key=lambda item: -item[1].reward)]
     if as_json:
-        click.echo(
-            json.dumps(attrs.asdict(own) | {"baselines": {k: attrs.asdict(v) for k, v in rivals.items()}})
-        )
+        scores = {name: attrs.asdict(score) for name, score in rivals.items()}
+        click.echo(json.dumps(attrs.asdict(own) | {"baselines": scores}))
     else:
         click.echo(scores_as_text(own, ranked))
     if plot:
@@ -164,16 +163,12 @@ def in_words(policy: Policy, count: int, seed: int) -> Iterator[str]:
 
 
 def scores_as_text(own: Score, ranked: list[tuple[str, Score]]) -> str:
-    lines = [
-        columns([("", "actions", "turns", "reward", "success"), *(score_row(*item) for item in ranked)]),
-        "",
-    ]
-    lines.append(f"Means of {own.dialogues:,} simulated dialogues, with 95% intervals.")
-    lines += [
-        f"In {round(own.endings[ending] * own.dialogues):,} of them, {trouble}."
-        for ending, trouble in TROUBLES.items()
-        if own.endings[ending]
-    ]
+    rows = [score_row(name, score) for name, score in ranked]
+    table = columns([("", "actions", "turns", "reward", "success"), *rows])
+    lines = [table, "", f"Means of {own.dialogues:,} simulated dialogues, with 95% intervals."]
+    for ending, trouble in TROUBLES.items():
+        if share := own.endings[ending]:
+            lines.append(f"In {round(share * own.dialogues):,} of them, {trouble}.")
     return "\n".join(lines)
 
 
@@ -208,16 +203,11 @@ def explanation_as_text(explanation: Explanation) -> str:
 
 
 def rules_as_text(rules: Sequence[Rule]) -> str:
-    default = "otherwise" if len(rules) > 1 else "always"
-    return columns(
-        (
-            (
-                f"{rule.share:.0%}".rjust(4) if rule.share >= 0.005 else " <1%",
-                f"{', '.join(rule.conditions) or default}: {rule.action}",
-                # Rounded down, so that only a rule with no exception looks like one.
-                f"(in {int(rule.agreement * 100)}% of these)" if rule.agreement < 1 else "",
-            )
-            for rule in rules
-        ),
-        indent="  ",
-    )
+    rows = []
+    for rule in rules:
+        share = f"{rule.share:.0%}" if rule.share >= 0.005 else "<1%"
+        condition = ", ".join(rule.conditions) or ("otherwise" if len(rules) > 1 else "always")
+        # Rounded down, so that only a rule with no exception looks like one.
+        agreement = f"(in {int(rule.agreement * 100)}% of these)" if rule.agreement < 1 else ""
+        rows.append((share.rjust(4), f"{condition}: {rule.action}", agreement))
+    return columns(rows, indent="  ")

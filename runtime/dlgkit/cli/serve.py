@@ -73,11 +73,12 @@ def serve_command(
     require_extra("serve")
     from dlgkit.server.workers import Settings, serve
 
-    redis, file = (store, None) if store and store.startswith(REDIS_SCHEMES) else (None, store)
+    redis = store if store and store.startswith(REDIS_SCHEMES) else None
+    database = store if store and not redis else str(default_store(path))
     settings = Settings(
         spec=str(path),
         policy=str(policy) if policy else None,
-        database=file or str(default_store(path)),
+        database=database,
         redis=redis,
         log=str(log) if log else None,
         idle=idle,

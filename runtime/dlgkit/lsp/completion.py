@@ -1,4 +1,9 @@
-"""What can be typed at the cursor: the keywords that the grammar allows there, and the names that fit."""
+"""What can be typed at the cursor: the keywords that the grammar allows there, and the names that fit.
+
+Only the cursor's line and the headings of the blocks around it are parsed, so a mistake elsewhere in the
+file costs nothing. The parser then says which words may follow. Where a name may, the nearest keyword
+says of which kind.
+"""
 
 import re
 from collections.abc import Iterable
@@ -44,17 +49,22 @@ _KINDS_AFTER = {
 def complete(before: str, names: Names) -> Offers:
     """`before` is the file's text up to the cursor."""
     before = re.sub(r"\b\w++\Z", "", before)  # The editor filters by the word begun.
-    last = [*words_in(before.rpartition("\n")[2], "", 0)][-1:]
-    if last and last[0].type in (COMMENT, STRAY):
-        hole = re.search(r"\{(?:(\w+)\.)?\Z", last[0]) if last[0].type == STRAY else None
+    on_this_line = list(words_in(before.rpartition("\n")[2], "", 0))
+    if on_this_line and on_this_line[-1].type == COMMENT:
+        return {}
+    if on_this_line and on_this_line[-1].type == STRAY:  # A string that is still open.
+        hole = re.search(r"\{(?:(\w+)\.)?\Z", on_this_line[-1])
         return _in_prompt(hole[1], names) if hole else {}
     words, own = _context(before)
     automaton = Automaton()
     if automaton.run(words) < len(words):
         return {}
     expected = automaton.expected()
-    keywords = dict.fromkeys(keywords_among(expected), "keyword")
-    return keywords | (_names(own, words[0] if words else "", names) if "NAME" in expected else {})
+    offers = dict.fromkeys(keywords_among(expected), "keyword")
+    if "NAME" in expected:
+        declaration = words[0] if words else ""
+        offers |= _names(own, declaration, names)
+    return offers
 
 
 def _context(before: str) -> tuple[list[Word], list[Word]]:
@@ -62,7 +72,8 @@ def _context(before: str) -> tuple[list[Word], list[Word]]:
     lines = scan(before + _CURSOR, "", Problems())
     words: list[Word] = []
     while lines and lines[-1].block:
-        words += [*lines[-1].words, *(marker(kind, lines[-1].words[-1]) for kind in ("_NL", "_INDENT"))]
+        heading = lines[-1].words
+        words += [*heading, marker("_NL", heading[-1]), marker("_INDENT", heading[-1])]
         lines = lines[-1].block
     own = lines[-1].words[:-1] if lines else []
     return words + own, own

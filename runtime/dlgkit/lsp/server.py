@@ -3,10 +3,11 @@
 import asyncio
 import os
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib.metadata import version
-from itertools import accumulate, takewhile
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -60,10 +61,12 @@ class Documents:
     def analysis(self, path: Path) -> tuple[Analysis, str]:
         """Of the spec that this file is or belongs to, with the file's path as its spans give it."""
         own = self._review(path)
-        for other in () if own.is_whole else map(self._review, self._neighbours(path)):
-            for spelling in other.texts if other.is_whole else ():
-                if Path(os.path.realpath(spelling)) == path:
-                    return other, spelling
+        if own.is_whole:
+            return own, str(path)
+        for other in map(self._review, self._neighbours(path)):
+            spellings = [used for used in other.texts if Path(os.path.realpath(used)) == path]
+            if other.is_whole and spellings:
+                return other, spellings[0]
         return own, str(path)
 
     def uri(self, path: str) -> str:
@@ -71,22 +74,20 @@ class Documents:
         return self.uris.get(real) or real.as_uri()
 
     def range(self, span: Span) -> types.Range:
-        start, end = (
-            self._position(span.path, span.line, span.column),
-            self._position(span.path, span.end_line, span.end_column),
-        )
+        start = self._position(span.path, span.line, span.column)
+        end = self._position(span.path, span.end_line, span.end_column)
         return types.Range(start, end)
 
     def place(self, path: Path, position: types.Position) -> tuple[int, int]:
         """The line and column, as in a span."""
-        widths = accumulate(map(self._units, self._row(str(path), position.line + 1)))
-        return position.line + 1, 1 + len(list(takewhile(lambda width: width <= position.character, widths)))
+        line = position.line + 1
+        ends = list(accumulate(map(self._units, self._row(str(path), line))))
+        return line, 1 + bisect_right(ends, position.character)
 
     def _position(self, path: str, line: int, column: int) -> types.Position:
-        row = self._row(path, line)
-        return types.Position(
-            line - 1, column - 1 if not row or row.isascii() else self._units(row[: column - 1])
-        )
+        row, characters = self._row(path, line), column - 1
+        units = characters if row.isascii() else self._units(row[:characters])
+        return types.Position(line - 1, units)
 
     def _row(self, path: str, line: int) -> str:
         if path not in self._rows:
@@ -130,14 +131,17 @@ class Server(LanguageServer):
     def _publish(self) -> None:
         """For every open file, since one may use another, and for closed ones where a mistake lies."""
         documents = self.documents
-        found = (
-            each for path in documents.texts for each in documents.analysis(path)[0].problems.diagnostics
-        )
+        found: list[Diagnostic] = []
+        for path in documents.texts:
+            analysis, _ = documents.analysis(path)
+            found += analysis.problems.diagnostics
         by_uri = defaultdict(list)
         for diagnostic in dict.fromkeys(found):
             if diagnostic.span.path:
                 by_uri[documents.uri(diagnostic.span.path)].append(self._converted(diagnostic))
-        uris, self._marked = {*documents.uris.values(), *by_uri, *self._marked}, set(by_uri)
+        # A file that had a mistake last time must be told that it has gone.
+        uris = {*documents.uris.values(), *by_uri, *self._marked}
+        self._marked = set(by_uri)
         for uri in sorted(uris):
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, by_uri[uri]))
 
@@ -208,8 +212,10 @@ def semantic_tokens(params: types.SemanticTokensParams) -> types.SemanticTokens:
     last = types.Position(0, 0)
     for span, colour in Symbols(*documents.analysis(documents.path(params.text_document.uri))).colours():
         extent = documents.range(span)
-        start, lines = extent.start, extent.start.line - last.line
-        offset = start.character - (0 if lines else last.character)
-        data += [lines, offset, extent.end.character - start.character, COLOURS.index(colour), 0]
+        start, length = extent.start, extent.end.character - extent.start.character
+        # The protocol places each token relative to the one before.
+        down = start.line - last.line
+        across = start.character if down else start.character - last.character
+        data += [down, across, length, COLOURS.index(colour), 0]
         last = start
     return types.SemanticTokens(data)

@@ -7,7 +7,7 @@ from typing import Any
 
 from dlgkit.cli.chat.session import Session, SlashCommand, reload_spec
 from dlgkit.domain import Domain, DomainError
-from dlgkit.inert_text import columns
+from dlgkit.inert_text import columns, counted
 
 
 def _domain(session: Session) -> Domain:
@@ -17,15 +17,10 @@ def _domain(session: Session) -> Domain:
 
 def _devices(session: Session, rest: str) -> str:
     domain = _domain(session)
-    rows = [
-        (
-            name,
-            device.kind,
-            device.room or "",
-            "  ".join(f"{key}={_shown(v)}" for key, v in domain.state(name).items()),
-        )
-        for name, device in domain.devices.items()
-    ]
+    rows = []
+    for name, device in domain.devices.items():
+        state = "  ".join(f"{key}={_shown(value)}" for key, value in domain.state(name).items())
+        rows.append((name, device.kind, device.room or "", state))
     return columns([("device", "kind", "room", "state"), *rows]) if rows else "There are no devices."
 
 
@@ -40,7 +35,8 @@ def _attach(session: Session, rest: str) -> str:
         kind, *names = others
     except ValueError:
         raise DomainError('Write it like /attach desk_fan fan study "my fan".') from None
-    room = names.pop(0) if names and f'"{names[0]}"' not in rest else None
+    has_room = bool(names) and f'"{names[0]}"' not in rest  # names are in quotes, and a room is not
+    room = names.pop(0) if has_room else None
     domain.attach(device, kind, room, names)
     return f"{device} is attached."
 
@@ -81,26 +77,22 @@ def _matrices(session: Session, rest: str) -> str:
     }
     shown = []
     for title, table in tables.items():
-        rows = [
-            (name if not place else "", _shown(key), f"{q:.2f}")
-            for name, row in table.items()
-            for place, (key, q) in enumerate(sorted(row.items(), key=lambda cell: -cell[1]))
-        ]
+        rows = []
+        for name, row in table.items():
+            best_first = sorted(row.items(), key=lambda cell: -cell[1])
+            for rank, (key, q_value) in enumerate(best_first):
+                rows.append((name if rank == 0 else "", _shown(key), f"{q_value:.2f}"))
         shown.append(f"{title}\n{columns(rows, indent='  ')}")
     return "\n\n".join(shown)
 
 
 def _history(session: Session, rest: str) -> str:
-    rows = [
-        (
-            f"{dt.datetime.fromtimestamp(choice.time):%Y-%m-%d %H:%M}",
-            choice.task,
-            ", ".join(choice.devices),
-            *(f"{role}={_shown(value)}" for role, value in choice.roles.items() if value is not None),
-            "(taken back)" if choice.reward < 0 else "",
-        )
-        for choice in _domain(session).history(rest or session.user)
-    ]
+    rows = []
+    for event in _domain(session).history(rest or session.user):
+        when = f"{dt.datetime.fromtimestamp(event.time):%Y-%m-%d %H:%M}"
+        roles = [f"{role}={_shown(value)}" for role, value in event.roles.items() if value is not None]
+        remark = "(taken back)" if event.reward < 0 else ""
+        rows.append((when, event.task, ", ".join(event.devices), *roles, remark))
     return columns(rows) if rows else "Nothing is kept."
 
 
@@ -108,7 +100,7 @@ def _forget(session: Session, rest: str) -> str:
     if not rest:
         raise DomainError("Say whose history to erase: /forget NAME, or /forget - for nobody in particular.")
     erased = _domain(session).forget(None if rest == "-" else rest)
-    return f"Erased {erased} choice{'s' * (erased != 1)}."
+    return f"Erased {counted(erased, 'choice')}."
 
 
 def _one_device(rest: str, command: str) -> str:

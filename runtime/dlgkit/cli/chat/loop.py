@@ -39,8 +39,8 @@ def chat_command(
     """
     log_to_stderr("%(message)s")
     load = functools.partial(load_bot, path, policy, store or default_store(path))
-    with contextlib.closing(LogFile(log)) if log else contextlib.nullcontext() as transcript:
-        session = Session(load, user, transcript)
+    with contextlib.closing(LogFile(log)) if log else contextlib.nullcontext() as log_file:
+        session = Session(load, user, log_file)
         converse(session, _console(session))
 
 
@@ -73,9 +73,11 @@ def _answer(session: Session, console: Console, line: str) -> None:
     chat = session.chat
     note = run_command(session, line)
     if note is None:
-        session.say(line[1:] if line.startswith("//") and not chat.reply.secret else line)
+        is_escaped = line.startswith("//") and not chat.reply.secret
+        session.say(line[1:] if is_escaped else line)
     elif note:
         console.note(note)
+    # A command that put another conversation in its place shows where that one stands.
     if note is None or session.chat is not chat:
         console.reply(session.chat.reply.text)
 

@@ -1,4 +1,7 @@
-"""One person's sitting with a bot: the conversation, and the slash commands that step outside it."""
+"""One person's sitting with a bot: the conversation, and the slash commands that step outside it.
+
+`/undo` goes back to a dump. It never goes back past a call, which could then run twice, nor past a reload.
+"""
 
 import re
 from collections import deque
@@ -16,8 +19,8 @@ COMMAND_LINE = re.compile(r"\s*/([a-zA-Z]+)(?:\s+(.*?))?\s*", re.DOTALL)
 
 
 class Session:
-    def __init__(self, load: Callable[[], Bot], user: str | None, transcript: LogFile | None) -> None:
-        self._load, self._transcript = load, transcript
+    def __init__(self, load: Callable[[], Bot], user: str | None, log: LogFile | None) -> None:
+        self._load, self._log = load, log
         self._earlier: deque[str] = deque(maxlen=MAX_UNDO)
         self._acted = False
         self.leaving = False
@@ -72,8 +75,8 @@ class Session:
         self.bot, self.chat = bot, chat
 
     def _record(self) -> None:
-        if self._transcript:
-            self._transcript.write(self.chat.record)
+        if self._log:
+            self._log.write(self.chat.record)
 
 
 @frozen
@@ -133,11 +136,14 @@ def _why(session: Session, rest: str) -> str:
 def _decision(decision: Decision) -> str:
     how = " by the hand-written fallback" if decision.by_fallback else ""
     observed = ", ".join(f"{name} = {value}" for name, value in decision.observed.items())
+    legal = [option for option in decision.options if option.verdict != "illegal"]
     illegal = [option.action for option in decision.options if option.verdict == "illegal"]
-    legal = (_option(option, decision.chosen) for option in decision.options if option.verdict != "illegal")
     lines = [f"{decision.smdp} chose {decision.chosen}{how}", f"  It saw: {observed or 'nothing'}"]
-    lines += [columns(legal, "  "), f"  Illegal here: {', '.join(illegal)}" if illegal else ""]
-    return "\n".join(filter(None, lines))
+    if legal:
+        lines.append(columns((_option(option, decision.chosen) for option in legal), "  "))
+    if illegal:
+        lines.append(f"  Illegal here: {', '.join(illegal)}")
+    return "\n".join(lines)
 
 
 def _option(option: Option, chosen: str) -> tuple[str, ...]:

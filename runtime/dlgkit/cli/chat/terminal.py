@@ -146,8 +146,10 @@ def toolbar(view: View, width: int) -> StyleAndTextTuples:
     lines, used = 1, get_cwidth(place)
     for slot in view.slots:
         cell = f"  {_describe(slot)}"
-        if used + get_cwidth(cell) > width - (len(MORE) if lines == TOOLBAR_LINES else 0):
-            if lines == TOOLBAR_LINES:
+        is_last_line = lines == TOOLBAR_LINES
+        room = width - len(MORE) if is_last_line else width
+        if used + get_cwidth(cell) > room:
+            if is_last_line:
                 return [*fragments, ("class:empty", MORE)]
             fragments.append(("", "\n"))
             lines, used = lines + 1, 0
@@ -161,4 +163,5 @@ def _describe(slot: SlotView) -> str:
         return f"{slot.name}: -"
     value = inert(" ".join(slot.text.split()))
     shown = value if len(value) <= MAX_VALUE else f"{value[: MAX_VALUE - 1]}…"
-    return f"{slot.name}: {shown} {'✓' if slot.status == 'confirmed' else f'({slot.status})'}"
+    mark = "✓" if slot.status == "confirmed" else f"({slot.status})"
+    return f"{slot.name}: {shown} {mark}"
