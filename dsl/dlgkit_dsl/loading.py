@@ -15,6 +15,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
@@ -26,10 +27,12 @@ from dlgkit_dsl.checking.references import Scope, Use
 from dlgkit_dsl.checking.subtasks import declare_parts, read_rewards, read_subtasks
 from dlgkit_dsl.checking.types import TypeReader
 from dlgkit_dsl.diagnostics import Diagnostic, Problems, SpecError
-from dlgkit_dsl.domain.model import DomainModel
 from dlgkit_dsl.model.source import start_of
 from dlgkit_dsl.model.spec import Language, Spec
 from dlgkit_dsl.syntax.trees import Word, number_of
+
+if TYPE_CHECKING:  # Only a spec with devices pays to import it.
+    from dlgkit_dsl.domain.model import DomainModel
 
 
 @frozen
@@ -167,7 +170,7 @@ def _hooks(names: Names) -> Path | None:
     return path_of(node.children[0]) if node else None
 
 
-def _domain(names: Names, types: TypeReader, language: Language) -> DomainModel | None:
+def _domain(names: Names, types: TypeReader, language: Language) -> "DomainModel | None":
     if any(node.data not in _GENERAL for node in names.declarations):
         from dlgkit_dsl.domain.reader import read_domain
 

@@ -3,15 +3,17 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from attrs import Factory, field, frozen
 
-from dlgkit_dsl.domain.model import DomainModel
 from dlgkit_dsl.model.expressions import Constant, Expression, Template
 from dlgkit_dsl.model.source import Located
 from dlgkit_dsl.model.subtasks import Do, Frame, Part, RewardClause, Subtask
 from dlgkit_dsl.model.types import ANY, Row, SlotType, Value
+
+if TYPE_CHECKING:  # Only a spec with devices pays to import it.
+    from dlgkit_dsl.domain.model import DomainModel
 
 
 @frozen
@@ -120,7 +122,7 @@ class Spec:
     scripts: tuple[Script, ...] = ()
     patience: int = 3
     hooks: Path | None = None
-    domain: DomainModel | None = None
+    domain: "DomainModel | None" = None
 
     def parts_under(self, subtask: str) -> Iterator[Part]:
         """Every part of a subtask and of its descendants, in the order written."""
