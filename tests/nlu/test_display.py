@@ -52,7 +52,8 @@ def test_every_date_and_time_written_is_read_back(source, day, hour):
 @pytest.mark.parametrize("source", [COACH, BANK, COMBOIO], ids=["coach", "bank", "comboio"])
 def test_every_sample_is_a_valid_answer(source):
     spec = spec_of(source)
-    samples = {name: Display(spec.language).sample(slot.type, NOW) for name, slot in spec.slots.items()}
+    display = Display(spec.language)
+    samples = {name: display.handler(slot.type).example(NOW) for name, slot in spec.slots.items()}
     answered = [
         name for name, sample in samples.items() if sample and name in understand(source, sample, name).values
     ]

@@ -265,7 +265,7 @@ class NumberType(Scale):
         return self.low <= other.high and other.low <= self.high
 
     @property
-    def ends(self) -> tuple[Value, ...]:
+    def ends(self) -> tuple[float, float]:
         return self.low or 0, self.high or 0
 
     def at(self, fraction: float, landmark: object) -> Value:
@@ -431,6 +431,21 @@ class RowType(SlotType):
 
     def spread(self, landmarks: Sequence[Any], tables: Tables) -> Sequence[Value]:
         return tables[self.table].rows or [{}]
+
+
+_BY_PYTHON_TYPE: dict[type, SlotType] = {
+    bool: YesNoType(),  # before int, since it is one too
+    int: NumberType(),
+    float: NumberType(),
+    dt.date: DateType(),
+    dt.time: TimeType(),
+    object: TextType(),
+}
+
+
+def type_of(value: object) -> SlotType:
+    """The type of a value that belongs to no slot: a constant, a cell or a hook's result."""
+    return next(found for python_type, found in _BY_PYTHON_TYPE.items() if isinstance(value, python_type))
 
 
 # Values as JSON. They go by Python class, since a hook's results and cells have no slot type.

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from dlgkit.nlg.wording import Results
-from dlgkit.nlu.entities.times import within
 from dlgkit_dsl.model import types
 from dlgkit_dsl.model.spec import Check, Slot, Spec
 from dlgkit_dsl.model.types import ANY, Value
@@ -28,7 +27,7 @@ def fits(slot: Slot, value: object, today: dt.date | None = None) -> bool:
         case types.DateType(past), dt.date() if not isinstance(value, dt.datetime):
             return today is None or (value <= today if past else value >= today)
         case types.TimeType() as kind, dt.time():
-            return within(kind, value)
+            return kind.accepts(value)
         case types.PatternType(regex), str():
             return re.fullmatch(regex, value) is not None
         case (types.YesNoType(), bool()) | (types.TextType(), str()) | (types.RowType(), dict()):

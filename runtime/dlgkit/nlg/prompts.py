@@ -4,16 +4,10 @@ import datetime as dt
 from collections.abc import Sequence
 
 from dlgkit.nlg.wording import Wording
+from dlgkit.slot_types import Phrase
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import (
-    DateType,
-    ListType,
-    ManyType,
-    NumberType,
     Row,
-    RowType,
-    TimeType,
-    YesNoType,
 )
 
 MOST_CHOICES_SAID = 8
@@ -23,20 +17,11 @@ MOST_SLOTS_IN_EXAMPLE = 3
 class Prompts:
     def __init__(self, wording: Wording) -> None:
         self._wording = wording
-        self._choices: dict[str, tuple[str, ...]] = {}
+        self._handler = wording.display.handler
         self.yes_or_no = (wording.phrase("value_yes"), wording.phrase("value_no"))
 
     def default_question(self, slot: Slot) -> str:
-        match slot.type:
-            case ListType() | ManyType() | RowType():
-                name = "ask_list"
-            case DateType() | TimeType():
-                name = "ask_when"
-            case YesNoType():
-                name = "ask_yesno"
-            case _:
-                name = "ask_count" if self._wording.counts_things(slot) else "ask_other"
-        return self._wording.sentence(name, label=slot.label)
+        return self._say(self._handler(slot.type).question(slot.label), slot)
 
     def styled(self, question: str, style: str, slot: Slot, others: Sequence[Slot], now: dt.datetime) -> str:
         """`others` are the frame's other empty slots, which an open example fills too."""
@@ -54,22 +39,14 @@ class Prompts:
     def example(self, slot: Slot, now: dt.datetime) -> str | None:
         if slot.example or slot.secret:
             return slot.example
-        sample = self._wording.display.sample(slot.type, now)
-        if sample is None or isinstance(slot.type, YesNoType) or not slot.cues:
+        sample = self._handler(slot.type).example(now)
+        if sample is None or slot.type.yes_no or not slot.cues:
             return sample
         return self._wording.attribute(slot, sample, singular=sample == "1")
 
     def choices(self, slot: Slot) -> tuple[str, ...]:
         """Every answer to a slot that has a closed set of them."""
-        if slot.secret:
-            return ()
-        if isinstance(slot.type, YesNoType):
-            return self.yes_or_no
-        if not isinstance(slot.type, ListType | ManyType):
-            return ()
-        if slot.name not in self._choices:
-            self._choices[slot.name] = tuple(choice.name.replace("_", " ") for choice in slot.type.choices)
-        return self._choices[slot.name]
+        return () if slot.secret else self._handler(slot.type).choices
 
     def hint(self, slot: Slot, now: dt.datetime) -> str:
         """What would be understood, for a user who is lost."""
@@ -82,21 +59,7 @@ class Prompts:
 
     def limits(self, slot: Slot, now: dt.datetime) -> str:
         """Why a value was not taken."""
-        ends: tuple[object, ...] = ()
-        match slot.type:
-            case NumberType(low, high, whole) if low is not None and high is not None:
-                name = "need_whole_between" if whole else "need_between"
-                ends = (int(low), int(high)) if whole else (low, high)
-            case TimeType(earliest, latest) if earliest is not None:
-                name, ends = "need_time_between", (earliest, latest)
-            case DateType(past):
-                name = "need_past" if past else "need_future"
-            case _:
-                name = "need_other"
-        shown = {
-            end: self._wording.cell(value, now) for end, value in zip(("low", "high"), ends, strict=False)
-        }
-        return self._wording.sentence(name, label=slot.label, **shown)
+        return self._say(self._handler(slot.type).refusal(now), slot)
 
     def listing(self, slot: Slot, shown: Sequence[Row], start: int, count: int, now: dt.datetime) -> str:
         """`shown` is a page of `count` rows, from the index `start`."""
@@ -120,16 +83,16 @@ class Prompts:
         ]
         return wording.sentence("row_details", row=label, details="; ".join(details))
 
+    def _say(self, phrase: Phrase, slot: Slot) -> str:
+        return self._wording.sentence(phrase.name, label=slot.label, **phrase.fields)
+
     def _how_to_answer(self, slot: Slot, now: dt.datetime) -> str:
-        wording = self._wording
-        if isinstance(slot.type, YesNoType | RowType):
-            return wording.sentence("hint_row" if isinstance(slot.type, RowType) else "hint_yes_no")
+        if hint := self._handler(slot.type).hint(now):
+            return self._say(hint, slot)
         if choices := self.choices(slot):
             return self.some_of(choices)
-        if getattr(slot.type, "low", None) is not None or getattr(slot.type, "earliest", None) is not None:
-            return self.limits(slot, now)
         example = self.example(slot, now)
-        return wording.sentence("hint_example", example=example) if example else ""
+        return self._wording.sentence("hint_example", example=example) if example else ""
 
     def _examples(self, slots: Sequence[Slot], now: dt.datetime) -> list[str]:
         """Examples that can share a line: one for each type, unless the author wrote them."""
@@ -137,7 +100,7 @@ class Prompts:
         seen = []
         for slot in slots:
             repeats = not slot.example and slot.type in seen
-            unclear = bool(examples) and isinstance(slot.type, YesNoType)
+            unclear = bool(examples) and slot.type.yes_no
             if not (repeats or unclear or slot.secret) and (example := self.example(slot, now)):
                 examples.append(example)
                 seen.append(slot.type)

@@ -3,7 +3,7 @@
 import datetime as dt
 import logging
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -12,15 +12,7 @@ from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import (
     ANY,
-    DateType,
-    ListType,
-    ManyType,
-    NumberType,
     Row,
-    RowType,
-    SlotType,
-    TextType,
-    TimeType,
     Value,
 )
 
@@ -63,7 +55,7 @@ class Wording:
     def row(self, slot: Slot, row: Row, now: dt.datetime) -> str:
         if slot.row_label:
             return self.render(slot.row_label, {slot.name: row}, {}, now)
-        assert isinstance(slot.type, RowType)
+        assert slot.type.table
         return self.cell(row.get(self.spec.tables[slot.type.table].columns[0]), now)
 
     def cell(self, value: Any, now: dt.datetime) -> str:
@@ -88,29 +80,22 @@ class Wording:
         """Mark some words as this slot's, by a cue if it has one."""
         around = [cue for cue in slot.cues if "_" in cue.split() and not singular]
         before = [cue for cue in slot.cues if "_" not in cue.split()]
-        if isinstance(slot.type, TextType):  # "under" suits the bot too, but "my name is" does not
+        if slot.type.free_text:  # "under" suits the bot too, but "my name is" does not
             before = [cue for cue in before if " " not in cue]
         if around:
             return around[0].replace("_", text, 1)
         if before:
             return f"{before[0]} {text}"
-        if self.counts_things(slot) and not singular:
+        if self.display.handler(slot.type).counts_things(slot.label) and not singular:
             return self.phrase("mention_count", label=slot.label, value=text)
         if slot.name in self._unmistakable:
             return text
         return self.phrase("mention_labelled", label=slot.label, value=text)
 
-    def counts_things(self, slot: Slot) -> bool:
-        words = self.spec.language.words
-        plural = slot.label.endswith(words["plural_endings"]) and not slot.label.endswith(
-            words["singular_endings"]
-        )
-        return plural and isinstance(slot.type, NumberType)
-
     @cached_property
     def _unmistakable(self) -> frozenset[str]:
         """Slots whose values speak for themselves, since no other slot has their type."""
-        looks = {slot.name: _look(slot.type) for slot in self.spec.slots.values()}
+        looks = {slot.name: self.display.handler(slot.type).look for slot in self.spec.slots.values()}
         sharing = Counter(looks.values())
         return frozenset(name for name, look in looks.items() if look is not None and sharing[look] == 1)
 
@@ -127,15 +112,3 @@ class Wording:
                 logging.getLogger("dlgkit").error("%s: the row has no %s", piece.span, piece.column)
             return self.cell(value.get(piece.column), now)
         return self.show(self.spec.slots[piece.slot], value, now)
-
-
-def _look(kind: SlotType) -> Hashable | None:
-    """What a type's values look like to a reader; None if they could be anything's."""
-    match kind:
-        case ListType(choices) | ManyType(choices):
-            return choices[:1]
-        case TimeType():
-            return TimeType
-        case DateType() | RowType():
-            return kind
-    return None

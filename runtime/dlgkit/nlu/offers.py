@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from dlgkit.nlu.entities import rows as finder
-from dlgkit.nlu.entities.rows import Pick
-from dlgkit.nlu.entities.times import TimeFinder
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import Entity, ParseState
 from dlgkit.nlu.slot_values import Findings
 from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.understanding import RowQuestion
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.slot_types import rows as finder
+from dlgkit.slot_types.rows import Pick
+from dlgkit.slot_types.times import TimeExtractor
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import ListType, Row, RowType
@@ -28,7 +28,7 @@ class RowTalk(NamedTuple):
     """Mentions whose words went to the row."""
 
 
-def row_talk(parse: ParseState, entities: Sequence[Entity], clock: TimeFinder) -> RowTalk | None:
+def row_talk(parse: ParseState, entities: Sequence[Entity], clock: TimeExtractor) -> RowTalk | None:
     context = parse.context
     for slot in parse.slots_of(RowType):
         shown, chosen = context.offered.get(slot.name, ()), parse.known.get(slot.name)
@@ -97,7 +97,7 @@ def _squeezed(cell: str) -> str:
 
 
 def _among_shown(
-    parse: ParseState, slot: Slot, shown: Sequence[Row], everything: Sequence[Row], clock: TimeFinder
+    parse: ParseState, slot: Slot, shown: Sequence[Row], everything: Sequence[Row], clock: TimeExtractor
 ) -> Pick | None:
     if labelled := _whole_label(parse, slot, shown):
         return labelled

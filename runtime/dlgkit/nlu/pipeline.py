@@ -10,7 +10,6 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from dlgkit.nlu import implicit_values
-from dlgkit.nlu.entities.dates import relate_dates
 from dlgkit.nlu.free_text import asked_text
 from dlgkit.nlu.intents import command_in, winning_tasks
 from dlgkit.nlu.named_slots import settle, slots_named
@@ -76,7 +75,7 @@ class Pipeline:
         entities = without_asides(parse, entities, own.difference(context.slots or ()))
         mark_negations(parse, entities)
         assign_owners(parse, entities)
-        relate_dates(parse, entities)
+        vocabulary.extractors.revise(parse, entities)
         return parse, entities, tasks
 
     def _interpret(

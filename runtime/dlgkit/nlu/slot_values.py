@@ -6,11 +6,10 @@ from typing import Any
 
 from attrs import Factory, define
 
-from dlgkit.nlu.entities.amounts import fit
-from dlgkit.nlu.entities.choices import ChoiceEntity
 from dlgkit.nlu.parse_state import HIGH, LOW, Entity, ParseState, SlotCandidate
 from dlgkit.nlu.slot_assignment import corrects
 from dlgkit.nlu.understanding import Ambiguity, Understanding
+from dlgkit.slot_types.lists import ChoiceEntity
 from dlgkit_dsl.model.types import ANY, ListType, ManyType, Value, YesNoType
 
 _MOST_OPTIONS = 8
@@ -131,9 +130,8 @@ def _added_up(parse: ParseState, slot: str, entities: Sequence[Entity]) -> list[
         return []
     if not utterance.linked(first.end + 1, last.start, "and"):
         return []
-    return [
-        Entity(first.start, last.end, {slot: SlotCandidate(fit(parse.slots[slot], sum(counts)), LOW)}, slot)
-    ]
+    total = sum(counts) if parse.slots[slot].accepts(sum(counts)) else None
+    return [Entity(first.start, last.end, {slot: SlotCandidate(total, LOW)}, slot)]
 
 
 def _standing(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:

@@ -1,14 +1,9 @@
 """All the words that one bot knows: its language's, and its spec's."""
 
 from collections.abc import Collection
+from functools import cached_property
 
 from dlgkit.nlu.cues import Cues
-from dlgkit.nlu.entities.amounts import find_amounts
-from dlgkit.nlu.entities.choices import ChoiceFinder
-from dlgkit.nlu.entities.dates import DateFinder
-from dlgkit.nlu.entities.patterns import find_patterns
-from dlgkit.nlu.entities.switches import find_switches
-from dlgkit.nlu.entities.times import TimeFinder
 from dlgkit.nlu.free_text import corrected_text, cued_texts
 from dlgkit.nlu.intents import Triggers
 from dlgkit.nlu.lexicon import Lexicon
@@ -18,6 +13,8 @@ from dlgkit.nlu.slot_assignment import invited
 from dlgkit.nlu.spelling import Speller
 from dlgkit.nlu.understanding import DialogueContext
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.slot_types import Extractors
+from dlgkit.slot_types.times import TimeExtractor
 from dlgkit_dsl.model.spec import Spec
 
 _SHORTEST_MENDED = 5
@@ -26,19 +23,22 @@ _HUSHED_WORDS = 3
 
 class Vocabulary:
     def __init__(self, spec: Spec) -> None:
-        self._slots = spec.slots
+        self._spec, self._slots = spec, spec.slots
         self._places = {name: place for place, name in enumerate(spec.slots)}
         self._lexicon = lexicon = Lexicon(spec.language)
         self._cues = Cues(spec, lexicon)
-        self._choices = ChoiceFinder(spec, lexicon)
-        self._dates = DateFinder(spec.language)
-        self.times = TimeFinder(spec.language)
+        self.extractors = Extractors(spec, lexicon)
         self.triggers = Triggers(spec, lexicon)
         own = self._cues.words | self.triggers.words
         self._stems = set(lexicon.stems([*own, *lexicon.known]))
         self._speller = Speller(
             {word for word in own | lexicon.worth_mending if len(word) >= _SHORTEST_MENDED}
         )
+
+    @cached_property
+    def times(self) -> TimeExtractor:
+        """Rows are picked by their times, in a spec with no time slot too."""
+        return TimeExtractor(self._spec, self._lexicon)
 
     def read(self, text: str) -> Utterance:
         return Utterance(text, self._lexicon, self._mend)
@@ -50,7 +50,7 @@ class Vocabulary:
             return word
         if (calm := lexicon.unstretched(word)) != word:
             return calm
-        if word in self._choices.words or lexicon.stems([word])[0] in self._stems:
+        if word in self.extractors.words or lexicon.stems([word])[0] in self._stems:
             return word
         near, slips = self._speller.closest(word)
         if len(near) != 1 or near[0][0] != word[0]:
@@ -74,16 +74,9 @@ class Vocabulary:
 
     def entities(self, parse: ParseState) -> list[Entity]:
         """Every value in the line, no two sharing a word."""
-        choices, switches = list(self._choices.find(parse)), list(find_switches(parse))
-        proposed = [
-            *choices,
-            *self._dates.find(parse),
-            *self.times.find(parse),
-            *find_amounts(parse, {choice.start: choice.end for choice in choices}),
-            *find_patterns(parse),
-            *switches,
-        ]
-        doubt_words_in_passing(parse, [*choices, *switches])
+        proposed = self.extractors.find(parse)
+        worded = {name for name, slot in parse.slots.items() if slot.type.choices or slot.type.yes_no}
+        doubt_words_in_passing(parse, [each for each in proposed if not worded.isdisjoint(each.options)])
         entities = without_overlaps(
             parse.utterance, invited(parse, [each for each in proposed if _stands(parse, each)])
         )

@@ -1,11 +1,12 @@
-"""Codes that match a slot's regular expression."""
+"""Strings: free text, and codes that match a slot's regular expression."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
-from dlgkit_dsl.model.types import PatternType
+from dlgkit.slot_types import Extractor, TypeHandler
+from dlgkit_dsl.model.types import PatternType, TextType
 
 _LONGEST = 256
 """The author's expression only ever sees this many characters, whatever the length of the line."""
@@ -13,24 +14,29 @@ _MOST_CHUNKS = 8
 _DISTINCTIVE_DIGITS = 5
 
 
-def find_patterns(parse: ParseState) -> Iterator[Entity]:
-    utterance = parse.utterance
-    for slot in parse.slots_of(PatternType):
-        assert isinstance(slot.type, PatternType)
-        regex, matched = re.compile(slot.type.regex), False
-        expected = parse.expects(slot.name) or any(hit.cue.slot == slot.name for hit in parse.hits)
-        # Out of the blue, only a distinctive code counts, and that has a digit or an @.
-        in_play = expected or parse.taken or slot.name in parse.known or parse.context.settling
-        for start, end in _spans(utterance, _MOST_CHUNKS if expected else 2):
-            if not in_play and utterance.figures.isdisjoint(range(start, end)) and "@" not in utterance.text:
-                continue
-            if option := _match(regex, utterance, start, end, exactly=slot.secret):
-                matched = True
-                if parse.taken and option.confidence == HIGH:  # it came with its task's phrase
-                    option = SlotCandidate(option.value)
-                yield Entity(start, end, {slot.name: option})
-        if not matched and slot.name in parse.context.asking:
-            yield from _failed_attempts(utterance, slot.name)
+class PatternExtractor(Extractor):
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
+        utterance = parse.utterance
+        for slot in parse.slots_of(PatternType):
+            assert isinstance(slot.type, PatternType)
+            regex, matched = re.compile(slot.type.regex), False
+            expected = parse.expects(slot.name) or any(hit.cue.slot == slot.name for hit in parse.hits)
+            # Out of the blue, only a distinctive code counts, and that has a digit or an @.
+            in_play = expected or parse.taken or slot.name in parse.known or parse.context.settling
+            for start, end in _spans(utterance, _MOST_CHUNKS if expected else 2):
+                if (
+                    not in_play
+                    and utterance.figures.isdisjoint(range(start, end))
+                    and "@" not in utterance.text
+                ):
+                    continue
+                if option := _match(regex, utterance, start, end, exactly=slot.secret):
+                    matched = True
+                    if parse.taken and option.confidence == HIGH:  # it came with its task's phrase
+                        option = SlotCandidate(option.value)
+                    yield Entity(start, end, {slot.name: option})
+            if not matched and slot.name in parse.context.asking:
+                yield from _failed_attempts(utterance, slot.name)
 
 
 def _spans(utterance: Utterance, most: int) -> Iterator[tuple[int, int]]:
@@ -99,3 +105,11 @@ def _failed_attempts(utterance: Utterance, slot: str) -> Iterator[Entity]:
     """A line that is one chunk with a digit in it was meant as the code."""
     if utterance and not _spaced(utterance.text.strip()) and any(map(str.isdecimal, utterance.text)):
         yield Entity(0, len(utterance), {slot: SlotCandidate(None)})
+
+
+class PatternHandler(TypeHandler[PatternType]):
+    extractor = PatternExtractor
+
+
+class TextHandler(TypeHandler[TextType]):
+    """It has no extractor: text is what the other values leave, so the pipeline takes it last."""

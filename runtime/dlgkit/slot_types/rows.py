@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dlgkit.nlu.negation import negation_before
@@ -10,7 +10,8 @@ from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, ParseState
 from dlgkit.nlu.spelling import Speller
 from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.utterance import Utterance
-from dlgkit_dsl.model.types import Row
+from dlgkit.slot_types import Phrase, TypeHandler
+from dlgkit_dsl.model.types import Row, RowType
 
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(:\d\d)?")
 _AMOUNT = re.compile(r"\d+([.,]\d+)?")
@@ -203,3 +204,17 @@ def _numbers_a_row(utterance: Utterance, position: int) -> bool:
 
 def overlapping(entities: Sequence[Entity], pick: Pick) -> list[Entity]:
     return [each for each in entities if not pick.positions.isdisjoint(range(each.start, each.end))]
+
+
+class RowHandler(TypeHandler[RowType]):
+    """It has no extractor, since a row is picked among those on offer, and its slot's `label` shows it."""
+
+    @property
+    def look(self) -> Hashable:
+        return self.type
+
+    def question(self, label: str) -> Phrase:
+        return Phrase("ask_list")
+
+    def hint(self, now: dt.datetime) -> Phrase:
+        return Phrase("hint_row")

@@ -1,8 +1,9 @@
 """Lists' values in a line: exact, inflected, by a synonym, mistyped, or by part of their name."""
 
+import datetime as dt
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from dlgkit.nlu.phrases import PhraseIndex
 from dlgkit.nlu.spelling import Speller
 from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import EnumValue, ListType, ManyType
 
@@ -40,7 +42,7 @@ class ChoiceEntity(Entity):
     """All the values that the words fit, where they fit several of one list."""
 
 
-class ChoiceFinder:
+class ListExtractor(Extractor):
     """One index holds every list, so a line costs the same however many there are, and however long."""
 
     def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
@@ -49,7 +51,7 @@ class ChoiceFinder:
         self._labels: dict[int, set[str]] = defaultdict(set)
         lists: list[Sequence[EnumValue]] = []
         for slot in spec.slots.values():
-            if isinstance(slot.type, ListType | ManyType):
+            if slot.type.choices:
                 if slot.type.choices not in lists:
                     lists.append(slot.type.choices)
                 self._slots[key := lists.index(slot.type.choices)].append(slot.name)
@@ -88,7 +90,7 @@ class ChoiceFinder:
             entries["".join(word[0] for word in words if word not in self._lexicon.small_words)].append(entry)
         return dict(entries)
 
-    def find(self, parse: ParseState) -> Iterator[Entity]:
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         utterance = parse.utterance
         whole = [
             *self._whole_names(utterance),
@@ -222,3 +224,28 @@ def _needs(utterance: Utterance, start: int, end: int, meant: str, confidence: f
     stands_out = len(before) + len(after) < 3 and utterance.ends_phrase(end)
     stands_out |= utterance.joined(start) and utterance.capitalised(start)
     return Needs.INVITATION if stands_out or (len(word) <= 2 and not after) else Needs.CUE
+
+
+class ListHandler(TypeHandler[ListType | ManyType]):
+    extractor = ListExtractor
+
+    def show(self, value: str, now: dt.datetime) -> str:
+        return _in_words(value)
+
+    def example(self, now: dt.datetime) -> str | None:
+        return _in_words(self.type.choices[0].name) if self.type.choices else None
+
+    @cached_property
+    def choices(self) -> tuple[str, ...]:
+        return tuple(_in_words(choice.name) for choice in self.type.choices)
+
+    @property
+    def look(self) -> Hashable:
+        return self.type.choices[:1]
+
+    def question(self, label: str) -> Phrase:
+        return Phrase("ask_list")
+
+
+def _in_words(name: str) -> str:
+    return name.replace("_", " ")

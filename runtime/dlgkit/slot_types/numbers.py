@@ -1,6 +1,7 @@
 """Numbers as values: counts, measures and sums."""
 
-from collections.abc import Iterator, Mapping
+import datetime as dt
+from collections.abc import Iterator, Mapping, Sequence
 
 from dlgkit.nlu.cues import Cue
 from dlgkit.nlu.lexicon import Lexicon
@@ -8,35 +9,39 @@ from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.utterance import Mark, Utterance
+from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import NumberType, PatternType, TimeType
 
 _UNITS = ("units", "currencies", "cents")
 
 
-def find_amounts(parse: ParseState, things: Mapping[int, int]) -> Iterator[Entity]:
-    """`things` has the start and end of each list's value in the line."""
-    slots, utterance = parse.slots_of(NumberType), parse.utterance
-    if not slots:
-        return
-    for number in utterance.numbers.values():
-        for reading in (number, *_with_cents(utterance, number)):
-            context = _Context(parse, reading, things)
-            if options := {slot.name: option for slot in slots if (option := context.option(slot))}:
-                yield Entity(reading.start, reading.end, options)
-        yield from _weeks_as_days(parse, number)
-    for start, marks in enumerate(utterance.marks):
-        if mark := marks.get("loose_numbers"):
-            context = _Context(parse, Number(mark.number, start, mark.end), things)
-            if options := {
-                slot.name: SlotCandidate(fit(slot, mark.number), MEDIUM)
-                for slot in slots
-                if context.invites(slot)
-            }:
-                yield Entity(start, mark.end, options)
-        elif (mark := marks.get("counts")) and utterance.joined(mark.end):
-            yield from _counted_by_article(parse, start, mark)
-            yield from _weeks_as_days(parse, Number(mark.number, start, mark.end))
+class NumberExtractor(Extractor):
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
+        slots, utterance = parse.slots_of(NumberType), parse.utterance
+        if not slots:
+            return
+        things = {
+            each.start: each.end for each in earlier if parse.slots[next(iter(each.options))].type.choices
+        }
+        for number in utterance.numbers.values():
+            for reading in (number, *_with_cents(utterance, number)):
+                context = _Context(parse, reading, things)
+                if options := {slot.name: option for slot in slots if (option := context.option(slot))}:
+                    yield Entity(reading.start, reading.end, options)
+            yield from _weeks_as_days(parse, number)
+        for start, marks in enumerate(utterance.marks):
+            if mark := marks.get("loose_numbers"):
+                context = _Context(parse, Number(mark.number, start, mark.end), things)
+                if options := {
+                    slot.name: SlotCandidate(_fit(slot, mark.number), MEDIUM)
+                    for slot in slots
+                    if context.invites(slot)
+                }:
+                    yield Entity(start, mark.end, options)
+            elif (mark := marks.get("counts")) and utterance.joined(mark.end):
+                yield from _counted_by_article(parse, start, mark)
+                yield from _weeks_as_days(parse, Number(mark.number, start, mark.end))
 
 
 def _weeks_as_days(parse: ParseState, count: Number) -> Iterator[Entity]:
@@ -48,7 +53,7 @@ def _weeks_as_days(parse: ParseState, count: Number) -> Iterator[Entity]:
     needs = Needs(not utterance.follows("durations", count.start))
     for slot in parse.slots_of(NumberType):
         if _counts_days(utterance.lexicon, slot):
-            days = fit(slot, count.value * unit.number)
+            days = _fit(slot, count.value * unit.number)
             yield Entity(count.start, unit.end, {slot.name: SlotCandidate(days, MEDIUM, needs)})
 
 
@@ -67,9 +72,9 @@ def _counted_by_article(parse: ParseState, start: int, article: Mark) -> Iterato
     for hit in parse.hits_from.get(article.end, ()):
         slot = parse.slots[hit.cue.slot]
         answers = hit.cue.kind == "after" and slot.name in parse.context.asking
-        counts = isinstance(slot.type, NumberType) and slot.type.whole and hit.cue.kind != "before"
+        counts = slot.type.counts and hit.cue.kind != "before"
         if counts and (answers or listed) and not utterance.starts("relatives", hit.end):
-            yield Entity(start, article.end, {slot.name: SlotCandidate(fit(slot, article.number), MEDIUM)})
+            yield Entity(start, article.end, {slot.name: SlotCandidate(_fit(slot, article.number), MEDIUM)})
 
 
 def _with_cents(utterance: Utterance, number: Number) -> Iterator[Number]:
@@ -87,14 +92,9 @@ def _with_cents(utterance: Utterance, number: Number) -> Iterator[Number]:
                 )
 
 
-def fit(slot: Slot, value: float) -> int | float | None:
-    kind = slot.type
-    assert isinstance(kind, NumberType)
-    if (kind.low is not None and value < kind.low) or (kind.high is not None and value > kind.high):
-        return None
-    if kind.whole:
-        return int(value) if value == int(value) else None
-    return value if kind.low is None else float(value)
+def _fit(slot: Slot, number: float) -> int | float | None:
+    assert isinstance(slot.type, NumberType)
+    return slot.type.fit(number)
 
 
 def _says_what_it_counts(slot: Slot) -> bool:
@@ -119,7 +119,7 @@ class _Context:
 
     def option(self, slot: Slot) -> SlotCandidate | None:
         utterance, number = self._utterance, self._number
-        value = fit(slot, number.value)
+        value = _fit(slot, number.value)
         counted = utterance.joined(number.end) and self._counts(number.end, slot)
         # The word for 1 is also a pronoun ("that one") or an article ("uma mesa") in many languages.
         pronoun = number.spelled and number.value == 1
@@ -133,9 +133,9 @@ class _Context:
         if pronoun and utterance.follows("pointers", number.start) and not corrected:
             return None
         if isinstance(old := self._parse.known.get(slot.name), int | float) and self._adds_to(slot):
-            return SlotCandidate(fit(slot, old + number.value), MEDIUM, Needs.INVITATION)
+            return SlotCandidate(_fit(slot, old + number.value), MEDIUM, Needs.INVITATION)
         if utterance.follows("plus_one", number.start):
-            return SlotCandidate(fit(slot, number.value + 1), LOW, Needs.INVITATION)
+            return SlotCandidate(_fit(slot, number.value + 1), LOW, Needs.INVITATION)
         if counted:
             return SlotCandidate(value)
         if self._inside_code() or self._counted_before(slot):
@@ -198,10 +198,9 @@ class _Context:
             and not self._names_a_unit(slot)
         ):
             return SlotCandidate(value, HIGH if self._utterance.starts("currencies", unit) else MEDIUM)
-        assert isinstance(slot.type, NumberType)
         money = self._utterance.starts("currencies", unit) and not _says_what_it_counts(slot)
         return (
-            SlotCandidate(value, MEDIUM, Needs.CUE if slot.type.whole else Needs.NOTHING) if money else None
+            SlotCandidate(value, MEDIUM, Needs.CUE if slot.type.counts else Needs.NOTHING) if money else None
         )
 
     def _names_a_unit(self, slot: Slot) -> bool:
@@ -271,3 +270,42 @@ class _Context:
         asked = any(slot.name in parse.context.asking for slot in parse.slots_of(NumberType))
         vague = utterance.follows("approximations", self._number.start)
         return not (vague and (asked or not utterance.ends_phrase(self._number.end)))
+
+
+class NumberHandler(TypeHandler[NumberType]):
+    extractor = NumberExtractor
+
+    def show(self, value: float, now: dt.datetime) -> str:
+        if isinstance(value, int):
+            return str(value)
+        # A range from 0.01 is money, which is written 500.50.
+        places = (
+            max(_places(each or 0) for each in (value, self.type.low, self.type.high)) if value % 1 else 0
+        )
+        return f"{value:.{places}f}".replace(".", self._phrase("decimal_mark"))
+
+    def example(self, now: dt.datetime) -> str:
+        """Two, or the nearest number in range."""
+        nearest_end = min(self.type.ends, key=lambda end: abs(end - 2))
+        return self.show(nearest_end if self.type.out_of_range(2) else 2, now)
+
+    def counts_things(self, label: str) -> bool:
+        words = self.language.words
+        return label.endswith(words["plural_endings"]) and not label.endswith(words["singular_endings"])
+
+    def question(self, label: str) -> Phrase:
+        return Phrase("ask_count" if self.counts_things(label) else "ask_other")
+
+    def hint(self, now: dt.datetime) -> Phrase | None:
+        if self.type.low is None or self.type.high is None:
+            return None
+        low, high = (self.show(end, now) for end in self.type.ends)
+        return Phrase("need_whole_between" if self.type.whole else "need_between", {"low": low, "high": high})
+
+    def refusal(self, now: dt.datetime) -> Phrase:
+        return self.hint(now) or super().refusal(now)
+
+
+def _places(number: float) -> int:
+    """How many decimal places it takes."""
+    return len(f"{number:.9f}".partition(".")[2].rstrip("0"))

@@ -2,15 +2,17 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from dlgkit.nlu.entities.forms import Fields, Forms, Hole, in_range, listed, whole
+from dlgkit.nlu.forms import Fields, Forms, Hole, in_range, listed, whole
+from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.phrases import setting
 from dlgkit.nlu.utterance import Mark, Utterance
-from dlgkit_dsl.model.spec import Language
-from dlgkit_dsl.model.types import TimeType
+from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import TimeType, minutes_of, time_at
 
 _NOON, _DAY = 12 * 60, 24 * 60
 _PARTS = ("am_marks", "pm_marks", "morning", "afternoon", "night")
@@ -70,13 +72,14 @@ class _Said(NamedTuple):
     sole: bool = False
 
 
-class TimeFinder:
-    def __init__(self, language: Language) -> None:
+class TimeExtractor(Extractor):
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        language = spec.language
         self._sure = Forms(language, "time_forms", _HOLES)
         self._loose = Forms(language, "loose_time_forms", _HOLES)
         self._day_starts = 60 * int(setting(language, "earliest_usual_hour", list(map(str, range(13)))))
 
-    def find(self, parse: ParseState) -> Iterator[Entity]:
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         slots = {slot.name: slot.type for slot in parse.slots_of(TimeType) if isinstance(slot.type, TimeType)}
         if not slots:
             return
@@ -89,7 +92,7 @@ class TimeFinder:
         spans, free = {}, 0
         for said in sorted(self._said(parse), key=lambda said: (said.start, -said.end)):
             if said.start >= free:
-                spans[range(said.start, free := said.end)] = set(map(_time, said.readings))
+                spans[range(said.start, free := said.end)] = set(map(time_at, said.readings))
         return spans
 
     def _said(self, parse: ParseState) -> Iterator[_Said]:
@@ -109,14 +112,12 @@ class TimeFinder:
 
     def _settle(self, said: _Said, kind: TimeType, old: object) -> SlotCandidate:
         """The slot's range picks the half of the day; else the time being corrected; else the convention."""
-        fitting = [minutes for minutes in said.readings if within(kind, _time(minutes))]
+        fitting = [minutes for minutes in said.readings if kind.accepts(time_at(minutes))]
         if len(fitting) < 2:
-            return SlotCandidate(_time(fitting[0]) if fitting else None, HIGH, said.needs)
-        middle = (
-            old.hour * 60 + old.minute if isinstance(old, dt.time) else self._day_starts + _NOON / 2 - 0.5
-        )
+            return SlotCandidate(time_at(fitting[0]) if fitting else None, HIGH, said.needs)
+        middle = minutes_of(old) if isinstance(old, dt.time) else self._day_starts + _NOON / 2 - 0.5
         return SlotCandidate(
-            _time(min(fitting, key=lambda minutes: abs(minutes - middle))), MEDIUM, said.needs
+            time_at(min(fitting, key=lambda minutes: abs(minutes - middle))), MEDIUM, said.needs
         )
 
 
@@ -129,22 +130,13 @@ def _in_step_with(time: _Said, plain: dict[int, _Said]) -> _Said:
     return time._replace(readings=readings, needs=Needs.NOTHING, sole=True)
 
 
-def within(kind: TimeType, time: dt.time) -> bool:
-    earliest, latest = kind.earliest or dt.time.min, dt.time.max if kind.latest is None else kind.latest
-    return earliest <= time <= latest if earliest <= latest else not latest < time < earliest
-
-
-def _time(minutes: int) -> dt.time:
-    return dt.time(*divmod(minutes % _DAY, 60))
-
-
 def _read(parse: ParseState, start: int, end: int, fields: Fields, *, sure: bool) -> _Said | None:
     utterance, now = parse.utterance, parse.context.now
     if "minutes" in fields:  # "in an hour" counts from now, and "an hour later" from the one time held
         held = [value for value in parse.known.values() if isinstance(value, dt.time)]
         bases: Sequence[dt.time] = held if "shift" in fields else [now.time()]
         step = fields.get("ahead", 1) * fields["minutes"] * fields.get("shift", 1)
-        later = tuple((base.hour * 60 + base.minute + step) % _DAY for base in bases)
+        later = tuple((minutes_of(base) + step) % _DAY for base in bases)
         return _Said(start, end, later, Needs(not sure)) if len(later) == 1 else None
     part, first, last = _touching_part(utterance, start, end)
     if not sure and last == end + 1 and part not in _PARTS[:2]:  # "1 night" and "2 lunches" are counts
@@ -221,3 +213,34 @@ def _readings(fields: Fields, part: str | None, *, exact: bool) -> tuple[int, ..
         return (early + _NOON,)
     small_hours = part == "night" and hour % 12 < 5
     return (early % _DAY,) if part in ("am_marks", "morning") or small_hours else (early + _NOON,)
+
+
+class TimeHandler(TypeHandler[TimeType]):
+    extractor = TimeExtractor
+
+    def show(self, value: dt.time, now: dt.datetime) -> str:
+        hour, half = f"{value.hour:02}", ""
+        if setting(self.language, "clock_hours", ("12", "24")) == "12":
+            hour = str(value.hour % 12 or 12)
+            half = self._phrase("before_noon" if value.hour < 12 else "after_noon")
+        name = "time_format" if value.minute else "whole_hour_format"
+        return self._phrase(name, hour=hour, minute=f"{value.minute:02}", half=half).strip()
+
+    def example(self, now: dt.datetime) -> str:
+        return self.show(self.type.earliest or dt.time(14, 30), now)
+
+    @property
+    def look(self) -> Hashable:
+        return TimeType
+
+    def question(self, label: str) -> Phrase:
+        return Phrase("ask_when")
+
+    def hint(self, now: dt.datetime) -> Phrase | None:
+        if self.type.earliest is None:
+            return None
+        low, high = (self.show(end, now) for end in self.type.ends)
+        return Phrase("need_time_between", {"low": low, "high": high})
+
+    def refusal(self, now: dt.datetime) -> Phrase:
+        return self.hint(now) or super().refusal(now)

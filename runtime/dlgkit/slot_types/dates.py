@@ -1,17 +1,20 @@
 """Dates as people write them, against a clock."""
 
+import calendar
 import datetime as dt
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 
 from attrs import define
 
-from dlgkit.nlu.entities.days import YEARS, days_after, months_on, resolve
-from dlgkit.nlu.entities.forms import Fields, Forms, in_range, listed, whole
-from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
-from dlgkit.nlu.phrases import setting
+from dlgkit.nlu.forms import Fields, Forms, in_range, listed, whole
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.phrases import numbered_in, setting
 from dlgkit.nlu.utterance import Mark, Utterance
-from dlgkit_dsl.model.spec import Language
+from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import DateType, NumberType, TimeType
 
 _any_day = whole(1, 31, ordinal=None)
@@ -58,6 +61,8 @@ _HOLES = {
 }
 _DIGITS = re.compile(r"(\d{1,4})([/.-])(\d{1,2})(?:\2(\d{1,4}))?")
 _MAY_FOLLOW = ("morning", "afternoon", "night", "availability")
+_YEARS = {"year", "short_year", "relative_year"}
+_FURTHEST_SHORT_YEAR = 20
 _DAY_ALONE = {"day", "nth"}
 _SHIFTS = {"shift", "shifted_day", "lasting"}
 
@@ -67,29 +72,30 @@ class DateEntity(Entity):
     fields: Fields | None = None
 
 
-class DateFinder:
-    def __init__(self, language: Language) -> None:
+class DateExtractor(Extractor):
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        language = spec.language
         self._sure = Forms(language, "date_forms", _HOLES)
         self._loose = Forms(language, "loose_date_forms", _HOLES)
         self._order = setting(
             language, "date_order", ("day month year", "month day year", "year month day")
         ).split()
 
-    def find(self, parse: ParseState) -> Iterator[Entity]:
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         slots = {
             slot.name: slot.type.past for slot in parse.slots_of(DateType) if isinstance(slot.type, DateType)
         }
         today, said = parse.context.now.date(), None
         for start, end, fields, cap, needs in self._candidates(parse.utterance) if slots else ():
             # Where days to come are in play, "it began yesterday" is neither one of them nor a birthday.
-            incidental = not all(slots.values()) and YEARS.isdisjoint(fields)
+            incidental = not all(slots.values()) and _YEARS.isdisjoint(fields)
             options = {}
             for slot, past in slots.items():
                 if not _SHIFTS.isdisjoint(fields):
                     if shift := _shift(parse, slot, fields, said):
-                        options[slot] = SlotCandidate(days_after(*shift, today, past=past), MEDIUM, needs)
+                        options[slot] = SlotCandidate(_days_after(*shift, today, past=past), MEDIUM, needs)
                 elif past or not parse.utterance.follows("past_leads", start):
-                    date, confidence = resolve(fields, today, past=past)
+                    date, confidence = _resolve(fields, today, past=past)
                     gone = incidental and (past or (date is None and _DAY_ALONE.isdisjoint(fields)))
                     options[slot] = SlotCandidate(date, min(cap, confidence), max(needs, Needs(gone)))
                     said = said if needs or past else date
@@ -97,6 +103,25 @@ class DateFinder:
                 options = {slot: _bare_day(parse, slot, start, option) for slot, option in options.items()}
             if options:
                 yield DateEntity(start, end, options, fields=fields, sole=not needs)
+
+    def revise(self, parse: ParseState, entities: Sequence[Entity]) -> None:
+        """Reads "the 3rd" and "Sunday" in the light of the dates around them, rather than of today."""
+        dates = {each.slot: each for each in entities if isinstance(each, DateEntity) and not each.negated}
+        dates.pop(None, None)
+        if not dates:
+            return
+        today, earlier = parse.context.now.date(), None
+        names = [slot.name for slot in parse.slots_of(DateType) if slot.type == DateType(past=False)]
+        for name, following in zip(names, [*names[1:], None], strict=False):
+            value = parse.known.get(name)
+            if entity := dates.get(name):
+                anchor = _anchor(entity.fields or {}, value, earlier, dates.get(following))
+                if anchor and anchor > today:
+                    date, _ = _resolve(entity.fields or {}, anchor, past=False)
+                    if date != entity.option.value:
+                        entity.options[name] = SlotCandidate(date, MEDIUM)
+                value = entity.option.value
+            earlier = value if isinstance(value, dt.date) else earlier
 
     def _candidates(self, utterance: Utterance) -> Iterator[tuple[int, int, Fields, float, Needs]]:
         sure = list(self._sure.find(utterance))
@@ -168,31 +193,140 @@ def _led(utterance: Utterance, start: int, end: int, fields: Fields) -> bool:
     return "day" not in fields and utterance.follows("date_leads", start)
 
 
-def relate_dates(parse: ParseState, entities: Sequence[Entity]) -> None:
-    """Reads "the 3rd" and "Sunday" in the light of the dates around them, rather than of today."""
-    dates = {each.slot: each for each in entities if isinstance(each, DateEntity) and not each.negated}
-    dates.pop(None, None)
-    if not dates:
-        return
-    today, earlier = parse.context.now.date(), None
-    names = [slot.name for slot in parse.slots_of(DateType) if slot.type == DateType(past=False)]
-    for name, following in zip(names, [*names[1:], None], strict=False):
-        value = parse.known.get(name)
-        if entity := dates.get(name):
-            anchor = _anchor(entity.fields or {}, value, earlier, dates.get(following))
-            if anchor and anchor > today:
-                date, _ = resolve(entity.fields or {}, anchor, past=False)
-                if date != entity.option.value:
-                    entity.options[name] = SlotCandidate(date, MEDIUM)
-            value = entity.option.value
-        earlier = value if isinstance(value, dt.date) else earlier
-
-
 def _anchor(fields: Fields, old: object, earlier: dt.date | None, later: DateEntity | None) -> dt.date | None:
     """The day to count from: an earlier slot's date, or the month of a later one or of the one corrected."""
     if fields.keys() <= _DAY_ALONE:
         if later and "month" in (later.fields or {}) and isinstance(end := later.option.value, dt.date):
             same_month = max(fields.values()) <= end.day
-            return dt.date(*months_on(end, 0 if same_month else -1), 1)
+            return dt.date(*_months_on(end, 0 if same_month else -1), 1)
         return earlier or (old.replace(day=1) if isinstance(old, dt.date) else None)
     return earlier if fields.keys() <= {"weekday", "short_weekday"} else None
+
+
+# From the fields of a form, such as a weekday and a "next", to a day on the calendar
+
+
+def _resolve(fields: Fields, today: dt.date, *, past: bool) -> tuple[dt.date | None, float]:
+    """The date and how sure it is; None for one that does not exist or is on the wrong side of today."""
+    shift = (fields.get("ahead", 0) - fields.get("ago", 0)) * fields.get("days", 0) + fields.get(
+        "next_day", 0
+    )
+    try:
+        base, confidence = _locate(fields, today, -1 if past else 1)
+    except (ValueError, OverflowError, IndexError):
+        return None, HIGH
+    agrees = _weekday(fields) in (None, base.isoweekday())
+    return _days_after(base, shift, today, past=past), confidence if agrees else LOW
+
+
+def _days_after(base: dt.date, days: int, today: dt.date, *, past: bool) -> dt.date | None:
+    """None on the wrong side of today, or off the calendar."""
+    first, last = (dt.date.min, today) if past else (today, dt.date.max)
+    return base + dt.timedelta(days) if (first - base).days <= days <= (last - base).days else None
+
+
+def _locate(fields: Fields, today: dt.date, direction: int) -> tuple[dt.date, float]:
+    day, weekday = fields.get("day", fields.get("nth")), _weekday(fields)
+    count = fields.get("ahead", 0) - fields.get("ago", 0)
+    if "holiday" in fields:
+        month, day = divmod(fields["holiday"], 100)
+        return _by_day({**fields, "month": month}, day, today, direction)
+    if "last_day" in fields or "which" in fields:
+        return _in_month(fields, today, direction), MEDIUM
+    if day is not None:
+        return _by_day(fields, day, today, direction)
+    if "months" in fields:
+        year, month = _months_on(today, count * fields["months"])
+        return dt.date(year, month, min(today.day, calendar.monthrange(year, month)[1])), MEDIUM
+    if weekday is None or "relative_day" in fields:
+        return today + dt.timedelta(fields.get("relative_day", 0)), HIGH
+    return _by_weekday(fields, weekday, today, direction)
+
+
+def _weekday(fields: Fields) -> int | None:
+    return fields.get("weekday", fields.get("short_weekday"))
+
+
+def _in_month(fields: Fields, today: dt.date, direction: int) -> dt.date:
+    """ "The end of the month", "the first Monday of July"."""
+    ahead = direction * (direction * (fields.get("month", today.month) - today.month) % 12)
+    year, month = _months_on(today, ahead + fields.get("relative_month", 0))
+    first_weekday, length = calendar.monthrange(year, month)
+    days = range(1, length + 1)
+    if "weekday" in fields:
+        days = days[(fields["weekday"] - 1 - first_weekday) % 7 :: 7]
+    return dt.date(year, month, days[fields.get("which", 0) - 1])
+
+
+def _by_weekday(fields: Fields, weekday: int, today: dt.date, direction: int) -> tuple[dt.date, float]:
+    this_week = today + dt.timedelta(weekday - today.isoweekday())
+    if "week" in fields:
+        return this_week + dt.timedelta(weeks=fields["week"]), HIGH if fields["week"] < 2 else MEDIUM
+    step = fields.get("next")
+    if step in (1, -1):
+        direction = step
+    distance = (direction * (weekday - today.isoweekday())) % 7
+    nearest = today + dt.timedelta(direction * (distance or 7))
+    if step == 0 and not distance:
+        return today, HIGH
+    if step == 7:  # "next Friday" is next week's, though some mean the coming one
+        date = this_week + dt.timedelta(7)
+        return date, HIGH if date == nearest else MEDIUM
+    return nearest, HIGH if distance or step else MEDIUM
+
+
+def _by_day(fields: Fields, day: int, today: dt.date, direction: int) -> tuple[dt.date, float]:
+    if "relative_month" in fields:
+        return dt.date(*_months_on(today, fields["relative_month"]), day), HIGH
+    if not _YEARS.isdisjoint(fields):
+        year = fields.get("year", fields.get("short_year", today.year + fields.get("relative_year", 0)))
+        if year < 100:
+            year += 1900 if year > today.year % 100 + (direction > 0) * _FURTHEST_SHORT_YEAR else 2000
+        return dt.date(year, fields.get("month", today.month), day), HIGH
+    if "month" in fields:
+        months = [(today.year + direction * step, fields["month"]) for step in range(9)]  # 29 February
+    else:
+        months = [_months_on(today, direction * step) for step in range(3)]
+    for year, month in months:
+        if day <= calendar.monthrange(year, month)[1]:
+            date = dt.date(year, month, day)
+            if (distance := direction * (date - today).days) >= 0:
+                return date, HIGH if distance < 300 else MEDIUM
+    raise ValueError("no such day")
+
+
+def _months_on(date: dt.date, months: int) -> tuple[int, int]:
+    year, month = divmod(date.year * 12 + date.month - 1 + months, 12)
+    return year, month + 1
+
+
+class DateHandler(TypeHandler[DateType]):
+    extractor = DateExtractor
+
+    def show(self, value: dt.date, now: dt.datetime) -> str:
+        return self._phrase(
+            "date_format" if value.year == now.year else "date_format_with_year",
+            weekday=self._names["weekdays"].get(value.isoweekday(), ""),
+            day=value.day,
+            month=self._names["months"].get(value.month, value.month),
+            year=value.year,
+        )
+
+    def example(self, now: dt.datetime) -> str:
+        return self.show(now.date() + dt.timedelta(-2 if self.type.past else 2), now)
+
+    @property
+    def look(self) -> Hashable:
+        return self.type
+
+    def question(self, label: str) -> Phrase:
+        return Phrase("ask_when")
+
+    def refusal(self, now: dt.datetime) -> Phrase:
+        return Phrase("need_past" if self.type.past else "need_future")
+
+    @cached_property
+    def _names(self) -> dict[str, dict[int, str]]:
+        """The first word listed for each month and weekday."""
+        lists = {name: numbered_in(self.language, name) for name in ("months", "weekdays")}
+        return {name: {number: word for word, number in reversed(words)} for name, words in lists.items()}

@@ -1,1 +1,0 @@
-"""One finder for each type of slot. Each says what words could mean, and leaves who owns them open."""
