@@ -106,7 +106,7 @@ def test_a_spec_adds_to_a_word_list():
 )
 def test_an_entry_that_cannot_be_read_is_named(declaration, message):
     with pytest.raises(DlgError, match=re.escape(message)):
-        understand(f"{PIZZA}    {declaration}\n", "two")
+        understand(f"{PIZZA}    {declaration}\n    slot day: date\n", "two")
 
 
 @pytest.mark.parametrize("source", [HOTEL, BANK, COMBOIO], ids=["hotel", "bank", "comboio"])

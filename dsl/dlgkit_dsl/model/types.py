@@ -8,7 +8,6 @@ import datetime as dt
 import decimal
 import enum
 import math
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import combinations
@@ -17,6 +16,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, Self
 from attrs import frozen
 
 from dlgkit_dsl.model.source import Located
+from dlgkit_dsl.patterns import matches
 
 if TYPE_CHECKING:
     from random import Random
@@ -409,7 +409,7 @@ class PatternType(SlotType):
     regex: str
 
     def accepts(self, value: object, today: dt.date | None = None) -> bool:
-        return isinstance(value, str) and re.fullmatch(self.regex, value) is not None
+        return isinstance(value, str) and matches(self.regex, value)
 
     @property
     def family(self) -> Hashable:

@@ -23,6 +23,7 @@ from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.vocabulary import Vocabulary
 from dlgkit.nlu.yes_no import Verdict, verdict
+from dlgkit_dsl import patterns
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import ANY, TextType, YesNoType
 
@@ -40,6 +41,7 @@ class Pipeline:
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self._spec)
 
+    @patterns.one_line()
     def understand(self, text: str, context: DialogueContext) -> Understanding:
         asked = [self._spec.slots[name] for name in context.asking]
         if secret := next((slot for slot in asked if slot.secret), None):

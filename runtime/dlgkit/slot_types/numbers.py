@@ -21,9 +21,8 @@ class NumberExtractor(Extractor):
         slots, utterance = parse.slots_of(NumberType), parse.utterance
         if not slots:
             return
-        things = {
-            each.start: each.end for each in earlier if parse.slots[next(iter(each.options))].type.choices
-        }
+        listed = {name for name, slot in parse.slots.items() if slot.type.choices}
+        things = {each.start: each.end for each in earlier if not listed.isdisjoint(each.options)}
         for number in utterance.numbers.values():
             for reading in (number, *_with_cents(utterance, number)):
                 context = _Context(parse, reading, things)
@@ -279,9 +278,8 @@ class NumberHandler(TypeHandler[NumberType]):
         if isinstance(value, int):
             return str(value)
         # A range from 0.01 is money, which is written 500.50.
-        places = (
-            max(_places(each or 0) for each in (value, self.type.low, self.type.high)) if value % 1 else 0
-        )
+        precision = max(_places(each) for each in (value, *self.type.ends))
+        places = precision if value % 1 else 0
         return f"{value:.{places}f}".replace(".", self._phrase("decimal_mark"))
 
     def example(self, now: dt.datetime) -> str:

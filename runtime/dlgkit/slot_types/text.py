@@ -7,6 +7,7 @@ from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, Slot
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.slot_types import Extractor, TypeHandler
 from dlgkit_dsl.model.types import PatternType, TextType
+from dlgkit_dsl.patterns import matches
 
 _LONGEST = 256
 """The author's expression only ever sees this many characters, whatever the length of the line."""
@@ -19,16 +20,13 @@ class PatternExtractor(Extractor):
         utterance = parse.utterance
         for slot in parse.slots_of(PatternType):
             assert isinstance(slot.type, PatternType)
-            regex, matched = re.compile(slot.type.regex), False
+            regex, matched = slot.type.regex, False
             expected = parse.expects(slot.name) or any(hit.cue.slot == slot.name for hit in parse.hits)
             # Out of the blue, only a distinctive code counts, and that has a digit or an @.
             in_play = expected or parse.taken or slot.name in parse.known or parse.context.settling
             for start, end in _spans(utterance, _MOST_CHUNKS if expected else 2):
-                if (
-                    not in_play
-                    and utterance.figures.isdisjoint(range(start, end))
-                    and "@" not in utterance.text
-                ):
+                has_figure = not utterance.figures.isdisjoint(range(start, end))
+                if not (in_play or has_figure or "@" in utterance.text):
                     continue
                 if option := _match(regex, utterance, start, end, exactly=slot.secret):
                     matched = True
@@ -57,9 +55,7 @@ def _spaced(gap: str) -> bool:
     return any(character.isspace() or character in ":=" for character in gap)
 
 
-def _match(
-    regex: re.Pattern[str], utterance: Utterance, start: int, end: int, *, exactly: bool
-) -> SlotCandidate | None:
+def _match(regex: str, utterance: Utterance, start: int, end: int, *, exactly: bool) -> SlotCandidate | None:
     whole_line = end - start == len(utterance)
     typed = utterance.source(start, end)
     if len(typed) > _LONGEST:
@@ -70,7 +66,7 @@ def _match(
     if not exactly:
         spellings += [typed.upper(), typed.lower(), *_closed_up(utterance, start, end)]
     for rank, spelling in enumerate(spellings):
-        if len(spelling) <= _LONGEST and regex.fullmatch(spelling):
+        if len(spelling) <= _LONGEST and matches(regex, spelling):
             same = spelling.casefold() == typed.casefold() or rank <= whole_line
             return SlotCandidate(
                 spelling, HIGH if same else MEDIUM, Needs(not (same and _distinctive(spelling)))
