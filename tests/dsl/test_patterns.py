@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+import dlgkit
 from dlgkit_dsl import limits, patterns
 
 MAIN = "subtask main\n  collect a\n"
@@ -95,3 +96,13 @@ def test_checking_a_spec_does_not_import_the_matcher(tmp_path):
     path.write_text(f'dialogue bot\nslot a: pattern "[0-9]+"\n{MAIN}')
     program = "import sys, dlgkit_dsl; dlgkit_dsl.load_spec(sys.argv[1]); sys.exit('regex' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program, path], check=False).returncode == 0
+
+
+def test_a_bot_asks_again_after_a_line_that_its_pattern_cannot_finish(load, caplog):
+    bot = dlgkit.load(load(f'slot a: pattern "([а-я]|[а-я][а-я])+"\n{MAIN}').path)
+    chat = bot.start()
+    assert chat.send(("я" * 200 + "1 ") * 45).asking == ("a",)
+    assert "a" not in chat.values
+    assert sum("took too long" in message for message in caplog.messages) == 1
+    chat.send("иван")
+    assert chat.values["a"] == "иван"
