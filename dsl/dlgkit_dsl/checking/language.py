@@ -17,6 +17,8 @@ WORDING = ("phrase", "words", "style")
 STYLE_HOLES = ("question", "example", "examples")
 ENGLISH = GRAMMARS / "en.dlg"
 PORTUGUESE = GRAMMARS / "pt.dlg"
+_MERGED_LISTS = {"device_negations": "negations", "device_none": "nothing"}
+"""Word lists of 0.1, and the lists that a spec's additions to them now go to."""
 
 HOLE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 """A doubled brace, a hole with its name, or a lone brace."""
@@ -39,7 +41,8 @@ class LanguageDraft:
             name, content = node.children
             self.declared[node.data][str(name)] = name
             if node.data == "words":
-                self.words[str(name)] = self.words.get(name, ()) + texts_of(content)
+                listed = _MERGED_LISTS.get(name, str(name))
+                self.words[listed] = self.words.get(listed, ()) + texts_of(content)
             elif node.data == "phrase":
                 self.phrases[str(name)] = text_of(content)
             else:
@@ -90,7 +93,7 @@ def check_overrides(declarations: list[Tree], base: LanguageDraft, problems: Pro
     for node in declarations:
         name, content = node.children
         if node.data == "words":
-            if name not in base.words:
+            if _MERGED_LISTS.get(name, name) not in base.words:
                 problems.unknown(name, "word list", base.words, f"They are all in {ENGLISH}.")
         elif node.data == "style":
             _check_style(content, problems)

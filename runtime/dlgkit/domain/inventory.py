@@ -28,7 +28,7 @@ class Inventory:
         """Equal candidates are offered in the order in which they first came."""
         self.states: dict[str, State] = {}
         """Kept for devices that have left too."""
-        self.of_kind: defaultdict[str, set[str]] = defaultdict(set)
+        self.of_kind: dict[str, set[str]] = {kind: set() for kind in model.kinds}
         """Of exactly that kind."""
         self.in_room: defaultdict[str, set[str]] = defaultdict(set)
         """With those in the rooms inside it."""

@@ -9,7 +9,7 @@
 import contextlib
 import datetime as dt
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -20,9 +20,11 @@ from dlgkit.domain.inventory import Inventory, Query, look_up
 from dlgkit.domain.learning import Learner
 from dlgkit.domain.learning.memory import Matrices, UsageEvent
 from dlgkit.domain.naming import Namer
-from dlgkit.domain.reading import Reader
+from dlgkit.domain.reading import LONGEST_REQUEST, Reader
 from dlgkit.domain.reading.spans import Span
 from dlgkit.hooks import Function, Steps, run
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import Device, Kind, Ranker, Setting, Task
 from dlgkit_dsl.model.spec import Spec
 
@@ -53,19 +55,22 @@ class Domain:
 
     def read(self, text: str, context: Context, user: str | None = None, now: Now = None) -> list[Answer]:
         """An answer for each request in a line."""
+        utterance = Utterance(text[: LONGEST_REQUEST + 1], self._lexicon)
+        return self.read_spans(utterance, self.spans(utterance), context, user, now)
+
+    def spans(self, utterance: Utterance) -> list[Span]:
+        """The first half of `read`, for a conversation, which has other uses for the words."""
+        with self._lock:
+            return self._reader.spans(utterance)
+
+    def read_spans(
+        self, utterance: Utterance, spans: Sequence[Span], context: Context, user: str | None, now: Now
+    ) -> list[Answer]:
         if context.here is not None:
             look_up(self.model.rooms, "room", context.here)
         with self._current():
-            matches = self._reader.matches(text, context)
+            matches = self._reader.matches(utterance, spans, context)
             return [self._ranked(match, user, now, context.here) for match in matches]
-
-    def spans(self, text: str) -> list[Span]:
-        with self._lock:
-            return self._reader.spans(text)
-
-    def position(self, text: str) -> int | None:
-        with self._lock:
-            return self._reader.position(text)
 
     def rank(
         self,
@@ -208,6 +213,10 @@ class Domain:
         """Erase a user's choices and all that was learned from them. Returns how many there were."""
         with self._lock:
             return self._learner.store.erase(user)
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(self._language)
 
     @cached_property
     def _reader(self) -> Reader:

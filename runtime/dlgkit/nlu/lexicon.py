@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from dlgkit.nlu.numbers import NumberReader
 from dlgkit.nlu.phrases import PhraseIndex, numbered_in, phrases_in
-from dlgkit.nlu.spelling import Endings
+from dlgkit.nlu.spelling import Endings, Speller
 from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.understanding import Command
 from dlgkit_dsl.model.spec import Language
@@ -57,6 +57,7 @@ _WORTH_MENDING = (
     *("numbers", "months", "weekdays", "relative_days", "morning", "afternoon", "night"),
     *("any", "cancel", "restart", "repeat", "objections", "changes", "corrections"),
 )
+SHORTEST_MENDED = 5
 _SHORTEST_MENDED_YES = 7
 _HELD_DOWN = re.compile(r"(.)\1+")
 
@@ -112,6 +113,18 @@ class Lexicon:
         """ "Yesss" and "nooo", without the letters held down."""
         calm = _HELD_DOWN.sub(r"\1", word)
         return calm if calm != word and self.acts.get(calm) else word
+
+    def mend(self, word: str, speller: Speller) -> str:
+        """The speller's word that this is surely a typo of, or else the word itself."""
+        if word in self.known:
+            return word
+        near, slips = speller.closest(word)
+        if len(near) != 1 or near[0][0] != word[0]:
+            return word
+        if len(word) < SHORTEST_MENDED and near[0] not in self.small_words:  # "Marc" is no month
+            return word
+        # No other word is two slips from "Wednesday", but "connection" is from "correction".
+        return near[0] if slips == 1 or self.markers.get(near[0]) else word
 
     def is_known(self, word: str) -> bool:
         return word in self.known or any(form in self.known for form in self.inflections.forms(word))

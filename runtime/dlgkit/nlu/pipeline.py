@@ -41,12 +41,16 @@ class Pipeline:
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self._spec)
 
+    def read(self, text: str) -> Utterance:
+        """For a caller with another use for the words, who then passes them to `understand`."""
+        return self._vocabulary.read(text)
+
     @patterns.one_line()
-    def understand(self, text: str, context: DialogueContext) -> Understanding:
+    def understand(self, line: str | Utterance, context: DialogueContext) -> Understanding:
+        utterance = self.read(line) if isinstance(line, str) else line
         asked = [self._spec.slots[name] for name in context.asking]
         if secret := next((slot for slot in asked if slot.secret), None):
-            return self._secret(text, context, secret)
-        utterance = self._vocabulary.read(text)
+            return self._secret(utterance, context, secret)
         if context.options and (picked := pick(utterance, context.options)) is not None:
             return Understanding(picked=picked)
         parse, entities, tasks = self._survey(utterance, context)
@@ -124,9 +128,9 @@ class Pipeline:
             found.fill(slot.name, text)
         return found.understanding()
 
-    def _secret(self, text: str, context: DialogueContext, slot: Slot) -> Understanding:
+    def _secret(self, utterance: Utterance, context: DialogueContext, slot: Slot) -> Understanding:
         """Nothing is mended or guessed, and no word of the line goes anywhere else."""
-        utterance = self._vocabulary.read(text)
+        text = utterance.text
         parse = self._vocabulary.parse(utterance, DialogueContext(context.now, (slot.name,)), [slot.name])
         entities = [] if isinstance(slot.type, TextType) else self._vocabulary.entities(parse)
         command = None if entities or parse.unexplained(range(len(utterance))) else command_in(parse)

@@ -6,7 +6,7 @@ from functools import cached_property
 from dlgkit.nlu.cues import Cues
 from dlgkit.nlu.free_text import corrected_text, cued_texts
 from dlgkit.nlu.intents import Triggers
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import SHORTEST_MENDED, Lexicon
 from dlgkit.nlu.negation import doubt_words_in_passing
 from dlgkit.nlu.parse_state import Entity, ParseState, without_overlaps
 from dlgkit.nlu.slot_assignment import invited
@@ -17,7 +17,6 @@ from dlgkit.slot_types import Extractors
 from dlgkit.slot_types.times import TimeExtractor
 from dlgkit_dsl.model.spec import Spec
 
-_SHORTEST_MENDED = 5
 _HUSHED_WORDS = 3
 
 
@@ -32,7 +31,7 @@ class Vocabulary:
         own = self._cues.words | self.triggers.words
         self._stems = set(lexicon.stems([*own, *lexicon.known]))
         self._speller = Speller(
-            {word for word in own | lexicon.worth_mending if len(word) >= _SHORTEST_MENDED}
+            {word for word in own | lexicon.worth_mending if len(word) >= SHORTEST_MENDED}
         )
 
     @cached_property
@@ -52,13 +51,7 @@ class Vocabulary:
             return calm
         if word in self.extractors.words or lexicon.stems([word])[0] in self._stems:
             return word
-        near, slips = self._speller.closest(word)
-        if len(near) != 1 or near[0][0] != word[0]:
-            return word
-        if len(word) < _SHORTEST_MENDED and near[0] not in lexicon.small_words:  # "Marc" is no month
-            return word
-        # No other word is two slips from "Wednesday", but "connection" is from "correction".
-        return near[0] if slips == 1 or lexicon.markers.get(near[0]) else word
+        return lexicon.mend(word, self._speller)
 
     def parse(self, utterance: Utterance, context: DialogueContext, names: Collection[str]) -> ParseState:
         """A secret slot is in the scene only when it is asked for."""

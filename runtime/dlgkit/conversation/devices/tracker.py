@@ -8,6 +8,7 @@ from dlgkit.conversation.task_stack import end_task, start_task
 from dlgkit.conversation.turn import Turn
 from dlgkit.domain import Answer, Context, Suggestion
 from dlgkit.domain.reading.spans import Span
+from dlgkit.nlu.picker import pick
 from dlgkit.nlu.understanding import Command, Understanding
 from dlgkit_dsl.model.subtasks import Suggest
 
@@ -39,7 +40,7 @@ def _enters(turn: Turn, heard: Understanding, line: str) -> bool:
 
 
 def _hear(turn: Turn, notes: DeviceState, heard: Understanding, line: str) -> bool:
-    spans = domain_of(turn).spans(line)
+    spans = domain_of(turn).spans(turn.resources.nlu.read(line))
     plain = not any(span.has(*_SAYS_MORE) and not span.has("fillers") for span in spans)
     if corrections.takes_back(turn, notes, spans) or _says_where(turn, notes, spans):
         return True
@@ -57,7 +58,7 @@ def _hear(turn: Turn, notes: DeviceState, heard: Understanding, line: str) -> bo
         and spans[0].has("negations")
         and (spans[1].has("articles", "meant") or spans[1].paused)
     ):
-        line, corrects = line[spans[0].end :], True
+        line, corrects = line[turn.resources.nlu.read(line).tokens[spans[0].end - 1].end :], True
     return _hear_request(turn, notes, heard, line, corrects=corrects and corrections.is_fresh(turn, notes))
 
 
@@ -94,7 +95,7 @@ def _replaces(answer: Answer, done: Suggestion) -> bool:
 
 def _answers(turn: Turn, notes: DeviceState, heard: Understanding, line: str, *, plain: bool) -> bool:
     """To a proposal or a list."""
-    place = domain_of(turn).position(line) if plain and notes.asked == "list" else None
+    place = _place(turn, notes, line) if plain and notes.asked == "list" else None
     if place and 0 < place <= min(len(notes.options), notes.page_start + PAGE):
         actions.pick(notes, place - 1)
     elif notes.asked == "proposal" and heard.answer and not heard.hedged and plain:
@@ -109,6 +110,11 @@ def _answers(turn: Turn, notes: DeviceState, heard: Understanding, line: str, *,
     else:
         return False
     return True
+
+
+def _place(turn: Turn, notes: DeviceState, line: str) -> int | None:
+    picked = pick(turn.resources.nlu.read(line), min(len(notes.options), notes.page_start + PAGE))
+    return None if picked is None else picked + 1
 
 
 def _hear_aside(turn: Turn, notes: DeviceState, heard: Understanding) -> bool:
@@ -147,7 +153,7 @@ def _hear_in_frame(turn: Turn, notes: DeviceState, line: str) -> bool:
         end_task(turn, "cancelled")
         turn.excused = True
         return True
-    if any(span.has("undo") for span in domain_of(turn).spans(line)):
+    if any(span.has("undo") for span in domain_of(turn).spans(turn.resources.nlu.read(line))):
         end_task(turn, "cancelled")
         turn.taken = True
         corrections.drop(turn, notes)

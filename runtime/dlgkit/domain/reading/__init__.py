@@ -7,12 +7,15 @@ matching     the devices that the targets can mean, joined with those tasks
 confidence   whether to ask first, or why nothing fits
 """
 
+from collections.abc import Sequence
+
 from dlgkit.domain.answers import Context, Match
 from dlgkit.domain.inventory import Inventory
-from dlgkit.domain.reading.clauses import Clause, read_clause, requests_in
+from dlgkit.domain.reading.clauses import read_clause, requests_in
 from dlgkit.domain.reading.matching import Matcher, Pools
 from dlgkit.domain.reading.spans import Span, Tagger
 from dlgkit.domain.reading.vocabulary import Directory, Vocabulary
+from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import Device
 from dlgkit_dsl.model.spec import Language
 
@@ -37,24 +40,22 @@ class Reader:
     def remove(self, device: Device) -> None:
         self._directory.remove(device)
 
-    def spans(self, line: str) -> list[Span]:
-        return self._tagger.tag(line) if len(line) <= LONGEST_REQUEST else []
+    def spans(self, utterance: Utterance) -> list[Span]:
+        return self._tagger.tag(utterance) if len(utterance.text) <= LONGEST_REQUEST else []
 
-    def position(self, line: str) -> int | None:
-        return self._tagger.position(line) if len(line) <= LONGEST_REQUEST else None
-
-    def matches(self, line: str, context: Context) -> list[Match]:
-        """One for each request. A "when", a "don't" or a "remind me" in one may reach over the others."""
-        found = [Matcher(line, clause, context, self._pools).match() for clause in self._clauses(line)]
-        if any(
-            not it.offers and (not it.problem or it.problem.cause in ("later", "negated")) for it in found
-        ):
-            return [match._replace(doubtful=bool(match.offers)) for match in found]
-        return found
-
-    def _clauses(self, line: str) -> list[Clause]:
-        asked = line.rstrip().endswith("?")
-        requests = requests_in(self.spans(line))
+    def matches(self, utterance: Utterance, spans: Sequence[Span], context: Context) -> list[Match]:
+        """One for each request among the spans."""
+        requests = requests_in(spans)
         if len(requests) > MOST_REQUESTS:
-            requests = [[]]
-        return [read_clause(spans, head_first=self._head_first, asked=asked) for spans in requests]
+            return [Match([])]
+        asked = bool(spans) and "?" in utterance.gap_after(spans[-1].end - 1)
+        clauses = [read_clause(request, head_first=self._head_first, asked=asked) for request in requests]
+        matches = [Matcher(utterance, clause, context, self._pools).match() for clause in clauses]
+        if any(map(_may_reach_over, matches)):
+            return [match._replace(doubtful=bool(match.offers)) for match in matches]
+        return matches
+
+
+def _may_reach_over(match: Match) -> bool:
+    """A "when", a "don't" or a "remind me" in one request may be meant for the others too."""
+    return not match.offers and (match.problem is None or match.problem.cause in ("later", "negated"))

@@ -87,7 +87,7 @@ def _add_target(clause: Clause, spans: Sequence[Span], at: int) -> None:
     else:
         clause.targets.append(span)
         clause.marks.update(sense for sense in span.senses if sense in TARGETS)
-        clause.negated |= "negations" in clause.marks
+        clause.negated |= span.negated
 
 
 def _add_number(clause: Clause, spans: Sequence[Span], at: int) -> None:
@@ -117,9 +117,9 @@ def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
         idle = span.has("fillers", "verbs", "to", "it", "is") or not span.has(*DEEDS, "state")
         optional = idle or (locative and _says_more(spans, span))
         clause.actions.append(Action(span, _prepositions(spans, at), optional))
-        clause.negated |= "negations" in clause.marks and not optional
+        clause.negated |= span.negated and not optional
     elif span.has("verbs"):
-        clause.negated |= "negations" in clause.marks
+        clause.negated |= span.negated
 
 
 def _says_more(spans: Sequence[Span], locative: Span) -> bool:

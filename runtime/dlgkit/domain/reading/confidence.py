@@ -10,6 +10,7 @@ from dlgkit.domain.answers import Group, Problem
 from dlgkit.domain.reading.clauses import DEEDS, Action, Clause
 from dlgkit.domain.reading.spans import Span
 from dlgkit.domain.reading.task_match import HINTED, IMPLIED, NAMED, Fit
+from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import GET_STATE
 
 _UNKNOWN_BESIDE_A_NOUN = 5
@@ -17,7 +18,7 @@ _PLACES = frozenset({"room", "all", "everywhere", "here", "part"})
 _ORDERS = frozenset({"task", "also", "verbs", "up", "down"})
 
 
-def obstacle(clause: Clause, line: str) -> Problem | None:
+def obstacle(clause: Clause, utterance: Utterance) -> Problem | None:
     """What stops a request whatever devices there are."""
     if clause.negated and not clause.question:
         return Problem("negated")
@@ -25,18 +26,18 @@ def obstacle(clause: Clause, line: str) -> Problem | None:
     if in_a_while or "later" in clause.marks:
         return Problem("later")
     if clause.stranger or ("except" in clause.marks and not clause.excluded):
-        return Problem("unknown", text_of(clause.stranger or clause.unknown or clause.targets, line))
+        return Problem("unknown", text_of(clause.stranger or clause.unknown or clause.targets, utterance))
     return None
 
 
-def mismatch(clause: Clause, line: str, named: Group) -> Problem | None:
+def mismatch(clause: Clause, utterance: Utterance, named: Group) -> Problem | None:
     """Why no task fits. `named` are the devices that the words mean, if there are any."""
     if clause.unknown:
-        return None if clause.has_noun else Problem("unknown", text_of(clause.unknown, line))
+        return None if clause.has_noun else Problem("unknown", text_of(clause.unknown, utterance))
     if any("at" in action.prepositions for action in _bare_numbers(clause)):
         return Problem("later")  # "at 7"
     if clause.targets and not (named and clause.has_noun):
-        return Problem("absent", text_of(clause.targets, line))
+        return Problem("absent", text_of(clause.targets, utterance))
     return Problem("unable", devices=named)
 
 
@@ -89,6 +90,8 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
     spans = [*clause.targets, *(action.span for action in clause.actions)]
     if clause.unknown or not fit.score or any(span.mended for span in spans):
         return True
+    if "negations" in clause.marks and not task.tells:  # one whose reach is unclear: "don't, please, open it"
+        return True
     is_faint = fit.score == HINTED and not task.tells
     if is_faint and (task.name in clause.owners("hint") or not clause.has_noun):
         return True
@@ -115,5 +118,7 @@ def _bare_numbers(clause: Clause) -> list[Action]:
     return [action for action in clause.actions if action.amount and not action.amount.units]
 
 
-def text_of(spans: list[Span], line: str) -> str:
-    return line[min(span.start for span in spans) : max(span.end for span in spans)] if spans else ""
+def text_of(spans: list[Span], utterance: Utterance) -> str:
+    if not spans:
+        return ""
+    return utterance.source(min(span.start for span in spans), max(span.end for span in spans))

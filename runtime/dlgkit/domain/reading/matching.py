@@ -22,6 +22,7 @@ from dlgkit.domain.reading.clauses import Clause
 from dlgkit.domain.reading.spans import Span
 from dlgkit.domain.reading.task_match import NAMED, Fit, fit
 from dlgkit.domain.reading.vocabulary import Directory
+from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import Kind
 
 _MOST_READINGS = 64
@@ -101,7 +102,7 @@ def borrowed(clause: Clause, context: Context) -> Suggestion | None:
 class Matcher:
     """Matches one clause, once."""
 
-    line: str
+    utterance: Utterance
     clause: Clause
     context: Context
     pools: Pools
@@ -113,7 +114,7 @@ class Matcher:
         unrelated = "unrelated" in clause.marks or ("told" in clause.marks and not clause.question)
         if unrelated or not (clause.actions or clause.targets or self.earlier):
             return Match([])
-        if problem := confidence.obstacle(clause, self.line):
+        if problem := confidence.obstacle(clause, self.utterance):
             return self._refusal(problem)
         misfit = None
         for pool, settled in self._candidates():
@@ -128,7 +129,7 @@ class Matcher:
                 break
         if misfit and not clause.unknown:
             return Match([], Problem("out_of_range", role=misfit))
-        return self._refusal(confidence.mismatch(clause, self.line, self._named()))
+        return self._refusal(confidence.mismatch(clause, self.utterance, self._named()))
 
     def _refusal(self, problem: Problem | None) -> Match:
         return Match([], problem if confidence.is_addressed(self.clause) else None)
@@ -184,13 +185,12 @@ class Matcher:
         return self._fits[kind.name]
 
     def _best(self, pool: Pool, *, known: bool) -> Found:
-        inventory, found = self.pools.inventory, []
-        for name, kind in inventory.kinds.items():
-            present = inventory.of_kind[name]
+        inventory = self.pools.inventory
+        found: Found = []
+        for name, present in inventory.of_kind.items():
             if devices := present if pool.devices is None else present & pool.devices:
-                found += [
-                    (fit, devices) for fit in self._fits_of(kind) if confidence.is_enough(fit, known=known)
-                ]
+                fits = self._fits_of(inventory.kinds[name])
+                found += [(fit, devices) for fit in fits if confidence.is_enough(fit, known=known)]
         best = max((fit.merit for fit, _ in found), default=None)
         return [(fit, devices) for fit, devices in found if fit.merit == best]
 

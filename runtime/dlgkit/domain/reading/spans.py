@@ -1,16 +1,23 @@
-"""Cut a line into spans, each with every sense that its words can have."""
+"""Cut an utterance into spans, each with every sense that its words can have.
+
+The longest phrase wins, unless it would cut a name in two. Senses are not chosen here: "switch" stays
+both a verb and a kind until its clause is read. Typos, numbers, negations and the words that open a
+question are the utterance's own, as for any slot. But a phrase that means something to a device
+outranks them, so "not bright enough" is a hint and no negation.
+"""
 
 import itertools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from attrs import define
 
 from dlgkit.domain.reading.vocabulary import Directory, Meaning, Vocabulary
-from dlgkit.nlu.numbers import NumberReader
+from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.spelling import Speller
-from dlgkit.nlu.tokens import fold, tokenize
+from dlgkit.nlu.tokens import fold
+from dlgkit.nlu.utterance import NEGATING, Utterance
 from dlgkit_dsl.domain.model import Setting
 from dlgkit_dsl.model.spec import Language
 
@@ -18,7 +25,9 @@ Senses = Mapping[str, Mapping[str, Setting]]
 """Each sense, then whose it is, with the detail. An unknown word has none."""
 
 NOUNS = frozenset({"name", "kind", "plural"})
-_SHORTEST_TYPO = 5
+_FORBIDDING = (*NEGATING, "nothing", "no", "refusals", "cancel")
+_NEGATION: Meaning = ("negations", "", "")
+_QUESTION: Meaning = ("questions", "", "")
 _NOBODY: Mapping[str, Setting] = {}
 
 
@@ -28,13 +37,14 @@ class Span:
     """Folded, and joined by spaces."""
     start: int
     end: int
-    """Positions in the line."""
+    """Positions among the utterance's tokens."""
     senses: Senses
     opening: bool = False
     """Only courtesies come before it in its sentence."""
     mended: bool = False
     paused: bool = False
     """Punctuation comes before it."""
+    negated: bool = False
 
     def has(self, *senses: str) -> bool:
         return not self.senses.keys().isdisjoint(senses)
@@ -51,43 +61,52 @@ EDGE = Span("", 0, 0, {"edge": {}})
 class Tagger:
     def __init__(self, language: Language, vocabulary: Vocabulary, directory: Directory) -> None:
         self._language, self._vocabulary, self._directory = language, vocabulary, directory
-        self._numbers = NumberReader(language)
 
-    def tag(self, line: str) -> list[Span]:
-        tokens = tokenize(line)
-        words = [self._mended(token.word) for token in tokens]
-        # The "K" of "2700 K" is a unit here, and no thousand.
-        countable = ["" if word in self._vocabulary.units else word for word in words]
-        numbers = {found.start: found for found in self._numbers.find(tokens, countable) if not found.ordinal}
+    def tag(self, utterance: Utterance) -> list[Span]:
+        words = [self._mended(word, utterance) for word in utterance.typed]
+        numbers = self._numbers(utterance, words)
         spans, start, opening = [EDGE], 0, True
-        while start < len(tokens):
-            paused = bool(tokens[start].gap.strip(" -"))
+        while start < len(words):
+            paused = bool(utterance.tokens[start].gap.strip(" -"))
             opening = opening or paused
             end, meanings = self._longest(words, start, spans[-1], opening=opening)
+            if (stop := self._question_end(utterance, start, opening=opening)) >= end:
+                end, meanings = stop, (*meanings, _QUESTION) if stop == end else (_QUESTION,)
+            if not meanings and _forbids(utterance, start):
+                meanings = (_NEGATION,)
             if (number := numbers.get(start)) and number.end >= end:
-                end, meanings = number.end, (*meanings * (number.end == end), ("number", "", number.value))
+                as_long = meanings if number.end == end else ()
+                end, meanings = number.end, (*as_long, ("number", "", number.value))
             word = " ".join(words[start:end])
-            mended = words[start:end] != [token.word for token in tokens[start:end]]
-            senses = self._senses_of(word, meanings)
-            spans.append(
-                Span(word, tokens[start].start, tokens[end - 1].end, senses, opening, mended, paused)
-            )
+            mended = words[start:end] != utterance.typed[start:end]
+            spans.append(Span(word, start, end, self._senses_of(word, meanings), opening, mended, paused))
             start, opening = end, _leaves_opening(spans[-1])
         self._rejoin_verbs(spans)
+        _mark_negated(utterance, spans[1:])
         return spans[1:]
-
-    def position(self, line: str) -> int | None:
-        """The place in a list that a line such as "the second one" picks."""
-        tokens = tokenize(line)
-        numbers = sorted(self._numbers.find(tokens), key=lambda number: (not number.ordinal, number.spelled))
-        if not numbers or not isinstance(place := numbers[0].value, int):
-            return None
-        rest = self.tag(f"{line[: tokens[numbers[0].start].start]} {line[tokens[numbers[0].end - 1].end :]}")
-        return place if all(span.has("fillers", "articles") for span in rest) else None
 
     def forget_spellings(self) -> None:
         """For when there are new names to mistype."""
         vars(self).pop("_speller", None)
+
+    def _numbers(self, utterance: Utterance, words: list[str]) -> dict[int, Number]:
+        """The "K" of "2700 K" is a unit here, and no thousand."""
+        numbers: Iterable[Number] = utterance.numbers.values()
+        countable = ["" if word in self._vocabulary.units else word for word in words]
+        if countable != utterance.words:
+            numbers = utterance.lexicon.numbers.find(utterance.tokens, countable)
+        return {number.start: number for number in numbers if not number.ordinal}
+
+    def _question_end(self, utterance: Utterance, start: int, *, opening: bool) -> int:
+        """Where the words that ask end, or 0. Those that are only courtesies, like "can", ask for a deed."""
+        marks = utterance.marks[start]
+        if "indirect_questions" in marks:
+            return marks["indirect_questions"].end
+        if not (opening and "questions" in marks):
+            return 0
+        end, known = marks["questions"].end, self._vocabulary.anywhere
+        is_courtesy = all("fillers" in _senses(known.get(word)) for word in utterance.words[start:end])
+        return 0 if is_courtesy else end
 
     def _senses_of(self, word: str, meanings: tuple[Meaning, ...]) -> Senses:
         if ":" in word:
@@ -134,13 +153,12 @@ class Tagger:
             (name := names.longest(words, inside)) and name[0] > end for inside in range(start + 1, end)
         )
 
-    def _mended(self, word: str) -> str:
+    def _mended(self, word: str, utterance: Utterance) -> str:
         directory = self._directory
         known = word in self._vocabulary.words or word in directory.with_word or word in directory.room_words
-        if known or len(word) < _SHORTEST_TYPO or word in self._real_words:
+        if known or word in self._real_words:
             return word
-        nearest = self._speller.nearest(word)
-        return nearest if nearest and nearest[0] == word[0] else word
+        return utterance.lexicon.mend(word, self._speller)
 
     @cached_property
     def _real_words(self) -> frozenset[str]:
@@ -150,6 +168,23 @@ class Tagger:
     @cached_property
     def _speller(self) -> Speller:
         return Speller({*self._vocabulary.words, *self._directory.with_word, *self._directory.room_words})
+
+
+def _forbids(utterance: Utterance, position: int) -> bool:
+    act = utterance.act(position)
+    return act is not None and not act.roles.isdisjoint(_FORBIDDING)
+
+
+def _mark_negated(utterance: Utterance, spans: Sequence[Span]) -> None:
+    negations = {span.start for span in spans if span.has("negations")}
+    if not negations:
+        return
+    known = {at for span in spans if span.senses for at in range(span.start, span.end)}
+    # A negation goes no further than a hint: "remove the dust with the vacuum".
+    hints = {span.start for span in spans if span.senses.keys() == {"hint"}}
+    for span in spans:
+        act = utterance.negation_before(span.start, hints, known, _FORBIDDING)
+        span.negated = act is not None and not negations.isdisjoint(range(act.start, act.end))
 
 
 def _leaves_opening(span: Span) -> bool:

@@ -21,12 +21,15 @@ Meaning = tuple[str, str, Setting]
 MARKS = (
     *("fillers", "articles", "qualities", "verbs", "up", "down", "highest", "lowest", "to", "at", "by"),
     *("in", "all", "everywhere", "here", "it", "too", "and", "except", "places"),
-    *("questions", "is", "negations", "later", "unrelated", "subjects", "them", "degrees", "from", "where"),
-    *("undo", "meant", "other", "speaker", "none"),
+    *("questions", "is", "later", "unrelated", "subjects", "them", "degrees", "from", "where"),
+    *("undo", "meant", "other", "speaker"),
     *SHARES,
     *MULTIPLES,
 )
 """The senses that belong to no kind. Each is the word list `device_` + its name."""
+
+_COMMON_LISTS = {"articles": ("articles", "possessives"), "and": ("and",)}
+"""The language's ordinary lists that have such a sense too."""
 
 
 def plurals(language: Language, name: str) -> list[str]:
@@ -51,7 +54,12 @@ class Vocabulary:
         self.words: set[str] = set()
         self.units: set[str] = set()
         self._language = language
-        marks = ((entry, (mark, "", "")) for mark in MARKS for entry in language.words[f"device_{mark}"])
+        marks = [
+            (entry, (mark, "", ""))
+            for mark in MARKS
+            for name in (f"device_{mark}", *_COMMON_LISTS.get(mark, ()))
+            for entry in language.words[name]
+        ]
         # Kinds inherit most of their words, so each entry is expanded only once.
         entries = dict.fromkeys([*marks, *(pair for kind in kinds.values() for pair in self._of_kind(kind))])
         for entry, meaning in entries:
