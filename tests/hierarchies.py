@@ -8,7 +8,7 @@ from pathlib import Path
 from dlgkit.engine.codes import NONE, UNTRIED
 from dlgkit.hierarchy import Policy, Status, compile_spec
 from dlgkit.hierarchy.moves import MoveKind
-from dlgkit.hierarchy.observations import describe_row
+from dlgkit.hierarchy.smdps import describe_row
 from dlgkit.learning.simulation import dialogue
 from dlgkit_dsl import load_spec
 
@@ -41,27 +41,27 @@ def cells(policy, smdp, action, observed):
     node = next(task.task.nodes[place.index] for place in task.outline.places if place.name == smdp)
     for row in range(node.states):
         if observed.items() <= describe_row(task.observations[node.index], row).items():
-            for column in range(len(node.choices)):
+            for column in range(len(node.actions)):
                 if task.action_name(node, column) == action:
-                    yield node.offset + row * len(node.choices) + column
+                    yield node.offset + row * len(node.actions) + column
 
 
 def set_value(policy, smdp, action, value, observed=None):
     found = list(cells(policy, smdp, action, observed or {}))
     assert found
     for cell in found:
-        policy.values["main"][cell] = value
+        policy.q_values["main"][cell] = value
 
 
 def get_value(policy, smdp, action, observed):
-    return policy.values["main"][next(cells(policy, smdp, action, observed))]
+    return policy.q_values["main"][next(cells(policy, smdp, action, observed))]
 
 
-def trace(lab, number):
+def trace(sim, number):
     """Play a simulated dialogue as plain Python, pausing after each primitive act."""
-    dialogue.begin(lab, number)
-    while not dialogue.is_over(lab):
-        if dialogue.step(lab) != NONE:
+    dialogue.begin(sim, number)
+    while not dialogue.is_over(sim):
+        if dialogue.step(sim) != NONE:
             yield
 
 

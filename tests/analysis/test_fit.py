@@ -80,7 +80,9 @@ def test_the_pasted_user_trains_a_policy_as_good_as_the_true_one(logged, tmp_pat
     printed = CliRunner().invoke(dlg, ["fit", str(bot.spec.path), str(log)]).stdout
     true = compile_spec(load_spec(write_spec(tmp_path / "true.dlg", user=TRUE_USER)))
     pasted = compile_spec(load_spec(write_spec(tmp_path / "pasted.dlg", user=printed)))
-    best, ours = (evaluate(Policy(true, train(it).policy.values), dialogues=40_000) for it in (true, pasted))
+    best, ours = (
+        evaluate(Policy(true, train(it).policy.q_values), dialogues=40_000) for it in (true, pasted)
+    )
     assert ours.reward == pytest.approx(best.reward, rel=0.02)
     assert evaluate(Policy.fallback(true)).reward != pytest.approx(best.reward, rel=0.02)
 

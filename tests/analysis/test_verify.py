@@ -9,7 +9,7 @@ import dlgkit
 from dlgkit.analysis.verify import Fault, verify
 from dlgkit.cli.arguments import bundled_examples
 from dlgkit.conversation.bot import cached_policy
-from dlgkit.engine import codes, parts, stack, transitions
+from dlgkit.engine import action_selection, acts, codes, transitions, turn
 from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit.hierarchy.moves import Move
 from dlgkit_dsl import load_spec
@@ -118,16 +118,18 @@ def test_a_table_that_asks_for_ever_in_one_state_is_a_fault(policy_of):
     assert is_proved(Policy(hierarchy, {"order": values}))
 
     row = ((1 * 5 + codes.CONFIRMED) * 5 + codes.HIGH) * 3 + 2  # on the second slot, after two failed turns
-    column = [choice.act for choice in frame.choices].index(codes.REASK)
-    values[frame.offset + row * len(frame.choices) + column] = 0.0
+    column = [choice.act for choice in frame.actions].index(codes.REASK)
+    values[frame.offset + row * len(frame.actions) + column] = 0.0
     violation = best_violation(Policy(hierarchy, {"order": values}))
     assert (violation.fault, violation.certain) == (Fault.NO_WAY_ON, True)
     assert outline(violation).count("unheard") == 2
 
 
 def test_a_silent_loop_is_found(policy_of, monkeypatch):
-    perform = stack.perform
-    monkeypatch.setattr(stack, "perform", lambda *step: step[-1] == codes.ADVANCE or perform(*step))
+    perform = action_selection.perform
+    monkeypatch.setattr(
+        action_selection, "perform", lambda *step: step[-1] == codes.ADVANCE or perform(*step)
+    )
     violation = best_violation(policy_of("  collect size, amount\n    observe focus, slots"))
     assert violation.fault is Fault.SILENT_LOOP
 
@@ -141,20 +143,20 @@ CALLING = {
 @pytest.mark.parametrize("body", CALLING.values(), ids=CALLING)
 def test_an_engine_that_takes_yes_but_for_a_go_ahead_is_caught(policy_of, monkeypatch, body):
     assert is_proved(policy_of(body))
-    agree = transitions.agree
+    agree = turn.agree
 
     def agree_anyway(state):
         state.voided = 0
         agree(state)
 
-    monkeypatch.setattr(transitions, "agree", agree_anyway)
+    monkeypatch.setattr(turn, "agree", agree_anyway)
     violation = best_violation(policy_of(body))
     assert violation.fault is Fault.NO_GO_AHEAD
     assert [step.split()[0] for step in outline(violation)[-4:]] == ["go_ahead", "says", "yes", "call"]
 
 
 def test_an_engine_that_forgets_to_ask_is_caught(policy_of, monkeypatch):
-    monkeypatch.setattr(parts, "missing_go_ahead", lambda state, call: codes.NONE)
+    monkeypatch.setattr(acts, "missing_go_ahead", lambda state, call: codes.NONE)
     assert best_violation(policy_of(CALLING["its own go-ahead"])).fault is Fault.NO_GO_AHEAD
 
 

@@ -166,7 +166,7 @@ def test_an_optional_slot_counts_only_once_it_is_said(start):
 
 def reckless(hierarchy, draw):
     policy = blank_policy(hierarchy)
-    for values in policy.values.values():
+    for values in policy.q_values.values():
         for cell in range(len(values)):
             values[cell] = draw.random()
     return policy

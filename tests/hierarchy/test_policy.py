@@ -25,7 +25,7 @@ def path(tmp_path, policy):
 
 def test_a_policy_survives_its_file(policy, path):
     loaded = Policy.load(path, policy.hierarchy)
-    assert (loaded.values, loaded.method, loaded.style) == (policy.values, "paper", "guided")
+    assert (loaded.q_values, loaded.method, loaded.style) == (policy.q_values, "paper", "guided")
 
 
 def test_a_policy_for_another_spec_is_refused_by_name(path, tmp_path):

@@ -21,7 +21,7 @@ def hierarchy(request, tmp_path):
 
 
 def trajectories(backend, policy):
-    sim = simulator.testing_lab(policy, policy.hierarchy.spec.roots[0], seed=7)
+    sim = simulator.scoring_simulation(policy, policy.hierarchy.spec.roots[0], seed=7)
     sim.trail = array("q", [0] * 200)
     play = backend(sim)
     for number in range(100):
@@ -42,8 +42,8 @@ def test_both_ways_learn_the_same_values(method):
     plain, fast = (
         train(hierarchy, dialogues=1200, method=method, backend=it) for it in (interpreted, compiled())
     )
-    assert plain.policy.values == fast.policy.values
-    assert len(set(plain.policy.values["pickup"])) > 50
+    assert plain.policy.q_values == fast.policy.q_values
+    assert len(set(plain.policy.q_values["pickup"])) > 50
 
 
 def test_the_cache_is_keyed_on_every_module_that_the_kernel_uses():

@@ -5,7 +5,7 @@ import pytest
 from dlgkit.hierarchy import Policy
 from dlgkit.learning import evaluate
 from dlgkit.learning.simulation.simulation_state import HSMQ
-from dlgkit.learning.simulator import TRAINING, compiled, interpreted, new_lab, new_learner
+from dlgkit.learning.simulator import TRAINING, compiled, interpreted, new_learner, new_simulation
 from dlgkit.learning.users import population
 from hierarchies import blank_policy, compile_text, get_value, set_value, trace
 
@@ -26,8 +26,8 @@ SECOND_STEP = 100 / 101
 
 def learning_lab(policy, **settings):
     task, state = policy.hierarchy.tasks["main"], policy.start("main")
-    learner = new_learner(task.task, HSMQ, tables=state.values, **settings)
-    return new_lab(state, population(task), learner, 0, TRAINING)
+    learner = new_learner(task.task, HSMQ, tables=state.q_values, **settings)
+    return new_simulation(state, population(task), learner, 0, TRAINING)
 
 
 @pytest.fixture(params=["interpreted", "compiled"])
@@ -111,7 +111,7 @@ def test_each_reward_clause(tmp_path, clauses, expected):
     sim = learning_lab(policy)
     rewards, playing = [], trace(sim, 0)
     for choices in SCRIPT:
-        policy.values["main"][:] = blank_policy(policy.hierarchy, -1e9).values["main"]
+        policy.q_values["main"][:] = blank_policy(policy.hierarchy, -1e9).q_values["main"]
         for smdp, action in zip(("main", "main.collect"), choices, strict=False):
             set_value(policy, smdp, action, 1e9)
         before = sim.reward

@@ -72,7 +72,7 @@ def test_the_flight_policy_keeps_its_manners(flight, given):
 
 def test_the_same_seed_gives_the_same_policy_and_it_stops_by_itself():
     first, again, other = (train(example("pizza"), seed=seed) for seed in (1, 1, 2))
-    assert first.policy.values == again.policy.values != other.policy.values
+    assert first.policy.q_values == again.policy.q_values != other.policy.q_values
     assert first.dialogues == first.curve[-1].dialogues < 200_000
 
 
@@ -87,7 +87,7 @@ def test_it_is_never_worse_than_a_rule(tmp_path, seed):
 
 def test_a_struggling_user_is_moved_to_guided_questions_and_a_fluent_one_is_not():
     policy = train(example("adaptive")).policy
-    sim, styles = simulator.testing_lab(policy, "pickup", 0), ([], [])
+    sim, styles = simulator.scoring_simulation(policy, "pickup", 0), ([], [])
     for number in range(1000):
         guided = [sim.user.style == 1 for _ in trace(sim, number) if sim.state.act <= PRESENT]
         styles[sim.user.kind].append(guided)
@@ -130,7 +130,7 @@ def test_the_order_written_is_changed_only_for_a_reason(tmp_path, reward, order)
 def test_tasks_that_differ_only_in_name_are_trained_once(tmp_path):
     source = "".join(f'subtask {name}\n  on "{name}"\n  collect {slots}\n' for name, slots in SIMILAR.items())
     training = train(compile_text(tmp_path, source, "a b"))
-    values = training.policy.values
+    values = training.policy.q_values
     assert len({point.task for point in training.curve}) == 2
     assert values["one"] == values["other"] != values["both"]
     assert max(values["one"]) > -2

@@ -21,7 +21,7 @@ def first_answers(tmp_path):
 
     def ask(people):
         hierarchy = compile_text(tmp_path, "subtask main\n  collect a, b, c\n" + people, "a b c")
-        sim = simulator.testing_lab(Policy.fallback(hierarchy), "main", 0)
+        sim = simulator.scoring_simulation(Policy.fallback(hierarchy), "main", 0)
         for number in range(PEOPLE):
             next(trace(sim, number))
             held = zip(sim.state.status, sim.user.wrong, strict=True)

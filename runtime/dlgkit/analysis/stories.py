@@ -1,28 +1,48 @@
-"""Simulated dialogues as stories, worked out by watching what each step does to the engine's state."""
+"""Conversations without their words, and simulated dialogues told as such.
+
+A story is the engine's moves, and what users, tables and hooks do in between.
+"""
 
 import random
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from attrs import frozen
 
-from dlgkit.analysis.events import Event, Story
+from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
-from dlgkit.engine import stack
-from dlgkit.engine.state import State, copy_state
+from dlgkit.engine.state import EngineState, copy_state
 from dlgkit.engine.structure import Node
 from dlgkit.hierarchy import Policy
-from dlgkit.hierarchy.assembly import CompiledTask
+from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit.hierarchy.moves import Move
 from dlgkit.hierarchy.run import latest_move
+from dlgkit.learning.evaluation import ENDINGS
 from dlgkit.learning.samples import Subject, comes_true, telling_values
-from dlgkit.learning.scores import ENDINGS
 from dlgkit.learning.simulation import dialogue
 from dlgkit.learning.simulation.simulation_state import Simulation
-from dlgkit.learning.simulator import testing_lab
+from dlgkit.learning.simulator import scoring_simulation
 from dlgkit.learning.users import TYPIST
 
-ROWS_FOUND = {c.NO_ROWS: 0, c.FEW_ROWS: 1, c.MANY_ROWS: c.MAX_FEW_ROWS + 1}
+Reply = Literal["says", "takes_back", "skips", "yes", "no", "withdraws", "unheard"]
+Circumstance = Literal["finds", "returns", "fails", "refuses", "kept", "supposed"]
+
+
+@frozen
+class Event:
+    kind: Reply | Circumstance
+    subject: str = ""
+    """The slot, table, function or signal that it is about."""
+    value: Any = None
+    """A number of rows, a hook's result, or a slot's value if it matters which."""
+    status: int = c.HIGH
+    misheard: bool = False
+
+
+Story = tuple[Move | Event, ...]
+
+
+ROWS_FOUND = {c.NO_ROWS: 0, c.FEW_ROWS: 1, c.MANY_ROWS: c.PAGE_SIZE + 1}
 TRIES = 500
 
 
@@ -50,10 +70,10 @@ def simulate(policy: Policy, count: int, seed: int) -> Iterator[Simulated]:
     """The first of the dialogues that `evaluate` scores with this seed, taking the tasks in turn."""
     tasks = list(policy.hierarchy.tasks.values())
     tasks = [task for task in tasks if task.slots] or tasks
-    labs = [testing_lab(policy, task.name, seed) for task in tasks[:count]]
+    simulations = [scoring_simulation(policy, task.name, seed) for task in tasks[:count]]
     users = policy.hierarchy.spec.users or (TYPIST,)
     for number in range(count):
-        task, sim = tasks[number % len(tasks)], labs[number % len(tasks)]
+        task, sim = tasks[number % len(tasks)], simulations[number % len(tasks)]
         story = tuple(watch(task, sim, number // len(tasks)))
         ending = next(name for name, code in ENDINGS.items() if code == sim.ending)
         wishes = wishes_behind(task, sim.user.goals[sim.user.goal].facts)
@@ -61,13 +81,13 @@ def simulate(policy: Policy, count: int, seed: int) -> Iterator[Simulated]:
 
 
 def watch(task: CompiledTask, sim: Simulation, number: int) -> Iterator[Move | Event]:
-    posed: State | None = None
+    posed: EngineState | None = None
     for node in decisions(sim, number):
         if posed:
             yield from outcome(task, posed, sim)
         posed = copy_state(sim.state)
-        act = c.WHICH if posed.which else stack.decide(posed, node)
-        if act == c.NONE or stack.is_silent(act):
+        act = c.WHICH if posed.which else action_selection.decide(posed, node)
+        if act == c.NONE or c.is_silent(act):
             posed = None
         else:
             yield latest_move(task, posed)
@@ -75,15 +95,15 @@ def watch(task: CompiledTask, sim: Simulation, number: int) -> Iterator[Move | E
         yield from outcome(task, posed, sim)
 
 
-def outcome(task: CompiledTask, posed: State, sim: Simulation) -> Iterator[Event]:
+def outcome(task: CompiledTask, posed: EngineState, sim: Simulation) -> Iterator[Event]:
     if posed.act == c.QUERY:
         table = posed.task.nodes[posed.part].table
         yield Event("finds", list(task.outline.tables)[table], ROWS_FOUND[sim.state.results[table]])
-    elif posed.act <= c.GO_AHEAD:
+    elif c.is_question(posed.act):
         yield from list(reply(task, posed, sim)) or [Event("unheard")]
 
 
-def reply(task: CompiledTask, posed: State, sim: Simulation) -> Iterator[Event]:
+def reply(task: CompiledTask, posed: EngineState, sim: Simulation) -> Iterator[Event]:
     after, read = sim.state, posed.read[: posed.reading]
     disputed = [slot for slot in read if not after.awaiting_confirmation[slot]]
     if not posed.which and (read or posed.act == c.GO_AHEAD):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dlgkit.analysis.fit import WIDEST_INTERVAL, Fit, Rates, fit
+from dlgkit.analysis.fit import WIDEST_INTERVAL, Fit, FittedRates, fit
 from dlgkit.cli.arguments import spec_argument
 from dlgkit.conversation.logs import read_conversations
 from dlgkit.inert_text import columns
@@ -47,12 +47,12 @@ def fit_command(path: Path, logs: tuple[Path, ...]) -> None:
     click.echo("\n".join([*(f"# {note}" for note in notes), *block(fitted, styles)]))
 
 
-def row(name: str, rates: Rates) -> tuple[str, ...]:
+def row(name: str, rates: FittedRates) -> tuple[str, ...]:
     cells = {rate: f"{it.value:.2f} ({it.low:.2f}–{it.high:.2f})" for rate, it in rates.estimates.items()}
     return (name, f"{rates.answers:,}", *(cells.get(rate, "?") for rate in RATES))
 
 
-def block(fitted: Fit, styles: dict[str, Rates]) -> Iterator[str]:
+def block(fitted: Fit, styles: dict[str, FittedRates]) -> Iterator[str]:
     yield "user fitted"
     yield from (f"  {setting}" for setting in settings(fitted.overall))
     if fitted.informative is not None:
@@ -62,5 +62,5 @@ def block(fitted: Fit, styles: dict[str, Rates]) -> Iterator[str]:
             yield f"  with {style}: {', '.join(settings(rates))}"
 
 
-def settings(rates: Rates) -> list[str]:
+def settings(rates: FittedRates) -> list[str]:
     return [f"{rate} {estimate.value:.2f}" for rate, estimate in rates.estimates.items()]

@@ -11,7 +11,7 @@ import click
 
 from dlgkit.cli.arguments import require_extra
 from dlgkit.learning import Point, Score
-from dlgkit.learning.scores import Z_95
+from dlgkit.learning.evaluation import Z_95
 from dlgkit_dsl.errors import DlgError
 
 if TYPE_CHECKING:

@@ -8,8 +8,7 @@ import attrs
 import click
 
 from dlgkit.analysis.explain import DIALOGUES as EXPLAINED_DIALOGUES
-from dlgkit.analysis.explain import Explanation, explain
-from dlgkit.analysis.explain.rules import Rule
+from dlgkit.analysis.explain import Explanation, SummaryRule, explain
 from dlgkit.analysis.stories import simulate
 from dlgkit.cli.arguments import json_option, policy_option, seed_option, spec_argument
 from dlgkit.cli.loading import announce_compiling, policy_for, progress_line, show_progress
@@ -202,7 +201,7 @@ def explanation_as_text(explanation: Explanation) -> str:
     return "\n".join(lines)
 
 
-def rules_as_text(rules: Sequence[Rule]) -> str:
+def rules_as_text(rules: Sequence[SummaryRule]) -> str:
     rows = []
     for rule in rules:
         share = f"{rule.share:.0%}" if rule.share >= 0.005 else "<1%"

@@ -6,17 +6,16 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Any, get_args
 
-from dlgkit.analysis.events import Event, Reply, Story
+from dlgkit.analysis.stories import Event, Reply, Story
 from dlgkit.conversation.hooks import MASK
 from dlgkit.engine import codes as c
-from dlgkit.hierarchy.assembly import CompiledTask
-from dlgkit.hierarchy.compiler import queries
+from dlgkit.hierarchy.compiler import CompiledTask, queries
 from dlgkit.hierarchy.moves import Move, MoveKind
 from dlgkit.learning.samples import Subject, values_of
 from dlgkit.nlg.prompts import Prompts
 from dlgkit.nlg.wording import Wording
 from dlgkit_dsl.model import types as t
-from dlgkit_dsl.model.expressions import HookResult, Template
+from dlgkit_dsl.model.expressions import STATUSES, HookResult, Template
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.subtasks import Call, Confirm, Frame, Say
 from dlgkit_dsl.values import holds, rows_matching
@@ -100,7 +99,7 @@ class Narrator:
         if slot.secret:
             return MASK
         remarks = [f"heard as {self._wording.show(slot, heard, NOW)}"] * event.misheard
-        remarks += [c.STATUS_NAMES[event.status]] * (event.status != c.HIGH)
+        remarks += [STATUSES[event.status]] * (event.status != c.HIGH)
         words = (self._wording.show if name == self._asking else self._wording.mention)(slot, meant, NOW)
         return f"{words} [{', '.join(remarks)}]" if remarks else words
 
@@ -109,7 +108,7 @@ class Narrator:
             return self._move(step)
         if step.kind == "finds":
             self._found_nothing = step.value == 0
-            amount = "no" if step.value == 0 else "a few" if step.value <= c.MAX_FEW_ROWS else "many"
+            amount = "no" if step.value == 0 else "a few" if step.value <= c.PAGE_SIZE else "many"
             return f"     ({step.subject} has {amount} rows for that)"
         if step.kind == "returns":
             return f"     ({step.subject} returns {step.value})" if step.value else ""
@@ -156,7 +155,7 @@ class Narrator:
         rows = self._spec.tables[table].rows or ({},)
         by = [name for query in queries(self._task).values() if query.table == table for name in query.by]
         found = rows_matching(rows, {it: self._held[it] for it in by if it in self._held}) or list(rows[:2])
-        shown = found[: c.MAX_FEW_ROWS]
+        shown = found[: c.PAGE_SIZE]
         self._choices[slot.name] = shown if len(shown) > 1 else list(rows)
         if self._wanted[slot.name] not in shown:
             self._wanted[slot.name] = shown[0]

@@ -6,7 +6,6 @@ NONE: Final = -1
 """No slot, no node, no act."""
 
 EMPTY, LOW, MEDIUM, HIGH, CONFIRMED = range(5)
-STATUS_NAMES: Final = ("empty", "low", "medium", "high", "confirmed")
 
 SKIP: Final = 5
 """A user's edit of a slot is the status that it is to have, or this: leave it out of its frame."""
@@ -15,10 +14,8 @@ SKIP: Final = 5
 NO_VERDICT, YES, NO, VOUCH, WITHDRAW, OBJECT = range(6)
 
 UNFILLED, FILLED, FINISHED = range(3)
-PROGRESS_NAMES: Final = ("unfilled", "filled", "done")
 
 STALE, NO_ROWS, FEW_ROWS, MANY_ROWS = range(4)
-RESULT_NAMES: Final = ("stale", "none", "few", "many")
 
 # A frame's acts. Those up to PRESENT ask for a slot, so each style has its own.
 ASK, REASK, ECHO, ECHO_ALL, PRESENT, CONFIRM, CONFIRM_ALL, ADVANCE, ACCEPT, WHICH = range(10)
@@ -44,7 +41,23 @@ DONE, ILLEGAL, STALLED, REPEATED, READ, WRONG, GAVE_UP, FIRST_LATCH = range(8)
 
 MAX_RETRIES: Final = 4
 MAX_TROUBLE: Final = 2
-MAX_FEW_ROWS: Final = 5
+PAGE_SIZE: Final = 5
+"""How many options are shown at once. A query that finds no more has found few."""
 
 UNTRIED: Final = float("-inf")
 """The value of an action that training knows too little about."""
+
+
+def is_silent(act: int) -> bool:
+    """Whether it changes only the engine's own state."""
+    return act in (FRAME, SUBTASK, ADVANCE, ACCEPT)
+
+
+def is_question(act: int) -> bool:
+    """Whether it hands the floor to the user."""
+    return ASK <= act <= CONFIRM_ALL or act in (WHICH, GO_AHEAD)
+
+
+def asks_for_slot(act: int) -> bool:
+    """Whether it is a question that wants a value, and so has a style."""
+    return ASK <= act <= PRESENT

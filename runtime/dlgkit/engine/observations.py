@@ -1,22 +1,22 @@
 """What a policy, a rule or a reward can see. `survey` a node before reading anything about it."""
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.state import State
+from dlgkit.engine.state import EngineState
 from dlgkit.engine.structure import Node, Op, Program
 
 
-def frame_status(state: State, slot: int) -> int:
+def frame_status(state: EngineState, slot: int) -> int:
     """A slot that its frame leaves out needs nothing more, like a confirmed one."""
     return state.status[slot] if state.wanted[slot] else c.CONFIRMED
 
 
-def focus_status(state: State, node: Node) -> int:
+def focus_status(state: EngineState, node: Node) -> int:
     if node.kind != c.FRAME:
         return c.CONFIRMED
     return frame_status(state, node.slots[state.focus[node.index]].index)
 
 
-def survey(state: State, node: Node) -> None:
+def survey(state: EngineState, node: Node) -> None:
     """Count a frame's slots by status, and place the focus unless the policy moves it."""
     counts = state.counts
     for status in range(c.PENDING):
@@ -29,7 +29,7 @@ def survey(state: State, node: Node) -> None:
     counts[c.PENDING] = counts[c.LOW] + counts[c.MEDIUM] + counts[c.HIGH]
 
 
-def most_doubtful(state: State, frame: Node) -> int:
+def most_doubtful(state: EngineState, frame: Node) -> int:
     """The place of the least certain pending slot, or else of the first empty one."""
     least = c.LOW
     while least < c.CONFIRMED and state.counts[least] == 0:
@@ -41,7 +41,7 @@ def most_doubtful(state: State, frame: Node) -> int:
     return 0
 
 
-def progress(state: State, node: Node) -> int:
+def progress(state: EngineState, node: Node) -> int:
     if state.done[node.index] or state.skipped[node.index]:
         return c.FINISHED
     index = node.index
@@ -55,7 +55,7 @@ def progress(state: State, node: Node) -> int:
     return c.FILLED
 
 
-def read(state: State, node: Node, op: Op) -> float:
+def read(state: EngineState, node: Node, op: Op) -> float:
     code = op.code
     if code == c.CONSTANT:
         return op.number
@@ -66,7 +66,7 @@ def read(state: State, node: Node, op: Op) -> float:
     return read_history(state, node, code, op.subject)
 
 
-def read_slots(state: State, node: Node, code: int, subject: int) -> int:
+def read_slots(state: EngineState, node: Node, code: int, subject: int) -> int:
     if code == c.COUNT:
         return state.counts[subject]
     if code == c.FRAME_STATUS:
@@ -80,7 +80,7 @@ def read_slots(state: State, node: Node, code: int, subject: int) -> int:
     return state.facts[subject]
 
 
-def read_history(state: State, node: Node, code: int, subject: int) -> int:
+def read_history(state: EngineState, node: Node, code: int, subject: int) -> int:
     if code == c.TROUBLE:
         return state.trouble
     if code == c.VOLUNTEERED:
@@ -118,7 +118,7 @@ def combine(code: int, left: float, right: float) -> float:
     return left / right if right != 0 else 0.0
 
 
-def run(state: State, node: Node, program: Program) -> float:
+def run(state: EngineState, node: Node, program: Program) -> float:
     stack = state.stack
     depth = 0
     top = 1.0
@@ -135,15 +135,15 @@ def run(state: State, node: Node, program: Program) -> float:
     return top
 
 
-def evaluate(state: State, node: Node, program: Program) -> float:
+def evaluate(state: EngineState, node: Node, program: Program) -> float:
     return read(state, node, program[0]) if len(program) == 1 else run(state, node, program)
 
 
-def holds(state: State, node: Node, condition: Program) -> bool:
+def holds(state: EngineState, node: Node, condition: Program) -> bool:
     return len(condition) == 0 or evaluate(state, node, condition) != 0
 
 
-def observe(state: State, node: Node) -> int:
+def observe(state: EngineState, node: Node) -> int:
     """The row of the node's table. Each variable is a digit, and is capped at its size."""
     row = 0
     for variable in node.variables:

@@ -1,11 +1,15 @@
-"""All that changes in a dialogue: a few integers, and flat lists of them by slot and by node."""
+"""All that changes in a dialogue: a few integers, and flat lists of them by slot and by node.
+
+It holds no value and no word, so it is cheap to copy and to compare. A new field must be named in one of the
+tuples below, or the verifier will not tell states apart by it, and be reset in `restart`.
+"""
 
 from collections.abc import Sequence
 
 from attrs import define
 
 from dlgkit.engine.codes import EMPTY, NONE, PENDING, STALE
-from dlgkit.engine.structure import Task
+from dlgkit.engine.structure import TaskTree
 
 BY_SLOT = ("status", "said", "wanted", "awaiting_confirmation", "indifferent", "locked", "read")
 BY_NODE = ("done", "skipped", "focus", "style", "retries", "presented", "failed")
@@ -16,9 +20,9 @@ NUMBERS = (*FLAGS, *NODE_NUMBERS, "asked")
 
 
 @define
-class State:
-    task: Task
-    values: Sequence[float]
+class EngineState:
+    task: TaskTree
+    q_values: Sequence[float]
     """The policy's tables, end to end. Empty if there is only the fallback."""
     may_err: bool
     """As in the paper, the policy chooses among illegal actions too."""
@@ -60,6 +64,9 @@ class State:
     stack: list[float]
     registers: list[float]
     options: int = 0
+    edits_start: int = 0
+    edits_end: int = 0
+    """The staged edits lie in this range, so that a turn costs no more in a larger task."""
 
     node: int = 0
     """The top of the stack; the rest of it is that node's ancestors."""
@@ -83,12 +90,12 @@ class State:
     """Whether the last answer was a yes to the slots in `read`."""
 
 
-def new_state(task: Task, values: Sequence[float], may_err: bool, pinned: int) -> State:
+def new_state(task: TaskTree, q_values: Sequence[float], may_err: bool, pinned: int) -> EngineState:
     lists = {name: [0] * len(task.slots) for name in BY_SLOT}
     lists |= {name: [0] * len(task.nodes) for name in BY_NODE}
-    state = State(
+    state = EngineState(
         task,
-        values,
+        q_values,
         may_err,
         pinned,
         results=[STALE] * task.tables,
@@ -104,7 +111,7 @@ def new_state(task: Task, values: Sequence[float], may_err: bool, pinned: int) -
     return state
 
 
-def restart(state: State) -> None:
+def restart(state: EngineState) -> None:
     for slot in state.task.slots:
         index = slot.index
         state.status[index] = EMPTY
@@ -123,18 +130,18 @@ def restart(state: State) -> None:
     state.act = state.part = state.asked = state.consent = NONE
 
 
-def copy_state(state: State) -> State:
+def copy_state(state: EngineState) -> EngineState:
     """A state that can go its own way. It shares its scratch space, so keep both in one thread."""
-    twin = State(*[getattr(state, name) for name in _FIELDS])
+    twin = EngineState(*[getattr(state, name) for name in _FIELDS])
     for name in LISTS:
         setattr(twin, name, getattr(state, name).copy())
     return twin
 
 
-def fingerprint(state: State) -> tuple[object, ...]:
+def fingerprint(state: EngineState) -> tuple[object, ...]:
     """Equal for two states of one task only if they will behave alike."""
     lists = [tuple(getattr(state, name)) for name in LISTS if name != "read"]
     return (*lists, tuple(state.read[: state.reading]), *[getattr(state, name) for name in NUMBERS])
 
 
-_FIELDS: tuple[str, ...] = State.__match_args__
+_FIELDS: tuple[str, ...] = EngineState.__match_args__

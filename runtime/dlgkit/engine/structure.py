@@ -30,8 +30,8 @@ class Variable:
 
 
 @frozen
-class Rule:
-    """It names the choices with this act, style or part; NONE stands for any."""
+class CompiledRule:
+    """It names the actions with this act, style or part; NONE stands for any."""
 
     always: bool
     act: int
@@ -51,7 +51,7 @@ class Action:
     act: int
     style: int
     part: int
-    """The node that a subtask's choice starts; NONE in a frame."""
+    """The node that a subtask's action starts; NONE in a frame."""
     twin: int
     """The first column that does the same, since a confirmation is alike in every style."""
     rewards: tuple[Clause, ...]
@@ -63,7 +63,7 @@ class Action:
 
 
 @frozen
-class Slot:
+class CompiledSlot:
     index: int
     optional: bool
     when: Program
@@ -87,7 +87,7 @@ class Node:
     """The siblings that it waits for, where the order is free."""
     commits: bool
     """Whether it waits too for every sibling written before it, as a call does."""
-    slots: tuple[Slot, ...]
+    slots: tuple[CompiledSlot, ...]
     """Those that a frame collects, a query filters by or a go-ahead names."""
     table: int
     """That of a query, or of the query that an offer waits for."""
@@ -95,7 +95,7 @@ class Node:
     """For a call, the `confirm` that is its go-ahead. For a `confirm`, the next call."""
     asks: bool
     column: int
-    """The first of its parent's choices that start it."""
+    """The first of its parent's actions that start it."""
     styles: tuple[int, ...]
 
     # The rest are for subtasks and frames.
@@ -107,10 +107,10 @@ class Node:
     covered: bool = False
     """Whether a go-ahead will read back all that it collects."""
     variables: tuple[Variable, ...] = ()
-    choices: tuple[Action, ...] = ()
+    actions: tuple[Action, ...] = ()
     which: Action = Action(NONE, NONE, NONE, NONE, (), (), 0.0)
     """The act that no policy chooses, for its rewards."""
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[CompiledRule, ...] = ()
     latches: Program = ()
     """What its reward clauses see of the state, read before each action."""
     states: int = 0
@@ -119,12 +119,12 @@ class Node:
 
 
 @frozen
-class Task:
+class TaskTree:
     nodes: tuple[Node, ...]
-    slots: tuple[Slot, ...]
+    slots: tuple[CompiledSlot, ...]
     conditional_nodes: tuple[Node, ...]
-    conditional_slots: tuple[Slot, ...]
-    fallback: tuple[Rule, ...]
+    conditional_slots: tuple[CompiledSlot, ...]
+    fallback: tuple[CompiledRule, ...]
     """How a frame acts where it has no values to go by."""
     tables: int
     facts: int

@@ -1,16 +1,21 @@
-"""What the world does to a dialogue: answers, repairs and the results of queries and calls.
+"""What happens to a dialogue when a value changes, or a query or a call comes back.
 
-Any edit is sound in any state. It undoes the work that rested on the old value, and if that work was
-finished, the stack unwinds so that the root decides again.
+Any change is sound in any state, because each goes through `put`, which keeps these true:
+
+- Consent is for the values as they were. A change to any slot but a secret voids it.
+- Work that rested on the old value is undone: its frames, the queries that it narrowed, their offers, and the
+  go-aheads that named it. If that work was finished, the stack unwinds so that the root decides again.
+- A finished call is never undone. The values that it acted on are locked instead.
 """
 
 from dlgkit.engine import codes as c
 from dlgkit.engine.observations import holds
-from dlgkit.engine.state import State
-from dlgkit.engine.structure import Node, Slot
+from dlgkit.engine.state import EngineState
+from dlgkit.engine.structure import CompiledSlot, Node
 
 
-def reopen(state: State, index: int) -> None:
+def reopen(state: EngineState, index: int) -> None:
+    """Mark a node and its ancestors as still to do."""
     while index != c.NONE:
         state.unwinding |= state.done[index]
         state.done[index] = 0
@@ -19,24 +24,24 @@ def reopen(state: State, index: int) -> None:
         index = state.task.nodes[index].parent
 
 
-def put(state: State, slot: Slot, status: int) -> None:
+def put(state: EngineState, slot: CompiledSlot, status: int) -> None:
     state.status[slot.index] = status
     state.awaiting_confirmation[slot.index] = state.which = 0
     if not slot.secret:
         state.voided = 1
-        state.affirmed = 0
-        state.consent = c.NONE
+        revoke_consent(state)
     for frame in slot.frames:
         if state.done[frame]:
             reopen(state, frame)
 
 
-def undo(state: State, node: Node) -> None:
+def undo(state: EngineState, node: Node) -> None:
     """Take back a query, an offer or a go-ahead, because what it rested on has changed."""
     if node.kind == c.QUERY:
         state.results[node.table] = c.STALE
     elif node.kind == c.FRAME:
         state.presented[node.index] = 0
+        state.locked[node.slots[0].index] = 0  # or no row could be chosen in its place
         if state.status[node.slots[0].index] != c.EMPTY:
             put(state, node.slots[0], c.EMPTY)
         return
@@ -46,84 +51,49 @@ def undo(state: State, node: Node) -> None:
         reopen(state, node.index)
 
 
-def change(state: State, slot: Slot, status: int) -> None:
+def change(state: EngineState, slot: CompiledSlot, status: int) -> None:
     put(state, slot, status)
     for dependent in slot.dependents:
         undo(state, state.task.nodes[dependent])
 
 
-def fill(state: State, slot: Slot, status: int) -> None:
+def fill(state: EngineState, slot: CompiledSlot, status: int) -> None:
     state.said[slot.index] = state.wanted[slot.index] = 1
     change(state, slot, c.CONFIRMED if slot.secret else status)
 
 
-def empty(state: State, slot: Slot) -> None:
+def empty(state: EngineState, slot: CompiledSlot) -> None:
     """Make the slot's frame ask for it, even if it is optional."""
     if slot.optional:
         state.said[slot.index] = state.wanted[slot.index] = 1
     change(state, slot, c.EMPTY)
 
 
-def skip(state: State, slot: Slot) -> None:
+def skip(state: EngineState, slot: CompiledSlot) -> None:
     change(state, slot, c.EMPTY)
     state.said[slot.index] = 0
     state.wanted[slot.index] = not slot.optional and len(slot.when) == 0
 
 
-def agree(state: State) -> None:
-    """A yes to the latest read-back or go-ahead."""
-    go_ahead = state.act == c.GO_AHEAD
-    if state.which or state.act > c.GO_AHEAD or (state.voided if go_ahead else state.reading == 0):
-        return
-    for place in range(state.reading):
-        slot = state.read[place]
-        if state.awaiting_confirmation[slot] and state.status[slot] != c.EMPTY:
-            state.status[slot] = c.CONFIRMED
-    node = state.task.nodes[state.part]
-    state.affirmed = not state.voided and state.asked == c.NONE
-    if go_ahead:
-        state.consent = node.index
-        if node.kind == c.GO_AHEAD:
-            state.done[node.index] = 1
-    elif node.moves_focus:
-        for place in range(len(node.slots)):
-            if node.slots[place].index == state.asked:
-                state.focus[node.index] = place
-
-
-def reject(state: State) -> None:
-    """A bare no, which does not say what is wrong."""
-    if state.act > c.GO_AHEAD:
-        return
-    if state.act == c.GO_AHEAD or state.reading > 1:
-        state.which = 1
-        state.affirmed = 0
-    elif state.reading == 1 and state.awaiting_confirmation[state.read[0]]:
-        empty(state, state.task.slots[state.read[0]])
-
-
-def end_turn(state: State, failed: bool, volunteered: bool) -> None:
-    if failed and state.trouble < c.MAX_TROUBLE:
-        state.trouble += 1
-    if volunteered:
-        state.volunteered = 1
-
-
-def found(state: State, query: Node, rows: int) -> None:
+def found(state: EngineState, query: Node, rows: int) -> None:
     """With no rows, the last slot that narrowed the query is asked again."""
     last = c.NONE
     if rows == 0:
         for slot in query.slots:
-            if len(slot.frames) and state.status[slot.index] != c.EMPTY and not state.indifferent[slot.index]:
+            narrowed = state.status[slot.index] != c.EMPTY and not state.indifferent[slot.index]
+            if narrowed and len(slot.frames):
                 last = slot.index
     if last == c.NONE:
         state.done[query.index] = 1
     else:
         empty(state, state.task.slots[last])
-    state.results[query.table] = c.NO_ROWS if rows == 0 else c.FEW_ROWS + (rows > c.MAX_FEW_ROWS)
+    if rows == 0:
+        state.results[query.table] = c.NO_ROWS
+    else:
+        state.results[query.table] = c.FEW_ROWS if rows <= c.PAGE_SIZE else c.MANY_ROWS
 
 
-def expire(state: State, table: int) -> None:
+def expire(state: EngineState, table: int) -> None:
     for node in state.task.nodes:
         if node.table == table:
             undo(state, node)
@@ -131,24 +101,36 @@ def expire(state: State, table: int) -> None:
                 change(state, node.slots[0], c.EMPTY)
 
 
-def finish(state: State) -> None:
+def finish(state: EngineState) -> None:
     if state.act == c.SAY or state.act == c.CALL:
         state.done[state.part] = 1
 
 
-def call_failed(state: State) -> None:
-    state.failed[state.part] = 1
+def lock(state: EngineState, slot: CompiledSlot) -> None:
+    """A call has acted on the value. It counts as confirmed, so that no frame asks what cannot be changed."""
+    state.locked[slot.index] = 1
+    if state.status[slot.index] != c.EMPTY:
+        state.status[slot.index] = c.CONFIRMED
+
+
+def revoke_consent(state: EngineState) -> None:
     state.affirmed = 0
     state.consent = c.NONE
 
 
-def review(state: State) -> None:
+def call_failed(state: EngineState) -> None:
+    """It may have had its effect, so even a call that asks nothing needs a yes to run again."""
+    state.failed[state.part] = 1
+    revoke_consent(state)
+
+
+def review(state: EngineState) -> None:
     """Test every `when` again. Those of slots are on values alone, so only a change of facts moves them."""
     review_slots(state)
     review_parts(state)
 
 
-def review_slots(state: State) -> None:
+def review_slots(state: EngineState) -> None:
     root = state.task.nodes[0]
     for slot in state.task.conditional_slots:
         wanted = state.said[slot.index] != 0 or holds(state, root, slot.when)
@@ -158,7 +140,7 @@ def review_slots(state: State) -> None:
         state.wanted[slot.index] = wanted
 
 
-def review_parts(state: State) -> None:
+def review_parts(state: EngineState) -> None:
     for node in state.task.conditional_nodes:
         skipped = not holds(state, state.task.nodes[node.parent], node.when)
         if skipped != (state.skipped[node.index] != 0):

@@ -1,16 +1,217 @@
-"""A checked spec to a hierarchy of SMDPs, one tree for each task."""
+"""A checked spec to a hierarchy of SMDPs: for each task the engine's tree, and the names for its numbers."""
 
-import hashlib
+import math
+from bisect import bisect
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from dlgkit.hierarchy.assembly import Assembler, CompiledTask
+from dlgkit.engine import codes as c
+from dlgkit.engine.structure import CompiledRule, CompiledSlot, Node, Program, TaskTree
+from dlgkit.hierarchy.outline import (
+    Outline,
+    Place,
+    commits,
+    dependents,
+    guards,
+    looks_ahead,
+    needs_of_children,
+)
+from dlgkit.hierarchy.programs import Translator
+from dlgkit.hierarchy.smdps import (
+    ActionSpace,
+    Observation,
+    check_rules,
+    check_size,
+    moves_focus,
+    observations,
+)
+from dlgkit.hierarchy.spelling import checksum, digest
 from dlgkit.hierarchy.strategies import FALLBACK, Strategy
+from dlgkit_dsl.checking.flow import covered_frames
+from dlgkit_dsl.model import subtasks as m
+from dlgkit_dsl.model.expressions import Comparison, Constant, Expression, Logic, Not, SlotValue
 from dlgkit_dsl.model.spec import Check, Spec
 from dlgkit_dsl.model.subtasks import Query
-from dlgkit_dsl.values import slots_in
+from dlgkit_dsl.model.types import Value
+from dlgkit_dsl.values import holds, slots_in
+
+
+@frozen(eq=False, repr=False)
+class CompiledTask:
+    name: str
+    task: TaskTree
+    outline: Outline
+    slots: tuple[str, ...]
+    styles: tuple[str, ...]
+    nodes_by_path: Mapping[str, int]
+    observations: tuple[tuple[Observation, ...], ...]
+    """By node, as are `rule_sources`."""
+    rule_sources: tuple[tuple[m.Rule, ...], ...]
+    facts: tuple[Expression, ...]
+    defaults: Mapping[str, Value]
+    first_facts: tuple[int, ...]
+    """The facts before anything has been said."""
+
+    @cached_property
+    def layout(self) -> int:
+        """A checksum of what the engine's numbers stand for."""
+        parts = [(it.path, it.kind, it.slots, it.styles, it.part.when) for it in self.outline.places]
+        return checksum((parts, self.task.slots, self.facts))
+
+    def action_name(self, node: Node, column: int) -> str:
+        """A part's name or an act's, with its style where several compete."""
+        action = node.actions[column]
+        if node.kind == c.FRAME:
+            name = c.ACT_NAMES[action.act]
+            styles_compete = len(node.styles) > 1 and c.asks_for_slot(action.act)
+            return f"{name} ({self.styles[action.style]})" if styles_compete else name
+        return self.outline.places[action.part].part.name
+
+
+def is_sure_to_follow(place: Place, frame: Place) -> bool:
+    """Whether no `when` can skip the place without skipping the frame too."""
+    apart = [it for it in place.lineage() if not it.index <= frame.index < it.end]
+    return all(it.part.when is None for it in apart)
+
+
+class Assembler:
+    """Builds one task's nodes in order, so that a subtask has planned for its parts before they are built."""
+
+    def __init__(self, spec: Spec, task: str, cells_before: int) -> None:
+        self.cells_before = cells_before
+        self.outline = outline = Outline(spec, task)
+        self.translator = Translator(outline)
+        self.guards = guards(outline)
+        self.needs: dict[int, tuple[int, ...]] = {}
+        self.columns: dict[int, int] = {}
+        self.cells = 0
+        self.observations: list[tuple[Observation, ...]] = [()] * len(outline.places)
+        self.rule_sources: list[tuple[m.Rule, ...]] = [()] * len(outline.places)
+        self.go_aheads = outline.of_kind(c.GO_AHEAD, c.CALL)
+        undone = dependents(outline)
+        self.slots = {name: self._slot(name, undone[name]) for name in outline.slots}
+
+    def assemble(self, fallback: Strategy) -> CompiledTask:
+        outline, spec = self.outline, self.outline.spec
+        task = self._task(tuple(self._node(place) for place in outline.places), fallback)
+        facts = tuple(self.translator.facts)
+        used = [*outline.slots, *(name for fact in facts for name in slots_in(fact))]
+        defaults = spec.defaults_of(used)
+        return CompiledTask(
+            name=outline.places[0].name,
+            task=task,
+            outline=outline,
+            slots=tuple(outline.slots),
+            styles=tuple(outline.styles),
+            nodes_by_path={place.path: place.index for place in outline.places},
+            observations=tuple(self.observations),
+            rule_sources=tuple(self.rule_sources),
+            facts=facts,
+            defaults=defaults,
+            first_facts=tuple(int(holds(fact, defaults)) for fact in facts),
+        )
+
+    def _task(self, nodes: tuple[Node, ...], fallback: Strategy) -> TaskTree:
+        root, program = self.outline.places[0], self.translator.program
+        rules = tuple(
+            CompiledRule(rule.always, c.ACT_NAMES.index(act), c.NONE, c.NONE, program(rule.condition, root))
+            for rule in fallback
+            for act in rule.actions
+        )
+        widest = max(max(len(node.actions) + 1, c.FIRST_LATCH + len(node.latches)) for node in nodes)
+        return TaskTree(
+            nodes=nodes,
+            slots=tuple(self.slots.values()),
+            conditional_nodes=tuple(node for node in nodes if node.when),
+            conditional_slots=tuple(slot for slot in self.slots.values() if slot.when),
+            fallback=rules,
+            tables=len(self.outline.tables),
+            facts=len(self.translator.facts),
+            cells=self.cells,
+            scratch=max(widest, self.translator.longest),
+        )
+
+    def _slot(self, name: str, dependents: tuple[int, ...]) -> CompiledSlot:
+        slot, frames = self.outline.spec.slots[name], self.outline.frames_of.get(name, [])
+        optional = slot.default is not None
+        return CompiledSlot(
+            index=self.outline.slots[name],
+            optional=optional,
+            when=self._waiting(slot.when, frames[0]) if slot.when and frames and not optional else (),
+            yes_no=slot.type.yes_no,
+            secret=slot.secret,
+            frames=tuple(frame.index for frame in frames),
+            dependents=dependents,
+        )
+
+    def _waiting(self, when: Expression, frame: Place) -> Program:
+        """A slot's `when` waits until its slots have values."""
+        awaited = [name for name in slots_in(when) if self.outline.spec.slots[name].default is None]
+        there = (Not(Comparison("is", SlotValue(name), Constant(None))) for name in awaited)
+        return self.translator.program(Logic("and", (when, *there)), frame)
+
+    def _node(self, place: Place) -> Node:
+        part, outline = place.part, self.outline
+        table = part.table if isinstance(part, m.Query) else outline.spec.offered_table(part)
+        spoken = [name for name in place.slots if place.kind != c.GO_AHEAD or not self.slots[name].secret]
+        node = Node(
+            index=place.index,
+            kind=place.kind,
+            parent=place.parent.index if place.parent else c.NONE,
+            end=place.end,
+            when=self.translator.program(part.when, place.parent or place),
+            once=looks_ahead(outline, place),
+            needs=self.needs.get(place.index, ()),
+            commits=place.index in self.needs and commits(outline, place),
+            slots=() if place.kind == c.SAY else tuple(self.slots[name] for name in spoken),
+            table=outline.tables.get(table or "", c.NONE),
+            guard=self.guards.get(place.index, c.NONE),
+            asks=isinstance(part, m.Call) and part.asks,
+            column=self.columns.get(place.index, 0),
+            styles=tuple(outline.styles[style] for style in place.styles),
+        )
+        return self._as_smdp(node, place) if place.kind in (c.FRAME, c.SUBTASK) else node
+
+    def _as_smdp(self, node: Node, place: Place) -> Node:
+        part, space = place.part, ActionSpace(place, self.translator)
+        self.observations[place.index] = seen = observations(place, self.translator)
+        self.rule_sources[place.index] = space.rule_sources
+        offset, states = self.cells, math.prod(it.variable.size for it in seen)
+        self._plan(place, space, seen, states)
+        return evolve(
+            node,
+            parts=tuple(child.index for child in place.children),
+            any_order=place.kind == c.SUBTASK and place.subtask.any_order,
+            offer=isinstance(part, m.Frame) and part.offer,
+            until_filled=isinstance(part, m.Frame) and part.until_filled,
+            moves_focus=moves_focus(place),
+            covered=place.kind == c.FRAME and self._is_covered(place),
+            variables=tuple(it.variable for it in seen),
+            actions=space.actions,
+            which=space.which,
+            rules=space.rules,
+            latches=space.latches,
+            states=states,
+            offset=offset,
+        )
+
+    def _plan(self, place: Place, space: ActionSpace, seen: tuple[Observation, ...], states: int) -> None:
+        """Make room for an SMDP's table, and note what its children need to know."""
+        self.cells += states * len(space.actions)
+        check_size(place, seen, len(space.actions), self.cells_before + self.cells)
+        check_rules(place, space)
+        self.columns |= {action.part: action.twin for action in space.actions}
+        if place.kind == c.SUBTASK and place.subtask.any_order:
+            self.needs |= needs_of_children(self.outline, place)
+
+    def _is_covered(self, frame: Place) -> bool:
+        """Whether later go-aheads read back all that it collects, before any call that asks nothing."""
+        secrets = {name for name in frame.slots if self.slots[name].secret}
+        later = self.go_aheads[bisect(self.go_aheads, frame.index, key=lambda it: it.index) :]
+        certain = [place.part for place in later if is_sure_to_follow(place, frame)]
+        return secrets.issuperset(frame.slots) or any(covered_frames([frame.part, *certain], secrets))
 
 
 @frozen(eq=False, repr=False)
@@ -21,9 +222,8 @@ class Hierarchy:
     @cached_property
     def shape(self) -> str:
         """A hash of the states, actions, rules and rewards: what a policy must have been trained for."""
-        return digest(
-            [self.spec.name, *((it.name, it.slots, it.styles, it.task) for it in self.tasks.values())]
-        )
+        tasks = [(it.name, it.slots, it.styles, it.task) for it in self.tasks.values()]
+        return digest([self.spec.name, *tasks])
 
     @cached_property
     def key(self) -> str:
@@ -38,11 +238,6 @@ def compile_spec(spec: Spec, fallback: Strategy = FALLBACK) -> Hierarchy:
         tasks[name] = Assembler(spec, name, cells).assemble(fallback)
         cells += tasks[name].task.cells
     return Hierarchy(spec, tasks)
-
-
-def digest(contents: list[object]) -> str:
-    # Policy files hold this hash, and were written when an action was called a choice.
-    return hashlib.sha256(repr(contents).replace("Action(", "Choice(").encode()).hexdigest()[:32]
 
 
 def queries(task: CompiledTask) -> dict[int, Query]:
@@ -65,7 +260,7 @@ def goal_sources(spec: Spec, task: CompiledTask) -> Iterator[object]:
     yield [check.condition for check in telling_checks(spec, task)]
     for name in telling_slots(task):
         slot = spec.slots[name]
-        choices = [choice.name for choice in getattr(slot.type, "choices", ())]
+        choices = [choice.name for choice in slot.type.choices]
         yield slot.default, slot.allow_any, choices or slot.type
     for query in queries(task).values():
         rows = spec.tables[query.table].rows

@@ -1,14 +1,22 @@
-"""A task's parts as a numbered tree. A subtask that is done in two places appears in both."""
+"""A task's parts as a numbered tree, and the order among them that no policy can get round.
+
+Places are numbered root first, in the order written, and a place's number is that of its node in the engine.
+A subtask that is done in two places appears in both.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 
 from attrs import Factory, define
 
 from dlgkit.engine import codes as c
+from dlgkit_dsl.diagnostics import Diagnostic, SpecError
 from dlgkit_dsl.model import subtasks as m
 from dlgkit_dsl.model.expressions import Template
+from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.subtasks import Call, Query
 from dlgkit_dsl.values import slots_in
 
 KINDS: dict[type, int] = {
@@ -21,6 +29,10 @@ KINDS: dict[type, int] = {
     m.Suggest: c.SUGGEST,
     m.Stop: c.STOP,
 }
+
+
+def refusal(span: Span, problem: str, hint: str = "") -> SpecError:
+    return SpecError([Diagnostic(span, f"{problem[0].upper()}{problem[1:]}.", hint)])
 
 
 @define(eq=False, repr=False)
@@ -119,3 +131,131 @@ class Outline:
 
     def condition_slots(self, place: Place) -> tuple[str, ...]:
         return () if place.part.when is None else slots_in(place.part.when)
+
+
+# What must come before what, and what a changed value undoes
+
+COMMITTING = (c.GO_AHEAD, c.CALL, c.SUGGEST, c.STOP)
+
+
+def feeding_queries(outline: Outline, offer: Place) -> list[Place]:
+    """The queries whose rows an offer shows: the last one written before it, or else any."""
+    table = outline.spec.offered_table(offer.part)
+    if table is None:
+        return []
+    queries = [it for it in outline.places if isinstance(it.part, Query) and it.part.table == table]
+    earlier = [query for query in queries if query.index < offer.index]
+    certain = [query.index for query in earlier if query.part.when is None]
+    return [query for query in earlier if query.index >= max(certain, default=0)] or queries
+
+
+def sources(outline: Outline, place: Place) -> list[Place]:
+    """The frames and queries whose results a part uses."""
+    slots = [outline.spec.slots[name] for name in place.slots]
+    used = list(outline.condition_slots(place))
+    used += (
+        [it for slot in slots for ask in slot.asks for it in ask.slots]
+        if place.kind == c.FRAME
+        else place.slots
+    )
+    frames = [frame for slot in used for frame in outline.frames_of.get(slot, ())]
+    # A frame is reopened if a later one makes a slot needed, so two frames may decide each other's.
+    deciding = [name for slot in slots if slot.when for name in slots_in(slot.when)]
+    deciders = (frame for slot in deciding for frame in outline.frames_of.get(slot, ()))
+    frames += [frame for frame in deciders if frame.index < place.index or place.kind != c.FRAME]
+    return frames + feeding_queries(outline, place)
+
+
+def commits(outline: Outline, place: Place) -> bool:
+    """Whether it must wait for all that is written before it, even in any order."""
+    return any(it.kind in COMMITTING for it in outline.under(place))
+
+
+def needs_of_children(outline: Outline, subtask: Place) -> dict[int, tuple[int, ...]]:
+    """For each part of an `in any order` subtask, the siblings that it waits for."""
+    owner = {place.index: child for child in subtask.children for place in outline.under(child)}
+    needs: dict[int, set[int]] = {}
+    last_commit: list[int] = []
+    since: list[int] = []
+    for child in subtask.children:
+        inside = outline.under(child)
+        used = (source.index for place in inside for source in sources(outline, place))
+        needs[child.index] = waits = {owner[index].index for index in used if index in owner} - {child.index}
+        if commits(outline, child):
+            waits.update(last_commit, since)
+            last_commit, since = [child.index], []
+            continue
+        since.append(child.index)
+        if any(place.kind == c.SAY or place.part.when is not None for place in inside):
+            waits.update(last_commit)  # it may speak of a call, or depend on its result
+    return closed_over(needs, outline)
+
+
+def closed_over(needs: dict[int, set[int]], outline: Outline) -> dict[int, tuple[int, ...]]:
+    """A conditional part looks skipped until its own needs are met, so those are waited for too."""
+    try:
+        order = list(TopologicalSorter(needs).static_order())
+    except CycleError as error:
+        cycle = [outline.places[index].part for index in reversed(error.args[1])]
+        raise refusal(
+            cycle[0].span,
+            f"no action is left: {' waits for '.join(f'`{part.name}`' for part in cycle)}",
+            "A part waits for the values that it uses, and a call for all that is written before it.",
+        ) from None
+    for index in order:
+        for need in tuple(needs[index]):
+            if outline.places[need].part.when is not None:
+                needs[index] |= needs[need]
+    return {index: tuple(sorted(waits)) for index, waits in needs.items()}
+
+
+def looks_ahead(outline: Outline, place: Place) -> bool:
+    """Whether its condition can turn true just because the dialogue goes on, with nothing corrected."""
+    if place.part.when is None or place.parent is None or place.parent.subtask.any_order:
+        return False
+    frames = [frame for slot in outline.condition_slots(place) for frame in outline.frames_of.get(slot, ())]
+    return not frames or all(frame.index >= place.index for frame in frames)
+
+
+def guards(outline: Outline) -> dict[int, int]:
+    """Pair each `confirm` with the next call, and a call with the `confirm` that is its go-ahead."""
+    pairs: dict[int, int] = {}
+    waiting: list[int] = []
+    adjacent = False
+    for place in outline.places:
+        if place.kind == c.GO_AHEAD:
+            waiting.append(place.index)
+            adjacent = True
+        elif place.kind == c.FRAME:
+            adjacent = adjacent and all(outline.spec.slots[slot].secret for slot in place.slots)
+        elif isinstance(place.part, Call):
+            pairs |= dict.fromkeys(waiting, place.index)
+            if adjacent and not place.part.asks:
+                pairs[place.index] = waiting[-1]
+            waiting, adjacent = [], False
+    return pairs
+
+
+def dependents(outline: Outline) -> dict[str, tuple[int, ...]]:
+    """For each slot, the queries, offers and go-aheads that a change to it undoes."""
+    direct: dict[str, list[Place]] = {slot: [] for slot in outline.slots}
+    for query in outline.of_kind(c.QUERY):
+        for slot in query.slots:
+            direct[slot].append(query)
+    for offer in outline.of_kind(c.FRAME):
+        for query in feeding_queries(outline, offer):
+            for slot in query.slots:
+                direct[slot].append(offer)
+    for go_ahead in outline.of_kind(c.GO_AHEAD):
+        for slot in go_ahead.slots:
+            direct[slot].append(go_ahead)
+    return {slot: with_knock_on(direct, slot) for slot in direct}
+
+
+def with_knock_on(direct: dict[str, list[Place]], slot: str) -> tuple[int, ...]:
+    """An emptied row is a change too."""
+    undone = list(direct[slot])
+    for place in undone:
+        if place.kind == c.FRAME:
+            undone += [it for it in direct[place.slots[0]] if it not in undone]
+    return tuple(dict.fromkeys(place.index for place in undone))

@@ -13,9 +13,9 @@ import platformdirs
 from attrs import frozen
 
 from dlgkit.engine.codes import NONE
-from dlgkit.engine.state import State, new_state
+from dlgkit.engine.state import EngineState, new_state
 from dlgkit.hierarchy.compiler import Hierarchy
-from dlgkit.hierarchy.errors import PolicyError
+from dlgkit_dsl.errors import DlgError
 from dlgkit_dsl.files import write_atomically
 
 FORMAT = "dlgkit policy"
@@ -24,10 +24,14 @@ SIGNATURE = json.dumps({"format": FORMAT}).removesuffix("}").encode()
 MAX_HEADER = 65_536
 
 
+class PolicyError(DlgError):
+    """A policy file, or a saved dialogue, is damaged or belongs to another spec."""
+
+
 @frozen(eq=False, repr=False)
 class Policy:
     hierarchy: Hierarchy
-    values: Mapping[str, "array[float]"]
+    q_values: Mapping[str, "array[float]"]
     """By task. One with none is run by the fallback alone."""
     method: str = "default"
     style: str | None = None
@@ -37,21 +41,21 @@ class Policy:
     def fallback(cls, hierarchy: Hierarchy) -> Self:
         return cls(hierarchy, {})
 
-    def start(self, task: str) -> State:
+    def start(self, task: str) -> EngineState:
         """The state in which a dialogue begins."""
         compiled = self.hierarchy.tasks[task]
         pinned = NONE if self.style is None else compiled.outline.styles.get(self.style, len(compiled.styles))
-        state = new_state(compiled.task, self.values.get(task, ()), self.method == "paper", pinned)
+        state = new_state(compiled.task, self.q_values.get(task, ()), self.method == "paper", pinned)
         state.facts[:] = compiled.first_facts
         return state
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Whatever happens meanwhile, the file is either as it was or whole."""
         spec, values = self.hierarchy.spec, array("d")
-        for table in self.values.values():
+        for table in self.q_values.values():
             values += table
         header = {"format": FORMAT, "version": VERSION, "spec": spec.name, "shape": self.hierarchy.shape}
-        header |= {"method": self.method, "style": self.style, "tasks": list(self.values)}
+        header |= {"method": self.method, "style": self.style, "tasks": list(self.q_values)}
         contents = json.dumps(header).encode() + b"\n" + zlib.compress(little_endian(values), level=1)
         try:
             is_device = Path(path).exists() and not Path(path).is_file()  # /dev/null must not be replaced

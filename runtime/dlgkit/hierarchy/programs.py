@@ -2,8 +2,7 @@
 
 from dlgkit.engine import codes as c
 from dlgkit.engine.structure import Op, Program
-from dlgkit.hierarchy.errors import refusal
-from dlgkit.hierarchy.outline import Outline, Place
+from dlgkit.hierarchy.outline import Outline, Place, refusal
 from dlgkit_dsl.model import expressions as e
 from dlgkit_dsl.model.expressions import Signal
 
@@ -12,7 +11,6 @@ OPERATORS = {
     **{"+": c.ADD, "-": c.SUBTRACT, "*": c.MULTIPLY, "/": c.DIVIDE},
 }
 MIRRORED = {">": "<", ">=": "<="}
-COUNTED = (*c.STATUS_NAMES, "pending")
 WITHOUT_SUBJECT = {
     Signal.FOCUS_STATUS: Op(c.FOCUS_STATUS),
     Signal.FOCUS: Op(c.FOCUS),
@@ -28,20 +26,13 @@ WITHOUT_SUBJECT = {
     Signal.WRONG: Op(c.REGISTER, c.WRONG),
     Signal.GAVE_UP: Op(c.REGISTER, c.GAVE_UP),
 }
-NAMED_VALUES: dict[Signal, tuple[str, ...]] = {
-    Signal.SLOT_STATUS: c.STATUS_NAMES,
-    Signal.FOCUS_STATUS: c.STATUS_NAMES,
-    Signal.SUBTASK: c.PROGRESS_NAMES,
-    Signal.PART: ("waiting", "done"),
-    Signal.TABLE: c.RESULT_NAMES,
-}
 
 
 def value_names(observable: e.Expression, place: Place) -> tuple[str, ...]:
     """What an observable's numbers are called; nothing if they are just numbers."""
     if not isinstance(observable, e.Observable):
         return ()
-    return place.slots if observable.signal is Signal.FOCUS else NAMED_VALUES.get(observable.signal, ())
+    return place.slots if observable.signal is Signal.FOCUS else e.LEVELS.get(observable.signal, ())
 
 
 def is_about_values(expression: e.Expression) -> bool:
@@ -109,7 +100,7 @@ class Translator:
         outline, subject = self.outline, observable.subject
         match observable.signal:
             case Signal.COUNT:
-                return Op(c.COUNT, COUNTED.index(subject))
+                return Op(c.COUNT, e.COUNTED.index(subject))
             case Signal.SLOT_STATUS if subject in outline.slots:
                 return Op(c.SLOT_STATUS, outline.slots[subject])
             case Signal.TABLE if subject in outline.tables:

@@ -6,23 +6,23 @@ from typing import Any, Self
 
 from attrs import Factory, define
 
+from dlgkit.engine import action_selection, transitions
 from dlgkit.engine import codes as c
-from dlgkit.engine import stack, transitions
-from dlgkit.engine.observations import frame_status
-from dlgkit.engine.state import State, copy_state
-from dlgkit.engine.structure import Slot
-from dlgkit.engine.turn import take_turn
+from dlgkit.engine.observations import frame_status, observe, survey
+from dlgkit.engine.state import EngineState, copy_state
+from dlgkit.engine.structure import CompiledSlot, Node
+from dlgkit.engine.turn import stage, take_turn
 from dlgkit.hierarchy import saving
-from dlgkit.hierarchy.assembly import CompiledTask
-from dlgkit.hierarchy.moves import Decision, Move, MoveKind
+from dlgkit.hierarchy.compiler import CompiledTask
+from dlgkit.hierarchy.moves import Decision, Move, MoveKind, Option
 from dlgkit.hierarchy.policy import Policy
-from dlgkit.hierarchy.reasons import explain_decision
-from dlgkit_dsl.model.subtasks import Query
+from dlgkit.hierarchy.smdps import describe_row
+from dlgkit_dsl.model.subtasks import Query, Rule
 from dlgkit_dsl.model.types import ANY, Value
 from dlgkit_dsl.values import holds
 
 MOVE_KINDS = {
-    **{act: MoveKind(name) for act, name in enumerate(c.ACT_NAMES) if not stack.is_silent(act)},
+    **{act: MoveKind(name) for act, name in enumerate(c.ACT_NAMES) if not c.is_silent(act)},
     **{c.GO_AHEAD: MoveKind.GO_AHEAD, c.SAY: MoveKind.SAY, c.QUERY: MoveKind.QUERY},
     **{c.CALL: MoveKind.CALL, c.SUGGEST: MoveKind.SUGGEST, c.STOP: MoveKind.STOP},
 }
@@ -68,9 +68,9 @@ class UserTurn:
     """The turn got nowhere."""
 
 
-def latest_move(task: CompiledTask, state: State) -> Move:
+def latest_move(task: CompiledTask, state: EngineState) -> Move:
     place = task.outline.places[state.part]
-    question = state.act <= c.GO_AHEAD
+    question = c.is_question(state.act)
     return Move(
         MoveKind.WHICH if state.which else MOVE_KINDS[state.act],
         place.subtask.name,
@@ -89,7 +89,7 @@ class Run:
         self._compiled = policy.hierarchy.tasks[task]
         self._state = policy.start(task)
         self._unanswered = False
-        self._decisions: list[State] = []
+        self._decisions: list[EngineState] = []
 
     @property
     def trouble(self) -> int:
@@ -111,32 +111,32 @@ class Run:
         """Take silent steps up to the next move. With nothing reported since, it is the same move again."""
         state = self._state
         while not (self._unanswered or state.which):
-            index = stack.decider(state)
+            index = action_selection.decider(state)
             if index == c.NONE:
                 return Move(MoveKind.DONE, self.task)
             self._remember(index)
-            act = stack.decide(state, state.task.nodes[index])
+            act = action_selection.decide(state, state.task.nodes[index])
             if act == c.NONE:
                 place = self._compiled.outline.places[index]
                 return Move(MoveKind.STUCK, place.subtask.name, place.part)
-            self._unanswered = not stack.is_silent(act)
+            self._unanswered = not c.is_silent(act)
         return latest_move(self._compiled, state)
 
     def _remember(self, index: int) -> None:
+        """Keep the state in which this node decides, after those in which its ancestors did."""
         nodes = self._state.task.nodes
-        while self._decisions and not self._decisions[-1].node < index < nodes[self._decisions[-1].node].end:
-            self._decisions.pop()
+        self._decisions = [it for it in self._decisions if it.node < index < nodes[it.node].end]
         self._decisions.append(copy_state(self._state))
 
     def why(self) -> tuple[Decision, ...]:
         """The decisions behind the last move, root first. Those made before a `restore` are not known."""
         return tuple(explain_decision(self._compiled, state) for state in self._decisions)
 
-    def _edit(self) -> State:
+    def _edit(self) -> EngineState:
         self._unanswered = False
         return self._state
 
-    def _slot(self, name: str) -> Slot:
+    def _slot(self, name: str) -> CompiledSlot:
         return self._state.task.slots[self._compiled.outline.slots[name]]
 
     def status(self, slot: str) -> Status:
@@ -153,7 +153,7 @@ class Run:
         by_number = {self._slot(name).index: int(edit) for name, edit in edits.items()}
         state = self._edit()
         for index, edit in by_number.items():
-            state.edits[index] = edit
+            stage(state, index, edit)
         take_turn(state, int(turn.verdict), turn.failed)
 
     def locked(self, slot: str) -> bool:
@@ -162,7 +162,7 @@ class Run:
     def lock(self, slots: Iterable[str]) -> None:
         """A call has acted on these values, so the user can no longer change them."""
         for slot in slots:
-            self._state.locked[self._slot(slot).index] = 1
+            transitions.lock(self._state, self._slot(slot))
 
     def unlock(self, slots: Iterable[str]) -> None:
         for slot in slots:
@@ -179,17 +179,18 @@ class Run:
         transitions.skip(self._edit(), self._slot(slot))
 
     def agree(self) -> None:
-        transitions.agree(self._edit())
+        self.take_turn(UserTurn(verdict=Verdict.YES))
 
     def reject(self) -> None:
-        transitions.reject(self._edit())
+        self.take_turn(UserTurn(verdict=Verdict.NO))
 
     def withdraw(self) -> None:
         """The user takes back a bare no."""
         self._edit().which = 0
 
     def end_turn(self, *, failed: bool, volunteered: bool) -> None:
-        transitions.end_turn(self._edit(), failed, volunteered)
+        self.take_turn(UserTurn(failed=failed))
+        self.volunteered |= volunteered
 
     def judge(self, values: Mapping[str, Value], results: Mapping[str, Mapping[str, Any]]) -> None:
         """Test the conditions on values again."""
@@ -229,3 +230,52 @@ class Run:
             unchanged = saving.restore(run._compiled, run._state, saved)
             run._unanswered = unchanged and bool(saved["unanswered"]) and run._state.act in MOVE_KINDS
         return run
+
+
+# Why an SMDP chose what it did, worked out by taking its decision again, one rule at a time
+
+
+def explain_decision(task: CompiledTask, state: EngineState) -> Decision:
+    """The decision that the top of the stack takes in this state."""
+    node = state.task.nodes[state.node]
+    survey(state, node)
+    row = observe(state, node)
+    chosen = action_selection.choose(state, node, row)
+    first_cell = node.offset + row * len(node.actions)
+    options: dict[str, Option] = {}
+    for column, verdict in enumerate(constraints(task, state, node)):
+        name = task.action_name(node, column)
+        value = state.q_values[first_cell + column] if state.q_values else c.UNTRIED
+        # Columns that differ only in style can share a name. The one chosen speaks for them, or a free one.
+        if name not in options or column == chosen or (options[name].verdict and not verdict):
+            options[name] = Option(name, None if value == c.UNTRIED else value, verdict)
+    free = sum(not option.verdict for option in options.values())
+    return Decision(
+        smdp=task.outline.places[node.index].name,
+        observed=describe_row(task.observations[node.index], row),
+        options=tuple(options.values()),
+        chosen="" if chosen == c.NONE else task.action_name(node, chosen),
+        by_fallback=free > 1 and action_selection.learned_choice(state, node, row) == c.NONE,
+    )
+
+
+def constraints(task: CompiledTask, state: EngineState, node: Node) -> list[str]:
+    """For each column, why the policy was not free to choose it."""
+    reasons = ["illegal"] * len(node.actions)
+    action_selection.list_legal(state, node)
+    for column in state.menu[: state.options]:
+        reasons[column] = ""
+    for rule, source in zip(node.rules, task.rule_sources[node.index], strict=True):
+        before = state.menu[: state.options]
+        action_selection.obey(state, node, (rule,), True)
+        after = state.menu[: state.options]
+        for column in before:
+            if column not in after:
+                reasons[column] = f"ruled out by {cite(source)}"
+            elif rule.always and before != after and len({node.actions[it].twin for it in after}) == 1:
+                reasons[column] = f"forced by {cite(source)}"
+    return reasons
+
+
+def cite(rule: Rule) -> str:
+    return f"`{'always' if rule.always else 'never'} {', '.join(rule.actions)}` on line {rule.span.line}"

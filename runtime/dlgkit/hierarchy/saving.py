@@ -6,14 +6,14 @@ from typing import Any
 
 from dlgkit.engine import codes as c
 from dlgkit.engine import transitions
-from dlgkit.engine.state import State
-from dlgkit.hierarchy.assembly import CompiledTask
-from dlgkit.hierarchy.errors import PolicyError
+from dlgkit.engine.state import EngineState
+from dlgkit.hierarchy.compiler import CompiledTask
+from dlgkit.hierarchy.policy import PolicyError
 
 BIT = range(2)
 
 
-def save(task: CompiledTask, state: State) -> dict[str, Any]:
+def save(task: CompiledTask, state: EngineState) -> dict[str, Any]:
     """Slots and parts that nothing has happened to are left out."""
     places, slots = task.outline.places, task.slots
     by_slot = zip(
@@ -55,14 +55,14 @@ def within(allowed: range | tuple[int, ...], number: Any) -> int:
     return allowed[allowed.index(number)]
 
 
-def restore(task: CompiledTask, state: State, saved: Mapping[str, Any]) -> bool:
+def restore(task: CompiledTask, state: EngineState, saved: Mapping[str, Any]) -> bool:
     """Fill in a fresh state, and tell whether the task is laid out just as it was."""
     restore_slots(task, state, saved["slots"])
     for name in saved.get("locked", ()):  # version 0.1 kept its locks in the conversation
         state.locked[task.outline.slots[name]] = 1
     restore_parts(task, state, saved["parts"])
     for table, result in saved["results"].items():
-        state.results[task.outline.tables[table]] = within(range(len(c.RESULT_NAMES)), result)
+        state.results[task.outline.tables[table]] = within(range(c.MANY_ROWS + 1), result)
     trouble, volunteered = saved["history"]
     state.trouble, state.volunteered = within(range(c.MAX_TROUBLE + 1), trouble), within(BIT, volunteered)
     restore_move(task, state, saved)
@@ -73,10 +73,10 @@ def restore(task: CompiledTask, state: State, saved: Mapping[str, Any]) -> bool:
     return False
 
 
-def restore_slots(task: CompiledTask, state: State, slots: Mapping[str, list[int]]) -> None:
+def restore_slots(task: CompiledTask, state: EngineState, slots: Mapping[str, list[int]]) -> None:
     for name, (status, said, awaiting_confirmation, indifferent) in slots.items():
         slot = task.outline.slots[name]
-        state.status[slot] = within(range(len(c.STATUS_NAMES)), status)
+        state.status[slot] = within(range(c.CONFIRMED + 1), status)
         state.said[slot] = within(BIT, said)
         state.wanted[slot] |= state.said[slot]
         state.awaiting_confirmation[slot], state.indifferent[slot] = (
@@ -85,7 +85,7 @@ def restore_slots(task: CompiledTask, state: State, slots: Mapping[str, list[int
         )
 
 
-def restore_parts(task: CompiledTask, state: State, parts: Mapping[str, list[int]]) -> None:
+def restore_parts(task: CompiledTask, state: EngineState, parts: Mapping[str, list[int]]) -> None:
     for path, (kind, done, focus, retries, presented, failed) in parts.items():
         index = task.nodes_by_path[path]
         node = state.task.nodes[index]
@@ -97,7 +97,7 @@ def restore_parts(task: CompiledTask, state: State, parts: Mapping[str, list[int
         state.failed[index] = within(BIT, failed)
 
 
-def restore_move(task: CompiledTask, state: State, saved: Mapping[str, Any]) -> None:
+def restore_move(task: CompiledTask, state: EngineState, saved: Mapping[str, Any]) -> None:
     if saved["part"] is None:
         return
     act, *flags = saved["move"]
@@ -109,7 +109,7 @@ def restore_move(task: CompiledTask, state: State, saved: Mapping[str, Any]) -> 
         state.read[state.reading - 1] = task.outline.slots[name]
 
 
-def restore_stack(state: State, saved: Mapping[str, Any]) -> None:
+def restore_stack(state: EngineState, saved: Mapping[str, Any]) -> None:
     nodes = state.task.nodes
     node, consent, unwinding, style = saved["stack"]
     state.node = within(range(len(nodes)), node)
@@ -123,7 +123,7 @@ def restore_stack(state: State, saved: Mapping[str, Any]) -> None:
         state.skipped[part] = 1
 
 
-def replan(state: State) -> None:
+def replan(state: EngineState) -> None:
     """Parts and slots may have been added, so every goal is tested again, from the root."""
     for node in state.task.nodes:
         if node.kind in (c.FRAME, c.SUBTASK):

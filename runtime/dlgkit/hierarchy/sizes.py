@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from dlgkit.engine import codes as c
-from dlgkit.hierarchy.assembly import CompiledTask
+from dlgkit.hierarchy.compiler import CompiledTask
+from dlgkit_dsl.model.expressions import STATUSES
 
 IMPLIED_BY_STATUSES = (c.SLOT_STATUS, c.FRAME_STATUS, c.FOCUS_STATUS, c.COUNT, c.PROGRESS)
 
@@ -27,17 +28,17 @@ def smdps(task: CompiledTask) -> Iterator[Smdp]:
         observes = tuple(it.name for it in task.observations[place.index])
         for style in place.styles:
             name = f"{place.name}/{style}" if len(place.styles) > 1 else place.name
-            yield Smdp(name, node.index, node.states, len(node.choices) // len(place.styles), observes)
+            yield Smdp(name, node.index, node.states, len(node.actions) // len(place.styles), observes)
 
 
 def primitive_actions(task: CompiledTask) -> int:
     """Frames share their acts, but each style asks in its own way, and so does an offer."""
     nodes = task.task.nodes
     acts = {
-        (choice.act, choice.style, node.offer) if choice.act <= c.PRESENT else choice.act
+        (action.act, action.style, node.offer) if c.asks_for_slot(action.act) else action.act
         for node in nodes
         if node.kind == c.FRAME
-        for choice in node.choices
+        for action in node.actions
     }
     return len(acts) + sum(node.kind not in (c.FRAME, c.SUBTASK) for node in nodes)
 
@@ -51,5 +52,5 @@ def flat_states(task: CompiledTask) -> int:
             a_frame_is_done = first.code == c.PART_DONE and task.task.nodes[first.subject].kind <= c.SUBTASK
             if not rest and first.code not in IMPLIED_BY_STATUSES and not a_frame_is_done:
                 sizes[first] = max(sizes.get(first, 0), variable.size)
-    statuses: int = len(c.STATUS_NAMES) ** len(task.outline.frames_of)
+    statuses: int = len(STATUSES) ** len(task.outline.frames_of)
     return statuses * math.prod(sizes.values())

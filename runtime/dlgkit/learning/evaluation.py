@@ -1,13 +1,58 @@
 """Scoring a policy, and the strategies that people write by hand, on the same simulated users."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from attrs import frozen
+
+from dlgkit.engine import codes as c
 from dlgkit.engine.codes import FRAME
 from dlgkit.hierarchy import Hierarchy, Policy, compile_spec
 from dlgkit.hierarchy.strategies import BASELINES
-from dlgkit.learning.scores import Score, score
-from dlgkit.learning.simulator import Backend, Play, compiled, testing_lab
+from dlgkit.learning.simulation import simulation_state as k
+from dlgkit.learning.simulator import Backend, Play, compiled, scoring_simulation
+
+Z_95 = 1.96
+MEASURES = {"actions": k.ACTIONS, "turns": k.TURNS, "reward": k.REWARD, "success": k.SUCCESS}
+ENDINGS = {"completed": k.COMPLETED, "gave_up": k.GAVE_UP, "stuck": k.STUCK, "cut_short": k.CUT_SHORT}
+ACTS = {
+    **{name: act for act, name in enumerate(c.ACT_NAMES)},
+    **{"go_ahead": c.GO_AHEAD, "say": c.SAY, "query": c.QUERY, "call": c.CALL},
+    **{"suggest": c.SUGGEST, "stop": c.STOP, "illegal": k.ILLEGAL_ACT},
+}
+
+
+@frozen
+class Score:
+    """Means for a dialogue."""
+
+    dialogues: int
+    actions: float
+    turns: float
+    """The actions that the user hears as a question, and answers."""
+    reward: float
+    success: float
+    """The share that reached their end with no wrong value."""
+    errors: Mapping[str, float]
+    """The standard error of each of those four."""
+    acts: Mapping[str, float]
+    endings: Mapping[str, float]
+
+
+def score(*tallies: Sequence[float]) -> Score:
+    tally = [sum(counts) for counts in zip(*tallies, strict=True)]
+    dialogues = int(sum(tally[k.ENDINGS : k.ACTS]))
+    mean = [total / max(dialogues, 1) for total in tally]
+    variances = {name: max(mean[at + 1] - mean[at] ** 2, 0.0) for name, at in MEASURES.items()}
+    return Score(
+        dialogues,
+        **{name: mean[at] for name, at in MEASURES.items()},
+        errors={name: math.sqrt(variance / max(dialogues - 1, 1)) for name, variance in variances.items()},
+        acts={name: mean[k.ACTS + act] for name, act in ACTS.items()},
+        endings={name: mean[k.ENDINGS + ending] for name, ending in ENDINGS.items()},
+    )
+
 
 DIALOGUES = 10_000
 SHARDS = 2
@@ -45,9 +90,11 @@ def evaluate(
     tasks = tasks_with_choices(hierarchy) or list(hierarchy.tasks)
     with ThreadPoolExecutor(SHARDS) as pool:
         for task, count in zip(tasks, shares(dialogues, len(tasks)), strict=True):
-            labs = [testing_lab(policy, task, seed) for _ in range(SHARDS)]
-            play_together(pool, [backend(sim) for sim in labs], 0, count, len(hierarchy.tasks[task].slots))
-            tallies += [sim.tally for sim in labs]
+            simulations = [scoring_simulation(policy, task, seed) for _ in range(SHARDS)]
+            play_together(
+                pool, [backend(sim) for sim in simulations], 0, count, len(hierarchy.tasks[task].slots)
+            )
+            tallies += [sim.tally for sim in simulations]
     return score(*tallies)
 
 

@@ -9,12 +9,11 @@ from dlgkit.engine import codes as c
 from dlgkit.engine.structure import Node
 from dlgkit.hierarchy import Policy
 from dlgkit.learning import estimates
-from dlgkit.learning.estimates import Floats
+from dlgkit.learning.estimates import Floats, groupings
 from dlgkit.learning.evaluation import SHARDS
 from dlgkit.learning.simulation import simulation_state as k
-from dlgkit.learning.simulation.simulation_state import Simulation, User
-from dlgkit.learning.simulator import TRAINING, first_rows, new_lab, new_learner, zeros
-from dlgkit.learning.state_aggregation import groupings
+from dlgkit.learning.simulation.simulation_state import SimulatedUser, Simulation
+from dlgkit.learning.simulator import TRAINING, first_rows, new_learner, new_simulation, zeros
 
 CAUTION, HOPE = 0.5, 2.0
 """Standard errors taken off a value to act on it, and added to see whether it is worth trying."""
@@ -38,10 +37,10 @@ class PaperMethod:
 
     first_value = 0.0
 
-    def __init__(self, policy: Policy, task: str, user: User, seed: int) -> None:
+    def __init__(self, policy: Policy, task: str, user: SimulatedUser, seed: int) -> None:
         state = policy.start(task)
-        learner = new_learner(state.task, k.HSMQ, tables=state.values, gamma=1.0, epsilon=0.01, omega=0.01)
-        self.labs = [new_lab(state, user, learner, seed, TRAINING)]
+        learner = new_learner(state.task, k.HSMQ, tables=state.q_values, gamma=1.0, epsilon=0.01, omega=0.01)
+        self.simulations = [new_simulation(state, user, learner, seed, TRAINING)]
 
     def improve(self) -> float:
         return float("inf")
@@ -52,9 +51,9 @@ class DefaultMethod:
 
     first_value = c.UNTRIED
 
-    def __init__(self, policy: Policy, task: str, user: User, seed: int) -> None:
+    def __init__(self, policy: Policy, task: str, user: SimulatedUser, seed: int) -> None:
         self._task = compiled = policy.hierarchy.tasks[task].task
-        self._values = view(policy.values[task])
+        self._values = view(policy.q_values[task])
         self._hopes = array("d", [c.UNTRIED]) * compiled.cells
         self._first_rows = first_rows(compiled)
         self._groupings = {it.index: groupings(it) for it in compiled.nodes if it.kind == c.FRAME}
@@ -67,8 +66,8 @@ class DefaultMethod:
             sum(it.kind == c.FRAME for it in compiled.nodes) * len(user.kinds) * k.MODELS * k.FEATURES
         )
         self._rounds = 0
-        self.labs = [
-            new_lab(policy.start(task), user, self._learner(), seed, TRAINING) for _ in range(SHARDS)
+        self.simulations = [
+            new_simulation(policy.start(task), user, self._learner(), seed, TRAINING) for _ in range(SHARDS)
         ]
 
     def _learner(self) -> k.Learner:
@@ -96,16 +95,16 @@ class DefaultMethod:
         self._fit_critic()
         self._rounds += 1
         if self._rounds <= WARM_UP:
-            for learner in (sim.learner for sim in self.labs):
+            for learner in (sim.learner for sim in self.simulations):
                 for numbers in (learner.tables, learner.rows, learner.group_rows, learner.equations):
                     view(numbers).fill(0)
             return float("inf")
-        rows = self._merge([sim.learner.rows for sim in self.labs])
-        self._merge([sim.learner.group_rows for sim in self.labs])
+        rows = self._merge([sim.learner.rows for sim in self.simulations])
+        self._merge([sim.learner.group_rows for sim in self.simulations])
         return sum(self._improve_table(node, rows[self._rows_of(node.index)]) for node in self._task.nodes)
 
     def _fit_critic(self) -> None:
-        shards = [view(sim.learner.equations, -1, k.FEATURES, k.FEATURES + 1) for sim in self.labs]
+        shards = [view(sim.learner.equations, -1, k.FEATURES, k.FEATURES + 1) for sim in self.simulations]
         equations = np.sum(shards, axis=0)
         weights = np.linalg.solve(equations[..., :-1] + RIDGE * np.eye(k.FEATURES), equations[..., -1:])
         view(self._weights)[:] = weights.ravel()
@@ -128,13 +127,13 @@ class DefaultMethod:
         seen = np.flatnonzero(rows[:, k.VISITS])
         if not len(seen):
             return 0.0
-        moments = np.zeros((len(seen), len(node.choices), k.MOMENTS))
-        for sim in self.labs:
+        moments = np.zeros((len(seen), len(node.actions), k.MOMENTS))
+        for sim in self.simulations:
             own = self._moments(sim, node)[seen]
             moments += own
             self._moments(sim, node)[seen] = own * MEMORY
         visits = rows[seen, k.VISITS] * SHARDS
-        twins = [choice.twin for choice in node.choices]
+        twins = [action.twin for action in node.actions]
         if node.kind == c.FRAME:
             groups = [grouping[seen] for grouping in self._groupings[node.index]]
             mean, error, tries = estimates.shared_estimates(moments, groups)
@@ -156,7 +155,7 @@ METHODS: dict[str, type[DefaultMethod | PaperMethod]] = {"default": DefaultMetho
 
 
 def table_of(cells: Floats, node: Node) -> Floats:
-    columns = len(node.choices)
+    columns = len(node.actions)
     return cells[node.offset : node.offset + node.states * columns].reshape(
         node.states, columns, *cells.shape[1:]
     )

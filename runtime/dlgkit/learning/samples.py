@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dlgkit.hierarchy.assembly import CompiledTask
+from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit_dsl.model import expressions as e
 from dlgkit_dsl.model import types as t
 from dlgkit_dsl.model.spec import Spec

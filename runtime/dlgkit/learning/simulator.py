@@ -2,21 +2,25 @@
 
 from array import array
 from collections.abc import Callable
-from copy import deepcopy
 from itertools import accumulate
 from typing import Any
 
 import attrs
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.state import State
-from dlgkit.engine.structure import Task
+from dlgkit.engine.state import EngineState
+from dlgkit.engine.structure import TaskTree
 from dlgkit.hierarchy import Policy
-from dlgkit.learning.packing import Packed
 from dlgkit.learning.simulation import dialogue
 from dlgkit.learning.simulation import simulation_state as k
-from dlgkit.learning.simulation.rng import MASK, mix
-from dlgkit.learning.simulation.simulation_state import Decision, Learner, Simulation, User
+from dlgkit.learning.simulation.simulation_state import (
+    MASK,
+    Learner,
+    PendingAction,
+    SimulatedUser,
+    Simulation,
+    mix,
+)
 from dlgkit.learning.users import population
 
 Play = Callable[[int, int], None]
@@ -31,16 +35,16 @@ def zeros(length: int) -> "array[float]":
     return array("d", [0.0]) * length
 
 
-def first_rows(task: Task) -> list[int]:
+def first_rows(task: TaskTree) -> list[int]:
     """Where each node's rows start among those of the task; the last is their total."""
     return [0, *accumulate(node.states for node in task.nodes)]
 
 
-def new_learner(task: Task, method: int = k.EVALUATE, **settings: Any) -> Learner:
+def new_learner(task: TaskTree, method: int = k.EVALUATE, **settings: Any) -> Learner:
     members = 1 + max(max(node.styles) for node in task.nodes)
     frames = [0, *accumulate(node.kind == c.FRAME for node in task.nodes)]
     decisions = tuple(
-        Decision([0.0] * k.FEATURES, [0.0] * k.FEATURES, first_row, node.index * members, critic)
+        PendingAction([0.0] * k.FEATURES, [0.0] * k.FEATURES, first_row, node.index * members, critic)
         for node, first_row, critic in zip(task.nodes, first_rows(task), frames, strict=False)
     )
     unused: dict[str, Any] = dict.fromkeys(
@@ -50,9 +54,11 @@ def new_learner(task: Task, method: int = k.EVALUATE, **settings: Any) -> Learne
     return Learner(method, decisions, [0.0] * k.FEATURES, steps=steps, **(unused | settings))
 
 
-def new_lab(state: State, user: User, learner: Learner, seed: int, purpose: int) -> Simulation:
+def new_simulation(
+    state: EngineState, user: SimulatedUser, learner: Learner, seed: int, purpose: int
+) -> Simulation:
     own_user = attrs.evolve(
-        user, **{name: deepcopy(getattr(user, name)) for name in ("wrong", "saying", "relented")}
+        user, wrong=user.wrong.copy(), saying=user.saying.copy(), relented=user.relented.copy()
     )
     # Ample for any policy that gets anywhere; the paper's learner needs it to end its first dialogues.
     max_actions = 200 + 40 * (len(state.task.slots) + len(state.task.nodes))
@@ -60,9 +66,9 @@ def new_lab(state: State, user: User, learner: Learner, seed: int, purpose: int)
     return Simulation(state, own_user, learner, zeros(k.TALLY_SIZE), array("q"), stream, max_actions)
 
 
-def testing_lab(policy: Policy, task: str, seed: int) -> Simulation:
+def scoring_simulation(policy: Policy, task: str, seed: int) -> Simulation:
     compiled = policy.hierarchy.tasks[task]
-    return new_lab(policy.start(task), population(compiled), new_learner(compiled.task), seed, TESTING)
+    return new_simulation(policy.start(task), population(compiled), new_learner(compiled.task), seed, TESTING)
 
 
 def interpreted(sim: Simulation) -> Play:
@@ -72,6 +78,7 @@ def interpreted(sim: Simulation) -> Play:
 def compiled(on_compile: Callable[[], None] = lambda: None) -> Backend:
     """`on_compile` is told if numba has nothing cached, and so is about to take a while."""
     from dlgkit.learning.kernel import load_kernel
+    from dlgkit.learning.kernel.pointers import Packed
 
     kernel = load_kernel(on_compile)
 

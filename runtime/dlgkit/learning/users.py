@@ -1,37 +1,149 @@
-"""The kinds of simulated user: those in the spec, or else one who types."""
+"""The simulated users of a task: their kinds, and what they want.
 
+Their values are drawn from the types and tables, and the engine gets only bits.
+"""
+
+import random
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
-from dlgkit.hierarchy.assembly import CompiledTask
-from dlgkit.hierarchy.compiler import queries
-from dlgkit.learning.goals import GoalSampler, veils
-from dlgkit.learning.simulation.simulation_state import Kind, Rates, User
-from dlgkit_dsl.model import spec
+from dlgkit.hierarchy.compiler import CompiledTask, queries, telling_checks, telling_slots
+from dlgkit.learning.simulation.simulation_state import FactVisibility, Goal, Rates, SimulatedUser, UserKind
+from dlgkit_dsl.model import expressions as e
+from dlgkit_dsl.model import types as t
+from dlgkit_dsl.model.spec import Slot, User
+from dlgkit_dsl.model.subtasks import Call, Query
+from dlgkit_dsl.values import holds, rows_matching, slots_in
 
 DEFAULT_RATES = {"obey": 0.82, "extra": 0.1, "error": 0.05, "corrects": 0.8, "notices": 0.8}
 """The first two are how people typed in the WOZ 2.0 corpus. The others are estimates."""
 
-TYPIST = spec.User("typist", rates_by_style={"open": {"extra": 0.3}, "guided": {"obey": 0.95, "error": 0.03}})
+TYPIST = User("typist", rates_by_style={"open": {"extra": 0.3}, "guided": {"obey": 0.95, "error": 0.03}})
 
 
-def rates_in(user: spec.User, style: str) -> Rates:
+def rates_in(user: User, style: str) -> Rates:
     return Rates(**{**DEFAULT_RATES, **user.rates, **user.rates_by_style.get(style, {})})
 
 
-def population(task: CompiledTask) -> User:
+def population(task: CompiledTask) -> SimulatedUser:
     """The simulated user of a task, who is a new person in each dialogue."""
     users = task.outline.spec.users or (TYPIST,)
     shares = list(accumulate(user.share for user in users))
-    return User(
-        kinds=tuple(
-            Kind(share / shares[-1], user.informative, tuple(rates_in(user, style) for style in task.styles))
-            for user, share in zip(users, shares, strict=True)
-        ),
+    kinds = []
+    for user, share in zip(users, shares, strict=True):
+        rates = tuple(rates_in(user, style) for style in task.styles)
+        kinds.append(UserKind(share / shares[-1], user.informative, rates))
+    return SimulatedUser(
+        kinds=tuple(kinds),
         goals=GoalSampler(task).sample(),
-        veils=tuple(veils(task)),
+        visibilities=tuple(visibilities(task)),
         queries=tuple(queries(task)),
         patience=task.outline.spec.patience,
         wrong=[0] * len(task.slots),
         saying=[0] * len(task.slots),
         relented=[0] * task.task.tables,
     )
+
+
+# What they want
+
+GOALS, FEWEST_GOALS = 256, 8
+ROWS_SCANNED = 100_000
+"""Past this much work, fewer goals will do."""
+TRIES = 20
+INDIFFERENCE = 0.15
+
+
+def operands(fact: e.Expression) -> tuple[e.Expression, ...]:
+    return (fact.left, fact.right) if isinstance(fact, e.Comparison) else (fact,)
+
+
+def hooks_in(fact: e.Expression) -> set[str]:
+    return {it.function for it in operands(fact) if isinstance(it, e.HookResult)}
+
+
+def visibilities(task: CompiledTask) -> Iterator[FactVisibility]:
+    outline = task.outline
+    for fact, blank in zip(task.facts, task.first_facts, strict=True):
+        asked = [
+            it for it in slots_in(fact) if it in outline.frames_of and outline.spec.slots[it].default is None
+        ]
+        calls = [
+            it.index
+            for it in outline.places
+            if isinstance(it.part, Call) and it.part.function in hooks_in(fact)
+        ]
+        yield FactVisibility(tuple(outline.slots[slot] for slot in asked), tuple(calls[:1]), blank)
+
+
+class GoalSampler:
+    def __init__(self, task: CompiledTask) -> None:
+        self._task, self._spec = task, task.outline.spec
+        self._random = random.Random(0)
+        self._queries = list(queries(task).values())
+        self._checks = telling_checks(self._spec, task)
+        telling = [self._spec.slots[name] for name in telling_slots(task) if name in task.outline.frames_of]
+        self._slots = {slot.name: slot for slot in telling if slot.default is None}
+        self._landmarks = {name: list(self._constants_beside(name)) for name in self._slots}
+        self._indexes = {query: self._index(query) for query in self._queries}
+        self._scanned = 0
+
+    def sample(self) -> tuple[Goal, ...]:
+        goals = [self._goal()]
+        while (self._task.facts or self._queries) and len(goals) < GOALS:
+            if self._scanned > ROWS_SCANNED and len(goals) >= FEWEST_GOALS:
+                break
+            goals.append(self._goal())
+        return tuple(goals)
+
+    def _goal(self) -> Goal:
+        for _ in range(TRIES):
+            values = self._values()
+            if all(holds(check.condition, values) for check in self._checks):
+                break
+        # Nothing is known of what a hook returns, so a test on it is a coin.
+        facts = [
+            self._random.random() < 0.5 if hooks_in(it) else holds(it, values) for it in self._task.facts
+        ]
+        return Goal(tuple(facts), tuple(self._count(query, values) for query in self._queries))
+
+    def _values(self) -> dict[str, t.Value]:
+        """Half the users want something that is in the table, and the rest take their chances."""
+        values = {**self._task.defaults, **{name: self._value(slot) for name, slot in self._slots.items()}}
+        for query in self._queries:
+            rows = self._spec.tables[query.table].rows
+            if rows and self._random.random() < 0.5:
+                row = self._random.choice(rows)
+                values |= {name: row[name] for name in self._listed(query) if values[name] is not t.ANY}
+        return values
+
+    def _constants_beside(self, slot: str) -> Iterator[t.Value]:
+        for fact in self._task.facts:
+            if slot in slots_in(fact):
+                yield from (
+                    it.value for it in operands(fact) if isinstance(it, e.Constant) and it.value is not None
+                )
+
+    def _value(self, slot: Slot) -> t.Value:
+        draw = self._random
+        if slot.allow_any and draw.random() < INDIFFERENCE:
+            return t.ANY
+        landmark = draw.choice(self._landmarks[slot.name] or [None])
+        return slot.type.draw(draw, landmark, self._spec.tables)
+
+    def _listed(self, query: Query) -> list[str]:
+        return [it for it in query.by if it in self._slots and isinstance(self._slots[it].type, t.ListType)]
+
+    def _index(self, query: Query) -> Mapping[str, list[t.Row]]:
+        """The rows by their cell for the first list slot, to spare a scan for each goal."""
+        index: dict[str, list[t.Row]] = {}
+        for column in self._listed(query)[:1]:
+            for row in self._spec.tables[query.table].rows:
+                index.setdefault(row[column], []).append(row)
+        return index
+
+    def _count(self, query: Query, values: Mapping[str, t.Value]) -> int:
+        first = str(values[self._listed(query)[0]]) if self._listed(query) else ""
+        rows = self._indexes[query].get(first) or self._spec.tables[query.table].rows
+        self._scanned += len(rows)
+        return len(rows_matching(rows, {name: values[name] for name in query.by if name in values}))

@@ -3,11 +3,18 @@
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby
 
-from dlgkit.analysis.verify import transitions
 from dlgkit.analysis.verify.search import Search, deciding_programs, signals_in
-from dlgkit.analysis.verify.search_state import SearchState, World
+from dlgkit.analysis.verify.search_state import (
+    EVERY_STATUS,
+    SearchState,
+    World,
+    changes,
+    helpful,
+    verdicts,
+    with_volunteered_reversed,
+)
+from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
-from dlgkit.engine import stack
 from dlgkit.engine.observations import frame_status, read, survey
 from dlgkit.engine.structure import Op
 from dlgkit.learning.samples import subjects_of
@@ -76,14 +83,14 @@ class FrameSearch(Search):
 
     def bot_steps(self, point: SearchState) -> Iterator[tuple[SearchState, bool]]:
         point = point.fork()
-        point.over = not point.state.which and stack.decider(point.state) != self.node.index
+        point.over = not point.state.which and action_selection.decider(point.state) != self.node.index
         if not point.over:
             point.decide(self.node)
         if point.over or not point.speaking:
             yield point, True
         else:
-            yield transitions.helpful(point), True
-            yield from ((it, False) for it in transitions.verdicts(point))
+            yield helpful(point), True
+            yield from ((it, False) for it in verdicts(point))
 
     def additions(self, point: SearchState) -> Iterator[SearchState]:
         """Points that differ in one slot lead to the same ones when it changes, so one of them is enough."""
@@ -93,7 +100,7 @@ class FrameSearch(Search):
             change = (context, self._statuses(point, but=slot.index), None if plain else slot.index)
             if change not in self._changed:
                 self._changed.add(change)
-                yield from transitions.changes(point, slot, transitions.EVERY_STATUS)
+                yield from changes(point, slot, EVERY_STATUS)
         if context not in self._changed:
             self._changed.add(context)
             yield from self._other_histories(point)
@@ -109,4 +116,4 @@ class FrameSearch(Search):
             other = point.fork().suppose("the style", task.styles[style])
             other.state.style[node.index] = style
             yield other
-        yield transitions.with_volunteered_reversed(point)
+        yield with_volunteered_reversed(point)

@@ -7,7 +7,7 @@ from itertools import count
 
 from attrs import frozen
 
-from dlgkit.analysis.events import Story
+from dlgkit.analysis.stories import Story
 from dlgkit.analysis.verify.search_state import Fault, SearchState, World
 from dlgkit.engine import codes as c
 from dlgkit.engine.state import fingerprint

@@ -1,26 +1,33 @@
-"""A point in a conversation: the engine's state, how it was reached, and what the user has agreed to.
+"""A point in a conversation, and all that users, tables and hooks can do there.
 
-The last is kept here, apart from the engine's own record, so that the one can be checked against the other.
+A point is the engine's state, how it was reached, and what the user has agreed to. The last is kept here,
+apart from the engine's own record, so that the one can be checked against the other.
+
+A user's line is built up one piece at a time, and each piece goes through the engine's `take_turn`. That
+reaches every state that a whole line can, with no need to try each set of slots.
 """
 
 import enum
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import product
 from operator import attrgetter
 from typing import Any, Self
 
 from attrs import Factory, define
 
-from dlgkit.analysis.events import Event, Story
+from dlgkit.analysis.stories import Event, Story
+from dlgkit.engine import action_selection, transitions
 from dlgkit.engine import codes as c
-from dlgkit.engine import stack, transitions
-from dlgkit.engine.state import State, copy_state
-from dlgkit.engine.structure import Node, Slot
+from dlgkit.engine.observations import frame_status
+from dlgkit.engine.state import EngineState, copy_state
+from dlgkit.engine.structure import CompiledSlot, Node
+from dlgkit.engine.turn import stage, take_turn
 from dlgkit.hierarchy import Policy
-from dlgkit.hierarchy.assembly import CompiledTask
+from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit.hierarchy.moves import Move
 from dlgkit.hierarchy.run import latest_move
 from dlgkit.learning.samples import Subject, comes_true, telling_values
-from dlgkit_dsl.model.subtasks import Call
+from dlgkit_dsl.model.subtasks import Call, Query
 
 Trail = tuple["Trail", Move | Event] | None
 
@@ -43,7 +50,7 @@ class World:
     values: dict[Subject, list[Any]]
     _facts: dict[Hashable, list[int]] = Factory(dict)
 
-    def facts(self, state: State, wishes: dict[Subject, int]) -> list[int]:
+    def facts(self, state: EngineState, wishes: dict[Subject, int]) -> list[int]:
         """Conditions see a wish only while the slot is filled with it."""
         outline = self.task.outline
         held = frozenset(
@@ -63,7 +70,7 @@ class SearchState:
     """Each step changes the point and returns it, so `fork` it first."""
 
     world: World
-    state: State
+    state: EngineState
     wishes: dict[Subject, int]
     """For each thing that a condition reads, which of the world's values it was last given."""
     trail: Trail = None
@@ -72,7 +79,6 @@ class SearchState:
     events: int = 0
     speaking: bool = False
     """The user has the floor, and may add to their line."""
-    fills: int = 0
     changed: bool = False
     """A value has changed since the question was put."""
     agreed: frozenset[int] = frozenset()
@@ -112,21 +118,21 @@ class SearchState:
 
     def listening(self) -> "SearchState":
         point = self.fork()
-        point.speaking, point.fills, point.changed = True, 0, False
+        point.speaking, point.changed = True, False
         point.turns += 1
         return point
 
     def decide(self, node: Node) -> int:
         """The bot takes one step, whose act is returned. A question hands the floor to the user."""
         state = self.state
-        act = c.WHICH if state.which else stack.decide(state, node)
-        self.speaking = act != c.NONE and act <= c.GO_AHEAD and not stack.is_silent(act)
+        act = c.WHICH if state.which else action_selection.decide(state, node)
+        self.speaking = c.is_question(act)
         if self.speaking:
-            self.turns, self.fills, self.changed = self.turns + 1, 0, False
+            self.turns, self.changed = self.turns + 1, False
             self.agreed -= {ALL_VALUES}
         if act == c.NONE:
             self.fault = Fault.NO_ACTION
-        elif not stack.is_silent(act):
+        elif not c.is_silent(act):
             self.note(latest_move(self.world.task, state))
         if act == c.CALL and not self._may_call(state.task.nodes[state.part]):
             self.fault = Fault.NO_GO_AHEAD
@@ -140,14 +146,11 @@ class SearchState:
             return call.index in self.agreed
         return ALL_VALUES in self.agreed or not (isinstance(written, Call) and written.asks)
 
-    def say(self, slot: Slot, status: int = c.HIGH, wish: int | None = None) -> Self:
+    def say(self, slot: CompiledSlot, status: int = c.HIGH, wish: int | None = None) -> Self:
         """With no `wish`, the user wants what they wanted before."""
         name = self.world.task.slots[slot.index]
         value = self.wish(name, self.wishes.get(name, 0) if wish is None else wish)
-        transitions.fill(self.state, slot, status)
-        self.fills += 1
-        transitions.end_turn(self.state, False, self.fills > 1)
-        return self.void(slot).note(Event("says", name, value, status))
+        return self._edit(slot, status).note(Event("says", name, value, status))
 
     def wish(self, subject: Subject, wish: int) -> Any:
         if subject not in self.world.values:
@@ -155,15 +158,21 @@ class SearchState:
         self.wishes = {**self.wishes, subject: wish}
         return self.world.values[subject][wish]
 
-    def take_back(self, slot: Slot) -> Self:
-        transitions.empty(self.state, slot)
-        return self.void(slot).note(Event("takes_back", self.world.task.slots[slot.index]))
+    def take_back(self, slot: CompiledSlot) -> Self:
+        return self._edit(slot, c.EMPTY).note(Event("takes_back", self.world.task.slots[slot.index]))
 
-    def skip(self, slot: Slot) -> Self:
-        transitions.skip(self.state, slot)
-        return self.void(slot).note(Event("skips", self.world.task.slots[slot.index]))
+    def skip(self, slot: CompiledSlot) -> Self:
+        return self._edit(slot, c.SKIP).note(Event("skips", self.world.task.slots[slot.index]))
 
-    def void(self, slot: Slot | None = None) -> Self:
+    def _edit(self, slot: CompiledSlot, edit: int) -> Self:
+        stage(self.state, slot.index, edit)
+        return self.answer(c.NO_VERDICT).void(slot)
+
+    def answer(self, verdict: int, *, failed: bool = False) -> Self:
+        take_turn(self.state, verdict, failed)
+        return self
+
+    def void(self, slot: CompiledSlot | None = None) -> Self:
         if slot is None or not slot.secret:
             self.changed, self.agreed = True, frozenset()
         return self
@@ -176,8 +185,145 @@ class SearchState:
             self.agreed |= {state.part}
         if not self.changed and state.asked == c.NONE and all(slot in read for slot in held):
             self.agreed |= {ALL_VALUES}
-        transitions.agree(state)
-        return self.note(Event("yes"))
+        return self.answer(c.YES).note(Event("yes"))
 
 
 all_fields = attrgetter(*SearchState.__match_args__)
+
+
+# What can happen at a point. Each function leaves the point as it is.
+
+EVERY_STATUS = (c.HIGH, c.MEDIUM, c.LOW, c.CONFIRMED)
+
+
+def wants_verdict(question: SearchState) -> bool:
+    state = question.state
+    return not state.which and (state.reading > 0 or state.act == c.GO_AHEAD)
+
+
+def asks_for_secret(state: EngineState) -> bool:
+    return not state.which and state.asked != c.NONE and state.task.slots[state.asked].secret
+
+
+def helpful(question: SearchState, *, at_once: bool = False) -> SearchState:
+    """The user agrees, and clearly gives what is asked: `at_once`, with the rest of the frame."""
+    point = question.fork()
+    state = point.state
+    if state.which:
+        return point.answer(c.WITHDRAW).note(Event("withdraws"))
+    if wants_verdict(point):
+        point.agree()
+    if state.asked != c.NONE:
+        asked = state.task.slots[state.asked]
+        point.say(asked, c.CONFIRMED if asked.yes_no else c.HIGH)
+        if at_once and not asked.secret:
+            fill_up(point, state.task.nodes[state.part])
+    return point
+
+
+def fill_up(point: SearchState, frame: Node) -> SearchState:
+    for slot in frame.slots:
+        if frame_status(point.state, slot.index) == c.EMPTY and not slot.secret:
+            point.say(slot)
+    return point
+
+
+def verdicts(question: SearchState) -> Iterator[SearchState]:
+    """The ways to begin a reply, to which `changes` can add: with no verdict, a failure, a yes or a no.
+
+    Vouching is the same as giving each value again as confirmed, so it is among the changes.
+    """
+    yield question
+    failed = question.fork().answer(c.NO_VERDICT, failed=True).note(Event("unheard"))
+    failed.speaking = False
+    yield failed
+    if wants_verdict(question):
+        yield question.fork().agree()
+        yield question.fork().void().answer(c.NO).note(Event("no"))
+    elif asks_for_secret(question.state):
+        yield question.fork().void().answer(c.OBJECT).note(Event("no"))
+
+
+def changes(point: SearchState, slot: CompiledSlot, statuses: Sequence[int]) -> Iterator[SearchState]:
+    """The slot is taken back, skipped, or given each value that matters at each of these statuses."""
+    name = point.world.task.slots[slot.index]
+    yield point.fork().take_back(slot)
+    if slot.optional:
+        yield point.fork().skip(slot)
+    for status, wish in product(statuses, range(len(point.world.values.get(name, [None])))):
+        said = point.fork().say(slot, status, wish)
+        # A secret is taken only when asked for, and most values are confirmed only by a yes.
+        said.suppositions += slot.secret or status == c.CONFIRMED
+        yield said
+
+
+def outcomes(point: SearchState, act: int) -> Iterator[tuple[SearchState, bool]]:
+    """What comes of an act that asks the user nothing, and whether that is things going well."""
+    node = point.state.task.nodes[point.state.part]
+    if act == c.QUERY:
+        yield from lookups(point, node)
+    elif act == c.CALL:
+        yield from ((it, True) for it in returns(point, node))
+        yield from ((it, False) for it in mishaps(point, node))
+    else:
+        after = point.fork()
+        after.over = act in (c.STOP, c.SUGGEST)
+        if act == c.SAY:
+            transitions.finish(after.state)
+        yield after, True
+
+
+def lookups(point: SearchState, node: Node) -> Iterator[tuple[SearchState, bool]]:
+    outline = point.world.task.outline
+    query = outline.places[node.index].part
+    assert isinstance(query, Query)
+    table = outline.spec.tables[query.table]
+    counts = [1, c.PAGE_SIZE + 1, 0]
+    if not table.function:
+        counts = [rows for rows in counts if rows <= len(table.rows)] if query.by else [len(table.rows)]
+    for rows in counts:
+        after = point.fork()
+        transitions.found(after.state, node, rows)
+        # With no rows and no slot to ask again, there is nothing to offer, whatever the policy.
+        after.over = rows == 0 and bool(after.state.done[node.index])
+        yield (after if rows else after.void()).note(Event("finds", table.name, rows)), rows == counts[0]
+
+
+def function_of(point: SearchState, call: Node) -> str:
+    part = point.world.task.outline.places[call.index].part
+    assert isinstance(part, Call)
+    return part.function
+
+
+def returns(point: SearchState, call: Node) -> Iterator[SearchState]:
+    function, values = function_of(point, call), point.world.values
+    keys = [it for it in values if isinstance(it, tuple) and it[0] == function]
+    for wishes in product(*(range(len(values[key])) for key in keys)):
+        after = point.fork()
+        result = {key[1]: after.wish(key, wish) for key, wish in zip(keys, wishes, strict=True)}
+        transitions.finish(after.state)
+        after.retrying = False
+        yield after.note(Event("returns", function, result))
+
+
+def mishaps(point: SearchState, call: Node) -> Iterator[SearchState]:
+    """The hook raises, or refuses a slot. Only a refused secret leaves the go-ahead standing."""
+    task = point.world.task
+    failed = point.fork().void()
+    failed.retrying = True
+    transitions.call_failed(failed.state)
+    yield failed.fork().note(Event("fails", function_of(point, call)))
+    for slot in task.task.slots:
+        if slot.frames and point.state.status[slot.index] != c.EMPTY:
+            after = (point if slot.secret else failed).fork()
+            transitions.empty(after.state, slot)
+            frame = task.task.nodes[slot.frames[0]]
+            if frame.offer and frame.table != c.NONE:
+                transitions.expire(after.state, frame.table)
+            yield after.note(Event("refuses", function_of(point, call), task.slots[slot.index]))
+
+
+def with_volunteered_reversed(point: SearchState) -> SearchState:
+    other = point.fork().suppose("`volunteered`", "false" if point.state.volunteered else "true")
+    other.state.volunteered = 1 - point.state.volunteered
+    return other

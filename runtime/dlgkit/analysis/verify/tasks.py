@@ -1,17 +1,112 @@
-"""Searching a whole task: its parts in every order that corrections, queries and calls can bring about."""
+"""Searching a whole task: its parts in every order that corrections, queries and calls can bring about.
+
+The search tells apart only what can be seen of the frames from outside them. What goes on inside each is left
+to the search of that frame, which starts from the points at which this one enters it.
+"""
 
 from collections.abc import Hashable, Iterator
+from itertools import islice
 
-from dlgkit.analysis.events import Event
-from dlgkit.analysis.verify import transitions
-from dlgkit.analysis.verify.abstraction import Abstraction
-from dlgkit.analysis.verify.search import Search, loop_since
-from dlgkit.analysis.verify.search_state import SearchState, World
+from dlgkit.analysis.stories import Event
+from dlgkit.analysis.verify.frames import frame_signals
+from dlgkit.analysis.verify.search import Search, deciding_programs, loop_since, signals_in
+from dlgkit.analysis.verify.search_state import (
+    EVERY_STATUS,
+    SearchState,
+    World,
+    changes,
+    fill_up,
+    helpful,
+    outcomes,
+    verdicts,
+    wants_verdict,
+    with_volunteered_reversed,
+)
+from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
-from dlgkit.engine import stack
-from dlgkit.engine.parts import just_agreed_to_all
-from dlgkit.engine.state import fingerprint
-from dlgkit.engine.structure import Node, Slot
+from dlgkit.engine.acts import just_agreed_to_all, settled
+from dlgkit.engine.observations import read
+from dlgkit.engine.state import EngineState, fingerprint
+from dlgkit.engine.structure import CompiledSlot, Node, Op
+from dlgkit.learning.samples import Subject, subjects_of
+
+STATUS_SIGNALS = (c.SLOT_STATUS, c.FRAME_STATUS)
+
+
+def outer_signals(world: World) -> Iterator[tuple[int, Op]]:
+    """What subtasks read to choose a part, and what frames read of the task that they cannot change."""
+    nodes = world.task.task.nodes
+    for node in nodes:
+        if node.kind == c.SUBTASK:
+            # In written order, a table only picks a frame's first style, and each of those is searched.
+            programs = deciding_programs(node) if node.any_order else [it.condition for it in node.rules]
+            programs += [nodes[part].when for part in node.parts]
+            yield from ((node.index, op) for op in signals_in(programs))
+        elif node.kind == c.FRAME:
+            own = {slot.index for slot in node.slots}
+            for op in frame_signals(world, node.index):
+                foreign_status = op.code in STATUS_SIGNALS and op.subject not in own
+                if foreign_status or op.code in (c.PROGRESS, c.PART_DONE, c.VOLUNTEERED):
+                    yield 0, op
+
+
+class Abstraction:
+    """A frame whose progress nothing reads is *unseen*, and matters only once the dialogue gets to it.
+
+    So of those that are open, only the first two are told apart. Corrections can reopen any set of them, and
+    without this the search would double with each frame.
+    """
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        nodes = world.task.task.nodes
+        self.signals = [(nodes[node], op) for node, op in dict.fromkeys(outer_signals(world))]
+        self.watched = {op.subject for _, op in self.signals if op.code in STATUS_SIGNALS}
+        followed = {op.subject for _, op in self.signals if op.code in (c.PROGRESS, c.PART_DONE)}
+        self._unseen: dict[int, list[int]] = {}
+        """Each with its ancestors."""
+        self._facts = {node.index: self._foreign_facts(node) for node in nodes if node.kind == c.FRAME}
+        for frame in self._facts:
+            lineage = [place.index for place in world.task.outline.places[frame].lineage()]
+            is_read = any(slot.index in self.watched for slot in nodes[frame].slots)
+            if not (
+                is_read or nodes[frame].offer or any(it in followed or nodes[it].any_order for it in lineage)
+            ):
+                self._unseen[frame] = lineage
+        hidden = {index for lineage in self._unseen.values() for index in lineage}
+        self._seen = [node.index for node in nodes if node.index not in hidden]
+        self._seen_facts = [op.subject for _, op in self.signals if op.code == c.FACT]
+        self._seen_facts += [fact for frame in self._seen for fact in self._facts.get(frame, ())]
+        self._subjects = [subjects_of(fact) for fact in world.task.facts]
+        # A user can change a slot of the task again when it matters, but not these.
+        self._settled: list[Subject] = [it for it in world.values if it not in world.task.outline.frames_of]
+
+    def _foreign_facts(self, frame: Node) -> list[int]:
+        task = self._world.task
+        own = {task.slots[slot.index] for slot in frame.slots}
+        facts = [op.subject for op in frame_signals(self._world, frame.index) if op.code == c.FACT]
+        return [fact for fact in facts if not own.issuperset(subjects_of(task.facts[fact]))]
+
+    def ahead(self, state: EngineState) -> list[int]:
+        """The first two unseen frames that are still to do."""
+        still_open = (
+            it for it, lineage in self._unseen.items() if not any(settled(state, up) for up in lineage)
+        )
+        return list(islice(still_open, 2))
+
+    def view(self, point: SearchState) -> Hashable:
+        state, ahead = point.state, self.ahead(point.state)
+        facts = [*self._seen_facts, *(fact for frame in ahead for fact in self._facts[frame])]
+        subjects = [*self._settled, *(subject for fact in facts for subject in self._subjects[fact])]
+        return (
+            tuple(ahead),
+            *[state.done[index] for index in self._seen],
+            *state.skipped,
+            *state.results,
+            *[read(state, node, op) for node, op in self.signals],
+            *[state.facts[fact] for fact in facts],
+            *[point.wishes.get(subject) for subject in subjects],
+        )
 
 
 class TaskSearch(Search):
@@ -26,7 +121,7 @@ class TaskSearch(Search):
         self._slots = list({self._sort_of(it): it for it in world.task.task.slots if it.frames}.values())
         self._calls = any(node.kind == c.CALL for node in world.task.task.nodes)
 
-    def _sort_of(self, slot: Slot) -> Hashable:
+    def _sort_of(self, slot: CompiledSlot) -> Hashable:
         """A change to any slot of one sort undoes the same work."""
         read_outside = (
             slot.index in self._outside.watched or self.world.task.slots[slot.index] in self.world.values
@@ -40,7 +135,7 @@ class TaskSearch(Search):
         return (
             state.node,
             bool(state.unwinding),
-            top.kind == c.FRAME and stack.reached_goal(state, top),
+            top.kind == c.FRAME and action_selection.reached_goal(state, top),
             consent if self._calls else None,
             self._outside.view(point),
         )
@@ -51,7 +146,7 @@ class TaskSearch(Search):
                 yield after, helped
 
     def _bot_steps(self, point: SearchState) -> Iterator[tuple[SearchState, bool]]:
-        index = point.state.node if point.state.which else stack.decider(point.state)
+        index = point.state.node if point.state.which else action_selection.decider(point.state)
         node = point.state.task.nodes[index]
         point.over = index == c.NONE
         if node.kind == c.FRAME and not point.over:
@@ -63,15 +158,15 @@ class TaskSearch(Search):
         if point.over or point.fault:
             yield point, True
         elif point.speaking:
-            yield transitions.helpful(point), True
+            yield helpful(point), True
             yield from self._unhelpful(point)
         else:
-            yield from transitions.outcomes(point, act)
+            yield from outcomes(point, act)
 
     def _cross(self, point: SearchState, frame: Node, *, at_once: bool) -> Iterator[tuple[SearchState, bool]]:
         """Go through a frame with a helpful user, and branch off at each of its questions."""
         visited: dict[Hashable, int] = {}
-        while not point.fault and (point.state.which or stack.decider(point.state) == frame.index):
+        while not point.fault and (point.state.which or action_selection.decider(point.state) == frame.index):
             if (here := fingerprint(point.state)) in visited:
                 point.fault = loop_since(visited[here], point)
                 break
@@ -79,13 +174,13 @@ class TaskSearch(Search):
             point.decide(frame)
             if point.speaking:
                 yield from self._unhelpful(point)
-                point = transitions.helpful(point, at_once=at_once)
+                point = helpful(point, at_once=at_once)
         point.speaking = False
         yield point, True
 
     def _unhelpful(self, question: SearchState) -> Iterator[tuple[SearchState, bool]]:
-        yield from ((it, False) for it in transitions.verdicts(question))
-        if self._calls and transitions.wants_verdict(question):
+        yield from ((it, False) for it in verdicts(question))
+        if self._calls and wants_verdict(question):
             # "Yes, but": the conversation makes the change first.
             state = question.state
             slots = self._slots if state.act == c.GO_AHEAD else [state.task.slots[state.read[0]]]
@@ -96,11 +191,11 @@ class TaskSearch(Search):
             return
         task = self.world.task
         for slot in self._slots:
-            statuses = transitions.EVERY_STATUS if slot.index in self._outside.watched else (c.HIGH,)
-            yield from transitions.changes(point, slot, statuses)
+            statuses = EVERY_STATUS if slot.index in self._outside.watched else (c.HIGH,)
+            yield from changes(point, slot, statuses)
         if any(op.code == c.PROGRESS for _, op in self._outside.signals):
             frames = (node for node in task.task.nodes if node.kind == c.FRAME and not node.offer)
-            yield from (transitions.fill_up(point.fork(), frame) for frame in frames)
+            yield from (fill_up(point.fork(), frame) for frame in frames)
         for subject, values in self.world.values.items():
             if isinstance(subject, str) and subject not in task.outline.frames_of:
                 for wish in range(len(values)):
@@ -119,7 +214,7 @@ class TaskSearch(Search):
             yield other.suppose(places[frame].name, "finished already")
         for node, op in self._outside.signals:
             if op.code == c.VOLUNTEERED:
-                yield transitions.with_volunteered_reversed(point)
+                yield with_volunteered_reversed(point)
             elif op.code == c.RETRIES and point.state.retries[node.index] > 0:
                 for retries in range(1, c.MAX_RETRIES + 1):
                     other = point.fork().suppose(f"`retries` in {places[node.index].name}", str(retries))

@@ -1,14 +1,18 @@
-"""One loop plays the engine against the simulated user, whether to learn or to score a policy."""
+"""One loop plays the engine against the simulated user, whether to learn or to score a policy.
 
-from dlgkit.engine import action_selection, stack, transitions
+`step` does one of two things. If `sim.row` is NONE the stack has just changed, so it leaves the top or looks
+at it. Otherwise the top chooses an action, the user or a table responds, and the reward is credited to the
+pending action of every SMDP on the stack. An SMDP learns from its action when it next decides, or ends.
+"""
+
+from dlgkit.engine import action_selection, transitions
 from dlgkit.engine import codes as c
-from dlgkit.engine.observations import observe, survey
-from dlgkit.engine.state import restart
-from dlgkit.engine.structure import Action, Node
-from dlgkit.learning.simulation import actor_critic, critic, hsmq, rewards, user
+from dlgkit.engine.observations import evaluate, holds, observe, read, survey
+from dlgkit.engine.state import EngineState, restart
+from dlgkit.engine.structure import Action, Clause, Node
+from dlgkit.learning.simulation import actor_critic, hsmq, user
 from dlgkit.learning.simulation import simulation_state as k
-from dlgkit.learning.simulation.rng import happens, reseed
-from dlgkit.learning.simulation.simulation_state import Simulation
+from dlgkit.learning.simulation.simulation_state import Simulation, happens, reseed
 
 ALWAYS_FITTED, FITTED_ONE_IN = 10_000, 8
 
@@ -43,7 +47,7 @@ def settle(sim: Simulation, node: Node) -> None:
     state = sim.state
     if sim.ending == k.GAVE_UP:
         state.node = node.parent
-    elif not stack.pop(state) and not state.done[0]:
+    elif not action_selection.pop(state) and not state.done[0]:
         survey(state, node)
         sim.row = observe(state, node)
         return
@@ -57,24 +61,20 @@ def decide(sim: Simulation, node: Node) -> int:
     method = sim.learner.method
     if method == k.ACTOR_CRITIC:
         column = actor_critic.decide(sim, node)
+    elif method == k.HSMQ:
+        column = hsmq.decide(sim, node)
     else:
-        column = (
-            hsmq.decide(sim, node) if method == k.HSMQ else action_selection.choose(sim.state, node, sim.row)
-        )
+        column = action_selection.choose(sim.state, node, sim.row)
     decision = sim.learner.decisions[node.index]
     decision.row, decision.column = sim.row, column
     decision.reward, decision.bonus, decision.discount = 0.0, 0.0, 1.0
     return column
 
 
-def takes_turn(act: int) -> bool:
-    return act <= c.GO_AHEAD and not stack.is_silent(act)
-
-
 def respond(sim: Simulation, act: int) -> None:
     """The user, the table or the hook does its part."""
     state = sim.state
-    if takes_turn(act):
+    if c.is_question(act):
         sim.turns += 1
         state.registers[c.READ] = 0 if act == c.WHICH else state.reading
         user.reply(sim)
@@ -91,7 +91,7 @@ def respond(sim: Simulation, act: int) -> None:
     transitions.review_parts(state)
 
 
-def account(sim: Simulation, node: Node, choice: Action, act: int) -> None:
+def account(sim: Simulation, node: Node, action: Action, act: int) -> None:
     """Count a primitive action, reward it, and see whether its SMDP goes on."""
     state = sim.state
     if sim.actions < len(sim.trail):
@@ -99,32 +99,28 @@ def account(sim: Simulation, node: Node, choice: Action, act: int) -> None:
     sim.actions += 1
     sim.tally[k.ACTS + act] += 1
     survey(state, node)
-    row, done = observe(state, node), stack.reached_goal(state, node)
+    row, done = observe(state, node), action_selection.reached_goal(state, node)
     state.registers[c.DONE] = done
     state.registers[c.STALLED] = row == sim.row
-    state.registers[c.WRONG] = rewards.count_wrong(sim, node) if done else 0
+    state.registers[c.WRONG] = count_wrong(sim, node) if done else 0
     state.registers[c.GAVE_UP] = sim.ending == k.GAVE_UP
-    reward = rewards.step_reward(state, node, choice, takes_turn(act))
-    rewards.credit(sim, node.index, reward, sim.learner.gamma)
-    critic.note_reward(sim, node, reward)
+    reward = step_reward(state, node, action, c.is_question(act))
+    credit(sim, node.index, reward, sim.learner.gamma)
+    actor_critic.note_reward(sim, node, reward)
     sim.row = c.NONE if done or state.unwinding or sim.ending == k.GAVE_UP else row
     if sim.ending == k.UNDER_WAY and sim.actions >= sim.max_actions and not done:
         sim.ending = k.CUT_SHORT
-    if (
-        sim.learner.method == k.HSMQ
-        and sim.row != c.NONE
-        and not state.which
-        and hsmq.is_interrupted(sim, node)
-    ):
+    goes_on = sim.row != c.NONE and not state.which
+    if sim.learner.method == k.HSMQ and goes_on and hsmq.is_interrupted(sim, node):
         sim.learner.decisions[node.index].column = sim.row = c.NONE
         state.node = node.parent
 
 
 def attempt(sim: Simulation, node: Node, column: int) -> int:
-    """Take a choice. An illegal one changes nothing."""
-    state, part = sim.state, node.choices[column].part
+    """Take an action. An illegal one changes nothing."""
+    state, part = sim.state, node.actions[column].part
     if sim.learner.method != k.HSMQ or action_selection.is_legal(state, node, column):
-        return stack.take(state, node, column)
+        return action_selection.take(state, node, column)
     state.registers[c.ILLEGAL] = 1.0
     state.registers[c.REPEATED] = 0 if part == c.NONE else state.done[part]
     return k.ILLEGAL_ACT
@@ -137,23 +133,22 @@ def step(sim: Simulation) -> int:
     if sim.row == c.NONE:
         settle(sim, node)
         return c.NONE
-    rewards.latch(state, node)
-    choice, act = node.which, c.WHICH
+    latch(state, node)
+    action, act = node.which, c.WHICH
     if not state.which:
         column = decide(sim, node)
         if column == c.NONE:
             sim.ending = k.STUCK
             return c.NONE
-        choice, act = node.choices[column], attempt(sim, node, column)
+        action, act = node.actions[column], attempt(sim, node, column)
     if act == c.FRAME or act == c.SUBTASK:
-        bonus = sim.learner.decisions[node.index].bonus = rewards.first_match(
-            state, node, choice.bonuses, 0.0
-        )
-        rewards.credit(sim, node.index, bonus, 1.0)
+        bonus = first_match(state, node, action.bonuses, 0.0)
+        sim.learner.decisions[node.index].bonus = bonus
+        credit(sim, node.index, bonus, 1.0)
         sim.row = c.NONE
         return c.NONE
     respond(sim, act)
-    account(sim, node, choice, act)
+    account(sim, node, action, act)
     return act
 
 
@@ -173,7 +168,7 @@ def play(sim: Simulation, first: int, count: int) -> None:
         while not is_over(sim):
             step(sim)
         if sim.learner.has_go_aheads:
-            critic.review_endings(sim)
+            actor_critic.review_endings(sim)
         success = sim.ending == k.COMPLETED
         for slot in sim.state.task.slots:
             success &= not user.is_wrong(sim, slot.index)
@@ -182,3 +177,53 @@ def play(sim: Simulation, first: int, count: int) -> None:
         measure(sim, k.REWARD, sim.reward)
         measure(sim, k.SUCCESS, 1.0 * success)
         sim.tally[k.ENDINGS + sim.ending] += 1
+
+
+# What a step earns. The registers describe the step, and hold what the clauses saw before it.
+
+READ_COST = 0.1
+WRONG_COST = 20.0
+GIVING_UP_COST = 50.0
+
+
+def latch(state: EngineState, node: Node) -> None:
+    for register in range(c.FIRST_LATCH):
+        state.registers[register] = 0.0
+    for place in range(len(node.latches)):
+        state.registers[c.FIRST_LATCH + place] = read(state, node, node.latches[place])
+
+
+def first_match(state: EngineState, node: Node, clauses: tuple[Clause, ...], otherwise: float) -> float:
+    for clause in clauses:
+        if holds(state, node, clause.condition):
+            return evaluate(state, node, clause.amount)
+    return otherwise
+
+
+def step_reward(state: EngineState, node: Node, action: Action, took_turn: bool) -> float:
+    """The first clause that matches, or else the default reward."""
+    step = state.registers
+    cost = (1.0 + action.cost if took_turn else step[c.ILLEGAL]) + READ_COST * step[c.READ]
+    # A wrong value that a go-ahead will catch costs just the turns of its repair.
+    cost += (0.0 if node.covered else WRONG_COST) * step[c.WRONG] + GIVING_UP_COST * step[c.GAVE_UP]
+    return first_match(state, node, action.rewards, -cost)
+
+
+def count_wrong(sim: Simulation, frame: Node) -> int:
+    """The wrong values that a frame leaves behind, each counted once."""
+    wrong = 0
+    for slot in frame.slots:
+        if sim.user.wrong[slot.index] == 1 and sim.state.status[slot.index] != c.EMPTY:
+            sim.user.wrong[slot.index] = 2
+            wrong += 1
+    return wrong
+
+
+def credit(sim: Simulation, index: int, reward: float, discount: float) -> None:
+    """Add a reward to the action under way in this SMDP, and in each one above it."""
+    sim.reward += reward
+    while index != c.NONE:
+        decision = sim.learner.decisions[index]
+        decision.reward += decision.discount * reward
+        decision.discount *= discount
+        index = sim.state.task.nodes[index].parent

@@ -3,8 +3,7 @@
 from dlgkit.engine import codes as c
 from dlgkit.engine.action_selection import best, list_permitted, stay_in_member
 from dlgkit.engine.structure import Node
-from dlgkit.learning.simulation.rng import below, happens
-from dlgkit.learning.simulation.simulation_state import Simulation
+from dlgkit.learning.simulation.simulation_state import Simulation, below, happens
 
 STEP_SIZE_SCALE = 100.0
 
@@ -20,10 +19,10 @@ def learn(sim: Simulation, node: Node, q_t: float) -> None:
     decision = learner.decisions[node.index]
     if decision.column == c.NONE:
         return
-    member = decision.first_member + (node.choices[decision.column].style if node.kind == c.FRAME else 0)
+    member = decision.first_member + (node.actions[decision.column].style if node.kind == c.FRAME else 0)
     alpha = STEP_SIZE_SCALE / (STEP_SIZE_SCALE + learner.steps[member])
     learner.steps[member] += 1
-    cell = node.offset + decision.row * len(node.choices) + decision.column
+    cell = node.offset + decision.row * len(node.actions) + decision.column
     learner.tables[cell] = smdp_update(learner.tables[cell], alpha, decision.reward, decision.discount, q_t)
 
 
@@ -34,7 +33,8 @@ def decide(sim: Simulation, node: Node) -> int:
     stay_in_member(state, node)
     if state.options == 0:
         return c.NONE
-    learn(sim, node, tables[node.offset + sim.row * len(node.choices) + best(state, node, tables, sim.row)])
+    first_cell = node.offset + sim.row * len(node.actions)
+    learn(sim, node, tables[first_cell + best(state, node, tables, sim.row)])
     if happens(sim, sim.learner.epsilon):
         return state.menu[below(sim, state.options)]
     return best(state, node, tables, sim.row)

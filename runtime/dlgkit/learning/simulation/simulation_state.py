@@ -1,11 +1,11 @@
-"""Everything that a simulated dialogue needs beside the engine's state."""
+"""Everything that a simulated dialogue needs beside the engine's state, and its random draws."""
 
 from collections.abc import MutableSequence, Sequence
 
 from attrs import define, frozen
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.state import State
+from dlgkit.engine.state import EngineState
 
 EVALUATE, HSMQ, ACTOR_CRITIC = range(3)
 
@@ -41,7 +41,7 @@ class Rates:
 
 
 @frozen
-class Kind:
+class UserKind:
     up_to: float
     """Its share, added to those of the kinds before it."""
     informative: bool
@@ -68,10 +68,10 @@ class FactVisibility:
 
 
 @define
-class User:
-    kinds: tuple[Kind, ...]
+class SimulatedUser:
+    kinds: tuple[UserKind, ...]
     goals: tuple[Goal, ...]
-    veils: tuple[FactVisibility, ...]
+    visibilities: tuple[FactVisibility, ...]
     queries: tuple[int, ...]
     patience: int
     wrong: list[int]
@@ -84,11 +84,12 @@ class User:
     style: int = 0
     failures: int = 0
     progressed: int = 0
-    overshared: int = 0
+    verdict: int = c.NO_VERDICT
+    """That of their latest turn."""
 
 
 @define
-class Decision:
+class PendingAction:
     """An SMDP's latest action, while its outcome is still coming in."""
 
     features: list[float]
@@ -117,7 +118,7 @@ class Decision:
 @define
 class Learner:
     method: int
-    decisions: tuple[Decision, ...]
+    decisions: tuple[PendingAction, ...]
     """By node."""
     features: list[float]
     tables: MutableSequence[float]
@@ -149,8 +150,8 @@ class Learner:
 
 @define
 class Simulation:
-    state: State
-    user: User
+    state: EngineState
+    user: SimulatedUser
     learner: Learner
     tally: MutableSequence[float]
     trail: MutableSequence[int]
@@ -164,3 +165,36 @@ class Simulation:
     actions: int = 0
     turns: int = 0
     reward: float = 0.0
+
+
+# Random draws that are the same in Python and in the kernel: SplitMix, cut to 62 bits so nothing overflows.
+# Each dialogue has a stream of its own, so a result does not depend on which core played which, and two
+# policies can be scored on the same users.
+
+MASK = (1 << 62) - 1
+GOLDEN = 0x278DDE6E5FD29F05
+FIRST, SECOND = 0x3F58476D1CE4E5B9, 0x14D049BB133111EB
+UNIT = 0.5**62
+
+
+def mix(bits: int) -> int:
+    bits = (bits ^ bits >> 30) * FIRST & MASK
+    bits = (bits ^ bits >> 27) * SECOND & MASK
+    return bits ^ bits >> 31
+
+
+def reseed(sim: Simulation, dialogue: int) -> None:
+    sim.counter = mix((mix(sim.seed) + dialogue) & MASK)
+
+
+def uniform(sim: Simulation) -> float:
+    sim.counter = (sim.counter + GOLDEN) & MASK
+    return (mix(sim.counter) >> 10 << 10) * UNIT
+
+
+def happens(sim: Simulation, probability: float) -> bool:
+    return uniform(sim) < probability
+
+
+def below(sim: Simulation, limit: int) -> int:
+    return int(uniform(sim) * limit)

@@ -1,11 +1,14 @@
-"""The simulated user. It works on acts, and remembers which of the system's values are wrong."""
+"""The simulated user. It works on acts, and remembers which of the system's values are wrong.
+
+It stages what the system hears, and ends each reply with the engine's `take_turn`, as a conversation does.
+"""
 
 from dlgkit.engine import codes as c
 from dlgkit.engine import transitions
 from dlgkit.engine.observations import frame_status
-from dlgkit.engine.structure import Node, Slot
-from dlgkit.learning.simulation.rng import below, happens, uniform
-from dlgkit.learning.simulation.simulation_state import Rates, Simulation
+from dlgkit.engine.structure import CompiledSlot, Node
+from dlgkit.engine.turn import stage, take_turn
+from dlgkit.learning.simulation.simulation_state import Rates, Simulation, below, happens, uniform
 
 # The chance of low confidence, and of low or medium.
 RIGHT_TIERS = (0.05, 0.2)
@@ -17,20 +20,21 @@ def rates(sim: Simulation) -> Rates:
     return sim.user.kinds[sim.user.kind].rates[sim.user.style]
 
 
-def hear(sim: Simulation, slot: Slot, wrong: bool) -> None:
+def hear(sim: Simulation, slot: CompiledSlot, wrong: bool) -> None:
     user = sim.user
     tiers = WRONG_TIERS if wrong else RIGHT_TIERS
     low, medium = tiers if user.kinds[user.kind].informative else EVEN_TIERS
     draw = uniform(sim)
-    transitions.fill(sim.state, slot, c.LOW + (draw >= low) + (draw >= medium))
+    stage(sim.state, slot.index, c.LOW + (draw >= low) + (draw >= medium))
     user.wrong[slot.index] = wrong
     user.progressed = 1
-    user.overshared |= slot.index != sim.state.asked and sim.state.asked != c.NONE
 
 
-def is_free(sim: Simulation, slot: Slot) -> bool:
+def is_free(sim: Simulation, slot: CompiledSlot) -> bool:
     """Whether it is empty, and could be filled without being asked."""
-    return frame_status(sim.state, slot.index) == c.EMPTY and not (slot.secret or sim.user.saying[slot.index])
+    if slot.secret or frame_status(sim.state, slot.index) != c.EMPTY:
+        return False
+    return not sim.user.saying[slot.index] and sim.state.edits[slot.index] == c.NONE
 
 
 def any_free(sim: Simulation, node: Node) -> int:
@@ -46,7 +50,7 @@ def any_free(sim: Simulation, node: Node) -> int:
     return c.NONE
 
 
-def utter(sim: Simulation, node: Node, slot: Slot) -> None:
+def utter(sim: Simulation, node: Node, slot: CompiledSlot) -> None:
     """Say a value. If garbled it is lost, replaced, or joined by a wrong value, in equal thirds."""
     draw, error = uniform(sim) * 3, rates(sim).error
     if draw < error:
@@ -59,6 +63,7 @@ def utter(sim: Simulation, node: Node, slot: Slot) -> None:
 
 
 def answer(sim: Simulation, frame: Node) -> None:
+    """Choose which slots to say: the one asked or another instead, and perhaps more. Then say them."""
     state, user = sim.state, sim.user
     asked = state.task.slots[state.asked]
     user.saying[asked.index] = 1
@@ -69,9 +74,10 @@ def answer(sim: Simulation, frame: Node) -> None:
         if not asked.secret and is_free(sim, slot) and happens(sim, rates(sim).extra):
             user.saying[slot.index] = 1
     user.saying[asked.index] = instead == c.NONE
+
     for slot in frame.slots:
         if user.saying[slot.index] and slot.index == asked.index and (slot.yes_no or slot.secret):
-            transitions.fill(state, slot, c.CONFIRMED)
+            stage(state, slot.index, c.CONFIRMED)
             user.wrong[slot.index] = 0
             user.progressed = 1
         elif user.saying[slot.index]:
@@ -87,17 +93,15 @@ def is_wrong(sim: Simulation, slot: int) -> bool:
 def correct(sim: Simulation, node: Node) -> None:
     """Take back the wrong values that were read, and say them again."""
     state, user = sim.state, sim.user
-    state.asked = c.NONE
     for place in range(state.reading):
         if is_wrong(sim, state.read[place]):
             user.saying[state.read[place]] = 1
-            transitions.empty(state, state.task.slots[state.read[place]])
+            stage(state, state.read[place], c.EMPTY)
     for place in range(state.reading):
         if user.saying[state.read[place]]:
             utter(sim, node, state.task.slots[state.read[place]])
     for place in range(state.reading):
         user.saying[state.read[place]] = 0
-    state.which = 0
 
 
 def objects(sim: Simulation) -> bool:
@@ -113,22 +117,22 @@ def reply(sim: Simulation) -> None:
     """Take a turn, in answer to the engine's latest move."""
     state, user = sim.state, sim.user
     node = state.task.nodes[state.part]
-    if state.act <= c.PRESENT:
+    if c.asks_for_slot(state.act):
         user.style = state.style[node.index]
     read_back = state.reading > 0 or state.act == c.GO_AHEAD
-    user.progressed, user.overshared = read_back, 0
-    if state.which or objects(sim):
-        if state.which or happens(sim, rates(sim).corrects):
-            correct(sim, node)
-        else:
-            transitions.reject(state)
-    else:
-        if read_back:
-            transitions.agree(state)
+    user.progressed = read_back
+
+    if not (state.which or objects(sim)):
+        user.verdict = c.YES if read_back else c.NO_VERDICT
         if state.asked != c.NONE:
             answer(sim, node)
+    elif state.which or happens(sim, rates(sim).corrects):
+        user.verdict = c.WITHDRAW if state.which else c.NO_VERDICT
+        correct(sim, node)
+    else:
+        user.verdict = c.NO
     user.failures = 0 if user.progressed else user.failures + 1
-    transitions.end_turn(state, user.progressed == 0, user.overshared != 0)
+    take_turn(state, user.verdict, user.progressed == 0)
 
 
 def look_up(sim: Simulation, query: Node) -> None:
@@ -146,14 +150,14 @@ def reveal(sim: Simulation) -> bool:
     """Show the engine the facts whose slots are filled and whose calls are done. True if any changed."""
     state, user = sim.state, sim.user
     changed = False
-    for fact in range(len(user.veils)):
-        veil = user.veils[fact]
+    for fact in range(len(user.visibilities)):
+        visibility = user.visibilities[fact]
         hidden = False
-        for slot in veil.slots:
+        for slot in visibility.slots:
             hidden |= state.status[slot] == c.EMPTY
-        for call in veil.calls:
+        for call in visibility.calls:
             hidden |= state.done[call] == 0
-        bit = veil.blank if hidden else user.goals[user.goal].facts[fact]
+        bit = visibility.blank if hidden else user.goals[user.goal].facts[fact]
         changed |= bit != state.facts[fact]
         state.facts[fact] = bit
     return changed
@@ -179,10 +183,13 @@ def speak_first(sim: Simulation) -> None:
     state = sim.state
     share, settled = uniform(sim), uniform(sim) - 0.5
     for slot in state.task.slots:
-        if len(slot.frames) and not slot.secret and not state.task.nodes[slot.frames[0]].offer:
-            if happens(sim, settled):
-                transitions.fill(state, slot, c.CONFIRMED)
-            elif happens(sim, share):
-                hear(sim, slot, happens(sim, rates(sim).error * 2 / 3))
+        if len(slot.frames) == 0 or slot.secret or state.task.nodes[slot.frames[0]].offer:
+            continue
+        if happens(sim, settled):
+            stage(state, slot.index, c.CONFIRMED)
+        elif happens(sim, share):
+            hear(sim, slot, happens(sim, rates(sim).error * 2 / 3))
+    take_turn(state, c.NO_VERDICT, False)
+    # Both carry over from earlier tasks.
     state.volunteered = happens(sim, 0.5)
     state.trouble = below(sim, c.MAX_TROUBLE + 1) if happens(sim, 0.2) else 0

@@ -13,54 +13,34 @@ import numba
 from numba.core import codegen, compiler, event
 from numba.extending import register_jitable
 
-from dlgkit.engine import (
-    action_selection,
-    codes,
-    frames,
-    observations,
-    parts,
-    stack,
-    state,
-    structure,
-    transitions,
-)
-from dlgkit.learning import packing, pointers
-from dlgkit.learning.simulation import (
-    actor_critic,
-    critic,
-    dialogue,
-    hsmq,
-    rewards,
-    rng,
-    simulation_state,
-    user,
-)
+from dlgkit.engine import action_selection, acts, codes, observations, state, structure, transitions, turn
+from dlgkit.learning.kernel import pointers
+from dlgkit.learning.simulation import actor_critic, dialogue, hsmq, simulation_state, user
 
-JITTED = (
-    *(action_selection, frames, observations, parts, stack, state, transitions),
-    *(actor_critic, rng, critic, dialogue, hsmq, rewards, user),
-)
-SOURCES = (*JITTED, codes, structure, simulation_state, packing, pointers)
+ENGINE = (action_selection, acts, codes, observations, state, transitions, turn)
+SIMULATION = (actor_critic, dialogue, hsmq, simulation_state, user)
+JITTED = (*ENGINE, *SIMULATION)
+SOURCES = (*JITTED, structure, pointers)
 
 NOT_INLINED = (
-    *(
-        observations.run,
-        observations.progress,
-        transitions.undo,
-        transitions.empty,
-        transitions.review_slots,
-        transitions.review_parts,
-    ),
-    *(user.utter, user.speak_first),
-    *(
-        action_selection.fallback_choice,
-        action_selection.is_legal,
-        action_selection.sift,
-        hsmq.decide,
-        hsmq.learn,
-        actor_critic.learn,
-    ),
-    *(critic.add_equations, critic.appraise_ending, critic.review_endings),
+    observations.run,
+    observations.progress,
+    transitions.undo,
+    transitions.empty,
+    turn.vouch,
+    transitions.review_slots,
+    transitions.review_parts,
+    action_selection.fallback_choice,
+    action_selection.is_legal,
+    action_selection.sift,
+    user.utter,
+    user.speak_first,
+    hsmq.decide,
+    hsmq.learn,
+    actor_critic.learn,
+    actor_critic.add_equations,
+    actor_critic.appraise_ending,
+    actor_critic.review_endings,
 )
 """Large or rarely run, so inlining them would only slow the compiler."""
 
@@ -71,6 +51,10 @@ simulation_at = pointers.object_at(simulation_state.Simulation)
 
 def play_packed(address: int, first: int, count: int) -> None:
     dialogue.play(simulation_at(address), first, count)
+
+
+PRIVATE_METHODS = ("_ensure_finalized", "_optimize_final_module", "_get_module_for_linking")
+"""What `UnoptimisedLibrary` relies on. If numba drops one, the same kernel just takes longer to compile."""
 
 
 class UnoptimisedLibrary(codegen.JITCodeLibrary):
@@ -112,13 +96,18 @@ class Announcer(event.Listener):
         pass
 
 
+def inner_compiler() -> type[compiler.CompilerBase]:
+    has_all = all(hasattr(codegen.JITCodeLibrary, name) for name in PRIVATE_METHODS)
+    return InnerCompiler if has_all else compiler.Compiler
+
+
 @cache
 def dispatcher() -> numba.core.dispatcher.Dispatcher:
     for module in JITTED:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__:
                 options = {"error_model": "numpy", "forceinline": function not in NOT_INLINED}
-                register_jitable(pipeline_class=InnerCompiler, **options)(function)
+                register_jitable(pipeline_class=inner_compiler(), **options)(function)
     # numba watches only this file, but names its cache after the function.
     sources = b"".join(Path(inspect.getfile(module)).read_bytes() for module in SOURCES)
     play_packed.__qualname__ = f"play_{hashlib.sha256(sources).hexdigest()[:16]}"

@@ -1,21 +1,95 @@
-"""numba types that give packed words the attributes, indexing and loops of the objects they came from.
+"""How compiled code reads Python's objects: they are packed into words, which numba types then stand for.
+
+An attrs object becomes a pointer to its fields, of 8 bytes each. A sequence becomes a pointer to its length
+and the address of its items. An `array` is not copied, so Python sees what the kernel writes to it.
 
 So `frame.slots[0].secret` reads the same in Python and in the kernel, where every argument is one word and
-nothing is allocated or reference-counted. Only numbers can be assigned. Indexes are not checked; the
-tests run the same code as plain Python, where they are.
+nothing is allocated or reference-counted. Memory is safe for three reasons:
+
+- Only numbers can be assigned, so no pointer changes once it is packed.
+- `Packed` keeps alive all that the words point to.
+- Each index is checked. That includes NONE, which Python would take for the last item.
 """
 
 # mypy: disable-error-code="misc, untyped-decorator"
 
 import operator
+import struct
+from array import array
+from functools import cache
 from typing import Any, get_origin
 
+import attrs
 from llvmlite import ir
 from numba import extending, types
 from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AttributeTemplate
 
-from dlgkit.learning.packing import fields_of
+# Packing
+
+WORD_SIZE = 8
+
+
+@cache
+def fields_of(cls: type) -> dict[str, Any]:
+    """Each field's annotation, in the order that they are laid out."""
+    return {field.name: field.type for field in attrs.fields(attrs.resolve_types(cls))}
+
+
+class Packed:
+    def __init__(self, root: object) -> None:
+        self._root = root  # keeps the arrays alive, and the ids below unique
+        self._words = array("q")
+        self._pointers: list[int] = []
+        self._places: dict[int, int] = {}
+        start = self._place(root, type(root))
+        base = self._words.buffer_info()[0]
+        for pointer in self._pointers:
+            self._words[pointer] = base + WORD_SIZE * self._words[pointer]
+        self.address = base + WORD_SIZE * start
+
+    def _reserve(self, words: int) -> int:
+        self._words.extend([0] * words)
+        return len(self._words) - words
+
+    def _point(self, at: int, to: int) -> None:
+        self._words[at] = to
+        self._pointers.append(at)
+
+    def _write(self, at: int, value: Any, annotation: Any) -> None:
+        if annotation is int or annotation is bool:
+            self._words[at] = value
+        elif annotation is float:
+            (self._words[at],) = struct.unpack("q", struct.pack("d", value))
+        else:
+            self._point(at, self._place(value, annotation))
+
+    def _place(self, value: Any, annotation: Any) -> int:
+        if id(value) not in self._places:
+            place = self._object if isinstance(annotation, type) else self._sequence
+            self._places[id(value)] = place(value, annotation)
+        return self._places[id(value)]
+
+    def _object(self, value: object, cls: type) -> int:
+        fields = fields_of(cls)
+        start = self._reserve(len(fields))
+        for at, (name, annotation) in enumerate(fields.items(), start):
+            self._write(at, getattr(value, name), annotation)
+        return start
+
+    def _sequence(self, items: Any, annotation: Any) -> int:
+        start = self._reserve(2)
+        self._words[start] = len(items)
+        if isinstance(items, array):
+            self._words[start + 1] = items.buffer_info()[0]
+            return start
+        self._point(start + 1, self._reserve(len(items)))
+        for at, item in enumerate(items, start + 2):
+            self._write(at, item, annotation.__args__[0])
+        return start
+
+
+# numba's view of the words
 
 WORD = ir.IntType(64)
 NUMBERS = {int: types.int64, bool: types.int64, float: types.float64}
@@ -82,6 +156,15 @@ def load_item(context: Any, builder: Any, items: Items, header: Any, index: Any)
     )
 
 
+def checked_index(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """The comparison is unsigned, so a negative index is out of range too."""
+    index = context.cast(builder, args[1], signature.args[1], types.int64)
+    outside = builder.icmp_unsigned(">=", index, load(context, builder, args[0], 0, types.int64))
+    with builder.if_then(outside, likely=False):
+        context.call_conv.return_user_exc(builder, IndexError, ("an index in the kernel is out of range",))
+    return index
+
+
 def field_of(owner: Object, name: str) -> tuple[int, Any]:
     fields = fields_of(owner.cls)
     return list(fields).index(name), numba_type(fields[name])
@@ -130,14 +213,14 @@ def length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @extending.lower_builtin(operator.getitem, Items, types.Integer)
 def get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    index = context.cast(builder, args[1], signature.args[1], types.int64)
+    index = checked_index(context, builder, signature, args)
     return load_item(context, builder, signature.args[0], args[0], index)
 
 
 @extending.lower_builtin(operator.setitem, Items, types.Integer, types.Any)
 def set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0].item
-    index = context.cast(builder, args[1], signature.args[1], types.int64)
+    index = checked_index(context, builder, signature, args)
     target = word_at(context, builder, load(context, builder, args[0], 1, types.voidptr), index, kind)
     builder.store(context.cast(builder, args[2], signature.args[2], kind), target)
     return context.get_dummy_value()
