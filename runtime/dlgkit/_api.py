@@ -5,14 +5,13 @@ from dlgkit.conversation.chat import Conversation
 from dlgkit.conversation.errors import (
     ConversationOver,
     DumpError,
-    HookError,
     LineTooLong,
-    Refuse,
     UnknownSlot,
 )
 from dlgkit.conversation.hearing import MAX_LINE
 from dlgkit.conversation.views import Reply, View
 from dlgkit.hierarchy import PolicyError
+from dlgkit.hooks import HookError, Refuse
 from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl import SpecError
 from dlgkit_dsl.errors import DlgError

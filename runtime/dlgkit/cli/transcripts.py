@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, get_args
 
 from dlgkit.analysis.stories import Event, Reply, Story
-from dlgkit.conversation.hooks import MASK
+from dlgkit.conversation.spec_hooks import MASK
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy.compiler import CompiledTask, queries
 from dlgkit.hierarchy.moves import Move, MoveKind

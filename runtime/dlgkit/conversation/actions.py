@@ -1,59 +1,113 @@
-"""The bot's side of a turn: follow the engine until it has a question, or the conversation ends."""
+"""The parts that reach outside the conversation: queries and calls.
 
-from collections.abc import Callable
+Whether a call may run has been decided by the engine. What is left to do here is to see that its values
+are still good, to mark the state around it, and to tell the engine what came of it.
+"""
 
-from dlgkit.conversation import effects, questions
-from dlgkit.conversation.state import Asks
-from dlgkit.conversation.task import Task
-from dlgkit.conversation.task_stack import end_conversation, end_task
-from dlgkit.conversation.turn import Turn
-from dlgkit.hierarchy.moves import Move, MoveKind
-from dlgkit_dsl.model.subtasks import Say
+import datetime as dt
 
-
-def advance(turn: Turn) -> None:
-    state = turn.state
-    while state.status == "open" and turn.question is None:
-        turn.question_starts = len(turn.lines)
-        if task := state.task:
-            move = task.next_move(state.kept)
-            STEPS[move.kind](turn, task, move)
-        else:
-            questions.ask_for_task(turn, Asks.TASK if turn.apology or not state.turns else Asks.ANYTHING_ELSE)
+from dlgkit.conversation import questions
+from dlgkit.conversation.questions import values_for
+from dlgkit.conversation.spec_hooks import Context, HookFailed, log
+from dlgkit.conversation.state import Turn
+from dlgkit.conversation.task import Search, Task
+from dlgkit.conversation.task_stack import end_task
+from dlgkit.hierarchy import Status
+from dlgkit.hooks import Refuse, Steps
+from dlgkit.nlg.acts import AskRetry, NoRows, Notice, OutOfRange, Prompt
+from dlgkit_dsl.model.subtasks import Call, Query
+from dlgkit_dsl.model.types import RowType
+from dlgkit_dsl.values import rows_matching
 
 
-def _say(turn: Turn, task: Task, move: Move) -> None:
-    assert isinstance(move.part, Say)
-    turn.lines.append(turn.render(move.part.text))
-    task.run.finish()
+def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
+    table, values = turn.resources.spec.tables[part.table], turn.state.values
+    search = Search(values_for(part.by, values))
+    if table.function:
+        try:
+            rows = yield from turn.resources.hooks.rows(table.function, values, _context(turn))
+        except Refuse as refusal:
+            _refuse(turn, task, refusal)
+            return
+        except HookFailed:
+            turn.say(Notice("lookup_failed"))
+            turn.question = AskRetry()
+            return
+        # A hook that filters for itself need not return the columns that it filtered on.
+        search.live_rows = rows_matching(rows, values_for(rows[0], search.wanted)) if rows else []
+    task.searches[table.name] = search
+    count = len(task.rows(table.name))
+    if not count:
+        turn.retract_notes(search.wanted)
+        turn.say(NoRows(search.wanted))
+    task.run.found(part, count)
+    if any(task.run.locked(slot) and task.run.status(slot) is Status.EMPTY for slot in task.said):
+        # The way on would be to change a value that a call has acted on, such as a verified account.
+        end_task(turn, "failed")
 
 
-def _suggest(turn: Turn, task: Task, move: Move) -> None:
-    from dlgkit.conversation import devices
+def call(turn: Turn, task: Task, part: Call) -> Steps[None]:
+    name, hooks = part.function, turn.resources.hooks
+    given = [slot for slot in hooks.slots_for(name) if slot in task.slots]
+    if _reopen_lapsed(turn, task, given):
+        return
+    turn.called.append(name)
+    try:
+        task.results[name] = yield from turn.side_effect(hooks.call(name, turn.state.values, _context(turn)))
+    except Refuse as refusal:
+        _refuse(turn, task, refusal)
+    except HookFailed:
+        turn.say(Notice("call_failed"))
+        task.run.call_failed()
+    else:
+        task.lock(given)
+        task.run.finish()
+        _forget_secrets(turn, task, given)
 
-    devices.ask(turn)
+
+def _context(turn: Turn) -> Context:
+    return {"user": turn.state.user, "now": turn.now}
 
 
-def _stuck(turn: Turn, task: Task, move: Move) -> None:
-    turn.say("stuck")
-    end_task(turn, "failed")
+def _reopen_lapsed(turn: Turn, task: Task, slots: list[str]) -> bool:
+    """While a conversation was saved, its secrets were lost and its dates may have passed."""
+    lapsed = []
+    for name in slots:
+        slot, value = turn.resources.spec.slots[name], task.said.get(name)
+        if value is None and task.run.status(name) is not Status.EMPTY:
+            lapsed.append(name)
+        elif isinstance(value, dt.date) and not (
+            task.run.locked(name) or slot.accepts(value, turn.now.date())
+        ):
+            turn.say(OutOfRange(name))
+            lapsed.append(name)
+    for name in lapsed:
+        task.empty(name)
+    return bool(lapsed)
 
 
-STEPS: dict[MoveKind, Callable[[Turn, Task, Move], None]] = {
-    MoveKind.ASK: questions.ask_as_moved,
-    MoveKind.REASK: questions.ask_as_moved,
-    MoveKind.ECHO: questions.ask_as_moved,
-    MoveKind.ECHO_ALL: questions.ask_as_moved,
-    MoveKind.PRESENT: questions.ask_as_moved,
-    MoveKind.CONFIRM: questions.read_back,
-    MoveKind.CONFIRM_ALL: questions.read_back,
-    MoveKind.WHICH: questions.ask_which,
-    MoveKind.GO_AHEAD: questions.ask_go_ahead,
-    MoveKind.SAY: _say,
-    MoveKind.QUERY: effects.query,
-    MoveKind.CALL: effects.call,
-    MoveKind.SUGGEST: _suggest,
-    MoveKind.STOP: lambda turn, task, move: end_conversation(turn, "done"),
-    MoveKind.DONE: lambda turn, task, move: end_task(turn, "done"),
-    MoveKind.STUCK: _stuck,
-}
+def _forget_secrets(turn: Turn, task: Task, given: list[str]) -> None:
+    """Unless a call still to come takes them. Their slots keep their status, so nobody is asked again."""
+    spec, hooks = turn.resources.spec, turn.resources.hooks
+    for slot in (slot for slot in given if spec.slots[slot].secret):
+        calls = {part.function for part in spec.parts_under(task.name) if isinstance(part, Call)}
+        if not any(slot in hooks.slots_for(name) for name in calls - task.results.keys()):
+            task.said.pop(slot, None)
+
+
+def _refuse(turn: Turn, task: Task, refusal: Refuse) -> None:
+    turn.retract_notes(turn.resources.spec.slots)
+    turn.say(Prompt.verbatim(refusal.message))
+    if strangers := [slot for slot in refusal.slots if slot not in task.slots]:
+        log.error("A hook refused %s, which the task %s does not collect", ", ".join(strangers), task.name)
+    slots = [turn.resources.spec.slots[slot] for slot in refusal.slots if slot in task.slots]
+    if not slots:
+        end_task(turn, "failed")
+        return
+    task.run.unlock([slot.name for slot in slots])
+    for slot in slots:
+        task.empty(slot.name)
+        if isinstance(slot.type, RowType):
+            task.run.expire(slot.type.table)
+    if not isinstance(slots[0].type, RowType):
+        turn.question = questions.for_slot(turn, task, slots[0].name)

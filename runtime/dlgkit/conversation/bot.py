@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from dlgkit.conversation import hearing
 from dlgkit.conversation.chat import Checkpoint, Conversation
-from dlgkit.conversation.hooks import Function
 from dlgkit.conversation.resources import BotResources
+from dlgkit.conversation.state import State
 from dlgkit.hierarchy import Hierarchy, Policy, PolicyError, cached_policy_path, compile_spec
+from dlgkit.hooks import Function, Steps, run, run_async
 from dlgkit.nlu.understanding import DialogueContext, Understanding
 from dlgkit_dsl import load_spec
 from dlgkit_dsl.model.spec import Spec
@@ -47,15 +48,39 @@ class Bot:
         before_call: Checkpoint | None = None,
     ) -> Conversation:
         """Begin a conversation. `now` pins its clock, and `first` is a line that came before the opening."""
+        return run(self.starting(user, now, first=first, before_call=before_call))
+
+    async def astart(self, *arguments: Any, **options: Any) -> Conversation:
+        """As `start`, awaiting any hook that runs before the first question."""
+        return await run_async(self.starting(*arguments, **options))
+
+    def starting(
+        self,
+        user: str | None = None,
+        now: dt.datetime | None = None,
+        *,
+        first: str | None = None,
+        before_call: Checkpoint | None = None,
+    ) -> Steps[Conversation]:
+        """The steps of `start`, for a channel that runs hooks in its own way."""
         self.check_hooks()
-        return Conversation.start(self._resources, user, now, first, before_call)
+        return Conversation.starting(self._resources, State(user), now, first, before_call)
 
     def resume(
         self, dump: str, now: dt.datetime | None = None, *, before_call: Checkpoint | None = None
     ) -> Conversation:
         """Go on from `Conversation.dump`, or start again if the spec has changed too much."""
+        return run(self.resuming(dump, now, before_call=before_call))
+
+    async def aresume(self, *arguments: Any, **options: Any) -> Conversation:
+        """As `resume`, awaiting any hook that it runs."""
+        return await run_async(self.resuming(*arguments, **options))
+
+    def resuming(
+        self, dump: str, now: dt.datetime | None = None, *, before_call: Checkpoint | None = None
+    ) -> Steps[Conversation]:
         self.check_hooks()
-        return Conversation.resume(self._resources, dump, now, before_call)
+        return Conversation.resuming(self._resources, dump, now, before_call)
 
     def understand(
         self,

@@ -1,7 +1,5 @@
-"""What a conversation raises, and what a hook raises to it."""
+"""What a conversation raises to its caller."""
 
-from dlgkit.hooks import HookError as HookError
-from dlgkit.hooks import Refuse as Refuse
 from dlgkit_dsl.errors import DlgError
 
 

@@ -1,4 +1,4 @@
-"""From what the caller sent to an `Understanding` that the conversation can rely on."""
+"""From an event to an `Understanding` that the tracker can rely on. Nothing after this reads text."""
 
 import datetime as dt
 from collections.abc import Iterable
@@ -7,13 +7,22 @@ from attrs import evolve
 
 from dlgkit.conversation.errors import LineTooLong, UnknownSlot
 from dlgkit.conversation.resources import BotResources
-from dlgkit.conversation.state import Asks, State
-from dlgkit.conversation.validity import fits
+from dlgkit.conversation.state import State, Turn
+from dlgkit.nlg.acts import AskChange, AskMeaning, Offer
 from dlgkit.nlu.understanding import DialogueContext, Understanding
 from dlgkit_dsl.model.types import Row, RowType, Value
 
+Event = str | Understanding
+"""A typed line, or what the caller's own recogniser made of one."""
+
 MAX_LINE = 10_000
 NOTHING = Understanding()
+
+
+def understand(turn: Turn, event: Event) -> Understanding:
+    if isinstance(event, Understanding):
+        return _vetted(turn, event)
+    return listen(turn.resources, event, context_of(turn.resources, turn.state, turn.now))
 
 
 def listen(resources: BotResources, line: str, context: DialogueContext) -> Understanding:
@@ -22,9 +31,33 @@ def listen(resources: BotResources, line: str, context: DialogueContext) -> Unde
     if len(line) > MAX_LINE:
         raise LineTooLong(f"That line is over the limit of {MAX_LINE:,} characters.")
     heard = resources.nlu.understand(line, context)
-    if heard == NOTHING and any(resources.spec.slots[slot].secret for slot in context.asking):
+    if any(resources.spec.slots[slot].secret for slot in context.asking) and heard == NOTHING:
         return _instead_of_secret(resources, line, context)
     return heard
+
+
+def context_of(resources: BotResources, state: State, now: dt.datetime) -> DialogueContext:
+    question, task = state.question, state.task
+    offer = question if isinstance(question, Offer) else None
+    return DialogueContext(
+        now,
+        asking=(question.asking,) if question.asking else (),
+        reading=question.reading,
+        held=state.values,
+        slots=frozenset(task.slots) if task else None,
+        offered={offer.asking: offer.options} if offer and offer.asking else {},
+        found=_rows_found(resources, state),
+        discussed=offer.discussed if offer else None,
+        yes_no=question.wants_yes_or_no,
+        changing=isinstance(question, AskChange),
+        settling=question.ambiguity if isinstance(question, AskMeaning) else None,
+    )
+
+
+def require_slots(resources: BotResources, names: Iterable[str]) -> None:
+    spec = resources.spec
+    if strangers := [name for name in names if name not in spec.slots]:
+        raise UnknownSlot(f"{spec.name} has no slot {strangers[0]}. Its slots are: {', '.join(spec.slots)}.")
 
 
 def _instead_of_secret(resources: BotResources, line: str, context: DialogueContext) -> Understanding:
@@ -35,51 +68,26 @@ def _instead_of_secret(resources: BotResources, line: str, context: DialogueCont
     return Understanding(answer=False if objects else None, tasks=heard.tasks)
 
 
-def context_of(resources: BotResources, state: State, now: dt.datetime) -> DialogueContext:
-    question, task = state.question, state.task
-    found = _rows_found(resources, state)
-    return DialogueContext(
-        now,
-        asking=(question.asking,) if question.asking else (),
-        reading=question.reading,
-        held=state.values,
-        slots=frozenset(task.slots) if task else None,
-        offered={question.asking: question.rows} if question.asking and question.rows else {},
-        found=found,
-        yes_no=question.wants_yes_or_no,
-        changing=question.kind is Asks.CHANGE,
-        settling=question.ambiguity,
-        discussed=question.discussed,
-    )
-
-
-def vet(resources: BotResources, state: State, heard: Understanding, now: dt.datetime) -> Understanding:
-    """Hold another recogniser's values to the rules that our own listener follows."""
+def _vetted(turn: Turn, heard: Understanding) -> Understanding:
+    """Hold another recogniser's values to the rules that our own NLU follows."""
+    resources, spec = turn.resources, turn.resources.spec
     require_slots(resources, [*heard.values, *heard.rejected, *heard.named, *heard.invalid])
     if strangers := [task for task in heard.tasks if task not in resources.tasks]:
-        raise UnknownSlot(
-            f"{resources.spec.name} has no task {strangers[0]}. Its tasks are: {', '.join(resources.tasks)}."
-        )
-    found = _rows_found(resources, state)
+        tasks = ", ".join(resources.tasks)
+        raise UnknownSlot(f"{spec.name} has no task {strangers[0]}. Its tasks are: {tasks}.")
+    found = _rows_found(resources, turn.state)
 
     def acceptable(name: str, value: Value) -> bool:
-        slot = resources.spec.slots[name]
+        slot = spec.slots[name]
         if isinstance(slot.type, RowType):
             return value in found.get(name, ())
-        return fits(slot, value, now.date()) and (not slot.secret or name == state.question.asking)
+        if slot.secret and name != turn.state.question.asking:
+            return False
+        return slot.accepts(value, turn.now.date())
 
     values = {name: value for name, value in heard.values.items() if acceptable(name, value)}
-    return evolve(
-        heard, values=values, invalid=(*heard.invalid, *(n for n in heard.values if n not in values))
-    )
-
-
-def require_slots(resources: BotResources, names: Iterable[str]) -> None:
-    if strangers := [name for name in names if name not in resources.spec.slots]:
-        raise UnknownSlot(
-            f"{resources.spec.name} has no slot {strangers[0]}. "
-            f"Its slots are: {', '.join(resources.spec.slots)}."
-        )
+    refused = [name for name in heard.values if name not in values]
+    return evolve(heard, values=values, invalid=(*heard.invalid, *refused))
 
 
 def _rows_found(resources: BotResources, state: State) -> dict[str, list[Row]]:

@@ -10,11 +10,12 @@ from typing import Any
 
 from attrs import frozen
 
-from dlgkit.conversation.record import FORMAT, VERSION
-from dlgkit.conversation.state import Asks
 from dlgkit.hierarchy import Status
+from dlgkit.nlg.acts import Asks
 from dlgkit_dsl.errors import DlgError
 
+FORMAT = "dlgkit log"
+VERSION = 1
 MAX_RECORD = 10_000_000
 """Characters in one line."""
 

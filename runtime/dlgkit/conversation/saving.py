@@ -1,41 +1,35 @@
-"""A conversation as JSON, and back. Secrets are left out."""
+"""A conversation as JSON, and back. Secrets are left out.
+
+A dump holds the state and the acts of the latest reply. It resumes under an edited spec if all that it
+names is still there and its values are still allowed; otherwise it is `Outdated`.
+"""
 
 import datetime as dt
-import decimal
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
 
 from dlgkit.conversation.errors import DumpError
+from dlgkit.conversation.migrations import upgrade_from_1
 from dlgkit.conversation.resources import BotResources
-from dlgkit.conversation.state import Asks, PolicyDecision, Question, State
-from dlgkit.conversation.task import Search, Task
-from dlgkit.conversation.validity import broken_checks, fits
+from dlgkit.conversation.state import State
+from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import PolicyError, Run
-from dlgkit.nlu.understanding import Ambiguity
-from dlgkit_dsl.model.types import ANY, Value
+from dlgkit.nlg.acts import NO_QUESTION, AskChange, AskMeaning, Question, Statement, WhichTask
+from dlgkit.records import from_json, to_json
+from dlgkit_dsl.model.types import Value
+from dlgkit_dsl.values import broken_checks
 
 FORMAT = "dlgkit conversation"
-VERSION = 1
-
-# JSON lacks these, so each is written as {tag: text}. A datetime is a date too, so it comes first.
-TAGGED: dict[str, tuple[type, Callable[[str], object]]] = {
-    "$datetime": (dt.datetime, dt.datetime.fromisoformat),
-    "$date": (dt.date, dt.date.fromisoformat),
-    "$time": (dt.time, dt.time.fromisoformat),
-    "$decimal": (decimal.Decimal, decimal.Decimal),
-    "$any": (type(ANY), lambda _: ANY),
-}
+VERSION = 2
 
 
 class Outdated(Exception):
     """The dump is sound, but the spec has changed too much since."""
 
-    def __init__(self, user: str | None, calling: bool) -> None:
-        self.user = user
-        self.calling = calling
+    def __init__(self, state: State) -> None:
+        self.state = state
 
 
 def dump(resources: BotResources, state: State) -> str:
@@ -43,23 +37,23 @@ def dump(resources: BotResources, state: State) -> str:
         "tasks": [_dump_task(task) for task in state.tasks],
         "kept": _without_secrets(resources, state.kept),
     }
-    whole = {"format": FORMAT, "version": VERSION, "dialogue": resources.spec.name, "state": saved}
-    return json.dumps(whole, default=_encode, separators=(",", ":"), skipkeys=True)
+    return to_json({"format": FORMAT, "version": VERSION, "dialogue": resources.spec.name, "state": saved})
 
 
-def restore(resources: BotResources, text: str) -> State:
+def restore(resources: BotResources, text: str, now: dt.datetime) -> State:
     try:
         saved = _open(resources, text)
-        question = _restore_question(saved.pop("question"))
         tasks = saved.pop("tasks")
-        state = State(**saved, question=question)
+        state = State(**saved)
         try:
             state.tasks = [_restore_task(resources, **task) for task in tasks]
         except PolicyError as error:
-            raise Outdated(state.user, state.calling) from error
-        if not _still_fits(resources, state):
-            raise Outdated(state.user, state.calling)
-    except (ValueError, TypeError, KeyError, AttributeError, ArithmeticError, RecursionError) as error:
+            raise Outdated(state) from error
+        if not (_still_fits(resources, state) and _can_say(resources, [], state.question, now)):
+            raise Outdated(state)
+        if not _can_say(resources, state.statements, NO_QUESTION, now):
+            state.statements = []
+    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         raise DumpError(
             f"This is not a whole saved conversation: it is cut short or damaged ({error})."
         ) from error
@@ -67,18 +61,18 @@ def restore(resources: BotResources, text: str) -> State:
 
 
 def _open(resources: BotResources, text: str) -> dict[str, Any]:
-    whole = json.loads(text, object_hook=_decode)
+    whole = from_json(text)
     if not isinstance(whole, dict) or whole.get("format") != FORMAT:
         raise DumpError("This is not a conversation that dlgkit saved.")
-    if whole["version"] != VERSION:
+    version, dialogue = whole["version"], whole["dialogue"]
+    if version not in range(1, VERSION + 1):
         raise DumpError(
-            f"This conversation was saved in format {whole['version']}; this dlgkit reads {VERSION}."
+            f"This conversation was saved in format {version}; this dlgkit reads up to {VERSION}."
         )
-    if whole["dialogue"] != resources.spec.name:
-        raise DumpError(
-            f"This conversation was saved by the dialogue {whole['dialogue']}, not {resources.spec.name}."
-        )
-    return dict(whole["state"])
+    if dialogue != resources.spec.name:
+        raise DumpError(f"This conversation was saved by the dialogue {dialogue}, not {resources.spec.name}.")
+    saved = dict(whole["state"])
+    return upgrade_from_1(saved) if version == 1 else saved
 
 
 def _dump_task(task: Task) -> dict[str, Any]:
@@ -87,38 +81,43 @@ def _dump_task(task: Task) -> dict[str, Any]:
     return saved
 
 
-def _restore_task(
-    resources: BotResources, name: str, run: Any, searches: Mapping[str, Any], **rest: Any
-) -> Task:
+def _restore_task(resources: BotResources, name: str, run: Any, **rest: Any) -> Task:
     if name not in resources.slots_of:
         raise PolicyError(f"There is no longer a task {name}.")
-    restored = {table: Search(**search) for table, search in searches.items()}
-    return Task(name, resources, Run.restore(resources.policy, run), searches=restored, **rest)
-
-
-def _restore_question(saved: dict[str, Any]) -> Question:
-    saved["kind"] = Asks(saved["kind"])
-    if choice := saved["choice"]:
-        saved["choice"] = PolicyDecision(**choice)
-    if ambiguity := saved["ambiguity"]:
-        saved["ambiguity"] = Ambiguity(ambiguity["text"], tuple(map(tuple, ambiguity["options"])))
-    return Question(**saved)
+    return Task(name, resources, Run.restore(resources.policy, run), **rest)
 
 
 def _still_fits(resources: BotResources, state: State) -> bool:
     spec, question = resources.spec, state.question
-    held = [state.kept, question.early, *(task.said for task in state.tasks)]
-    pairs = [pair for values in held for pair in values.items()]
-    pairs += question.ambiguity.options if question.ambiguity else ()
-    return (
-        all(slot in spec.slots and fits(spec.slots[slot], value) for slot, value in pairs)
-        and all(task.said.keys() <= set(task.slots) for task in state.tasks)
-        and all(task.searches.keys() <= spec.tables.keys() for task in state.tasks)
-        and not any(any(broken_checks(spec, task.said, task.results)) for task in state.tasks)
-        and all(slot in spec.slots for slot in [question.asking, *question.changeable] if slot)
-        and set(question.tasks) <= set(resources.tasks)
-        and (bool(state.tasks) or spec.main is None)
-    )
+    if spec.main and not state.tasks:
+        return False
+    for task in state.tasks:
+        if not (task.said.keys() <= set(task.slots) and task.searches.keys() <= spec.tables.keys()):
+            return False
+        if any(broken_checks(spec, task.said, task.results)):
+            return False
+
+    held = [*state.kept.items(), *(pair for task in state.tasks for pair in task.said.items())]
+    match question:
+        case WhichTask():
+            held += question.early.items()
+        case AskMeaning():
+            held += question.ambiguity.options
+        case AskChange() if not set(question.options) <= spec.slots.keys():
+            return False
+    return all(slot in spec.slots and spec.slots[slot].accepts(value) for slot, value in held)
+
+
+def _can_say(
+    resources: BotResources, statements: list[Statement], question: Question, now: dt.datetime
+) -> bool:
+    """Not if they speak of a slot, a task or a style that the spec no longer has."""
+    try:
+        resources.nlg.render(statements, question, now)
+        resources.nlg.choices(question, now)
+    except KeyError:
+        return False
+    return True
 
 
 def _without_secrets(resources: BotResources, values: Mapping[str, Value]) -> dict[str, Value]:
@@ -127,23 +126,3 @@ def _without_secrets(resources: BotResources, values: Mapping[str, Value]) -> di
 
 def _fields(instance: Any) -> dict[str, Any]:
     return {field.name: getattr(instance, field.name) for field in attrs.fields(type(instance))}
-
-
-def _encode(value: object) -> object:
-    if isinstance(value, Question | PolicyDecision | Search | Ambiguity):
-        return _fields(value)
-    if isinstance(value, Asks):
-        return value.value
-    for tag, (kind, _) in TAGGED.items():
-        if isinstance(value, kind):
-            return {tag: str(value)}
-    # Whatever else a hook returned is only ever shown.
-    return str(value)
-
-
-def _decode(fields: dict[str, Any]) -> object:
-    if len(fields) == 1:
-        [(tag, text)] = fields.items()
-        if tag in TAGGED:
-            return TAGGED[tag][1](text)
-    return fields

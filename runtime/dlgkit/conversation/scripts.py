@@ -6,8 +6,8 @@ from attrs import Factory, define, frozen
 
 from dlgkit.conversation.bot import Bot
 from dlgkit.conversation.chat import Conversation
-from dlgkit.conversation.hooks import MASK
-from dlgkit.conversation.state import Asks
+from dlgkit.conversation.spec_hooks import MASK
+from dlgkit.nlg.acts import Asks
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Expectation, Script, UserLine
 from dlgkit_dsl.values import slots_in
@@ -67,15 +67,14 @@ class Playback:
         reply, subjects = self.chat.reply, set(expectation.subjects)
         match expectation.kind:
             case "asked":
-                return subjects <= set(
-                    reply.asking
-                ), f"the bot asked for {', '.join(reply.asking) or 'no slot'}"
+                asked = ", ".join(reply.asking) or "no slot"
+                return subjects.issubset(reply.asking), f"the bot asked for {asked}"
             case "reading":
-                return subjects <= set(
-                    reply.reading
-                ), f"the bot read back {', '.join(reply.reading) or 'nothing'}"
+                read = ", ".join(reply.reading) or "nothing"
+                return subjects.issubset(reply.reading), f"the bot read back {read}"
             case "called":
-                return subjects <= set(self.called), f"the bot called {', '.join(self.called) or 'nothing'}"
+                called = ", ".join(self.called) or "nothing"
+                return subjects.issubset(self.called), f"the bot called {called}"
             case "said":
                 said = " ".join(self.replies)
                 return expectation.subjects[0].casefold() in said.casefold(), f"the bot said: {said}"

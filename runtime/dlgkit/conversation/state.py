@@ -1,83 +1,39 @@
-"""All that a conversation remembers from one turn to the next."""
+"""All that a conversation remembers from one turn to the next, and what it gathers during one."""
 
+import datetime as dt
 import enum
 import os
-from typing import Any, Literal
+from collections.abc import Callable, Container
+from typing import Any, Literal, TypeVar
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define
 
+from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.task import Task
-from dlgkit.nlu.understanding import Ambiguity
-from dlgkit_dsl.model.types import Row, Value
+from dlgkit.hierarchy import Status
+from dlgkit.hooks import HookCall, Steps
+from dlgkit.nlg.acts import NO_QUESTION, Noted, Prompt, Question, Statement
+from dlgkit.nlu.understanding import Understanding
+from dlgkit_dsl.model.expressions import Template
+from dlgkit_dsl.model.types import Value
 
-Outcome = Literal["open", "done", "cancelled", "failed"]
-
-
-class Asks(enum.Enum):
-    NOTHING = "nothing"
-    SLOT = "slot"
-    READ_BACK = "read_back"
-    GO_AHEAD = "go_ahead"
-    CHANGE = "change"
-    MEANING = "meaning"
-    RETRY = "retry"
-    TASK = "task"
-    ANYTHING_ELSE = "anything_else"
-    WHICH_TASK = "which_task"
-    REQUEST = "request"
-
-
-@frozen
-class PolicyDecision:
-    """What the policy chose, for logs and for the toolbar."""
-
-    act: str
-    style: str
-    subtask: str
-    empty: list[str]
-    """The frame's empty slots at that moment."""
-
-
-@frozen
-class Question:
-    """What the bot is waiting for."""
-
-    kind: Asks
-    text: str = ""
-    """As it is put again after a digression: no rows, no hints."""
-    asking: str | None = None
-    reading: dict[str, Value] = Factory(dict)
-    answers: list[str] = Factory(list)
-    """Lines that answer it, where they are not simply a slot's values."""
-    changeable: list[str] = Factory(list)
-    rows: list[Row] = Factory(list)
-    discussed: Row | None = None
-    """The row that the user last asked about, which is what "that one" means."""
-    ambiguity: Ambiguity | None = None
-    tasks: list[str] = Factory(list)
-    early: dict[str, Value] = Factory(dict)
-    """Values given before it was clear for which of `tasks`."""
-    choice: PolicyDecision | None = None
-    """None where a repair asks, rather than the policy."""
-
-    @property
-    def wants_yes_or_no(self) -> bool:
-        polar = self.kind in (Asks.READ_BACK, Asks.GO_AHEAD, Asks.RETRY, Asks.ANYTHING_ELSE)
-        one_option = 1 in (len(self.tasks), len(self.rows), len(self.changeable))
-        return polar or one_option or (bool(self.reading) and not self.asking)
+T = TypeVar("T")
+Ending = Literal["done", "cancelled", "failed"]
 
 
 @define
 class State:
+    """Its fields are the keys of a dump."""
+
     user: str | None = None
     id: str = Factory(lambda: os.urandom(8).hex())
-    status: Outcome = "open"
+    status: Literal["open"] | Ending = "open"
     tasks: list[Task] = Factory(list)
     """The running task is last; the others were interrupted."""
     kept: dict[str, Value] = Factory(dict)
-    question: Question = Question(Asks.NOTHING)
-    text: str = ""
-    """The latest reply."""
+    statements: list[Statement] = Factory(list)
+    question: Question = NO_QUESTION
+    """With the statements before it, the latest reply."""
     turns: int = 0
     failures: int = 0
     """Failed turns in a row."""
@@ -97,3 +53,67 @@ class State:
     @property
     def values(self) -> dict[str, Value]:
         return self.kept | self.task.values if self.task else dict(self.kept)
+
+
+class Outcome(enum.IntEnum):
+    """What came of the user's line. One that does several things has the greatest of their outcomes."""
+
+    NOT_UNDERSTOOD = enum.auto()
+    REFUSED = enum.auto()
+    """It was understood but got nowhere, and the bot says why. Like the above, this is a failed turn."""
+    ASIDE = enum.auto()
+    """It got nowhere, but was no failure either: help, thanks, a question about a row."""
+    PROGRESS = enum.auto()
+
+    @property
+    def failed(self) -> bool:
+        return self < Outcome.ASIDE
+
+
+@define
+class Turn:
+    """One turn in the making."""
+
+    resources: BotResources
+    state: State
+    now: dt.datetime
+    checkpoint: Callable[[], HookCall] | None = None
+    """How the caller stores the state before a side effect."""
+
+    answered: Question = NO_QUESTION
+    heard: Understanding = Factory(Understanding)
+    outcome: Outcome = Outcome.ASIDE
+
+    statements: list[Statement] = Factory(list)
+    question: Question | None = None
+    """Once this is set, the policy is not asked."""
+
+    filled: dict[str, Status] = Factory(dict)
+    called: list[str] = Factory(list)
+    completed: Task | None = None
+    """The task that has just been done, and has left the stack."""
+
+    def say(self, *statements: Statement) -> None:
+        self.statements += statements
+
+    def retract_notes(self, slots: Container[str]) -> None:
+        """These values were taken earlier in the turn, but no longer stand."""
+        self.statements = [it for it in self.statements if not (isinstance(it, Noted) and it.slot in slots)]
+
+    def prompt(self, template: Template) -> Prompt:
+        task = self.state.task
+        return Prompt.of(template, self.state.values, task.results if task else {})
+
+    def side_effect(self, steps: Steps[T]) -> Steps[T]:
+        """Mark the state first: whoever finds it after a crash must know that this may have happened."""
+        self.state.calling = True
+        self.state.calls += 1
+        if self.checkpoint:
+            yield self.checkpoint()
+        try:
+            result = yield from steps
+        except Exception:
+            self.state.calling = False
+            raise
+        self.state.calling = False
+        return result

@@ -1,16 +1,24 @@
-"""One task under way: the values that the engine knows only by their status."""
+"""One task under way: the values that the engine knows only by their status.
 
+A slot is in `said` only while the engine holds it non-empty. The engine may empty a slot by itself, as
+when a changed value undoes the row that it found, so each step ends by forgetting such values.
+"""
+
+from collections.abc import Iterable, Iterator, Set
 from typing import Any
 
 from attrs import Factory, define
 
-from dlgkit.conversation.branches import is_needed
-from dlgkit.conversation.resources import BotResources
-from dlgkit.hierarchy import Run, Status
+from dlgkit.conversation.resources import BotResources, Route
+from dlgkit.hierarchy import Run, Status, UserTurn
 from dlgkit.hierarchy.moves import Move
+from dlgkit.records import record
+from dlgkit_dsl.model.expressions import Expression
 from dlgkit_dsl.model.types import Row, RowType, Value
+from dlgkit_dsl.values import holds, slots_in
 
 
+@record
 @define
 class Search:
     """The latest query of one table."""
@@ -24,14 +32,14 @@ class Search:
 
 @define
 class Task:
+    """But for `resources`, its fields are the keys of a dump."""
+
     name: str
     resources: BotResources
     run: Run
     said: dict[str, Value] = Factory(dict)
     results: dict[str, dict[str, Any]] = Factory(dict)
     searches: dict[str, Search] = Factory(dict)
-    spent: list[str] = Factory(list)
-    """Slots that a finished call has acted on. It never runs again, so they cannot change."""
     tries: dict[str, int] = Factory(dict)
     """How often the question for each slot has gone wrong."""
     visits: dict[str, int] = Factory(dict)
@@ -48,7 +56,21 @@ class Task:
         """What the user said, and defaults for the rest."""
         return self.resources.defaults[self.name] | self.said
 
+    def take_turn(self, user_turn: UserTurn) -> None:
+        """The values that it filled must be in `said` by now."""
+        self.run.take_turn(user_turn)
+        self._forget_emptied()
+
+    def next_move(self, kept: dict[str, Value]) -> Move:
+        self._forget_emptied()
+        self._drop_abandoned(kept)
+        self.run.judge(kept | self.values, self.results)
+        move = self.run.next()
+        self._forget_emptied()
+        return move
+
     def fill(self, slot: str, value: Value, status: Status) -> None:
+        """With a value that is not from the user's line."""
         self.said[slot] = value
         self.run.fill(slot, status)
 
@@ -56,30 +78,17 @@ class Task:
         self.said.pop(slot, None)
         self.run.empty(slot)
 
-    def reset(self, slot: str) -> None:
-        """Back to its default."""
-        self.said.pop(slot, None)
-        self.run.skip(slot)
-
-    def spend(self, slots: list[str]) -> None:
+    def lock(self, slots: Iterable[str]) -> None:
         """A chosen row takes with it the slots that found it, since changing one would empty it."""
+        values = self.values
         for slot in slots:
             kind = self.resources.spec.slots[slot].type
             search = self.searches.get(kind.table) if isinstance(kind, RowType) else None
             used = [slot, *(search.wanted if search else ())]
-            self.spent += [name for name in used if name in self.values and name not in self.spent]
+            self.run.lock([name for name in used if name in values])
 
-    def drop_emptied(self) -> None:
-        """Forget the values that the engine has emptied."""
-        self.said = {slot: v for slot, v in self.said.items() if self.run.status(slot) is not Status.EMPTY}
-
-    def next_move(self, kept: dict[str, Value]) -> Move:
-        self.drop_emptied()
-        self._drop_abandoned(kept)
-        self.run.judge(kept | self.values, self.results)
-        move = self.run.next()
-        self.drop_emptied()
-        return move
+    def changeable(self, slots: Iterable[str]) -> list[str]:
+        return [slot for slot in slots if slot in self.slots and not self.run.locked(slot)]
 
     def rows(self, table: str) -> list[Row]:
         search = self.searches.get(table)
@@ -87,17 +96,36 @@ class Task:
             return []
         return self.resources.rows(table, search.wanted) if search.live_rows is None else search.live_rows
 
+    def _forget_emptied(self) -> None:
+        self.said = {slot: v for slot, v in self.said.items() if self.run.status(slot) is not Status.EMPTY}
+
     def _drop_abandoned(self, kept: dict[str, Value]) -> None:
         """An address given for a delivery must not outlive a change to collection."""
-        values = kept | self.values
         abandoned: set[str] = set()
         for slot, routes in self.resources.branches[self.name].items():
-            needed = is_needed(routes, values, self.results, abandoned)
+            needed = self._is_needed(routes, kept | self.values, abandoned)
             if needed and slot not in self.on_branch:
                 self.on_branch.append(slot)
             elif needed is False and slot in self.on_branch:
                 self.on_branch.remove(slot)
                 abandoned.add(slot)
-                if slot in self.said and slot not in self.spent:
-                    self.reset(slot)
-                    values = kept | self.values
+                if slot in self.said and not self.run.locked(slot):
+                    del self.said[slot]
+                    self.run.skip(slot)
+
+    def _is_needed(self, routes: list[Route], values: dict[str, Value], abandoned: Set[str]) -> bool | None:
+        """None while a slot that decides it is empty, as when the user is in the middle of changing it.
+
+        The `abandoned` slots are empty too, but nobody is going to fill them.
+        """
+
+        def failing(route: Route) -> Iterator[Expression]:
+            return (when for when in route if not holds(when, values, self.results))
+
+        def is_settled(when: Expression) -> bool:
+            return all(slot in values or slot in abandoned for slot in slots_in(when))
+
+        if any(not any(failing(route)) for route in routes):
+            return True
+        ruled_out = all(any(map(is_settled, failing(route))) for route in routes)
+        return False if ruled_out else None

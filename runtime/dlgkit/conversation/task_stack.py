@@ -1,13 +1,11 @@
 """Starting, interrupting and ending tasks, and the values that `keep` carries between them."""
 
-from collections.abc import Mapping
-
-from dlgkit.conversation.state import Outcome
+from dlgkit.conversation.questions import values_for
+from dlgkit.conversation.state import Ending, Turn
 from dlgkit.conversation.task import Task
-from dlgkit.conversation.turn import Turn
 from dlgkit.hierarchy import Run, Status
+from dlgkit.nlg.acts import Apology, Noted, Notice
 from dlgkit_dsl.model.subtasks import Say
-from dlgkit_dsl.model.types import Value
 
 
 def start_task(turn: Turn, name: str) -> Task:
@@ -25,27 +23,27 @@ def open_task(turn: Turn, name: str) -> Task:
     return task
 
 
-def end_task(turn: Turn, outcome: Outcome) -> None:
+def end_task(turn: Turn, ending: Ending) -> None:
     """The conversation ends with its main task, whose values stay for the caller to read."""
     state, spec = turn.state, turn.resources.spec
     share_kept(turn)
     if spec.main and len(state.tasks) == 1:
-        end_conversation(turn, outcome)
+        end_conversation(turn, ending)
         return
     ended = state.tasks.pop()
     state.gave_up = False
-    if outcome == "done":
-        turn.returned, turn.results = (ended.name, ended.values), ended.results
+    if ending == "done":
+        turn.completed = ended
     if state.task:
         _take_over(turn, state.task)
         if spec.subtasks[ended.name].triggers and state.task.name != spec.main:
-            turn.say("resumed")
+            turn.say(Notice("resumed"))
 
 
-def end_conversation(turn: Turn, outcome: Outcome) -> None:
-    turn.state.status = "failed" if turn.state.gave_up else outcome
-    if not any(turn.lines):
-        turn.say("finished" if outcome == "done" else "goodbye")
+def end_conversation(turn: Turn, ending: Ending) -> None:
+    turn.state.status = "failed" if turn.state.gave_up else ending
+    if all(isinstance(act, Apology | Noted) for act in turn.statements):
+        turn.say(Notice("finished" if ending == "done" else "goodbye"))
 
 
 def give_up(turn: Turn) -> None:
@@ -55,12 +53,13 @@ def give_up(turn: Turn) -> None:
     state.failures = 0
     own_up(turn)
     if rescue is None or state.gave_up:
-        turn.apology = ""
-        turn.say("gave_up")
+        # Giving up is its own apology.
+        turn.statements = [act for act in turn.statements if not isinstance(act, Apology)]
+        turn.say(Notice("gave_up"))
         state.status = "failed"
         return
     if not isinstance(spec.subtasks[rescue].parts[0], Say):
-        turn.say("change_tack")
+        turn.say(Notice("change_tack"))
     state.tasks = [start_task(turn, rescue)]
     state.gave_up = True
 
@@ -68,7 +67,7 @@ def give_up(turn: Turn) -> None:
 def own_up(turn: Turn) -> None:
     """Leaving a task undoes none of its calls."""
     if turn.state.task and turn.state.task.results:
-        turn.say("still_stands")
+        turn.say(Notice("still_stands"))
 
 
 def share_kept(turn: Turn) -> None:
@@ -79,13 +78,9 @@ def share_kept(turn: Turn) -> None:
         state.kept = others | {slot: value for slot, value in task.said.items() if slots[slot].keep}
 
 
-def values_for(task_slots: tuple[str, ...], values: Mapping[str, Value]) -> dict[str, Value]:
-    return {slot: values[slot] for slot in task_slots if slot in values}
-
-
 def _take_over(turn: Turn, task: Task) -> None:
     state = turn.state
     task.run.trouble, task.run.volunteered = state.trouble, state.volunteered
     for slot, value in values_for(task.slots, state.kept).items():
-        if task.said.get(slot) != value and slot not in task.spent:
+        if task.said.get(slot) != value and not task.run.locked(slot):
             task.fill(slot, value, Status.HIGH)

@@ -1,77 +1,73 @@
-"""One turn in the making: what has been said so far, and how the user's line was taken."""
+"""A whole turn: an event comes in, hooks are yielded, and acts go out.
 
-import datetime as dt
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+Only `hearing` reads the user's words, and only the NLG, after the turn, writes the bot's. All that lies
+between works on an `Understanding` and on acts, so no change of wording can change what happens.
+"""
 
-from attrs import Factory, define
+from attrs import evolve
 
-from dlgkit.conversation.resources import BotResources
-from dlgkit.conversation.state import Question, State
-from dlgkit.hierarchy import Status
-from dlgkit_dsl.model.expressions import Template
-from dlgkit_dsl.model.types import Value
+from dlgkit.conversation import hearing, policy, task_stack, tracker
+from dlgkit.conversation.hearing import Event
+from dlgkit.conversation.state import Turn
+from dlgkit.hooks import Steps
+from dlgkit.nlg.acts import NO_QUESTION, Asks, Notice, Preamble
+from dlgkit.nlu.understanding import Command
 
 
-@define
-class Turn:
-    resources: BotResources
-    state: State
-    now: dt.datetime
-    checkpoint: Callable[[], None] | None = None
-    lines: list[str] = Factory(list)
-    question: Question | None = None
-    """Once this is set, the policy is not asked."""
-    question_starts: int = 0
-    """How many of the lines came before the step that asks."""
-    taken: bool = False
-    """The line got somewhere, so the user is not failing."""
-    excused: bool = False
-    """The line got nowhere, but was no failure either: help, thanks, a question about a row."""
-    apology: str = ""
-    filled: dict[str, Status] = Factory(dict)
-    noted: dict[str, Value] = Factory(dict)
-    """Values that the user should hear were taken, unless the next question reads them back."""
-    called: list[str] = Factory(list)
-    returned: tuple[str, dict[str, Value]] | None = None
-    """The task that was just completed, with its values."""
-    results: dict[str, dict[str, Any]] = Factory(dict)
-    """What that task's hooks returned."""
+def take_turn(turn: Turn, event: Event) -> Steps[None]:
+    turn.answered = turn.state.question
+    turn.heard = hearing.understand(turn, event)
+    turn.outcome = tracker.update(turn)
+    yield from policy.respond(turn)
+    close(turn)
 
-    def say(self, phrase: str, /, **fields: object) -> None:
-        self.lines.append(self.resources.wording.sentence(phrase, **fields))
 
-    def render(self, template: Template) -> str:
-        task = self.state.task
-        return self.resources.wording.render(
-            template, self.state.values, task.results if task else {}, self.now
-        )
+def open_conversation(turn: Turn) -> Steps[None]:
+    if main := turn.resources.spec.main:
+        task_stack.start_task(turn, main)
+        yield from policy.advance(turn)
+    else:
+        turn.say(Notice("hello"))
+        yield from policy.advance(turn)
+        assert turn.question
+        turn.question = evolve(turn.question, hint=True)
+    close(turn)
 
-    def ask(self, question: Question) -> None:
-        self.lines.append(question.text)
-        self.question = question
 
-    @contextmanager
-    def side_effect(self) -> Iterator[None]:
-        """Mark the state first: whoever finds it after a crash must know that this may have happened."""
-        self.state.calling = True
-        self.state.calls += 1
-        if self.checkpoint:
-            self.checkpoint()
-        try:
-            yield
-        except Exception:
-            self.state.calling = False
-            raise
-        self.state.calling = False
+def take_first_turn(turn: Turn, line: str) -> Steps[bool]:
+    """The user spoke before seeing the opening, so the line answers no question and is no failure.
 
-    def text(self) -> str:
-        read = self.question.reading if self.question else {}
-        unread = {slot: value for slot, value in self.noted.items() if slot not in read}
-        wording = self.resources.wording
-        noted = wording.sentence("noted", values=wording.mentions(unread, self.now)) if unread else ""
-        text = ""
-        for line in filter(None, [self.apology, noted, *self.lines]):
-            text += line if not text or text.endswith("\n") else f" {line}"
-        return text.rstrip("\n")
+    Returns whether there was anything in it. If not, the opening stands.
+    """
+    state = turn.state
+    welcome, opening = state.statements, state.question
+    takes_requests = opening.kind is Asks.REQUEST
+    state.question = turn.answered = opening if takes_requests else NO_QUESTION
+    heard = turn.heard = hearing.understand(turn, line)
+    is_request = takes_requests and heard.command is not Command.GREETING
+    if not (is_request or heard.values or heard.tasks or heard.ambiguities or heard.invalid):
+        state.question = opening
+        return False
+    turn.outcome = tracker.update(turn)
+    yield from policy.respond(turn)
+    turn.statements = [Preamble(welcome), *turn.statements]
+    close(turn)
+    return True
+
+
+def recover(turn: Turn) -> Steps[None]:
+    """A side effect was cut short. It may have happened, so only a new yes repeats it."""
+    state = turn.state
+    turn.say(Notice("call_interrupted"))
+    state.calling = False
+    state.requests = {}
+    if state.task:
+        state.task.run.call_failed()
+    yield from policy.advance(turn)
+    close(turn)
+
+
+def close(turn: Turn) -> None:
+    task_stack.share_kept(turn)
+    turn.state.statements = turn.statements
+    turn.state.question = turn.question or NO_QUESTION

@@ -2,13 +2,16 @@
 
 import copy
 import datetime as dt
+from typing import Any
 
-from attrs import Factory, field, frozen
+from attrs import Factory, asdict, field, frozen
 
-from dlgkit.conversation.hooks import MASK
+from dlgkit.conversation.logs import FORMAT, VERSION
 from dlgkit.conversation.resources import BotResources
-from dlgkit.conversation.state import Asks, State
+from dlgkit.conversation.spec_hooks import MASK
+from dlgkit.conversation.state import State, Turn
 from dlgkit.hierarchy import Status
+from dlgkit.nlg.acts import Asks
 from dlgkit_dsl.model.types import Value
 
 
@@ -43,43 +46,63 @@ class View:
     slots: tuple[SlotView, ...]
 
 
-def reply_of(resources: BotResources, state: State) -> Reply:
+def reply_of(resources: BotResources, state: State, now: dt.datetime) -> Reply:
     question = state.question
     slot = resources.spec.slots[question.asking] if question.asking else None
-    if question.answers and (question.kind is not Asks.WHICH_TASK or len(question.answers) > 1):
-        choices = tuple(question.answers)
-    elif slot:
-        choices = resources.prompts.choices(slot)
-    else:
-        choices = resources.prompts.yes_or_no if question.wants_yes_or_no else ()
     return Reply(
-        state.text,
+        resources.nlg.render(state.statements, question, now),
         asking=(slot.name,) if slot else (),
         reading=copied(question.reading),
         secret=slot is not None and slot.secret,
-        choices=choices,
+        choices=resources.nlg.choices(question, now),
         kind=question.kind.value,
     )
 
 
 def view_of(resources: BotResources, state: State, now: dt.datetime) -> View:
-    task, choice, values = state.task, state.question.choice, state.values
+    task, decision, values = state.task, state.question.decision, state.values
     slots = []
     for name in task.slots if task else state.kept:
-        slot = resources.spec.slots[name]
+        slot, text = resources.spec.slots[name], ""
+        if name in values:
+            text = MASK if slot.secret else resources.nlg.wording.show(slot, values[name], now)
         status = task.run.status(name) if task else Status.CONFIRMED
-        text = (
-            ""
-            if name not in values
-            else MASK
-            if slot.secret
-            else resources.wording.show(slot, values[name], now)
-        )
         slots.append(SlotView(name, slot.label, text, status.name.lower()))
     running = task.name if task else None
-    return View(
-        running, choice.subtask if choice else running, choice.style if choice else None, tuple(slots)
-    )
+    if decision is None:
+        return View(running, running, None, tuple(slots))
+    return View(running, decision.subtask, decision.style, tuple(slots))
+
+
+def record_of(turn: Turn, line: str | None, reply: Reply) -> dict[str, Any]:
+    """One turn as a line of a log: what was asked, what was heard, and what was said back."""
+    spec, state, answered, heard = turn.resources.spec, turn.state, turn.answered, turn.heard
+    # A secret may be typed when nobody asked for it, and then be read back as some other slot's value.
+    # So a bot that has one logs no words at all.
+    has_secret = any(slot.secret for slot in spec.slots.values())
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "dialogue": spec.name,
+        "conversation": state.id,
+        "turn": state.turns,
+        "time": turn.now.isoformat(timespec="seconds"),
+        "question": {
+            "kind": answered.kind.value,
+            "asking": answered.asking,
+            "reading": list(answered.reading),
+            **(asdict(answered.decision) if answered.decision else {}),
+        },
+        "user": None if has_secret else line,
+        "filled": {slot: status.name.lower() for slot, status in turn.filled.items()},
+        "answer": heard.answer,
+        "rejected": [*heard.rejected, *heard.named],
+        "command": heard.command.value if heard.command else None,
+        "failed": turn.outcome.failed,
+        "called": turn.called,
+        "reply": None if has_secret else reply.text,
+        "status": state.status,
+    }
 
 
 def copied(values: dict[str, Value]) -> dict[str, Value]:

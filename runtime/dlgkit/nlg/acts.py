@@ -1,0 +1,273 @@
+"""The bot's dialogue acts: what it means to say, before there are words for it.
+
+A reply is any number of statements and then one question. Each act carries the values that it speaks
+of, so it reads the same however the conversation has moved on, and can be saved as it is.
+"""
+
+import enum
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self
+
+from attrs import Factory, frozen
+
+from dlgkit.nlu.understanding import Ambiguity
+from dlgkit.records import record
+from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
+from dlgkit_dsl.model.types import Row, Value
+
+for _held_by_acts in (Ambiguity, HookResult, SlotValue, Template):
+    record(_held_by_acts)
+
+
+@frozen
+class Statement:
+    """An act that needs no answer."""
+
+
+@record
+@frozen
+class Notice(Statement):
+    """One of the language's phrases that has no holes, such as `cancelled`."""
+
+    name: str
+
+
+@record
+@frozen
+class Apology(Statement):
+    """It goes before the turn's other statements, and only the first is made."""
+
+    name: Literal["not_understood", "still_not_understood", "ask_again"]
+
+
+@record
+@frozen
+class Preamble(Statement):
+    """What the user has yet to hear from before this turn. It comes before even an apology."""
+
+    statements: list[Statement]
+
+
+@record
+@frozen
+class Prompt(Statement):
+    """The author's own wording, with what fills its holes."""
+
+    template: Template
+    values: dict[str, Value] = Factory(dict)
+    results: dict[str, dict[str, Any]] = Factory(dict)
+
+    @classmethod
+    def of(
+        cls, template: Template, values: Mapping[str, Value], results: Mapping[str, dict[str, Any]]
+    ) -> Self:
+        functions = {piece.function for piece in template.pieces if isinstance(piece, HookResult)}
+        return cls(
+            template,
+            {slot: values[slot] for slot in template.slots if slot in values},
+            {function: results[function] for function in results if function in functions},
+        )
+
+    @classmethod
+    def verbatim(cls, text: str) -> Self:
+        """Words that came ready made, such as a hook's refusal."""
+        return cls(Template((text,)))
+
+
+@record
+@frozen
+class Noted(Statement):
+    """The user should hear that this value was taken, unless the question reads it back anyway."""
+
+    slot: str
+    value: Value
+
+
+@record
+@frozen
+class TooLate(Statement):
+    """A call has acted on the slot, so it cannot change."""
+
+    slot: str
+
+
+@record
+@frozen
+class OutOfRange(Statement):
+    slot: str
+
+
+@record
+@frozen
+class NoRows(Statement):
+    wanted: dict[str, Value] = Factory(dict)
+
+
+@record
+@frozen
+class RowDetails(Statement):
+    slot: str
+    row: Row
+    columns: list[str]
+
+
+class Asks(enum.Enum):
+    """The sorts of question, as `Reply.kind` and logs name them."""
+
+    NOTHING = "nothing"
+    SLOT = "slot"
+    READ_BACK = "read_back"
+    GO_AHEAD = "go_ahead"
+    CHANGE = "change"
+    MEANING = "meaning"
+    RETRY = "retry"
+    TASK = "task"
+    ANYTHING_ELSE = "anything_else"
+    WHICH_TASK = "which_task"
+    REQUEST = "request"
+
+
+@record
+@frozen
+class PolicyDecision:
+    """What the policy chose, for the style of a question, for logs and for the toolbar."""
+
+    act: str
+    style: str
+    subtask: str
+    empty: list[str]
+    """The frame's empty slots at that moment."""
+
+
+@record
+@frozen(kw_only=True)
+class Question:
+    """What the bot is waiting for. This base waits for nothing."""
+
+    kind: ClassVar[Asks] = Asks.NOTHING
+
+    asking: str | None = None
+    reading: dict[str, Value] = Factory(dict)
+    prompt: Prompt | None = None
+    """The author's wording, in place of the language's."""
+    decision: PolicyDecision | None = None
+    """None where a repair asks, rather than the policy."""
+    form: Literal["full", "brief", "unsaid"] = "full"
+    """After a digression it is put briefly: no list, no example and no echo."""
+    hint: bool = False
+    """Whether to say what would answer it."""
+    commands: bool = False
+    """Whether to say what else the user can do."""
+
+    @property
+    def wants_yes_or_no(self) -> bool:
+        return bool(self.reading) and not self.asking
+
+
+NO_QUESTION = Question()
+
+
+@record
+@frozen(kw_only=True)
+class Ask(Question):
+    """For a slot's value."""
+
+    kind = Asks.SLOT
+
+    echo: bool = False
+    """Whether to say what it is `reading`: not if the user has just heard that."""
+    reworded: bool = False
+    """The author wrote this wording for a later try, so it needs no apology and no hint."""
+
+
+@frozen(kw_only=True)
+class YesOrNo(Question):
+    @property
+    def wants_yes_or_no(self) -> bool:
+        return True
+
+
+@record
+@frozen(kw_only=True)
+class ReadBack(YesOrNo):
+    kind = Asks.READ_BACK
+
+
+@record
+@frozen(kw_only=True)
+class GoAhead(YesOrNo):
+    """A side effect waits for the answer, which `consent` judges."""
+
+    kind = Asks.GO_AHEAD
+
+
+@record
+@frozen(kw_only=True)
+class AskRetry(YesOrNo):
+    kind = Asks.RETRY
+
+
+@frozen(kw_only=True)
+class Pick(Question):
+    """One of a list. A list of one is a yes/no question."""
+
+    options: list[Any]
+    """The page on show."""
+    start: int = 0
+    """How many were on earlier pages."""
+    later: int = 0
+    """How many are on later pages."""
+
+    @property
+    def wants_yes_or_no(self) -> bool:
+        return len(self.options) == 1
+
+
+@record
+@frozen(kw_only=True)
+class Offer(Pick):
+    """The options are rows, for the slot that it is `asking`."""
+
+    kind = Asks.SLOT
+
+    discussed: Row | None = None
+    """The row that the user last asked about, which is what "that one" means."""
+
+
+@record
+@frozen(kw_only=True)
+class AskChange(Pick):
+    """The options are slots."""
+
+    kind = Asks.CHANGE
+
+
+@record
+@frozen(kw_only=True)
+class WhichTask(Pick):
+    """The options are tasks."""
+
+    kind = Asks.WHICH_TASK
+
+    early: dict[str, Value] = Factory(dict)
+    """Values given before it was clear for which of them."""
+
+
+@record
+@frozen(kw_only=True)
+class AskMeaning(Question):
+    kind = Asks.MEANING
+
+    ambiguity: Ambiguity
+
+
+@record
+@frozen(kw_only=True)
+class AskTask(Question):
+    kind = Asks.TASK
+
+
+@record
+@frozen(kw_only=True)
+class AskAnythingElse(YesOrNo):
+    kind = Asks.ANYTHING_ELSE
