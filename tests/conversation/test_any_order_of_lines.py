@@ -77,12 +77,12 @@ class Marina:
         return BOATS
 
     def charter(self, boat, crew, day, name):
-        self.calls.append({"boat": boat, "crew": crew, "day": day, "name": name})
+        self.calls.append(("hire", {"boat": boat, "crew": crew, "day": day, "name": name}))
         self.misbehave("boat", "crew", "gear")
 
     def charge(self, day, name, pin):
         assert pin == "4711"
-        self.calls.append({"day": day, "name": name})
+        self.calls.append(("pay", {"day": day, "name": name}))
         self.misbehave("pin", "day")
 
 
@@ -96,7 +96,7 @@ def test_a_hook_gets_only_what_was_agreed_to(tmp_path, marina, caplog):
     bot = load(tmp_path, SPEC, fleet=marina.fleet, charter=marina.charter, charge=marina.charge)
     calls = 0
     for seed in range(60):
-        random, chat, agreed, transcript = Random(seed), bot.start(now=NOW), [], []
+        random, chat, agreed, transcript = Random(seed), bot.start(now=NOW), {}, []
         marina.random.seed(seed)
         while chat.status == "open" and len(transcript) < 120:
             reply = chat.reply
@@ -104,11 +104,15 @@ def test_a_hook_gets_only_what_was_agreed_to(tmp_path, marina, caplog):
             helpful = ["4711"] if reply.secret else reply.choices or ["tomorrow, 2 people", "Kim"]
             line = random.choice(LINES.split("|") if random.random() < 0.5 else helpful)
             if line == "yes" and reply.kind in ("go_ahead", "read_back"):
-                agreed.append(reply.reading)
+                agreed[chat.view().task] = reply.reading
+            elif not reply.secret:  # a yes outlives only the question for the secret that follows it
+                agreed.pop(chat.view().task, None)
             chat = bot.resume(chat.dump(), now=NOW) if seed % 2 else chat
             transcript += [line, chat.send(line).text]
             while marina.calls:
-                calls, given = calls + 1, marina.calls.pop()
-                assert any(given.items() <= reading.items() for reading in agreed), transcript
+                calls, (task, given) = calls + 1, marina.calls.pop()
+                assert given.items() <= agreed.get(task, {}).items(), transcript
+                if not chat.reply.secret:  # a yes is used up, unless it was only the secret that was refused
+                    del agreed[task]
     assert calls > 25
     assert "AssertionError" not in caplog.text

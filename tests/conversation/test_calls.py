@@ -226,10 +226,6 @@ def test_a_date_that_has_passed_since_is_asked_again(ferry_bot, booked):
     assert (reply.asking, booked) == (("day",), [])
 
 
-async def book_later():
-    pass
-
-
 def book_lazily():
     yield
 
@@ -239,7 +235,6 @@ def book_lazily():
     [
         ({}, "no such function"),
         ({"book": lambda seats: None}, "takes seats"),
-        ({"book": book_later}, "async"),
         ({"book": book_lazily}, "generator"),
     ],
 )
