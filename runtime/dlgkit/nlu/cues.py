@@ -96,11 +96,19 @@ class Cues:
         for start in range(len(utterance)):
             for end, cues in self._index.at(utterance.stems, start):
                 light = all(utterance.small[start:end])
-                yield from (CueHit(start, end, cue, light or cue.implied) for cue in cues)
+                hits = (CueHit(start, end, cue, light or cue.implied) for cue in cues)
+                yield from (hit for hit in hits if not (hit.light and _in_set_phrase(utterance, hit)))
             if start + 1 < len(utterance) and utterance.tokens[start + 1].gap == "-":  # "wi-fi"
                 (whole,) = self._lexicon.stems([utterance.words[start] + utterance.words[start + 1]])
                 cues = self._index.get(whole)
                 yield from (CueHit(start, start + 2, cue, False) for cue in cues if cue.kind != "opposite")
+
+
+def _in_set_phrase(utterance: Utterance, hit: CueHit) -> bool:
+    """Neither the "of" in "instead of", nor the "to" in "want to", is a cue."""
+    act = utterance.act_at.get(hit.start)
+    inside_act = act is not None and act.start < hit.start and hit.end <= act.end
+    return inside_act or utterance.follows("infinitives", hit.end)
 
 
 def best_named(hits: Iterable[CueHit]) -> list[list[str]]:

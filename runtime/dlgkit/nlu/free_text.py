@@ -1,188 +1,229 @@
-"""Free text, kept as typed. Its words mean nothing else unless the line clearly says so."""
+"""Free text, kept as typed. Its words mean nothing else unless the utterance clearly says so.
+
+Text comes in two ways. Unasked, it is an entity after its slot's cue ("under Smith"), or a correction of the
+one text that was read back. Asked for, it is the whole utterance, less any lead-in to a name and any clear
+turn to other slots.
+"""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from dlgkit.nlu.cues import Cue, CueHit
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
-from dlgkit_dsl.model.types import TextType
 
 _LEAD_IN = 6
+_LONGEST_TITLE = 3
 
 
-def cued_texts(parse: ParseState, others: Sequence[Entity]) -> Iterator[Entity]:
+class TextAnswer(NamedTuple):
+    text: str
+    """Empty if the utterance is all about other slots."""
+    others: list[Entity]
+    """The values that it gives beside the text."""
+
+
+# Text that was not asked for
+
+
+def find_texts(parse: ParseState, others: Sequence[Entity]) -> list[Entity]:
+    corrected = _corrected_text(parse)
+    return [corrected] if corrected else list(_cued_texts(parse, others))
+
+
+def _corrected_text(parse: ParseState) -> Entity | None:
+    """The name in "no, it's Ana", when one text was read back."""
+    utterance, reading = parse.utterance, parse.context.reading
+    if len(reading) != 1 or not parse.does(0, "no"):
+        return None
+    (slot,) = reading
+    if slot not in parse.slots or not parse.slots[slot].type.free_text:
+        return None
+    lead = utterance.marks[utterance.acts[0].end].get("text_leads")
+    if lead is None or not parse.unexplained(utterance.span[lead.end : lead.end + 1]):
+        return None
+    text = utterance.text[utterance.tokens[lead.end].start :].strip()
+    return Entity(lead.end, len(utterance), {slot: SlotCandidate(text, MEDIUM)})
+
+
+def _cued_texts(parse: ParseState, others: Sequence[Entity]) -> Iterator[Entity]:
     """Text after its slot's cue, up to the next value or the end of its clause: "under Smith for 4"."""
     utterance, free = parse.utterance, 0
-    starts = {entity.start for entity in others}
+    # A value in mid-name, as in "Mr Friday", is part of it.
+    stops = {
+        each.start for each in others if utterance.small[each.start - 1] or each.start in utterance.numbers
+    }
     for hit in parse.hits:
-        if hit.start < free or not isinstance(parse.slots[hit.cue.slot].type, TextType):
+        if hit.start < free or not parse.slots[hit.cue.slot].type.free_text:
             continue
         start = _after_cue(parse, hit)
         if start is None or not _can_open(parse, start, hit) or negation_before(parse, hit.start):
             continue
+
         end = start + 1
-        while _runs_on(parse, end) and not (
-            end in starts and (utterance.small[end - 1] or end in utterance.numbers)
-        ):
+        while end not in stops and _runs_on(utterance, end):
             end += 1
         free = end
-        while end > start and _is_filler(parse, end - 1):
+        while end > start and _is_filler(utterance, end - 1):
             end -= 1
         if end > start:
             option = SlotCandidate(utterance.source(start, end), MEDIUM if hit.light else HIGH)
             yield Entity(start, end, {hit.cue.slot: option})
 
 
-def _can_open(parse: ParseState, start: int, hit: CueHit) -> bool:
-    """ "12 Mill Road" can be a text, but "under 20 euros" and "to be honest" hold none."""
-    utterance = parse.utterance
-    if number := utterance.numbers.get(start):
-        return (
-            utterance.joined(number.end)
-            and not utterance.marks[number.end]
-            and bool(parse.unexplained([number.end]))
-        )
-    return (
-        start < len(utterance)
-        and not utterance.starts("currencies", start)
-        and not (hit.light and _is_filler(parse, start))
-    )
-
-
-def _is_filler(parse: ParseState, position: int) -> bool:
-    return (
-        parse.utterance.small[position] or position in parse.utterance.act_at
-    ) and not parse.utterance.capitalised(position)
-
-
-def corrected_text(parse: ParseState) -> Iterator[Entity]:
-    """ "No, it's Ana", when one text was read back."""
-    utterance, read = parse.utterance, list(parse.context.reading)
-    if len(read) == 1 and read[0] in parse.slots and isinstance(parse.slots[read[0]].type, TextType):
-        lead = utterance.marks[utterance.acts[0].end].get("text_leads") if parse.does(0, "no") else None
-        if lead and lead.end < len(utterance) and parse.unexplained([lead.end]):
-            text = utterance.text[utterance.tokens[lead.end].start :].strip()
-            yield Entity(lead.end, len(utterance), {read[0]: SlotCandidate(text, MEDIUM)})
-
-
-def _runs_on(parse: ParseState, position: int) -> bool:
-    """An initial or a title does not end a name, and "and" does only before a new statement."""
-    utterance = parse.utterance
-    if position == len(utterance) or utterance.starts("currencies", position):
-        return False
-    if utterance.joined(position):
-        last = position + 1 == len(utterance)
-        return not utterance.starts("and", position) or last or parse.utterance.capitalised(position + 1)
-    return _after_title(utterance, position)
-
-
 def _after_cue(parse: ParseState, hit: CueHit) -> int | None:
     """Where the text starts. A slot's bare name is a cue only to correct it: "change the name to Ana"."""
     utterance, slot = parse.utterance, parse.slots[hit.cue.slot]
     if any(other.end > hit.end for other in parse.hits_from[hit.start] if other.cue.slot == slot.name):
-        return None
+        return None  # a longer cue starts here too
+
     if hit.cue.kind == "before":
-        start = hit.end
-        for position in (start, start + 1):  # "under the name of Smith"
+        for position in (hit.end + 1, hit.end):  # "under the name of Smith"
             if any(each.cue == Cue(slot.name, "name") for each in parse.hits_from.get(position, ())):
-                link = utterance.marks[position + 1].get("naming_links")
-                start = link.end if link else position + 1
-        return start
-    if hit.cue.kind == "name" and (slot.cues or slot.name in parse.known) and hit.end < len(utterance):
-        link = utterance.marks[hit.end].get("naming_links") or utterance.marks[hit.end].get("change_links")
-        after = link.end if link else hit.end if ":" in utterance.tokens[hit.end].gap else None
-        return None if after in utterance.act_at else after
-    return None
+                return utterance.past("naming_links", position + 1)
+        return hit.end
+
+    if hit.cue.kind != "name" or not (slot.cues or slot.name in parse.known):
+        return None
+    marks = utterance.marks[hit.end]
+    link = marks.get("naming_links") or marks.get("change_links")
+    if link is None and ":" not in utterance.gap_after(hit.end - 1):
+        return None
+    start = link.end if link else hit.end
+    return None if start in utterance.act_at else start  # "the name is wrong"
 
 
-def asked_text(parse: ParseState, slot: str, entities: Sequence[Entity]) -> tuple[str, list[Entity]]:
-    """The text for the slot that was asked, which may be empty, and the other values that the line keeps."""
-    utterance, alone = parse.utterance, len(parse.context.asking) == 1
+def _can_open(parse: ParseState, start: int, hit: CueHit) -> bool:
+    """A text can be "12 Mill Road", but "under 20 euros" and "to be honest" hold none."""
+    utterance = parse.utterance
+    if start == len(utterance) or utterance.starts("currencies", start):
+        return False
+    if number := utterance.numbers.get(start):
+        plain_word_next = utterance.joined(number.end) and not utterance.marks[number.end]
+        return plain_word_next and bool(parse.unexplained([number.end]))
+    return not (hit.light and _is_filler(utterance, start))
+
+
+def _is_filler(utterance: Utterance, position: int) -> bool:
+    return not (utterance.unexplained([position]) or utterance.capitalised(position))
+
+
+def _runs_on(utterance: Utterance, position: int) -> bool:
+    """An initial or a title does not end a name, and "and" does only before a new statement."""
+    if position == len(utterance) or utterance.starts("currencies", position):
+        return False
+    if not utterance.joined(position):
+        return _after_title(utterance, position)
+    if utterance.starts("and", position) and position + 1 < len(utterance):
+        return utterance.capitalised(position + 1)
+    return True
+
+
+def _after_title(utterance: Utterance, position: int) -> bool:
+    """Whether the full stop before this word is an initial's or a title's."""
+    if utterance.tokens[position].gap.strip() != ".":
+        return False
+    letters = len(utterance.words[position - 1])
+    shortened = letters == 1 or (letters <= _LONGEST_TITLE and utterance.capitalised(position - 1))
+    new_sentence = utterance.small[position] and len(utterance.words[position]) > 1
+    return shortened and not new_sentence
+
+
+# Text that was asked for
+
+
+def asked_text(parse: ParseState, slot: str, entities: Sequence[Entity]) -> TextAnswer:
+    utterance = parse.utterance
     others = [entity for entity in entities if entity.slot != slot]
-    for own in entities:
-        plain = own.start <= _LEAD_IN and not parse.unexplained(range(own.start))
-        named = utterance.capitalised(own.start) and utterance.capitalised(own.end - 1)
-        if (
-            own.slot == slot
-            and (plain or named)
-            and not (alone and parse.unexplained(range(own.end, len(utterance))))
-        ):
-            return str(own.option.value), others
-    if named_text := _proper_name(parse, slot, others):
-        return named_text
-    if not alone and others:
-        return "", others
-    cut = _aside_starts(parse, others)
+    for entity in entities:
+        if entity.slot == slot and _is_the_answer(parse, entity):
+            return TextAnswer(str(entity.option.value), others)
+    if name := _proper_name(parse, slot, others):
+        return name
+    if others and len(parse.context.asking) > 1:
+        return TextAnswer("", others)
+
+    cut = _turn_to_other_slots(parse, others)
     if cut is None:
-        return utterance.text.strip(), []
+        return TextAnswer(utterance.text.strip(), [])
     kept = utterance.text[: utterance.tokens[cut].start].strip().rstrip(".,;:-– ") if cut else ""
-    return kept, [entity for entity in others if entity.start >= cut]
+    return TextAnswer(kept, [entity for entity in others if entity.start >= cut])
 
 
-def _proper_name(parse: ParseState, slot: str, others: Sequence[Entity]) -> tuple[str, list[Entity]] | None:
+def _is_the_answer(parse: ParseState, cued: Entity) -> bool:
+    """Whether the text after a cue is all that is meant, as in "put it under Smith"."""
+    utterance = parse.utterance
+    if len(parse.context.asking) == 1 and parse.unexplained(utterance.span[cued.end :]):
+        return False
+    plain_lead_in = cued.start <= _LEAD_IN and not parse.unexplained(range(cued.start))
+    return plain_lead_in or (utterance.capitalised(cued.start) and utterance.capitalised(cued.end - 1))
+
+
+def _proper_name(parse: ParseState, slot: str, others: Sequence[Entity]) -> TextAnswer | None:
     """The "Ana Sá" of "it's Ana Sá, thanks" and of "Ana Sá. We come on Friday", with the values after it.
 
     A slot with no cue is for any text, so it takes more to show that the text is just a name.
     """
     utterance = parse.utterance
-    start, end = _name_span(utterance)
-    rest, tail = [entity for entity in others if entity.start >= end], range(end, len(utterance))
-    if start == end or any(entity.start < end < entity.end for entity in others):
+    name = _opening_name(utterance)
+    if not name or any(entity.start < name.stop < entity.end for entity in others):
         return None
-    for_names = bool(parse.slots[slot].cues) or utterance.follows("name_leads", start)
+    tail = utterance.span[name.stop :]
+    rest = [entity for entity in others if entity.start >= name.stop]
+    for_names = bool(parse.slots[slot].cues) or utterance.follows("name_leads", name.start)
+
     if rest:
-        apart = (
-            not utterance.joined(end)
-            or utterance.starts("requests", end)
-            or (start > 0 and utterance.small[end])
-        )
-        clear = len(parse.unexplained(tail)) <= 1 and not any(each.negated for each in rest)
-        purposeful = utterance.has("requests", tail) or utterance.has("date_leads", tail) or rest[0].cued
-        taken = apart and clear and (for_names or (end - start > 1 and purposeful))
+        purposeful = rest[0].cued or utterance.has("requests", tail) or utterance.has("date_leads", tail)
+        is_name = for_names or (len(name) > 1 and purposeful)
+        stands_apart = _only_values_follow(parse, name, rest)
     else:
-        polite = not tail or utterance.starts("requests", end) or parse.does(end, "thanks")
-        courteous = polite and not parse.unexplained(tail)
-        taken = for_names and courteous and end - start < len(utterance)
-    return (utterance.source(start, end), rest) if taken else None
+        is_name = for_names and len(name) < len(utterance)
+        polite = not tail or utterance.starts("requests", name.stop) or parse.does(name.stop, "thanks")
+        stands_apart = polite and not parse.unexplained(tail)
+    return TextAnswer(utterance.source(name.start, name.stop), rest) if is_name and stands_apart else None
 
 
-def _name_span(utterance: Utterance) -> tuple[int, int]:
-    """The capitalised words that open the line, once past a "yes" and an "it's"."""
+def _only_values_follow(parse: ParseState, name: range, values: Sequence[Entity]) -> bool:
+    utterance, end = parse.utterance, name.stop
+    if len(parse.unexplained(utterance.span[end:])) > 1 or any(each.negated for each in values):
+        return False
+    led_in = name.start > 0 and utterance.small[end]  # "it's Ana for two"
+    return led_in or not utterance.joined(end) or utterance.starts("requests", end)
+
+
+def _opening_name(utterance: Utterance) -> range:
+    """The capitalised words that open the utterance, once past a "yes" and an "it's"."""
     opening = utterance.act_at.get(0)
-    start = opening.end if opening and "yes" in opening.roles and not utterance.joined(opening.end) else 0
-    leads = [mark.end for role in ("text_leads", "name_leads") if (mark := utterance.marks[start].get(role))]
-    start = end = max(leads, default=start)
-    for position in range(start, len(utterance)):
+    start = opening.end if opening and opening.among("yes") and not utterance.joined(opening.end) else 0
+    start = end = max(utterance.past("text_leads", start), utterance.past("name_leads", start))
+    for position in utterance.span[start:]:
         if position > start and not (utterance.joined(position) or _after_title(utterance, position)):
             break
         if utterance.capitalised(position):
             end = position + 1
         elif position == start or not utterance.starts("name_particles", position):
             break
-    return start, end
+    return range(start, end)
 
 
-def _after_title(utterance: Utterance, position: int) -> bool:
-    """Whether the full stop before this word is an initial's or a title's."""
-    letters = len(utterance.words[position - 1])
-    shortened = letters == 1 or (letters <= 3 and utterance.capitalised(position - 1))
-    new_sentence = utterance.small[position] and len(utterance.words[position]) > 1
-    return shortened and utterance.tokens[position].gap.strip() == "." and not new_sentence
-
-
-def _aside_starts(parse: ParseState, entities: Sequence[Entity]) -> int | None:
-    """Where the line clearly turns to other slots: the rest is all values, with a cue or a correction."""
+def _turn_to_other_slots(parse: ParseState, entities: Sequence[Entity]) -> int | None:
+    """Where the utterance clearly leaves the text: the rest is all values, with a cue or a correction."""
     utterance = parse.utterance
-    strangers = parse.unexplained(range(len(utterance)))
-    first = strangers[-1] + 1 if strangers else 0
-    for cut in range(first, len(utterance)):
-        if cut == 0 or not utterance.joined(cut) or utterance.starts("and", cut):
-            rest = [entity for entity in entities if entity.start >= cut]
-            repairs = any(parse.does(at, "corrections", "changes") for at in range(cut, len(utterance)))
-            says_no = cut == 0 and parse.does(0, "no")
-            negates = any((says_no or entity.negated) and entity.slot in parse.known for entity in rest)
-            cued = any(entity.cued and entity.end - entity.start < len(utterance) for entity in rest)
-            new = all(entity.slot not in parse.known for entity in rest)
-            return cut if rest and (repairs or negates or (cued and (new or cut == 0))) else None
-    return None
+    last_stranger = max(parse.unexplained(utterance.span), default=-1)
+    after = utterance.span[last_stranger + 1 :]
+    cut = next(
+        (at for at in after if not utterance.joined(at) or utterance.starts("and", at)), len(utterance)
+    )
+    rest = [entity for entity in entities if entity.start >= cut]
+    if not rest:
+        return None
+
+    if parse.has_act(utterance.span[cut:], "corrections", "changes"):
+        return cut
+    filled = [entity for entity in rest if entity.slot in parse.known]
+    says_no = cut == 0 and parse.does(0, "no")
+    if any(says_no or entity.negated for entity in filled):
+        return cut
+    cued = any(entity.cued and len(entity.span) < len(utterance) for entity in rest)
+    return cut if cued and (cut == 0 or not filled) else None

@@ -1,67 +1,82 @@
-"""Whether the user means a value, turns it down, or only mentions it in a question."""
+"""Whether the user means a value, turns it down, or only mentions it.
 
-from collections.abc import Sequence
+These are rules and not scores, since a value that was turned down must never be taken.
 
-from dlgkit.nlu.parse_state import Entity, Needs, ParseState
+- An *aside* is dropped: a value inside a question about how things are, or a second choice.
+- A value is *negated* by a negation before it ("not Monday"), by one before a list that it is in ("not Monday
+  or Tuesday"), by a refusal after it ("Monday doesn't work"), or as the old side of a swap.
+- How far a negation reaches is `Utterance.negation_before`'s to say. What it does to a value is said here.
+"""
+
+from collections.abc import Collection, Sequence
+
+from attrs import evolve
+
+from dlgkit.nlu.lexicon import ActList
+from dlgkit.nlu.parse_state import Entity, ParseState
 from dlgkit.nlu.utterance import NEGATING, Act
-from dlgkit_dsl.model.types import ListType, ManyType, NumberType, PatternType, YesNoType
+from dlgkit_dsl.model.types import ListType, NumberType, PatternType
 
-_REACH = 7
-
-
-def doubt_words_in_passing(parse: ParseState, entities: Sequence[Entity]) -> None:
-    """A word in an idiom ("a little late") or a name ("Casa Verde") is a value only where one is expected."""
-    utterance, values = parse.utterance, {at for each in entities for at in range(each.start, each.end)}
-
-    def in_name(position: int) -> bool:
-        if not (utterance.joined(position) and utterance.capitalised(position)) or position in values:
-            return False
-        return bool(parse.unexplained([position])) and not utterance.marks[position]
-
-    for entity in (each for each in entities if each.end - each.start == 1):
-        start = entity.start
-        idiom = any(
-            utterance.marks[at].get("idioms", (0,))[0] > start for at in (start, *utterance.before(start, 3))
-        )
-        ends_name = in_name(start - 1) and not utterance.lexicon.is_known(utterance.typed[start - 1])
-        # One more capital shows little: "Leeds Station", "a Large Pizza".
-        named = (ends_name or (in_name(start + 1) and in_name(start + 2))) and utterance.joined(start)
-        if (
-            idiom
-            or utterance.starts("ordinals", start)
-            or (named and utterance.capitalised(start) and not utterance.text.istitle())
-        ):
-            for slot, option in entity.options.items():
-                entity.options[slot] = option._replace(needs=max(option.needs, Needs.INVITATION))
+_REMOVING: tuple[ActList, ...] = (*NEGATING, "cancel")
+_SWAP_REACH = 7
+_WISH_REACH = 14
+_REFUSAL_REACH = 4
+_LONGEST_LINK = 3
 
 
-def without_asides(parse: ParseState, entities: Sequence[Entity], asked_about: set[str]) -> list[Entity]:
+def negation_before(parse: ParseState, start: int) -> Act | None:
+    """The negation that governs these words. "Cancel" is one before an item or a switch."""
+    entity = parse.mention_at.get(start)
+    roles = _REMOVING if entity and _is_removable(parse, entity) else NEGATING
+    return parse.utterance.negation_before(start, parse.taken, parse.in_cues, roles)
+
+
+def _is_removable(parse: ParseState, entity: Entity) -> bool:
+    """An item or a switch, which one can have or do without."""
+    return any(kind.many or kind.yes_no for kind in parse.types_of(entity))
+
+
+def _is_switch(parse: ParseState, entity: Entity) -> bool:
+    return any(kind.yes_no for kind in parse.types_of(entity))
+
+
+def _is(parse: ParseState, entity: Entity, slot_type: type) -> bool:
+    return any(isinstance(kind, slot_type) for kind in parse.types_of(entity))
+
+
+# Asides
+
+
+def without_asides(
+    parse: ParseState, entities: Sequence[Entity], asked_about: Collection[str]
+) -> list[Entity]:
     """Leaves out what a question only mentions, and second choices ("if not, then ...").
 
     A question that starts a task does give values to that task's slots, which are `asked_about`.
     """
-    utterance = parse.utterance
-    fallback = min((act.start for act in parse.acts("fallbacks")), default=len(utterance))
+    fallback = min((act.start for act in parse.acts("fallbacks")), default=len(parse.utterance))
     first_choices = {slot for entity in entities if entity.start < fallback for slot in entity.options}
-
-    def is_aside(entity: Entity) -> bool:
-        meant = utterance.follows("possessives", entity.start) or not asked_about.isdisjoint(entity.options)
-        meant = meant or _is(parse, entity, PatternType)
-        second_choice = entity.start > fallback and first_choices.issuperset(entity.options)
-        return second_choice or (
-            not meant and (entity.start in utterance.inquiries or _is_topic(parse, entity))
-        )
-
-    return [
-        entity
-        for entity in entities
-        if not (is_aside(entity) or _asks_about_switch(parse, entity) or _in_courtesy(parse, entity))
-    ]
+    kept = []
+    for entity in entities:
+        if entity.start > fallback and first_choices.issuperset(entity.options):
+            continue
+        if _is_inquired_about(parse, entity) and entity.options.keys().isdisjoint(asked_about):
+            continue
+        if _asks_about_switch(parse, entity) or _in_courtesy(parse, entity):
+            continue
+        kept.append(entity)
+    return kept
 
 
-def _is_topic(parse: ParseState, entity: Entity) -> bool:
-    """ "Is Ely cheaper?" asks about Ely, where "is Friday free?" proposes Friday."""
-    utterance, clause = parse.utterance, parse.utterance.clauses[entity.start]
+def _is_inquired_about(parse: ParseState, entity: Entity) -> bool:
+    """Ely is, in "does it stop at Ely?" and "is Ely cheaper?". But "is Friday free?" proposes Friday."""
+    utterance = parse.utterance
+    if utterance.follows("possessives", entity.start) or _is(parse, entity, PatternType):
+        return False  # a question about "my savings" or "AB1234" says which
+    if entity.start in utterance.inquiries:
+        return True
+
+    clause = utterance.clauses[entity.start]
     opener = utterance.marks_ending[entity.start].get("value_inquiries")
     if opener is None or not utterance.opens_clause(opener) or utterance.has("availability", clause):
         return False
@@ -69,110 +84,104 @@ def _is_topic(parse: ParseState, entity: Entity) -> bool:
 
 
 def _asks_about_switch(parse: ParseState, entity: Entity) -> bool:
-    """ "Is there parking?" asks; "is there one with parking?" wishes."""
+    """The user asks in "is there parking?", but wishes in "is there one with parking?"."""
     utterance = parse.utterance
-    if not _is(parse, entity, YesNoType):
+    if not _is_switch(parse, entity):
         return False
-    if not utterance.is_question(entity.start):
-        return utterance.follows("indirect_questions", entity.start)
-    return not any(
-        utterance.starts("wishes", position) for position in utterance.before(entity.start, 2 * _REACH)
-    )
+    if utterance.is_question(entity.start):
+        return not utterance.has("wishes", utterance.before(entity.start, _WISH_REACH))
+    return utterance.follows("indirect_questions", entity.start)
 
 
 def _in_courtesy(parse: ParseState, entity: Entity) -> bool:
-    """ "Thanks for your help today" books nothing for today."""
+    """Nothing is booked for today by "thanks for your help today"."""
     day = parse.utterance.marks[entity.start].get("relative_days")
-    if day is None or day.number or any(map(parse.expects, entity.options)):
+    is_today = day is not None and day.number == 0
+    if not is_today or any(map(parse.expects, entity.options)):
         return False
-    return any(
-        parse.does(at, "thanks", "goodbye") for at in parse.utterance.beside(entity.start, entity.end)[0]
-    )
+    before, _ = parse.utterance.beside(entity.start, entity.end)
+    return parse.has_act(before, "thanks", "goodbye")
 
 
-def _is(parse: ParseState, entity: Entity, *types: type) -> bool:
-    return any(isinstance(parse.slots[slot].type, types) for slot in entity.options)
+# Negated values
 
 
-def mark_negations(parse: ParseState, entities: Sequence[Entity]) -> None:
-    previous = None
+def mark_negations(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
+    marked: list[Entity] = []
     for entity in entities:
-        act = negation_before(parse, entity.start)
-        if act is not None:
-            entity.negated = _turns_down(parse, act, entity)
-        elif previous and previous.negated and _listed_with(parse, previous, entity):
-            entity.negated = True
-        refused = _refused_after(parse, entity) and not _is_faulty(parse, entity)
-        entity.negated = entity.negated or refused or _swapped_out(parse, entity)
-        previous = entity
+        previous = marked[-1] if marked else None
+        marked.append(evolve(entity, negated=True) if _is_negated(parse, entity, previous) else entity)
+    return marked
 
 
-def _is_faulty(parse: ParseState, entity: Entity) -> bool:
-    """ "My printer doesn't work" reports on the printer, where "Monday doesn't work" turns Monday down."""
-    theirs = parse.utterance.follows("possessives", entity.start) and _is(parse, entity, ListType)
-    return theirs and not any(holds(parse, slot, entity) for slot in entity.options)
-
-
-def negation_before(parse: ParseState, start: int) -> Act | None:
-    """The negation that governs these words. "Cancel" is one before an item or a switch."""
-    entity = parse.mention_at.get(start)
-    removable = entity is not None and _is(parse, entity, ManyType, YesNoType)
-    roles = (*NEGATING, "cancel") if removable else NEGATING
-    return parse.utterance.negation_before(start, parse.taken, parse.in_cues, roles)
-
-
-def _turns_down(parse: ParseState, act: Act, entity: Entity) -> bool:
-    """A bare "no" is told from a negation by its value: "no Friday" corrects Monday, and rejects Friday."""
-    if parse.utterance.starts("inabilities", act.start) and parse.unexplained(range(act.end, entity.start)):
-        return not _is_faulty(parse, entity)
-    if "any_of" in act.roles:  # "I don't have any pets", but not "I don't have any plans on Friday"
-        return _is(parse, entity, ManyType, YesNoType)
-    if "no" not in act.roles or _is(parse, entity, ManyType, YesNoType):
+def _is_negated(parse: ParseState, entity: Entity, previous: Entity | None) -> bool:
+    if _refused_after(parse, entity) and not _reports_a_fault(parse, entity):
         return True
-    if not all(parse.utterance.small[act.end : entity.start]):
+    if _swapped_out(parse, entity):
         return True
-    if _is(parse, entity, NumberType) and act.end == entity.start:
+    if negation := negation_before(parse, entity.start):
+        return _turns_down(parse, negation, entity)
+    return previous is not None and previous.negated and _listed_with(parse, previous, entity)
+
+
+def _turns_down(parse: ParseState, negation: Act, entity: Entity) -> bool:
+    utterance = parse.utterance
+    between = range(negation.end, entity.start)
+    if utterance.starts("inabilities", negation.start) and parse.unexplained(between):
+        return not _reports_a_fault(parse, entity)  # "I can't open my account"
+    if _is_removable(parse, entity):
+        return True
+    if negation.among("any_of"):  # "I don't have any plans on Friday"
         return False
-    known = [
-        (parse.known[slot], option.value) for slot, option in entity.options.items() if slot in parse.known
-    ]
-    if known:
-        return any(old == new for old, new in known)
-    return not parse.context.yes_no and (_is(parse, entity, ListType) or act.end < entity.start)
+    if not negation.among("no") or not all(utterance.small[at] for at in between):
+        return True
+
+    # A bare "no" may be an answer with its comma left out: "no Friday" corrects Monday, and rejects Friday.
+    if _is(parse, entity, NumberType) and not between:
+        return False
+    if filled := [slot for slot in entity.options if slot in parse.known]:
+        return any(parse.holds(slot, entity) for slot in filled)
+    if parse.context.yes_no:
+        return False
+    return _is(parse, entity, ListType) or bool(between)
+
+
+def _reports_a_fault(parse: ParseState, entity: Entity) -> bool:
+    """The printer is the subject of "my printer doesn't work", where Monday would be turned down."""
+    is_theirs = parse.utterance.follows("possessives", entity.start) and _is(parse, entity, ListType)
+    return is_theirs and not any(parse.holds(slot, entity) for slot in entity.options)
 
 
 def _listed_with(parse: ParseState, previous: Entity, entity: Entity) -> bool:
-    """ "Not Monday or Tuesday", "drop the cot and the towels"."""
+    """The second value of "not Monday or Tuesday", and of "drop the cot and the towels"."""
     utterance, between = parse.utterance, range(previous.end, entity.start)
-    if len(between) > 3 or not utterance.joined(previous.end) or parse.unexplained(between):
+    if len(between) > _LONGEST_LINK or not utterance.joined(previous.end) or parse.unexplained(between):
         return False
     if utterance.has("or", between):
         return True
-    only_link = all(utterance.starts("and", at) or utterance.starts("articles", at) for at in between)
+    if not utterance.linked(previous.end, entity.start, "and"):
+        return False
+    if previous.options.keys() != entity.options.keys():
+        return False
     # "No onions and cheese" could go either way; a verb of removal covers both.
-    act = negation_before(parse, previous.start)
-    covers = act is None or "no" not in act.roles
-    return (
-        only_link
-        and covers
-        and utterance.has("and", between)
-        and previous.options.keys() == entity.options.keys()
-    )
+    negation = negation_before(parse, previous.start)
+    return negation is None or not negation.among("no")
 
 
 def _refused_after(parse: ParseState, entity: Entity) -> bool:
-    """ "Monday doesn't work"; "parking: no"."""
+    """As in "Monday doesn't work" and "parking: no"."""
     utterance = parse.utterance
-    for position in range(entity.end, min(entity.end + 4, utterance.sentences[entity.start].stop)):
+    stop = min(entity.end + _REFUSAL_REACH, utterance.sentences[entity.start].stop)
+    for position in range(entity.end, stop):
+        joined = utterance.joined(position)
         act = parse.act_at(position)
-        if act and (position == entity.end or utterance.joined(position)):
+        if act and (joined or position == entity.end):
             closes = not utterance.joined(act.end)
-            labelled = "no" in act.roles and closes and _is(parse, entity, YesNoType)
-            bare = "no" in act.roles or "negations" in act.roles
-            return labelled or (
-                "refusals" in act.roles and utterance.joined(position) and (closes or not bare)
-            )
-        if position in parse.taken or not utterance.joined(position) or parse.unexplained([position]):
+            if closes and act.among("no") and _is_switch(parse, entity):
+                return True
+            leads_on = not closes and act.among("no", "negations")  # it may negate what follows
+            return joined and act.among("refusals") and not leads_on
+        if not joined or position in parse.taken or parse.unexplained([position]):
             break
     return False
 
@@ -181,18 +190,12 @@ def _swapped_out(parse: ParseState, entity: Entity) -> bool:
     """The old value in "change Monday to Friday", or "swap the cot for towels"."""
     utterance = parse.utterance
     link = utterance.marks[entity.end].get("swap_links")
-    if not link or not any(
-        parse.does(position, "changes") for position in utterance.before(entity.start, _REACH)
-    ):
+    if link is None or not parse.has_act(utterance.before(entity.start, _SWAP_REACH), "changes"):
         return False
     new = parse.mention_at.get(link.end) or parse.mention_at.get(link.end + 1)
-    shared = entity.options.keys() & new.options.keys() if new else set()
-    if not new or any(holds(parse, slot, new) for slot in shared):
+    if new is None:
         return False
-    return any(holds(parse, slot, entity) for slot in shared)
-
-
-def holds(parse: ParseState, slot: str, entity: Entity) -> bool:
-    """Whether the slot already has the value mentioned."""
-    known, value = parse.known.get(slot), entity.options[slot].value
-    return value is not None and (value in known if isinstance(known, list) else value == known)
+    shared = entity.options.keys() & new.options.keys()
+    if any(parse.holds(slot, new) for slot in shared):
+        return False
+    return any(parse.holds(slot, entity) for slot in shared)

@@ -1,17 +1,21 @@
-"""Stretches of a line that could be values, and the scene in which they are read."""
+"""Entities, which are stretches of an utterance that could be values, and the state of reading one utterance.
+
+An entity never changes. Each stage returns new ones, and `ParseState.claim` records the latest.
+"""
 
 import enum
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from attrs import define, field
+from attrs import field, frozen
 
 from dlgkit.nlu.cues import CueHit
+from dlgkit.nlu.lexicon import ActList
 from dlgkit.nlu.understanding import DialogueContext
 from dlgkit.nlu.utterance import Act, Utterance
 from dlgkit_dsl.model.spec import Slot
-from dlgkit_dsl.model.types import Value
+from dlgkit_dsl.model.types import SlotType, Value
 
 HIGH = 0.95
 """The words say exactly this."""
@@ -31,33 +35,46 @@ class Needs(enum.IntEnum):
 
 
 class SlotCandidate(NamedTuple):
+    """What an entity's words would mean to one slot."""
+
     value: Value | None
     """None where the words are of the right kind but outside the slot's range."""
     confidence: float = HIGH
     needs: Needs = Needs.NOTHING
 
 
-@define(eq=False)
+@frozen(eq=False)
 class Entity:
     start: int
     end: int
-    options: dict[str, SlotCandidate]
-    """What the words would mean to each slot that could own them."""
-    slot: str | None = None
-    """The owner, once there is one."""
-    cued: bool = False
-    negated: bool = False
+    options: Mapping[str, SlotCandidate]
+    """The slots that could own the words. Slot assignment leaves one, or those that the user must settle."""
     sole: bool = field(default=False, kw_only=True)
     """No other type may have these words, as for the "5" of "5 to 8 August"."""
+    rivals: Sequence[str] = field(default=(), kw_only=True)
+    """The values of one list that the words fit equally, as a typo of two names does."""
+    negated: bool = field(default=False, kw_only=True)
+    cued: bool = field(default=False, kw_only=True)
+    """A cue gave it to its slot."""
+
+    @property
+    def span(self) -> range:
+        return range(self.start, self.end)
+
+    @property
+    def slot(self) -> str | None:
+        """The owner, once just one slot is left."""
+        return next(iter(self.options)) if len(self.options) == 1 else None
 
     @property
     def option(self) -> SlotCandidate:
-        assert self.slot is not None
-        return self.options[self.slot]
+        """What the words mean to their owner."""
+        (only,) = self.options.values()
+        return only
 
 
 class ParseState:
-    """A line, the situation that it was said in, and the slots that it may fill."""
+    """An utterance, its context, the slots that it may fill, and which of its words are accounted for."""
 
     def __init__(
         self,
@@ -73,79 +90,78 @@ class ParseState:
         self._by_type: dict[type, list[Slot]] = {}
         for slot in slots.values():
             self._by_type.setdefault(type(slot.type), []).append(slot)
-        self.hits = [hit for hit in hits if hit.cue.slot in slots and not _inside_act(utterance, hit)]
+
+        self.hits = [hit for hit in hits if hit.cue.slot in slots]
         self.hits_from: dict[int, list[CueHit]] = defaultdict(list)
         self.hits_to: dict[int, list[CueHit]] = defaultdict(list)
         for hit in self.hits:
             self.hits_from[hit.start].append(hit)
             self.hits_to[hit.end].append(hit)
         self.in_cues = {at for hit in self.hits if not hit.cue.implied for at in (hit.start, hit.end - 1)}
+
         self.mention_at: dict[int, Entity] = {}
         self.taken: set[int] = set()
         """Positions that a value or a task's phrase has won."""
         self.hushed: set[int] = set()
         """Positions just after the name of a secret that was not asked for."""
-        repairs = (act for act in utterance.acts if "corrections" in act.roles or "changes" in act.roles)
-        self.first_correction = next((act.start for act in repairs), len(utterance))
+        repairs = (act.start for act in utterance.acts if act.among("corrections", "changes"))
+        self.first_correction = next(repairs, len(utterance))
+        """Where the first "actually" or "change" is, or the end if there is none."""
+
+    # Slots
 
     def slots_of(self, *types: type) -> list[Slot]:
         return [slot for kind in types for slot in self._by_type.get(kind, ())]
 
+    def types_of(self, entity: Entity) -> list[SlotType]:
+        return [self.slots[slot].type for slot in entity.options]
+
     def expects(self, slot: str) -> bool:
         return slot in self.context.asking or slot in self.context.reading
 
+    def is_asked(self, slot: str) -> bool:
+        """Whether the bot asked for the slot, or asked if some words were meant for it."""
+        settling = self.context.settling
+        unsettled = settling is not None and any(slot == name for name, _ in settling.options)
+        return unsettled or slot in self.context.asking
+
+    def holds(self, slot: str, entity: Entity) -> bool:
+        """Whether the slot already has the entity's value."""
+        known, value = self.known.get(slot), entity.options[slot].value
+        if value is None:
+            return False
+        return value in known if isinstance(known, list) else value == known
+
+    # Words
+
+    @property
+    def repairs(self) -> bool:
+        """Whether the utterance has a word of correction."""
+        return self.first_correction < len(self.utterance)
+
     def claim(self, entities: Iterable[Entity]) -> None:
         for entity in entities:
-            self.mention_at.update(dict.fromkeys(range(entity.start, entity.end), entity))
-            self.taken.update(range(entity.start, entity.end))
+            self.mention_at.update(dict.fromkeys(entity.span, entity))
+            self.taken.update(entity.span)
 
     def act_at(self, position: int) -> Act | None:
-        """The act here, unless something else won its words: "Quit Lane" quits nothing."""
+        """The act here, unless something else won its words."""
         return self.utterance.act(position, self.taken)
 
-    def does(self, position: int, *roles: str) -> bool:
-        act = self.utterance.act_at.get(position)
-        return act is not None and not act.roles.isdisjoint(roles) and self.act_at(position) is not None
+    def does(self, position: int, *roles: ActList) -> bool:
+        act = self.act_at(position) if position in self.utterance.act_at else None
+        return act is not None and act.among(*roles)
 
-    def acts(self, *roles: str) -> list[Act]:
-        return [
-            act for act in self.utterance.acts if not act.roles.isdisjoint(roles) and self.act_at(act.start)
-        ]
+    def acts(self, *roles: ActList) -> list[Act]:
+        fitting = (act for act in self.utterance.acts if not act.roles.isdisjoint(roles))
+        return [act for act in fitting if self.act_at(act.start)]
+
+    def has_act(self, span: Iterable[int], *roles: ActList) -> bool:
+        return any(self.does(position, *roles) for position in span)
+
+    def has_entity(self, span: Iterable[int]) -> bool:
+        return not self.mention_at.keys().isdisjoint(span)
 
     def unexplained(self, span: Iterable[int]) -> list[int]:
         """The positions of words that are no value, cue, act or small word."""
-        utterance = self.utterance
-        return [
-            position
-            for position in span
-            if not (utterance.small[position] or position in self.taken or position in utterance.act_at)
-            and position not in self.in_cues
-        ]
-
-
-def _inside_act(utterance: Utterance, hit: CueHit) -> bool:
-    """Neither the "of" in "instead of", nor the "to" in "want to", is a cue."""
-    act = utterance.act_at.get(hit.start)
-    inside = act is not None and act.start < hit.start and hit.end <= act.end
-    return hit.light and (inside or utterance.follows("infinitives", hit.end))
-
-
-def without_overlaps(utterance: Utterance, entities: Sequence[Entity]) -> list[Entity]:
-    """Each word goes to the longest mention that wants it. Mentions of the same words become one."""
-    by_span: dict[tuple[int, int], Entity] = {}
-    for entity in entities:
-        first = by_span.setdefault((entity.start, entity.end), entity)
-        if not first.sole:
-            first.options = entity.options | first.options
-
-    def rank(entity: Entity) -> tuple[int, float, int]:
-        surest = max(option.confidence for option in entity.options.values())
-        return entity.end - entity.start, surest, len(utterance.source(entity.start, entity.end))
-
-    taken: set[int] = set()
-    kept = []
-    for entity in sorted(by_span.values(), key=rank, reverse=True):
-        if taken.isdisjoint(span := range(entity.start, entity.end)):
-            taken.update(span)
-            kept.append(entity)
-    return sorted(kept, key=lambda entity: entity.start)
+        return [at for at in self.utterance.unexplained(span, self.taken) if at not in self.in_cues]

@@ -25,10 +25,8 @@ def pick(utterance: Utterance, count: int) -> int | None:
         return None
 
     picking = {position for place in places for position in place.span}
-    says_more = utterance.unexplained(range(len(utterance)), picking)
-    refuses = any(
-        not act.roles.isdisjoint(("refusals", "objections", "doubts", "cancel")) for act in utterance.acts
-    )
+    says_more = utterance.unexplained(utterance.span, picking)
+    refuses = any(act.among("refusals", "objections", "doubts", "cancel") for act in utterance.acts)
     if says_more or refuses or not picking.isdisjoint(utterance.inquiries):
         return None
     (option,) = wanted

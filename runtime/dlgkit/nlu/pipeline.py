@@ -1,34 +1,86 @@
-"""From a line of text to what it says.
+"""From an utterance to what it says.
 
-1. `Line` finds what the language alone can tell: words, clauses, numbers and acts such as "no".
-2. A finder for each type proposes mentions, and the longest wins each word.
-3. `stance` drops what a question only mentions and marks what is negated; `owners` gives the rest to slots.
-4. What is left of the line is read for indifference, a yes or no, and a command.
+1. `Utterance` finds what the language alone can tell: words, clauses, numbers and acts such as "no".
+2. Each slot type's extractor proposes entities, and `extraction` gives each word to at most one.
+3. `intents` finds the tasks asked for. Their slots join those that may be filled.
+4. `negation` drops what is only mentioned, and marks what is turned down.
+5. `slot_assignment` gives each entity its slot, and `slot_values` gives each slot one value.
+6. What is left is read for a row, for implicit values, for a yes or no, and for a command.
+
+A secret that was asked for takes a short way of its own, so that no word of it reaches another slot.
 """
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from dlgkit.nlu import implicit_values
+from attrs import evolve
+
+from dlgkit.nlu.cues import Cues
+from dlgkit.nlu.extraction import select_entities
 from dlgkit.nlu.free_text import asked_text
-from dlgkit.nlu.intents import command_in, winning_tasks
-from dlgkit.nlu.named_slots import settle, slots_named
+from dlgkit.nlu.implicit_values import settle, slots_to_change, take_unnamed_values, take_yes_or_no
+from dlgkit.nlu.intents import TaskHit, Triggers, command_in, winning_tasks
+from dlgkit.nlu.lexicon import Lexicon, Mender
 from dlgkit.nlu.negation import mark_negations, negation_before, without_asides
-from dlgkit.nlu.offers import row_talk, take_row
 from dlgkit.nlu.parse_state import HIGH, Entity, ParseState
 from dlgkit.nlu.picker import pick
-from dlgkit.nlu.slot_assignment import assign_owners
+from dlgkit.nlu.slot_assignment import assign_slots
 from dlgkit.nlu.slot_values import Findings, gather
 from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
 from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.vocabulary import Vocabulary
 from dlgkit.nlu.yes_no import Verdict, verdict
+from dlgkit.slot_types import Extractors
+from dlgkit.slot_types.rows import row_talk, take_row
+from dlgkit.slot_types.times import TimeExtractor
 from dlgkit_dsl import patterns
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import ANY, TextType, YesNoType
+from dlgkit_dsl.model.types import ANY, RowType
 
 _ORDINARY_TEXT = (None, Command.GREETING, Command.THANKS, Command.MORE)
 """What is no command when the bot has asked for free text."""
+_HUSHED_WORDS = 3
+
+
+class _Survey(NamedTuple):
+    """An utterance's entities, each with its slot, and the tasks that it asks for."""
+
+    parse: ParseState
+    entities: list[Entity]
+    tasks: tuple[str, ...]
+
+
+class _Vocabulary:
+    """All the words that one bot knows: its language's, and its spec's."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._places = {name: place for place, name in enumerate(spec.slots)}
+        self.lexicon = Lexicon(spec.language)
+        self._cues = Cues(spec, self.lexicon)
+        self.extractors = Extractors(spec, self.lexicon)
+        self.triggers = Triggers(spec, self.lexicon)
+        self.mend = Mender(self.lexicon, self._cues.words | self.triggers.words, self.extractors.words)
+
+    @cached_property
+    def times(self) -> TimeExtractor:
+        """Rows are picked by their times, in a spec with no time slot too."""
+        return TimeExtractor(self._spec, self.lexicon)
+
+    def parse(self, utterance: Utterance, context: DialogueContext, names: Collection[str]) -> ParseState:
+        """For the slots named and those asked for. A secret can be filled only when it is asked for."""
+        every = self._spec.slots
+        public = (name for name in names if not every[name].secret)
+        declared = sorted({*public, *context.asking}, key=self._places.__getitem__)
+        hits = list(self._cues.find(utterance))
+        parse = ParseState(utterance, context, {name: every[name] for name in declared}, hits)
+        for hit in hits:  # "My PIN is 1234", out of turn, must not end up as an amount
+            if every[hit.cue.slot].secret and hit.cue.slot not in parse.slots and not hit.light:
+                parse.hushed.update(range(hit.end, hit.end + _HUSHED_WORDS))
+        return parse
+
+    def entities(self, parse: ParseState) -> list[Entity]:
+        return select_entities(parse, self.extractors.find(parse))
 
 
 class Pipeline:
@@ -38,12 +90,12 @@ class Pipeline:
         self._spec = spec
 
     @cached_property
-    def _vocabulary(self) -> Vocabulary:
-        return Vocabulary(self._spec)
+    def _vocabulary(self) -> _Vocabulary:
+        return _Vocabulary(self._spec)
 
     def read(self, text: str) -> Utterance:
         """For a caller with another use for the words, who then passes them to `understand`."""
-        return self._vocabulary.read(text)
+        return Utterance(text, self._vocabulary.lexicon, self._vocabulary.mend)
 
     @patterns.one_line()
     def understand(self, line: str | Utterance, context: DialogueContext) -> Understanding:
@@ -53,57 +105,52 @@ class Pipeline:
             return self._secret(utterance, context, secret)
         if context.options and (picked := pick(utterance, context.options)) is not None:
             return Understanding(picked=picked)
-        parse, entities, tasks = self._survey(utterance, context)
-        if texts := [slot for slot in asked if isinstance(slot.type, TextType)]:
-            return self._free_text(parse, entities, tasks, texts[0])
-        return self._interpret(parse, entities, tasks)
 
-    def _survey(
-        self, utterance: Utterance, context: DialogueContext
-    ) -> tuple[ParseState, list[Entity], tuple[str, ...]]:
-        """The scene, its mentions with their owners, and the tasks that the line asks for."""
+        survey = self._survey(utterance, context)
+        if text_slot := next((slot for slot in asked if slot.type.free_text), None):
+            return self._free_text(survey, text_slot)
+        return self._interpret(survey)
+
+    def _survey(self, utterance: Utterance, context: DialogueContext) -> _Survey:
         vocabulary, spec = self._vocabulary, self._spec
-        possible = spec.slots if context.slots is None else context.slots
-        parse = vocabulary.parse(utterance, context, possible)
+        parse = vocabulary.parse(utterance, context, spec.slots if context.slots is None else context.slots)
         entities = vocabulary.entities(parse)
+
         hits = winning_tasks(parse, list(vocabulary.triggers.find(utterance)), entities)
+        # A negated phrase takes the rest of its clause with it: "don't send 50 to Bob".
         denied = {at for start in parse.taken for at in range(start, utterance.clauses[start].stop)}
         tasks = tuple(dict.fromkeys(hit.task for hit in hits))
-        own = {slot for task in tasks for slot in spec.slots_under(task)}
-        if hits:
-            won = parse.taken | {position for hit in hits for position in hit.positions}
-            parse = vocabulary.parse(utterance, context, {*own, *(context.slots or ()), *context.asking})
-            parse.taken |= won
-            entities = _beside_tasks(vocabulary.entities(parse), [hit.positions for hit in hits], own, parse)
-        entities = [each for each in entities if each.start not in denied]  # "don't send 50 to Bob"
+        their_slots = {slot for task in tasks for slot in spec.slots_under(task)}
+        if hits:  # other slots may now be filled, so read it again
+            parse = vocabulary.parse(utterance, context, their_slots.union(context.slots or ()))
+            parse.taken.update(denied, *(hit.positions for hit in hits))
+            entities = _beside_tasks(parse, vocabulary.entities(parse), hits, their_slots)
+        entities = [entity for entity in entities if entity.start not in denied]
         parse.taken |= denied
         parse.claim(entities)
-        entities = without_asides(parse, entities, own.difference(context.slots or ()))
-        mark_negations(parse, entities)
-        assign_owners(parse, entities)
-        vocabulary.extractors.revise(parse, entities)
-        return parse, entities, tasks
 
-    def _interpret(
-        self, parse: ParseState, entities: Sequence[Entity], tasks: tuple[str, ...]
-    ) -> Understanding:
-        settling = parse.context.settling
-        if settling and (picked := settle(parse, settling, entities)):
-            unclear = dict(settling.options)
-            rest = [each for each in entities if each.end - each.start < len(parse.utterance)]
-            found = gather(parse, [each for each in rest if each.options.keys().isdisjoint(unclear)])
-            found.fill(*picked)
-            return found.understanding(tasks=tasks)
-        talk = row_talk(parse, entities, self._vocabulary.times)
+        entities = without_asides(parse, entities, their_slots.difference(context.slots or ()))
+        for stage in (mark_negations, assign_slots, vocabulary.extractors.revise):
+            entities = stage(parse, entities)
+            parse.claim(entities)
+        return _Survey(parse, entities, tasks)
+
+    def _interpret(self, survey: _Survey) -> Understanding:
+        parse, entities, tasks = survey
+        if settled := _settled(parse, entities):
+            return settled.understanding(tasks=tasks)
+
+        talk = row_talk(parse, entities, self._vocabulary.times) if parse.slots_of(RowType) else None
         found = gather(parse, [each for each in entities if not talk or each not in talk.beaten])
         if talk:
             take_row(parse, found, talk)
-        implicit_values.take_unnamed_values(parse, found)
+        take_unnamed_values(parse, found)
+
         said = verdict(parse, found)
         question = talk.question if talk else None
-        named = () if question else slots_named(parse, found, said.answer)
+        named = () if question else slots_to_change(parse, found, said.answer)
         said = _for_the_question(parse, found, said, busy=bool(named or tasks))
-        command = _command(parse, said, busy=bool(found or named or tasks or question))
+        command = _command(parse, said, busy=any((found, named, tasks, question)))
         return found.understanding(
             answer=said.answer,
             hedged=said.hedged,
@@ -113,36 +160,38 @@ class Pipeline:
             question=question,
         )
 
-    def _free_text(
-        self, parse: ParseState, entities: Sequence[Entity], tasks: tuple[str, ...], slot: Slot
-    ) -> Understanding:
-        text, others = asked_text(parse, slot.name, entities)
-        if not parse.utterance and (slot.cues or text == "?" or not text.isprintable()):
-            return self._interpret(parse, entities, tasks)
-        if parse.utterance and text == parse.utterance.text.strip():
-            heard = self._interpret(parse, entities, tasks)
+    def _free_text(self, survey: _Survey, slot: Slot) -> Understanding:
+        parse, utterance = survey.parse, survey.parse.utterance
+        text, others = asked_text(parse, slot.name, survey.entities)
+        if not utterance:  # signs alone can be a note, but no name
+            if slot.cues or text == "?" or not text.isprintable():
+                return self._interpret(survey)
+        elif text == utterance.text.strip():
+            heard = self._interpret(survey)
             if _is_no_text(parse, heard, slot):
                 return heard
+
         found = gather(parse, others)
         if text:
             found.fill(slot.name, text)
         return found.understanding()
 
     def _secret(self, utterance: Utterance, context: DialogueContext, slot: Slot) -> Understanding:
-        """Nothing is mended or guessed, and no word of the line goes anywhere else."""
-        text = utterance.text
-        parse = self._vocabulary.parse(utterance, DialogueContext(context.now, (slot.name,)), [slot.name])
-        entities = [] if isinstance(slot.type, TextType) else self._vocabulary.entities(parse)
-        command = None if entities or parse.unexplained(range(len(utterance))) else command_in(parse)
-        if command not in _ORDINARY_TEXT:
-            return Understanding(command=command)
+        """Nothing is mended or guessed, and no word of the utterance goes anywhere else."""
+        parse = self._vocabulary.parse(utterance, DialogueContext(context.now, (slot.name,)), ())
+        entities = [] if slot.type.free_text else self._vocabulary.entities(parse)
+        if not (entities or parse.unexplained(utterance.span)):
+            command = command_in(parse)
+            if command not in _ORDINARY_TEXT:
+                return Understanding(command=command)
+
         found = Findings()
-        if isinstance(slot.type, YesNoType) and (answer := verdict(parse, found).answer) is not None:
+        if slot.type.yes_no and (answer := verdict(parse, found).answer) is not None:
             found.fill(slot.name, answer)
-        elif isinstance(slot.type, TextType) and text.strip():
-            found.fill(slot.name, text)
+        elif slot.type.free_text and utterance.text.strip():
+            found.fill(slot.name, utterance.text)
         elif len(entities) == 1 and not negation_before(parse, entities[0].start):
-            option = entities[0].options[slot.name]
+            option = entities[0].option
             if option.value is None:
                 found.invalid.append(slot.name)
             elif option.confidence == HIGH:
@@ -150,39 +199,47 @@ class Pipeline:
         return found.understanding()
 
 
-def _is_no_text(parse: ParseState, heard: Understanding, slot: Slot) -> bool:
-    """Whether a line is clearly something else than the free text that was asked for."""
-    utterance = parse.utterance
-    if heard.question and utterance.is_question(0):
-        return True
-    if parse.unexplained(range(len(utterance))):
-        return False
-    answers = bool(parse.context.reading) and heard.answer is not None
-    orders = heard.command not in _ORDINARY_TEXT or (bool(heard.tasks) and len(utterance) > 1)
-    return answers or orders or bool(heard.named) or heard.values.get(slot.name) is ANY
-
-
 def _beside_tasks(
-    entities: Sequence[Entity], phrases: Sequence[Sequence[int]], own: Collection[str], parse: ParseState
+    parse: ParseState, entities: Sequence[Entity], hits: Sequence[TaskHit], their_slots: Collection[str]
 ) -> list[Entity]:
-    """The values that no longer task phrase takes in, given to the task's own slots where they fit one."""
-    sizes = {position: len(phrase) for phrase in phrases for position in phrase}
-    kept = [each for each in entities if sizes.get(each.start, 0) <= each.end - each.start]
-    for entity in kept:
-        options = {slot: option for slot, option in entity.options.items() if slot in own}
-        if options and not any(map(parse.expects, entity.options)):
-            entity.options = options
+    """The values that no longer task phrase takes in, given to the tasks' own slots where they fit one."""
+    phrase_sizes = {position: len(hit.positions) for hit in hits for position in hit.positions}
+    kept = []
+    for entity in entities:
+        if phrase_sizes.get(entity.start, 0) > len(entity.span):
+            continue
+        theirs = {slot: option for slot, option in entity.options.items() if slot in their_slots}
+        expected = any(map(parse.expects, entity.options))
+        kept.append(evolve(entity, options=theirs) if theirs and not expected else entity)
     return kept
+
+
+def _settled(parse: ParseState, entities: Sequence[Entity]) -> Findings | None:
+    """The option picked of those that the bot asked about, with any values for other slots."""
+    ambiguity = parse.context.settling
+    picked = settle(parse, ambiguity, entities) if ambiguity else None
+    if not (ambiguity and picked):
+        return None
+    unclear = {slot for slot, _ in ambiguity.options}
+    beside = (each for each in entities if len(each.span) < len(parse.utterance))
+    found = gather(parse, [each for each in beside if unclear.isdisjoint(each.options)])
+    found.fill(*picked)
+    return found
 
 
 def _for_the_question(parse: ParseState, found: Findings, said: Verdict, *, busy: bool) -> Verdict:
     """A yes or no goes to the slot asked for, else to the bot's own question."""
     context = parse.context
-    if said.answer is not None and not busy and implicit_values.take_yes_or_no(parse, found, said.answer):
+    if said.answer is not None and not busy and take_yes_or_no(parse, found, said.answer):
         return Verdict(None)
-    if (context.changing or context.settling) and not (found or busy) and parse.acts("nothing"):
-        return Verdict(context.changing)
-    return said if context.reading or context.yes_no or not (found or busy) else Verdict(None)
+    if found or busy:  # beside other business, it counts only if the bot asked for one
+        return said if context.reading or context.yes_no else Verdict(None)
+    if parse.acts("nothing"):
+        if context.changing:  # "What shall I change?" "Nothing."
+            return Verdict(True)
+        if context.settling:  # "Leeds or Derby?" "Neither."
+            return Verdict(False)
+    return said
 
 
 def _command(parse: ParseState, said: Verdict, *, busy: bool) -> Command | None:
@@ -190,6 +247,24 @@ def _command(parse: ParseState, said: Verdict, *, busy: bool) -> Command | None:
     command = command_in(parse)
     if command in (Command.CANCEL, Command.RESTART):
         return command
-    pleasantry = command in (Command.GREETING, Command.THANKS, Command.GOODBYE)
-    answered = said.answer if command is Command.GOODBYE else said.answer is not None
-    return None if busy or (pleasantry and answered) else command
+    if busy:
+        return None
+    if command is Command.GOODBYE and said.answer:
+        return None
+    if command in (Command.GREETING, Command.THANKS) and said.answer is not None:
+        return None
+    return command
+
+
+def _is_no_text(parse: ParseState, heard: Understanding, slot: Slot) -> bool:
+    """Whether an utterance is clearly something else than the free text that was asked for."""
+    utterance = parse.utterance
+    if heard.question and utterance.is_question(0):
+        return True
+    if parse.unexplained(utterance.span):
+        return False
+    answers = bool(parse.context.reading) and heard.answer is not None
+    commands = heard.command not in _ORDINARY_TEXT
+    starts_task = bool(heard.tasks) and len(utterance) > 1
+    leaves_open = heard.values.get(slot.name) is ANY
+    return any((answers, commands, starts_task, leaves_open, heard.named))

@@ -1,195 +1,404 @@
-"""Gives each mention one owner: a cue first, then the slot just asked, then the only slot that fits.
+"""Which slot each entity belongs to: candidates, named features, one scorer and a decoder.
 
-A mention left with no owner and several options is for the user to settle.
+A candidate is an entity with one of the slots that could own it. Its score is the sum of its features, each
+times its weight in `WEIGHTS`. A candidate's features are those of its strongest cue, those of the dialogue's
+context, and those of the entities placed before it.
+
+The decoder places the entities that a cue settles first, then those turned down, then the rest, each group
+from left to right. An entity goes to its best candidate, and the margin over the next decides how surely:
+
+- under `TIE`, the candidates are all kept, and the user is asked which was meant;
+- under `CLEAR`, the value is at most of medium confidence.
+
+No two entities share a word (`extraction` saw to that), and each leaves with at least one of its candidates.
+A new rule is a feature with a weight. `benchmarks/understanding.py --ablate` shows what each one earns.
 """
 
-import itertools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from dlgkit.nlu.cue_strength import BY_NAME, DECISIVE, TOUCHING, cue_scores, spend_cues
-from dlgkit.nlu.cues import best_named
-from dlgkit.nlu.negation import holds
-from dlgkit.nlu.parse_state import LOW, MEDIUM, Entity, Needs, ParseState
-from dlgkit_dsl.model.types import DateType, ManyType, NumberType
+from attrs import evolve
+
+from dlgkit.nlu.cues import CueHit, best_named
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState
+from dlgkit_dsl.model.types import DateType, ListType, NumberType
+
+Features = Mapping[str, float]
+
+WEIGHTS = {
+    # The strongest cue, where it touches the value
+    "name_before": 32.0,  # "adults: 2"
+    "counted_after": 30.0,  # "2 seats", for `cue "_ seats"`
+    "name_after": 28.0,  # "2 adults"
+    "hint_before": 24.0,  # "return 5 May", for `return_date`
+    "hint_after": 22.0,  # "2 kids", for `children`
+    "cue_before": 20.0,  # "from Leeds"
+    # The strongest cue, where it stands further off
+    "subject": 22.0,  # "the return leaves at 5": what the clause is about outweighs its verb
+    "earlier_cue": 16.0,  # "leave on Friday"
+    "later_name": 14.0,  # "2 big rooms"
+    "earlier_hint": 10.0,  # "the number of people is 3"
+    "later_hint": 4.0,
+    "faint_cue": 2.6,  # any cue that would score less
+    # Its size, and what lies between it and the value
+    "cue_words": 1.0,
+    "small_words_between": -0.4,
+    "words_between": -2.0,
+    "clauses_between": -10.0,
+    "more_cues": 0.35,  # "the return date", where "date" also hints at another slot
+    # The cues of one slot against those of the rest
+    "best_cue": 20.0,
+    "named_in_order": 40.0,  # "the children and adults are 1 and 2, respectively"
+    # The dialogue's context
+    "turns_down_own_value": 44.0,  # "change it from Derby to Ely" does not make Derby the origin
+    "filled_and_not_asked": -34.0,  # "for 8", asked for a time once the party is known, is no new party
+    "asked": 8.0,
+    "out_of_range": -3.5,
+    "uninvited": -3.0,
+    "counts_a_noun": 2.2,
+    "read_back": 1.8,
+    "past_date": -1.4,
+    "own_value": 1.4,
+    "corrected": 1.0,
+    # The entities placed before
+    "continues": 18.0,  # the second value of "from Leeds or Derby"
+    "just_emptied": 10.0,  # "Ely instead of Leeds"
+    "just_filled": -9.0,
+}
+
+TIE = 0.3
+CLEAR = 0.9
+_DECISIVE = 4.0
+"""A cue that scores less only breaks ties."""
+_TOUCHING = WEIGHTS["cue_before"]
+
+_REACH_BEFORE = 10
+_REACH_AFTER = 5
+_TOUCHING_BEFORE = {"name": "name_before", "hint": "hint_before", "before": "cue_before"}
+_TOUCHING_AFTER = {"name": "name_after", "hint": "hint_after", "after": "counted_after"}
 
 
-def invited(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
-    """Drops the readings that only count where they are expected, and are not."""
-    for entity in entities:
-        if any(option.needs for option in entity.options.values()):
-            scores = cue_scores(parse, entity, set())
-            # A word such as "us" is too common for a cue at a distance to make it a value.
-            everyday = all(parse.utterance.small[entity.start : entity.end])
-            enough = TOUCHING if everyday and entity.start not in parse.utterance.figures else DECISIVE
-            entity.options = {
-                slot: option
-                for slot, option in entity.options.items()
-                if not option.needs
-                or scores.get(slot, 0) >= enough
-                or (option.needs is Needs.INVITATION and _is_open(parse, slot))
-            }
-    return [entity for entity in entities if entity.options]
+def score(features: Features) -> float:
+    return sum(WEIGHTS[name] * amount for name, amount in features.items())
+
+
+# Candidates
+
+
+def invited(parse: ParseState, entity: Entity) -> Entity | None:
+    """The entity without the candidates that count only where they are expected, and are not."""
+    if not any(option.needs for option in entity.options.values()):
+        return entity
+    utterance = parse.utterance
+    cues = _cue_scores(parse, entity)
+    # A word such as "us" is too common for a cue at a distance to make it a value.
+    everyday = all(utterance.small[entity.start : entity.end]) and entity.start not in utterance.figures
+    enough = _TOUCHING if everyday else _DECISIVE
+
+    options = {}
+    for slot, option in entity.options.items():
+        welcome = option.needs is Needs.INVITATION and _is_open(parse, slot)
+        if welcome or not option.needs or cues.get(slot, 0) >= enough:
+            options[slot] = option
+    if len(options) == len(entity.options):
+        return entity
+    return evolve(entity, options=options) if options else None
 
 
 def _is_open(parse: ParseState, slot: str) -> bool:
-    repairing = parse.context.changing or parse.first_correction < len(parse.utterance)
-    return parse.expects(slot) or _is_unsettled(parse, slot) or (repairing and slot in parse.known)
+    in_repair = slot in parse.known and (parse.context.changing or parse.repairs)
+    return in_repair or parse.expects(slot) or parse.is_asked(slot)
 
 
-def _is_unsettled(parse: ParseState, slot: str) -> bool:
-    settling = parse.context.settling
-    return settling is not None and any(slot == name for name, _ in settling.options)
+# The decoder
 
 
-def assign_owners(parse: ParseState, entities: Sequence[Entity]) -> None:
-    spent: set[int] = set()
-    scores: dict[Entity, dict[str, float]] = {}
-    _pair_in_order(parse, entities)
-    for entity in entities:
-        scores[entity] = cue_scores(parse, entity, spent)
-        spend_cues(parse, entity, scores[entity], spent)
-        _follow_cues(parse, entity, scores[entity])
-    owners = _Owners(parse, entities)
-    for entity in sorted(entities, key=lambda entity: not entity.negated):
-        if entity.slot is None:
-            owners.place(entity, scores[entity])
+def assign_slots(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
+    """The entities, in order, each left with its slot or with the slots that tie."""
+    return _Decoder(parse, entities).decode() if entities else []
 
 
-def _pair_in_order(parse: ParseState, entities: Sequence[Entity]) -> None:
-    """ "The children and adults are 1 and 2, respectively"."""
-    for first, second in itertools.pairwise(entities):
-        if parse.utterance.has("respectively", parse.utterance.sentences[second.start][-1:]):
-            both = first.options.keys() & second.options.keys()
-            hits = [hit for hit in parse.hits if hit.end <= first.start and hit.cue.slot in both]
-            named = dict.fromkeys(run[0] for run in best_named(hits) if len(run) == 1)
-            for entity, slot in zip((first, second), named, strict=True) if len(named) == 2 else ():
-                entity.options = {slot: entity.options[slot]}
-
-
-def _follow_cues(parse: ParseState, entity: Entity, scores: dict[str, float]) -> None:
-    best = max(scores.values(), default=0)
-    # The "from" of "change it from Derby to Ely" does not make Derby the origin.
-    old_value = (
-        entity.negated and best < BY_NAME and any(holds(parse, slot, entity) for slot in entity.options)
-    )
-    if best < DECISIVE or old_value:
-        return
-    cued = [slot for slot, score in scores.items() if score == best]
-    asked = [slot for slot in entity.options if slot in parse.context.asking and slot not in cued]
-    # "For 8", asked for a time once the party is known, is no new party.
-    if asked and best < BY_NAME and all(_counts_again(parse, slot, asked[0]) for slot in cued):
-        return
-    entity.options = {slot: entity.options[slot] for slot in cued}
-    entity.cued = True
-    if len(cued) == 1:
-        entity.slot = cued[0]
-
-
-def _counts_again(parse: ParseState, cued: str, asked: str) -> bool:
-    kinds = type(parse.slots[cued].type), type(parse.slots[asked].type)
-    return cued in parse.known and kinds[0] is not kinds[1] and parse.first_correction == len(parse.utterance)
-
-
-class _Owners:
-    """Places the mentions that no cue has claimed."""
-
+class _Decoder:
     def __init__(self, parse: ParseState, entities: Sequence[Entity]) -> None:
         self._parse = parse
-        self._previous = dict(zip(entities[1:], entities, strict=False))
-        self._filled = {each.slot: each for each in entities if each.slot and not each.negated}
-        self._emptied = {each.slot for each in entities if each.slot and each.negated}
-        self._waiting = Counter(
-            frozenset(each.options) for each in entities if not (each.slot or each.negated)
-        )
+        self._entities = entities
+        self._cues = _cues_in_turn(parse, entities)
+        self._best_cued = [_best_cued(cues) for cues in self._cues]
+        self._placed: dict[int, Entity] = {}
+        self._filled: set[str] = set()
+        self._emptied: set[str] = set()
 
-    def place(self, entity: Entity, scores: dict[str, float]) -> None:
-        alike = frozenset(entity.options)
-        slots = self._narrow(entity, scores)
-        if len(slots) > 1 and not entity.negated and self._in_turn(slots, self._waiting[alike]):
-            slots = slots[:1]
-            _cap(entity, slots[0], MEDIUM if self._waiting[alike] > 1 else LOW)
-        self._waiting[alike] -= not entity.negated
-        entity.options = {slot: entity.options[slot] for slot in slots}
-        if len(slots) != 1:
-            return
-        entity.slot = slot = slots[0]
-        if entity.negated:
-            self._emptied.add(slot)
-            return
-        self._filled.setdefault(slot, entity)
-        if isinstance(self._parse.slots[slot].type, NumberType) and not self._parse.expects(slot):
-            _cap(entity, slot, MEDIUM)
+    def decode(self) -> list[Entity]:
+        entities = self._entities
+        cued = [index for index, slots in enumerate(self._best_cued) if len(slots) == 1]
+        rest = sorted(set(range(len(entities))).difference(cued))
+        negated = [index for index in rest if entities[index].negated]
+        plain = [index for index in rest if not entities[index].negated]
 
-    def _narrow(self, entity: Entity, scores: dict[str, float]) -> list[str]:
-        """Each test in turn keeps the slots that pass it, unless none does."""
-        parse, options = self._parse, entity.options
-        best = max(scores.values(), default=0)
-        tests: list[Callable[[str], object]] = [
-            lambda slot: entity.negated and holds(parse, slot, entity),
-            lambda slot: self._continues(entity, slot),
-            lambda slot: slot in self._emptied and slot not in self._filled,
-            lambda slot: self._is_free(slot, entity),
-            lambda slot: slot in parse.context.asking or _is_unsettled(parse, slot),
-            lambda slot: options[slot].value is not None,
-            lambda slot: not options[slot].needs,
-            lambda slot: scores.get(slot) == best,
-            lambda slot: self._is_counted(entity, slot),
-            lambda slot: slot in parse.context.reading,
-            lambda slot: parse.slots[slot].type != DateType(past=True),
-            lambda slot: not parse.context.reading and holds(parse, slot, entity),
-            lambda slot: slot in parse.known and parse.first_correction < entity.start,
-        ]
-        slots = [slot for slot in parse.slots if slot in options] if len(options) > 1 else list(options)
-        for test in tests:
-            if len(slots) == 1:
-                break
-            slots = [slot for slot in slots if test(slot)] or slots
-        return slots
+        for index in (*cued, *negated):
+            self._place(index, waiting=0)
+        waiting = Counter(frozenset(entities[index].options) for index in plain)
+        for index in plain:
+            alike = frozenset(entities[index].options)
+            self._place(index, waiting[alike])
+            waiting[alike] -= 1
+        return [self._placed[index] for index in range(len(entities))]
 
-    def _is_free(self, slot: str, entity: Entity) -> bool:
-        return (
-            slot not in self._filled or entity.negated or isinstance(self._parse.slots[slot].type, ManyType)
-        )
+    def _place(self, index: int, waiting: int) -> None:
+        """`waiting` counts the entities with the same candidates and no cue, from this one on."""
+        parse, entity = self._parse, self._entities[index]
+        slots, ceiling = self._best(index)
+        if len(slots) > 1 and waiting and _go_in_order(parse, slots, waiting):
+            slots, ceiling = slots[:1], MEDIUM if waiting > 1 else LOW
 
-    def _is_counted(self, entity: Entity, slot: str) -> bool:
-        """A number before a noun is a count of things."""
-        kind = self._parse.slots[slot].type
-        return (
-            isinstance(kind, NumberType) and kind.whole and not self._parse.utterance.ends_phrase(entity.end)
-        )
+        cued = self._cues[index].get(slots[0], 0) >= _DECISIVE
+        if len(slots) == 1:
+            (self._emptied if entity.negated else self._filled).update(slots)
+            is_number = isinstance(parse.slots[slots[0]].type, NumberType)
+            if is_number and not (cued or parse.expects(slots[0])):  # it might count anything
+                ceiling = min(ceiling, MEDIUM)
 
-    def _continues(self, entity: Entity, slot: str) -> bool:
-        """The second value of "from Leeds or Derby", or of "from Leeds, I mean Derby"."""
-        previous, value = self._previous.get(entity), entity.options[slot].value
-        if previous is None or previous.slot != slot:
-            return False
-        again = isinstance(value, str) and value == previous.option.value
-        utterance = self._parse.utterance
-        between = (
-            previous.cued
-            and utterance.linked(previous.end, entity.start, "and")
-            and utterance.follows("range_starts", previous.start)
-        )
-        alternative = between or utterance.has("or", range(previous.end, entity.start))
-        return again or alternative or corrects(self._parse, previous, entity)
+        options = {slot: entity.options[slot] for slot in slots}
+        for slot, option in options.items():
+            if option.confidence > ceiling:
+                options[slot] = option._replace(confidence=ceiling)
+        self._placed[index] = evolve(entity, options=options, cued=cued)
 
-    def _in_turn(self, slots: Sequence[str], waiting: int) -> bool:
-        """Whether to take slots in the order declared: a value for each, or all asked for and of one type."""
-        parse = self._parse
-        one_type = len({type(parse.slots[slot].type) for slot in slots}) == 1
-        # Dates come in order, so the first is the one that people give first.
-        first_date = isinstance(parse.slots[slots[0]].type, DateType) and parse.known.keys().isdisjoint(slots)
-        all_asked = all(slot in parse.context.asking for slot in slots)
-        return one_type and (waiting == len(slots) or all_asked or first_date)
+    def _best(self, index: int) -> tuple[list[str], float]:
+        """The slots that tie for the best score, as declared, and the confidence that their margin allows."""
+        parse, entity = self._parse, self._entities[index]
+        if entity.slot:
+            return [entity.slot], HIGH
+        cues, scores = self._cues[index], {}
+        for slot in (slot for slot in parse.slots if slot in entity.options):
+            features = _context_features(parse, entity, slot) | self._placement_features(index, slot)
+            features["best_cue"] = slot in self._best_cued[index]
+            scores[slot] = cues.get(slot, 0) + score(features)
+
+        best = max(scores.values())
+        tied = [slot for slot in scores if best - scores[slot] < TIE]
+        margin = min((best - scores[slot] for slot in scores if slot not in tied), default=CLEAR)
+        return tied, HIGH if margin >= CLEAR else MEDIUM
+
+    def _placement_features(self, index: int, slot: str) -> dict[str, float]:
+        parse, entity, previous = self._parse, self._entities[index], self._placed.get(index - 1)
+        wants_room = not (entity.negated or parse.slots[slot].type.many)
+        return {
+            "continues": previous is not None and _continues(parse, previous, entity, slot),
+            "just_emptied": slot in self._emptied and slot not in self._filled,
+            "just_filled": slot in self._filled and wants_room,
+        }
+
+
+def _best_cued(cues: Mapping[str, float]) -> list[str]:
+    """The slots with a decisive cue that no other's beats."""
+    best = max(cues.values(), default=0)
+    return [slot for slot, strength in cues.items() if strength >= _DECISIVE and best - strength < TIE]
+
+
+def _go_in_order(parse: ParseState, slots: Sequence[str], waiting: int) -> bool:
+    """Whether tied slots take their values in the order declared, as those of "Leeds Derby" do."""
+    types = [parse.slots[slot].type for slot in slots]
+    if len(set(map(type, types))) > 1:
+        return False
+    one_each = waiting == len(slots)
+    all_asked = all(slot in parse.context.asking for slot in slots)
+    # Dates come in order, so the first is the one that people give first.
+    first_date = isinstance(types[0], DateType) and parse.known.keys().isdisjoint(slots)
+    return one_each or all_asked or first_date
+
+
+# Features of the context
+
+
+def _context_features(parse: ParseState, entity: Entity, slot: str) -> dict[str, float]:
+    option, kind, context = entity.options[slot], parse.slots[slot].type, parse.context
+    asked, own_value = parse.is_asked(slot), parse.holds(slot, entity)
+    return {
+        "turns_down_own_value": entity.negated and own_value,
+        "asked": asked,
+        "filled_and_not_asked": slot in parse.known and _answers_another(parse, entity, slot),
+        "out_of_range": option.value is None,
+        "uninvited": bool(option.needs) and not asked,
+        "counts_a_noun": kind.counts and not parse.utterance.ends_phrase(entity.end),
+        "read_back": slot in context.reading,
+        "past_date": isinstance(kind, DateType) and kind.past,
+        "own_value": own_value and not context.reading,
+        "corrected": slot in parse.known and parse.first_correction < entity.start,
+    }
+
+
+def _answers_another(parse: ParseState, entity: Entity, slot: str) -> bool:
+    """Whether the words also fit an asked slot of another type, with no sign that they correct this one."""
+    asking, kind = parse.context.asking, type(parse.slots[slot].type)
+    if slot in asking or parse.repairs:
+        return False
+    return any(type(parse.slots[other].type) is not kind for other in asking if other in entity.options)
+
+
+def _continues(parse: ParseState, previous: Entity, entity: Entity, slot: str) -> bool:
+    """Whether the entity repeats the one before, is an alternative to it, or takes it back."""
+    if previous.slot != slot:
+        return False
+    utterance, value = parse.utterance, entity.options[slot].value
+    if isinstance(value, str) and value == previous.option.value:
+        return True
+    if utterance.has("or", range(previous.end, entity.start)):
+        return True
+    opens_range = previous.cued and utterance.follows("range_starts", previous.start)  # "between 5 and 7"
+    if opens_range and utterance.linked(previous.end, entity.start, "and"):
+        return True
+    return corrects(parse, previous, entity)
 
 
 def corrects(parse: ParseState, earlier: Entity, later: Entity) -> bool:
-    """Whether the user took the earlier value back in mid-line."""
-    around = range(earlier.end, min(later.end + 1, len(parse.utterance)))
-    return any(parse.does(position, "corrections", "no", "changes") for position in around)
+    """Whether the user took the earlier value back in the same breath."""
+    return parse.has_act(range(earlier.end, later.end + 1), "corrections", "no", "changes")
 
 
-def _cap(entity: Entity, slot: str, confidence: float) -> None:
-    option = entity.options[slot]
-    entity.options[slot] = option._replace(confidence=min(option.confidence, confidence))
+# Features of cues
+
+
+def _cues_in_turn(parse: ParseState, entities: Sequence[Entity]) -> list[dict[str, float]]:
+    """Each entity's cue scores. A word that counts one value is no cue for the next: "2 adults 1 child"."""
+    spent: set[int] = set()
+    scores = []
+    for entity in entities:
+        cues = _cue_scores(parse, entity, spent)
+        scores.append(cues)
+        for hit in parse.hits_from.get(entity.end, ()):
+            is_best = cues.get(hit.cue.slot) == max(cues.values(), default=0)
+            if is_best and hit.cue.kind != "before" and parse.utterance.joined(hit.start):
+                spent.update(range(hit.start, hit.end))
+
+    for index in range(1, len(entities)):
+        pair = _named_in_order(parse, entities[index - 1], entities[index])
+        for cues, slot in zip(scores[index - 1 : index + 1], pair, strict=False):
+            cues[slot] = score({"named_in_order": 1})
+    return scores
+
+
+def _named_in_order(parse: ParseState, first: Entity, second: Entity) -> list[str]:
+    if not parse.utterance.starts("respectively", parse.utterance.sentences[second.start][-1]):
+        return []
+    both = first.options.keys() & second.options.keys()
+    hits = [hit for hit in parse.hits if hit.end <= first.start and hit.cue.slot in both]
+    named = list(dict.fromkeys(run[0] for run in best_named(hits) if len(run) == 1))
+    return named if len(named) == 2 else []
+
+
+def _cue_scores(parse: ParseState, entity: Entity, spent: Collection[int] = ()) -> dict[str, float]:
+    """For each of the entity's slots that has a cue near, the score of the strongest."""
+    if not parse.hits:
+        return {}
+    found: dict[str, list[float]] = {}
+    for hit, features in (*_cues_before(parse, entity, spent), *_cues_after(parse, entity)):
+        strength = score({**features, "cue_words": hit.end - hit.start})
+        found.setdefault(hit.cue.slot, []).append(max(strength, score({"faint_cue": 1})))
+    return {slot: max(each) + score({"more_cues": len(each) - 1}) for slot, each in found.items()}
+
+
+def _cues_before(
+    parse: ParseState, entity: Entity, spent: Collection[int]
+) -> Iterator[tuple[CueHit, Features]]:
+    utterance = parse.utterance
+    distance = {"small_words_between": 0, "words_between": 0, "clauses_between": 0}
+    touching = True
+    for position in utterance.before(entity.start, _REACH_BEFORE):
+        if _competes(parse, position, entity):
+            return
+        if not utterance.joined(position + 1) and ":" not in utterance.gap_after(position):
+            distance["clauses_between"] += 1
+            touching = False
+
+        if position not in spent and position not in parse.taken:
+            for hit in parse.hits_to.get(position + 1, ()):
+                if features := _before_features(parse, entity, hit, distance, touching=touching):
+                    yield hit, features
+
+        touching = touching and _is_filler(parse, position)
+        distance["small_words_between" if utterance.small[position] else "words_between"] += 1
+
+
+def _before_features(
+    parse: ParseState, entity: Entity, hit: CueHit, distance: Features, *, touching: bool
+) -> Features:
+    """None at all, if the cue says nothing of this entity."""
+    cue = hit.cue
+    if cue.slot not in entity.options:
+        return {}
+    if parse.utterance.stems[entity.end : entity.end + len(cue.closing)] != cue.closing:
+        return {}
+    if cue.kind == "after":  # "seats: 3"
+        return {"earlier_hint": 1, **distance}
+    if hit.light:
+        return {"cue_before": 1} if touching and not _only_links(parse, hit) else {}
+    if touching:
+        return {_TOUCHING_BEFORE[cue.kind]: 1} if cue.kind in _TOUCHING_BEFORE else {}
+    if cue.kind == "hint":
+        return {"earlier_hint": 1, **distance}
+    # "Leave on Friday" is a date of leaving, but "leave for Leeds" is no place of leaving.
+    if cue.kind == "before" and isinstance(parse.slots[cue.slot].type, ListType):
+        return {"faint_cue": 1, **distance}
+    if _is_subject(parse, hit, entity):
+        return {"subject": 1}
+    return {"earlier_cue": 1, **distance}
+
+
+def _cues_after(parse: ParseState, entity: Entity) -> Iterator[tuple[CueHit, Features]]:
+    utterance = parse.utterance
+    stop = min(utterance.clauses[entity.end - 1].stop, entity.end + _REACH_AFTER)
+    for between, position in enumerate(range(entity.end, stop)):
+        if _competes(parse, position, entity) or utterance.starts("and", position):
+            return
+        for hit in parse.hits_from.get(position, ()):
+            kind = hit.cue.kind
+            if hit.cue.slot not in entity.options or (hit.light and kind != "after"):
+                continue
+            if not between and kind in _TOUCHING_AFTER:
+                yield hit, {_TOUCHING_AFTER[kind]: 1}
+            elif not _leads_on(parse, hit, entity):
+                feature = "later_name" if kind in ("after", "name") else "later_hint"
+                yield hit, {feature: 1, "words_between": between}
+
+
+def _competes(parse: ParseState, position: int, entity: Entity) -> bool:
+    """Whether another value for one of the same slots is here, which no cue reaches past."""
+    other = parse.mention_at.get(position)
+    return other is not None and other is not entity and not other.options.keys().isdisjoint(entity.options)
+
+
+def _is_filler(parse: ParseState, position: int) -> bool:
+    """A cue still touches its value across such a word: "to the bank", "to Ana's savings"."""
+    utterance = parse.utterance
+    determines = (
+        not utterance.marks[position].keys().isdisjoint(("articles", "possessives", "approximations"))
+    )
+    return determines or parse.does(position, "only", "neutral") or utterance.names_owner(position)
+
+
+def _is_subject(parse: ParseState, hit: CueHit, entity: Entity) -> bool:
+    utterance = parse.utterance
+    is_noun = utterance.follows("articles", hit.start) or utterance.follows("possessives", hit.start)
+    same_clause = utterance.clauses[hit.start] == utterance.clauses[entity.start]
+    return is_noun and same_clause and not utterance.has("and", range(hit.end, entity.start))
+
+
+def _only_links(parse: ParseState, hit: CueHit) -> bool:
+    """The "to" of "change it to Leeds" points to no slot."""
+    if not parse.utterance.starts("change_links", hit.start):
+        return False
+    for position in parse.utterance.before(hit.start, _REACH_BEFORE):
+        if parse.does(position, "changes"):
+            return True
+        value = parse.mention_at.get(position)
+        if value and not value.negated:
+            break
+    return False
+
+
+def _leads_on(parse: ParseState, hit: CueHit, entity: Entity) -> bool:
+    """Whether a cue belongs to the next value, as the "rooms" of "2 big rooms for 5" does not."""
+    if hit.cue.kind == "after" and parse.utterance.starts("durations", hit.end):
+        return False
+    return any(_competes(parse, at, entity) for at in range(hit.end, hit.end + 4))

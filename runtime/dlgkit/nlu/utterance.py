@@ -1,14 +1,24 @@
-"""One line from the user, with all that its language alone can tell about it."""
+"""What the user said in one turn, with all that its language alone can tell about it.
+
+Every reader, of slots or of devices, stands on this: one set of tokens and clauses, one notion of a
+question, and one negation.
+
+- A position counts tokens, and a span ends one past its last.
+- An *act* is a phrase that does something in a conversation, such as "no". Acts never overlap.
+- A *mark* is a phrase of any other word list. Marks overlap freely, with each other and with acts.
+- Every token is in one clause, and every clause in one sentence.
+- Nothing here knows a spec, and nothing changes once it is built.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from dlgkit.nlu.lexicon import NUMBERED, Lexicon
+from dlgkit.nlu.lexicon import NUMBERED, ActList, Lexicon, MarkList
 from dlgkit.nlu.tokens import tokenize
 
-NEGATING = ("negations", "removals")
+NEGATING: tuple[ActList, ...] = ("negations", "removals")
 """The word lists that turn down what follows them."""
 
 _NEAR = 8
@@ -18,11 +28,13 @@ _CLAUSE_END = re.compile(r"[,:()，、—–]| -|- ")
 
 
 class Act(NamedTuple):
-    """A phrase that does something in a conversation, with the word lists that it is in."""
-
     start: int
     end: int
-    roles: frozenset[str]
+    roles: frozenset[ActList]
+    """The word lists that the phrase is in."""
+
+    def among(self, *roles: ActList) -> bool:
+        return not self.roles.isdisjoint(roles)
 
 
 class Mark(NamedTuple):
@@ -31,21 +43,24 @@ class Mark(NamedTuple):
 
 
 class Utterance:
-    """Positions count tokens, and a span ends one past its last."""
-
     def __init__(self, text: str, lexicon: Lexicon, mend: Callable[[str], str] | None = None) -> None:
         """`mend` puts right a typo in one folded word."""
         self.text = text
         self.lexicon = lexicon
         self.tokens = tokenize(text)
+        self.span = range(len(self.tokens))
         self.typed = [token.word for token in self.tokens]
         mended = {word: mend(word) if mend else word for word in set(self.typed)}
         self.words = [mended[word] for word in self.typed]
         """As typed, but for typos in the language's own words and in the spec's cues."""
         self.stems = lexicon.stems(self.words)
+        self.small = [word in lexicon.small_words for word in self.words]
         self.numbers = {number.start: number for number in lexicon.numbers.find(self.tokens, self.words)}
-        self.marks: list[dict[str, Mark]] = [{} for _ in range(len(self) + 1)]
-        self.marks_ending: list[dict[str, int]] = [{} for _ in range(len(self) + 1)]
+
+        self.marks: list[dict[MarkList, Mark]] = [{} for _ in range(len(self) + 1)]
+        """For each position, the longest phrase of each list that starts there."""
+        self.marks_ending: list[dict[MarkList, int]] = [{} for _ in range(len(self) + 1)]
+        """For each position, the start of the longest phrase of each list that ends there."""
         self._find_marks()
         self.figures = {
             position
@@ -53,9 +68,10 @@ class Utterance:
             if word[:1].isdecimal() or not NUMBERED.isdisjoint(self.marks[position])
         }
         """Where digits start, or a phrase that stands for a number, such as a month's name."""
+
         self.acts = list(self._find_acts())
         self.act_at = {position: act for act in self.acts for position in range(act.start, act.end)}
-        self.small = [word in lexicon.small_words for word in self.words]
+
         self.clauses: list[range] = []
         self.sentences: list[range] = []
         """For each token, the clause and the sentence that it is in."""
@@ -64,8 +80,14 @@ class Utterance:
     def __len__(self) -> int:
         return len(self.tokens)
 
+    # Words
+
     def source(self, start: int, end: int) -> str:
         return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+    def gap_after(self, position: int) -> str:
+        following = self.tokens[position + 1].start if position + 1 < len(self) else None
+        return self.text[self.tokens[position].end : following]
 
     def capitalised(self, position: int) -> bool:
         """As a name is: not a lone letter, an acronym or a word such as "Yes"."""
@@ -73,38 +95,58 @@ class Utterance:
         return word[0].isupper() and not word.isupper() and position not in self.act_at
 
     def names_owner(self, position: int) -> bool:
-        """ "Ana's", but not "it's"."""
+        """Whether the word is like "Ana's", and unlike "it's"."""
         endings = tuple(self.lexicon.language.words.get("possessive_endings", ()))
         return not self.small[position] and self.source(position, position + 1).endswith(endings)
 
-    def gap_after(self, position: int) -> str:
-        following = self.tokens[position + 1].start if position + 1 < len(self) else None
-        return self.text[self.tokens[position].end : following]
+    def unexplained(self, span: Iterable[int], explained: Collection[int] = ()) -> list[int]:
+        """The positions of words that are no small word, no act, and not among the `explained`."""
+        return [at for at in span if not (self.small[at] or at in self.act_at or at in explained)]
 
-    def starts(self, role: str, position: int) -> bool:
+    # Marks and acts
+
+    def starts(self, role: MarkList, position: int) -> bool:
         return role in self.marks[position]
 
-    def follows(self, role: str, position: int) -> bool:
+    def follows(self, role: MarkList, position: int) -> bool:
         """Whether a phrase of this list ends just before the position."""
         return role in self.marks_ending[position]
 
-    def has(self, role: str, span: range) -> bool:
+    def has(self, role: MarkList, span: range) -> bool:
         return any(role in self.marks[position] for position in span)
+
+    def past(self, role: MarkList, position: int) -> int:
+        """The end of the phrase of this list that starts here, or the same position if none does."""
+        mark = self.marks[position].get(role)
+        return mark.end if mark else position
+
+    def linked(self, end: int, start: int, *roles: MarkList) -> bool:
+        """Whether just a dash, or a phrase of these lists, lies between two spans."""
+        if end == start < len(self):
+            return self.tokens[start].gap.strip() in ("-", "–")
+        start -= self.follows("articles", start)
+        return any(end < self.past(role, end) == start for role in roles)
+
+    def act(self, position: int, values: Collection[int] = ()) -> Act | None:
+        """The act here, unless `values` has all its positions: "Quit Lane" quits nothing."""
+        act = self.act_at.get(position)
+        if act and position in values and all(at in values for at in range(act.start, act.end)):
+            return None
+        return act
+
+    # Clauses
 
     def joined(self, position: int) -> bool:
         """Whether there is a token here, in the same clause as the one before."""
         return 0 < position < len(self.tokens) and self.clauses[position].start < position
 
-    def linked(self, end: int, start: int, *roles: str) -> bool:
-        """Whether just a dash, or a phrase of these lists, lies between two spans."""
-        if end == start < len(self):
-            return self.tokens[start].gap.strip() in ("-", "–")
-        start -= self.follows("articles", start)
-        return any(self.marks[end].get(role, (0,))[0] == start for role in roles)
-
     def ends_phrase(self, end: int) -> bool:
         """Whether what ends here stands alone, unlike the "3rd" of "3rd floor"."""
         return not self.joined(end) or self.small[end] or end in self.act_at
+
+    def opens_clause(self, position: int) -> bool:
+        after_link = self.follows("connectives", position) or self.follows("but", position)
+        return after_link or not self.joined(position)
 
     def before(self, position: int, reach: int) -> range:
         """The positions before this one in its sentence, nearest first."""
@@ -115,51 +157,63 @@ class Utterance:
         first, stop = self.clauses[start].start, self.clauses[end - 1].stop
         return range(max(first, start - _NEAR), start), range(end, min(stop, end + _NEAR))
 
-    def opens_clause(self, position: int) -> bool:
-        return (
-            not self.joined(position)
-            or self.follows("connectives", position)
-            or self.follows("but", position)
-        )
+    # Questions
 
     def is_question(self, position: int) -> bool:
         """By its question mark, or by the word that opens its clause."""
         clause = self.clauses[position]
-        start = clause.start + (self.starts("but", clause.start) or self.starts("connectives", clause.start))
-        return self.starts("questions", start) or "?" in self.gap_after(clause.stop - 1)
+        linked = self.starts("but", clause.start) or self.starts("connectives", clause.start)
+        return self.starts("questions", clause.start + linked) or "?" in self.gap_after(clause.stop - 1)
 
-    def act(self, position: int, values: Collection[int] = ()) -> Act | None:
-        """The act here, unless `values` has all its positions: "Quit Lane" quits nothing."""
-        act = self.act_at.get(position)
-        if act is None or (position in values and all(at in values for at in range(act.start, act.end))):
-            return None
-        return act
+    def asks_about(self, position: int) -> bool:
+        """Whether a question opens here that is no request: "is there", but not "can you"."""
+        return self.starts("questions", position) and not self.starts("requests", position)
 
-    def unexplained(self, span: Iterable[int], explained: Collection[int] = ()) -> list[int]:
-        """The positions of words that are no small word, no act, and not among the `explained`."""
-        return [at for at in span if not (self.small[at] or at in self.act_at or at in explained)]
+    @cached_property
+    def inquiries(self) -> set[int]:
+        """The positions inside questions about how things are, such as "does it stop at Ely?"."""
+        inside: set[int] = set()
+        stop = 0
+        for start, marks in enumerate(self.marks):
+            opener = marks.get("inner_inquiries") or marks.get("inquiries")
+            if opener is None or start < stop:
+                continue
+            is_request = self.past("requests", start) >= opener.end  # "how about"
+            if is_request or not ("inner_inquiries" in marks or self.opens_clause(start)):
+                continue
+            # It runs to the end of its sentence, or to a request.
+            rest = range(opener.end, self.sentences[start].stop)
+            requests = (at for at in rest if self.starts("requests", at) and self.opens_clause(at))
+            stop = next(requests, rest.stop)
+            if not self.has("availability", range(start, stop)):  # "is it free on Friday?" proposes Friday
+                inside.update(range(start, stop))
+        return inside
+
+    # Negation
 
     def negation_before(
         self,
         start: int,
         values: Collection[int] = (),
         cues: Collection[int] = (),
-        roles: Collection[str] = NEGATING,
+        roles: Collection[ActList] = NEGATING,
     ) -> Act | None:
         """The negation that governs the words at `start`: one in their clause, with little else between.
 
         A negation stops at the positions of other `values`, passes those of `cues`, and bears one other word.
         """
+        if not self.acts:
+            return None
         clause = self.clauses[start].start
         first = clause - self.starts("but", clause)  # "anything but Monday"
         strangers = 0
         for position in self.before(start, min(_NEGATION_REACH, start - first)):
             act = self.act(position, values)
-            if act and not act.roles.isdisjoint(roles):
+            if act and act.among(*roles):
                 # "No I want Friday": this "no" answers the bot. A language may have one word for both.
-                answers = {"no", "removals"} <= act.roles and act.end < start and self.small[act.end]
+                answers = act.roles >= {"no", "removals"} and act.end < start and self.small[act.end]
                 return None if answers else act
-            if act and not act.roles.isdisjoint(("corrections", "changes", "only")):
+            if act and act.among("corrections", "changes", "only"):
                 return None
             if position in values or self.starts("and", position) or self.starts("limits", position):
                 return None
@@ -168,50 +222,31 @@ class Utterance:
                 return None
         return None
 
-    @cached_property
-    def inquiries(self) -> set[int]:
-        """The positions inside questions about how things are, such as "does it stop at Ely?"."""
-        inside: set[int] = set()
-        stop = 0
-        for start, marks in enumerate(self.marks):
-            mark = marks.get("inner_inquiries") or marks.get("inquiries")
-            if not mark or start < stop or marks.get("requests", (0,))[0] >= mark.end:
-                continue
-            if "inner_inquiries" in marks or self.opens_clause(start):
-                rest = range(mark.end, self.sentences[start].stop)
-                stop = next(
-                    (at for at in rest if self.starts("requests", at) and self.opens_clause(at)), rest.stop
-                )
-                if not self.has("availability", range(start, stop)):
-                    inside.update(range(start, stop))
-        return inside
+    # Building
 
     def _find_marks(self) -> None:
-        for start in range(len(self)):
+        for start in self.span:
             for end, meanings in self.lexicon.markers.at(self.words, start):
                 for role, number in meanings:
                     self.marks[start][role] = Mark(end, number)
                     self.marks_ending[end].setdefault(role, start)
 
     def _find_acts(self) -> Iterator[Act]:
-        free = 0
-        for start in range(len(self)):
-            if start < free:
-                continue
-            # "No, problem" and "no problem" differ, so a phrase stops at punctuation.
-            whole = [
-                Act(start, end, frozenset(roles))
-                for end, roles in self.lexicon.acts.at(self.words, start)
-                if not any(token.gap.strip(" -") for token in self.tokens[start + 1 : end])
-            ]
-            if whole:
-                free = whole[-1].end
-                yield whole[-1]
+        start = 0
+        while start < len(self.tokens):
+            longest = None
+            for end, roles in self.lexicon.acts.at(self.words, start):
+                # "No, problem" and "no problem" differ, so a phrase stops at punctuation.
+                if not any(token.gap.strip(" -") for token in self.tokens[start + 1 : end]):
+                    longest = Act(start, end, frozenset(roles))
+            if longest:
+                yield longest
+            start = longest.end if longest else start + 1
 
     def _divide(self) -> None:
         clause = sentence = 0
         for position in range(1, len(self) + 1):
-            stop = position == len(self) or self._ends_sentence(position)
+            stop = position == len(self.tokens) or self._ends_sentence(position)
             if stop or self.starts("but", position) or _CLAUSE_END.search(self.tokens[position].gap):
                 self.clauses += [range(clause, position)] * (position - clause)
                 clause = position
@@ -221,5 +256,7 @@ class Utterance:
 
     def _ends_sentence(self, position: int) -> bool:
         gap, before = self.tokens[position].gap, self.words[position - 1]
-        initial = len(before) == 1 and before.isalpha() and gap == "."
-        return gap != " " and not initial and bool(_SENTENCE_END.search(gap))
+        if gap == " ":
+            return False
+        after_initial = gap == "." and len(before) == 1 and before.isalpha()
+        return not after_initial and bool(_SENTENCE_END.search(gap))

@@ -1,15 +1,31 @@
-"""Yes, no or neither. A doubtful line is never a yes."""
+"""Yes, no or neither. These are rules and not scores, since consent must be cautious and easy to audit.
 
-from typing import NamedTuple
+1. A value that goes against the read-back, or a wish to change something, is a no, whatever else was said.
+2. A yes beside a no, a doubt or a condition is neither.
+3. A yes is *plain* only if every word of the utterance is known to be harmless. Any other yes is *hedged*,
+   and a hedged yes is no go-ahead.
+"""
 
+from typing import NamedTuple, get_args
+
+from dlgkit.nlu.lexicon import ActList, CommandList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.slot_values import Findings
-from dlgkit.nlu.understanding import Command
 from dlgkit.nlu.utterance import Act
 
-_HEDGES = ("corrections", "fallbacks", "reversals", "any", "more", "skip", "repeat", "help")
-_COMMANDS = [command.value for command in Command]
+_HEDGES: tuple[ActList, ...] = (
+    "corrections",
+    "fallbacks",
+    "reversals",
+    "any",
+    "more",
+    "skip",
+    "repeat",
+    "help",
+)
+_NEGATABLE: tuple[ActList, ...] = ("changes", "objections", *get_args(CommandList))
+_VALUE_REACH = 4
 
 
 class Verdict(NamedTuple):
@@ -21,164 +37,204 @@ def verdict(parse: ParseState, found: Findings) -> Verdict:
     agrees = any(_agrees(parse, act) for act in parse.acts("yes", "approvals")) or _is_bare_yes(parse)
     if _contradicts(parse, found) or _amends(parse, found, agrees=agrees):
         return Verdict(False, hedged=agrees)
-    if any(
-        _objects(parse, act) or _denies(parse, act) for act in parse.acts("no", "objections", "negations")
-    ):
+
+    if _disagrees(parse):
         # "No, that's fine" declines an offer, but says nothing clear about a read-back.
-        unclear = (
-            agrees and not parse.acts("objections") and (parse.context.reading or not parse.does(0, "no"))
-        )
-        return Verdict(None, hedged=True) if unclear else Verdict(False)
+        declines = parse.does(0, "no") and not parse.context.reading
+        if agrees and not (declines or parse.acts("objections")):
+            return Verdict(None, hedged=True)
+        return Verdict(False)
+
     if not agrees:
         return Verdict(None)
-    return (
-        Verdict(None, hedged=True) if _holds_back(parse) else Verdict(True, hedged=_adds_more(parse, found))
-    )
+    if _holds_back(parse):
+        return Verdict(None, hedged=True)
+    return Verdict(True, hedged=not _is_plain(parse, found))
+
+
+# Agreeing
 
 
 def _agrees(parse: ParseState, act: Act) -> bool:
     """A word of praise is a yes only in a clause that says little else: "that's right", not "turn right"."""
     utterance = parse.utterance
     before, after = utterance.beside(act.start, act.end)
-    if negation_before(parse, act.start) or "?" in utterance.gap_after(act.end - 1):
+    if _is_withheld(parse, act, before):
         return False
-    if before and (parse.does(act.start - 1, "no") or utterance.starts("questions", before.start)):
-        return False
-    if any(parse.does(at, "nothing") for at in before):  # "nothing is right"
-        return False
-    others = [
-        at
-        for at in before
-        if not (at in utterance.act_at or at in parse.taken or utterance.starts("praise_leads", at))
-    ]
-    if "yes" in act.roles and (not others or (len(before) == 1 and not after)):  # "levo sim"
+
+    led = (at for at in before if not utterance.starts("praise_leads", at))
+    others = [at for at in led if at not in utterance.act_at and at not in parse.taken]
+    echoes_verb = len(before) == 1 and not after  # "levo sim"
+    if act.among("yes") and (echoes_verb or not others):
         return True
-    subject = (
-        0 < len(others) <= 2 and utterance.follows("pointers", others[0]) and not utterance.small[others[0]]
-    )
-    alone = utterance.ends_phrase(act.end)
+    if not act.among("approvals"):
+        return False
+
+    if others:  # they may only be what is praised: "that time is fine"
+        is_subject = utterance.follows("pointers", others[0]) and not utterance.small[others[0]]
+        if len(others) > 2 or not is_subject:
+            return False
     if after and act.end in parse.mention_at:  # "that's right 2 seats", but not "a good Friday"
-        alone = bool(before) and not utterance.follows("articles", act.start)
-    return "approvals" in act.roles and alone and (subject or not others)
+        return bool(before) and not utterance.follows("articles", act.start)
+    return utterance.ends_phrase(act.end)
+
+
+def _is_withheld(parse: ParseState, act: Act, before: range) -> bool:
+    """Whether a word of agreement is negated or asked: "not right", "nothing is right", "is that right"."""
+    utterance = parse.utterance
+    if negation_before(parse, act.start) or "?" in utterance.gap_after(act.end - 1):
+        return True
+    if not before:
+        return False
+    negated = parse.does(act.start - 1, "no") or parse.has_act(before, "nothing")
+    return negated or utterance.starts("questions", before.start)
 
 
 def _is_bare_yes(parse: ParseState) -> bool:
-    """Words such as "I do" or "please", when they are the line's whole first clause and no question."""
+    """Words such as "I do" or "please", when they are the whole first clause and no question."""
     utterance = parse.utterance
     mark = utterance.marks[0].get("bare_yes")
-    alone = (
-        mark is not None and not utterance.joined(mark.end) and not parse.unexplained(range(len(utterance)))
-    )
-    return alone and "?" not in utterance.text and not parse.taken
+    if mark is None or utterance.joined(mark.end):
+        return False
+    return not (parse.taken or parse.unexplained(utterance.span) or "?" in utterance.text)
+
+
+# Disagreeing
 
 
 def _contradicts(parse: ParseState, found: Findings) -> bool:
-    """Whether the line goes against a value that was read back."""
+    """Whether the utterance goes against a value that was read back."""
     reading = parse.context.reading
     for slot, read in reading.items():
         said, rejected = found.values.get(slot, read), found.rejected.get(slot, ())
         if isinstance(read, list) and isinstance(said, list):
-            differs = set(said) != set(read) if slot in found.replaced else not set(said) <= set(read)
-            if differs or any(item in rejected for item in read):
+            adds = not set(said) <= set(read)
+            leaves_out = slot in found.replaced and set(said) != set(read)
+            if adds or leaves_out or any(item in rejected for item in read):
                 return True
         elif said != read or read in rejected or slot in found.invalid:
             return True
-    unclear = [
-        [(slot, value) for slot, value in each.options if slot in reading] for each in found.ambiguities
-    ]
-    return any(options and all(reading[slot] != value for slot, value in options) for options in unclear)
 
-
-def _amends(parse: ParseState, found: Findings, *, agrees: bool) -> bool:
-    """ "Change it", or an "actually" that comes with something new, even something not understood."""
-    utterance, context = parse.utterance, parse.context
-    if not (context.reading or context.yes_no):
-        return False
-    for act in parse.acts("changes"):
-        thanked = any(parse.does(at, "thanks") for at in utterance.beside(act.start, act.end)[0])
-        if not (thanked or negation_before(parse, act.start)):
-            return True
-    if not parse.acts("corrections"):
-        return False
-    news = any(parse.known.get(slot) != value for slot, value in found.values.items())
-    return news or (not agrees and bool(_strangers(parse)))
-
-
-def _objects(parse: ParseState, act: Act) -> bool:
-    utterance = parse.utterance
-    if "objections" in act.roles:
-        return negation_before(parse, act.start) is None and not _in_question(parse, act.start)
-    if "no" not in act.roles:
-        return False
-    # A "no" that belongs to the words after it, as in "no parking", answers nothing.
-    if utterance.joined(act.end) and (following := parse.mention_at.get(act.end)):
-        return not following.negated
-    before, after = utterance.beside(act.start, act.end)
-    opens = not parse.unexplained(before) or (len(before) == 1 and not after)  # "ugh no"
-    only_answers = act.roles.isdisjoint(("removals", "negations"))
-    return opens and (
-        only_answers or utterance.ends_phrase(act.end) or (act.start == 0 and not parse.acts("yes"))
-    )
-
-
-def _denies(parse: ParseState, act: Act) -> bool:
-    """A negation in a clause with nothing else to negate: "that isn't right", "I don't want that"."""
-    before, after = parse.utterance.beside(act.start, act.end)
-    near = [*before, *after]
-    if "negations" not in act.roles or _in_question(parse, act.start):
-        return False
-    if any(at in parse.mention_at or parse.does(at, "changes", "objections", *_COMMANDS) for at in near):
-        return False
-    praised = any(parse.does(at, "yes", "approvals") and negation_before(parse, at) for at in after)
-    return praised or not parse.unexplained(near)
-
-
-def _in_question(parse: ParseState, position: int) -> bool:
-    return position in parse.utterance.inquiries or parse.utterance.is_question(position)
-
-
-def _strangers(parse: ParseState) -> list[int]:
-    """Unknown words that the user states rather than asks about."""
-    return [at for at in parse.unexplained(range(len(parse.utterance))) if not _in_question(parse, at)]
-
-
-def _holds_back(parse: ParseState) -> bool:
-    """ "Yes but", "yes if", "yes I don't think so", "yes, wait", "yes, make it Ana"."""
-    if parse.acts("doubts", "wait") or (parse.acts("corrections") and _strangers(parse)):
-        return True
-    for act in parse.acts("reservations", "negations", "cancel", "restart"):
-        about_value = any(at in parse.mention_at for at in range(act.end, act.end + 4))
-        if not (about_value or _in_question(parse, act.start)):
+    for ambiguity in found.ambiguities:  # whichever was meant, it is not what was read
+        matches = [reading[slot] == value for slot, value in ambiguity.options if slot in reading]
+        if matches and not any(matches):
             return True
     return False
 
 
-def _adds_more(parse: ParseState, found: Findings) -> bool:
+def _amends(parse: ParseState, found: Findings, *, agrees: bool) -> bool:
+    """A "change it", or an "actually" that comes with something new, even something not understood."""
+    if not (parse.context.reading or parse.context.yes_no):
+        return False
+    for act in parse.acts("changes"):
+        before, _ = parse.utterance.beside(act.start, act.end)
+        if not (parse.has_act(before, "thanks") or negation_before(parse, act.start)):
+            return True
+    if not parse.acts("corrections"):
+        return False
+    return _has_news(parse, found) or (not agrees and _states_the_unknown(parse))
+
+
+def _disagrees(parse: ParseState) -> bool:
+    acts = parse.acts("no", "objections", "negations")
+    return any(_objects(parse, act) or _denies(parse, act) for act in acts)
+
+
+def _objects(parse: ParseState, act: Act) -> bool:
+    utterance = parse.utterance
+    if act.among("objections"):
+        return not (negation_before(parse, act.start) or _in_question(parse, act.start))
+    if not act.among("no"):
+        return False
+    # A "no" that belongs to the words after it, as in "no parking", answers nothing.
+    if utterance.joined(act.end) and (following := parse.mention_at.get(act.end)):
+        return not following.negated
+
+    before, after = utterance.beside(act.start, act.end)
+    after_interjection = len(before) == 1 and not after  # "ugh no"
+    if parse.unexplained(before) and not after_interjection:
+        return False
+    if utterance.ends_phrase(act.end) or not act.among("removals", "negations"):
+        return True
+    return act.start == 0 and not parse.acts("yes")
+
+
+def _denies(parse: ParseState, act: Act) -> bool:
+    """A negation in a clause with nothing else to negate: "that isn't right", "I don't want that"."""
+    if not act.among("negations") or _in_question(parse, act.start):
+        return False
+    before, after = parse.utterance.beside(act.start, act.end)
+    near = [*before, *after]
+    if parse.has_entity(near) or parse.has_act(near, *_NEGATABLE):
+        return False
+    negates_praise = any(parse.does(at, "yes", "approvals") and negation_before(parse, at) for at in after)
+    return negates_praise or not parse.unexplained(near)
+
+
+# Hedging
+
+
+def _holds_back(parse: ParseState) -> bool:
+    """As in "yes but", "yes if", "yes I don't think so", "yes, wait" and "yes, make it Ana"."""
+    if parse.acts("doubts", "wait"):
+        return True
+    if parse.acts("corrections") and _states_the_unknown(parse):
+        return True
+    for act in parse.acts("reservations", "negations", "cancel", "restart"):
+        about_a_value = parse.has_entity(range(act.end, act.end + _VALUE_REACH))
+        if not (about_a_value or _in_question(parse, act.start)):
+            return True
+    return False
+
+
+def _is_plain(parse: ParseState, found: Findings) -> bool:
     """A plain yes has only words known to be harmless. "Yes" also bears a question, but "OK" doesn't."""
-    utterance, everywhere = parse.utterance, range(len(parse.utterance))
-    if found.rejected or found.invalid or found.ambiguities or utterance.has("but", everywhere):
-        return True
-    if parse.acts(*_HEDGES) or any(parse.known.get(slot) != value for slot, value in found.values.items()):
-        return True
-    firm = any("approvals" not in act.roles for act in parse.acts("yes"))
-    if not firm and (parse.acts("goodbye") or "?" in utterance.text):
-        return True
+    utterance = parse.utterance
+    if found.rejected or found.invalid or found.ambiguities or _has_news(parse, found):
+        return False
+    if parse.acts(*_HEDGES) or utterance.has("but", utterance.span):
+        return False
+
+    harmless = _harmless(parse)
+    others = [position for position in utterance.span if position not in harmless]
+    firm = any(not act.among("approvals") for act in parse.acts("yes"))
+    if firm:
+        return all(_only_asks(parse, position) for position in others)
+    return not (others or parse.acts("goodbye") or "?" in utterance.text)
+
+
+def _harmless(parse: ParseState) -> set[int]:
+    """The positions of acts, of values with their cues, and of the language's `yes_fillers`."""
+    utterance = parse.utterance
     harmless = parse.taken | utterance.act_at.keys()
-    harmless.update(at for hit in parse.hits if parse.mention_at for at in range(hit.start, hit.end))
-    for start, marks in enumerate(utterance.marks):
-        if mark := marks.get("yes_fillers"):
-            harmless.update(range(start, mark.end))
-            names_it = not utterance.small[start] and utterance.starts(
-                "articles", mark.end
-            )  # "book the coach"
-            harmless.update([mark.end + 1] if names_it else ())
-    return not all(at in harmless or (firm and _only_asks(parse, at)) for at in everywhere)
+    if parse.mention_at:
+        harmless.update(at for hit in parse.hits for at in range(hit.start, hit.end))
+    for start in utterance.span:
+        end = utterance.past("yes_fillers", start)
+        harmless.update(range(start, end))
+        is_verb = end > start and not utterance.small[start]
+        if is_verb and utterance.starts("articles", end):  # the "coach" of "book the coach"
+            harmless.add(end + 1)
+    return harmless
 
 
 def _only_asks(parse: ParseState, position: int) -> bool:
-    """ "How much is it?" asks, where "can you hurry?" wants something."""
-    utterance = parse.utterance
-    asks = utterance.is_question(position) and utterance.has("questions", utterance.clauses[position][:2])
-    return position in utterance.inquiries or (
-        asks and not utterance.has("requests", utterance.clauses[position])
-    )
+    """The user asks in "how much is it?", but wants something in "can you hurry?"."""
+    utterance, clause = parse.utterance, parse.utterance.clauses[position]
+    if position in utterance.inquiries:
+        return True
+    asks = utterance.is_question(position) and utterance.has("questions", clause[:2])
+    return asks and not utterance.has("requests", clause)
+
+
+def _has_news(parse: ParseState, found: Findings) -> bool:
+    return any(parse.known.get(slot) != value for slot, value in found.values.items())
+
+
+def _states_the_unknown(parse: ParseState) -> bool:
+    """Whether there are unknown words that the user states rather than asks about."""
+    return not all(_in_question(parse, at) for at in parse.unexplained(parse.utterance.span))
+
+
+def _in_question(parse: ParseState, position: int) -> bool:
+    return position in parse.utterance.inquiries or parse.utterance.is_question(position)

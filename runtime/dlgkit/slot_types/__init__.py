@@ -45,8 +45,9 @@ class Extractor:
         """Every stretch that could be a value. They may overlap, and belong to no slot yet."""
         raise NotImplementedError
 
-    def revise(self, parse: ParseState, entities: Sequence[Entity]) -> None:
+    def revise(self, parse: ParseState, entities: list[Entity]) -> list[Entity]:
         """Once each entity has its slot, a value may be read again in the light of the others."""
+        return entities
 
 
 class Phrase(NamedTuple):
@@ -128,6 +129,7 @@ class Extractors:
             found = [*found, *extractor.find(parse, found)]
         return found
 
-    def revise(self, parse: ParseState, entities: Sequence[Entity]) -> None:
+    def revise(self, parse: ParseState, entities: list[Entity]) -> list[Entity]:
         for extractor in self._extractors:
-            extractor.revise(parse, entities)
+            entities = extractor.revise(parse, entities)
+        return entities

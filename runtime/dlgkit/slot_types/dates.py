@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
-from attrs import define
+from attrs import evolve, frozen
 
 from dlgkit.nlu.forms import Fields, Forms, in_range, listed, whole
 from dlgkit.nlu.lexicon import Lexicon
@@ -67,7 +67,7 @@ _DAY_ALONE = {"day", "nth"}
 _SHIFTS = {"shift", "shifted_day", "lasting"}
 
 
-@define(eq=False)
+@frozen(eq=False)
 class DateEntity(Entity):
     fields: Fields | None = None
 
@@ -104,24 +104,27 @@ class DateExtractor(Extractor):
             if options:
                 yield DateEntity(start, end, options, fields=fields, sole=not needs)
 
-    def revise(self, parse: ParseState, entities: Sequence[Entity]) -> None:
+    def revise(self, parse: ParseState, entities: list[Entity]) -> list[Entity]:
         """Reads "the 3rd" and "Sunday" in the light of the dates around them, rather than of today."""
         dates = {each.slot: each for each in entities if isinstance(each, DateEntity) and not each.negated}
         dates.pop(None, None)
         if not dates:
-            return
+            return entities
+        revised: dict[Entity, Entity] = {}
         today, earlier = parse.context.now.date(), None
         names = [slot.name for slot in parse.slots_of(DateType) if slot.type == DateType(past=False)]
         for name, following in zip(names, [*names[1:], None], strict=False):
             value = parse.known.get(name)
             if entity := dates.get(name):
                 anchor = _anchor(entity.fields or {}, value, earlier, dates.get(following))
+                value = entity.option.value
                 if anchor and anchor > today:
                     date, _ = _resolve(entity.fields or {}, anchor, past=False)
-                    if date != entity.option.value:
-                        entity.options[name] = SlotCandidate(date, MEDIUM)
-                value = entity.option.value
+                    if date != value:
+                        value = date
+                        revised[entity] = evolve(entity, options={name: SlotCandidate(date, MEDIUM)})
             earlier = value if isinstance(value, dt.date) else earlier
+        return [revised.get(entity, entity) for entity in entities]
 
     def _candidates(self, utterance: Utterance) -> Iterator[tuple[int, int, Fields, float, Needs]]:
         sure = list(self._sure.find(utterance))

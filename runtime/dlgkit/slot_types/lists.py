@@ -7,8 +7,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from attrs import define
-
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.phrases import PhraseIndex
@@ -34,12 +32,6 @@ class _Match(NamedTuple):
     entry: _Entry
     confidence: float
     needs: Needs
-
-
-@define(eq=False)
-class ChoiceEntity(Entity):
-    rivals: Sequence[str] = ()
-    """All the values that the words fit, where they fit several of one list."""
 
 
 class ListExtractor(Extractor):
@@ -114,7 +106,7 @@ class ListExtractor(Extractor):
             entries = sorted({match.entry for match in best})
             one_list = len(entries) > 1 and entries[0][0] == entries[-1][0]
             if options:
-                yield ChoiceEntity(start, end, options, rivals=[name for _, name in entries if one_list])
+                yield Entity(start, end, options, rivals=[name for _, name in entries if one_list])
 
     def _owners(self, parse: ParseState, match: _Match) -> list[str]:
         return [slot for slot in self._slots[match.entry[0]] if slot in parse.slots]

@@ -1,20 +1,51 @@
-"""Picks among offered rows by number, ordinal, label or a cell's value, and questions about a row."""
+"""Rows on offer: which one an utterance picks, or what it asks about them.
+
+A row is picked by its label, its place, an extreme ("the cheapest"), its cells or a pointer ("that one"),
+tried in that order. Words that are negated pick nothing, and words that fit several rows are asked about.
+"""
 
 import datetime as dt
 import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from dlgkit.nlu.lexicon import ActList, MarkList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, ParseState
+from dlgkit.nlu.picker import find_places
+from dlgkit.nlu.slot_values import Findings
 from dlgkit.nlu.spelling import Speller
 from dlgkit.nlu.tokens import words_of
+from dlgkit.nlu.understanding import RowQuestion
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.slot_types import Phrase, TypeHandler
-from dlgkit_dsl.model.types import Row, RowType
+from dlgkit.slot_types.times import TimeExtractor
+from dlgkit_dsl.model.expressions import SlotValue
+from dlgkit_dsl.model.spec import Slot
+from dlgkit_dsl.model.types import ListType, Row, RowType
+
+Times = Mapping[range, set[dt.time]]
+"""The spans that could be times, each with what it could mean."""
 
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(:\d\d)?")
 _AMOUNT = re.compile(r"\d+([.,]\d+)?")
+_EXTREMES: tuple[MarkList, ...] = ("earliest_row", "latest_row", "cheapest_row")
+_NOT_ASKING: tuple[ActList, ...] = ("changes", "objections", "any", "any_of", "more")
+
+
+class RowHandler(TypeHandler[RowType]):
+    """It has no extractor, since a row is picked among those on offer, and its slot's `label` shows it."""
+
+    @property
+    def look(self) -> Hashable:
+        return self.type
+
+    def question(self, label: str) -> Phrase:
+        return Phrase("ask_list")
+
+    def hint(self, now: dt.datetime) -> Phrase:
+        return Phrase("hint_row")
 
 
 class Pick(NamedTuple):
@@ -24,143 +55,221 @@ class Pick(NamedTuple):
     confidence: float = HIGH
 
 
-def by_place(parse: ParseState, rows: Sequence[Row], in_times: set[int]) -> Pick | None:
-    """ "The second", "number 2", "2", "the last one". A place past the end picks no row."""
-    utterance, places = parse.utterance, {}
-    for number in utterance.numbers.values():
-        span = range(number.start, number.end)
-        free = isinstance(number.value, int) and number.start not in in_times
-        if free and _is_place(parse, number.start, number.end, ordinal=number.ordinal):
-            places[span] = int(number.value)
-    for start, marks in enumerate(utterance.marks):
-        if (mark := marks.get("last_row")) and utterance.ends_phrase(mark.end):
-            places[range(start, mark.end)] = len(rows)
-        if (mark := marks.get("middle_row")) and len(rows) % 2:
-            places[range(start, mark.end)] = len(rows) // 2 + 1
-    wanted = {span: place for span, place in places.items() if not negation_before(parse, span.start)}
+class RowTalk(NamedTuple):
+    slot: str
+    pick: Pick | None
+    question: RowQuestion | None
+    beaten: Sequence[Entity]
+    """Entities whose words went to the row."""
+
+
+def row_talk(parse: ParseState, entities: Sequence[Entity], clock: TimeExtractor) -> RowTalk | None:
+    utterance = parse.utterance
+    for slot in parse.slots_of(RowType):
+        shown, chosen = parse.context.offered.get(slot.name, ()), parse.known.get(slot.name)
+        if not (shown or isinstance(chosen, dict)):
+            continue
+        pick = _among_shown(parse, slot, shown, clock) if shown else _off_show(parse, slot)
+        beaten = [each for each in entities if pick and not pick.positions.isdisjoint(each.span)]
+
+        columns = list(chosen if isinstance(chosen, dict) else shown[0])
+        if question := _question(parse, columns, pick):
+            beaten += [each for each in entities if utterance.is_question(each.start)]
+            # "The first, please. What's its address?" both picks and asks.
+            chooses = pick and _stands_apart(utterance, min(pick.positions))
+            return RowTalk(slot.name, pick if chooses else None, question, beaten)
+
+        if pick is None or not pick.positions.isdisjoint(utterance.inquiries):
+            continue
+        # "Italian", with several such rows, narrows the search.
+        is_listed = any(isinstance(kind, ListType) for each in beaten for kind in parse.types_of(each))
+        if not (is_listed and len(pick.rows) > 1):
+            return RowTalk(slot.name, pick, None, beaten)
+    return None
+
+
+def take_row(parse: ParseState, found: Findings, talk: RowTalk) -> None:
+    if pick := talk.pick:
+        parse.taken |= pick.positions
+        if len(pick.rows) == 1:
+            found.fill(talk.slot, pick.rows[0], pick.confidence)
+        elif pick.rows:
+            text = parse.utterance.source(min(pick.positions), max(pick.positions) + 1)
+            found.ask(text, [(talk.slot, row) for row in pick.rows])
+
+
+def _stands_apart(utterance: Utterance, position: int) -> bool:
+    return len(utterance.sentences[position]) < len(utterance) and not utterance.is_question(position)
+
+
+# Picking
+
+
+def _among_shown(parse: ParseState, slot: Slot, shown: Sequence[Row], clock: TimeExtractor) -> Pick | None:
+    if labelled := _by_label(parse, slot, shown):
+        return labelled
+    everything = parse.context.found.get(slot.name, ())
+    readings = clock.readings(parse).items()
+    times = {span: each for span, each in readings if not negation_before(parse, span.start)}
+    place = _by_place(parse, shown, times)
+    if place and place.rows:
+        return place
+    return (
+        _off_show(parse, slot)
+        or _by_extreme(parse, everything or shown)
+        or _by_cells(parse, shown, times)
+        or _by_time(everything, times)
+        or _by_pointing(parse, shown)
+        or place
+    )
+
+
+def _off_show(parse: ParseState, slot: Slot) -> Pick | None:
+    """A row that is not on show is picked by its whole label, and only by an utterance with unknown words."""
+    if not parse.unexplained(parse.utterance.span):
+        return None
+    pick = _by_label(parse, slot, parse.context.found.get(slot.name, ()))
+    cued = {position for position, entity in parse.mention_at.items() if entity.cued}
+    return pick if pick and cued.isdisjoint(pick.positions) else None
+
+
+def _by_label(parse: ParseState, slot: Slot, rows: Sequence[Row]) -> Pick | None:
+    """The rows whose whole label is in the utterance, whatever else its words could mean."""
+    said = f" {' '.join(parse.utterance.typed)} "
+    found: dict[str, list[Row]] = {}
+    for row in _sieved(parse.utterance, slot, rows):
+        words = words_of(_label(slot, row))
+        name = f" {' '.join(words)} "
+        if words and name in said and not "".join(words).isdecimal():
+            found.setdefault(name, []).append(row)
+    if not found:
+        return None
+
+    longest = max(found, key=lambda name: len(name.split()))
+    start = said[: said.index(longest)].count(" ")
+    if negation_before(parse, start):
+        return None
+    return Pick(found[longest], frozenset(range(start, start + len(longest.split()))))
+
+
+def _sieved(utterance: Utterance, slot: Slot, rows: Sequence[Row]) -> Sequence[Row]:
+    """Those whose label's first cell is in the utterance. Whole labels are slow to write and read."""
+    if slot.row_label:
+        columns = [
+            each.column for each in slot.row_label.pieces if isinstance(each, SlotValue) and each.column
+        ]
+    else:
+        columns = list(rows[0]) if rows else []
+    if not columns:
+        return rows
+    said = "".join(utterance.typed)
+    return [row for row in rows if _squeezed(str(row.get(columns[0], ""))) in said]
+
+
+@lru_cache(maxsize=100_000)
+def _squeezed(cell: str) -> str:
+    return "".join(words_of(cell))
+
+
+def _label(slot: Slot, row: Row) -> str:
+    if slot.row_label is None:
+        return str(next(iter(row.values()), ""))
+    pieces = slot.row_label.pieces
+    return "".join(
+        str(row.get(each.column or "", "") if isinstance(each, SlotValue) else each) for each in pieces
+    )
+
+
+def _by_place(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | None:
+    """A place past the end picks no row. A number that is cued, or part of a longer value, is no place."""
+    values = {position for span in times if len(span) > 1 for position in span}
+    for start, number in parse.utterance.numbers.items():
+        entity = parse.mention_at.get(start)
+        if entity and (entity.cued or len(entity.span) > number.end - start + 1):
+            values.update(entity.span)
+
+    places = find_places(parse.utterance, len(rows), values)
+    wanted = {place.option for place in places if not place.negated}
     if not wanted:
         return None
-    picked = [row for place, row in enumerate(rows, 1) if place in wanted.values()]
-    return Pick(picked, frozenset(position for span in places for position in span))
+    picked = [row for option, row in enumerate(rows) if option in wanted]
+    return Pick(picked, frozenset(position for place in places for position in place.span))
 
 
-def _is_place(parse: ParseState, start: int, end: int, *, ordinal: bool) -> bool:
+def _by_extreme(parse: ParseState, rows: Sequence[Row]) -> Pick | None:
     utterance = parse.utterance
-    if utterance.follows("row_numbers", start):
-        return True
-    entity = parse.mention_at.get(start)
-    if entity and (entity.end - entity.start > end - start + 1 or entity.cued):
-        return False
-    if ordinal:
-        return start not in utterance.act_at and not utterance.follows(
-            "date_leads", start - utterance.follows("articles", start)
-        )
-    pronoun = (
-        utterance.numbers[start].spelled
-        and utterance.numbers[start].value == 1
-        and len(utterance.clauses[start]) > 2
-    )
-    after_ordinal = utterance.joined(start) and not (
-        utterance.small[start - 1] or start - 1 in utterance.act_at
-    )
-    led = utterance.follows("time_leads", start) or (
-        utterance.follows("pointers", start) and utterance.numbers[start].spelled
-    )
-    return not (pronoun or after_ordinal or led) and utterance.ends_phrase(end)
+    said = ((start, role) for start in utterance.span for role in _EXTREMES if utterance.starts(role, start))
+    for start, role in said:
+        keys = [_price(utterance, row) if role == "cheapest_row" else _first_time(row) for row in rows]
+        known = [key for key in keys if key is not None]
+        if known and not negation_before(parse, start):
+            best = max(known) if role == "latest_row" else min(known)
+            picked = [row for row, key in zip(rows, keys, strict=True) if key == best]
+            return Pick(picked, frozenset(range(start, utterance.past(role, start))))
+    return None
 
 
-def by_cells(parse: ParseState, rows: Sequence[Row], times: Mapping[range, set[dt.time]]) -> Pick | None:
-    """The rows that have most of the line's words in their cells. Words that all share say nothing."""
-    utterance = parse.utterance
+def _by_cells(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | None:
+    """The rows that have most of the utterance's words in their cells. Words that all share say nothing."""
     words = [{word for cell in row.values() for word in words_of(str(cell))} for row in rows]
-    wanted: list[tuple[Sequence[int], set[int]]] = []
-    confidence, speller = HIGH, Speller(set().union(*words))
-    for position, word in _telling_words(parse, times):
-        having = {index for index, own in enumerate(words) if word in own}
-        if not having and not utterance.lexicon.is_known(word) and (mended := speller.nearest(word)):
-            having, confidence = {index for index, own in enumerate(words) if mended in own}, MEDIUM
-        wanted.append(([position], having))
+    known = set().union(*words)
+    confidence, speller = HIGH, Speller(known)
+    clues: list[tuple[Sequence[int], set[int]]] = []
+    for position, typed in _telling_words(parse, times):
+        word = typed
+        may_be_typo = typed not in known and not parse.utterance.lexicon.is_known(typed)
+        if may_be_typo and (mended := speller.nearest(typed)):
+            word, confidence = mended, MEDIUM
+        clues.append(([position], {index for index, own in enumerate(words) if word in own}))
     for span, readings in times.items():
-        wanted.append((span, {index for index, row in enumerate(rows) if readings & set(_times(row))}))
-    wanted = [
-        (span, having) for span, having in wanted if having and (len(having) < len(rows) or len(rows) == 1)
-    ]
-    if not wanted:
+        clues.append((span, {index for index, row in enumerate(rows) if readings & set(_times(row))}))
+
+    most_rows = max(len(rows) - 1, 1)
+    clues = [(span, having) for span, having in clues if 0 < len(having) <= most_rows]
+    if not clues:
         return None
-    scores = [sum(index in having for _, having in wanted) for index in range(len(rows))]
+    scores = [sum(index in having for _, having in clues) for index in range(len(rows))]
     best = [row for row, score in zip(rows, scores, strict=True) if score == max(scores)]
-    return Pick(best, frozenset(position for span, _ in wanted for position in span), confidence)
+    return Pick(best, frozenset(position for span, _ in clues for position in span), confidence)
 
 
-def _telling_words(parse: ParseState, times: Mapping[range, set[dt.time]]) -> Iterator[tuple[int, str]]:
+def _telling_words(parse: ParseState, times: Times) -> Iterator[tuple[int, str]]:
     utterance, seen = parse.utterance, set()
-    timed = {position for span in times for position in span}
-    for position, word in enumerate(utterance.typed):
-        entity = parse.mention_at.get(position)
-        free = not (entity and (entity.negated or entity.cued)) and position not in timed
-        everyday = (
-            utterance.small[position] or position in utterance.act_at or (word.isdecimal() and len(word) < 2)
-        )
-        if free and not everyday and word not in seen and not _turned_down(parse, position):
+    elsewhere = {position for span in times for position in span}
+    elsewhere.update(at for at, entity in parse.mention_at.items() if entity.negated or entity.cued)
+    for position in utterance.unexplained(utterance.span, elsewhere):
+        word = utterance.typed[position]
+        is_digit = word.isdecimal() and len(word) == 1
+        negated = any(negation_before(parse, at) for at in (position, position - 1) if utterance.joined(at))
+        if not (is_digit or negated or word in seen):
             seen.add(word)
             yield position, word
 
 
-def _turned_down(parse: ParseState, position: int) -> bool:
-    utterance = parse.utterance
-    return any(negation_before(parse, at) for at in (position, position - 1) if utterance.joined(at))
-
-
-def by_label(utterance: Utterance, rows: Sequence[Row], labels: Sequence[str]) -> Pick | None:
-    """The rows whose whole label is in the line, whatever else its words could mean."""
-    said = f" {' '.join(utterance.typed)} "
-    names = ((words_of(label), row) for label, row in zip(labels, rows, strict=True))
-    found = [(name, row) for name, row in names if f" {' '.join(name)} " in said]
-    found = [(name, row) for name, row in found if name and not "".join(name).isdecimal()]
-    if not found:
+def _by_time(rows: Sequence[Row], times: Times) -> Pick | None:
+    span = next(iter(times), None)
+    if span is None:
         return None
-    longest = max((name for name, _ in found), key=len)
-    start = said[: said.index(f" {' '.join(longest)} ")].count(" ")
-    return Pick(
-        [row for name, row in found if name == longest], frozenset(range(start, start + len(longest)))
-    )
+    picked = [row for row in rows if not times[span].isdisjoint(_times(row))]
+    return Pick(picked, frozenset(span)) if picked else None
 
 
-def by_time(rows: Sequence[Row], times: Mapping[range, set[dt.time]]) -> Pick | None:
-    for span, readings in list(times.items())[:1]:
-        if picked := [row for row in rows if not readings.isdisjoint(_times(row))]:
-            return Pick(picked, frozenset(span))
-    return None
+def _by_pointing(parse: ParseState, rows: Sequence[Row]) -> Pick | None:
+    """The row just told of, or the only one, is "that one". "That one is far" picks nothing."""
+    utterance, discussed = parse.utterance, parse.context.discussed
+    role: MarkList = "this_row"
+    if discussed in rows and utterance.has("other_row", utterance.span):
+        role, rows = "other_row", [row for row in rows if row != discussed]
+    elif discussed in rows:
+        rows = [row for row in rows if row == discussed]
+    if len(rows) != 1 or parse.acts("objections", "refusals", "negations", "doubts"):
+        return None
 
-
-def by_pointing(parse: ParseState, rows: Sequence[Row]) -> Pick | None:
-    """ "That one": the row just told of, or the only one. "That one is far" and "that one?" pick nothing."""
-    utterance = parse.utterance
-    discussed, other = parse.context.discussed, utterance.has("other_row", range(len(utterance)))
-    meant = [row for row in rows if (row == discussed) != other] if discussed in rows else rows
-    role = "other_row" if other and discussed in rows else "this_row"
-    for start, marks in enumerate(utterance.marks if len(meant) == 1 else ()):
-        if role in marks and not negation_before(parse, start):
-            asks = utterance.is_question(start) and not utterance.has("requests", utterance.clauses[start])
-            objects = parse.acts("objections", "refusals", "negations", "doubts")
-            if not (asks or objects or parse.unexplained(utterance.clauses[start])):
-                return Pick(meant, frozenset(range(start, marks[role].end)))
-    return None
-
-
-def by_extreme(parse: ParseState, rows: Sequence[Row]) -> Pick | None:
-    """ "The earliest", "the latest", "the cheapest"."""
-    utterance = parse.utterance
-    for start, marks in enumerate(utterance.marks):
-        for role in ("earliest_row", "latest_row", "cheapest_row"):
-            if role in marks and not negation_before(parse, start):
-                keys = [
-                    _price(utterance, row) if role == "cheapest_row" else _first_time(row) for row in rows
-                ]
-                if known := [key for key in keys if key is not None]:
-                    best = max(known) if role == "latest_row" else min(known)
-                    picked = [row for row, key in zip(rows, keys, strict=True) if key == best]
-                    return Pick(picked, frozenset(range(start, marks[role].end)))
+    for start in (at for at in utterance.span if utterance.starts(role, at)):
+        clause = utterance.clauses[start]
+        asks = utterance.is_question(start) and not utterance.has("requests", clause)
+        if not (asks or negation_before(parse, start) or parse.unexplained(clause)):
+            return Pick(rows, frozenset(range(start, utterance.past(role, start))))
     return None
 
 
@@ -184,37 +293,44 @@ def _price(utterance: Utterance, row: Row) -> float | None:
     return None
 
 
-def columns_named(utterance: Utterance, columns: Sequence[str]) -> dict[str, int]:
-    """The columns that the line speaks of, each with the position of the word that does."""
+# Asking
+
+
+def _question(parse: ParseState, columns: Sequence[str], pick: Pick | None) -> RowQuestion | None:
+    utterance, picking = parse.utterance, pick.positions if pick else frozenset()
+    named = _columns_named(utterance, columns)
+    asked = tuple(column for column, at in named.items() if at not in picking and _is_asked_about(parse, at))
+    if asked or utterance.has("row_details", utterance.span) or picking & utterance.inquiries:
+        return RowQuestion(asked, pick.rows[0] if pick and len(pick.rows) == 1 else None)
+    return None
+
+
+def _columns_named(utterance: Utterance, columns: Sequence[str]) -> dict[str, int]:
+    """The columns that the utterance speaks of, each with the position of the word that does."""
     lexicon, places = utterance.lexicon, {stem: position for position, stem in enumerate(utterance.stems)}
     said = f" {' '.join(utterance.stems)} "
     named: dict[str, int] = {}
     for column in columns:
         parts = [(word,) for word in words_of(column) if word not in lexicon.small_words]
-        for words in (*parts, *(other for part in parts for other in lexicon.synonyms(part))):
-            stems = lexicon.stems(words)
-            if f" {' '.join(stems)} " in said and not _numbers_a_row(utterance, places[stems[-1]]):
-                named.setdefault(column, places[stems[-1]])
+        synonyms = [other for part in parts for other in lexicon.synonyms(part)]
+        for stems in map(lexicon.stems, (*parts, *synonyms)):
+            if f" {' '.join(stems)} " not in said:
+                continue
+            position = places[stems[-1]]
+            numbers_a_row = utterance.starts("row_numbers", position) and position + 1 in utterance.numbers
+            if not numbers_a_row:  # "number 2" asks for no phone number
+                named.setdefault(column, position)
     return named
 
 
-def _numbers_a_row(utterance: Utterance, position: int) -> bool:
-    return utterance.starts("row_numbers", position) and position + 1 in utterance.numbers
-
-
-def overlapping(entities: Sequence[Entity], pick: Pick) -> list[Entity]:
-    return [each for each in entities if not pick.positions.isdisjoint(range(each.start, each.end))]
-
-
-class RowHandler(TypeHandler[RowType]):
-    """It has no extractor, since a row is picked among those on offer, and its slot's `label` shows it."""
-
-    @property
-    def look(self) -> Hashable:
-        return self.type
-
-    def question(self, label: str) -> Phrase:
-        return Phrase("ask_list")
-
-    def hint(self, now: dt.datetime) -> Phrase:
-        return Phrase("hint_row")
+def _is_asked_about(parse: ParseState, position: int) -> bool:
+    """A column's name asks for its cell, unless it comes with a value or a wish to change it."""
+    if position in parse.utterance.inquiries:
+        return True
+    before, after = parse.utterance.beside(position, position + 1)
+    around = range(before.start, after.stop)
+    if parse.has_entity(around) or parse.has_act(around, *_NOT_ASKING):
+        return False
+    if position in parse.hits_from and (parse.context.changing or parse.acts("no")):
+        return False  # it names a slot to change
+    return parse.utterance.is_question(position) or not parse.unexplained([*before, *after])
