@@ -1,21 +1,27 @@
-"""The words that point to a slot: the author's cues, and the slot's own names."""
+"""The words that point to a slot: the author's cues, and the slot's own names.
+
+Cues are matched by their stems, and may overlap. `slot_assignment` weighs each against a value.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import GroupList, Lexicon
 from dlgkit.nlu.phrases import PhraseIndex
 from dlgkit.nlu.tokens import fold, words_of
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import DateType, ListType, YesNoType
+from dlgkit_dsl.model.types import DateType, ListType
 
-_KINDS = ("opposite", "hint", "after", "before", "name")
+CueKind = Literal["opposite", "hint", "after", "before", "name"]
+"""From the weakest way to name a slot to the strongest."""
+
+_KINDS = get_args(CueKind)
 
 
 class Cue(NamedTuple):
     slot: str
-    kind: str
+    kind: CueKind
     """`before` or `after` the value, as the author wrote; the slot's `name`; a `hint` at that name; or
     the `opposite` of a yes/no slot's, such as "unfurnished".
     """
@@ -38,22 +44,29 @@ class Cues:
         self._lexicon = lexicon
         self._index: PhraseIndex[Cue] = PhraseIndex()
         self.words: set[str] = set()
-        for slot in spec.slots.values():
-            for written in slot.cues:
-                before, _, after = (words_of(side) for side in _split(written))
-                cue = Cue(slot.name, "before", lexicon.stems(after)) if before else Cue(slot.name, "after")
-                self._add(before or after, cue)
-            names = {words_of(slot.label), words_of(slot.name)}
-            for name in names:
-                self._add(name, Cue(slot.name, "name"))
-            if isinstance(slot.type, YesNoType):
-                self._add_opposites(slot.name, {*names, *map(words_of, slot.cues)})
-            for hint in self._hints(slot, names) - names:
-                self._add(hint, Cue(slot.name, "hint"))
-        for kind, role in ((ListType, "place_cues"), (DateType, "date_cues")):
-            self._add_implied([slot for slot in spec.slots.values() if isinstance(slot.type, kind)], role)
+        slots = spec.slots.values()
+        for slot in slots:
+            self._add_slot(slot)
+        self._add_implied([slot for slot in slots if isinstance(slot.type, ListType)], "place_cues")
+        self._add_implied([slot for slot in slots if isinstance(slot.type, DateType)], "date_cues")
 
-    def _add_implied(self, slots: Sequence[Slot], role: str) -> None:
+    def _add_slot(self, slot: Slot) -> None:
+        for written in slot.cues:
+            before, after = _sides(written)
+            if before:
+                self._add(before, Cue(slot.name, "before", closing=self._lexicon.stems(after)))
+            else:
+                self._add(after, Cue(slot.name, "after"))
+
+        names = {words_of(slot.label), words_of(slot.name)}
+        for name in names:
+            self._add(name, Cue(slot.name, "name"))
+        if slot.type.yes_no:
+            self._add_opposites(slot.name, {*names, *map(words_of, slot.cues)})
+        for hint in self._hints(slot, names) - names:
+            self._add(hint, Cue(slot.name, "hint"))
+
+    def _add_implied(self, slots: Sequence[Slot], role: GroupList) -> None:
         lexicon = self._lexicon
         written = {lexicon.stems(words_of(cue)) for slot in slots for cue in slot.cues}
         for slot in slots:
@@ -64,18 +77,20 @@ class Cues:
 
     def _hints(self, slot: Slot, names: set[tuple[str, ...]]) -> set[tuple[str, ...]]:
         """Parts of the slot's names, what its question asks for, and their synonyms."""
-        small = self._lexicon.small_words
-        parts = {
-            name[start : start + size] for name in names for size in (1, 2) for start in range(len(name))
-        }
-        parts = {part for part in parts if part[0] not in small}
-        counted = {words_of(cue) for cue in slot.cues if not _split(cue)[0].strip()}
+        lexicon, small = self._lexicon, self._lexicon.small_words
+        parts = set()
+        for name in names:
+            for start, word in enumerate(name):
+                if word not in small:
+                    parts.update([name[start : start + 1], name[start : start + 2]])
+
+        counted = {after for before, after in map(_sides, slot.cues) if not before}
+        synonyms = {other for words in names | parts | counted for other in lexicon.synonyms(words)}
+
+        # "How many guests?" is about one thing, where a longer question may be about anything.
         question = " ".join(piece for ask in slot.asks[:1] for piece in ask.pieces if isinstance(piece, str))
-        asked = {
-            (word,) for word in words_of(question) if word not in small and not self._lexicon.acts.get(word)
-        }
-        alike = {other for part in names | parts | counted for other in self._lexicon.synonyms(part)}
-        return parts | alike | (asked if len(asked) == 1 else set())
+        topics = {(word,) for word in words_of(question) if word not in small and not lexicon.acts.get(word)}
+        return parts | synonyms | (topics if len(topics) == 1 else set())
 
     def _add_opposites(self, slot: str, names: set[tuple[str, ...]]) -> None:
         for prefix in self._lexicon.language.words.get("negative_prefixes", ()):
@@ -124,6 +139,7 @@ def best_named(hits: Iterable[CueHit]) -> list[list[str]]:
     return [[slot for slot in run if run[slot] == max(run.values())] for run in runs]
 
 
-def _split(cue: str) -> tuple[str, str, str]:
-    """At the underscore that stands for the value; one inside a word is a space."""
-    return f" {cue} ".partition(" _ ")
+def _sides(cue: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The words before and after the underscore that stands for the value. One inside a word is a space."""
+    before, _, after = f" {cue} ".partition(" _ ")
+    return words_of(before), words_of(after)
