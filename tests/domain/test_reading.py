@@ -3,6 +3,7 @@ import random
 import pytest
 
 from dlgkit.domain import Context
+from dlgkit.nlg.device_names import Deed, Namer
 from homes import FLAT, example, home
 
 UPSTAIRS = "bedroom_light reading_lamp desk_lamp"
@@ -228,11 +229,11 @@ def test_any_string_of_known_words_gives_only_what_can_run(english):
         "where",
         "from",
     ]
-    draw = random.Random(0)
+    draw, namer = random.Random(0), Namer(english.language, english.inventory)
     for _ in range(1500):
         line = " ".join(draw.choices(words, k=draw.randint(1, 7)))
         for answer in english.read(line, Context("study", ("fan",))):
             for best in answer.suggestions[:1]:
-                assert english.namer.action(best), line
+                assert namer.action(Deed.of(english, best)), line
                 if not english.missing(best):
                     english.choose(best)

@@ -93,7 +93,7 @@ class Bot:
         asking, reading = tuple(asking), reading or {}
         hearing.require_slots(self._resources, [*asking, *reading])
         context = DialogueContext(now or dt.datetime.now(), asking, reading, held=reading)
-        return hearing.listen(self._resources, text, context)
+        return hearing.listen(self._resources, hearing.read(self._resources, text), context)
 
     def check_hooks(self) -> None:
         """Raise `HookError` now, not after a user has given all their details."""

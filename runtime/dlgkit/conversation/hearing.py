@@ -8,8 +8,9 @@ from attrs import evolve
 from dlgkit.conversation.errors import LineTooLong, UnknownSlot
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.state import State, Turn
-from dlgkit.nlg.acts import AskChange, AskMeaning, Offer
+from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick
 from dlgkit.nlu.understanding import DialogueContext, Understanding
+from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.types import Row, RowType, Value
 
 Event = str | Understanding
@@ -20,16 +21,29 @@ NOTHING = Understanding()
 
 
 def understand(turn: Turn, event: Event) -> Understanding:
+    """What the line says to any devices is left on the turn, as its `request`."""
+    resources = turn.resources
     if isinstance(event, Understanding):
-        return _vetted(turn, event)
-    return listen(turn.resources, event, context_of(turn.resources, turn.state, turn.now))
+        utterance, heard = None, _vetted(turn, event)
+    else:
+        utterance = read(resources, event)
+        heard = listen(resources, utterance, context_of(resources, turn.state, turn.now))
+    if resources.domain:
+        from dlgkit.conversation.devices import hearing as devices
+
+        turn.request = devices.understand(turn, utterance, heard)
+    return heard
 
 
-def listen(resources: BotResources, line: str, context: DialogueContext) -> Understanding:
+def read(resources: BotResources, line: str) -> Utterance:
     if not isinstance(line, str):
         raise TypeError(f"Expected text or an Understanding, not {type(line).__name__}.")
     if len(line) > MAX_LINE:
         raise LineTooLong(f"That line is over the limit of {MAX_LINE:,} characters.")
+    return resources.nlu.read(line)
+
+
+def listen(resources: BotResources, line: Utterance, context: DialogueContext) -> Understanding:
     heard = resources.nlu.understand(line, context)
     if any(resources.spec.slots[slot].secret for slot in context.asking) and heard == NOTHING:
         return _instead_of_secret(resources, line, context)
@@ -39,10 +53,11 @@ def listen(resources: BotResources, line: str, context: DialogueContext) -> Unde
 def context_of(resources: BotResources, state: State, now: dt.datetime) -> DialogueContext:
     question, task = state.question, state.task
     offer = question if isinstance(question, Offer) else None
+    of_devices = question.kind is Asks.REQUEST
     return DialogueContext(
         now,
         asking=(question.asking,) if question.asking else (),
-        reading=question.reading,
+        reading={} if of_devices else question.reading,
         held=state.values,
         slots=frozenset(task.slots) if task else None,
         offered={offer.asking: offer.options} if offer and offer.asking else {},
@@ -51,6 +66,7 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
         yes_no=question.wants_yes_or_no,
         changing=isinstance(question, AskChange),
         settling=question.ambiguity if isinstance(question, AskMeaning) else None,
+        options=question.start + len(question.options) if of_devices and isinstance(question, Pick) else 0,
     )
 
 
@@ -60,10 +76,10 @@ def require_slots(resources: BotResources, names: Iterable[str]) -> None:
         raise UnknownSlot(f"{spec.name} has no slot {strangers[0]}. Its slots are: {', '.join(spec.slots)}.")
 
 
-def _instead_of_secret(resources: BotResources, line: str, context: DialogueContext) -> Understanding:
+def _instead_of_secret(resources: BotResources, line: Utterance, context: DialogueContext) -> Understanding:
     """The line may be a mistyped secret, so it gives no values. But "no wait, 60" is an objection."""
     heard = resources.nlu.understand(line, evolve(context, asking=(), yes_no=True))
-    corrects = bool(heard.values) and " " in line.strip() and any(map(str.isalpha, line))
+    corrects = bool(heard.values) and " " in line.text.strip() and any(map(str.isalpha, line.text))
     objects = heard.answer is False or heard.named or heard.rejected or corrects
     return Understanding(answer=False if objects else None, tasks=heard.tasks)
 

@@ -1,10 +1,16 @@
 """Saved conversations of earlier formats, brought up to the present one."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from attrs import evolve
 
 from dlgkit.conversation.task import Search
+from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.nlg import acts
 from dlgkit.nlu.understanding import Ambiguity
+
+if TYPE_CHECKING:
+    from dlgkit.conversation.devices import DeviceState
 
 Saved = dict[str, Any]
 
@@ -15,11 +21,32 @@ def upgrade_from_1(state: Saved) -> Saved:
         task["run"]["locked"] = task.pop("spent")
         task["searches"] = {table: Search(**search) for table, search in task["searches"].items()}
     state["statements"] = [acts.Prompt.verbatim(state.pop("text"))]
-    state["question"] = _question(state["question"], state["tasks"])
+    requests = state.pop("requests")
+    state["devices"] = _devices(requests) if requests else None
+    state["question"] = _question(state["question"], state)
     return state
 
 
-def _question(saved: Saved, tasks: list[Saved]) -> acts.Question:
+def _devices(requests: Saved) -> "DeviceState":
+    from dlgkit.conversation.devices import DeviceState
+
+    return DeviceState(**requests)
+
+
+def _request(common: Saved, devices: "DeviceState | None") -> acts.Question:
+    """The deeds lack their kinds, which only their wording needs, and that is in the prompt."""
+    from dlgkit.nlg.device_names import Deed
+    from dlgkit.nlg.devices import AskRequest, Proposal, WhichDeed
+
+    if devices is None or devices.asked not in ("proposal", "list"):
+        return AskRequest(**common)
+    deeds = [Deed(option.devices, option.task, option.roles) for option in devices.options]
+    if devices.asked == "proposal":
+        return Proposal(**common, deed=deeds[0])
+    return evolve(WhichDeed.page(deeds, devices.page_start, PAGE_SIZE), **common)
+
+
+def _question(saved: Saved, state: Saved) -> acts.Question:
     common: Saved = {
         "asking": saved["asking"],
         "reading": saved["reading"],
@@ -29,7 +56,7 @@ def _question(saved: Saved, tasks: list[Saved]) -> acts.Question:
     }
     match acts.Asks(saved["kind"]):
         case acts.Asks.SLOT if saved["rows"]:
-            start = max(search.start for search in tasks[-1]["searches"].values())
+            start = max(search.start for search in state["tasks"][-1]["searches"].values())
             return acts.Offer(**common, options=saved["rows"], start=start, discussed=saved["discussed"])
         case acts.Asks.SLOT:
             return acts.Ask(**common)
@@ -50,4 +77,6 @@ def _question(saved: Saved, tasks: list[Saved]) -> acts.Question:
             return acts.AskAnythingElse(**common)
         case acts.Asks.WHICH_TASK:
             return acts.WhichTask(**common, options=saved["tasks"], early=saved["early"])
+        case acts.Asks.REQUEST:
+            return _request(common, state["devices"])
     return acts.NO_QUESTION

@@ -50,7 +50,7 @@ def _make(turn: Turn, task: Task, move: Move) -> Steps[None]:
         case MoveKind.CALL, Call() as call:
             yield from actions.call(turn, task, call)
         case MoveKind.SUGGEST, _:
-            from dlgkit.conversation import devices
+            from dlgkit.conversation.devices import policy as devices
 
             yield from devices.advance(turn)
         case MoveKind.STOP, _:

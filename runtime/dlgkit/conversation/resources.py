@@ -28,7 +28,6 @@ class BotResources:
         self.spec = spec
         self.policy = policy
         self.nlu = Pipeline(spec)
-        self.nlg = Renderer(spec)
         self.slots_of = {root: spec.slots_under(root) for root in spec.roots}
         self.branches = {root: _branch_slots(spec, root) for root in spec.roots}
         self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
@@ -36,6 +35,7 @@ class BotResources:
         self._given_hooks = hooks
         self._cached_scan: Callable[..., list[Row]] = lru_cache(maxsize=256, typed=True)(self._scan)
         self.domain = self._open_domain(store)
+        self.nlg = Renderer(spec, self.domain)
 
     @cached_property
     def hooks(self) -> SpecHooks:

@@ -6,6 +6,7 @@ names is still there and its values are still allowed; otherwise it is `Outdated
 
 import datetime as dt
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
 import attrs
@@ -61,7 +62,11 @@ def restore(resources: BotResources, text: str, now: dt.datetime) -> State:
 
 
 def _open(resources: BotResources, text: str) -> dict[str, Any]:
-    whole = from_json(text)
+    try:
+        whole = from_json(text)
+    except KeyError:  # The records of devices are known only once they are imported.
+        import_module("dlgkit.conversation.devices.policy")
+        whole = from_json(text)
     if not isinstance(whole, dict) or whole.get("format") != FORMAT:
         raise DumpError("This is not a conversation that dlgkit saved.")
     version, dialogue = whole["version"], whole["dialogue"]

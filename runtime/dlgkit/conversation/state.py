@@ -4,7 +4,7 @@ import datetime as dt
 import enum
 import os
 from collections.abc import Callable, Container
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from attrs import Factory, define
 
@@ -16,6 +16,10 @@ from dlgkit.nlg.acts import NO_QUESTION, Noted, Prompt, Question, Statement
 from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.types import Value
+
+if TYPE_CHECKING:  # A bot without devices does not wait for them to load.
+    from dlgkit.conversation.devices import DeviceState
+    from dlgkit.conversation.devices.hearing import DeviceUnderstanding
 
 T = TypeVar("T")
 Ending = Literal["done", "cancelled", "failed"]
@@ -43,7 +47,7 @@ class State:
     calls: int = 0
     calling: bool = False
     """A side effect has begun, and nobody has seen it end."""
-    requests: dict[str, Any] = Factory(dict)
+    devices: "DeviceState | None" = None
     """What `suggest` remembers."""
 
     @property
@@ -82,6 +86,7 @@ class Turn:
 
     answered: Question = NO_QUESTION
     heard: Understanding = Factory(Understanding)
+    request: "DeviceUnderstanding | None" = None
     outcome: Outcome = Outcome.ASIDE
 
     statements: list[Statement] = Factory(list)

@@ -35,11 +35,11 @@ def update(turn: Turn) -> Outcome:
 
 
 def _offer_to_devices(turn: Turn) -> Outcome | None:
-    if turn.resources.domain is None:
+    if turn.request is None:
         return None
-    from dlgkit.conversation import devices
+    from dlgkit.conversation.devices.tracker import track
 
-    return devices.track(turn)
+    return track(turn, turn.request)
 
 
 def _take(turn: Turn, heard: Understanding) -> Outcome:

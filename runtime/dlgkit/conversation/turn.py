@@ -60,7 +60,7 @@ def recover(turn: Turn) -> Steps[None]:
     state = turn.state
     turn.say(Notice("call_interrupted"))
     state.calling = False
-    state.requests = {}
+    state.devices = None
     if state.task:
         state.task.run.call_failed()
     yield from policy.advance(turn)

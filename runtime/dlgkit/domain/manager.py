@@ -9,7 +9,7 @@
 import contextlib
 import datetime as dt
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -19,9 +19,7 @@ from dlgkit.domain.drivers import Drivers, checked
 from dlgkit.domain.inventory import Inventory, Query, look_up
 from dlgkit.domain.learning import Learner
 from dlgkit.domain.learning.memory import Matrices, UsageEvent
-from dlgkit.domain.naming import Namer
-from dlgkit.domain.reading import LONGEST_REQUEST, Reader
-from dlgkit.domain.reading.spans import Span
+from dlgkit.domain.reading import LONGEST_REQUEST, Parse, Reader
 from dlgkit.hooks import Function, Steps, run
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.utterance import Utterance
@@ -40,12 +38,12 @@ class Domain:
         assert spec.domain
         self.model = spec.domain
         self.ranker: Ranker = spec.domain.ranker
-        self._language = spec.language
+        self.language = spec.language
         self._lock = threading.RLock()
-        self._inventory = Inventory(spec.domain)
+        self.inventory = Inventory(spec.domain)
+        """For the NLG to name devices from. Change it only through this class."""
         self._drivers = Drivers(spec, spec.domain.kinds, hooks)
-        self._learner = Learner(self._inventory, store)
-        self.namer = Namer(spec.language, self._inventory)
+        self._learner = Learner(self.inventory, store)
 
     def suggest(
         self, text: str, here: str | None = None, user: str | None = None, now: Now = None
@@ -56,20 +54,20 @@ class Domain:
     def read(self, text: str, context: Context, user: str | None = None, now: Now = None) -> list[Answer]:
         """An answer for each request in a line."""
         utterance = Utterance(text[: LONGEST_REQUEST + 1], self._lexicon)
-        return self.read_spans(utterance, self.spans(utterance), context, user, now)
+        return self.answer(self.parse(utterance), context, user, now)
 
-    def spans(self, utterance: Utterance) -> list[Span]:
+    def parse(self, utterance: Utterance) -> Parse:
         """The first half of `read`, for a conversation, which has other uses for the words."""
         with self._lock:
-            return self._reader.spans(utterance)
+            return self._reader.parse(utterance)
 
-    def read_spans(
-        self, utterance: Utterance, spans: Sequence[Span], context: Context, user: str | None, now: Now
+    def answer(
+        self, parse: Parse, context: Context, user: str | None = None, now: Now = None
     ) -> list[Answer]:
         if context.here is not None:
             look_up(self.model.rooms, "room", context.here)
         with self._current():
-            matches = self._reader.matches(utterance, spans, context)
+            matches = self._reader.matches(parse, context)
             return [self._ranked(match, user, now, context.here) for match in matches]
 
     def rank(
@@ -90,12 +88,12 @@ class Domain:
     def query(self, query: Query, user: str | None = None, now: Now = None) -> Answer:
         """As `rank`, but saying what is wrong if nothing fits."""
         with self._current():
-            return self._ranked(query.match(self._inventory), user, now)
+            return self._ranked(query.match(self.inventory), user, now)
 
     def can_run(self, suggestion: Suggestion) -> bool:
         """Whether its devices are still there, and still have its task."""
         with self._lock:
-            present = self._inventory.devices
+            present = self.inventory.devices
             return all(
                 device in present and suggestion.task in self.kind_of(device).tasks
                 for device in suggestion.devices
@@ -132,7 +130,7 @@ class Domain:
         regret = UsageEvent(_seconds(now), user, done.task, done.devices, done.roles, reward=-1)
         plans = {}
         with self._current():
-            for device in filter(self._inventory.devices.__contains__, before):
+            for device in filter(self.inventory.devices.__contains__, before):
                 kind = self.kind_of(device)
                 way = effects.way_back(kind, self.state(device), effects.settled(kind, before[device]))
                 if way is not None:
@@ -145,8 +143,8 @@ class Domain:
 
     def state(self, device: str) -> dict[str, Setting]:
         with self._current():
-            look_up(self._inventory.devices, "device", device)
-            return dict(self._inventory.states[device])
+            look_up(self.inventory.devices, "device", device)
+            return dict(self.inventory.states[device])
 
     def report(self, device: str, **state: Setting) -> None:
         """Note a change that happened without the bot, such as a switch pressed by hand."""
@@ -158,10 +156,10 @@ class Domain:
     @property
     def devices(self) -> dict[str, Device]:
         with self._lock:
-            return dict(self._inventory.devices)
+            return dict(self.inventory.devices)
 
     def kind_of(self, device: str) -> Kind:
-        return self._inventory.kind_of(device)
+        return self.inventory.kind_of(device)
 
     def task_of(self, device: str, task: str) -> Task:
         return look_up(self.kind_of(device).tasks, f"task of `{device}`", task)
@@ -175,23 +173,23 @@ class Domain:
             raise DomainError("A device needs an id.")
         described = Device(device, kind, room, (names,) if isinstance(names, str) else tuple(names))
         with self._current():
-            if device in self._inventory.devices:
+            if device in self.inventory.devices:
                 self.detach(device)
             self._reader.add(described)
-            self._inventory.add(described)
+            self.inventory.add(described)
 
     def detach(self, device: str) -> None:
         with self._lock:
-            described = look_up(self._inventory.devices, "device", device)
+            described = look_up(self.inventory.devices, "device", device)
             self._reader.remove(described)
-            self._inventory.remove(described)
+            self.inventory.remove(described)
 
     def rename(self, device: str, new: str) -> None:
         """Give a device another id, and with it all that was learned under the old one."""
         with self._current():
-            if new in self._inventory.devices:
+            if new in self.inventory.devices:
                 raise DomainError(f"There is already a device called `{new}`.")
-            described = look_up(self._inventory.devices, "device", device)
+            described = look_up(self.inventory.devices, "device", device)
             state = self.state(device)
             self.attach(new, described.kind, described.room, described.synonyms)
             self.detach(device)
@@ -216,11 +214,11 @@ class Domain:
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return Lexicon(self._language)
+        return Lexicon(self.language)
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self._language, self._inventory)
+        return Reader(self.language, self.inventory)
 
     @contextlib.contextmanager
     def _current(self) -> Iterator[None]:
@@ -237,7 +235,7 @@ class Domain:
         changes: dict[str, effects.State] = {}
         failures, moment = {}, now or dt.datetime.now()
         for device, steps in plans.items():
-            described, before = look_up(self._inventory.devices, "device", device), self.state(device)
+            described, before = look_up(self.inventory.devices, "device", device), self.state(device)
             state: effects.State = before
             try:
                 for task, roles in steps:
@@ -248,7 +246,7 @@ class Domain:
         with self._current():
             # Another thread may have changed some other state of a device while its hook ran.
             states = {
-                device: {**self._inventory.states[device], **changed} for device, changed in changes.items()
+                device: {**self.inventory.states[device], **changed} for device, changed in changes.items()
             }
             if choice.reward and states:
                 self._learner.record(choice._replace(devices=tuple(states)), states)

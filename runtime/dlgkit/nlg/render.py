@@ -9,16 +9,22 @@ import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, singledispatch
+from typing import TYPE_CHECKING
 
 from dlgkit.nlg import acts
 from dlgkit.nlg.prompts import Prompts
 from dlgkit.nlg.wording import Values, Wording
 from dlgkit_dsl.model.spec import Spec
 
+if TYPE_CHECKING:
+    from dlgkit.domain import Domain
+    from dlgkit.nlg.device_names import Namer
+
 
 class Renderer:
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, domain: "Domain | None" = None) -> None:
         self.spec = spec
+        self._domain = domain
         self.wording = Wording(spec)
         self.prompts = Prompts(self.wording)
 
@@ -47,6 +53,14 @@ class Renderer:
     def choices(self, question: acts.Question, now: dt.datetime) -> tuple[str, ...]:
         """Lines that would answer, where there is a closed set of them."""
         return tuple(answers(question, self, now))
+
+    @cached_property
+    def namer(self) -> "Namer":
+        from dlgkit.nlg.device_names import Namer
+
+        if self._domain is None:  # as for any other thing that a saved act speaks of and the spec has lost
+            raise KeyError("devices")
+        return Namer(self.spec.language, self._domain.inventory)
 
     @cached_property
     def task_names(self) -> dict[str, str]:

@@ -1,114 +1,248 @@
-"""The bot's next step with a request: ask for a role, offer a list, propose the best, or just do it."""
+"""The bot's next step with a request: ask for a role, offer a list, propose the best, or just do it.
 
-from dlgkit.conversation.devices import actions, nlg
-from dlgkit.conversation.devices.state import MOST_OPTIONS, DeviceState, domain_of, notes_of
-from dlgkit.conversation.state import Asks, Question
+It takes the way with the least expected cost. Acting unasked is not among the ways if the reading was
+doubtful, nor if the task needs care and the words left any choice of device or task.
+"""
+
+import logging
+from collections.abc import Mapping
+from typing import Literal
+
+from dlgkit.conversation.devices import DeviceState, devices_of
+from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import start_task
-from dlgkit.conversation.turn import Turn
-from dlgkit.domain import Answer, Context
-from dlgkit_dsl.domain.model import Quantity
+from dlgkit.domain import Answer, Context, DeviceError, Domain, Suggestion
+from dlgkit.engine.codes import PAGE_SIZE
+from dlgkit.hooks import Refuse, Steps
+from dlgkit.nlg import devices as acts
+from dlgkit.nlg.acts import Apology, Noted, Notice, Prompt, Statement
+from dlgkit.nlg.device_names import Deed
 
-PAGE = 5
+Way = Literal["act", "proposal", "list"]
 
 # Costs, in turns. They make the bot act above a probability of 0.88, and propose above 0.67.
 WRONG_ACTION, PROPOSAL, LIST = 10.0, 1.0, 1.5
 
-
-def ask(turn: Turn) -> None:
-    """Goes on until there is a question, or a frame has been started that will put one."""
-    with notes_of(turn) as notes:
-        if notes.asked == "role":
-            _take_role(turn, notes)
-        while notes.options or _begin_next(turn, notes):
-            if notes.options and _step(turn, notes):
-                return
-        if turn.apology:
-            nlg.give_help(turn, notes)
-        turn.ask(Question(Asks.REQUEST, "" if turn.lines else domain_of(turn).namer.phrase("opening")))
+MOST_OPTIONS = 50
+"""Any other can still be asked for by name."""
+_EXAMPLES = 2
 
 
-def begin(turn: Turn, notes: DeviceState, answer: Answer) -> None:
-    """A request that gets nowhere leaves any pending question standing."""
+def advance(turn: Turn) -> Steps[None]:
+    """Go on until there is a question, or a frame has been started that will put one."""
+    _, state = devices_of(turn)
+    forget_departed(turn)
+    if state.regret:
+        yield from _take_back(turn)
+    if state.asked == "role":
+        _collect_role(turn)
+    while not state.asked and (state.options or _begin_next(turn)):
+        if state.options:
+            yield from _step(turn)
+
+    if state.asked in ("proposal", "list"):
+        _put_question(turn)
+    elif not state.asked:
+        if turn.outcome is Outcome.NOT_UNDERSTOOD:
+            turn.say(help_for(turn))
+        turn.question = acts.AskRequest(silent=_has_spoken(turn))
+
+
+def begin(turn: Turn, answer: Answer) -> None:
+    """Start on a request. One that gets nowhere leaves any pending question standing."""
+    domain, state = devices_of(turn)
     if answer.problem:
-        nlg.explain(turn, answer.problem)
+        turn.say(acts.Unmet.of(domain, answer.problem))
     elif not answer.suggestions:
-        turn.say("device_partly")
+        turn.say(Notice("device_partly"))
     else:
-        notes.drop_request()
-        notes.options = answer.suggestions[:MOST_OPTIONS]
-        notes.doubtful, notes.explicit = answer.doubtful, answer.explicit
+        state.drop_request()
+        state.options = answer.suggestions[:MOST_OPTIONS]
+        state.doubtful, state.explicit = answer.doubtful, answer.explicit
 
 
-def role_wanted(turn: Turn, notes: DeviceState) -> Quantity | None:
-    """The first role that every option still open lacks."""
-    domain, wanted = domain_of(turn), {}
-    for option in notes.options[: 1 if notes.chosen else None]:
-        if not (missing := domain.missing(option)):
-            return None
-        role = domain.task_of(option.devices[0], option.task).roles[missing[0]]
-        wanted[role.key] = role
-    return wanted.popitem()[1] if len(wanted) == 1 else None
-
-
-def _step(turn: Turn, notes: DeviceState) -> bool:
-    """Whether it now waits for the user."""
-    if not notes.asked and (role := role_wanted(turn, notes)):
-        notes.asked = "role"
-        start_task(turn, role.key)
-        return True
-    if all(domain_of(turn).task_of(option.devices[0], option.task).tells for option in notes.options):
-        for question in notes.options:  # Answering each costs less than asking which.
-            notes.options = [question]
-            actions.carry_out(turn, notes)
+def forget_departed(turn: Turn) -> bool:
+    """Devices may have left since the last turn. The question goes with them, since its numbers change."""
+    domain, state = devices_of(turn)
+    left = list(filter(domain.can_run, state.options))
+    if len(left) == len(state.options):
         return False
-    costs = _costs(turn, notes)
-    way: str = notes.asked or ("act" if notes.chosen else min(costs.items(), key=lambda cost: cost[1])[0])
-    if way == "proposal":
-        notes.asked = "proposal"
-        nlg.propose(turn, notes.options[0])
-    elif way == "list":
-        notes.asked = "list"
-        nlg.offer(turn, notes.options, notes.page_start, PAGE)
-    elif domain_of(turn).missing(notes.options[0]):
-        actions.pick(notes, 0)
-    else:
-        actions.carry_out(turn, notes)
-    return bool(notes.asked)
-
-
-def _costs(turn: Turn, notes: DeviceState) -> dict[str, float]:
-    domain, best = domain_of(turn), notes.options[0]
-    alone = len(notes.options) == 1
-    wrong = 0.0 if alone else 1 - best.probability
-    costs = {"proposal": PROPOSAL + wrong * LIST, "list": LIST}
-    tasks = [domain.task_of(device, best.task) for device in best.devices]
-    certain = notes.explicit and alone and len(tasks) == 1
-    risky = notes.doubtful or (any(task.careful for task in tasks) and not certain)
-    if not risky:
-        costs["act"] = wrong * WRONG_ACTION
-    return costs
-
-
-def _take_role(turn: Turn, notes: DeviceState) -> None:
-    role = role_wanted(turn, notes)
-    if role is None or turn.returned is None or role.key not in turn.returned[1]:
-        notes.drop_request()
-        notes.line = ""
-        return
-    value = turn.returned[1][role.key]
-    assert isinstance(value, str | int | float)
-    turn.noted.pop(role.key, None)
-    names = (name for name, words in role.values.items() if words.label == value)
-    actions.fill(notes, role.name, next(names, value))
-
-
-def _begin_next(turn: Turn, notes: DeviceState) -> bool:
-    """The line is read again for each of its requests, since "it" may mean what the one before settled."""
-    context = Context(notes.here, tuple(notes.last), together=notes.together)
-    answers = domain_of(turn).read(notes.line, context, turn.state.user, turn.now) if notes.line else []
-    if notes.taken >= len(answers):
-        notes.line = ""
-        return False
-    notes.taken += 1
-    begin(turn, notes, answers[notes.taken - 1])
+    state.drop_request()
+    state.drop_line()
+    state.options, state.doubtful = left, True
+    turn.say(Notice("device_gone"))
     return True
+
+
+def help_for(turn: Turn) -> Statement:
+    """The examples are what this user is likeliest to want, each with another task and device."""
+    domain, state = devices_of(turn)
+    if state.asked:
+        return Notice("device_help_choosing" if state.asked == "list" else "hint_yes_no")
+    examples: list[Deed] = []
+    for option in domain.rank(user=turn.state.user, now=turn.now):
+        task = domain.task_of(option.devices[0], option.task)
+        repeats = any(option.task == seen.task or option.devices == seen.devices for seen in examples)
+        if not (task.roles or task.careful or repeats):
+            examples.append(Deed.of(domain, option))
+        if len(examples) == _EXAMPLES:
+            break
+    if examples:
+        return acts.Examples(examples)
+    return Notice("device_opening" if domain.devices else "device_no_devices")
+
+
+# Deciding
+
+
+def _step(turn: Turn) -> Steps[None]:
+    """Settle on a question for the request under way, or else carry it out."""
+    domain, state = devices_of(turn)
+    if role := state.role_wanted(domain):
+        state.asked = "role"
+        start_task(turn, role.key)
+    elif all(_tells(domain, option) for option in state.options):
+        questions = state.options
+        state.drop_request()
+        for question in questions:  # Answering each costs less than asking which.
+            yield from _tell(turn, question)
+    elif (way := _cheapest_way(domain, state)) != "act":
+        state.asked = way
+    elif domain.missing(state.options[0]):
+        state.choose(0)  # so that its own role is asked for next
+    else:
+        best, *others = state.options
+        state.drop_request()
+        yield from _tell(turn, best) if _tells(domain, best) else _do(turn, best, others)
+
+
+def _cheapest_way(domain: Domain, state: DeviceState) -> Way:
+    if state.chosen:
+        return "act"
+    best, alone = state.options[0], len(state.options) == 1
+    wrong = 0.0 if alone else 1 - best.probability
+    costs: dict[Way, float] = {"proposal": PROPOSAL + wrong * LIST, "list": LIST}
+
+    needs_care = any(domain.task_of(device, best.task).careful for device in best.devices)
+    is_certain = state.explicit and alone and len(best.devices) == 1
+    if not state.doubtful and (is_certain or not needs_care):
+        costs["act"] = wrong * WRONG_ACTION
+    return min(costs, key=costs.__getitem__)
+
+
+def _put_question(turn: Turn) -> None:
+    domain, state = devices_of(turn)
+    if state.asked == "proposal":
+        turn.question = acts.Proposal.of(Deed.of(domain, state.options[0]))
+    else:
+        deeds = [Deed.of(domain, option) for option in state.options]
+        turn.question = acts.WhichDeed.page(deeds, state.page_start, PAGE_SIZE)
+
+
+def _collect_role(turn: Turn) -> None:
+    """The role's frame has ended, with a value or without."""
+    domain, state = devices_of(turn)
+    role = state.role_wanted(domain)
+    value = turn.completed.values.get(role.key) if role and turn.completed else None
+    if role is None or value is None:
+        state.drop_request()
+        state.drop_line()
+        return
+    assert isinstance(value, str | int | float)
+    turn.retract_notes([role.key])
+    names = (name for name, words in role.values.items() if words.label == value)
+    state.fill(role.name, next(names, value))
+
+
+def _begin_next(turn: Turn) -> bool:
+    """Each request of a line is matched in its turn, since "it" may mean what the one before settled."""
+    domain, state = devices_of(turn)
+    if state.parse is None:
+        return False
+    context = Context(state.here, tuple(state.last), together=state.together)
+    waiting = domain.answer(state.parse, context, turn.state.user, turn.now)[state.taken :]
+    state.taken += 1
+    if len(waiting) < 2:
+        state.drop_line()
+    if waiting:
+        begin(turn, waiting[0])
+    return bool(waiting)
+
+
+# Acting
+
+
+def _do(turn: Turn, deed: Suggestion, others: list[Suggestion]) -> Steps[None]:
+    domain, state = devices_of(turn)
+    before = {device: domain.state(device) for device in deed.devices}
+    failures = yield from _failures(turn.side_effect(domain.choosing(deed, turn.state.user, turn.now)))
+    done = _without(deed, failures)
+    state.last, state.together = list(deed.devices), True
+    state.done, state.done_at = [done, *others] if done.devices else [], turn.state.turns
+    state.before = {device: before[device] for device in done.devices}
+    if done.devices:
+        turn.called.append(done.task)
+        turn.say(acts.Did(Deed.of(domain, done), [domain.state(device) for device in done.devices]))
+    _report(turn, deed, failures)
+
+
+def _tell(turn: Turn, question: Suggestion) -> Steps[None]:
+    """A hook may be asked for the state, but that is no side effect."""
+    domain, state = devices_of(turn)
+    failures = yield from _failures(domain.choosing(question, turn.state.user, turn.now))
+    state.last, state.together = list(question.devices), False
+    answered = _without(question, failures)
+    if answered.devices:
+        turn.say(acts.Status.of(domain, answered, is_reply=not _has_spoken(turn)))
+    _report(turn, question, failures)
+
+
+def _take_back(turn: Turn) -> Steps[None]:
+    domain, state = devices_of(turn)
+    (done, *others), before, regret = state.done, state.before, state.regret
+    state.done, state.before, state.regret = [], {}, ""
+    try:
+        restored = yield from turn.side_effect(domain.undoing(done, before, turn.state.user, turn.now))
+    except DeviceError as error:
+        _report(turn, done, error.failures)
+    else:
+        if restored:
+            turn.say(acts.DeviceNotice("undone", tuple(restored)))
+        if left := tuple(device for device in before if device not in restored):
+            turn.say(acts.DeviceNotice("not_undone", left))
+
+    if regret == "try_another":
+        state.options = [other for other in others if other.task == done.task and domain.can_run(other)]
+        state.doubtful, state.explicit = len(state.options) > 1, False
+        if not state.options:
+            turn.say(Notice("device_no_other"))
+
+
+def _failures(steps: Steps[None]) -> Steps[Mapping[str, Exception]]:
+    try:
+        yield from steps
+    except DeviceError as error:
+        return error.failures
+    return {}
+
+
+def _report(turn: Turn, tried: Suggestion, failures: Mapping[str, Exception]) -> None:
+    refusals = {device: error.message for device, error in failures.items() if isinstance(error, Refuse)}
+    turn.say(*map(Prompt.verbatim, dict.fromkeys(refusals.values())))
+    broken = tuple(device for device in failures if device not in refusals)
+    for device in broken:
+        logging.getLogger("dlgkit").error("%s failed on %s", tried.task, device, exc_info=failures[device])
+    if broken:
+        turn.say(acts.DeviceNotice("failed", broken))
+
+
+def _without(option: Suggestion, failures: Mapping[str, Exception]) -> Suggestion:
+    return option._replace(devices=tuple(device for device in option.devices if device not in failures))
+
+
+def _tells(domain: Domain, option: Suggestion) -> bool:
+    return domain.task_of(option.devices[0], option.task).tells
+
+
+def _has_spoken(turn: Turn) -> bool:
+    return not all(isinstance(act, Apology | Noted) for act in turn.statements)

@@ -8,6 +8,7 @@ confidence   whether to ask first, or why nothing fits
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from dlgkit.domain.answers import Context, Match
 from dlgkit.domain.inventory import Inventory
@@ -25,6 +26,18 @@ MOST_REQUESTS = 10
 """Nor is a line with more than these."""
 
 
+class Parse(NamedTuple):
+    """An utterance cut into spans. What it asks for depends on the context that it is matched in."""
+
+    utterance: Utterance
+    spans: Sequence[Span]
+
+    @property
+    def text(self) -> str:
+        """From the first span on."""
+        return self.utterance.text[self.utterance.tokens[self.spans[0].start].start :] if self.spans else ""
+
+
 class Reader:
     def __init__(self, language: Language, inventory: Inventory) -> None:
         vocabulary = Vocabulary(language, inventory.kinds)
@@ -40,11 +53,12 @@ class Reader:
     def remove(self, device: Device) -> None:
         self._directory.remove(device)
 
-    def spans(self, utterance: Utterance) -> list[Span]:
-        return self._tagger.tag(utterance) if len(utterance.text) <= LONGEST_REQUEST else []
+    def parse(self, utterance: Utterance) -> Parse:
+        return Parse(utterance, self._tagger.tag(utterance) if len(utterance.text) <= LONGEST_REQUEST else [])
 
-    def matches(self, utterance: Utterance, spans: Sequence[Span], context: Context) -> list[Match]:
-        """One for each request among the spans."""
+    def matches(self, parse: Parse, context: Context) -> list[Match]:
+        """One for each request."""
+        utterance, spans = parse
         requests = requests_in(spans)
         if len(requests) > MOST_REQUESTS:
             return [Match([])]
