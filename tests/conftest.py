@@ -1,4 +1,9 @@
+import os
+
 import pytest
+
+# The compiled kernel then checks every index. numba reads this once, when it is imported.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,7 +6,7 @@ from array import array
 from pathlib import Path
 
 from dlgkit.engine.codes import NONE, UNTRIED
-from dlgkit.hierarchy import Policy, Status, compile_spec
+from dlgkit.hierarchy import Policy, Status, UserTurn, Verdict, compile_spec
 from dlgkit.hierarchy.moves import MoveKind
 from dlgkit.hierarchy.smdps import describe_row
 from dlgkit.learning.simulation import dialogue
@@ -77,12 +77,9 @@ def comply(run, move, status=Status.HIGH, rows=2):
     elif move.kind is MoveKind.QUERY:
         run.found(move.part, rows)
     elif move.kind is MoveKind.WHICH:
-        run.withdraw()
+        run.take_turn(UserTurn(verdict=Verdict.WITHDRAW))
     else:
-        run.agree()
-        if move.asking:
-            run.fill(move.asking, status)
-        run.end_turn(failed=False, volunteered=False)
+        run.take_turn(UserTurn({move.asking: status} if move.asking else {}, verdict=Verdict.YES))
 
 
 def go_along(run, until="done"):

@@ -1,5 +1,6 @@
 """The verifier, on rules, policies and engines that are broken on purpose."""
 
+import datetime as dt
 import textwrap
 from array import array
 
@@ -195,3 +196,94 @@ def test_a_task_of_many_frames_is_not_searched_in_every_combination(policy_of):
 def test_a_value_from_long_before_still_reaches_the_rule_that_reads_it(policy_of):
     violation = best_violation(policy_of(*chain("    never ask when amount is 7")))
     assert (violation.fault, violation.certain, violation.place.slots) == (Fault.NO_ACTION, True, ("s6",))
+
+
+# Checks and locks
+
+TODAY = dt.date(2030, 1, 31)
+HOLDING = "  collect first\n  call hold\n  collect last"
+
+
+def two_slots(kind, check="last > first", last=None):
+    return f'slot first: {kind}\nslot last: {last or kind}\ncheck {check} else "No."\n'
+
+
+def first_finding(policy, locked=("first",)):
+    return next(verify(policy, parameters={"hold": locked}, today=TODAY))
+
+
+@pytest.mark.parametrize(
+    ("slots", "trap"),
+    [
+        (two_slots("number 1..9"), 9),
+        (two_slots("number 1..5000"), 5000),
+        (two_slots("number 0.5..2.5"), 2.5),
+        (two_slots("time 09:00..17:00"), dt.time(17)),
+        (two_slots("date past"), TODAY),
+        (two_slots("number 1..9", "first + last is 5 or first > 5"), 5),
+        (
+            two_slots("red | blue", "last is not first", last="red | blue")
+            + 'check last is red else "No."\n',
+            "red",
+        ),
+    ],
+)
+def test_a_locked_value_that_leaves_no_other_is_a_dead_end(policy_of, slots, trap):
+    policy = policy_of(HOLDING, slots)
+    violation = first_finding(policy).violation
+    assert (violation.fault, violation.certain) == (Fault.NO_VALUE, True)
+    assert [step.value for step in violation.story if step.kind == "says"][-1] == trap
+    assert violation.story[-1].asking == "last"
+    assert first_finding(policy, locked=()).proved
+
+
+@pytest.mark.parametrize(
+    ("body", "slots"),
+    [
+        (HOLDING, two_slots("date")),
+        (HOLDING, two_slots("number")),
+        (HOLDING, two_slots("number 1..8", last="number 1..9")),
+        (HOLDING, two_slots("number 1..9", last="number 1..9\n  allow any")),
+        (HOLDING, two_slots("number 1..9") + 'check first < 9 else "No."\n'),
+        (f"{HOLDING} when first < 9", two_slots("number 1..9")),
+        ("  collect first, last\n  call hold", two_slots("number 1..9")),
+    ],
+)
+def test_checks_that_always_leave_a_value_raise_no_alarm(policy_of, body, slots):
+    finding = first_finding(policy_of(body, slots))
+    assert (finding.proved, finding.uncovered) == (True, ())
+
+
+def test_a_check_is_tried_on_the_rows_of_a_table(policy_of, tmp_path):
+    (tmp_path / "rooms.csv").write_text("name,beds\nAttic,2\nSuite,4\n")
+    row = 'row of rooms\n  label "{last.name}"'
+    slots = 'table rooms: "rooms.csv"\n' + two_slots("number 1..5", "first <= last.beds", row)
+    policy = policy_of(HOLDING.replace("collect last", "offer last"), slots)
+    assert first_finding(policy).violation.fault is Fault.NO_VALUE
+
+
+def test_a_check_that_no_day_from_today_passes_is_a_dead_end(policy_of):
+    policy = policy_of("  collect day", 'slot day: date\ncheck day <= 2030-01-31 else "Too late."\n')
+    assert first_finding(policy).proved
+    assert next(verify(policy, today=dt.date(2030, 2, 1))).violation.fault is Fault.NO_VALUE
+
+
+@pytest.mark.parametrize(
+    "slots",
+    [
+        two_slots("number 1..9", "last > hold.least"),
+        two_slots("number", "last is first * 7"),
+        two_slots("text", "last is not first"),
+    ],
+)
+def test_a_check_that_cannot_be_settled_is_reported_as_uncovered(policy_of, slots):
+    finding = first_finding(policy_of(HOLDING, slots))
+    assert (finding.violation, len(finding.uncovered)) == (None, 1)
+
+
+def test_a_locked_slot_is_not_corrected(policy_of):
+    body = (
+        '  never collect when told is done\n  collect size\n  call hold\n  say "OK" as told\n  collect amount'
+    )
+    assert first_finding(policy_of(body), locked=()).violation.fault is Fault.NO_ACTION
+    assert first_finding(policy_of(body), locked=("size",)).proved

@@ -96,3 +96,29 @@ def test_shown_dialogues_are_those_that_are_scored(tmp_path):
 def test_every_example_passes_its_own_tests_and_can_be_told(name):
     assert "FAILED" not in run("test", name, "--steps", 1).stdout
     assert run("eval", name, "--show", 10, "--dialogues", 10).stdout.count("Dialogue ") == 10
+
+
+HOLDING = """
+    slot first: number 1..9
+    slot last: number 1..9
+    check last > first else "Too soon."
+
+    subtask stay
+      collect first
+      call hold
+      collect last
+"""
+
+
+@pytest.mark.parametrize(
+    ("hooks", "status", "said"),
+    [
+        ("def hold(first): pass", 1, "every value breaks a check"),
+        ("def hold(): pass", 0, "The policy is verified"),
+        ("", 0, "Not covered: the values that calls lock"),
+    ],
+)
+def test_what_a_call_locks_depends_on_its_hook(tmp_path, hooks, status, said):
+    (tmp_path / "given.py").write_text(hooks)
+    result = run("test", write_spec(tmp_path, HOLDING), "--hooks", tmp_path / "given.py")
+    assert (result.exit_code, said in result.stdout) == (status, True)

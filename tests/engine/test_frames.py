@@ -2,7 +2,7 @@
 
 import pytest
 
-from dlgkit.hierarchy import Policy, Run, Status
+from dlgkit.hierarchy import Policy, Run, Status, UserTurn, Verdict
 from hierarchies import blank_policy, compile_text, set_value, summary, transcript
 
 EMPTY, LOW, MEDIUM, HIGH, CONFIRMED = Status
@@ -86,8 +86,8 @@ def test_advance_goes_silently_to_the_next_lower_status(frame):
 def test_a_bare_no_to_several_values_leads_to_which_whatever_the_rules(frame):
     run = run_from(Policy.fallback(frame("always confirm_all when count(pending) > 1")), HIGH, HIGH, HIGH)
     run.next()
-    run.reject()
-    run.end_turn(failed=True, volunteered=False)
+    run.take_turn(UserTurn(verdict=Verdict.NO))
+    run.take_turn(UserTurn(failed=True))
     assert summary(run.next()) == "which a b c"
     run.empty("b")
     assert transcript(run) == ["confirm_all a c", "ask b", "confirm b", "done"]
@@ -97,7 +97,7 @@ def test_a_yes_does_not_confirm_a_value_changed_in_the_same_turn(frame):
     run = run_from(Policy.fallback(frame()), HIGH, HIGH, HIGH)
     run.next()
     run.fill("b", MEDIUM)
-    run.agree()
+    run.take_turn(UserTurn(verdict=Verdict.YES))
     assert [run.status(slot) for slot in "abc"] == [CONFIRMED, MEDIUM, CONFIRMED]
 
 
@@ -149,7 +149,7 @@ def test_a_rule_can_name_a_style(frame):
     run = Run(preferring(hierarchy, "ask (open)", "ask (plain)"), "main")
     assert run.next().style == "open"
     for _ in range(2):
-        run.end_turn(failed=True, volunteered=False)
+        run.take_turn(UserTurn(failed=True))
     assert run.next().style == "plain"
 
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from dlgkit.hierarchy import Policy, Run, Status
+from dlgkit.hierarchy import Policy, Run, Status, UserTurn, Verdict
 from dlgkit.hierarchy.moves import MoveKind
 from dlgkit_dsl.model.types import ANY
 from hierarchies import (
@@ -63,9 +63,9 @@ def test_a_change_voids_the_go_ahead(start, guard):
     run = start(main("collect a, b", *guard, "call f"))
     go_along(run, "go_ahead")
     run.fill("b", Status.HIGH)
-    run.agree()
+    run.take_turn(UserTurn(verdict=Verdict.YES))
     assert run.next().kind is MoveKind.GO_AHEAD
-    run.agree()
+    run.take_turn(UserTurn(verdict=Verdict.YES))
     run.fill("b", Status.HIGH)
     assert run.next().kind is MoveKind.GO_AHEAD
 
@@ -85,7 +85,7 @@ def test_a_failed_call_needs_a_new_yes(start, parts):
     run = start(main("collect a", *parts))
     go_along(run, "call")
     run.call_failed()
-    run.agree()
+    run.take_turn(UserTurn(verdict=Verdict.YES))
     assert transcript(run) == ["go_ahead a", "call", "done"]
 
 
@@ -100,10 +100,10 @@ def test_a_late_correction_repeats_no_call_and_no_message(start):
 def test_a_no_to_the_go_ahead_asks_which_until_it_is_withdrawn(start):
     run = start(main("collect a", "call f"))
     go_along(run, "go_ahead")
-    run.reject()
-    run.agree()
+    run.take_turn(UserTurn(verdict=Verdict.NO))
+    run.take_turn(UserTurn(verdict=Verdict.YES))
     assert summary(run.next()) == "which a"
-    run.withdraw()
+    run.take_turn(UserTurn(verdict=Verdict.WITHDRAW))
     assert summary(run.next()) == "go_ahead a"
 
 
@@ -158,7 +158,7 @@ def test_an_optional_slot_counts_only_once_it_is_said(start):
     assert summary(run.next()) == "ask a"
     run.fill("extra", Status.LOW)
     assert summary(run.next()) == "confirm extra"
-    run.reject()
+    run.take_turn(UserTurn(verdict=Verdict.NO))
     assert summary(run.next()) == "ask extra"
     run.skip("extra")
     assert transcript(run) == ["ask a", "confirm a", "done"]
@@ -211,7 +211,7 @@ def test_whatever_the_policy_and_the_repairs_a_call_runs_once_and_after_a_standi
         elif repairs and draw.random() < 0.3:
             slot, status = draw.choice(slots), Status(draw.randint(0, 3))
             run.fill(slot, status) if status else run.empty(slot)
-            run.agree()
+            run.take_turn(UserTurn(verdict=Verdict.YES))
             run.judge({slot: draw.randint(1, 9) for slot in slots if run.status(slot)}, {})
             run, agreed, repairs = Run.restore(policy, run.save()), False, repairs - 1
             continue

@@ -7,7 +7,11 @@ import sys
 from array import array
 
 import pytest
+from attrs import evolve
+from numba.core import codegen, compiler
 
+from dlgkit.engine.codes import NONE
+from dlgkit.hierarchy import Policy
 from dlgkit.learning import kernel, simulator, train
 from dlgkit.learning.simulator import compiled, interpreted
 from hierarchies import compile_text, example, random_spec
@@ -66,3 +70,21 @@ def test_a_new_spec_in_a_new_process_compiles_nothing(tmp_path):
         assert stages == {"training"}, stages
     """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("index", [NONE, 10_000])
+def test_the_kernel_of_the_tests_refuses_an_index_out_of_range(index):
+    sim = simulator.scoring_simulation(Policy.fallback(example("pizza")), "order", seed=0)
+    first, *rest = sim.state.task.slots
+    sim.state.task = evolve(sim.state.task, slots=(evolve(first, index=index), *rest))
+    with pytest.raises(IndexError, match="kernel"):
+        compiled()(sim)(0, 1)
+
+
+@pytest.mark.parametrize("method", kernel.PRIVATE_METHODS)
+def test_numbas_own_compiler_is_used_if_a_private_method_is_gone(monkeypatch, method):
+    assert kernel.inner_compiler() is kernel.InnerCompiler
+    for owner in codegen.JITCodeLibrary.__mro__:
+        if method in vars(owner):
+            monkeypatch.delattr(owner, method)
+    assert kernel.inner_compiler() is compiler.Compiler

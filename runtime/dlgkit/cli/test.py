@@ -2,13 +2,13 @@
 
 import datetime as dt
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import click
 from attrs import evolve
 
-from dlgkit.analysis.verify import STEPS, Fault, Finding, verify
+from dlgkit.analysis.verify import STEPS, Fault, Finding, Parameters, verify
 from dlgkit.cli.arguments import policy_option, spec_argument
 from dlgkit.cli.loading import policy_for
 from dlgkit.cli.transcripts import Narrator
@@ -16,15 +16,18 @@ from dlgkit.conversation.bot import Bot
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.scripts import run_script
 from dlgkit.hierarchy import Policy, compile_spec
+from dlgkit.hooks import HookError
 from dlgkit.inert_text import inert, log_to_stderr
 from dlgkit_dsl import load_spec
 from dlgkit_dsl.diagnostics import Diagnostic, render
+from dlgkit_dsl.model.subtasks import Call
 
 COLOURS = {"passed": "green", "proved": "green", "FAILED": "red", "unproved": "yellow"}
 RULES_HINT = "Look at the `never` and `always` rules that apply there."
 HINTS = {
     Fault.NO_ACTION: RULES_HINT,
     Fault.NO_WAY_ON: f"{RULES_HINT} If none is to blame, see `dlg explain`.",
+    Fault.NO_VALUE: "Look at the checks on that slot. A call locks the values that its hook takes.",
 }
 NOT_PROVED = 3
 
@@ -60,26 +63,48 @@ def test_command(
     log_to_stderr("%(message)s")
     spec = load_spec(path)
     chosen = policy_for(compile_spec(spec), policy)
-    failed = 0
-    if spec.scripts:
-        failed = run_scripts(
-            Bot(BotResources(evolve(spec, hooks=hooks or spec.hooks), chosen, {}, None)), now
-        )
-    findings = [show_finding(finding) for finding in verify(chosen, steps)]
+    with_hooks = evolve(spec, hooks=hooks or spec.hooks)
+    # The hooks are imported only if a test calls them, or if what they lock could meet a check.
+    resources = BotResources(with_hooks, chosen, {}, None) if spec.scripts or spec.checks else None
+    failed = run_scripts(Bot(resources), now) if resources and spec.scripts else 0
+
+    parameters = hook_parameters(resources) if resources else {}
+    searches = verify(chosen, steps, parameters, now.date() if now else None)
+    findings = [show_finding(finding) for finding in searches]
     violated = show_violations(chosen, findings)
     proved = all(finding.proved for finding in findings)
     tests = (
         f"{len(spec.scripts) - failed} of {len(spec.scripts)} tests passed." if spec.scripts else "No tests."
     )
     click.echo(f"\n{tests} {conclusion(violated, proved)}")
+    if proved:
+        for gap in gaps_in_the_proof(findings, locks_known=parameters is not None):
+            click.echo(inert(f"Not covered: {gap}."))
     raise click.exceptions.Exit(1 if failed or violated else 0 if proved else NOT_PROVED)
+
+
+def hook_parameters(resources: BotResources) -> Parameters | None:
+    """None if the hooks are not to be had, as when a program passes them to `dlgkit.load`."""
+    parts = [part for subtask in resources.spec.subtasks.values() for part in subtask.parts]
+    functions = {part.function for part in parts if isinstance(part, Call)}
+    try:
+        return {function: resources.hooks.slots_for(function) for function in functions}
+    except HookError:
+        return None
+
+
+def gaps_in_the_proof(findings: Iterable[Finding], *, locks_known: bool) -> Iterator[str]:
+    for span in sorted({check.span for finding in findings for check in finding.uncovered}):
+        yield f"whether the check at {span} always leaves a value to give"
+    if not locks_known:
+        yield "the values that calls lock, since the hooks could not be loaded. Give --hooks"
 
 
 def conclusion(violated: bool, proved: bool) -> str:
     if violated:
         return "The policy has faults."
     if proved:
-        return "The policy is verified: no dead end, no endless loop, no call without its go-ahead."
+        return "The policy is verified: a user who answers can finish, and no call lacks its go-ahead."
     return "No fault was found, but a search was cut short, so nothing is proved of it. Try more --steps."
 
 

@@ -50,12 +50,12 @@ UNTRIED: Final = float("-inf")
 
 def is_silent(act: int) -> bool:
     """Whether it changes only the engine's own state."""
-    return act in (FRAME, SUBTASK, ADVANCE, ACCEPT)
+    return ADVANCE <= act <= ACCEPT or FRAME <= act <= SUBTASK
 
 
 def is_question(act: int) -> bool:
     """Whether it hands the floor to the user."""
-    return ASK <= act <= CONFIRM_ALL or act in (WHICH, GO_AHEAD)
+    return ASK <= act <= GO_AHEAD and not is_silent(act)
 
 
 def asks_for_slot(act: int) -> bool:

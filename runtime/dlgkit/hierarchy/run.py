@@ -178,20 +178,6 @@ class Run:
         """Leave an optional slot out of its frame again."""
         transitions.skip(self._edit(), self._slot(slot))
 
-    def agree(self) -> None:
-        self.take_turn(UserTurn(verdict=Verdict.YES))
-
-    def reject(self) -> None:
-        self.take_turn(UserTurn(verdict=Verdict.NO))
-
-    def withdraw(self) -> None:
-        """The user takes back a bare no."""
-        self._edit().which = 0
-
-    def end_turn(self, *, failed: bool, volunteered: bool) -> None:
-        self.take_turn(UserTurn(failed=failed))
-        self.volunteered |= volunteered
-
     def judge(self, values: Mapping[str, Value], results: Mapping[str, Mapping[str, Any]]) -> None:
         """Test the conditions on values again."""
         task, state = self._compiled, self._state

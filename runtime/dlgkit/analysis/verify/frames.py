@@ -16,7 +16,7 @@ from dlgkit.analysis.verify.search_state import (
 from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
 from dlgkit.engine.observations import frame_status, read, survey
-from dlgkit.engine.structure import Op
+from dlgkit.engine.structure import CompiledSlot, Op
 from dlgkit.learning.samples import subjects_of
 
 ANY_STATUS = -1
@@ -39,11 +39,12 @@ class FrameSearch(Search):
         own, signals = {slot.index for slot in self.node.slots}, frame_signals(world, frame)
         named = {op.subject for op in signals if op.code in (c.SLOT_STATUS, c.FRAME_STATUS)}
         in_order = any(op.code == c.FOCUS for op in signals)
-        sorts = groupby(
-            self.node.slots,
-            lambda slot: slot.index if in_order or slot.index in named else (slot.yes_no, slot.secret),
-        )
-        self._runs = [[slot.index for slot in run] for _, run in sorts]
+
+        def sort_of(slot: CompiledSlot) -> Hashable:
+            return slot.index if in_order or slot.index in named else (slot.yes_no, slot.secret)
+
+        self._runs = [[slot.index for slot in run] for _, run in groupby(self.node.slots, sort_of)]
+        # The statuses and the focus are in the key already, and so is all that follows from them.
         implied = {Op(c.FOCUS), Op(c.FOCUS_STATUS), *(Op(c.FRAME_STATUS, slot) for slot in own)}
         implied |= {Op(c.COUNT, status) for status in (c.EMPTY, c.LOW, c.MEDIUM, c.HIGH, c.PENDING)}
         self._signals = [op for op in signals if op not in implied]
@@ -71,6 +72,7 @@ class FrameSearch(Search):
             state.style[node.index],
             state.presented[node.index],
             state.done[node.index] or state.unwinding,
+            *[state.locked[slot.index] for slot in node.slots],
             *[read(state, node, op) for op in self._signals],
             *[point.wishes.get(subject) for subject in self._subjects],
         )
@@ -86,7 +88,7 @@ class FrameSearch(Search):
         point.over = not point.state.which and action_selection.decider(point.state) != self.node.index
         if not point.over:
             point.decide(self.node)
-        if point.over or not point.speaking:
+        if point.over or point.fault or not point.speaking:
             yield point, True
         else:
             yield helpful(point), True
@@ -96,6 +98,8 @@ class FrameSearch(Search):
         """Points that differ in one slot lead to the same ones when it changes, so one of them is enough."""
         context = self._context(point)
         for slot in self.node.slots:
+            if point.state.locked[slot.index]:
+                continue
             plain = not (slot.optional or slot.when or self.world.task.slots[slot.index] in self._subjects)
             change = (context, self._statuses(point, but=slot.index), None if plain else slot.index)
             if change not in self._changed:

@@ -1,4 +1,9 @@
-"""The search itself: shortest conversations first, and then a look for states with no way on."""
+"""The search itself: shortest conversations first, and then a look for states with no way on.
+
+Points are taken in order of their suppositions, then turns, then events, so the first fault has the best
+story. Each step that a helpful user would bring about is kept as an edge. Walking those edges back from the
+goal marks every point that has a way on, and any point left over is in a loop.
+"""
 
 import heapq
 from abc import ABC, abstractmethod
@@ -13,6 +18,7 @@ from dlgkit.engine import codes as c
 from dlgkit.engine.state import fingerprint
 from dlgkit.engine.structure import Node, Op, Program
 from dlgkit.hierarchy.outline import Place
+from dlgkit_dsl.model.spec import Check
 
 Cost = tuple[int, int, int]
 GOAL = "goal"
@@ -37,6 +43,8 @@ class Finding:
     proved: bool
     """Whether the search ran to its end, and found nothing wrong."""
     violation: Violation | None = None
+    uncovered: tuple[Check, ...] = ()
+    """The checks that the proof says nothing of."""
 
 
 def cost_of(point: SearchState) -> Cost:
@@ -59,7 +67,7 @@ class Search(ABC):
     def __init__(self, world: World, node: int) -> None:
         self.world = world
         self.node = world.task.task.nodes[node]
-        self._reached: dict[Hashable, SearchState] = {}
+        self.reached: dict[Hashable, SearchState] = {}
         self._helped_from: dict[Hashable, list[Hashable]] = {}
 
     @abstractmethod
@@ -81,9 +89,9 @@ class Search(ABC):
             _, _, key, point = heapq.heappop(queue)
             if point.fault:
                 return self._finding(False, self._violation(point, point.fault))
-            if key == GOAL or key in self._reached:
+            if key == GOAL or key in self.reached:
                 continue
-            self._reached[key] = point
+            self.reached[key] = point
             for after, after_key in self._successors(point, key):
                 steps -= 1
                 cost = cost_of(after)
@@ -94,7 +102,9 @@ class Search(ABC):
         return self._finding(False, self._go_round(trapped)) if trapped else self._finding(not queue, None)
 
     def _key(self, point: SearchState) -> Hashable:
-        return point.fault or (GOAL if point.over else (point.speaking, point.state.which, self.key(point)))
+        if point.fault:
+            return point.fault
+        return GOAL if point.over else (point.speaking, point.state.which, self.key(point))
 
     def _successors(self, point: SearchState, key: Hashable) -> Iterator[tuple[SearchState, Hashable]]:
         for after, helped in self.bot_steps(point):
@@ -107,12 +117,13 @@ class Search(ABC):
 
     def _first_trapped(self) -> SearchState | None:
         """The first point from which helpful replies only go round. Any point not searched is a way out."""
-        ways_out = [key for key in self._helped_from if key not in self._reached]
+        ways_out = [key for key in self._helped_from if key not in self.reached]
         free = set(ways_out)
         for key in ways_out:
-            ways_out += (fresh := [it for it in self._helped_from.get(key, ()) if it not in free])
+            fresh = [it for it in self._helped_from.get(key, ()) if it not in free]
+            ways_out += fresh
             free.update(fresh)
-        return next((point for key, point in self._reached.items() if key not in free), None)
+        return next((point for key, point in self.reached.items() if key not in free), None)
 
     def _go_round(self, point: SearchState) -> Violation | None:
         """Play the loop out, to be sure that it is one, and show its first round."""
@@ -120,7 +131,8 @@ class Search(ABC):
         keys: set[Hashable] = set()
         again: SearchState | None = None
         while not (point.over or point.fault):
-            again = again or (point if self._key(point) in keys else None)
+            if again is None and self._key(point) in keys:
+                again = point
             if (here := fingerprint(point.state)) in turns_at:
                 return self._violation(again or point, loop_since(turns_at[here], point))
             keys.add(self._key(point))
@@ -134,4 +146,6 @@ class Search(ABC):
 
     def _finding(self, proved: bool, violation: Violation | None) -> Finding:
         task = self.world.task
-        return Finding(task.name, task.outline.places[self.node.index], len(self._reached), proved, violation)
+        place = task.outline.places[self.node.index]
+        uncovered = [check for it in self.world.check_groups if not it.covered for check in it.checks]
+        return Finding(task.name, place, len(self.reached), proved, violation, tuple(uncovered))

@@ -7,29 +7,32 @@ A user's line is built up one piece at a time, and each piece goes through the e
 reaches every state that a whole line can, with no need to try each set of slots.
 """
 
+import datetime as dt
 import enum
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from operator import attrgetter
 from typing import Any, Self
 
-from attrs import Factory, define
+from attrs import define
 
 from dlgkit.analysis.stories import Event, Story
+from dlgkit.analysis.verify.checks import check_groups
 from dlgkit.engine import action_selection, transitions
 from dlgkit.engine import codes as c
 from dlgkit.engine.observations import frame_status
 from dlgkit.engine.state import EngineState, copy_state
 from dlgkit.engine.structure import CompiledSlot, Node
 from dlgkit.engine.turn import stage, take_turn
-from dlgkit.hierarchy import Policy
-from dlgkit.hierarchy.compiler import CompiledTask
+from dlgkit.hierarchy.compiler import CompiledTask, queries
 from dlgkit.hierarchy.moves import Move
 from dlgkit.hierarchy.run import latest_move
 from dlgkit.learning.samples import Subject, comes_true, telling_values
 from dlgkit_dsl.model.subtasks import Call, Query
 
 Trail = tuple["Trail", Move | Event] | None
+Parameters = Mapping[str, Sequence[str]]
+"""For each hook, the slots that it is given."""
 
 ALL_VALUES = -1
 """Among the go-aheads agreed to: the last answer was a yes to every value of the task."""
@@ -39,30 +42,69 @@ class Fault(enum.Enum):
     NO_ACTION = "no action is left"
     SILENT_LOOP = "the bot loops without a word"
     NO_WAY_ON = "a user who answers every question never reaches the goal"
+    NO_VALUE = "the bot asks for a slot whose every value breaks a check"
     NO_GO_AHEAD = "a call runs without its go-ahead"
 
 
-@define
 class World:
     """What the points of one task share."""
 
-    task: CompiledTask
-    values: dict[Subject, list[Any]]
-    _facts: dict[Hashable, list[int]] = Factory(dict)
+    def __init__(self, task: CompiledTask, parameters: Parameters, today: dt.date) -> None:
+        self.task = task
+        calls = [(it.index, it.part) for it in task.outline.places if isinstance(it.part, Call)]
+        self.locks = {index: slots_locked(task, parameters.get(call.function, ())) for index, call in calls}
+        """By call, the slots that it locks if they have values."""
+        # What the last part to ask anything locks is never in a user's way.
+        last = max((it.index for it in task.outline.of_kind(c.FRAME, c.GO_AHEAD, c.CALL)), default=0)
+        lockable = {slot for index, slots in self.locks.items() if index < last for slot in slots}
+        self.check_groups = check_groups(task, lockable, today)
+        self.values = telling_values(task)
+        """For each thing that a condition reads or a trap needs, the values that stand for all."""
+        self.trap_slots: list[str] = []
+        for trap in (trap for group in self.check_groups for trap in group.traps):
+            for slot, value in trap.items():
+                if value not in self.values.setdefault(slot, []):
+                    self.values[slot].append(value)
+                if slot not in self.trap_slots:
+                    self.trap_slots.append(slot)
+        self._facts: dict[Hashable, list[int]] = {}
 
     def facts(self, state: EngineState, wishes: dict[Subject, int]) -> list[int]:
-        """Conditions see a wish only while the slot is filled with it."""
+        held = self._held(state, wishes)
+        if held not in self._facts:
+            known = self._known(held)
+            self._facts[held] = [int(comes_true(fact, known)) for fact in self.task.facts]
+        return self._facts[held]
+
+    def is_unanswerable(self, state: EngineState, wishes: dict[Subject, int]) -> bool:
+        """Whether the checks refuse every value of the slot asked for, whatever else the user changes."""
+        asked, index = self.task.slots[state.asked], self.task.outline.slots
+        for group in self.check_groups:
+            if group.traps and asked in group.slots:
+                known = self._known(self._held(state, wishes))
+                held = [it for it in group.slots if it in known or state.status[index[it]] != c.EMPTY]
+                locked = {it: known[it] for it in held if it in known and state.locked[index[it]]}
+                return group.blocks(asked, locked, [it for it in held if it != asked])
+        return False
+
+    def _held(self, state: EngineState, wishes: dict[Subject, int]) -> frozenset[tuple[Subject, int]]:
+        """A wish counts only while the slot is filled with it."""
         outline = self.task.outline
-        held = frozenset(
+        return frozenset(
             (subject, wish)
             for subject, wish in wishes.items()
             if subject not in outline.frames_of or state.status[outline.slots[str(subject)]] != c.EMPTY
         )
-        if held not in self._facts:
-            known: dict[Any, Any] = {subject: self.values[subject][wish] for subject, wish in held}
-            known = {**self.task.defaults, **known}
-            self._facts[held] = [int(comes_true(fact, known)) for fact in self.task.facts]
-        return self._facts[held]
+
+    def _known(self, held: Iterable[tuple[Subject, int]]) -> dict[Any, Any]:
+        return {**self.task.defaults, **{subject: self.values[subject][wish] for subject, wish in held}}
+
+
+def slots_locked(task: CompiledTask, parameters: Iterable[str]) -> list[str]:
+    """A chosen row takes with it the slots that found it, since changing one would empty it."""
+    given = [slot for slot in parameters if slot in task.slots]
+    tables = {task.outline.spec.slots[slot].type.table for slot in given}
+    return [*given, *(slot for query in queries(task).values() if query.table in tables for slot in query.by)]
 
 
 @define
@@ -85,11 +127,6 @@ class SearchState:
     retrying: bool = False
     over: bool = False
     fault: Fault | None = None
-
-    @classmethod
-    def first(cls, policy: Policy, name: str) -> Self:
-        task = policy.hierarchy.tasks[name]
-        return cls(World(task, telling_values(task)), policy.start(name), {})
 
     def fork(self) -> "SearchState":
         twin = SearchState(*all_fields(self))
@@ -136,6 +173,8 @@ class SearchState:
             self.note(latest_move(self.world.task, state))
         if act == c.CALL and not self._may_call(state.task.nodes[state.part]):
             self.fault = Fault.NO_GO_AHEAD
+        if c.asks_for_slot(act) and self.world.is_unanswerable(state, self.wishes):
+            self.fault = Fault.NO_VALUE
         return act
 
     def _may_call(self, call: Node) -> bool:
@@ -149,7 +188,9 @@ class SearchState:
     def say(self, slot: CompiledSlot, status: int = c.HIGH, wish: int | None = None) -> Self:
         """With no `wish`, the user wants what they wanted before."""
         name = self.world.task.slots[slot.index]
-        value = self.wish(name, self.wishes.get(name, 0) if wish is None else wish)
+        if wish is None:
+            wish = self.wishes.get(name, 0)
+        value = self.wish(name, wish)
         return self._edit(slot, status).note(Event("says", name, value, status))
 
     def wish(self, subject: Subject, wish: int) -> Any:
@@ -223,7 +264,8 @@ def helpful(question: SearchState, *, at_once: bool = False) -> SearchState:
 
 def fill_up(point: SearchState, frame: Node) -> SearchState:
     for slot in frame.slots:
-        if frame_status(point.state, slot.index) == c.EMPTY and not slot.secret:
+        is_empty = frame_status(point.state, slot.index) == c.EMPTY
+        if is_empty and not (slot.secret or point.state.locked[slot.index]):
             point.say(slot)
     return point
 
@@ -246,6 +288,8 @@ def verdicts(question: SearchState) -> Iterator[SearchState]:
 
 def changes(point: SearchState, slot: CompiledSlot, statuses: Sequence[int]) -> Iterator[SearchState]:
     """The slot is taken back, skipped, or given each value that matters at each of these statuses."""
+    if point.state.locked[slot.index]:
+        return
     name = point.world.task.slots[slot.index]
     yield point.fork().take_back(slot)
     if slot.optional:
@@ -274,7 +318,7 @@ def outcomes(point: SearchState, act: int) -> Iterator[tuple[SearchState, bool]]
 
 
 def lookups(point: SearchState, node: Node) -> Iterator[tuple[SearchState, bool]]:
-    outline = point.world.task.outline
+    state, outline = point.state, point.world.task.outline
     query = outline.places[node.index].part
     assert isinstance(query, Query)
     table = outline.spec.tables[query.table]
@@ -284,8 +328,12 @@ def lookups(point: SearchState, node: Node) -> Iterator[tuple[SearchState, bool]
     for rows in counts:
         after = point.fork()
         transitions.found(after.state, node, rows)
-        # With no rows and no slot to ask again, there is nothing to offer, whatever the policy.
-        after.over = rows == 0 and bool(after.state.done[node.index])
+        if rows == 0:
+            # The task ends, whatever the policy, if there is no slot to ask again or that slot is locked.
+            emptied = [
+                it.index for it in node.slots if after.state.status[it.index] != state.status[it.index]
+            ]
+            after.over = bool(after.state.done[node.index]) or any(state.locked[slot] for slot in emptied)
         yield (after if rows else after.void()).note(Event("finds", table.name, rows)), rows == counts[0]
 
 
@@ -302,6 +350,10 @@ def returns(point: SearchState, call: Node) -> Iterator[SearchState]:
         after = point.fork()
         result = {key[1]: after.wish(key, wish) for key, wish in zip(keys, wishes, strict=True)}
         transitions.finish(after.state)
+        for name in point.world.locks[call.index]:
+            slot = after.state.task.slots[point.world.task.outline.slots[name]]
+            if slot.optional or after.state.status[slot.index] != c.EMPTY:
+                transitions.lock(after.state, slot)
         after.retrying = False
         yield after.note(Event("returns", function, result))
 
@@ -316,6 +368,7 @@ def mishaps(point: SearchState, call: Node) -> Iterator[SearchState]:
     for slot in task.task.slots:
         if slot.frames and point.state.status[slot.index] != c.EMPTY:
             after = (point if slot.secret else failed).fork()
+            after.state.locked[slot.index] = 0
             transitions.empty(after.state, slot)
             frame = task.task.nodes[slot.frames[0]]
             if frame.offer and frame.table != c.NONE:

@@ -69,9 +69,8 @@ class Abstraction:
         for frame in self._facts:
             lineage = [place.index for place in world.task.outline.places[frame].lineage()]
             is_read = any(slot.index in self.watched for slot in nodes[frame].slots)
-            if not (
-                is_read or nodes[frame].offer or any(it in followed or nodes[it].any_order for it in lineage)
-            ):
+            is_followed = any(it in followed or nodes[it].any_order for it in lineage)
+            if not (is_read or is_followed or nodes[frame].offer):
                 self._unseen[frame] = lineage
         hidden = {index for lineage in self._unseen.values() for index in lineage}
         self._seen = [node.index for node in nodes if node.index not in hidden]
@@ -80,6 +79,7 @@ class Abstraction:
         self._subjects = [subjects_of(fact) for fact in world.task.facts]
         # A user can change a slot of the task again when it matters, but not these.
         self._settled: list[Subject] = [it for it in world.values if it not in world.task.outline.frames_of]
+        self._settled += world.trap_slots
 
     def _foreign_facts(self, frame: Node) -> list[int]:
         task = self._world.task
@@ -118,15 +118,18 @@ class TaskSearch(Search):
         """The points at which a frame is about to decide."""
         self._repairs = repairs
         self._outside = Abstraction(world)
-        self._slots = list({self._sort_of(it): it for it in world.task.task.slots if it.frames}.values())
+        one_of_each_sort = {self._sort_of(slot): slot for slot in world.task.task.slots if slot.frames}
+        self._slots = list(one_of_each_sort.values())
         self._calls = any(node.kind == c.CALL for node in world.task.task.nodes)
 
     def _sort_of(self, slot: CompiledSlot) -> Hashable:
         """A change to any slot of one sort undoes the same work."""
-        read_outside = (
-            slot.index in self._outside.watched or self.world.task.slots[slot.index] in self.world.values
-        )
-        return slot.index if read_outside else (slot.frames, slot.dependents, slot.optional, slot.secret)
+        name = self.world.task.slots[slot.index]
+        read_outside = slot.index in self._outside.watched or name in self.world.values
+        if read_outside:
+            return slot.index
+        locked_by = tuple(call for call, slots in self.world.locks.items() if name in slots)
+        return slot.frames, slot.dependents, slot.optional, slot.secret, locked_by
 
     def key(self, point: SearchState) -> Hashable:
         state = point.state
@@ -137,6 +140,7 @@ class TaskSearch(Search):
             bool(state.unwinding),
             top.kind == c.FRAME and action_selection.reached_goal(state, top),
             consent if self._calls else None,
+            tuple([state.locked[slot.index] for slot in self._slots]) if self._calls else None,
             self._outside.view(point),
         )
 
@@ -147,15 +151,18 @@ class TaskSearch(Search):
 
     def _bot_steps(self, point: SearchState) -> Iterator[tuple[SearchState, bool]]:
         index = point.state.node if point.state.which else action_selection.decider(point.state)
+        if index == c.NONE:
+            point.over = True
+            yield point, True
+            return
         node = point.state.task.nodes[index]
-        point.over = index == c.NONE
-        if node.kind == c.FRAME and not point.over:
+        if node.kind == c.FRAME:
             self.entries.append(point)
             yield from self._cross(point.fork(), node, at_once=False)
             yield from ((it, False) for it, _ in self._cross(point.fork(), node, at_once=True))
             return
-        act = c.NONE if point.over else point.decide(node)
-        if point.over or point.fault:
+        act = point.decide(node)
+        if point.fault:
             yield point, True
         elif point.speaking:
             yield helpful(point), True
@@ -172,7 +179,7 @@ class TaskSearch(Search):
                 break
             visited[here] = point.turns
             point.decide(frame)
-            if point.speaking:
+            if point.speaking and not point.fault:
                 yield from self._unhelpful(point)
                 point = helpful(point, at_once=at_once)
         point.speaking = False
@@ -184,7 +191,9 @@ class TaskSearch(Search):
             # "Yes, but": the conversation makes the change first.
             state = question.state
             slots = self._slots if state.act == c.GO_AHEAD else [state.task.slots[state.read[0]]]
-            yield from ((question.fork().say(it).agree(), False) for it in slots if not it.secret)
+            for slot in slots:
+                if not (slot.secret or state.locked[slot.index]):
+                    yield question.fork().say(slot).agree(), False
 
     def additions(self, point: SearchState) -> Iterator[SearchState]:
         if not self._repairs:

@@ -110,7 +110,8 @@ def dispatcher() -> numba.core.dispatcher.Dispatcher:
                 register_jitable(pipeline_class=inner_compiler(), **options)(function)
     # numba watches only this file, but names its cache after the function.
     sources = b"".join(Path(inspect.getfile(module)).read_bytes() for module in SOURCES)
-    play_packed.__qualname__ = f"play_{hashlib.sha256(sources).hexdigest()[:16]}"
+    variant = "checked" if numba.core.config.BOUNDSCHECK else "unchecked"
+    play_packed.__qualname__ = f"play_{variant}_{hashlib.sha256(sources).hexdigest()[:16]}"
     try:
         return numba.njit(play_packed, nogil=True, cache=True)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written

@@ -8,7 +8,8 @@ nothing is allocated or reference-counted. Memory is safe for three reasons:
 
 - Only numbers can be assigned, so no pointer changes once it is packed.
 - `Packed` keeps alive all that the words point to.
-- Each index is checked. That includes NONE, which Python would take for the last item.
+- No index is out of range. That includes NONE, which Python would take for the last item. The kernel checks
+  each one if NUMBA_BOUNDSCHECK=1, as it is in the tests. Otherwise it does not: it takes a fifth longer.
 """
 
 # mypy: disable-error-code="misc, untyped-decorator"
@@ -159,9 +160,10 @@ def load_item(context: Any, builder: Any, items: Items, header: Any, index: Any)
 def checked_index(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """The comparison is unsigned, so a negative index is out of range too."""
     index = context.cast(builder, args[1], signature.args[1], types.int64)
-    outside = builder.icmp_unsigned(">=", index, load(context, builder, args[0], 0, types.int64))
-    with builder.if_then(outside, likely=False):
-        context.call_conv.return_user_exc(builder, IndexError, ("an index in the kernel is out of range",))
+    if context.enable_boundscheck:
+        outside = builder.icmp_unsigned(">=", index, load(context, builder, args[0], 0, types.int64))
+        with builder.if_then(outside, likely=False):
+            context.call_conv.return_user_exc(builder, IndexError, ("a kernel index is out of range",))
     return index
 
 
