@@ -29,6 +29,7 @@ SPEC = """
         compete plain, guided
         until filled
         always echo when count(medium) is 1 and count(empty) > 0
+        always confirm when count(low) is 1
       call hold
       collect d
       confirm "{a} and {d}?"
@@ -94,7 +95,7 @@ def test_simulated_dialogues(policy, folder, monkeypatch):
     answered = set()
 
     def take_both_turns(state, verdict, failed):
-        assert replay.state() == saving.save(task, state) | {"unanswered": True}
+        assert replay.state() == saving.save(task, state) | {"unanswered": not state.which}
         edits = {slot: edit for slot, edit in zip(task.slots, state.edits, strict=True) if edit != c.NONE}
         answered.add((c.WHICH if state.which else state.act, verdict, failed))
         replay.send(edits, ANSWERS.get(verdict))

@@ -73,8 +73,8 @@ def test_an_echo_moves_the_focus_only_if_it_is_agreed_to(frame):
     policy = preferring(frame("observe focus, slots"), "echo", "ask", "confirm")
     agreed, refused = (run_from(policy, HIGH, CONFIRMED) for _ in range(2))
     assert summary(agreed.next()) == summary(refused.next()) == "echo c a"
-    agreed.agree()
-    refused.reject()
+    agreed.take_turn(UserTurn(verdict=Verdict.YES))
+    refused.take_turn(UserTurn(verdict=Verdict.NO))
     assert (summary(agreed.next()), summary(refused.next())) == ("ask c", "ask a")
 
 

@@ -12,6 +12,7 @@ SPEC = """
 
     subtask main
       collect a, b
+        until confirmed
       call hold
       collect c
       confirm "{c}?"
