@@ -1,5 +1,6 @@
 """The `suggest` part. Each conversation is saved and resumed at every line."""
 
+import asyncio
 import random
 from importlib.resources import files
 
@@ -41,7 +42,7 @@ def test_a_wrong_guess_is_undone_and_teaches(talk, correction):
     assert caller.say("turn it off", "lamp on").chat.reply.choices
 
 
-@pytest.mark.parametrize("answer", ["2", "the second one", "the study lamp", "upstairs"])
+@pytest.mark.parametrize("answer", ["2", "the second one", "the last one", "the study lamp", "upstairs"])
 def test_ways_to_pick_from_a_list(talk, answer):
     assert lit(talk().say("lamp on", answer)) == {"study_lamp"}
 
@@ -64,6 +65,69 @@ def test_what_needs_care_never_runs_on_a_guess(talk, lines):
     caller.say(*lines, "maybe", "yes but not yet")
     assert domain.state("side_gate")["locked"] is True
     assert domain.state("back_door")["locked"] is True
+
+
+@pytest.mark.parametrize(
+    "line", ["yes but not yet", "yes, maybe", "yes the nursery", "no the nursery", "I meant the nursery", "2"]
+)
+def test_a_proposal_waits_for_a_plain_yes(talk, line):
+    caller = talk().say("unlock the back dooor")
+    domain = caller.bot.domain
+    assert caller.say(line).chat.status == "open"
+    assert domain.state("back_door")["locked"] is True
+    caller.say("back door unlocked", "yes")
+    assert domain.state("back_door")["locked"] is False
+
+
+def test_a_callers_own_understanding_answers_a_list_and_a_proposal(talk):
+    caller = talk().say("lamp on", dlgkit.Understanding(picked=7))
+    assert lit(caller) == set()
+    assert lit(caller.say(dlgkit.Understanding(picked=1))) == {"study_lamp"}
+    caller.say("back door unlocked", dlgkit.Understanding(answer=True, hedged=True))
+    assert caller.bot.domain.state("back_door")["locked"] is True
+    caller.say(dlgkit.Understanding(answer=True))
+    assert caller.bot.domain.state("back_door")["locked"] is False
+
+
+def test_async_hooks_run_on_the_callers_loop_for_a_deed_and_its_undoing(talk):
+    ran = []
+
+    async def run_task(task):
+        ran.append((task, asyncio.get_running_loop()))
+
+    async def converse(chat):
+        await chat.asend("fan on")
+        assert (await chat.asend("undo")).text == "I've undone that for the fan."
+        return asyncio.get_running_loop()
+
+    loop = asyncio.run(converse(talk(run_task=run_task).chat))
+    assert ran == [("turn_on", loop), ("turn_off", loop)]
+
+
+def test_a_deed_cut_short_is_owned_up_to_and_not_repeated(talk):
+    ran, dumps = [], []
+    caller = talk(run_task=lambda task: ran.append(task)).say("back door unlocked")
+    caller.chat.send("yes", before_call=dumps.append)
+    resumed = caller.bot.resume(dumps[0])
+    assert resumed.notice
+    resumed.send("yes")
+    assert ran == ["unlock"]
+
+
+def test_a_saved_reply_reads_the_same_after_its_device_changes_or_leaves(talk):
+    caller = talk().say("is the fan on")
+    caller.bot.domain.report("fan", on=True)
+    assert caller.bot.resume(caller.chat.dump()).reply.text == "No, the fan is off."
+    caller.say("fan to 30%").bot.domain.detach("fan")
+    assert caller.bot.resume(caller.chat.dump()).reply.text == "I've set the fan to 30%."
+
+
+def test_a_line_is_tokenised_once(talk, monkeypatch):
+    caller, line, seen = talk().say("hello"), "no, fan on and dim the night light", []
+    tokenize = dlgkit.nlu.utterance.tokenize
+    monkeypatch.setattr(dlgkit.nlu.utterance, "tokenize", lambda text: seen.append(text) or tokenize(text))
+    assert "dimmed" in caller.say(line).last
+    assert seen == [line]
 
 
 def test_undo_puts_every_state_back_but_never_unlocks(talk):

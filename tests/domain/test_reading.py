@@ -132,6 +132,8 @@ def test_no_request_in_portuguese(portuguese, line):
         ("close the freezer", "unable", ""),
         ("set the fan to 150%", "out_of_range", ""),
         ("don't turn on the fan", "negated", ""),
+        ("I wouldn't unlock the front door", "negated", ""),
+        ("no need to turn on the fan", "negated", ""),
         ("fan on at 7:30", "later", ""),
         ("start the microwave in 5 minutes", "later", ""),
         ("fan off when I leave", "later", ""),
@@ -143,12 +145,22 @@ def test_a_refusal_says_why(english, line, cause, words):
 
 
 @pytest.mark.parametrize(
-    "line", ["kitchn light on", "open the blind a little", "it's too dark", "the white house"]
+    "line",
+    [
+        *("kitchn light on", "open the blind a little", "it's too dark", "the white house"),
+        *("unlock the front door not", "don't, please, unlock the front door"),
+    ],
 )
 def test_a_loose_reading_is_doubtful(english, line):
     [answer] = english.read(line, Context())
     assert answer.suggestions
     assert answer.doubtful
+
+
+@pytest.mark.parametrize("name", ["negations", "device_negations"])
+def test_a_spec_can_add_a_negation(tmp_path, name):
+    domain = home(tmp_path, f'    words {name}: "dinnae"{FLAT}')
+    assert domain.read("dinnae turn on the fan", Context())[0].problem.cause == "negated"
 
 
 def test_it_is_the_last_device(english):

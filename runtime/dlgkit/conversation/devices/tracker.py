@@ -1,4 +1,4 @@
-"""What a line does to the devices' state: it answers the question, corrects a deed, or makes a request.
+"""What a line does to the devices' state: it corrects the bot, answers its question, or makes a request.
 
 They are tried in that order, and an outcome of None leaves the line to the rest of the conversation.
 """
@@ -38,8 +38,9 @@ def track(turn: Turn, said: DeviceUnderstanding) -> Outcome | None:
         return outcome
     if some_left:
         return Outcome.PROGRESS
-    if state.asked == "proposal" and turn.heard.answer and not turn.heard.tasks:
-        turn.say(Notice("need_plain_yes"))  # It said more, and that was no request.
+    if state.asked == "proposal" and consent.judge(turn.heard) is not Consent.UNANSWERED:
+        # A yes or no that says more, but makes no request. No task may take it for its own.
+        turn.say(Notice("need_plain_yes"))
         return Outcome.REFUSED
     return None
 
