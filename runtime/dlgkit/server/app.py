@@ -1,12 +1,11 @@
 """The HTTP side: who may talk, the messages of Rasa's REST channel, and what each failure becomes."""
 
-import contextlib
 import hmac
 import ipaddress
 import json
 import logging
 import re
-from collections.abc import AsyncIterator, Collection
+from collections.abc import Collection
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,7 +19,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from dlgkit import DlgError, LineTooLong, Reply
-from dlgkit.server.turns import Dispatcher, SenderBusy
+from dlgkit.server.turns import SenderBusy, Turns
 
 WEBHOOK = "/webhooks/rest/webhook"
 MAX_BODY = 256 * 1024
@@ -106,23 +105,18 @@ def _text(fields: dict[str, Any], key: str) -> str:
     return value
 
 
-def build_app(dispatcher: Dispatcher, access: Access) -> Starlette:
+def build_app(turns: Turns, access: Access) -> Starlette:
     async def webhook(request: Request) -> JSONResponse:
         access.check(request)
         message = await read_message(request)
-        return JSONResponse(write_reply(message.sender, await _answer(dispatcher, message)))
-
-    @contextlib.asynccontextmanager
-    async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        with dispatcher.running():
-            yield
+        return JSONResponse(write_reply(message.sender, await _answer(turns, message)))
 
     cors = Middleware(CORSMiddleware, access.origins, ["GET", "POST"], ["*"])
     return Starlette(
         routes=[Route(WEBHOOK, webhook, methods=["POST"]), Route("/webhooks/rest/", _health)],
         middleware=[cors] if access.origins else [],
         exception_handlers={HTTPException: _refusal, ClientDisconnect: _refusal},
-        lifespan=lifespan,
+        lifespan=lambda app: turns.running(),
     )
 
 
@@ -130,9 +124,9 @@ async def _health(request: Request) -> JSONResponse:
     return JSONResponse({"status": "ok"})
 
 
-async def _answer(dispatcher: Dispatcher, message: Message) -> Reply:
+async def _answer(turns: Turns, message: Message) -> Reply:
     try:
-        return await dispatcher.answer(message.sender, message.line)
+        return await turns.answer(message.sender, message.line)
     except LineTooLong as error:
         raise HTTPException(413, str(error)) from None
     except SenderBusy as error:

@@ -1,4 +1,9 @@
-"""Puts the server together, and runs it in one process or several."""
+"""Puts the server together, and runs it in one process or several.
+
+The first process binds the socket and opens the bot and its store, so every refusal comes before any worker
+starts. Workers are fresh interpreters that share the socket. They find their settings in the environment,
+where other users cannot read the token, and each opens its own bot and store.
+"""
 
 import ipaddress
 import json
@@ -23,7 +28,7 @@ from dlgkit.inert_text import log_to_stderr
 from dlgkit.server.app import WEBHOOK, Access, build_app
 from dlgkit.server.stores import Store
 from dlgkit.server.stores.sqlite import SqliteStore
-from dlgkit.server.turns import Dispatcher, Turns
+from dlgkit.server.turns import Turns
 
 SETTINGS_VARIABLE = "DLG_WORKER_SETTINGS"
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
@@ -100,8 +105,8 @@ def _open(settings: Settings, load_bot: Callable[..., Bot]) -> Turns:
     policy = Path(settings.policy) if settings.policy else None
     bot = load_bot(Path(settings.spec), policy=policy, store=Path(settings.database))
     bot.check_hooks()
-    transcript = LogFile(Path(settings.log)) if settings.log else None
-    return Turns(bot, _open_store(settings, bot.spec.name), settings.idle, transcript)
+    log = LogFile(Path(settings.log)) if settings.log else None
+    return Turns(bot, _open_store(settings, bot.spec.name), settings.idle, log)
 
 
 def _open_store(settings: Settings, bot: str) -> Store:
@@ -113,7 +118,7 @@ def _open_store(settings: Settings, bot: str) -> Store:
 
 
 def _app(turns: Turns, settings: Settings) -> Starlette:
-    return build_app(Dispatcher(turns), Access(settings.token, settings.origins))
+    return build_app(turns, Access(settings.token, settings.origins))
 
 
 def _announce(turns: Turns, settings: Settings, listener: socket.socket) -> None:

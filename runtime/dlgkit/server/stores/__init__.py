@@ -20,7 +20,7 @@ class Store(Protocol):
     name: str
     """For messages, so it holds no password."""
     is_local: bool
-    """It answers without waiting for a network."""
+    """It waits for no network, so it is called on the event loop, except to `sync`."""
 
     def hold(self, sender: str) -> Hold | None:
         """None while somebody else has it."""
