@@ -156,7 +156,13 @@ async def perform_async(call: HookCall) -> Any:
     """A plain function gets a thread, so that it holds up no other conversation."""
     import asyncio
 
-    return await settled(call.start() if call.is_async else await asyncio.to_thread(call.start))
+    def start_in_thread() -> Any:
+        try:
+            return call.start()
+        except StopIteration as error:  # a future cannot carry it, and would be awaited for ever
+            raise RuntimeError(f"{call.name} raised StopIteration") from error
+
+    return await settled(call.start() if call.is_async else await asyncio.to_thread(start_in_thread))
 
 
 async def settled(result: Any) -> Any:
