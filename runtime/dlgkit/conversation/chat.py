@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal, Self
 
-from dlgkit.conversation import saving, views
+from dlgkit.conversation import logs, saving, views
 from dlgkit.conversation.errors import ConversationOver
 from dlgkit.conversation.hearing import Event
 from dlgkit.conversation.resources import BotResources
@@ -125,7 +125,7 @@ class Conversation:
     @property
     def record(self) -> dict[str, Any]:
         """The latest turn, as a line for a log."""
-        return views.record_of(self._turn, self._line, self.reply)
+        return logs.record_of(self._turn, self._line, self.reply.text)
 
     def dump(self) -> str:
         return saving.dump(self._resources, self._state)

@@ -1,4 +1,7 @@
-"""`--log`: conversations as JSON Lines, one turn a line, written and read back."""
+"""`--log`: conversations as JSON Lines, one turn a line, written and read back.
+
+`record_of` is the format, `LogFile` appends it, and `read_conversations` checks each field that it uses.
+"""
 
 import json
 import logging
@@ -8,8 +11,9 @@ from pathlib import Path
 from types import UnionType
 from typing import Any
 
-from attrs import frozen
+from attrs import asdict, frozen
 
+from dlgkit.conversation.state import Turn
 from dlgkit.hierarchy import Status
 from dlgkit.nlg.acts import Asks
 from dlgkit_dsl.errors import DlgError
@@ -24,6 +28,37 @@ STATUSES = {status.name.lower(): int(status) for status in Status if status is n
 
 class LogError(DlgError):
     """A log is unreadable, damaged, or not a log at all."""
+
+
+def record_of(turn: Turn, line: str | None, reply: str) -> dict[str, Any]:
+    """One turn as a line of a log: what was asked, what was heard, and what was said back."""
+    spec, state, answered, heard = turn.resources.spec, turn.state, turn.answered, turn.heard
+    # A secret may be typed when nobody asked for it, and then be read back as some other slot's value.
+    # So a bot that has one logs no words at all.
+    has_secret = any(slot.secret for slot in spec.slots.values())
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "dialogue": spec.name,
+        "conversation": state.id,
+        "turn": state.turns,
+        "time": turn.now.isoformat(timespec="seconds"),
+        "question": {
+            "kind": answered.kind.value,
+            "asking": answered.asking,
+            "reading": list(answered.reading),
+            **(asdict(answered.decision) if answered.decision else {}),
+        },
+        "user": None if has_secret else line,
+        "filled": {slot: status.name.lower() for slot, status in turn.filled.items()},
+        "answer": heard.answer,
+        "rejected": [*heard.rejected, *heard.named],
+        "command": heard.command.value if heard.command else None,
+        "failed": turn.outcome.failed,
+        "called": turn.called,
+        "reply": None if has_secret else reply,
+        "status": state.status,
+    }
 
 
 class LogFile:
@@ -70,7 +105,7 @@ class Exchange:
     failed: bool
 
 
-class BadField(Exception):
+class _BadField(Exception):
     """Its argument is the key."""
 
 
@@ -79,15 +114,15 @@ def read_conversations(paths: Iterable[Path], dialogue: str) -> list[list[Exchan
     conversations: dict[str, dict[int, Exchange]] = {}
     for path in paths:
         others, ours = set(), 0
-        for number, record in records(path):
+        for number, record in _records(path):
             try:
-                if field(record, "dialogue", str) == dialogue:
-                    turns = conversations.setdefault(field(record, "conversation", str), {})
-                    turns[field(record, "turn", int)] = exchange(record)
+                if _field(record, "dialogue", str) == dialogue:
+                    turns = conversations.setdefault(_field(record, "conversation", str), {})
+                    turns[_field(record, "turn", int)] = _exchange(record)
                     ours += 1
                 else:
                     others.add(record["dialogue"])
-            except BadField as key:
+            except _BadField as key:
                 raise LogError(
                     f'{path}:{number}: "{key}" is missing, or is not as `--log` wrote it.'
                 ) from None
@@ -96,19 +131,19 @@ def read_conversations(paths: Iterable[Path], dialogue: str) -> list[list[Exchan
     return [[turns[number] for number in sorted(turns)] for turns in conversations.values()]
 
 
-def records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     try:
         with path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD), ""), start=1):
                 if line.strip():
-                    yield number, parse(line, f"{path}:{number}")
+                    yield number, _parse(line, f"{path}:{number}")
     except OSError as error:
         raise LogError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise LogError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def parse(line: str, place: str) -> dict[str, Any]:
+def _parse(line: str, place: str) -> dict[str, Any]:
     if len(line) >= MAX_RECORD:
         raise LogError(f"{place}: this line is longer than the limit of {MAX_RECORD:,} characters.")
     try:
@@ -125,30 +160,30 @@ def parse(line: str, place: str) -> dict[str, Any]:
     return record
 
 
-def exchange(record: dict[str, Any]) -> Exchange:
-    question, filled = field(record, "question", dict), field(record, "filled", dict)
+def _exchange(record: dict[str, Any]) -> Exchange:
+    question, filled = _field(record, "question", dict), _field(record, "filled", dict)
     if not all(status in list(STATUSES) for status in filled.values()):
-        raise BadField("filled")
+        raise _BadField("filled")
     return Exchange(
-        asking=field(question, "asking", str | None),
-        reading=names(question, "reading"),
-        style=field(question, "style", str | None),
-        empty=names(question, "empty") if "empty" in question else (),
-        asks_what_to_change=field(question, "kind", str) == Asks.CHANGE.value,
+        asking=_field(question, "asking", str | None),
+        reading=_names(question, "reading"),
+        style=_field(question, "style", str | None),
+        empty=_names(question, "empty") if "empty" in question else (),
+        asks_what_to_change=_field(question, "kind", str) == Asks.CHANGE.value,
         filled={slot: STATUSES[status] for slot, status in filled.items()},
-        answer=field(record, "answer", bool | None),
-        rejected=names(record, "rejected"),
-        failed=field(record, "failed", bool),
+        answer=_field(record, "answer", bool | None),
+        rejected=_names(record, "rejected"),
+        failed=_field(record, "failed", bool),
     )
 
 
-def names(record: dict[str, Any], key: str) -> tuple[str, ...]:
-    if not all(isinstance(item, str) for item in field(record, key, list)):
-        raise BadField(key)
+def _names(record: dict[str, Any], key: str) -> tuple[str, ...]:
+    if not all(isinstance(item, str) for item in _field(record, key, list)):
+        raise _BadField(key)
     return tuple(record[key])
 
 
-def field(record: dict[str, Any], key: str, kind: type | UnionType) -> Any:
+def _field(record: dict[str, Any], key: str, kind: type | UnionType) -> Any:
     if not isinstance(record.get(key), kind):
-        raise BadField(key)
+        raise _BadField(key)
     return record.get(key)

@@ -2,14 +2,12 @@
 
 import copy
 import datetime as dt
-from typing import Any
 
-from attrs import Factory, asdict, field, frozen
+from attrs import Factory, field, frozen
 
-from dlgkit.conversation.logs import FORMAT, VERSION
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.spec_hooks import MASK
-from dlgkit.conversation.state import State, Turn
+from dlgkit.conversation.state import State
 from dlgkit.hierarchy import Status
 from dlgkit.nlg.acts import Asks
 from dlgkit_dsl.model.types import Value
@@ -72,37 +70,6 @@ def view_of(resources: BotResources, state: State, now: dt.datetime) -> View:
     if decision is None:
         return View(running, running, None, tuple(slots))
     return View(running, decision.subtask, decision.style, tuple(slots))
-
-
-def record_of(turn: Turn, line: str | None, reply: Reply) -> dict[str, Any]:
-    """One turn as a line of a log: what was asked, what was heard, and what was said back."""
-    spec, state, answered, heard = turn.resources.spec, turn.state, turn.answered, turn.heard
-    # A secret may be typed when nobody asked for it, and then be read back as some other slot's value.
-    # So a bot that has one logs no words at all.
-    has_secret = any(slot.secret for slot in spec.slots.values())
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "dialogue": spec.name,
-        "conversation": state.id,
-        "turn": state.turns,
-        "time": turn.now.isoformat(timespec="seconds"),
-        "question": {
-            "kind": answered.kind.value,
-            "asking": answered.asking,
-            "reading": list(answered.reading),
-            **(asdict(answered.decision) if answered.decision else {}),
-        },
-        "user": None if has_secret else line,
-        "filled": {slot: status.name.lower() for slot, status in turn.filled.items()},
-        "answer": heard.answer,
-        "rejected": [*heard.rejected, *heard.named],
-        "command": heard.command.value if heard.command else None,
-        "failed": turn.outcome.failed,
-        "called": turn.called,
-        "reply": None if has_secret else reply.text,
-        "status": state.status,
-    }
 
 
 def copied(values: dict[str, Value]) -> dict[str, Value]:
