@@ -1,19 +1,24 @@
-"""A story in words. The engine knows no values, so likely ones are made up, and no hook is run."""
+"""A story in words, for `dlg eval --show` and the verifier's counter-examples.
+
+The engine knows no values, so likely ones are made up, and no hook is run. The bot's moves become the acts
+that a conversation uses, and the NLG words them. Only the user's side and the asides are worded here.
+"""
 
 import datetime as dt
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, get_args
 
 from dlgkit.analysis.stories import Event, Reply, Story
+from dlgkit.conversation.questions import values_for
 from dlgkit.conversation.spec_hooks import MASK
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy.compiler import CompiledTask, queries
 from dlgkit.hierarchy.moves import Move, MoveKind
 from dlgkit.learning.samples import Subject, values_of
-from dlgkit.nlg.prompts import Prompts
-from dlgkit.nlg.wording import Wording
+from dlgkit.nlg import acts
+from dlgkit.nlg.render import Renderer
 from dlgkit_dsl.model import types as t
 from dlgkit_dsl.model.expressions import STATUSES, HookResult, Template
 from dlgkit_dsl.model.spec import Slot
@@ -22,6 +27,7 @@ from dlgkit_dsl.values import holds, rows_matching
 
 NOW = dt.datetime.combine(t.SOME_DAY, dt.time())
 TRIES = 50
+MARGIN = " " * len("bot: ")
 CIRCUMSTANCES = {
     "fails": "{subject} fails",
     "refuses": "{subject} refuses the value of {value}",
@@ -36,15 +42,12 @@ class Narrator:
 
     def __init__(self, task: CompiledTask, wishes: Mapping[Subject, Any], seed: int = 0) -> None:
         self._task, self._spec = task, task.outline.spec
-        self._wording = Wording(self._spec)
-        self._prompts = Prompts(self._wording)
+        self._nlg = Renderer(self._spec)
         self._draw = random.Random(seed)
         self._choices = {name: self._likely_values(self._spec.slots[name]) for name in task.slots}
         fixed = {name: value for name, value in wishes.items() if isinstance(name, str)}
         goals = [self._goal() | fixed for _ in range(TRIES)]
-        self._wanted = max(
-            goals, key=lambda it: sum(holds(check.condition, it) for check in self._spec.checks)
-        )
+        self._wanted = max(goals, key=self._checks_passed)
         self._held: dict[str, t.Value] = dict(task.defaults)
         self._asking: str | None = None
         self._found_nothing = False
@@ -66,20 +69,24 @@ class Narrator:
 
     def _goal(self) -> dict[str, Any]:
         """Something that the tables have, where they can say."""
-        goal = {name: self._draw.choice(each) for name, each in self._choices.items()}
-        goal |= {name: each[0] for name, each in self._choices.items() if each[0] == f"<{self._label(name)}>"}
+        goal = {}
+        for name, choices in self._choices.items():
+            drawn, placeholder = self._draw.choice(choices), f"<{self._label(name)}>"
+            goal[name] = placeholder if choices[0] == placeholder else drawn
         for query in queries(self._task).values():
             row = self._draw.choice(self._spec.tables[query.table].rows or [{}])
             goal |= {name: row[name] for name in query.by if row.get(name) in self._choices[name]}
         return goal
 
+    def _checks_passed(self, goal: Mapping[str, Any]) -> int:
+        return sum(holds(check.condition, goal) for check in self._spec.checks)
+
     def _label(self, slot: str) -> str:
         return self._spec.slots[slot].label
 
     def _another(self, slot: str) -> Any:
-        return self._draw.choice(
-            [it for it in self._choices[slot] if it != self._wanted[slot]] or self._choices[slot]
-        )
+        others = [value for value in self._choices[slot] if value != self._wanted[slot]]
+        return self._draw.choice(others or self._choices[slot])
 
     def _reply(self, event: Event) -> str:
         if event.kind == "says":
@@ -87,7 +94,7 @@ class Narrator:
         if event.kind in REMARKS:
             self._held.pop(event.subject, None)
             return REMARKS[event.kind].format(label=self._label(event.subject))
-        yes, no = self._prompts.yes_or_no
+        yes, no = self._nlg.prompts.yes_or_no
         return {"yes": yes, "no": no, "withdraws": "(nothing was wrong)"}.get(event.kind, "(not understood)")
 
     def _value(self, event: Event) -> str:
@@ -98,9 +105,12 @@ class Narrator:
         self._held[name] = heard = self._another(name) if event.misheard else meant
         if slot.secret:
             return MASK
-        remarks = [f"heard as {self._wording.show(slot, heard, NOW)}"] * event.misheard
-        remarks += [STATUSES[event.status]] * (event.status != c.HIGH)
-        words = (self._wording.show if name == self._asking else self._wording.mention)(slot, meant, NOW)
+        wording, remarks = self._nlg.wording, []
+        if event.misheard:
+            remarks.append(f"heard as {wording.show(slot, heard, NOW)}")
+        if event.status != c.HIGH:
+            remarks.append(STATUSES[event.status])
+        words = wording.show(slot, meant, NOW) if name == self._asking else wording.mention(slot, meant, NOW)
         return f"{words} [{', '.join(remarks)}]" if remarks else words
 
     def _happening(self, step: Move | Event) -> str:
@@ -109,66 +119,67 @@ class Narrator:
         if step.kind == "finds":
             self._found_nothing = step.value == 0
             amount = "no" if step.value == 0 else "a few" if step.value <= c.PAGE_SIZE else "many"
-            return f"     ({step.subject} has {amount} rows for that)"
+            return f"{MARGIN}({step.subject} has {amount} rows for that)"
         if step.kind == "returns":
-            return f"     ({step.subject} returns {step.value})" if step.value else ""
-        return f"     ({CIRCUMSTANCES[step.kind].format(subject=step.subject, value=step.value)})"
+            return f"{MARGIN}({step.subject} returns {step.value})" if step.value else ""
+        return f"{MARGIN}({CIRCUMSTANCES[step.kind].format(subject=step.subject, value=step.value)})"
 
     def _move(self, move: Move) -> str:
         self._asking = move.asking
         if isinstance(move.part, Say):
-            return f"bot: {self._render(move.part.text)}"
+            return self._spoken([self._prompt(move.part.text)], acts.NO_QUESTION)
         if move.kind is MoveKind.CALL and isinstance(move.part, Call):
-            return f"     (calls {move.part.function})"
+            return f"{MARGIN}(calls {move.part.function})"
         if move.kind in (MoveKind.QUERY, MoveKind.STOP, MoveKind.SUGGEST):
             return ""
-        competing = move.asking and isinstance(move.part, Frame) and len(move.part.styles) > 1
-        return f"bot: {self._question(move)}  [{move.kind.value}{f', {move.style}' if competing else ''}]"
+        apologies = [acts.Apology("ask_again")] if move.kind is MoveKind.REASK else []
+        styles_compete = move.asking and isinstance(move.part, Frame) and len(move.part.styles) > 1
+        action = f"{move.kind.value}, {move.style}" if styles_compete else move.kind.value
+        return f"{self._spoken(apologies, self._question(move))}  [{action}]"
 
-    def _question(self, move: Move) -> str:
-        say = self._wording.sentence
-        read = self._wording.mentions({it: self._held[it] for it in move.reading if it in self._held}, NOW)
+    def _spoken(self, statements: Sequence[acts.Statement], question: acts.Question) -> str:
+        return "bot: " + self._nlg.render(statements, question, NOW).replace("\n", f"\n{MARGIN}")
+
+    def _question(self, move: Move) -> acts.Question:
+        reading = values_for(move.reading, self._held)
         if move.kind is MoveKind.WHICH:
-            named = (self._wording.phrase("slot_named", label=self._label(it)) for it in move.reading)
-            return say("what_to_change", labels=self._wording.either(named))
+            return acts.AskChange(options=list(move.reading))
         if move.asking:
-            opening = say("ask_again") if move.kind is MoveKind.REASK else read and say("noted", values=read)
-            return f"{opening} {self._request(move, self._spec.slots[move.asking])}".strip()
-        if isinstance(move.part, Confirm):
-            return self._render(move.part.text)
+            return self._ask(move, self._spec.slots[move.asking], reading)
         if move.kind is MoveKind.GO_AHEAD:
-            return say("go_ahead" if read else "go_ahead_bare", values=read)
-        return say("confirm", values=read)
+            prompt = self._prompt(move.part.text) if isinstance(move.part, Confirm) else None
+            return acts.GoAhead(reading=reading, prompt=prompt)
+        return acts.ReadBack(reading=reading)
 
-    def _request(self, move: Move, slot: Slot) -> str:
+    def _ask(self, move: Move, slot: Slot, reading: dict[str, t.Value]) -> acts.Question:
         assert isinstance(move.part, Frame)
         self._held.pop(slot.name, None)
-        if self._found_nothing:
+        if self._found_nothing:  # the user must try something else
             self._wanted[slot.name], self._found_nothing = self._another(slot.name), False
-        question = self._render(slot.asks[0]) if slot.asks else self._prompts.default_question(slot)
+        prompt = self._prompt(slot.asks[0]) if slot.asks else None
         if slot.type.table:
-            return self._offer(slot, slot.type.table, question)
-        others = [self._spec.slots[it] for it in move.part.slots if it != slot.name and it not in self._held]
-        return self._prompts.styled(question, move.style, slot, others, NOW)
-
-    def _offer(self, slot: Slot, table: str, question: str) -> str:
-        rows = self._spec.tables[table].rows or ({},)
-        by = [name for query in queries(self._task).values() if query.table == table for name in query.by]
-        found = rows_matching(rows, {it: self._held[it] for it in by if it in self._held}) or list(rows[:2])
-        shown = found[: c.PAGE_SIZE]
-        self._choices[slot.name] = shown if len(shown) > 1 else list(rows)
-        if self._wanted[slot.name] not in shown:
-            self._wanted[slot.name] = shown[0]
-        listing = self._prompts.listing(slot, shown, 0, len(shown), NOW).strip().replace("\n", "\n     ")
-        return (
-            f"{listing}\n     {question}"
-            if len(shown) > 1
-            else f"{listing} {self._wording.sentence('take_it')}"
+            return acts.Offer(asking=slot.name, prompt=prompt, options=self._page(slot, slot.type.table))
+        empty = [name for name in move.part.slots if name not in self._held]
+        decision = acts.PolicyDecision(move.kind.value, move.style, move.subtask, empty)
+        return acts.Ask(
+            asking=slot.name, prompt=prompt, decision=decision, reading=reading, echo=bool(reading)
         )
 
-    def _render(self, template: Template) -> str:
+    def _page(self, slot: Slot, table: str) -> list[t.Row]:
+        """The rows to offer, one of which the user is made to want."""
+        rows = self._spec.tables[table].rows or ({},)
+        by = [name for query in queries(self._task).values() if query.table == table for name in query.by]
+        # The story may have found rows that the made-up values do not.
+        found = rows_matching(rows, values_for(by, self._held)) or list(rows[:2])
+        page = found[: c.PAGE_SIZE]
+        self._choices[slot.name] = page if len(page) > 1 else list(rows)
+        if self._wanted[slot.name] not in page:
+            self._wanted[slot.name] = page[0]
+        return page
+
+    def _prompt(self, template: Template) -> acts.Prompt:
         results: dict[str, dict[str, str]] = {}
         for piece in template.pieces:
             if isinstance(piece, HookResult):
                 results.setdefault(piece.function, {})[piece.key] = f"<{piece.key}>"
-        return self._wording.render(template, self._held, results, NOW)
+        return acts.Prompt.of(template, self._held, results)
