@@ -39,11 +39,11 @@ class Forms:
 
     def find(self, utterance: Utterance) -> Iterator[tuple[int, int, Fields]]:
         """The start, end and fields of the longest form at each position."""
+        figures = utterance.figures
         for start, word in enumerate(utterance.words):
             # Every form has a hole, and a hole needs a figure or a listed phrase.
-            if start in utterance.figures or (
-                word in self._root.words and not utterance.figures.isdisjoint(range(start, start + 4))
-            ):
+            leads_to_a_figure = word in self._root.words and not figures.isdisjoint(range(start, start + 4))
+            if start in figures or leads_to_a_figure:
                 matches = self._walk(self._root, utterance, start, {})
                 if longest := max(matches, key=lambda match: match[0], default=None):
                     yield start, *longest
@@ -56,16 +56,13 @@ class Forms:
         if position == len(utterance.words):
             return
         # Punctuation after a figure ends a form ("for 2, March 5"), unless a year follows.
-        cut = (
-            node is not self._root
-            and not utterance.joined(position)
-            and utterance.words[position - 1].isdecimal()
-        )
+        after_figure = node is not self._root and utterance.words[position - 1].isdecimal()
+        cut = after_figure and not utterance.joined(position)
         if not cut and (child := node.words.get(utterance.words[position])):
             yield from self._walk(child, utterance, position + 1, fields)
-        for name, child in (
-            node.holes.items() if position in utterance.figures or utterance.marks[position] else ()
-        ):
+        if position not in utterance.figures and not utterance.marks[position]:
+            return
+        for name, child in node.holes.items():
             if (not cut or name == "year") and (mark := self._holes[name](utterance, position)):
                 yield from self._walk(child, utterance, mark.end, {**fields, name: mark.number})
 
@@ -99,11 +96,8 @@ def whole(low: int, high: int, *, ordinal: bool | None = False, named: str = "")
 
 def in_range(utterance: Utterance, start: int, end: int, starts: set[int], ends: set[int]) -> bool:
     """Whether a bare figure makes a range with a plain value. Those have these `starts` and `ends`."""
-    if any(at in starts and utterance.linked(end, at, "range_links", "or") for at in range(end, end + 3)):
-        return True
-    opened = utterance.follows("range_starts", start)
-    if opened and any(at in starts and utterance.linked(end, at, "and") for at in range(end, end + 3)):
-        return True
-    return any(
-        at in ends and utterance.linked(at, start, "range_links", "or") for at in range(start - 2, start + 1)
-    )
+    links = ["range_links", "or"]
+    closing_links = [*links, "and"] if utterance.follows("range_starts", start) else links  # "between 5 and"
+    opens = any(at in starts and utterance.linked(end, at, *closing_links) for at in range(end, end + 3))
+    closes = any(at in ends and utterance.linked(at, start, *links) for at in range(start - 2, start + 1))
+    return opens or closes

@@ -1,4 +1,9 @@
-"""Numbers in digits or in words, read from a language's tables."""
+"""Numbers in digits or in words, read from a language's tables.
+
+Numbers never overlap, and each is as long as it can be: its digits or words, then a fraction, then a
+sign. Words make one number only while each fits in the zeros that those before it left, so "twenty one"
+is one number and "seven thirty" is two.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,6 +26,11 @@ class Number(NamedTuple):
     ordinal: bool = False
     spelled: bool = False
 
+    @property
+    def may_be_pronoun(self) -> bool:
+        """The word for 1 is also a pronoun ("that one") or an article ("uma mesa") in many languages."""
+        return self.spelled and self.value == 1 and not self.ordinal
+
 
 class NumberReader:
     def __init__(self, language: Language) -> None:
@@ -32,23 +42,20 @@ class NumberReader:
         for role in ("number_joiners", "decimal_point", "and_a_half", "minus", "ordinal_endings"):
             for phrase in phrases_in(language, role):
                 self._links.add(words_of(phrase), role)
-        comma = setting(language, "decimal_mark", (".", ",")) == ","
-        self._grouped = re.compile(
-            rf"[1-9]\d{{0,2}}({'[.]' if comma else ','}\d{{3}})+({',' if comma else '[.]'}\d+)?"
-        )
-        self._group_mark = "." if comma else ","
+        decimal_mark = setting(language, "decimal_mark", (".", ","))
+        self._group_mark = "." if decimal_mark == "," else ","
+        self._grouped = re.compile(rf"[1-9]\d{{0,2}}([{self._group_mark}]\d{{3}})+([{decimal_mark}]\d+)?")
 
     def find(self, tokens: Sequence[Token], mended: list[str] | None = None) -> Iterator[Number]:
         """Every number in a line, in order. `mended` has the tokens' words with their typos put right."""
-        words, end = mended or [token.word for token in tokens], 0
+        words, free = mended or [token.word for token in tokens], 0
         for start, word in enumerate(words):
-            if start >= end and (word[:1].isdecimal() or self._words.longest(words, start)):
-                number = self._in_digits(tokens, words, start) or self._in_words(tokens, words, start)
-                if number:
-                    end = (
-                        number := self._signed(tokens, words, self._with_fraction(tokens, words, number))
-                    ).end
-                    yield number
+            if start < free or not (word[:1].isdecimal() or self._words.longest(words, start)):
+                continue
+            if number := self._in_digits(tokens, words, start) or self._in_words(tokens, words, start):
+                number = self._with_fraction(tokens, words, number)
+                free = number.end
+                yield self._signed(tokens, words, number)
 
     def _in_digits(self, tokens: Sequence[Token], words: list[str], start: int) -> Number | None:
         digits, end = words[start], start + 1
@@ -61,50 +68,58 @@ class NumberReader:
         value = int(digits) if digits.isdecimal() else float(digits.replace(",", "."))
         if digits.isdecimal() and self._link(words, end, "ordinal_endings") and tokens[end].gap in ("", "."):
             return Number(value, start, end + 1, ordinal=True)
-        if (scale := self._words.longest(words, end)) and scale[1][0].endswith("multipliers"):
-            scaled = round(value * scale[1][1], 6)
-            return Number(int(scaled) if scaled == int(scaled) else scaled, start, scale[0])
+        role, factor, after = self._word(words, end)
+        if role in ("multipliers", "digit_multipliers"):  # "2 thousand", "2k"
+            scaled = round(value * factor, 6)
+            return Number(int(scaled) if scaled == int(scaled) else scaled, start, after)
         return Number(value, start, end)
 
     def _in_words(self, tokens: Sequence[Token], words: list[str], start: int) -> Number | None:
-        """Each word must fit in the zeros that those before it left: "twenty one", but not "seven thirty"."""
         parts: list[int] = []
         end, ordinal = start, False
         while end - start < _MOST_WORDS:
-            after = (self._link(words, end, "number_joiners") if parts else None) or end
-            found = self._words.longest(words, after)
-            if not found or found[1][0] == "digit_multipliers" or (parts and tokens[end].gap.strip(" -")):
+            joiner_end = self._link(words, end, "number_joiners") if parts else None
+            role, value, after = self._word(words, joiner_end or end)
+            if role in (None, "digit_multipliers") or (ordinal and role != "ordinals"):
                 break
-            role, value = found[1]
-            if (ordinal and role != "ordinals") or not _absorb(
-                parts, value, multiplies=role == "multipliers"
-            ):
+            punctuated = bool(parts and tokens[end].gap.strip(" -"))
+            if punctuated or not _absorb(parts, value, multiplies=role == "multipliers"):
                 break
-            end, ordinal = found[0], role == "ordinals"
+            end, ordinal = after, role == "ordinals"
         return Number(sum(parts), start, end, ordinal, spelled=True) if parts else None
 
     def _with_fraction(self, tokens: Sequence[Token], words: list[str], number: Number) -> Number:
+        """ "Two and a half", "2 1/2", "two point five"."""
         if number.ordinal or isinstance(number.value, float):
             return number
         if end := self._link(words, number.end, "and_a_half"):
             return number._replace(value=number.value + 0.5, end=end)
-        touching = [token.word for token in tokens[number.end : number.end + 1] if not token.gap.strip()]
-        if touching and (fraction := _FRACTIONS.get(touching[0].replace("⁄", "/"))):
-            return number._replace(value=number.value + fraction, end=number.end + 1)
+        for token in tokens[number.end : number.end + 1]:
+            fraction = _FRACTIONS.get(token.word.replace("⁄", "/"))
+            if fraction and not token.gap.strip():
+                return number._replace(value=number.value + fraction, end=number.end + 1)
         digits, end = "", self._link(words, number.end, "decimal_point")
-        while end and len(digits) < _MOST_DIGITS and (found := self._words.longest(words, end)):
-            if found[1][0] != "numbers":
+        while end and len(digits) < _MOST_DIGITS:
+            role, digit, after = self._word(words, end)
+            if role != "numbers":
                 break
-            end, digits = found[0], digits + str(abs(found[1][1]))
+            end, digits = after, digits + str(abs(digit))
         return number._replace(value=float(f"{number.value}.{digits}"), end=end) if end and digits else number
 
     def _signed(self, tokens: Sequence[Token], words: list[str], number: Number) -> Number:
+        """A dash is a minus only where it touches the number and nothing before it."""
         start, gap = number.start, tokens[number.start].gap.removesuffix(".")
-        if gap[-1:] in ("-", "−") and (gap[-2:-1] == " " or (start == 0 and len(gap) == 1)):
+        opens_line = start == 0 and gap in ("-", "−")
+        if opens_line or gap.endswith((" -", " −")):
             return number._replace(value=-number.value)
         if start and self._link(words, start - 1, "minus") == start:
             return number._replace(value=-number.value, start=start - 1)
         return number
+
+    def _word(self, words: list[str], start: int) -> tuple[str | None, int, int]:
+        """The word list, value and end of the number word here. The list is None if there is none."""
+        end, (role, value) = self._words.longest(words, start) or (start, (None, 0))
+        return role, value, end
 
     def _link(self, words: list[str], start: int, role: str) -> int | None:
         return max((end for end, roles in self._links.at(words, start) if role in roles), default=None)

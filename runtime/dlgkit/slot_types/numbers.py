@@ -1,14 +1,24 @@
-"""Numbers as values: counts, measures and sums."""
+"""Numbers as values: counts, measures and sums of money.
+
+The utterance has already read each number. This module says which slots it could belong to, from the
+words around it, and leaves the choice among them to slot assignment. It keeps to these rules:
+
+- A number that a slot's own noun follows ("3 seats") is that slot's, unasked.
+- A number with another noun or unit, inside a code, or used as a pronoun ("that one") needs an
+  invitation or a cue, or is no candidate at all.
+- A number out of range is still a candidate, with the value None, so that the bot can say why.
+- Arithmetic ("one more", "two weeks" as days) is never of high confidence.
+"""
 
 import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 
-from dlgkit.nlu.cues import Cue
+from dlgkit.nlu.cues import Cue, CueHit
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.tokens import words_of
-from dlgkit.nlu.utterance import Mark, Utterance
+from dlgkit.nlu.utterance import Utterance
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import NumberType, PatternType, TimeType
@@ -23,24 +33,41 @@ class NumberExtractor(Extractor):
             return
         listed = {name for name, slot in parse.slots.items() if slot.type.choices}
         things = {each.start: each.end for each in earlier if not listed.isdisjoint(each.options)}
+
         for number in utterance.numbers.values():
-            for reading in (number, *_with_cents(utterance, number)):
-                context = _Context(parse, reading, things)
-                if options := {slot.name: option for slot in slots if (option := context.option(slot))}:
+            for reading in filter(None, (number, _with_cents(utterance, number))):
+                context = _NumberInContext(parse, reading, things)
+                options = {slot.name: option for slot in slots if (option := context.candidate(slot))}
+                if options:
                     yield Entity(reading.start, reading.end, options)
             yield from _weeks_as_days(parse, number)
+
         for start, marks in enumerate(utterance.marks):
-            if mark := marks.get("loose_numbers"):
-                context = _Context(parse, Number(mark.number, start, mark.end), things)
-                if options := {
-                    slot.name: SlotCandidate(_fit(slot, mark.number), MEDIUM)
-                    for slot in slots
-                    if context.invites(slot)
-                }:
-                    yield Entity(start, mark.end, options)
-            elif (mark := marks.get("counts")) and utterance.joined(mark.end):
-                yield from _counted_by_article(parse, start, mark)
-                yield from _weeks_as_days(parse, Number(mark.number, start, mark.end))
+            if loose := marks.get("loose_numbers"):  # "a couple"
+                context = _NumberInContext(parse, Number(loose.number, start, loose.end), things)
+                if invited := [slot for slot in slots if context.invites(slot)]:
+                    options = {slot.name: SlotCandidate(_fit(slot, loose.number), MEDIUM) for slot in invited}
+                    yield Entity(start, loose.end, options)
+            elif (article := marks.get("counts")) and utterance.joined(article.end):
+                one = Number(article.number, start, article.end)
+                yield from _counted_by_article(parse, one)
+                yield from _weeks_as_days(parse, one)
+
+
+def _with_cents(utterance: Utterance, number: Number) -> Number | None:
+    """ "12 pounds 50", "12 dollars and 50 cents"; but not "12 dollars and 2 tickets"."""
+    currency = utterance.marks[number.end].get("currencies")
+    if currency is None or not utterance.joined(currency.end):
+        return None
+    has_and = utterance.starts("and", currency.end)
+    cents = utterance.numbers.get(currency.end + has_and)
+    if cents is None or cents.ordinal or not 0 < cents.value < 100:
+        return None
+    total = round(number.value + cents.value / 100, 2)
+    if unit := utterance.marks[cents.end].get("cents"):
+        return Number(total, number.start, unit.end)
+    stands_alone = not utterance.joined(cents.end) if has_and else utterance.ends_phrase(cents.end)
+    return Number(total, number.start, cents.end) if stands_alone else None
 
 
 def _weeks_as_days(parse: ParseState, count: Number) -> Iterator[Entity]:
@@ -49,46 +76,25 @@ def _weeks_as_days(parse: ParseState, count: Number) -> Iterator[Entity]:
     unit = utterance.marks[count.end].get("day_units")
     if unit is None or unit.number == 1 or count.ordinal or utterance.starts("shifts", unit.end):
         return
-    needs = Needs(not utterance.follows("durations", count.start))
+    needs = Needs.NOTHING if utterance.follows("durations", count.start) else Needs.INVITATION
     for slot in parse.slots_of(NumberType):
         if _counts_days(utterance.lexicon, slot):
             days = _fit(slot, count.value * unit.number)
             yield Entity(count.start, unit.end, {slot.name: SlotCandidate(days, MEDIUM, needs)})
 
 
-def _counts_days(lexicon: Lexicon, slot: Slot) -> bool:
-    words = words_of(" ".join([slot.label, *slot.cues]))
-    alike = [" ".join(other) for word in words for other in lexicon.synonyms((word,))]
-    return any(("day_units", 1) in lexicon.markers.get(word) for word in (*words, *alike))
-
-
-def _counted_by_article(parse: ParseState, start: int, article: Mark) -> Iterator[Entity]:
+def _counted_by_article(parse: ParseState, article: Number) -> Iterator[Entity]:
     """ "A ticket" is one where tickets were asked for, and so is the child of "2 adults and a child"."""
-    utterance = parse.utterance
-    listed = utterance.follows("and", start) and any(
-        at in utterance.numbers for at in utterance.before(start, 3)
-    )
-    for hit in parse.hits_from.get(article.end, ()):
-        slot = parse.slots[hit.cue.slot]
-        answers = hit.cue.kind == "after" and slot.name in parse.context.asking
-        counts = slot.type.counts and hit.cue.kind != "before"
-        if counts and (answers or listed) and not utterance.starts("relatives", hit.end):
-            yield Entity(start, article.end, {slot.name: SlotCandidate(_fit(slot, article.number), MEDIUM)})
-
-
-def _with_cents(utterance: Utterance, number: Number) -> Iterator[Number]:
-    """ "12 pounds 50", "12 dollars and 50 cents"."""
-    if currency := utterance.marks[number.end].get("currencies"):
-        joined = utterance.starts("and", currency.end)
-        cents = utterance.numbers.get(currency.end + joined)
-        if cents and utterance.joined(currency.end) and 0 < cents.value < 100 and not cents.ordinal:
-            named = utterance.marks[cents.end].get("cents")
-            if named or not utterance.joined(cents.end) or (not joined and utterance.ends_phrase(cents.end)):
-                yield Number(
-                    round(number.value + cents.value / 100, 2),
-                    number.start,
-                    named.end if named else cents.end,
-                )
+    utterance, start = parse.utterance, article.start
+    after_a_count = any(at in utterance.numbers for at in utterance.before(start, 3))
+    in_a_list = after_a_count and utterance.follows("and", start)
+    for noun in parse.hits_from.get(article.end, ()):
+        slot = parse.slots[noun.cue.slot]
+        if not slot.type.counts or noun.cue.kind == "before" or utterance.starts("relatives", noun.end):
+            continue
+        answers = noun.cue.kind == "after" and slot.name in parse.context.asking
+        if answers or in_a_list:
+            yield Entity(start, article.end, {slot.name: SlotCandidate(_fit(slot, article.value), MEDIUM)})
 
 
 def _fit(slot: Slot, number: float) -> int | float | None:
@@ -96,179 +102,198 @@ def _fit(slot: Slot, number: float) -> int | float | None:
     return slot.type.fit(number)
 
 
-def _says_what_it_counts(slot: Slot) -> bool:
+def _has_own_noun(slot: Slot) -> bool:
+    """Whether a cue such as "_ seats" says what it counts."""
     return any(cue.startswith("_") for cue in slot.cues)
 
 
-class _Context:
+def _counts_days(lexicon: Lexicon, slot: Slot) -> bool:
+    words = words_of(" ".join([slot.label, *slot.cues]))
+    synonyms = [" ".join(other) for word in words for other in lexicon.synonyms((word,))]
+    return any(("day_units", 1) in lexicon.markers.get(word) for word in (*words, *synonyms))
+
+
+def _names_a_unit(lexicon: Lexicon, slot: Slot) -> bool:
+    return any(("units", 0) in lexicon.markers.get(word) for word in words_of(slot.label))
+
+
+class _NumberInContext:
     """A number, and what the words around it say about whose it can be."""
 
     def __init__(self, parse: ParseState, number: Number, things: Mapping[int, int]) -> None:
-        self._parse, self._utterance, self._number = parse, parse.utterance, number
-        self._of_thing = any(number.end + step in things for step in range(3))
-        after_day = any(parse.utterance.follows(role, number.start) for role in ("relative_days", "weekdays"))
-        self._after_value = number.start in things.values() or (after_day and not parse.slots_of(TimeType))
+        """`things` has the start and end of each list's value in the utterance."""
+        self._parse, self._utterance = parse, parse.utterance
+        self._number, self._start, self._end = number, number.start, number.end
+        self._after_thing = number.start in things.values()
         self._before_thing = number.end in things and parse.utterance.joined(number.end)
+        self._near_thing = any(number.end + step in things for step in range(3))
 
     def invites(self, slot: Slot) -> bool:
         """Whether a phrase such as "a couple" can be this slot's."""
-        end = self._number.end
-        asked = slot.name in self._parse.context.asking and self._utterance.ends_phrase(end)
-        return asked or self._counts(end, slot) or (self._before_thing and not slot.cues)
+        answers = self._is_asked(slot) and self._utterance.ends_phrase(self._end)
+        return answers or self._noun_at(self._end, slot) or (self._before_thing and not slot.cues)
 
-    def option(self, slot: Slot) -> SlotCandidate | None:
+    def candidate(self, slot: Slot) -> SlotCandidate | None:
         utterance, number = self._utterance, self._number
         value = _fit(slot, number.value)
-        counted = utterance.joined(number.end) and self._counts(number.end, slot)
-        # The word for 1 is also a pronoun ("that one") or an article ("uma mesa") in many languages.
-        pronoun = number.spelled and number.value == 1
+        counted = utterance.joined(self._end) and self._noun_at(self._end, slot)
         if number.ordinal:
-            return (
-                SlotCandidate(value, MEDIUM, Needs.INVITATION)
-                if counted or number.end == len(utterance) <= 2
-                else None
-            )
-        corrected = counted and self._parse.does(number.start - 1, "corrections")  # "make that one seat"
-        if pronoun and utterance.follows("pointers", number.start) and not corrected:
-            return None
-        if isinstance(old := self._parse.known.get(slot.name), int | float) and self._adds_to(slot):
-            return SlotCandidate(_fit(slot, old + number.value), MEDIUM, Needs.INVITATION)
-        if utterance.follows("plus_one", number.start):
+            whole_line = self._end == len(utterance) <= 2
+            return SlotCandidate(value, MEDIUM, Needs.INVITATION) if counted or whole_line else None
+
+        if number.may_be_pronoun and utterance.follows("pointers", self._start):
+            corrects = counted and self._parse.does(self._start - 1, "corrections")  # "make that one seat"
+            if not corrects:
+                return None
+
+        held = self._parse.known.get(slot.name)
+        if isinstance(held, int | float) and self._adds_to(slot):
+            return SlotCandidate(_fit(slot, held + number.value), MEDIUM, Needs.INVITATION)
+        if utterance.follows("plus_one", self._start):  # "me and 3 friends"
             return SlotCandidate(_fit(slot, number.value + 1), LOW, Needs.INVITATION)
+
         if counted:
             return SlotCandidate(value)
-        if self._inside_code() or self._counted_before(slot):
+        if self._inside_code() or self._already_counted(slot):
             return None
         if (unit := self._unit()) is not None:
-            return self._measure(slot, value, unit)
-        return self._one(slot, value) if pronoun else self._bare(slot, value)
+            return self._as_measure(slot, value, unit)
+        return self._as_one(slot, value) if number.may_be_pronoun else self._as_bare_number(slot, value)
 
-    def _adds_to(self, slot: Slot) -> bool:
-        """ "One more", "add 2 seats"; but not "one more thing"."""
-        utterance, start, end = self._utterance, self._number.start, self._number.end
-        more = utterance.joined(end) and utterance.starts("increases", end)
-        led = utterance.follows("increase_leads", start) and not utterance.follows("plus_one", start)
-        closes = not utterance.joined(end + more) or utterance.starts("requests", end + more)
-        return (more or led) and (closes or self._counts(end + more, slot))
+    def _as_measure(self, slot: Slot, value: float | None, unit: int) -> SlotCandidate | None:
+        """ "3 nights" is no count of people, but may answer a slot that never says what it counts."""
+        if self._noun_at(unit, slot):
+            return SlotCandidate(value)
+        is_money = self._utterance.starts("currencies", unit)
+        cued = any(not hit.light for hit in self._cues_before(slot))
+        takes_any_unit = not _has_own_noun(slot) and not _names_a_unit(self._utterance.lexicon, slot)
+        if cued or (self._is_asked(slot) and takes_any_unit):
+            return SlotCandidate(value, HIGH if is_money else MEDIUM)
+        if is_money and not _has_own_noun(slot):
+            return SlotCandidate(value, MEDIUM, Needs.CUE if slot.type.counts else Needs.NOTHING)
+        return None
 
-    def _counts(self, position: int, slot: Slot) -> bool:
+    def _as_one(self, slot: Slot, value: float | None) -> SlotCandidate | None:
+        """The word for 1, with no noun of the slot's after it."""
+        utterance, start, end = self._utterance, self._start, self._end
+        described = self._after_noun(start) or self._after_praise()  # "the blue one", "a good one"
+        if described and not self._near_thing:
+            return None
+        if not utterance.joined(end) or utterance.starts("thanks", end):
+            return SlotCandidate(value, HIGH, Needs.INVITATION)
+        if self._near_thing and not slot.cues and not utterance.small[end]:  # "one large pizza"
+            return SlotCandidate(value, MEDIUM)
+
+        cued = start in self._parse.hits_to
+        if utterance.starts("relatives", end) or not (cued or self._is_asked(slot)):  # "one that is near"
+            return None
+        like_an_article = utterance.starts("articles", start) or (len(utterance) > 4 and not cued)
+        if like_an_article and not utterance.small[end]:
+            return None
+        return SlotCandidate(value, MEDIUM, Needs.INVITATION)
+
+    def _as_bare_number(self, slot: Slot, value: float | None) -> SlotCandidate:
+        parse, utterance = self._parse, self._utterance
+        code_asked = any(map(self._is_asked, parse.slots_of(PatternType)))
+        counts_another = self._before_thing and _has_own_noun(slot)
+        meant_for_another = (code_asked or counts_another) and not self._is_asked(slot)
+        if meant_for_another or self._is_age() or self._is_hour():
+            return SlotCandidate(value, HIGH, Needs.CUE)
+
+        other_noun = _has_own_noun(slot) and self._before_noun() and not utterance.marks[self._end]
+        not_days = other_noun and _counts_days(utterance.lexicon, slot)  # "4 people" are no nights
+        # A number out of range is passed over, unless it follows a task's phrase and so was meant.
+        stray = value is None and self._start - 1 not in parse.taken
+        needs = Needs.INVITATION if not_days or stray or self._is_label() else Needs.NOTHING
+        return SlotCandidate(value, MEDIUM if other_noun else HIGH, needs)
+
+    # What the neighbours say
+
+    def _is_asked(self, slot: Slot) -> bool:
+        return slot.name in self._parse.context.asking
+
+    def _noun_at(self, position: int, slot: Slot) -> bool:
+        """Whether a word for what the slot counts starts here."""
         hits = self._parse.hits_from.get(position, ())
         return any(hit.cue.slot == slot.name and hit.cue.kind != "before" for hit in hits)
 
-    def _counted_before(self, slot: Slot) -> bool:
-        """The 2 of "a room for 2" counts no rooms, unless "for" is their cue."""
-        utterance, start, hits_to = self._utterance, self._number.start, self._parse.hits_to
-        link = utterance.marks_ending[start].get("durations")
-        if link is None or any(hit.cue.slot == slot.name for hit in hits_to.get(start, ())):
+    def _cues_before(self, slot: Slot) -> list[CueHit]:
+        return [hit for hit in self._parse.hits_to.get(self._start, ()) if hit.cue.slot == slot.name]
+
+    def _after_noun(self, position: int) -> bool:
+        """Any word that nothing explains is taken for a noun."""
+        return self._utterance.joined(position) and bool(self._parse.unexplained([position - 1]))
+
+    def _before_noun(self) -> bool:
+        return self._utterance.joined(self._end) and bool(self._parse.unexplained([self._end]))
+
+    def _after_praise(self) -> bool:
+        utterance, start = self._utterance, self._start
+        praised = utterance.joined(start) and self._parse.does(start - 1, "approvals")
+        return praised and utterance.has("articles", utterance.before(start, 3))
+
+    def _unit(self) -> int | None:
+        """The position of its unit: after it, as in "one more day", or a sign before it."""
+        utterance, start, end = self._utterance, self._start, self._end
+        says_more = self._parse.does(end, "more") or utterance.starts("additions", end)
+        after = end + 1 if says_more else end
+        if utterance.joined(after) and any(utterance.starts(role, after) for role in _UNITS):
+            return after
+        if utterance.follows("currencies", start) and not utterance.words[start - 1].isalpha():
+            return start - 1
+        return None
+
+    def _adds_to(self, slot: Slot) -> bool:
+        """ "One more", "add 2 seats"; but not "one more thing"."""
+        utterance, start, end = self._utterance, self._start, self._end
+        if utterance.joined(end) and utterance.starts("increases", end):
+            end += 1
+        elif not utterance.follows("increase_leads", start) or utterance.follows("plus_one", start):
             return False
-        nouns = (hit for hit in hits_to.get(link, ()) if hit.cue == Cue(slot.name, "after"))
+        return not utterance.joined(end) or utterance.starts("requests", end) or self._noun_at(end, slot)
+
+    def _already_counted(self, slot: Slot) -> bool:
+        """The 2 of "a room for 2" counts no rooms, unless "for" is their cue."""
+        utterance = self._utterance
+        link = utterance.marks_ending[self._start].get("durations")
+        if link is None or self._cues_before(slot):
+            return False
+        nouns = (hit for hit in self._parse.hits_to.get(link, ()) if hit.cue == Cue(slot.name, "after"))
         return any(at in utterance.figures for noun in nouns for at in utterance.before(noun.start, 2))
 
     def _inside_code(self) -> bool:
         """The digits of "AB12" and "12B" count nothing. Those of "x2" and "2kg" do."""
-        utterance, start, end = self._utterance, self._number.start, self._number.end
-        before = utterance.words[start - 1] if start and not utterance.tokens[start].gap else ""
-        after = utterance.words[end] if end < len(utterance) and not utterance.tokens[end].gap else ""
-        suffixed = after.isalpha() and len(after) < 3 and after != "x" and self._unit() is None
-        return suffixed or (before.isalpha() and before != "x")
+        utterance, start, end = self._utterance, self._start, self._end
+        prefix = utterance.words[start - 1] if start and not utterance.tokens[start].gap else ""
+        suffix = utterance.words[end] if end < len(utterance) and not utterance.tokens[end].gap else ""
+        if prefix.isalpha() and prefix != "x":
+            return True
+        return suffix.isalpha() and len(suffix) < 3 and suffix != "x" and self._unit() is None
 
-    def _unit(self) -> int | None:
-        utterance, start, end = self._utterance, self._number.start, self._number.end
-        after = end + (self._parse.does(end, "more") or utterance.starts("additions", end))  # "one more day"
-        if utterance.joined(after) and any(utterance.starts(role, after) for role in _UNITS):
-            return after
-        return (
-            start - 1
-            if utterance.follows("currencies", start) and not utterance.words[start - 1].isalpha()
-            else None
-        )
-
-    def _measure(self, slot: Slot, value: float | None, unit: int) -> SlotCandidate | None:
-        """ "3 nights" is no count of people, but may answer a slot that never says what it counts."""
-        parse = self._parse
-        if self._counts(unit, slot):
-            return SlotCandidate(value)
-        named = any(
-            hit.cue.slot == slot.name and not hit.light for hit in parse.hits_to.get(self._number.start, ())
-        )
-        if named or (
-            slot.name in parse.context.asking
-            and not _says_what_it_counts(slot)
-            and not self._names_a_unit(slot)
-        ):
-            return SlotCandidate(value, HIGH if self._utterance.starts("currencies", unit) else MEDIUM)
-        money = self._utterance.starts("currencies", unit) and not _says_what_it_counts(slot)
-        return (
-            SlotCandidate(value, MEDIUM, Needs.CUE if slot.type.counts else Needs.NOTHING) if money else None
-        )
-
-    def _names_a_unit(self, slot: Slot) -> bool:
-        return any(("units", 0) in self._utterance.lexicon.markers.get(word) for word in words_of(slot.label))
-
-    def _after_noun(self, position: int) -> bool:
-        return self._utterance.joined(position) and bool(self._parse.unexplained([position - 1]))
-
-    def _one(self, slot: Slot, value: float | None) -> SlotCandidate | None:
-        utterance, start, end = self._utterance, self._number.start, self._number.end
-        praised = self._parse.does(start - 1, "approvals") and utterance.has(
-            "articles", utterance.before(start, 3)
-        )
-        if (self._after_noun(start) or (praised and utterance.joined(start))) and not self._of_thing:
-            return None
-        if (
-            not utterance.joined(end)
-            or utterance.starts("time_leads", end)
-            or utterance.starts("thanks", end)
-        ):
-            return SlotCandidate(value, HIGH, Needs.INVITATION)
-        if self._of_thing and not (
-            slot.cues or utterance.small[end] or utterance.follows("pointers", start - 1)
-        ):
-            return SlotCandidate(value, MEDIUM)
-        asked = slot.name in self._parse.context.asking
-        if utterance.starts("relatives", end) or not (asked or start in self._parse.hits_to):
-            return None
-        noun_phrase = not utterance.small[end] and (
-            utterance.starts("articles", start) or (len(utterance) > 4 and start not in self._parse.hits_to)
-        )
-        return None if noun_phrase else SlotCandidate(value, MEDIUM, Needs.INVITATION)
-
-    def _bare(self, slot: Slot, value: float | None) -> SlotCandidate:
-        parse, utterance, start, end = self._parse, self._utterance, self._number.start, self._number.end
-        asked = slot.name in parse.context.asking
-        others_asked = any(each.name in parse.context.asking for each in parse.slots_of(PatternType))
-        counts_another = self._before_thing and _says_what_it_counts(slot)
-        # The 7 of "two, aged 7 and 9" is no second count.
-        age = utterance.has("age_leads", utterance.before(start, 4)) and start > min(utterance.numbers)
-        if age or self._is_hour() or (not asked and (others_asked or counts_another)):
-            return SlotCandidate(value, HIGH, Needs.CUE)
-        # "Room 12", "my number is 12" and "12 Mill Road" name something.
-        named = self._after_noun(
-            utterance.marks_ending[start].get("naming_links", start)
-        ) and not utterance.joined(end)
-        named = (named and not self._after_value) or (
-            utterance.joined(end)
-            and bool(parse.unexplained([end]))
-            and utterance.source(end, end + 1).istitle()
-        )
-        unknown_noun = (
-            _says_what_it_counts(slot)
-            and utterance.joined(end)
-            and not utterance.marks[end]
-            and parse.unexplained([end])
-        )
-        stray = value is None and start - 1 not in parse.taken  # after a task's phrase, it was meant
-        stray = stray or bool(unknown_noun and _counts_days(utterance.lexicon, slot))  # "4 people"
-        return SlotCandidate(value, MEDIUM if unknown_noun else HIGH, Needs(stray or named))
+    def _is_age(self) -> bool:
+        """The 7 of "two, aged 7 and 9" is no second count."""
+        utterance = self._utterance
+        is_first = self._start == min(utterance.numbers)
+        return not is_first and utterance.has("age_leads", utterance.before(self._start, 4))
 
     def _is_hour(self) -> bool:
-        """ "At 8" is an hour; "about 8" is too, unless a number was asked for."""
+        """ "At 8" is an hour. So is "about 8", unless a number was asked for or a noun follows."""
         parse, utterance = self._parse, self._utterance
-        if not (utterance.follows("time_leads", self._number.start) and parse.slots_of(TimeType)):
+        if not (utterance.follows("time_leads", self._start) and parse.slots_of(TimeType)):
             return False
-        asked = any(slot.name in parse.context.asking for slot in parse.slots_of(NumberType))
-        vague = utterance.follows("approximations", self._number.start)
-        return not (vague and (asked or not utterance.ends_phrase(self._number.end)))
+        if not utterance.follows("approximations", self._start):
+            return True
+        return utterance.ends_phrase(self._end) and not any(map(self._is_asked, parse.slots_of(NumberType)))
+
+    def _is_label(self) -> bool:
+        """ "Room 12", "my number is 12" and "12 Mill Road" name something. "Tomorrow 4" does not."""
+        utterance, start, end = self._utterance, self._start, self._end
+        if utterance.joined(end):
+            return self._before_noun() and utterance.source(end, end + 1).istitle()
+        after_day = utterance.follows("relative_days", start) or utterance.follows("weekdays", start)
+        if self._after_thing or (after_day and not self._parse.slots_of(TimeType)):
+            return False
+        return self._after_noun(utterance.marks_ending[start].get("naming_links", start))
 
 
 class NumberHandler(TypeHandler[NumberType]):

@@ -1,4 +1,10 @@
-"""Times of day as people write them, and which half of the day they mean."""
+"""Times of day as people write them, and which half of the day they mean.
+
+The language's forms match first. A sure form ("7:30", "half past 7") is a time anywhere. A loose one
+("7") needs an invitation, unless a lead ("at"), a part of the day or a range makes it plain. Each match
+has one reading, or two twelve hours apart, and only then do slots come in: a slot's range picks between
+the two, and a pick by convention is never of high confidence.
+"""
 
 import datetime as dt
 import re
@@ -15,8 +21,10 @@ from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import TimeType, minutes_of, time_at
 
 _NOON, _DAY = 12 * 60, 24 * 60
-_PARTS = ("am_marks", "pm_marks", "morning", "afternoon", "night")
+_HALVES_OF_DAY = ("am_marks", "pm_marks")
+_PARTS_OF_DAY = ("morning", "afternoon", "night")
 _REACH = 4
+"""How many words away a part of the day still bears on a time."""
 
 
 def _digits(pattern: str) -> Hole:
@@ -92,18 +100,21 @@ class TimeExtractor(Extractor):
         spans, free = {}, 0
         for said in sorted(self._said(parse), key=lambda said: (said.start, -said.end)):
             if said.start >= free:
-                spans[range(said.start, free := said.end)] = set(map(time_at, said.readings))
+                spans[range(said.start, said.end)] = set(map(time_at, said.readings))
+                free = said.end
         return spans
 
     def _said(self, parse: ParseState) -> Iterator[_Said]:
         utterance = parse.utterance
-        said = [
-            time
-            for forms in (self._sure, self._loose)
-            for start, end, fields in forms.find(utterance)
-            if not ("before" in fields and utterance.follows("range_starts", start))
-            and (time := _read(parse, start, end, fields, sure=forms is self._sure))
-        ]
+        said = []
+        for forms in (self._sure, self._loose):
+            sure = forms is self._sure
+            for start, end, fields in forms.find(utterance):
+                if "before" in fields and utterance.follows("range_starts", start):  # "from 5 to 9"
+                    continue
+                read = _by_a_duration if "minutes" in fields else _on_the_clock
+                if time := read(parse, start, end, fields, sure=sure):
+                    said.append(time)
         plain = {time.start: time for time in said if not time.needs}
         starts, ends = set(plain), {time.end for time in plain.values()}
         for time in said:
@@ -115,10 +126,10 @@ class TimeExtractor(Extractor):
         fitting = [minutes for minutes in said.readings if kind.accepts(time_at(minutes))]
         if len(fitting) < 2:
             return SlotCandidate(time_at(fitting[0]) if fitting else None, HIGH, said.needs)
-        middle = minutes_of(old) if isinstance(old, dt.time) else self._day_starts + _NOON / 2 - 0.5
-        return SlotCandidate(
-            time_at(min(fitting, key=lambda minutes: abs(minutes - middle))), MEDIUM, said.needs
-        )
+        usual = self._day_starts + _NOON / 2 - 0.5  # the middle of the twelve hours in which most is done
+        anchor = minutes_of(old) if isinstance(old, dt.time) else usual
+        nearest = min(fitting, key=lambda minutes: abs(minutes - anchor))
+        return SlotCandidate(time_at(nearest), MEDIUM, said.needs)
 
 
 def _in_step_with(time: _Said, plain: dict[int, _Said]) -> _Said:
@@ -130,57 +141,54 @@ def _in_step_with(time: _Said, plain: dict[int, _Said]) -> _Said:
     return time._replace(readings=readings, needs=Needs.NOTHING, sole=True)
 
 
-def _read(parse: ParseState, start: int, end: int, fields: Fields, *, sure: bool) -> _Said | None:
-    utterance, now = parse.utterance, parse.context.now
-    if "minutes" in fields:  # "in an hour" counts from now, and "an hour later" from the one time held
-        held = [value for value in parse.known.values() if isinstance(value, dt.time)]
-        bases: Sequence[dt.time] = held if "shift" in fields else [now.time()]
-        step = fields.get("ahead", 1) * fields["minutes"] * fields.get("shift", 1)
-        later = tuple((minutes_of(base) + step) % _DAY for base in bases)
-        return _Said(start, end, later, Needs(not sure)) if len(later) == 1 else None
+def _by_a_duration(parse: ParseState, start: int, end: int, fields: Fields, *, sure: bool) -> _Said | None:
+    """ "In an hour" counts from now, and "an hour later" from the one time held."""
+    held = [value for value in parse.known.values() if isinstance(value, dt.time)]
+    bases = held if "shift" in fields else [parse.context.now.time()]
+    if len(bases) != 1:
+        return None
+    step = fields.get("ahead", 1) * fields["minutes"] * fields.get("shift", 1)
+    reading = (minutes_of(bases[0]) + step) % _DAY
+    return _Said(start, end, (reading,), Needs.NOTHING if sure else Needs.INVITATION)
+
+
+def _on_the_clock(parse: ParseState, start: int, end: int, fields: Fields, *, sure: bool) -> _Said | None:
+    utterance = parse.utterance
     part, first, last = _touching_part(utterance, start, end)
-    if not sure and last == end + 1 and part not in _PARTS[:2]:  # "1 night" and "2 lunches" are counts
-        return None
-    if not (sure or part or utterance.ends_phrase(end) or _day_follows(utterance, end)):
-        return None
-    if not (sure or last > end or utterance.follows("time_leads", start)) and _is_one(utterance, start, end):
-        return None
-    # A part of the day before a bare figure is weak: "tonight, 4 of us".
-    plain = (
-        sure or last > end or utterance.follows("time_leads", start) or (part and not utterance.joined(end))
-    )
-    exact = any(utterance.starts("named_hours", position) for position in range(start, end))
-    exact |= utterance.words[start][0] == "0" and len(utterance.words[start]) > 1
-    readings = _readings(fields, part or _nearby_part(utterance, start, end), exact=exact)
-    return _Said(first, last, readings, Needs(not plain))
+    plain = sure or last > end or utterance.follows("time_leads", start)
+    if not sure:
+        is_count = last == end + 1 and part in _PARTS_OF_DAY  # "1 night", "2 lunches"
+        stands_alone = part or utterance.ends_phrase(end) or _figure_or_day_at(utterance, end)
+        if is_count or not stands_alone or (not plain and _is_pronoun(utterance, start, end)):
+            return None
+    # A part of the day before a bare figure is weak ("tonight, 4 of us"), unless the figure ends the clause.
+    if part and not utterance.joined(end):
+        plain = True
+
+    named = utterance.has("named_hours", range(start, end))  # "noon"
+    padded = utterance.words[start].startswith("0") and len(utterance.words[start]) > 1  # "07:30"
+    readings = _readings(fields, part or _nearby_part(utterance, start, end), exact=named or padded)
+    return _Said(first, last, readings, Needs.NOTHING if plain else Needs.INVITATION)
 
 
-def _is_one(utterance: Utterance, start: int, end: int) -> bool:
+def _is_pronoun(utterance: Utterance, start: int, end: int) -> bool:
     """In a longer line, the word for 1 is more often a pronoun than an hour."""
     number = utterance.numbers.get(start)
-    return (
-        number is not None
-        and number.spelled
-        and (number.value, number.end) == (1, end)
-        and len(utterance) > 2
-    )
+    return number is not None and number.may_be_pronoun and number.end == end and len(utterance) > 2
 
 
-def _day_follows(utterance: Utterance, end: int) -> bool:
-    return (
-        utterance.starts("relative_days", end)
-        or utterance.starts("weekdays", end)
-        or end in utterance.numbers
-    )
+def _figure_or_day_at(utterance: Utterance, position: int) -> bool:
+    is_day = utterance.starts("relative_days", position) or utterance.starts("weekdays", position)
+    return is_day or position in utterance.numbers
 
 
 def _touching_part(utterance: Utterance, start: int, end: int) -> tuple[str | None, int, int]:
     """The part of the day written against a time, and the span of both. "Tonight" is left for the date."""
-    for part in _PARTS:
+    for part in (*_HALVES_OF_DAY, *_PARTS_OF_DAY):
         if utterance.joined(end) and (mark := utterance.marks[end].get(part)):
             shared = utterance.has("relative_days", range(end, mark.end))
             return (part, start, mark.end) if not shared else (None, start, end)
-    for part in _PARTS[2:]:
+    for part in _PARTS_OF_DAY:
         first = utterance.marks_ending[start].get(part)
         if first is not None and utterance.joined(start) and not utterance.follows("relative_days", start):
             return part, first, end
@@ -191,13 +199,14 @@ def _nearby_part(utterance: Utterance, start: int, end: int) -> str | None:
     """As in "tomorrow evening at 7", or "at 7 on Friday night"."""
     after = range(end, min(utterance.clauses[end - 1].stop, end + _REACH))
     for position in (*utterance.before(start, _REACH), *after):
-        for part in _PARTS[2:]:
+        for part in _PARTS_OF_DAY:
             if utterance.starts(part, position) and position not in utterance.act_at:
                 return part
     return None
 
 
 def _readings(fields: Fields, part: str | None, *, exact: bool) -> tuple[int, ...]:
+    """`exact` says that the hour is on the 24-hour clock, unless a late part of the day is named."""
     hour, minute = divmod(fields.get("clock", fields.get("digits", 0)), 100)
     hour += fields.get("hour", 0) + fields.get("named_hour", 0)
     if hour > 24 or minute > 59:
