@@ -20,7 +20,7 @@ from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading import confidence
 from dlgkit.domain.reading.clauses import Clause
 from dlgkit.domain.reading.spans import Span
-from dlgkit.domain.reading.task_match import NAMED, Fit, fit
+from dlgkit.domain.reading.task_match import NAMED, Fit, fits
 from dlgkit.domain.reading.vocabulary import Directory
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import Kind
@@ -161,7 +161,8 @@ class Matcher:
         inventory = self.pools.inventory
         able: set[str] = set()
         for kind in inventory.kinds.values():
-            if any(fit.task.roams for fit in self._fits_of(kind)):
+            can_roam = any(task.roams for task in kind.tasks.values())
+            if can_roam and any(fit.task.roams for fit in self._fits_of(kind)):
                 able |= inventory.of_kind[kind.name]
         for devices, loose in self.pools.of([span for span in self.clause.targets if not span.has("room")]):
             yield Pool(_intersection(able, devices), loose)
@@ -176,12 +177,12 @@ class Matcher:
     def _fits_of(self, kind: Kind) -> list[Fit]:
         if kind.name not in self._fits:
             if self.earlier is None:
-                fits = [found for task in kind.tasks.values() if (found := fit(self.clause, kind, task))]
+                found = fits(self.clause, kind)
             elif task := kind.tasks.get(self.earlier.task):
-                fits = [Fit(self.clause, kind, task, score=NAMED, firm=True).given(self.earlier.roles)]
+                found = [Fit(self.clause, kind, task, score=NAMED, firm=True).given(self.earlier.roles)]
             else:
-                fits = []
-            self._fits[kind.name] = fits
+                found = []
+            self._fits[kind.name] = found
         return self._fits[kind.name]
 
     def _best(self, pool: Pool, *, known: bool) -> Found:
@@ -189,8 +190,8 @@ class Matcher:
         found: Found = []
         for name, present in inventory.of_kind.items():
             if devices := present if pool.devices is None else present & pool.devices:
-                fits = self._fits_of(inventory.kinds[name])
-                found += [(fit, devices) for fit in fits if confidence.is_enough(fit, known=known)]
+                fitting = self._fits_of(inventory.kinds[name])
+                found += [(fit, devices) for fit in fitting if confidence.is_enough(fit, known=known)]
         best = max((fit.merit for fit, _ in found), default=None)
         return [(fit, devices) for fit, devices in found if fit.merit == best]
 

@@ -57,19 +57,41 @@ class Fit:
         return True
 
 
-def fit(clause: Clause, kind: Kind, task: Task) -> Fit | None:
-    if clause.question and not task.tells:
-        return None
-    found = Fit(clause, kind, task)
-    if task.tells:
-        return _as_question(found)
+def fits(clause: Clause, kind: Kind) -> list[Fit]:
+    """Each of the kind's tasks that accounts for the clause."""
+    for action in clause.actions:
+        if not action.optional and _is_foreign(action.span, kind):
+            return []
     hinted = clause.owners("hint")
-    if hinted and not clause.has_noun and kind.tasks.keys().isdisjoint(hinted):
-        return None  # "Put on some coffee" is not for a lamp.
+    # "Put on some coffee" is not for a lamp.
+    is_for_another = bool(hinted) and not clause.has_noun and kind.tasks.keys().isdisjoint(hinted)
+    may_act = not (clause.question or is_for_another)
+    may_tell = clause.question or "verbs" not in clause.marks
+    tried = []
+    for task in kind.tasks.values():
+        if task.tells and may_tell:
+            tried.append(_as_question(Fit(clause, kind, task)))
+        elif may_act and not task.tells:
+            tried.append(_as_order(Fit(clause, kind, task), hinted))
+    return [found for found in tried if found]
+
+
+def _is_foreign(span: Span, kind: Kind) -> bool:
+    """Whether it only names tasks that the kind lacks. This spares trying most kinds, task by task."""
+    if not span.senses.keys() <= {"task", "also", "hint"}:
+        return False
+    if not kind.tasks.keys().isdisjoint([*span.owners("task"), *span.owners("hint")]):
+        return False
+    return not any(_is_also(span, kind, task) for task in kind.tasks.values())
+
+
+def _as_order(found: Fit, hinted: list[str]) -> Fit | None:
+    clause, task = found.clause, found.task
     # Values come first, because "raise it to 50" is no raise.
-    rest = [action for action in clause.actions if not _takes_value(found, action)]
-    if not all(_explains(found, action) or action.optional for action in rest):
-        return None
+    rest = [action for action in clause.actions if not (task.roles and _takes_value(found, action))]
+    for action in rest:
+        if not (_explains(found, action) or action.optional):
+            return None
     undirected = task.shifts and found.score and not found.directed
     only_hinted = found.score == HINTED and "verbs" in clause.marks and task.name in hinted
     return None if undirected or only_hinted else found
@@ -95,7 +117,7 @@ def _as_question(found: Fit) -> Fit | None:
         if is_general and "where" in clause.marks:
             found.roles["room"] = None
         found.add(HINTED)
-    elif "verbs" in clause.marks or (is_general and found.score):
+    elif is_general and found.score:
         return None
     return found if is_general or found.roles or found.score > HINTED else None
 
@@ -217,15 +239,15 @@ def _give(found: Fit, role: Quantity, value: Setting) -> bool:
 def _explains(found: Fit, action: Action) -> bool:
     """The strongest way in which a word points to the task."""
     span, task = action.span, found.task
-    direction = 1 if span.has("up") else -1 if span.has("down") else 0
+    direction = 1 if "up" in span.senses else -1 if "down" in span.senses else 0
     goes_that_way = task.shifts is not None and task.shifts[1] * direction > 0
     if task.name in span.owners("task") or goes_that_way:
         found.directed = True
         return found.add(NAMED)
-    sets_it = any(task.sets.get(state) == value for state, value in span.owners("value").items())
+    sets_it = not task.sets.items().isdisjoint(span.owners("value").items())
     if sets_it and not task.roles:
         return found.add(HINTED if action.optional else NAMED)
-    if not task.roles.keys().isdisjoint(span.owners("state")):
+    if task.roles and not task.roles.keys().isdisjoint(span.owners("state")):
         return found.add(HINTED if action.optional else IMPLIED)
     hinted = task.name in span.owners("hint")
     if hinted or _is_also(span, found.kind, task):
@@ -233,7 +255,7 @@ def _explains(found: Fit, action: Action) -> bool:
         return found.add(HINTED, firm=hinted)
     if sets_it or (direction and found.absolute):
         return True
-    return any(
+    return span.has("task", "also") and any(
         _includes(found, other)
         for other in found.kind.tasks.values()
         if other.name in span.owners("task") or _is_also(span, found.kind, other)

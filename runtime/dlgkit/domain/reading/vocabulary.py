@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from dlgkit.domain.effects import MULTIPLES, SHARES
 from dlgkit.domain.inventory import Inventory
-from dlgkit.nlu.phrases import PhraseIndex, expand, numbered_in
+from dlgkit.nlu.phrases import PhraseIndex, expand, numbered_in, phrases_in
 from dlgkit.nlu.tokens import fold, words_of
 from dlgkit_dsl.domain.model import Concept, Device, Kind, Quantity, Setting, Task
 from dlgkit_dsl.model.spec import Language
@@ -54,6 +54,7 @@ class Vocabulary:
         self.words: set[str] = set()
         self.units: set[str] = set()
         self._language = language
+        self._verbs = set(phrases_in(language, "device_verbs"))
         marks = [
             (entry, (mark, "", ""))
             for mark in MARKS
@@ -62,13 +63,20 @@ class Vocabulary:
         ]
         # Kinds inherit most of their words, so each entry is expanded only once.
         entries = dict.fromkeys([*marks, *(pair for kind in kinds.values() for pair in self._of_kind(kind))])
+        meanings_of = defaultdict(list)
         for entry, meaning in entries:
+            meanings_of[entry].append(meaning)
+        for entry, meanings in meanings_of.items():
             for phrase in expand(entry):
-                words = words_of(phrase)
-                (self.opening if phrase.startswith("^") else self.anywhere).add(words, meaning)
-                self.words.update(words)
-                if meaning[0] == "unit":
-                    self.units.add(" ".join(words))
+                self._add(phrase, meanings)
+
+    def _add(self, phrase: str, meanings: Iterable[Meaning]) -> None:
+        index, words = self.opening if phrase.startswith("^") else self.anywhere, words_of(phrase)
+        self.words.update(words)
+        for meaning in meanings:
+            index.add(words, meaning)
+            if meaning[0] == "unit":
+                self.units.add(" ".join(words))
 
     def _of_kind(self, kind: Kind) -> Iterator[tuple[str, Meaning]]:
         words = kind.words
@@ -87,9 +95,9 @@ class Vocabulary:
 
     def _names_of(self, task: Task) -> Iterable[str]:
         """A name like "set the speed" is better read as a verb and a state: "higher" may follow."""
-        verbs = self._language.words["device_verbs"] if task.takes else ()
-        common = {verb for entry in verbs for verb in expand(entry)}
-        return [name for name in task.words.names if name.split(" ")[0] not in common or " " not in name]
+        if not task.takes:
+            return task.words.names
+        return [name for name in task.words.names if " " not in name or name.split(" ")[0] not in self._verbs]
 
 
 def _of_quantity(quantity: Quantity) -> Iterator[tuple[str, Meaning]]:
