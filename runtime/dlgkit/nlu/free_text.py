@@ -13,7 +13,6 @@ from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
 
-_LEAD_IN = 6
 _LONGEST_TITLE = 3
 
 
@@ -156,7 +155,7 @@ def _is_the_answer(parse: ParseState, cued: Entity) -> bool:
     utterance = parse.utterance
     if len(parse.context.asking) == 1 and parse.unexplained(utterance.span[cued.end :]):
         return False
-    plain_lead_in = cued.start <= _LEAD_IN and not parse.unexplained(range(cued.start))
+    plain_lead_in = not parse.unexplained(range(cued.start))
     return plain_lead_in or (utterance.capitalised(cued.start) and utterance.capitalised(cued.end - 1))
 
 

@@ -42,8 +42,7 @@ WEIGHTS = {
     "faint_cue": 2.6,  # any cue that would score less
     # Its size, and what lies between it and the value
     "cue_words": 1.0,
-    "small_words_between": -0.4,
-    "words_between": -2.0,
+    "words_between": -2.0,  # before the value, small words are free
     "clauses_between": -10.0,
     "more_cues": 0.35,  # "the return date", where "date" also hints at another slot
     # The cues of one slot against those of the rest
@@ -57,7 +56,6 @@ WEIGHTS = {
     "uninvited": -3.0,
     "counts_a_noun": 2.2,
     "read_back": 1.8,
-    "past_date": -1.4,
     "own_value": 1.4,
     "corrected": 1.0,
     # The entities placed before
@@ -222,7 +220,6 @@ def _context_features(parse: ParseState, entity: Entity, slot: str) -> dict[str,
         "uninvited": bool(option.needs) and not asked,
         "counts_a_noun": kind.counts and not parse.utterance.ends_phrase(entity.end),
         "read_back": slot in context.reading,
-        "past_date": isinstance(kind, DateType) and kind.past,
         "own_value": own_value and not context.reading,
         "corrected": slot in parse.known and parse.first_correction < entity.start,
     }
@@ -302,7 +299,7 @@ def _cues_before(
     parse: ParseState, entity: Entity, spent: Collection[int]
 ) -> Iterator[tuple[CueHit, Features]]:
     utterance = parse.utterance
-    distance = {"small_words_between": 0, "words_between": 0, "clauses_between": 0}
+    distance = {"words_between": 0, "clauses_between": 0}
     touching = True
     for position in utterance.before(entity.start, _REACH_BEFORE):
         if _competes(parse, position, entity):
@@ -317,7 +314,7 @@ def _cues_before(
                     yield hit, features
 
         touching = touching and _is_filler(parse, position)
-        distance["small_words_between" if utterance.small[position] else "words_between"] += 1
+        distance["words_between"] += not utterance.small[position]
 
 
 def _before_features(
