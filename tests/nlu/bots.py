@@ -126,18 +126,18 @@ def language_of(source):
 
 
 @cache
-def listener(source):
+def pipeline(source):
     return Pipeline(spec_of(source))
 
 
-def understand(source, line, asking="", now=NOW, **situation):
-    situation.setdefault("held", situation.get("reading", {}))
-    situation.setdefault("yes_no", bool(situation.get("reading")) and not asking)
-    return listener(source).understand(line, DialogueContext(now, tuple(asking.split()), **situation))
+def understand(source, line, asking="", now=NOW, **context):
+    context.setdefault("held", context.get("reading", {}))
+    context.setdefault("yes_no", bool(context.get("reading")) and not asking)
+    return pipeline(source).understand(line, DialogueContext(now, tuple(asking.split()), **context))
 
 
-def hear(source, line, asking="", **situation):
-    return summary(understand(source, line, asking, **situation))
+def hear(source, line, asking="", **context):
+    return summary(understand(source, line, asking, **context))
 
 
 def summary(heard):

@@ -4,7 +4,7 @@ import datetime as dt
 
 import pytest
 
-from nlu.bots import BANK, COACH, FRIDAY, HOTEL, cases, hear, understand
+from nlu.bots import COACH, FRIDAY, HOTEL, cases, hear, understand
 
 READ_BACK = """
     that's not wrong ->
@@ -112,8 +112,10 @@ def test_an_utterance_leaves_only_a_few_things_to_settle():
 
 
 def test_a_secret_yes_or_no_takes_nothing_else():
-    source = (
-        BANK
-        + '    slot smoker: yesno\n      secret\n    subtask health\n      on "health"\n      collect smoker\n'
-    )
+    source = """
+        slot smoker: yesno
+          secret
+        subtask health
+          collect smoker
+    """
     assert [hear(source, line, "smoker") for line in ("no", "hmm")] == ["smoker=False", ""]

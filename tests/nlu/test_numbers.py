@@ -4,7 +4,7 @@ import pytest
 from text_to_num import text2num
 
 from dlgkit.nlu.numbers import NumberReader
-from dlgkit.nlu.tokens import fold, tokenize
+from dlgkit.nlu.words import fold, tokenize
 from nlu.bots import COMBOIO, PIZZA, language_of
 
 

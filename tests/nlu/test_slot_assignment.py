@@ -40,7 +40,7 @@ CUE_AGAINST_QUESTION = """
     outward_date :: Friday back -> return_date=06-11
     return_date :: we leave on Friday -> outward_date=06-11
     return_date :: we leave soon, I hope, but Friday -> return_date=06-11
-    adults :: rooms near quiet sandy southern beaches suit 3 -> adults=3
+    adults :: kids near quiet sandy southern beaches suit 3 -> adults=3
     budget :: 2 adults 1 child -> adults=2 children=1
 """
 CUE_AGAINST_CUE = """

@@ -1,6 +1,6 @@
 import pytest
 
-from dlgkit.nlu.spelling import Speller
+from dlgkit.nlu.words import Speller
 
 
 @pytest.mark.parametrize("word", ["york", "leeds", "bolton", "bristol", "aberdeen", "nottingham"])

@@ -44,7 +44,7 @@ def review(path: Path, unsaved: Mapping[Path, str] = MappingProxyType({})) -> An
 
 def _check_examples(spec: Spec, names: Names) -> None:
     """That the bot can read its word lists, and understands its own examples."""
-    from dlgkit.nlu.phrases import WordListError
+    from dlgkit.nlu.words import WordListError
 
     written = {node.children[0]: line for node in names.all("slot") for line in node.each("example")}
     try:

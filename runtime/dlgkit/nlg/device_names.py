@@ -13,8 +13,7 @@ from dlgkit.domain.effects import State, after, settled
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading.vocabulary import numbered, plurals
 from dlgkit.nlg.display import Display
-from dlgkit.nlu.phrases import expand
-from dlgkit.nlu.tokens import fold, words_of
+from dlgkit.nlu.words import expand, fold, words_of
 from dlgkit.records import record
 from dlgkit_dsl.domain.model import GET_STATE, Device, Kind, Quantity, Room, Setting, Task
 from dlgkit_dsl.model.spec import Language

@@ -7,9 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from dlgkit.nlu.lexicon import GroupList, Lexicon
-from dlgkit.nlu.phrases import PhraseIndex
-from dlgkit.nlu.tokens import fold, words_of
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import PhraseIndex, fold, words_of
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import DateType, ListType
 

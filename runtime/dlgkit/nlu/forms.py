@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 from attrs import Factory, define
 
-from dlgkit.nlu.phrases import WordListError, phrases_in
-from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.utterance import Mark, Utterance
+from dlgkit.nlu.words import WordListError, phrases_in, words_of
 from dlgkit_dsl.model.spec import Language
 
 Hole = Callable[[Utterance, int], Mark | None]

@@ -13,9 +13,9 @@ from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, ParseState
 from dlgkit.nlu.picker import find_places
 from dlgkit.nlu.slot_values import Findings
-from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.understanding import Ambiguity
 from dlgkit.nlu.utterance import Act
+from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import ANY, ListType, ManyType, NumberType, Value
 
@@ -92,7 +92,7 @@ def _named_around(parse: ParseState, act: Act) -> list[str]:
     utterance, clause = parse.utterance, parse.utterance.clauses[act.start]
 
     def in_scope(position: int) -> bool:
-        entity = parse.mention_at.get(position)
+        entity = parse.entity_at.get(position)
         if entity and not any(kind.yes_no for kind in parse.types_of(entity)):
             return False
         if position < act.start and utterance.starts("and", position) and utterance.small[position + 1]:

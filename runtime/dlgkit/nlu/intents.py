@@ -11,9 +11,9 @@ from typing import NamedTuple, get_args
 from dlgkit.nlu.lexicon import CommandList, Lexicon
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import Entity, ParseState
-from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.understanding import Command
 from dlgkit.nlu.utterance import Act, Utterance
+from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Spec
 
 _MOST_WORDS_BETWEEN = 3

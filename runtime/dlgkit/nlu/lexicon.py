@@ -8,9 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, get_args
 
 from dlgkit.nlu.numbers import NumberReader
-from dlgkit.nlu.phrases import PhraseIndex, numbered_in, phrases_in
-from dlgkit.nlu.spelling import Endings, Speller
-from dlgkit.nlu.tokens import words_of
+from dlgkit.nlu.words import Endings, PhraseIndex, Speller, numbered_in, phrases_in, words_of
 from dlgkit_dsl.model.spec import Language
 
 # fmt: off

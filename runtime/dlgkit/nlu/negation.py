@@ -26,7 +26,7 @@ _LONGEST_LINK = 3
 
 def negation_before(parse: ParseState, start: int) -> Act | None:
     """The negation that governs these words. "Cancel" is one before an item or a switch."""
-    entity = parse.mention_at.get(start)
+    entity = parse.entity_at.get(start)
     roles = _REMOVING if entity and _is_removable(parse, entity) else NEGATING
     return parse.utterance.negation_before(start, parse.taken, parse.in_cues, roles)
 
@@ -192,7 +192,7 @@ def _swapped_out(parse: ParseState, entity: Entity) -> bool:
     link = utterance.marks[entity.end].get("swap_links")
     if link is None or not parse.has_act(utterance.before(entity.start, _SWAP_REACH), "changes"):
         return False
-    new = parse.mention_at.get(link.end) or parse.mention_at.get(link.end + 1)
+    new = parse.entity_at.get(link.end) or parse.entity_at.get(link.end + 1)
     if new is None:
         return False
     shared = entity.options.keys() & new.options.keys()

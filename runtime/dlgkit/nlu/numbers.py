@@ -9,8 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dlgkit.nlu.phrases import PhraseIndex, numbered_in, phrases_in, setting
-from dlgkit.nlu.tokens import Token, words_of
+from dlgkit.nlu.words import PhraseIndex, Token, numbered_in, phrases_in, setting, words_of
 from dlgkit_dsl.model.spec import Language
 
 _MOST_DIGITS = 24

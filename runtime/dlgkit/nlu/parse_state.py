@@ -99,7 +99,7 @@ class ParseState:
             self.hits_to[hit.end].append(hit)
         self.in_cues = {at for hit in self.hits if not hit.cue.implied for at in (hit.start, hit.end - 1)}
 
-        self.mention_at: dict[int, Entity] = {}
+        self.entity_at: dict[int, Entity] = {}
         self.taken: set[int] = set()
         """Positions that a value or a task's phrase has won."""
         self.hushed: set[int] = set()
@@ -141,7 +141,7 @@ class ParseState:
 
     def claim(self, entities: Iterable[Entity]) -> None:
         for entity in entities:
-            self.mention_at.update(dict.fromkeys(entity.span, entity))
+            self.entity_at.update(dict.fromkeys(entity.span, entity))
             self.taken.update(entity.span)
 
     def act_at(self, position: int) -> Act | None:
@@ -160,7 +160,7 @@ class ParseState:
         return any(self.does(position, *roles) for position in span)
 
     def has_entity(self, span: Iterable[int]) -> bool:
-        return not self.mention_at.keys().isdisjoint(span)
+        return not self.entity_at.keys().isdisjoint(span)
 
     def unexplained(self, span: Iterable[int]) -> list[int]:
         """The positions of words that are no value, cue, act or small word."""

@@ -361,7 +361,7 @@ def _cues_after(parse: ParseState, entity: Entity) -> Iterator[tuple[CueHit, Fea
 
 def _competes(parse: ParseState, position: int, entity: Entity) -> bool:
     """Whether another value for one of the same slots is here, which no cue reaches past."""
-    other = parse.mention_at.get(position)
+    other = parse.entity_at.get(position)
     return other is not None and other is not entity and not other.options.keys().isdisjoint(entity.options)
 
 
@@ -388,7 +388,7 @@ def _only_links(parse: ParseState, hit: CueHit) -> bool:
     for position in parse.utterance.before(hit.start, _REACH_BEFORE):
         if parse.does(position, "changes"):
             return True
-        value = parse.mention_at.get(position)
+        value = parse.entity_at.get(position)
         if value and not value.negated:
             break
     return False

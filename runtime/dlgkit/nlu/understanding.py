@@ -1,4 +1,4 @@
-"""What one line from the user says, and the situation that it was said in."""
+"""What one utterance says, and the context that it was said in."""
 
 import datetime as dt
 import enum
@@ -39,7 +39,7 @@ class RowQuestion:
     columns: tuple[str, ...]
     """Empty for "tell me more about it"."""
     row: Row | None = None
-    """None if the line picks out no row."""
+    """None if the utterance picks out no row."""
 
 
 @frozen
@@ -47,7 +47,7 @@ class Understanding:
     """A caller with their own recogniser needs only the first three fields."""
 
     values: Mapping[str, Value] = Factory(dict)
-    """Slot to value. For a `many` slot, the items that this line adds."""
+    """Slot to value. For a `many` slot, the items that this utterance adds."""
     answer: bool | None = None
     """Yes, no or neither, to a read-back or a go-ahead."""
     confidence: Mapping[str, float] = Factory(dict)
@@ -56,7 +56,7 @@ class Understanding:
     """The yes came with a reservation, so it is no go-ahead."""
     command: Command | None = field(default=None, kw_only=True)
     tasks: tuple[str, ...] = field(default=(), kw_only=True)
-    """The task that the line asks for, or several that tie."""
+    """The task that the utterance asks for, or several that tie."""
     rejected: Mapping[str, tuple[Value, ...]] = field(factory=dict, kw_only=True)
     """Values that the user turned down ("not Monday"), and items that they took off a list."""
     replaced: tuple[str, ...] = field(default=(), kw_only=True)

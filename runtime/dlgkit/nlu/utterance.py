@@ -16,7 +16,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import NUMBERED, ActList, Lexicon, MarkList
-from dlgkit.nlu.tokens import tokenize
+from dlgkit.nlu.words import tokenize
 
 NEGATING: tuple[ActList, ...] = ("negations", "removals")
 """The word lists that turn down what follows them."""

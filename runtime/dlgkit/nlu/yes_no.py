@@ -74,7 +74,7 @@ def _agrees(parse: ParseState, act: Act) -> bool:
         is_subject = utterance.follows("pointers", others[0]) and not utterance.small[others[0]]
         if len(others) > 2 or not is_subject:
             return False
-    if after and act.end in parse.mention_at:  # "that's right 2 seats", but not "a good Friday"
+    if after and act.end in parse.entity_at:  # "that's right 2 seats", but not "a good Friday"
         return bool(before) and not utterance.follows("articles", act.start)
     return utterance.ends_phrase(act.end)
 
@@ -147,7 +147,7 @@ def _objects(parse: ParseState, act: Act) -> bool:
     if not act.among("no"):
         return False
     # A "no" that belongs to the words after it, as in "no parking", answers nothing.
-    if utterance.joined(act.end) and (following := parse.mention_at.get(act.end)):
+    if utterance.joined(act.end) and (following := parse.entity_at.get(act.end)):
         return not following.negated
 
     before, after = utterance.beside(act.start, act.end)
@@ -207,7 +207,7 @@ def _harmless(parse: ParseState) -> set[int]:
     """The positions of acts, of values with their cues, and of the language's `yes_fillers`."""
     utterance = parse.utterance
     harmless = parse.taken | utterance.act_at.keys()
-    if parse.mention_at:
+    if parse.entity_at:
         harmless.update(at for hit in parse.hits for at in range(hit.start, hit.end))
     for start in utterance.span:
         end = utterance.past("yes_fillers", start)

@@ -11,8 +11,8 @@ from attrs import evolve, frozen
 from dlgkit.nlu.forms import Fields, Forms, in_range, listed, whole
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
-from dlgkit.nlu.phrases import numbered_in, setting
 from dlgkit.nlu.utterance import Mark, Utterance
+from dlgkit.nlu.words import numbered_in, setting
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import DateType, NumberType, TimeType

@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
-from dlgkit.nlu.phrases import PhraseIndex
-from dlgkit.nlu.spelling import Speller
-from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import PhraseIndex, Speller, words_of
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import EnumValue, ListType, ManyType

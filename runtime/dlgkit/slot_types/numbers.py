@@ -17,8 +17,8 @@ from dlgkit.nlu.cues import Cue, CueHit
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
-from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import words_of
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import NumberType, PatternType, TimeType

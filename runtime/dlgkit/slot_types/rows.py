@@ -15,10 +15,9 @@ from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, ParseState
 from dlgkit.nlu.picker import find_places
 from dlgkit.nlu.slot_values import Findings
-from dlgkit.nlu.spelling import Speller
-from dlgkit.nlu.tokens import words_of
 from dlgkit.nlu.understanding import RowQuestion
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import Speller, words_of
 from dlgkit.slot_types import Phrase, TypeHandler
 from dlgkit.slot_types.times import TimeExtractor
 from dlgkit_dsl.model.expressions import SlotValue
@@ -129,7 +128,7 @@ def _off_show(parse: ParseState, slot: Slot) -> Pick | None:
     if not parse.unexplained(parse.utterance.span):
         return None
     pick = _by_label(parse, slot, parse.context.found.get(slot.name, ()))
-    cued = {position for position, entity in parse.mention_at.items() if entity.cued}
+    cued = {position for position, entity in parse.entity_at.items() if entity.cued}
     return pick if pick and cued.isdisjoint(pick.positions) else None
 
 
@@ -184,7 +183,7 @@ def _by_place(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | No
     """A place past the end picks no row. A number that is cued, or part of a longer value, is no place."""
     values = {position for span in times if len(span) > 1 for position in span}
     for start, number in parse.utterance.numbers.items():
-        entity = parse.mention_at.get(start)
+        entity = parse.entity_at.get(start)
         if entity and (entity.cued or len(entity.span) > number.end - start + 1):
             values.update(entity.span)
 
@@ -236,7 +235,7 @@ def _by_cells(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | No
 def _telling_words(parse: ParseState, times: Times) -> Iterator[tuple[int, str]]:
     utterance, seen = parse.utterance, set()
     elsewhere = {position for span in times for position in span}
-    elsewhere.update(at for at, entity in parse.mention_at.items() if entity.negated or entity.cued)
+    elsewhere.update(at for at, entity in parse.entity_at.items() if entity.negated or entity.cued)
     for position in utterance.unexplained(utterance.span, elsewhere):
         word = utterance.typed[position]
         is_digit = word.isdecimal() and len(word) == 1

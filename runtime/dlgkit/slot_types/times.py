@@ -14,8 +14,8 @@ from typing import NamedTuple
 from dlgkit.nlu.forms import Fields, Forms, Hole, in_range, listed, whole
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
-from dlgkit.nlu.phrases import setting
 from dlgkit.nlu.utterance import Mark, Utterance
+from dlgkit.nlu.words import setting
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import TimeType, minutes_of, time_at

@@ -21,7 +21,7 @@ from dlgkit.cli.chat.session import Session, available
 from dlgkit.cli.loading import file_stem
 from dlgkit.conversation.views import SlotView, View
 from dlgkit.inert_text import inert
-from dlgkit.nlu.tokens import fold
+from dlgkit.nlu.words import fold
 from dlgkit_dsl.model.spec import Spec
 
 PROMPT: StyleAndTextTuples = [("bold", "you> ")]

@@ -15,9 +15,8 @@ from attrs import define
 
 from dlgkit.domain.reading.vocabulary import Directory, Meaning, Vocabulary
 from dlgkit.nlu.numbers import Number
-from dlgkit.nlu.spelling import Speller
-from dlgkit.nlu.tokens import fold
 from dlgkit.nlu.utterance import NEGATING, Utterance
+from dlgkit.nlu.words import Speller, fold
 from dlgkit_dsl.domain.model import Setting
 from dlgkit_dsl.model.spec import Language
 

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from dlgkit.domain.effects import MULTIPLES, SHARES
 from dlgkit.domain.inventory import Inventory
-from dlgkit.nlu.phrases import PhraseIndex, expand, numbered_in, phrases_in
-from dlgkit.nlu.tokens import fold, words_of
+from dlgkit.nlu.words import PhraseIndex, expand, fold, numbered_in, phrases_in, words_of
 from dlgkit_dsl.domain.model import Concept, Device, Kind, Quantity, Setting, Task
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import YesNoType
