@@ -246,6 +246,7 @@ def test_a_locked_value_that_leaves_no_other_is_a_dead_end(policy_of, slots, tra
         (HOLDING, two_slots("number 1..9", last="number 1..9\n  allow any")),
         (HOLDING, two_slots("number 1..9") + 'check first < 9 else "No."\n'),
         (f"{HOLDING} when first < 9", two_slots("number 1..9")),
+        ("  collect first, last\n  call hold\n  call book", two_slots("number 1..9")),
         ("  collect first, last\n  call hold", two_slots("number 1..9")),
     ],
 )

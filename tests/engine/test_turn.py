@@ -2,6 +2,7 @@
 
 import pytest
 
+from dlgkit.engine.state import LISTS, copy_state
 from dlgkit.hierarchy import Policy, Run, Status, UserTurn, Verdict
 from hierarchies import compile_text, go_along, summary
 
@@ -76,3 +77,10 @@ def test_a_locked_slot_is_settled_even_in_a_saved_run(policy, run, turn):
     run = Run.restore(policy, run.save())
     run.take_turn(turn)
     assert (run.status("a"), summary(run.next())) == (Status.CONFIRMED, "ask b")
+
+
+def test_a_copy_of_a_state_shares_none_of_its_lists(policy):
+    state = policy.start("main")
+    twin = copy_state(state)
+    assert twin == state
+    assert not any(getattr(twin, name) is getattr(state, name) for name in LISTS)

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from dlgkit.hierarchy.sizes import primitive_actions, smdps
+from dlgkit.hierarchy.compiler import primitive_actions, smdps
 from dlgkit_dsl import SpecError
 from hierarchies import ROOT, compile_text, example
 

@@ -104,6 +104,7 @@ class SummaryRule:
 def decision_list(
     counts: Mapping[tuple[Situation, str], int], conditions: Sequence[Range]
 ) -> tuple[SummaryRule, ...]:
+    """Take the best rule, set aside the decisions that it covers, and go on with those that are left."""
     if not counts:
         return ()
     actions = sorted({action for _, action in counts})
@@ -130,9 +131,9 @@ def decision_list(
 def best_conditions(fits: Floats, left: Floats) -> tuple[int, ...]:
     """Those of the rule that is worth most; none if no rule is worth anything."""
     for mistake_cost in MISTAKE_COSTS:
-        worths = [
-            it for right in left.T for it in candidates(fits, right, left.sum(axis=1) - right, mistake_cost)
-        ]
+        worths: list[tuple[float, tuple[int, ...]]] = []
+        for right in left.T:
+            worths += candidates(fits, right, left.sum(axis=1) - right, mistake_cost)
         worth, chosen = max(worths, key=lambda it: it[0], default=(0.0, ()))
         if worth > 0:
             return chosen
@@ -148,9 +149,8 @@ def candidates(
         scores: dict[tuple[int, ...], tuple[float, float]] = {}
         for chosen in beam:
             narrowed = fits * fits[list(chosen)].prod(axis=0)
-            for added, score in enumerate(
-                zip((narrowed @ right).tolist(), (narrowed @ wrong).tolist(), strict=True)
-            ):
+            hits_and_mistakes = zip((narrowed @ right).tolist(), (narrowed @ wrong).tolist(), strict=True)
+            for added, score in enumerate(hits_and_mistakes):
                 if added not in chosen:
                     scores[tuple(sorted((*chosen, added)))] = score
         for chosen, (hits, mistakes) in scores.items():

@@ -117,8 +117,10 @@ class Hindsight:
             return
         caught = ((self._style, len(wrong)),) if read_back.asking else ()
         for slot in self._held.keys() & read:
-            changes = {"may_be_right": False, "may_be_wrong": True, "caught": caught} if slot in wrong else {}
-            self._revise(slot, **(changes or {"may_be_wrong": False}))
+            if slot in wrong:
+                self._revise(slot, may_be_right=False, may_be_wrong=True, caught=caught)
+            else:
+                self._revise(slot, may_be_wrong=False)
         for slot in wrong:
             self._held.pop(slot, None)
 
@@ -141,24 +143,19 @@ class Hindsight:
             return
         others = [it for it in turn.empty if it != asked.name and it in slots and not slots[it].secret]
         given = {slot: self._held[slot] for slot in (asked.name, *others) if slot in turn.filled}
-        if (given or turn.failed or (turn.reading and turn.answer)) and len(others) <= MOST_OTHERS:
+        tried_to_answer = given or turn.failed or (turn.reading and turn.answer)
+        if tried_to_answer and len(others) <= MOST_OTHERS:
             self._answers.append((turn.style, len(others), given.pop(asked.name, None), list(given.values())))
 
     def add_to(self, evidence: Evidence) -> None:
         fates = self._fates
-        evidence.answers.update(
-            SlotAnswer(
-                style,
-                others,
-                None if asked is None else fates[asked],
-                tuple(sorted(fates[it] for it in added)),
-            )
-            for style, others, asked, added in self._answers
-        )
-        evidence.objections.update(
-            Objection(style, sum(not fates[it].may_be_right for it in read) or 1, corrected)
-            for style, read, corrected in self._objections
-        )
+        for style, others, asked, added in self._answers:
+            fate_of_asked = None if asked is None else fates[asked]
+            fates_of_added = tuple(sorted(fates[it] for it in added))
+            evidence.answers[SlotAnswer(style, others, fate_of_asked, fates_of_added)] += 1
+        for style, read, corrected in self._objections:
+            wrong = sum(not fates[it].may_be_right for it in read)
+            evidence.objections[Objection(style, max(wrong, 1), corrected)] += 1
 
 
 # Its likelihood
@@ -258,10 +255,9 @@ class Likelihood:
 
     def _chances(self, fate: Fate, rates: list[list[float]], informative: bool) -> tuple[float, float]:
         """Of this fate for a right value, and for a wrong one."""
-        right, wrong = (
-            (low, medium - low, 1 - medium)[min(fate.status, c.HIGH) - c.LOW]
-            for low, medium in ((RIGHT_TIERS, WRONG_TIERS) if informative else (EVEN_TIERS, EVEN_TIERS))
-        )
+        tiers = (RIGHT_TIERS, WRONG_TIERS) if informative else (EVEN_TIERS, EVEN_TIERS)
+        tier = min(fate.status, c.HIGH) - c.LOW
+        right, wrong = ((low, medium - low, 1 - medium)[tier] for low, medium in tiers)
         for style in fate.slipped:
             wrong *= 1 - rates[self._groups[style]][NOTICES]
         for style, count in fate.caught:
@@ -293,7 +289,7 @@ class FittedRates:
 
 
 @frozen
-class Fit:
+class FittedUser:
     overall: FittedRates
     by_style: Mapping[str, FittedRates]
     informative: bool | None
@@ -313,7 +309,7 @@ class Peak:
         return {rate: it for rate, it in found.items() if it.high - it.low <= WIDEST_INTERVAL}
 
 
-def fit(spec: Spec, conversations: Iterable[Iterable[Exchange]]) -> Fit:
+def fit(spec: Spec, conversations: Iterable[Iterable[Exchange]]) -> FittedUser:
     evidence = gather(spec, conversations)
     answers = dict.fromkeys(spec.styles, 0)
     for answer, count in evidence.answers.items():
@@ -325,10 +321,12 @@ def fit(spec: Spec, conversations: Iterable[Iterable[Exchange]]) -> Fit:
     # The first row is for styles that the spec no longer has.
     groups = defaultdict(int, {style: row for row, style in enumerate(styles, start=1)})
     apart = climb(Likelihood(evidence, groups), len(styles) + 1, lead > 0)
-    return Fit(
-        FittedRates(evidence.answers.total(), peaks[lead > 0].estimates(0)),
+    overall = peaks[lead > 0].estimates(0)
+    is_decided = abs(lead) > DECISIVE and "error" in overall
+    return FittedUser(
+        FittedRates(evidence.answers.total(), overall),
         {style: FittedRates(answers[style], apart.estimates(groups[style])) for style in styles},
-        lead > 0 if abs(lead) > DECISIVE and "error" in peaks[lead > 0].estimates(0) else None,
+        lead > 0 if is_decided else None,
     )
 
 

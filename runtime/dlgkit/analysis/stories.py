@@ -118,8 +118,8 @@ def reply(task: CompiledTask, posed: EngineState, sim: Simulation) -> Iterator[E
 
 def wishes_behind(task: CompiledTask, facts: tuple[int, ...]) -> dict[Subject, Any]:
     values, draw = telling_values(task), random.Random(0)
-    tries = ({subject: draw.choice(each) for subject, each in values.items()} for _ in range(TRIES))
-    fitting = (
-        it for it in tries if all(comes_true(f, it) == b for f, b in zip(task.facts, facts, strict=True))
-    )
-    return next(fitting, {})
+    for _ in range(TRIES):
+        wishes = {subject: draw.choice(each) for subject, each in values.items()}
+        if tuple(comes_true(fact, wishes) for fact in task.facts) == facts:
+            return wishes
+    return {}

@@ -9,9 +9,8 @@ import click
 from dlgkit.cli.arguments import json_option, spec_argument
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy import Hierarchy, compile_spec
-from dlgkit.hierarchy.compiler import CompiledTask
+from dlgkit.hierarchy.compiler import CompiledTask, Smdp, flat_states, primitive_actions, smdps
 from dlgkit.hierarchy.outline import Place
-from dlgkit.hierarchy.sizes import Smdp, flat_states, primitive_actions, smdps
 from dlgkit.hierarchy.smdps import rounded
 from dlgkit.inert_text import columns, counted
 from dlgkit_dsl import load_spec

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dlgkit.analysis.fit import WIDEST_INTERVAL, Fit, FittedRates, fit
+from dlgkit.analysis.fit import WIDEST_INTERVAL, FittedRates, FittedUser, fit
 from dlgkit.cli.arguments import spec_argument
 from dlgkit.conversation.logs import read_conversations
 from dlgkit.inert_text import columns
@@ -52,7 +52,7 @@ def row(name: str, rates: FittedRates) -> tuple[str, ...]:
     return (name, f"{rates.answers:,}", *(cells.get(rate, "?") for rate in RATES))
 
 
-def block(fitted: Fit, styles: dict[str, FittedRates]) -> Iterator[str]:
+def block(fitted: FittedUser, styles: dict[str, FittedRates]) -> Iterator[str]:
     yield "user fitted"
     yield from (f"  {setting}" for setting in settings(fitted.overall))
     if fitted.informative is not None:

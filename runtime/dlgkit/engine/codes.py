@@ -61,3 +61,8 @@ def is_question(act: int) -> bool:
 def asks_for_slot(act: int) -> bool:
     """Whether it is a question that wants a value, and so has a style."""
     return ASK <= act <= PRESENT
+
+
+def reads_state(instruction: int) -> bool:
+    """Whether what it pushes depends on the dialogue, as a constant's or a register's number does not."""
+    return FACT <= instruction <= VOLUNTEERED

@@ -5,6 +5,7 @@ tuples below, or the verifier will not tell states apart by it, and be reset in 
 """
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from attrs import define
 
@@ -14,6 +15,7 @@ from dlgkit.engine.structure import TaskTree
 BY_SLOT = ("status", "said", "wanted", "awaiting_confirmation", "indifferent", "locked", "read")
 BY_NODE = ("done", "skipped", "focus", "style", "retries", "presented", "failed")
 LISTS = (*BY_SLOT, *BY_NODE, "results", "facts")
+"""They stand together in the class, straight after its settings, which lets the verifier copy it fast."""
 FLAGS = ("trouble", "volunteered", "unwinding", "reading", "act", "which", "voided", "affirmed")
 NODE_NUMBERS = ("node", "part", "consent")
 NUMBERS = (*FLAGS, *NODE_NUMBERS, "asked")
@@ -132,10 +134,9 @@ def restart(state: EngineState) -> None:
 
 def copy_state(state: EngineState) -> EngineState:
     """A state that can go its own way. It shares its scratch space, so keep both in one thread."""
-    twin = EngineState(*[getattr(state, name) for name in _FIELDS])
-    for name in LISTS:
-        setattr(twin, name, getattr(state, name).copy())
-    return twin
+    task, q_values, may_err, pinned, *fields = _all_fields(state)
+    lists = map(list.copy, fields[: len(LISTS)])
+    return EngineState(task, q_values, may_err, pinned, *lists, *fields[len(LISTS) :])  # type: ignore[arg-type]
 
 
 def fingerprint(state: EngineState) -> tuple[object, ...]:
@@ -144,4 +145,4 @@ def fingerprint(state: EngineState) -> tuple[object, ...]:
     return (*lists, tuple(state.read[: state.reading]), *[getattr(state, name) for name in NUMBERS])
 
 
-_FIELDS: tuple[str, ...] = EngineState.__match_args__
+_all_fields = attrgetter(*EngineState.__match_args__)

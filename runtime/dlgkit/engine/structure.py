@@ -41,7 +41,7 @@ class CompiledRule:
 
 
 @frozen
-class Clause:
+class RewardClause:
     condition: Program
     amount: Program
 
@@ -54,9 +54,9 @@ class Action:
     """The node that a subtask's action starts; NONE in a frame."""
     twin: int
     """The first column that does the same, since a confirmation is alike in every style."""
-    rewards: tuple[Clause, ...]
+    rewards: tuple[RewardClause, ...]
     """The clauses that it earns when it takes one step."""
-    bonuses: tuple[Clause, ...]
+    bonuses: tuple[RewardClause, ...]
     """Those that it earns on top of a child's rewards."""
     cost: float
     """Its share of the default reward."""

@@ -31,7 +31,7 @@ from dlgkit.hierarchy.spelling import checksum, digest
 from dlgkit.hierarchy.strategies import FALLBACK, Strategy
 from dlgkit_dsl.checking.flow import covered_frames
 from dlgkit_dsl.model import subtasks as m
-from dlgkit_dsl.model.expressions import Comparison, Constant, Expression, Logic, Not, SlotValue
+from dlgkit_dsl.model.expressions import STATUSES, Comparison, Constant, Expression, Logic, Not, SlotValue
 from dlgkit_dsl.model.spec import Check, Spec
 from dlgkit_dsl.model.subtasks import Query
 from dlgkit_dsl.model.types import Value
@@ -227,7 +227,10 @@ class Hierarchy:
 
     @cached_property
     def key(self) -> str:
-        """A hash of just what affects training: the shape, the users, and what their goals come from."""
+        """A hash of just what affects training: the shape, the users, and what their goals come from.
+
+        It only names a cached file, so unlike the shape it may change from one version to the next.
+        """
         goals = [source for task in self.tasks.values() for source in goal_sources(self.spec, task)]
         return digest([self.shape, self.spec.users, self.spec.patience, goals])
 
@@ -265,3 +268,54 @@ def goal_sources(spec: Spec, task: CompiledTask) -> Iterator[object]:
     for query in queries(task).values():
         rows = spec.tables[query.table].rows
         yield len(rows), [[row.get(column) for row in rows] for column in query.by]
+
+
+# How large a hierarchy is, beside the one flat table that it replaces
+
+IMPLIED_BY_STATUSES = (c.SLOT_STATUS, c.FRAME_STATUS, c.FOCUS_STATUS, c.COUNT, c.PROGRESS)
+
+
+@frozen
+class Smdp:
+    name: str
+    node: int
+    states: int
+    actions: int
+    observes: tuple[str, ...]
+
+
+def smdps(task: CompiledTask) -> Iterator[Smdp]:
+    """Root first. A competing group gives one for each style."""
+    for place in task.outline.of_kind(c.SUBTASK, c.FRAME):
+        node = task.task.nodes[place.index]
+        observes = tuple(it.name for it in task.observations[place.index])
+        for style in place.styles:
+            name = f"{place.name}/{style}" if len(place.styles) > 1 else place.name
+            yield Smdp(name, node.index, node.states, len(node.actions) // len(place.styles), observes)
+
+
+def primitive_actions(task: CompiledTask) -> int:
+    """Frames share their acts, but each style asks in its own way, and so does an offer."""
+    nodes = task.task.nodes
+    acts = {
+        (action.act, action.style, node.offer) if c.asks_for_slot(action.act) else action.act
+        for node in nodes
+        if node.kind == c.FRAME
+        for action in node.actions
+    }
+    return len(acts) + sum(node.kind not in (c.FRAME, c.SUBTASK) for node in nodes)
+
+
+def flat_states(task: CompiledTask) -> int:
+    """The status of every slot, times everything else that some SMDP observes."""
+    sizes: dict[object, int] = {}
+    for node in task.task.nodes:
+        for variable in node.variables:
+            first, *rest = variable.program
+            implied = first.code in IMPLIED_BY_STATUSES
+            if first.code == c.PART_DONE:
+                implied = task.task.nodes[first.subject].kind in (c.FRAME, c.SUBTASK)
+            if not rest and not implied:
+                sizes[first] = max(sizes.get(first, 0), variable.size)
+    statuses: int = len(STATUSES) ** len(task.outline.frames_of)
+    return statuses * math.prod(sizes.values())

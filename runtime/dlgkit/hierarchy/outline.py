@@ -4,7 +4,7 @@ Places are numbered root first, in the order written, and a place's number is th
 A subtask that is done in two places appears in both.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
@@ -111,6 +111,10 @@ class Outline:
     def of_kind(self, *kinds: int) -> list[Place]:
         return [place for place in self.places if place.kind in kinds]
 
+    def frames_for(self, slots: Iterable[str]) -> list[Place]:
+        """Those that collect any of these slots."""
+        return [frame for slot in slots for frame in self.frames_of.get(slot, ())]
+
     def under(self, place: Place) -> list[Place]:
         """Itself and its descendants."""
         return self.places[place.index : place.end]
@@ -153,17 +157,17 @@ def sources(outline: Outline, place: Place) -> list[Place]:
     """The frames and queries whose results a part uses."""
     slots = [outline.spec.slots[name] for name in place.slots]
     used = list(outline.condition_slots(place))
-    used += (
-        [it for slot in slots for ask in slot.asks for it in ask.slots]
-        if place.kind == c.FRAME
-        else place.slots
-    )
-    frames = [frame for slot in used for frame in outline.frames_of.get(slot, ())]
-    # A frame is reopened if a later one makes a slot needed, so two frames may decide each other's.
-    deciding = [name for slot in slots if slot.when for name in slots_in(slot.when)]
-    deciders = (frame for slot in deciding for frame in outline.frames_of.get(slot, ()))
-    frames += [frame for frame in deciders if frame.index < place.index or place.kind != c.FRAME]
-    return frames + feeding_queries(outline, place)
+    if place.kind == c.FRAME:
+        used += [name for slot in slots for question in slot.asks for name in question.slots]
+    else:
+        used += place.slots
+    frames = outline.frames_for(used)
+
+    deciders = outline.frames_for(name for slot in slots if slot.when for name in slots_in(slot.when))
+    if place.kind == c.FRAME:
+        # A frame is reopened if a later one makes a slot needed, so two frames may decide each other's.
+        deciders = [frame for frame in deciders if frame.index < place.index]
+    return frames + deciders + feeding_queries(outline, place)
 
 
 def commits(outline: Outline, place: Place) -> bool:
@@ -180,7 +184,8 @@ def needs_of_children(outline: Outline, subtask: Place) -> dict[int, tuple[int, 
     for child in subtask.children:
         inside = outline.under(child)
         used = (source.index for place in inside for source in sources(outline, place))
-        needs[child.index] = waits = {owner[index].index for index in used if index in owner} - {child.index}
+        waits = {owner[index].index for index in used if index in owner} - {child.index}
+        needs[child.index] = waits
         if commits(outline, child):
             waits.update(last_commit, since)
             last_commit, since = [child.index], []
@@ -213,8 +218,7 @@ def looks_ahead(outline: Outline, place: Place) -> bool:
     """Whether its condition can turn true just because the dialogue goes on, with nothing corrected."""
     if place.part.when is None or place.parent is None or place.parent.subtask.any_order:
         return False
-    frames = [frame for slot in outline.condition_slots(place) for frame in outline.frames_of.get(slot, ())]
-    return not frames or all(frame.index >= place.index for frame in frames)
+    return all(frame.index >= place.index for frame in outline.frames_for(outline.condition_slots(place)))
 
 
 def guards(outline: Outline) -> dict[int, int]:

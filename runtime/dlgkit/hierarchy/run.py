@@ -1,10 +1,11 @@
-"""One task under way, by name: the face that a conversation sees of the engine."""
+"""One task under way, by name: the face that a conversation sees of the engine.
 
-import enum
+`next` and the reports alternate. A move stands until something is reported, so asking for it twice never
+takes two steps, and a line that changes nothing leaves the question as it was.
+"""
+
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
-
-from attrs import Factory, define
 
 from dlgkit.engine import action_selection, transitions
 from dlgkit.engine import codes as c
@@ -14,7 +15,7 @@ from dlgkit.engine.structure import CompiledSlot, Node
 from dlgkit.engine.turn import stage, take_turn
 from dlgkit.hierarchy import saving
 from dlgkit.hierarchy.compiler import CompiledTask
-from dlgkit.hierarchy.moves import Decision, Move, MoveKind, Option
+from dlgkit.hierarchy.moves import Decision, Move, MoveKind, Option, Status, UserTurn
 from dlgkit.hierarchy.policy import Policy
 from dlgkit.hierarchy.smdps import describe_row
 from dlgkit_dsl.model.subtasks import Query, Rule
@@ -28,44 +29,7 @@ MOVE_KINDS = {
 }
 
 
-class Status(enum.IntEnum):
-    EMPTY = c.EMPTY
-    LOW = c.LOW
-    MEDIUM = c.MEDIUM
-    HIGH = c.HIGH
-    CONFIRMED = c.CONFIRMED
-
-
-STATUSES = tuple(Status)
-
-
-class Verdict(enum.IntEnum):
-    """What a user's turn says of the latest move."""
-
-    NONE = c.NO_VERDICT
-    YES = c.YES
-    NO = c.NO
-    """A bare no, which does not say what is wrong."""
-    VOUCH = c.VOUCH
-    """The slots read back are right, but this is not plain enough to stand in for a go-ahead."""
-    WITHDRAW = c.WITHDRAW
-    """Takes back a bare no."""
-    OBJECT = c.OBJECT
-    """Takes back a go-ahead already given."""
-
-
-@define
-class UserTurn:
-    """All that the engine is told of a turn. A slot that is named twice is filled, or else emptied."""
-
-    filled: dict[str, Status] = Factory(dict)
-    emptied: list[str] = Factory(list)
-    """To be asked for again, even if optional."""
-    skipped: list[str] = Factory(list)
-    """Optional slots that leave their frames."""
-    verdict: Verdict = Verdict.NONE
-    failed: bool = False
-    """The turn got nowhere."""
+BY_NUMBER = tuple(Status)
 
 
 def latest_move(task: CompiledTask, state: EngineState) -> Move:
@@ -140,7 +104,7 @@ class Run:
         return self._state.task.slots[self._compiled.outline.slots[name]]
 
     def status(self, slot: str) -> Status:
-        return STATUSES[self._state.status[self._compiled.outline.slots[slot]]]
+        return BY_NUMBER[self._state.status[self._compiled.outline.slots[slot]]]
 
     def missing(self, slot: str) -> bool:
         """Whether its frame still has to ask for it."""

@@ -1,4 +1,8 @@
-"""A dialogue's state as JSON, by name, so that it outlives edits to the spec that leave it meaningful."""
+"""A dialogue's state as JSON, by name, so that it outlives edits to the spec that leave it meaningful.
+
+What is saved by number is used only if the task's layout is unchanged. Otherwise the values are kept, consent
+is not, and the root decides again. Each number is checked on the way in, since the engine checks none.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -52,6 +56,7 @@ def refusing_misfits() -> Iterator[None]:
 
 
 def within(allowed: range | tuple[int, ...], number: Any) -> int:
+    """The number as an int. Raises ValueError if it is not allowed."""
     return allowed[allowed.index(number)]
 
 
@@ -79,10 +84,8 @@ def restore_slots(task: CompiledTask, state: EngineState, slots: Mapping[str, li
         state.status[slot] = within(range(c.CONFIRMED + 1), status)
         state.said[slot] = within(BIT, said)
         state.wanted[slot] |= state.said[slot]
-        state.awaiting_confirmation[slot], state.indifferent[slot] = (
-            within(BIT, awaiting_confirmation),
-            within(BIT, indifferent),
-        )
+        state.awaiting_confirmation[slot] = within(BIT, awaiting_confirmation)
+        state.indifferent[slot] = within(BIT, indifferent)
 
 
 def restore_parts(task: CompiledTask, state: EngineState, parts: Mapping[str, list[int]]) -> None:
@@ -105,8 +108,9 @@ def restore_move(task: CompiledTask, state: EngineState, saved: Mapping[str, Any
     state.which, state.voided, state.affirmed = (within(BIT, flag) for flag in flags)
     state.part = task.nodes_by_path[saved["part"]]
     state.asked = c.NONE if saved["asked"] is None else task.outline.slots[saved["asked"]]
-    for state.reading, name in enumerate(saved["read"], start=1):
-        state.read[state.reading - 1] = task.outline.slots[name]
+    for place, name in enumerate(saved["read"]):
+        state.read[place] = task.outline.slots[name]
+    state.reading = len(saved["read"])
 
 
 def restore_stack(state: EngineState, saved: Mapping[str, Any]) -> None:

@@ -11,7 +11,7 @@ from attrs import frozen
 
 from dlgkit.engine import codes as c
 from dlgkit.engine.action_selection import names
-from dlgkit.engine.structure import Action, Clause, CompiledRule, Op, Program, Variable
+from dlgkit.engine.structure import Action, CompiledRule, Op, Program, RewardClause, Variable
 from dlgkit.hierarchy.outline import Outline, Place, refusal
 from dlgkit.hierarchy.programs import Translator, value_names
 from dlgkit_dsl.model import subtasks as m
@@ -55,12 +55,15 @@ def observations(place: Place, translator: Translator) -> tuple[Observation, ...
 
 
 def by_default(frame: Frame, place: Place, translator: Translator) -> tuple[Observation, ...]:
-    counts = [
-        named(f"count({name})", numbers(min(cap, len(frame.slots)), len(frame.slots)), Op(c.COUNT, status))
-        for status, (name, cap) in enumerate(DEFAULT_CAPS.items())
-    ]
-    signals = [Signal.TROUBLE, Signal.VOLUNTEERED, *([Signal.PRESENTED] if frame.offer else [])]
-    return (*counts, *(it for signal in signals for it in written(Observable(signal), place, translator)))
+    seen, size = [], len(frame.slots)
+    for status, (name, cap) in enumerate(DEFAULT_CAPS.items()):
+        seen.append(named(f"count({name})", numbers(min(cap, size), size), Op(c.COUNT, status)))
+    signals = [Signal.TROUBLE, Signal.VOLUNTEERED]
+    if frame.offer:
+        signals.append(Signal.PRESENTED)
+    for signal in signals:
+        seen += written(Observable(signal), place, translator)
+    return tuple(seen)
 
 
 def written(seen: Expression, place: Place, translator: Translator) -> list[Observation]:
@@ -136,7 +139,7 @@ class ActionSpace:
         self._latches: dict[Op, int] = {}
         written = [clause for scope in place.lineage() for clause in scope.tuning.rewards]
         self._written = [*written, *self._outline.spec.rewards]
-        self._clauses: dict[int, Clause] = {}
+        self._clauses: dict[int, RewardClause] = {}
         frame = place.part if isinstance(place.part, m.Frame) else None
         self.actions = tuple(self._acts(frame) if frame else self._parts())
         self.which = Action(c.WHICH, c.NONE, c.NONE, c.NONE, self._rewards({"which"}), (), 0.0)
@@ -166,27 +169,32 @@ class ActionSpace:
                 )
             column += len(child.styles)
 
-    def _rewards(self, names: set[str], only_named: bool = False) -> tuple[Clause, ...]:
-        return tuple(
-            self._clause(number)
-            for number, clause in enumerate(self._written)
-            if (not names.isdisjoint(clause.actions) if clause.actions else not only_named)
-        )
+    def _rewards(self, names: set[str], only_named: bool = False) -> tuple[RewardClause, ...]:
+        """The clauses that are `for` one of these names and, unless `only_named`, those with no `for`."""
+        clauses = []
+        for number, clause in enumerate(self._written):
+            if names.intersection(clause.actions) or not (clause.actions or only_named):
+                clauses.append(self._clause(number))
+        return tuple(clauses)
 
-    def _clause(self, number: int) -> Clause:
+    def _clause(self, number: int) -> RewardClause:
         if number not in self._clauses:
             clause = self._written[number]
-            self._clauses[number] = Clause(self._latched(clause.condition), self._latched(clause.amount))
+            self._clauses[number] = RewardClause(
+                self._latched(clause.condition), self._latched(clause.amount)
+            )
         return self._clauses[number]
 
     def _latched(self, expression: Expression | None) -> Program:
-        """A reward is worked out after its action, but sees the state before it."""
-        return tuple(
-            Op(c.REGISTER, c.FIRST_LATCH + self._latches.setdefault(op, len(self._latches)))
-            if c.REGISTER < op.code < c.NOT
-            else op
-            for op in self._translator.program(expression, self._place)
-        )
+        """A reward is worked out after its action, but sees the state before it, which registers keep."""
+        program = []
+        for op in self._translator.program(expression, self._place):
+            if c.reads_state(op.code):
+                latch = self._latches.setdefault(op, len(self._latches))
+                program.append(Op(c.REGISTER, c.FIRST_LATCH + latch))
+            else:
+                program.append(op)
+        return tuple(program)
 
     def _rules(self) -> Iterator[tuple[CompiledRule, m.Rule]]:
         """A subtask's rule on an act or a style holds in all the frames under it."""

@@ -23,7 +23,7 @@ FORMAT: dict[type, tuple[str, str]] = {
     s.Op: ("Op", "code subject number"),
     s.Variable: ("Variable", "program size"),
     s.CompiledRule: ("Rule", "always act style part condition"),
-    s.Clause: ("Clause", "condition amount"),
+    s.RewardClause: ("Clause", "condition amount"),
     s.Action: ("Choice", "act style part twin rewards bonuses cost"),
     s.CompiledSlot: ("Slot", "index optional when yes_no secret frames dependents"),
     s.Node: (

@@ -91,20 +91,25 @@ def groupings(node: Node) -> list[Integers]:
 
     The finest forgets which slot has which status, and the larger counts. The coarsest forgets history too.
     """
-    digits: dict[int, list[Integers]] = {c.FRAME_STATUS: [], c.FOCUS: [], c.COUNT: [], c.NONE: []}
-    history = digits[c.TROUBLE] = digits[c.VOLUNTEERED] = list[Integers]()
-    columns = np.unravel_index(np.arange(node.states), [variable.size for variable in node.variables])
-    for variable, digit in zip(node.variables, columns, strict=True):
-        alone = variable.program[0].code if len(variable.program) == 1 else c.NONE
-        digits.get(alone, digits[c.NONE]).append(digit)
-    if len(digits[c.FRAME_STATUS]) == len(node.slots):
-        rough, close = summarise_statuses(np.array(digits[c.FRAME_STATUS]), digits[c.FOCUS])
+    # A row's number has one digit for each variable. Sort the digits by what they observe.
+    statuses: list[Integers] = []
+    focus: list[Integers] = []
+    counts: list[Integers] = []
+    history: list[Integers] = []
+    others: list[Integers] = [np.zeros(node.states, int)]
+    sorts = {c.FRAME_STATUS: statuses, c.FOCUS: focus, c.COUNT: counts}
+    sorts |= {c.TROUBLE: history, c.VOLUNTEERED: history}
+    digits = np.unravel_index(np.arange(node.states), [variable.size for variable in node.variables])
+    for variable, digit in zip(node.variables, digits, strict=True):
+        observes = variable.program[0].code if len(variable.program) == 1 else c.NONE
+        sorts.get(observes, others).append(digit)
+
+    if len(statuses) == len(node.slots):
+        rough, close = summarise_statuses(np.array(statuses), focus)
     else:
-        rough, close = digits[c.FRAME_STATUS] + digits[c.FOCUS], []
-    rough += (
-        [np.minimum(count, 1) for count in digits[c.COUNT]] + digits[c.NONE] + [np.zeros(node.states, int)]
-    )
-    close += [np.minimum(count, 2) for count in digits[c.COUNT]]
+        rough, close = statuses + focus, []
+    rough += [np.minimum(count, 1) for count in counts] + others
+    close += [np.minimum(count, 2) for count in counts]
     return [first_alike(rough), first_alike(rough + history), first_alike(rough + history + close)]
 
 

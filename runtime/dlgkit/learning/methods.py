@@ -1,4 +1,8 @@
-"""The two ways to learn a task. Each plays its dialogues in rounds, and may improve its values in between."""
+"""The two ways to learn a task. Each plays its dialogues in rounds, and may improve its values in between.
+
+The kernel and this module share their numbers: `view` gives numpy the very arrays that a simulation holds.
+They are changed here only between rounds, while no shard plays, and never resized.
+"""
 
 from array import array
 from collections.abc import Sequence
@@ -53,7 +57,7 @@ class DefaultMethod:
 
     def __init__(self, policy: Policy, task: str, user: SimulatedUser, seed: int) -> None:
         self._task = compiled = policy.hierarchy.tasks[task].task
-        self._values = view(policy.q_values[task])
+        self._q_values = view(policy.q_values[task])
         self._hopes = array("d", [c.UNTRIED]) * compiled.cells
         self._first_rows = first_rows(compiled)
         self._groupings = {it.index: groupings(it) for it in compiled.nodes if it.kind == c.FRAME}
@@ -62,15 +66,14 @@ class DefaultMethod:
         for index, (*_, close) in self._groupings.items():
             groups[self._rows_of(index)] += close
         self._groups = array("q", groups.tobytes())
-        self._weights = zeros(
-            sum(it.kind == c.FRAME for it in compiled.nodes) * len(user.kinds) * k.MODELS * k.FEATURES
-        )
+        frames = len(self._groupings)
+        self._weights = zeros(frames * len(user.kinds) * k.MODELS * k.FEATURES)
         self._rounds = 0
         self.simulations = [
             new_simulation(policy.start(task), user, self._learner(), seed, TRAINING) for _ in range(SHARDS)
         ]
 
-    def _learner(self) -> k.Learner:
+    def _learner(self) -> k.LearnerState:
         return new_learner(
             self._task,
             k.ACTOR_CRITIC,
@@ -124,6 +127,7 @@ class DefaultMethod:
         return table_of(view(sim.learner.tables, -1, k.MOMENTS), node)
 
     def _improve_table(self, node: Node, rows: Floats) -> float:
+        """Value the actions in the rows that were visited, and return what that is expected to gain."""
         seen = np.flatnonzero(rows[:, k.VISITS])
         if not len(seen):
             return 0.0
@@ -132,6 +136,7 @@ class DefaultMethod:
             own = self._moments(sim, node)[seen]
             moments += own
             self._moments(sim, node)[seen] = own * MEMORY
+
         visits = rows[seen, k.VISITS] * SHARDS
         twins = [action.twin for action in node.actions]
         if node.kind == c.FRAME:
@@ -139,13 +144,13 @@ class DefaultMethod:
             mean, error, tries = estimates.shared_estimates(moments, groups)
             worth = rows[seen, k.WORTH, None] / rows[seen, k.VISITS, None]
             values = estimates.trusted(worth + mean - CAUTION * error, tries)
-            table_of(view(self._hopes), node)[seen] = np.where(tries > 0, mean + HOPE * error, c.UNTRIED)[
-                :, twins
-            ]
+            hopes = np.where(tries > 0, mean + HOPE * error, c.UNTRIED)
+            table_of(view(self._hopes), node)[seen] = hopes[:, twins]
         else:
             mean, values = estimates.order_values(moments)
         values[visits < FEWEST_VISITS] = c.UNTRIED
-        table = table_of(self._values, node)
+
+        table = table_of(self._q_values, node)
         before, after = table[seen], values[:, twins]
         table[seen] = after
         return float(visits @ gain(mean[:, twins], before, after))

@@ -15,7 +15,7 @@ from dlgkit.learning.simulation import dialogue
 from dlgkit.learning.simulation import simulation_state as k
 from dlgkit.learning.simulation.simulation_state import (
     MASK,
-    Learner,
+    LearnerState,
     PendingAction,
     SimulatedUser,
     Simulation,
@@ -40,10 +40,10 @@ def first_rows(task: TaskTree) -> list[int]:
     return [0, *accumulate(node.states for node in task.nodes)]
 
 
-def new_learner(task: TaskTree, method: int = k.EVALUATE, **settings: Any) -> Learner:
+def new_learner(task: TaskTree, method: int = k.EVALUATE, **settings: Any) -> LearnerState:
     members = 1 + max(max(node.styles) for node in task.nodes)
     frames = [0, *accumulate(node.kind == c.FRAME for node in task.nodes)]
-    decisions = tuple(
+    pending_actions = tuple(
         PendingAction([0.0] * k.FEATURES, [0.0] * k.FEATURES, first_row, node.index * members, critic)
         for node, first_row, critic in zip(task.nodes, first_rows(task), frames, strict=False)
     )
@@ -51,11 +51,11 @@ def new_learner(task: TaskTree, method: int = k.EVALUATE, **settings: Any) -> Le
         ("tables", "hopes", "rows", "groups", "group_rows", "weights", "equations"), zeros(0)
     )
     steps = zeros(len(task.nodes) * members)
-    return Learner(method, decisions, [0.0] * k.FEATURES, steps=steps, **(unused | settings))
+    return LearnerState(method, pending_actions, [0.0] * k.FEATURES, steps=steps, **(unused | settings))
 
 
 def new_simulation(
-    state: EngineState, user: SimulatedUser, learner: Learner, seed: int, purpose: int
+    state: EngineState, user: SimulatedUser, learner: LearnerState, seed: int, purpose: int
 ) -> Simulation:
     own_user = attrs.evolve(
         user, wrong=user.wrong.copy(), saying=user.saying.copy(), relented=user.relented.copy()

@@ -60,7 +60,7 @@ class TrainingLoop:
         start = self._best_of([evolve(self._policy, hierarchy=it) for it in starts] or [self._policy])
         method = METHODS[start.method](start, self._task.name, self._user, self._seed)
         shards = [self._backend(sim) for sim in method.simulations]
-        exam = self._exam(self._policy)
+        test_bed = self._test_bed(self._policy)
         size, remembered, gains = float(FIRST_ROUND), 0.0, [math.inf]
         with ThreadPoolExecutor(SHARDS) as pool:
             while count := min(int(size), self._left(gains)):
@@ -68,7 +68,7 @@ class TrainingLoop:
                 self.dialogues += count
                 size, remembered = size * GROWTH, remembered * MEMORY + count
                 gain = method.improve() / remembered
-                result = self._sit(*exam, CURVE_DIALOGUES)
+                result = self._test(*test_bed, CURVE_DIALOGUES)
                 gains.append(gain / (abs(result.reward) or 1.0))
                 yield Point(self._task.name, self.dialogues, result)
         self.actions += int(sum(sim.tally[ACTIONS] for sim in method.simulations))
@@ -85,14 +85,14 @@ class TrainingLoop:
             return policies[0]
         trial = min(TRIAL_DIALOGUES, (self._budget or MOST_DIALOGUES) // (10 * len(policies)))
         self.dialogues += trial * len(policies)
-        return max(policies, key=lambda policy: self._sit(*self._exam(policy), trial).reward)
+        return max(policies, key=lambda policy: self._test(*self._test_bed(policy), trial).reward)
 
-    def _exam(self, policy: Policy) -> tuple[Simulation, Play]:
+    def _test_bed(self, policy: Policy) -> tuple[Simulation, Play]:
         learner = new_learner(self._task.task)
         sim = new_simulation(policy.start(self._task.name), self._user, learner, self._seed, CURVE)
         return sim, self._backend(sim)
 
-    def _sit(self, sim: Simulation, play: Play, dialogues: int) -> Score:
+    def _test(self, sim: Simulation, play: Play, dialogues: int) -> Score:
         view(sim.tally).fill(0)
         play(0, dialogues)
         self.actions += int(sim.tally[ACTIONS])
@@ -146,11 +146,13 @@ def train(
 ) -> Training:
     """`dialogues` are shared among the tasks. `style` keeps to one style, with no switching."""
     policy, report = untrained(hierarchy, method, style), progress or (lambda _: None)
-    tasks = list({id(table): task for task, table in policy.q_values.items()}.values())
+    task_of_each_table = {id(table): task for task, table in policy.q_values.items()}
+    tasks = list(task_of_each_table.values())
     if not tasks:
         return Training(policy, 0, 0, 0.0, ())
     backend = backend or compiled(lambda: report(Progress("compiling")))
-    dialogues = dialogues or (PAPER_DIALOGUES * len(tasks) if method == "paper" else None)
+    if not dialogues:  # The default method can tell when to stop, and the paper's cannot.
+        dialogues = PAPER_DIALOGUES * len(tasks) if method == "paper" else None
     budgets = [None] * len(tasks) if dialogues is None else shares(dialogues, len(tasks))
     started, curve, played, actions = time.perf_counter(), [], 0, 0
     starts = [] if method == "paper" else list(by_hand(hierarchy).values())

@@ -70,13 +70,13 @@ class CheckGroup:
         else:  # One completion is proof enough if nothing is locked. The lack of one proves nothing.
             self.covered = not traps and len(sizes) == 1
 
-    def blocks(self, asked: str, locked: Values, held: Sequence[str]) -> bool:
-        """Whether the slots that have values could pass the checks, but not with any for the one asked."""
+    def allows(self, locked: Values, slots: Sequence[str]) -> bool:
+        """Whether these slots have any values that pass the checks, beside the locked ones."""
         try:
-            return self._can_complete(locked, held) and not self._can_complete(locked, [*held, asked])
+            return self._can_complete(locked, slots)
         except OutOfTries:
             self.covered = False
-            return False
+            return True
 
     def _is_known(self, subject: object) -> bool:
         """Nothing is known of a hook's results or rows, nor of what another task left."""

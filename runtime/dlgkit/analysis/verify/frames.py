@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby
 
-from dlgkit.analysis.verify.search import Search, deciding_programs, signals_in
+from dlgkit.analysis.verify.search import StateSearch, deciding_programs, signals_in
 from dlgkit.analysis.verify.search_state import (
     EVERY_STATUS,
     SearchState,
@@ -31,7 +31,7 @@ def frame_signals(world: World, frame: int) -> list[Op]:
     return signals_in([*deciding_programs(node), *fallback, *needed, *(slot.when for slot in node.slots)])
 
 
-class FrameSearch(Search):
+class FrameSearch(StateSearch):
     """Neighbouring slots that the frame cannot tell apart are counted rather than listed."""
 
     def __init__(self, world: World, frame: int) -> None:
@@ -108,6 +108,9 @@ class FrameSearch(Search):
         if context not in self._changed:
             self._changed.add(context)
             yield from self._other_histories(point)
+        # Whether a change sets it depends on what was said before, which the key leaves out.
+        if Op(c.VOLUNTEERED) in self._signals:
+            yield with_volunteered_reversed(point)
 
     def _other_histories(self, point: SearchState) -> Iterator[SearchState]:
         """A frame that is reopened, or entered by another route, may start with any of these."""
@@ -120,4 +123,3 @@ class FrameSearch(Search):
             other = point.fork().suppose("the style", task.styles[style])
             other.state.style[node.index] = style
             yield other
-        yield with_volunteered_reversed(point)

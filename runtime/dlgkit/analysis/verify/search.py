@@ -56,14 +56,14 @@ def loop_since(turns: int, point: SearchState) -> Fault:
 
 
 def signals_in(programs: Iterable[Program]) -> list[Op]:
-    return list(dict.fromkeys(op for program in programs for op in program if c.REGISTER < op.code < c.NOT))
+    return list(dict.fromkeys(op for program in programs for op in program if c.reads_state(op.code)))
 
 
 def deciding_programs(node: Node) -> list[Program]:
     return [*(rule.condition for rule in node.rules), *(it.program for it in node.variables)]
 
 
-class Search(ABC):
+class StateSearch(ABC):
     def __init__(self, world: World, node: int) -> None:
         self.world = world
         self.node = world.task.task.nodes[node]

@@ -60,13 +60,12 @@ class World:
         self.check_groups = check_groups(task, lockable, today)
         self.values = telling_values(task)
         """For each thing that a condition reads or a trap needs, the values that stand for all."""
-        self.trap_slots: list[str] = []
-        for trap in (trap for group in self.check_groups for trap in group.traps):
+        self._trapped = [group for group in self.check_groups if group.traps]
+        self.trap_slots = [slot for group in self._trapped for slot in group.slots]
+        for trap in (trap for group in self._trapped for trap in group.traps):
             for slot, value in trap.items():
                 if value not in self.values.setdefault(slot, []):
                     self.values[slot].append(value)
-                if slot not in self.trap_slots:
-                    self.trap_slots.append(slot)
         self._facts: dict[Hashable, list[int]] = {}
 
     def facts(self, state: EngineState, wishes: dict[Subject, int]) -> list[int]:
@@ -76,16 +75,18 @@ class World:
             self._facts[held] = [int(comes_true(fact, known)) for fact in self.task.facts]
         return self._facts[held]
 
-    def is_unanswerable(self, state: EngineState, wishes: dict[Subject, int]) -> bool:
-        """Whether the checks refuse every value of the slot asked for, whatever else the user changes."""
-        asked, index = self.task.slots[state.asked], self.task.outline.slots
-        for group in self.check_groups:
-            if group.traps and asked in group.slots:
-                known = self._known(self._held(state, wishes))
-                held = [it for it in group.slots if it in known or state.status[index[it]] != c.EMPTY]
-                locked = {it: known[it] for it in held if it in known and state.locked[index[it]]}
-                return group.blocks(asked, locked, [it for it in held if it != asked])
-        return False
+    def could_pass_checks(
+        self, state: EngineState, wishes: dict[Subject, int], adding: str | None = None
+    ) -> bool:
+        """Whether the filled slots, and one more, have any values that go with the locked ones."""
+        index = self.task.outline.slots
+        for group in self._trapped:
+            known = self._known(self._held(state, wishes))
+            filled = [it for it in group.slots if it in known or state.status[index[it]] != c.EMPTY]
+            locked = {it: known[it] for it in filled if it in known and state.locked[index[it]]}
+            if not group.allows(locked, [it for it in group.slots if it in filled or it == adding]):
+                return False
+        return True
 
     def _held(self, state: EngineState, wishes: dict[Subject, int]) -> frozenset[tuple[Subject, int]]:
         """A wish counts only while the slot is filled with it."""
@@ -173,9 +174,15 @@ class SearchState:
             self.note(latest_move(self.world.task, state))
         if act == c.CALL and not self._may_call(state.task.nodes[state.part]):
             self.fault = Fault.NO_GO_AHEAD
-        if c.asks_for_slot(act) and self.world.is_unanswerable(state, self.wishes):
+        if c.asks_for_slot(act) and self._is_unanswerable():
             self.fault = Fault.NO_VALUE
         return act
+
+    def _is_unanswerable(self) -> bool:
+        """Whether the checks refuse every value of the slot asked for, whatever else the user changes."""
+        world, state = self.world, self.state
+        answerable = world.could_pass_checks(state, self.wishes, adding=world.task.slots[state.asked])
+        return not answerable and world.could_pass_checks(state, self.wishes)
 
     def _may_call(self, call: Node) -> bool:
         written = self.world.task.outline.places[call.index].part
@@ -355,6 +362,8 @@ def returns(point: SearchState, call: Node) -> Iterator[SearchState]:
             if slot.optional or after.state.status[slot.index] != c.EMPTY:
                 transitions.lock(after.state, slot)
         after.retrying = False
+        # The search's users ignore the checks. No real one gets here with values that cannot go together.
+        after.over = not point.world.could_pass_checks(after.state, after.wishes)
         yield after.note(Event("returns", function, result))
 
 

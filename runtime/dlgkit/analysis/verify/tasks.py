@@ -9,7 +9,7 @@ from itertools import islice
 
 from dlgkit.analysis.stories import Event
 from dlgkit.analysis.verify.frames import frame_signals
-from dlgkit.analysis.verify.search import Search, deciding_programs, loop_since, signals_in
+from dlgkit.analysis.verify.search import StateSearch, deciding_programs, loop_since, signals_in
 from dlgkit.analysis.verify.search_state import (
     EVERY_STATUS,
     SearchState,
@@ -80,6 +80,7 @@ class Abstraction:
         # A user can change a slot of the task again when it matters, but not these.
         self._settled: list[Subject] = [it for it in world.values if it not in world.task.outline.frames_of]
         self._settled += world.trap_slots
+        self._trap_slots = [world.task.outline.slots[name] for name in world.trap_slots]
 
     def _foreign_facts(self, frame: Node) -> list[int]:
         task = self._world.task
@@ -103,13 +104,14 @@ class Abstraction:
             *[state.done[index] for index in self._seen],
             *state.skipped,
             *state.results,
+            *[state.status[slot] == c.EMPTY for slot in self._trap_slots],
             *[read(state, node, op) for node, op in self.signals],
             *[state.facts[fact] for fact in facts],
             *[point.wishes.get(subject) for subject in subjects],
         )
 
 
-class TaskSearch(Search):
+class TaskSearch(StateSearch):
     """A frame is crossed in one step. Of what goes on inside it, the key keeps what is read from outside."""
 
     def __init__(self, world: World, *, repairs: bool = True) -> None:
@@ -126,7 +128,7 @@ class TaskSearch(Search):
         """A change to any slot of one sort undoes the same work."""
         name = self.world.task.slots[slot.index]
         read_outside = slot.index in self._outside.watched or name in self.world.values
-        if read_outside:
+        if read_outside or name in self.world.trap_slots:
             return slot.index
         locked_by = tuple(call for call, slots in self.world.locks.items() if name in slots)
         return slot.frames, slot.dependents, slot.optional, slot.secret, locked_by

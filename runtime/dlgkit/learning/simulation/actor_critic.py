@@ -51,8 +51,8 @@ def describe(sim: Simulation, frame: Node) -> None:
     features[k.TROUBLED] = state.trouble > 0
 
 
-def model_of(sim: Simulation, decision: PendingAction, model: int) -> int:
-    return (decision.critic * len(sim.user.kinds) + sim.user.kind) * k.MODELS + model
+def model_of(sim: Simulation, pending: PendingAction, model: int) -> int:
+    return (pending.critic * len(sim.user.kinds) + sim.user.kind) * k.MODELS + model
 
 
 def predict(sim: Simulation, model: int, features: list[float]) -> float:
@@ -65,13 +65,13 @@ def predict(sim: Simulation, model: int, features: list[float]) -> float:
 def appraise(sim: Simulation, node: Node) -> float:
     """The linear model, plus terms for the row and for rows like it."""
     learner = sim.learner
-    decision = learner.decisions[node.index]
-    row = decision.first_row + sim.row
+    pending = learner.pending_actions[node.index]
+    row = pending.first_row + sim.row
     worth = learner.rows[row * k.ROW_SIZE + k.CORRECTION]
     worth += learner.group_rows[learner.groups[row] * k.ROW_SIZE + k.CORRECTION]
     if node.kind == c.FRAME:
         describe(sim, node)
-        worth += predict(sim, model_of(sim, decision, k.ON_THE_WAY), learner.features)
+        worth += predict(sim, model_of(sim, pending, k.ON_THE_WAY), learner.features)
     return worth
 
 
@@ -90,7 +90,7 @@ def add_equations(sim: Simulation, model: int, features: list[float], reward: fl
 
 def appraise_ending(sim: Simulation, frame: Node) -> float:
     """A wrong value will need a repair, and one yes to every value may spare the go-ahead."""
-    decision, features = sim.learner.decisions[frame.index], sim.learner.features
+    pending, features = sim.learner.pending_actions[frame.index], sim.learner.features
     for feature in range(k.FEATURES):
         features[feature] = 0.0
     for slot in frame.slots:
@@ -98,27 +98,27 @@ def appraise_ending(sim: Simulation, frame: Node) -> float:
     features[k.ANY_WRONG] = features[k.LEFT_WRONG] > 0
     features[k.EXTRA_ERROR] = extra_error(sim, frame)
     features[k.ALL_AGREED] = just_agreed_to_all(sim.state)
-    if not decision.ended:
-        decision.ended, decision.aftermath = 1, sim.learner.aftermath
+    if not pending.ended:
+        pending.ended, pending.aftermath = 1, sim.learner.aftermath
         for feature in range(k.FEATURES):
-            decision.ending[feature] = features[feature]
-        decision.ending[k.BIAS] = 1.0
+            pending.ending[feature] = features[feature]
+        pending.ending[k.BIAS] = 1.0
     features[k.ALL_AGREED] *= STAND_IN
-    return predict(sim, model_of(sim, decision, k.AT_THE_END), features)
+    return predict(sim, model_of(sim, pending, k.AT_THE_END), features)
 
 
 def note_reward(sim: Simulation, node: Node, reward: float) -> None:
     """The aftermath of a frame is the go-aheads after it, and the repairs that they lead to."""
-    if sim.state.act == c.GO_AHEAD or sim.learner.decisions[node.index].ended:
+    if sim.state.act == c.GO_AHEAD or sim.learner.pending_actions[node.index].ended:
         sim.learner.aftermath += reward
 
 
 def review_endings(sim: Simulation) -> None:
-    for decision in sim.learner.decisions:
-        if decision.ended:
-            later = sim.learner.aftermath - decision.aftermath
-            add_equations(sim, model_of(sim, decision, k.AT_THE_END), decision.ending, later, 0.0)
-            decision.ended = 0
+    for pending in sim.learner.pending_actions:
+        if pending.ended:
+            later = sim.learner.aftermath - pending.aftermath
+            add_equations(sim, model_of(sim, pending, k.AT_THE_END), pending.ending, later, 0.0)
+            pending.ended = 0
     sim.learner.aftermath = 0.0
 
 
@@ -133,42 +133,42 @@ def correct(sim: Simulation, row: int, error: float) -> None:
 # The actor
 
 
-def beyond_usual(sim: Simulation, decision: PendingAction, part: int) -> float:
+def beyond_usual(sim: Simulation, pending: PendingAction, part: int) -> float:
     """Every part must be done in the end, so what a child usually costs says nothing of when to do it."""
-    child = sim.learner.decisions[part]
+    child = sim.learner.pending_actions[part]
     child.entries += 1
-    child.usual += (decision.reward - decision.bonus - child.usual) / child.entries
-    return decision.reward - child.usual
+    child.usual += (pending.reward - pending.bonus - child.usual) / child.entries
+    return pending.reward - child.usual
 
 
 def learn(sim: Simulation, node: Node, worth: float, going_on: float) -> None:
     """Record the advantage of the node's latest action, given the worth of the state that it led to."""
     learner = sim.learner
-    decision = learner.decisions[node.index]
-    if decision.column == c.NONE or (node.kind == c.SUBTASK and not node.any_order):
+    pending = learner.pending_actions[node.index]
+    if pending.column == c.NONE or (node.kind == c.SUBTASK and not node.any_order):
         return
-    action = node.actions[decision.column]
-    reward = decision.reward
+    action = node.actions[pending.column]
+    reward = pending.reward
     if action.act == c.FRAME or action.act == c.SUBTASK:
-        reward = beyond_usual(sim, decision, action.part)
-    advantage = reward + worth - decision.worth
-    cell = (node.offset + decision.row * len(node.actions) + action.twin) * k.MOMENTS
+        reward = beyond_usual(sim, pending, action.part)
+    advantage = reward + worth - pending.worth
+    cell = (node.offset + pending.row * len(node.actions) + action.twin) * k.MOMENTS
     learner.tables[cell] += 1
     learner.tables[cell + 1] += advantage
     learner.tables[cell + 2] += advantage * advantage
-    row = decision.first_row + decision.row
+    row = pending.first_row + pending.row
     learner.rows[row * k.ROW_SIZE + k.VISITS] += 1
-    learner.rows[row * k.ROW_SIZE + k.WORTH] += decision.worth
-    if decision.greedy:
+    learner.rows[row * k.ROW_SIZE + k.WORTH] += pending.worth
+    if pending.greedy:
         correct(sim, row, advantage)
         if node.kind == c.FRAME and learner.fitting:
-            model = model_of(sim, decision, k.ON_THE_WAY)
-            add_equations(sim, model, decision.features, decision.reward, going_on)
+            model = model_of(sim, pending, k.ON_THE_WAY)
+            add_equations(sim, model, pending.features, pending.reward, going_on)
 
 
 def conclude(sim: Simulation, node: Node) -> None:
     if node.kind == c.FRAME and sim.learner.has_go_aheads and sim.ending != k.GAVE_UP:
-        sim.learner.decisions[node.index].reward += appraise_ending(sim, node)
+        sim.learner.pending_actions[node.index].reward += appraise_ending(sim, node)
     learn(sim, node, 0.0, 0.0)
 
 
@@ -177,12 +177,12 @@ def decide(sim: Simulation, node: Node) -> int:
     state, learner = sim.state, sim.learner
     if node.kind == c.SUBTASK and not node.any_order:
         return fallback_choice(state, node)
-    decision = learner.decisions[node.index]
+    pending = learner.pending_actions[node.index]
     worth = appraise(sim, node)
     learn(sim, node, worth, 1.0)
-    decision.worth = worth
+    pending.worth = worth
     for feature in range(k.FEATURES if learner.fitting else 0):
-        decision.features[feature] = learner.features[feature]
+        pending.features[feature] = learner.features[feature]
     list_permitted(state, node)
     draw, trial = uniform(sim), c.NONE
     if draw < learner.epsilon and state.options:
@@ -192,5 +192,5 @@ def decide(sim: Simulation, node: Node) -> int:
     column = best(state, node, state.q_values, sim.row)
     if column == c.NONE:
         column = fallback_choice(state, node)
-    decision.greedy = trial == c.NONE or node.actions[trial].twin == node.actions[column].twin
-    return column if decision.greedy else trial
+    pending.greedy = trial == c.NONE or node.actions[trial].twin == node.actions[column].twin
+    return column if pending.greedy else trial

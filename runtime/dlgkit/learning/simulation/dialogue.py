@@ -9,7 +9,7 @@ from dlgkit.engine import action_selection, transitions
 from dlgkit.engine import codes as c
 from dlgkit.engine.observations import evaluate, holds, observe, read, survey
 from dlgkit.engine.state import EngineState, restart
-from dlgkit.engine.structure import Action, Clause, Node
+from dlgkit.engine.structure import Action, Node, RewardClause
 from dlgkit.learning.simulation import actor_critic, hsmq, user
 from dlgkit.learning.simulation import simulation_state as k
 from dlgkit.learning.simulation.simulation_state import Simulation, happens, reseed
@@ -26,8 +26,8 @@ def begin(sim: Simulation, number: int) -> None:
     user.reveal(sim)
     transitions.review(sim.state)
     sim.learner.fitting = number < ALWAYS_FITTED or number % FITTED_ONE_IN == 0
-    for decision in sim.learner.decisions:
-        decision.column = c.NONE
+    for pending in sim.learner.pending_actions:
+        pending.column = c.NONE
     sim.row, sim.ending = c.NONE, k.UNDER_WAY
     sim.actions = sim.turns = 0
     sim.reward = 0.0
@@ -39,7 +39,7 @@ def conclude(sim: Simulation, node: Node, terminal: bool) -> None:
         hsmq.learn(sim, node, 0.0)
     elif terminal and sim.learner.method == k.ACTOR_CRITIC:
         actor_critic.conclude(sim, node)
-    sim.learner.decisions[node.index].column = c.NONE
+    sim.learner.pending_actions[node.index].column = c.NONE
 
 
 def settle(sim: Simulation, node: Node) -> None:
@@ -65,9 +65,9 @@ def decide(sim: Simulation, node: Node) -> int:
         column = hsmq.decide(sim, node)
     else:
         column = action_selection.choose(sim.state, node, sim.row)
-    decision = sim.learner.decisions[node.index]
-    decision.row, decision.column = sim.row, column
-    decision.reward, decision.bonus, decision.discount = 0.0, 0.0, 1.0
+    pending = sim.learner.pending_actions[node.index]
+    pending.row, pending.column = sim.row, column
+    pending.reward, pending.bonus, pending.discount = 0.0, 0.0, 1.0
     return column
 
 
@@ -112,7 +112,7 @@ def account(sim: Simulation, node: Node, action: Action, act: int) -> None:
         sim.ending = k.CUT_SHORT
     goes_on = sim.row != c.NONE and not state.which
     if sim.learner.method == k.HSMQ and goes_on and hsmq.is_interrupted(sim, node):
-        sim.learner.decisions[node.index].column = sim.row = c.NONE
+        sim.learner.pending_actions[node.index].column = sim.row = c.NONE
         state.node = node.parent
 
 
@@ -143,7 +143,7 @@ def step(sim: Simulation) -> int:
         action, act = node.actions[column], attempt(sim, node, column)
     if act == c.FRAME or act == c.SUBTASK:
         bonus = first_match(state, node, action.bonuses, 0.0)
-        sim.learner.decisions[node.index].bonus = bonus
+        sim.learner.pending_actions[node.index].bonus = bonus
         credit(sim, node.index, bonus, 1.0)
         sim.row = c.NONE
         return c.NONE
@@ -193,7 +193,7 @@ def latch(state: EngineState, node: Node) -> None:
         state.registers[c.FIRST_LATCH + place] = read(state, node, node.latches[place])
 
 
-def first_match(state: EngineState, node: Node, clauses: tuple[Clause, ...], otherwise: float) -> float:
+def first_match(state: EngineState, node: Node, clauses: tuple[RewardClause, ...], otherwise: float) -> float:
     for clause in clauses:
         if holds(state, node, clause.condition):
             return evaluate(state, node, clause.amount)
@@ -223,7 +223,7 @@ def credit(sim: Simulation, index: int, reward: float, discount: float) -> None:
     """Add a reward to the action under way in this SMDP, and in each one above it."""
     sim.reward += reward
     while index != c.NONE:
-        decision = sim.learner.decisions[index]
-        decision.reward += decision.discount * reward
-        decision.discount *= discount
+        pending = sim.learner.pending_actions[index]
+        pending.reward += pending.discount * reward
+        pending.discount *= discount
         index = sim.state.task.nodes[index].parent

@@ -16,14 +16,14 @@ def smdp_update(q_tm1: float, alpha: float, r_t: float, discount_t: float, q_t: 
 def learn(sim: Simulation, node: Node, q_t: float) -> None:
     """Update the node's latest action, given the best value of the state that it led to."""
     learner = sim.learner
-    decision = learner.decisions[node.index]
-    if decision.column == c.NONE:
+    pending = learner.pending_actions[node.index]
+    if pending.column == c.NONE:
         return
-    member = decision.first_member + (node.actions[decision.column].style if node.kind == c.FRAME else 0)
+    member = pending.first_member + (node.actions[pending.column].style if node.kind == c.FRAME else 0)
     alpha = STEP_SIZE_SCALE / (STEP_SIZE_SCALE + learner.steps[member])
     learner.steps[member] += 1
-    cell = node.offset + decision.row * len(node.actions) + decision.column
-    learner.tables[cell] = smdp_update(learner.tables[cell], alpha, decision.reward, decision.discount, q_t)
+    cell = node.offset + pending.row * len(node.actions) + pending.column
+    learner.tables[cell] = smdp_update(learner.tables[cell], alpha, pending.reward, pending.discount, q_t)
 
 
 def decide(sim: Simulation, node: Node) -> int:

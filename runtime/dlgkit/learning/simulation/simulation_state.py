@@ -116,9 +116,9 @@ class PendingAction:
 
 
 @define
-class Learner:
+class LearnerState:
     method: int
-    decisions: tuple[PendingAction, ...]
+    pending_actions: tuple[PendingAction, ...]
     """By node."""
     features: list[float]
     tables: MutableSequence[float]
@@ -152,7 +152,7 @@ class Learner:
 class Simulation:
     state: EngineState
     user: SimulatedUser
-    learner: Learner
+    learner: LearnerState
     tally: MutableSequence[float]
     trail: MutableSequence[int]
     """The acts of the latest dialogue, as many as fit."""
