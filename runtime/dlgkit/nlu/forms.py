@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from attrs import Factory, define
 
+from dlgkit.nlu.lexicon import MarkList
 from dlgkit.nlu.utterance import Mark, Utterance
 from dlgkit.nlu.words import WordListError, phrases_in, words_of
 from dlgkit_dsl.model.spec import Language
@@ -66,7 +67,7 @@ class Forms:
                 yield from self._walk(child, utterance, mark.end, {**fields, name: mark.number})
 
 
-def listed(*roles: str) -> Hole:
+def listed(*roles: MarkList) -> Hole:
     """A hole for any phrase of these word lists."""
 
     def read(utterance: Utterance, position: int) -> Mark | None:
@@ -79,24 +80,27 @@ def listed(*roles: str) -> Hole:
     return read
 
 
-def whole(low: int, high: int, *, ordinal: bool | None = False, named: str = "") -> Hole:
+def whole(low: int, high: int, *, ordinal: bool | None = False, named: MarkList | None = None) -> Hole:
     """A hole for a whole number, or a phrase of the list `named`. With `ordinal` None, either will do."""
 
     def read(utterance: Utterance, position: int) -> Mark | None:
         number = utterance.numbers.get(position)
+        phrase = utterance.marks[position].get(named) if named else None
         if number and isinstance(number.value, int) and ordinal in (None, number.ordinal):
             value = abs(number.value)  # the dash of "5 -8 June" is no minus
-            if low <= value <= high and number.end >= utterance.marks[position].get(named, (0,))[0]:
+            if low <= value <= high and (phrase is None or number.end >= phrase.end):
                 return Mark(number.end, value)
-        return utterance.marks[position].get(named)
+        return phrase
 
     return read
 
 
 def in_range(utterance: Utterance, start: int, end: int, starts: set[int], ends: set[int]) -> bool:
     """Whether a bare figure makes a range with a plain value. Those have these `starts` and `ends`."""
-    links = ["range_links", "or"]
-    closing_links = [*links, "and"] if utterance.follows("range_starts", start) else links  # "between 5 and"
+    links: list[MarkList] = ["range_links", "or"]
+    closing_links = links.copy()
+    if utterance.follows("range_starts", start):  # "between 5 and 8 June"
+        closing_links.append("and")
     opens = any(at in starts and utterance.linked(end, at, *closing_links) for at in range(end, end + 3))
     closes = any(at in ends and utterance.linked(at, start, *links) for at in range(start - 2, start + 1))
     return opens or closes

@@ -1,20 +1,27 @@
-"""Dates as people write them, against a clock."""
+"""Dates as people write them, against a clock.
+
+The language's forms match first, and give fields such as a weekday and a "next". A sure form is a date
+anywhere. A loose one ("the 3rd") needs an invitation, unless a lead or a range makes it plain. The fields
+then resolve to a day for each slot, counting forwards from today, or backwards for a `past` slot. A day
+that does not exist, or is on the wrong side of today, has the value None, so that the bot can say why.
+"""
 
 import calendar
 import datetime as dt
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from dlgkit.nlu.forms import Fields, Forms, in_range, listed, whole
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Mark, Utterance
 from dlgkit.nlu.words import numbered_in, setting
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
-from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import DateType, NumberType, TimeType
 
 _any_day = whole(1, 31, ordinal=None)
@@ -24,13 +31,7 @@ def _day(utterance: Utterance, position: int) -> Mark | None:
     """Neither "this one", nor the Portuguese weekdays, which are ordinals, are days of the month."""
     weekday = utterance.starts("weekdays", position) or utterance.starts("short_weekdays", position)
     number = utterance.numbers.get(position)
-    pronoun = (
-        number
-        and number.spelled
-        and not number.ordinal
-        and number.value == 1
-        and utterance.follows("pointers", position)
-    )
+    pronoun = number and number.may_be_pronoun and utterance.follows("pointers", position)
     return None if weekday or pronoun else _any_day(utterance, position)
 
 
@@ -60,16 +61,25 @@ _HOLES = {
     "lasting": listed("durations"),
 }
 _DIGITS = re.compile(r"(\d{1,4})([/.-])(\d{1,2})(?:\2(\d{1,4}))?")
-_MAY_FOLLOW = ("morning", "afternoon", "night", "availability")
+_MAY_FOLLOW: tuple[MarkList, ...] = ("morning", "afternoon", "night", "availability")
 _YEARS = {"year", "short_year", "relative_year"}
 _FURTHEST_SHORT_YEAR = 20
 _DAY_ALONE = {"day", "nth"}
 _SHIFTS = {"shift", "shifted_day", "lasting"}
 
 
+class _Match(NamedTuple):
+    start: int
+    end: int
+    fields: Fields
+    confidence: float = HIGH
+    """The most that any day read from it can have."""
+    needs: Needs = Needs.NOTHING
+
+
 @frozen(eq=False)
 class DateEntity(Entity):
-    fields: Fields | None = None
+    fields: Fields = Factory(dict)
 
 
 class DateExtractor(Extractor):
@@ -77,32 +87,28 @@ class DateExtractor(Extractor):
         language = spec.language
         self._sure = Forms(language, "date_forms", _HOLES)
         self._loose = Forms(language, "loose_date_forms", _HOLES)
-        self._order = setting(
-            language, "date_order", ("day month year", "month day year", "year month day")
-        ).split()
+        orders = ("day month year", "month day year", "year month day")
+        self._order = setting(language, "date_order", orders).split()
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
-        slots = {
-            slot.name: slot.type.past for slot in parse.slots_of(DateType) if isinstance(slot.type, DateType)
-        }
-        today, said = parse.context.now.date(), None
-        for start, end, fields, cap, needs in self._candidates(parse.utterance) if slots else ():
-            # Where days to come are in play, "it began yesterday" is neither one of them nor a birthday.
-            incidental = not all(slots.values()) and _YEARS.isdisjoint(fields)
+        slots = parse.slots_of(DateType)
+        if not slots:
+            return
+        last_plain = None  # what "the next day" counts from, later in the line
+        for match in (*self._by_forms(parse.utterance), *self._by_digits(parse.utterance)):
+            is_shift = not _SHIFTS.isdisjoint(match.fields)
             options = {}
-            for slot, past in slots.items():
-                if not _SHIFTS.isdisjoint(fields):
-                    if shift := _shift(parse, slot, fields, said):
-                        options[slot] = SlotCandidate(_days_after(*shift, today, past=past), MEDIUM, needs)
-                elif past or not parse.utterance.follows("past_leads", start):
-                    date, confidence = _resolve(fields, today, past=past)
-                    gone = incidental and (past or (date is None and _DAY_ALONE.isdisjoint(fields)))
-                    options[slot] = SlotCandidate(date, min(cap, confidence), max(needs, Needs(gone)))
-                    said = said if needs or past else date
-            if needs and fields.keys() == {"day"} and end - start == 1:
-                options = {slot: _bare_day(parse, slot, start, option) for slot, option in options.items()}
+            for slot in slots:
+                candidate = (
+                    _shifted(parse, slot, match, last_plain) if is_shift else _dated(parse, slot, match)
+                )
+                if candidate is None:
+                    continue
+                options[slot.name] = candidate
+                if not (is_shift or match.needs or _is_past(slot)):
+                    last_plain = candidate.value
             if options:
-                yield DateEntity(start, end, options, fields=fields, sole=not needs)
+                yield DateEntity(match.start, match.end, options, fields=match.fields, sole=not match.needs)
 
     def revise(self, parse: ParseState, entities: list[Entity]) -> list[Entity]:
         """Reads "the 3rd" and "Sunday" in the light of the dates around them, rather than of today."""
@@ -112,43 +118,48 @@ class DateExtractor(Extractor):
             return entities
         revised: dict[Entity, Entity] = {}
         today, earlier = parse.context.now.date(), None
-        names = [slot.name for slot in parse.slots_of(DateType) if slot.type == DateType(past=False)]
+        names = [slot.name for slot in parse.slots_of(DateType) if not _is_past(slot)]
         for name, following in zip(names, [*names[1:], None], strict=False):
             value = parse.known.get(name)
             if entity := dates.get(name):
-                anchor = _anchor(entity.fields or {}, value, earlier, dates.get(following))
+                anchor = _anchor(entity.fields, value, earlier, dates.get(following))
                 value = entity.option.value
                 if anchor and anchor > today:
-                    date, _ = _resolve(entity.fields or {}, anchor, past=False)
-                    if date != value:
-                        value = date
-                        revised[entity] = evolve(entity, options={name: SlotCandidate(date, MEDIUM)})
-            earlier = value if isinstance(value, dt.date) else earlier
+                    value, _ = _resolve(entity.fields, anchor, past=False)
+                if value != entity.option.value:
+                    revised[entity] = evolve(entity, options={name: SlotCandidate(value, MEDIUM)})
+            if isinstance(value, dt.date):
+                earlier = value
         return [revised.get(entity, entity) for entity in entities]
 
-    def _candidates(self, utterance: Utterance) -> Iterator[tuple[int, int, Fields, float, Needs]]:
-        sure = list(self._sure.find(utterance))
-        starts, ends = {start for start, _, _ in sure}, {end for _, end, _ in sure}
-        for start, end, fields in sure:
-            as_typed = utterance.words[start:end] == utterance.typed[start:end]
-            yield start, end, fields, HIGH if as_typed else MEDIUM, Needs.NOTHING
+    def _by_forms(self, utterance: Utterance) -> Iterator[_Match]:
+        starts, ends = set(), set()
+        for start, end, fields in self._sure.find(utterance):
+            starts.add(start)
+            ends.add(end)
+            mended = utterance.words[start:end] != utterance.typed[start:end]
+            yield _Match(start, end, fields, MEDIUM if mended else HIGH)
         for start, end, fields in self._loose.find(utterance):
             spelled = start in utterance.numbers and utterance.numbers[start].spelled
             if spelled and fields in ({"day": 1}, {"nth": 1}) and len(utterance) > 4:
                 continue  # "one more day", "let me ask first"
-            if (
-                utterance.ends_phrase(end)
-                or end in utterance.numbers
-                or any(utterance.starts(part, end) for part in _MAY_FOLLOW)
-            ):
+            hour_follows = end in utterance.numbers or any(
+                utterance.starts(part, end) for part in _MAY_FOLLOW
+            )
+            if hour_follows or utterance.ends_phrase(end):
                 plain = _led(utterance, start, end, fields) or in_range(utterance, start, end, starts, ends)
-                yield start, end, fields, HIGH, Needs(not plain)
+                yield _Match(start, end, fields, HIGH, Needs.NOTHING if plain else Needs.INVITATION)
+
+    def _by_digits(self, utterance: Utterance) -> Iterator[_Match]:
         for start, word in enumerate(utterance.words):
             if word[:1].isdecimal() and (match := _DIGITS.fullmatch(word)):
-                fields, one_way = self._in_digits([part for part in match.group(1, 3, 4) if part])
-                plain = match[2] == "/" or bool(match[4])  # "3.4" is seldom a date
-                if plain or fields["month"] <= 12:
-                    yield start, start + 1, fields, HIGH if one_way else MEDIUM, Needs(not plain)
+                first, separator, second, third = match.groups()
+                fields, one_way = self._in_digits([first, second, third] if third else [first, second])
+                confidence = HIGH if one_way else MEDIUM
+                if separator == "/" or third:
+                    yield _Match(start, start + 1, fields, confidence)
+                elif fields["month"] <= 12:  # "3.4" is seldom a date
+                    yield _Match(start, start + 1, fields, confidence, Needs.INVITATION)
 
     def _in_digits(self, parts: Sequence[str]) -> tuple[Fields, bool]:
         """The fields, and whether they could be read in one way only."""
@@ -161,32 +172,56 @@ class DateExtractor(Extractor):
         return fields, year_first or fields["day"] > 12 or fields["day"] == fields["month"]
 
 
-def _bare_day(parse: ParseState, slot: str, position: int, option: SlotCandidate) -> SlotCandidate:
+def _is_past(slot: Slot) -> bool:
+    assert isinstance(slot.type, DateType)
+    return slot.type.past
+
+
+def _dated(parse: ParseState, slot: Slot, match: _Match) -> SlotCandidate | None:
+    fields, past = match.fields, _is_past(slot)
+    if not past and parse.utterance.follows("past_leads", match.start):
+        return None
+    date, confidence = _resolve(fields, parse.context.now.date(), past=past)
+
+    needs = match.needs
+    # Where days to come are in play, "it began yesterday" is neither one of them nor a birthday.
+    gone_by = past or (date is None and _DAY_ALONE.isdisjoint(fields))
+    if gone_by and _YEARS.isdisjoint(fields) and not all(map(_is_past, parse.slots_of(DateType))):
+        needs = Needs.INVITATION
+    lone_figure = match.needs and fields.keys() == {"day"} and match.end - match.start == 1
+    if lone_figure and _may_be_a_count(parse, slot, match.start):
+        needs = Needs.CUE
+    return SlotCandidate(date, min(match.confidence, confidence), needs)
+
+
+def _may_be_a_count(parse: ParseState, slot: Slot, position: int) -> bool:
     """A lone "12" is no day after another word, nor where it could correct a count or an hour."""
-    utterance = parse.utterance
-    rivals = any(each.name in parse.known for each in parse.slots_of(NumberType, TimeType))
-    led = (
-        utterance.joined(position)
-        and not utterance.follows("day_units", position)
-        and parse.unexplained([position - 1])
-    )
-    counts = led or parse.does(position + 1, "more")
-    doubtful = counts or (rivals and slot not in parse.context.asking and not parse.context.settling)
-    return option._replace(needs=Needs.CUE) if doubtful else option
+    utterance, context = parse.utterance, parse.context
+    after_noun = utterance.joined(position) and parse.unexplained([position - 1])
+    if (after_noun and not utterance.follows("day_units", position)) or parse.does(position + 1, "more"):
+        return True
+    if slot.name in context.asking or context.settling:
+        return False
+    return any(other.name in parse.known for other in parse.slots_of(NumberType, TimeType))
 
 
-def _shift(parse: ParseState, slot: str, fields: Fields, said: dt.date | None) -> tuple[dt.date, int] | None:
+def _shifted(parse: ParseState, slot: Slot, match: _Match, last_plain: object) -> SlotCandidate | None:
     """ "The next day", "2 days later", "for a week": from the date being corrected, or an earlier slot's."""
-    kind = parse.slots[slot].type
-    names = [each.name for each in parse.slots_of(DateType) if each.type == kind]
-    before = [said or parse.known.get(name) for name in names[: names.index(slot)]][-1:]
-    own = [] if said else [parse.known.get(slot)]
+    fields = match.fields
+    alike = [each.name for each in parse.slots_of(DateType) if each.type == slot.type]
+    place = alike.index(slot.name)
+    previous = (last_plain or parse.known.get(alike[place - 1])) if place else None
+    own = None if last_plain else parse.known.get(slot.name)
     if "lasting" in fields:
-        anchors = before if slot in parse.context.asking else []
+        anchors = [previous] if slot.name in parse.context.asking else []
     else:
-        anchors = [*own, *before] if "shift" in fields else [*before, *own]
+        anchors = [own, previous] if "shift" in fields else [previous, own]
+    anchor = next((each for each in anchors if isinstance(each, dt.date)), None)
+    if anchor is None:
+        return None
     days = fields.get("shifted_day", fields.get("ahead", 1) * fields.get("days", 1) * fields.get("shift", 1))
-    return next(((each, days) for each in anchors if isinstance(each, dt.date)), None)
+    date = _days_after(anchor, days, parse.context.now.date(), past=_is_past(slot))
+    return SlotCandidate(date, MEDIUM, match.needs)
 
 
 def _led(utterance: Utterance, start: int, end: int, fields: Fields) -> bool:
@@ -199,7 +234,7 @@ def _led(utterance: Utterance, start: int, end: int, fields: Fields) -> bool:
 def _anchor(fields: Fields, old: object, earlier: dt.date | None, later: DateEntity | None) -> dt.date | None:
     """The day to count from: an earlier slot's date, or the month of a later one or of the one corrected."""
     if fields.keys() <= _DAY_ALONE:
-        if later and "month" in (later.fields or {}) and isinstance(end := later.option.value, dt.date):
+        if later and "month" in later.fields and isinstance(end := later.option.value, dt.date):
             same_month = max(fields.values()) <= end.day
             return dt.date(*_months_on(end, 0 if same_month else -1), 1)
         return earlier or (old.replace(day=1) if isinstance(old, dt.date) else None)
@@ -211,9 +246,8 @@ def _anchor(fields: Fields, old: object, earlier: dt.date | None, later: DateEnt
 
 def _resolve(fields: Fields, today: dt.date, *, past: bool) -> tuple[dt.date | None, float]:
     """The date and how sure it is; None for one that does not exist or is on the wrong side of today."""
-    shift = (fields.get("ahead", 0) - fields.get("ago", 0)) * fields.get("days", 0) + fields.get(
-        "next_day", 0
-    )
+    count = fields.get("ahead", 0) - fields.get("ago", 0)
+    shift = count * fields.get("days", 0) + fields.get("next_day", 0)
     try:
         base, confidence = _locate(fields, today, -1 if past else 1)
     except (ValueError, OverflowError, IndexError):
@@ -284,7 +318,8 @@ def _by_day(fields: Fields, day: int, today: dt.date, direction: int) -> tuple[d
     if not _YEARS.isdisjoint(fields):
         year = fields.get("year", fields.get("short_year", today.year + fields.get("relative_year", 0)))
         if year < 100:
-            year += 1900 if year > today.year % 100 + (direction > 0) * _FURTHEST_SHORT_YEAR else 2000
+            latest = today.year % 100 + (_FURTHEST_SHORT_YEAR if direction > 0 else 0)
+            year += 1900 if year > latest else 2000
         return dt.date(year, fields.get("month", today.month), day), HIGH
     if "month" in fields:
         months = [(today.year + direction * step, fields["month"]) for step in range(9)]  # 29 February

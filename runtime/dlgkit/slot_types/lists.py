@@ -1,4 +1,9 @@
-"""Lists' values in a line: exact, inflected, by a synonym, mistyped, or by part of their name."""
+"""Lists' values in a line: exact, inflected, by a synonym, mistyped, or by part of their name.
+
+Only a value's own name or the author's synonym, in any inflection, is of high confidence. A word that the
+language knows is never taken for a typo. Where words fit several values equally, all go on as rivals, for
+the bot to ask about. An everyday word is a value only where one is expected.
+"""
 
 import datetime as dt
 import itertools
@@ -145,11 +150,7 @@ class ListExtractor(Extractor):
                 needs = _needs(utterance, start, end, word, HIGH)
                 yield from (_Match(start, end, entry, MEDIUM, needs) for entry in entries)
             entries = self._exact.get(word + following)
-            if (
-                entries
-                and utterance.joined(start + 1)
-                and not (utterance.small[start] or utterance.small[start + 1])
-            ):
+            if entries and utterance.joined(start + 1) and not any(utterance.small[start : start + 2]):
                 yield from (_Match(start, start + 2, entry, MEDIUM, Needs.NOTHING) for entry in entries)
 
     def _spelled_numbers(self, utterance: Utterance) -> Iterator[_Match]:
@@ -171,9 +172,8 @@ class ListExtractor(Extractor):
         """ "Kestrel" for "Kestrel Coaches": a run of words that are all in the names of just a few values."""
         utterance = parse.utterance
         used = {position for match in whole for position in range(match.start, match.end)}
-        free = (
-            set(parse.unexplained(at for at, word in enumerate(utterance.typed) if word in self.words)) - used
-        )
+        in_names = (at for at, word in enumerate(utterance.typed) if word in self.words)
+        free = set(parse.unexplained(in_names)) - used
         for start in sorted(position for position in free if position - 1 not in free):
             end = next(position for position in itertools.count(start) if position not in free)
             words = set(utterance.typed[start:end])
@@ -183,18 +183,21 @@ class ListExtractor(Extractor):
                 continue
             fitting = {entry: list(set(name) - words) for name, entry in rarest if words.issubset(name)}
             for entry, left_out in fitting.items() if len(fitting) <= _MOST_TO_ASK_ABOUT else ():
+                # All that is left out is the slot's own name, as in "Kestrel" for a slot called coaches.
                 obvious = not everyday and self._labels[entry[0]].issuperset(self._lexicon.stems(left_out))
-                if obvious or utterance.ends_phrase(end) or end in parse.hits_from:
-                    yield _Match(start, end, entry, MEDIUM, Needs(not obvious))
+                if obvious:
+                    yield _Match(start, end, entry, MEDIUM, Needs.NOTHING)
+                elif utterance.ends_phrase(end) or end in parse.hits_from:
+                    yield _Match(start, end, entry, MEDIUM, Needs.INVITATION)
 
 
 def _best(utterance: Utterance, matches: Sequence[_Match]) -> list[_Match]:
     """The surest. Of values that differ only in accents or signs, such as "A" and "A-", the one typed."""
     surest = max(match.confidence for match in matches)
     best = [match for match in matches if match.confidence == surest]
-    typed = utterance.source(best[0].start, best[0].end) + utterance.gap_after(best[0].end - 1).rstrip(
-        " .,!?"
-    )
+    start, end = best[0].start, best[0].end
+    sign = utterance.gap_after(end - 1).rstrip(" .,!?")
+    typed = utterance.source(start, end) + sign
     as_typed = [match for match in best if match.entry[1].casefold() == typed.casefold()]
     return as_typed if as_typed and len({match.entry[0] for match in best}) == 1 else best
 
@@ -205,15 +208,22 @@ def _needs(utterance: Utterance, start: int, end: int, meant: str, confidence: f
     if end - start > 1:
         return Needs.NOTHING
     if confidence <= MEDIUM:
-        return Needs(not (confidence > LOW and len(word) >= _SAFE_TYPO_LENGTH and word[0] == meant[0]))
-    if word.isdecimal() or not (utterance.small[start] or start in utterance.act_at):
-        return Needs(word.isdecimal())
-    if len(word) > 1 and utterance.source(start, end).isupper() and not utterance.text.isupper():
-        return Needs(start in utterance.act_at)
+        safe_typo = confidence > LOW and len(word) >= _SAFE_TYPO_LENGTH and word[0] == meant[0]
+        return Needs.NOTHING if safe_typo else Needs.INVITATION
+    if word.isdecimal():
+        return Needs.INVITATION
+    is_act = start in utterance.act_at
+    if not (is_act or utterance.small[start]):
+        return Needs.NOTHING
+
+    in_capitals = len(word) > 1 and utterance.source(start, end).isupper() and not utterance.text.isupper()
+    if in_capitals:  # a code, such as "IN" or "OR"
+        return Needs.INVITATION if is_act else Needs.NOTHING
     before, after = utterance.beside(start, end)
-    stands_out = len(before) + len(after) < 3 and utterance.ends_phrase(end)
-    stands_out |= utterance.joined(start) and utterance.capitalised(start)
-    return Needs.INVITATION if stands_out or (len(word) <= 2 and not after) else Needs.CUE
+    nearly_alone = len(before) + len(after) < 3 and utterance.ends_phrase(end)
+    as_a_name = utterance.joined(start) and utterance.capitalised(start)
+    closing_letters = len(word) <= 2 and not after  # "I would like to go with plan A"
+    return Needs.INVITATION if nearly_alone or as_a_name or closing_letters else Needs.CUE
 
 
 class ListHandler(TypeHandler[ListType | ManyType]):

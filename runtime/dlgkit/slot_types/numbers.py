@@ -14,7 +14,7 @@ import datetime as dt
 from collections.abc import Iterator, Mapping, Sequence
 
 from dlgkit.nlu.cues import Cue, CueHit
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
@@ -23,7 +23,7 @@ from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import NumberType, PatternType, TimeType
 
-_UNITS = ("units", "currencies", "cents")
+_UNITS: tuple[MarkList, ...] = ("units", "currencies", "cents")
 
 
 class NumberExtractor(Extractor):

@@ -12,7 +12,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from dlgkit.nlu.forms import Fields, Forms, Hole, in_range, listed, whole
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Mark, Utterance
 from dlgkit.nlu.words import setting
@@ -21,8 +21,8 @@ from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import TimeType, minutes_of, time_at
 
 _NOON, _DAY = 12 * 60, 24 * 60
-_HALVES_OF_DAY = ("am_marks", "pm_marks")
-_PARTS_OF_DAY = ("morning", "afternoon", "night")
+_HALVES_OF_DAY: tuple[MarkList, ...] = ("am_marks", "pm_marks")
+_PARTS_OF_DAY: tuple[MarkList, ...] = ("morning", "afternoon", "night")
 _REACH = 4
 """How many words away a part of the day still bears on a time."""
 
