@@ -22,9 +22,7 @@ def opened(tmp_path):
 
 
 def put(store, sender, dump):
-    hold = store.hold(sender)
-    hold.save(dump)
-    hold.release()
+    store.hold(sender).finish(dump)
 
 
 def get(store, sender):
@@ -86,10 +84,21 @@ def test_a_worker_that_lost_its_lease_overwrites_nothing(redis_server, redis_cli
     for dump in ("older", None):
         with pytest.raises(StoreError, match="lost its hold"):
             stale.save(dump)
+        with pytest.raises(StoreError, match="lost its hold"):
+            stale.finish(dump)
     stale.release()
     assert frozen.hold("ana") is None
     current.release()
     assert get(other, "ana") == "newer"
+
+
+@pytest.mark.parametrize("dump", ["dump", None])
+def test_finishing_is_safe_to_send_twice(redis_server, redis_client, opened, dump):
+    conversations = opened(redis_server)
+    hold = conversations.hold("ana")
+    hold.finish(dump)
+    hold.finish(dump)
+    assert get(conversations, "ana") == dump
 
 
 def test_a_lease_lapses_without_upkeep(redis_server, redis_client, opened, monkeypatch):

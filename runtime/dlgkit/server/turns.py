@@ -107,7 +107,7 @@ class Turns:
         except BaseException:
             await self._in_store(hold.release)
             raise
-        await self._in_store(partial(_save_and_release, hold, dump))
+        await self._in_store(partial(hold.finish, dump))
         if dump is not None and not chat.notice:  # once told, a notice must not swallow the next line
             self._recent.keep(sender, dump, chat)
         if is_turn and self._log:
@@ -161,13 +161,6 @@ class Turns:
                 self.store.upkeep()
             except DlgError as error:
                 logging.getLogger("dlgkit").error("%s", error)
-
-
-def _save_and_release(hold: Hold, dump: str | None) -> None:
-    try:
-        hold.save(dump)
-    finally:
-        hold.release()
 
 
 class RecentConversations:

@@ -15,6 +15,9 @@ class Hold(Protocol):
 
     def release(self) -> None: ...
 
+    def finish(self, dump: str | None) -> None:
+        """Save and release, in one step where that is quicker."""
+
 
 class Store(Protocol):
     name: str

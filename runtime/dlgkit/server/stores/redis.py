@@ -34,6 +34,13 @@ WRITE = IF_HELD.format("redis.call('SET', KEYS[2], ARGV[2], 'PX', ARGV[3])")
 ERASE = IF_HELD.format("redis.call('DEL', KEYS[2])")
 RENEW = IF_HELD.format("redis.call('PEXPIRE', KEYS[1], ARGV[2])")
 RELEASE = IF_HELD.format("redis.call('DEL', KEYS[1])")
+# Sent twice, this finds its lease gone, but the conversation as it left it. An empty dump erases.
+FINISH = """
+if redis.call('GET', KEYS[1]) ~= ARGV[1] then return (redis.call('GET', KEYS[2]) or '') == ARGV[2] end
+if ARGV[2] == '' then redis.call('DEL', KEYS[2]) else redis.call('SET', KEYS[2], ARGV[2], 'PX', ARGV[3]) end
+redis.call('DEL', KEYS[1])
+return 1
+"""
 
 
 class RedisStore:
@@ -71,14 +78,19 @@ class RedisStore:
 
     def write(self, hold: "RedisHold", dump: str | None) -> None:
         script, arguments = (ERASE, ()) if dump is None else (WRITE, (dump, self._idle_milliseconds))
-        if not self._run(script, hold.sender, hold.token, *arguments):
-            raise StoreError(
-                f"This worker lost its hold on {hold.sender!r} in {self.name}, so saved nothing."
-            )
+        self._save(script, hold, *arguments)
+
+    def finish(self, hold: "RedisHold", dump: str | None) -> None:
+        try:
+            self._save(FINISH, hold, dump or "", self._idle_milliseconds)
+        except StoreError:
+            self.release(hold)
+            raise
+        self._holds.discard(hold)
 
     def release(self, hold: "RedisHold") -> None:
         self._holds.discard(hold)
-        with contextlib.suppress(StoreError):  # the turn is saved, and the lease will lapse by itself
+        with contextlib.suppress(StoreError):  # the lease will lapse by itself
             self._run(RELEASE, hold.sender, hold.token)
 
     def upkeep(self) -> None:
@@ -89,6 +101,12 @@ class RedisStore:
 
     def close(self) -> None:
         self._redis.close()
+
+    def _save(self, script: str, hold: "RedisHold", *arguments: str | int) -> None:
+        if not self._run(script, hold.sender, hold.token, *arguments):
+            raise StoreError(
+                f"This worker lost its hold on {hold.sender!r} in {self.name}, so saved nothing."
+            )
 
     def _run(self, script: str, sender: str, *arguments: str | int) -> Any:
         with self._naming_errors():
@@ -118,6 +136,9 @@ class RedisHold:
 
     def release(self) -> None:
         self.store.release(self)
+
+    def finish(self, dump: str | None) -> None:
+        self.store.finish(self, dump)
 
 
 def _without_password(url: str) -> str:

@@ -100,3 +100,9 @@ class SqliteHold:
 
     def release(self) -> None:
         self.store.release(self.sender)
+
+    def finish(self, dump: str | None) -> None:
+        try:
+            self.save(dump)
+        finally:
+            self.release()
