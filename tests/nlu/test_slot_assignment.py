@@ -5,7 +5,7 @@ import datetime as dt
 import pytest
 
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM
-from nlu.bots import COACH, HOTEL, cases, hear, understand
+from nlu.bots import COACH, FRIDAY, HOTEL, cases, hear, understand
 
 TOUR = """
     slot outward_date: date
@@ -71,6 +71,15 @@ def test_a_weak_cue_breaks_a_tie_but_yields_to_the_question():
 def test_a_cue_outweighs_a_correction_of_the_value_before():
     heard = hear(HOTEL, "check out on Monday, and actually I'd check in early on Friday", "departure")
     assert heard == "arrival=06-11 departure=06-14"
+
+
+def test_a_value_taken_back_keeps_its_slot_against_the_question():
+    heard = hear(COACH, "from Leeds, no wait, Derby", "destination", held={"destination": "Derby"})
+    assert heard == "origin=Derby"
+
+
+def test_a_plain_number_beats_a_bare_day_that_was_read_back():
+    assert hear(COACH, "make it 2", reading={"day": FRIDAY}) == "no seats=2"
 
 
 def test_a_value_goes_to_the_slot_that_was_read_back():

@@ -3,7 +3,7 @@
 Cues are matched by their stems, and may overlap. `slot_assignment` weighs each against a value.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from dlgkit.nlu.lexicon import GroupList, Lexicon
@@ -106,16 +106,19 @@ class Cues:
             for pronoun in self._lexicon.language.words.get("objects", ()):
                 self._index.add(self._lexicon.stems((words[0], *words_of(pronoun), words[1])), cue)
 
-    def find(self, utterance: Utterance) -> Iterator[CueHit]:
-        for start in range(len(utterance)):
+    def find(self, utterance: Utterance) -> list[CueHit]:
+        """In the order of their starts."""
+        hits = []
+        for start in self._index.openings(utterance.stems):
             for end, cues in self._index.at(utterance.stems, start):
-                light = all(utterance.small[start:end])
-                hits = (CueHit(start, end, cue, light or cue.implied) for cue in cues)
-                yield from (hit for hit in hits if not (hit.light and _in_set_phrase(utterance, hit)))
-            if start + 1 < len(utterance) and utterance.tokens[start + 1].gap == "-":  # "wi-fi"
-                (whole,) = self._lexicon.stems([utterance.words[start] + utterance.words[start + 1]])
-                cues = self._index.get(whole)
-                yield from (CueHit(start, start + 2, cue, False) for cue in cues if cue.kind != "opposite")
+                small = all(utterance.small[start:end])
+                hits += [CueHit(start, end, cue, light=small or cue.implied) for cue in cues]
+        for second in (at for at in utterance.span[1:] if utterance.tokens[at].gap == "-"):  # "wi-fi"
+            (whole,) = self._lexicon.stems([utterance.words[second - 1] + utterance.words[second]])
+            cues = tuple(cue for cue in self._index.get(whole) if cue.kind != "opposite")
+            hits += [CueHit(second - 1, second + 1, cue, light=False) for cue in cues]
+        hits.sort(key=lambda hit: hit.start)
+        return [hit for hit in hits if not (hit.light and _in_set_phrase(utterance, hit))]
 
 
 def _in_set_phrase(utterance: Utterance, hit: CueHit) -> bool:

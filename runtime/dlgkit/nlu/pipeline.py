@@ -72,7 +72,7 @@ class _Vocabulary:
         every = self._spec.slots
         public = (name for name in names if not every[name].secret)
         declared = sorted({*public, *context.asking}, key=self._places.__getitem__)
-        hits = list(self._cues.find(utterance))
+        hits = self._cues.find(utterance)
         parse = ParseState(utterance, context, {name: every[name] for name in declared}, hits)
         for hit in hits:  # "My PIN is 1234", out of turn, must not end up as an amount
             if every[hit.cue.slot].secret and hit.cue.slot not in parse.slots and not hit.light:

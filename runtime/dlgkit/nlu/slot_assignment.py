@@ -20,7 +20,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from attrs import evolve
 
 from dlgkit.nlu.cues import CueHit, best_named
-from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit_dsl.model.types import DateType, ListType, NumberType
 
 Features = Mapping[str, float]
@@ -47,19 +47,19 @@ WEIGHTS = {
     "more_cues": 0.35,  # "the return date", where "date" also hints at another slot
     # The cues of one slot against those of the rest
     "best_cue": 20.0,
+    "cue_for_filled_slot": -34.0,  # "for 8", asked for a time once the party is known, is no new party
     "named_in_order": 40.0,  # "the children and adults are 1 and 2, respectively"
     # The dialogue's context
     "turns_down_own_value": 44.0,  # "change it from Derby to Ely" does not make Derby the origin
-    "filled_and_not_asked": -34.0,  # "for 8", asked for a time once the party is known, is no new party
     "asked": 8.0,
-    "out_of_range": -3.5,
-    "uninvited": -3.0,
+    "out_of_range": -5.5,
+    "uninvited": -4.5,
     "counts_a_noun": 2.2,
     "read_back": 1.8,
     "own_value": 1.4,
     "corrected": 1.0,
     # The entities placed before
-    "continues": 18.0,  # the second value of "from Leeds or Derby"
+    "continues": 22.0,  # the second value of "from Leeds or Derby"
     "just_emptied": 10.0,  # "Ely instead of Leeds"
     "just_filled": -9.0,
 }
@@ -77,7 +77,7 @@ _TOUCHING_AFTER = {"name": "name_after", "hint": "hint_after", "after": "counted
 
 
 def score(features: Features) -> float:
-    return sum(WEIGHTS[name] * amount for name, amount in features.items())
+    return sum([WEIGHTS[name] * amount for name, amount in features.items() if amount])
 
 
 # Candidates
@@ -156,11 +156,9 @@ class _Decoder:
             if is_number and not (cued or parse.expects(slots[0])):  # it might count anything
                 ceiling = min(ceiling, MEDIUM)
 
-        options = {slot: entity.options[slot] for slot in slots}
-        for slot, option in options.items():
-            if option.confidence > ceiling:
-                options[slot] = option._replace(confidence=ceiling)
-        self._placed[index] = evolve(entity, options=options, cued=cued)
+        options = {slot: _at_most(ceiling, entity.options[slot]) for slot in slots}
+        unchanged = not cued and options == entity.options
+        self._placed[index] = entity if unchanged else evolve(entity, options=options, cued=cued)
 
     def _best(self, index: int) -> tuple[list[str], float]:
         """The slots that tie for the best score, as declared, and the confidence that their margin allows."""
@@ -170,7 +168,11 @@ class _Decoder:
         cues, scores = self._cues[index], {}
         for slot in (slot for slot in parse.slots if slot in entity.options):
             features = _context_features(parse, entity, slot) | self._placement_features(index, slot)
-            features["best_cue"] = slot in self._best_cued[index]
+            if slot in self._best_cued[index]:
+                features["best_cue"] = 1
+                features["cue_for_filled_slot"] = slot in parse.known and _answers_another(
+                    parse, entity, slot
+                )
             scores[slot] = cues.get(slot, 0) + score(features)
 
         best = max(scores.values())
@@ -186,6 +188,10 @@ class _Decoder:
             "just_emptied": slot in self._emptied and slot not in self._filled,
             "just_filled": slot in self._filled and wants_room,
         }
+
+
+def _at_most(confidence: float, option: SlotCandidate) -> SlotCandidate:
+    return option._replace(confidence=confidence) if option.confidence > confidence else option
 
 
 def _best_cued(cues: Mapping[str, float]) -> list[str]:
@@ -215,7 +221,6 @@ def _context_features(parse: ParseState, entity: Entity, slot: str) -> dict[str,
     return {
         "turns_down_own_value": entity.negated and own_value,
         "asked": asked,
-        "filled_and_not_asked": slot in parse.known and _answers_another(parse, entity, slot),
         "out_of_range": option.value is None,
         "uninvited": bool(option.needs) and not asked,
         "counts_a_noun": kind.counts and not parse.utterance.ends_phrase(entity.end),

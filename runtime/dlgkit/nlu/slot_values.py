@@ -157,7 +157,7 @@ def _best_attested(parse: ParseState, slot: str, entities: list[Entity]) -> list
         return entities
 
     def evidence(entity: Entity) -> tuple[bool, bool, bool, float]:
-        is_new = not parse.holds(slot, entity)
+        is_new = entity.option.value != parse.known.get(slot)
         return not entity.option.needs, entity.cued, is_new, entity.option.confidence
 
     best = max(map(evidence, entities))

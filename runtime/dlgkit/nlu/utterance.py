@@ -225,28 +225,31 @@ class Utterance:
     # Building
 
     def _find_marks(self) -> None:
-        for start in self.span:
+        for start in self.lexicon.markers.openings(self.words):
+            starting = self.marks[start]
             for end, meanings in self.lexicon.markers.at(self.words, start):
+                ending, plain = self.marks_ending[end], Mark(end, 0)
                 for role, number in meanings:
-                    self.marks[start][role] = Mark(end, number)
-                    self.marks_ending[end].setdefault(role, start)
+                    starting[role] = Mark(end, number) if number else plain
+                    ending.setdefault(role, start)
 
     def _find_acts(self) -> Iterator[Act]:
-        start = 0
-        while start < len(self.tokens):
-            longest = None
-            for end, roles in self.lexicon.acts.at(self.words, start):
+        free = 0
+        for start in self.lexicon.acts.openings(self.words):
+            if start < free:
+                continue
+            for end, roles in reversed(self.lexicon.acts.at(self.words, start)):
                 # "No, problem" and "no problem" differ, so a phrase stops at punctuation.
                 if not any(token.gap.strip(" -") for token in self.tokens[start + 1 : end]):
-                    longest = Act(start, end, frozenset(roles))
-            if longest:
-                yield longest
-            start = longest.end if longest else start + 1
+                    free = end
+                    yield Act(start, end, frozenset(roles))
+                    break
 
     def _divide(self) -> None:
+        breaks = [at for at in self.span[1:] if self.tokens[at].gap != " " or "but" in self.marks[at]]
         clause = sentence = 0
-        for position in range(1, len(self) + 1):
-            stop = position == len(self.tokens) or self._ends_sentence(position)
+        for position in (*breaks, len(self)):
+            stop = position == len(self) or self._ends_sentence(position)
             if stop or self.starts("but", position) or _CLAUSE_END.search(self.tokens[position].gap):
                 self.clauses += [range(clause, position)] * (position - clause)
                 clause = position
@@ -256,7 +259,5 @@ class Utterance:
 
     def _ends_sentence(self, position: int) -> bool:
         gap, before = self.tokens[position].gap, self.words[position - 1]
-        if gap == " ":
-            return False
         after_initial = gap == "." and len(before) == 1 and before.isalpha()
         return not after_initial and bool(_SENTENCE_END.search(gap))

@@ -205,6 +205,10 @@ class PhraseIndex(Generic[Meaning]):
         """The meanings of folded words joined by spaces."""
         return self._meanings.get(phrase, ())
 
+    def openings(self, words: Sequence[str]) -> list[int]:
+        """The positions where a phrase may start, which most are not."""
+        return [position for position, word in enumerate(words) if word in self._meanings]
+
     def at(self, words: Sequence[str], start: int) -> list[tuple[int, tuple[Meaning, ...]]]:
         """The end and meanings of each phrase that starts here, shortest first."""
         found = []
