@@ -146,7 +146,7 @@ class Mender:
 
     def __call__(self, word: str) -> str:
         lexicon = self._lexicon
-        if word in lexicon.known or not word.isalpha():
+        if not word.isalpha():
             return word
         calm = _HELD_DOWN.sub(r"\1", word)
         if calm != word and lexicon.acts.get(calm):  # "yesss", "nooo"

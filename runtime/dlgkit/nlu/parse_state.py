@@ -104,6 +104,7 @@ class ParseState:
         """Positions that a value or a task's phrase has won."""
         self.hushed: set[int] = set()
         """Positions just after the name of a secret that was not asked for."""
+        self._roles = {role for act in utterance.acts for role in act.roles}
         repairs = (act.start for act in utterance.acts if act.among("corrections", "changes"))
         self.first_correction = next(repairs, len(utterance))
         """Where the first "actually" or "change" is, or the end if there is none."""
@@ -153,8 +154,9 @@ class ParseState:
         return act is not None and act.among(*roles)
 
     def acts(self, *roles: ActList) -> list[Act]:
-        fitting = (act for act in self.utterance.acts if not act.roles.isdisjoint(roles))
-        return [act for act in fitting if self.act_at(act.start)]
+        if self._roles.isdisjoint(roles):
+            return []
+        return [act for act in self.utterance.acts if act.among(*roles) and self.act_at(act.start)]
 
     def has_act(self, span: Iterable[int], *roles: ActList) -> bool:
         return any(self.does(position, *roles) for position in span)

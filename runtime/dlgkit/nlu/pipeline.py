@@ -127,6 +127,8 @@ class Pipeline:
             entities = _beside_tasks(parse, vocabulary.entities(parse), hits, their_slots)
         entities = [entity for entity in entities if entity.start not in denied]
         parse.taken |= denied
+        if not entities:
+            return _Survey(parse, entities, tasks)
         parse.claim(entities)
 
         entities = without_asides(parse, entities, their_slots.difference(context.slots or ()))

@@ -113,7 +113,7 @@ def _is_open(parse: ParseState, slot: str) -> bool:
 
 def assign_slots(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
     """The entities, in order, each left with its slot or with the slots that tie."""
-    return _Decoder(parse, entities).decode() if entities else []
+    return _Decoder(parse, entities).decode()
 
 
 class _Decoder:
@@ -157,7 +157,7 @@ class _Decoder:
                 ceiling = min(ceiling, MEDIUM)
 
         options = {slot: _at_most(ceiling, entity.options[slot]) for slot in slots}
-        unchanged = not cued and options == entity.options
+        unchanged = entity.slot and not cued and options == entity.options
         self._placed[index] = entity if unchanged else evolve(entity, options=options, cued=cued)
 
     def _best(self, index: int) -> tuple[list[str], float]:

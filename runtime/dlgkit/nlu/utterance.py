@@ -44,14 +44,14 @@ class Mark(NamedTuple):
 
 class Utterance:
     def __init__(self, text: str, lexicon: Lexicon, mend: Callable[[str], str] | None = None) -> None:
-        """`mend` puts right a typo in one folded word."""
+        """`mend` puts right a typo in one folded word, and sees only those that the language lacks."""
         self.text = text
         self.lexicon = lexicon
         self.tokens = tokenize(text)
         self.span = range(len(self.tokens))
         self.typed = [token.word for token in self.tokens]
-        mended = {word: mend(word) if mend else word for word in set(self.typed)}
-        self.words = [mended[word] for word in self.typed]
+        mended = {word: mend(word) for word in set(self.typed) - lexicon.known} if mend else {}
+        self.words = [mended.get(word, word) for word in self.typed]
         """As typed, but for typos in the language's own words and in the spec's cues."""
         self.stems = lexicon.stems(self.words)
         self.small = [word in lexicon.small_words for word in self.words]

@@ -69,15 +69,18 @@ class Endings:
     """Groups of endings that may stand for each other, such as `y|ies`."""
 
     def __init__(self, groups: Iterable[str]) -> None:
-        self._groups = [[fold(ending.strip()) for ending in group.split("|")] for group in groups]
-        self._all = {ending for group in self._groups for ending in group}
+        folded = [[fold(ending.strip()) for ending in group.split("|")] for group in groups]
+        self._swaps = [
+            (ending, [other for other in group if other != ending]) for group in folded for ending in group
+        ]
+        self._all = {ending for ending, _ in self._swaps}
         self._longest = max(map(len, self._all), default=0)
 
     def forms(self, word: str) -> Iterator[str]:
-        for group in self._groups:
-            for ending in group:
-                if word.endswith(ending) and len(stem := word.removesuffix(ending)) >= _SHORTEST_STEM:
-                    yield from (stem + other for other in group if other != ending)
+        for ending, others in self._swaps:
+            if word.endswith(ending) and len(stem := word.removesuffix(ending)) >= _SHORTEST_STEM:
+                for other in others:
+                    yield stem + other
 
     def stem(self, word: str) -> str:
         for cut in range(max(_SHORTEST_STEM, len(word) - self._longest), len(word)):
