@@ -28,6 +28,7 @@ from dlgkit_dsl.model.types import (
     TextType,
     TimeType,
     YesNoType,
+    type_of,
 )
 from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of, texts_of
 from dlgkit_dsl.tables import line_span
@@ -55,15 +56,6 @@ class Levels(SlotType):
 
 Kind = SlotType | None
 """None is for a cell or a hook's result, which is read by the type of whatever it is compared with."""
-
-_KINDS: dict[type, Kind] = {
-    bool: YesNoType(),
-    int: NumberType(),
-    float: NumberType(),
-    str: TextType(),
-    dt.date: DateType(),
-    dt.time: TimeType(),
-}
 
 
 def describe(kind: Kind) -> str:
@@ -108,7 +100,7 @@ def literal(word: Word | Tree, problems: Problems) -> Constant | None:
 
 
 def kind_of_value(value: object) -> Kind:
-    return _KINDS.get(type(value))
+    return None if value is None or value is ANY else type_of(value)
 
 
 def constant(

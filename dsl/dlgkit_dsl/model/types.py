@@ -5,11 +5,10 @@ needs a language, such as finding a value in an utterance or showing it, is in `
 """
 
 import datetime as dt
-import decimal
 import enum
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, Self
 
@@ -446,31 +445,3 @@ _BY_PYTHON_TYPE: dict[type, SlotType] = {
 def type_of(value: object) -> SlotType:
     """The type of a value that belongs to no slot: a constant, a cell or a hook's result."""
     return next(found for python_type, found in _BY_PYTHON_TYPE.items() if isinstance(value, python_type))
-
-
-# Values as JSON. They go by Python class, since a hook's results and cells have no slot type.
-
-_TAGS: dict[str, tuple[type, Callable[[str], object]]] = {
-    "$datetime": (dt.datetime, dt.datetime.fromisoformat),  # before the date, since it is one too
-    "$date": (dt.date, dt.date.fromisoformat),
-    "$time": (dt.time, dt.time.fromisoformat),
-    "$decimal": (decimal.Decimal, decimal.Decimal),
-    "$any": (Indifference, lambda _: ANY),
-}
-
-
-def to_json(value: object) -> object:
-    """The `default` of `json.dumps`: what JSON lacks is written as {tag: text}."""
-    for tag, (python_type, _) in _TAGS.items():
-        if isinstance(value, python_type):
-            return {tag: str(value)}
-    return str(value)  # Whatever else a hook returned is only ever shown.
-
-
-def from_json(fields: dict[str, Any]) -> object:
-    """The `object_hook` of `json.loads`, which undoes `to_json`."""
-    if len(fields) == 1:
-        [(tag, text)] = fields.items()
-        if tag in _TAGS:
-            return _TAGS[tag][1](text)
-    return fields

@@ -15,7 +15,6 @@ from dlgkit_dsl.checking.warnings import add_warnings
 from dlgkit_dsl.loading import Analysis, analyse, uncollected
 from dlgkit_dsl.model.source import start_of
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.types import RowType
 
 if TYPE_CHECKING:  # most specs are checked without loading the NLU
     from dlgkit.nlu.understanding import Understanding
@@ -71,7 +70,7 @@ def _hear_examples(spec: Spec) -> Iterator[tuple[str, "Understanding"]]:
         pipeline = Pipeline(evolve(spec, slots=slots, subtasks={}, roots=()))
         pipeline.understand("a 1", DialogueContext(now))  # It reads its word lists on hearing its first line.
         for name, slot in slots.items():
-            if slot.example and not isinstance(slot.type, RowType):
+            if slot.example and not slot.type.table:
                 context = DialogueContext(now, (name,), slots=company[name])
                 yield name, pipeline.understand(slot.example, context)
 

@@ -16,7 +16,6 @@ from dlgkit.hierarchy import Status
 from dlgkit.hooks import Refuse, Steps
 from dlgkit.nlg.acts import AskRetry, NoRows, Notice, OutOfRange, Prompt
 from dlgkit_dsl.model.subtasks import Call, Query
-from dlgkit_dsl.model.types import RowType
 from dlgkit_dsl.values import rows_matching
 
 
@@ -107,7 +106,7 @@ def _refuse(turn: Turn, task: Task, refusal: Refuse) -> None:
     task.run.unlock([slot.name for slot in slots])
     for slot in slots:
         task.empty(slot.name)
-        if isinstance(slot.type, RowType):
+        if slot.type.table:
             task.run.expire(slot.type.table)
-    if not isinstance(slots[0].type, RowType):
+    if not slots[0].type.table:
         turn.question = questions.for_slot(turn, task, slots[0].name)

@@ -13,7 +13,6 @@ from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import UserTurn, Verdict
 from dlgkit.nlg.acts import AskChange, AskMeaning, AskRetry, GoAhead, Notice, Offer, Question
 from dlgkit.nlu.understanding import Understanding
-from dlgkit_dsl.model.types import RowType
 
 
 def take_answer(turn: Turn, task: Task, heard: Understanding, question: Question) -> Outcome:
@@ -57,7 +56,7 @@ def _reopen(updates: SlotUpdates, named: list[str]) -> Outcome:
         return Outcome.REFUSED
     for slot in slots:
         updates.clear(slot)
-    if not isinstance(turn.resources.spec.slots[slots[0]].type, RowType):
+    if not turn.resources.spec.slots[slots[0]].type.table:
         turn.question = questions.for_slot(turn, updates.task, slots[0])
     return Outcome.PROGRESS
 

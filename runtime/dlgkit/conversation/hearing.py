@@ -11,7 +11,7 @@ from dlgkit.conversation.state import State, Turn
 from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick
 from dlgkit.nlu.understanding import DialogueContext, Understanding
 from dlgkit.nlu.utterance import Utterance
-from dlgkit_dsl.model.types import Row, RowType, Value
+from dlgkit_dsl.model.types import Row, Value
 
 Event = str | Understanding
 """A typed line, or what the caller's own recogniser made of one."""
@@ -95,7 +95,7 @@ def _vetted(turn: Turn, heard: Understanding) -> Understanding:
 
     def acceptable(name: str, value: Value) -> bool:
         slot = spec.slots[name]
-        if isinstance(slot.type, RowType):
+        if slot.type.table:
             return value in found.get(name, ())
         if slot.secret and name != turn.state.question.asking:
             return False
@@ -111,4 +111,4 @@ def _rows_found(resources: BotResources, state: State) -> dict[str, list[Row]]:
     if task is None or not task.searches:
         return {}
     types = {name: resources.spec.slots[name].type for name in task.slots}
-    return {name: task.rows(kind.table) for name, kind in types.items() if isinstance(kind, RowType)}
+    return {name: task.rows(kind.table) for name, kind in types.items() if kind.table}

@@ -10,7 +10,7 @@ from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.hierarchy.moves import Move, MoveKind
 from dlgkit.nlg.acts import Apology, Ask, AskChange, GoAhead, Offer, PolicyDecision, Question, ReadBack
 from dlgkit_dsl.model.subtasks import Call, Confirm, Frame
-from dlgkit_dsl.model.types import RowType, Value
+from dlgkit_dsl.model.types import Value
 
 
 def for_move(turn: Turn, task: Task, move: Move) -> Question:
@@ -33,7 +33,7 @@ def for_slot(turn: Turn, task: Task, name: str, decision: PolicyDecision | None 
     """Each failure brings the author's next wording, if there is one."""
     slot, tries = turn.resources.spec.slots[name], task.tries.get(name, 0)
     prompt = turn.prompt(slot.asks[min(tries, len(slot.asks) - 1)]) if slot.asks else None
-    if not isinstance(slot.type, RowType):
+    if not slot.type.table:
         return Ask(asking=name, prompt=prompt, decision=decision, reworded=tries > 0 and len(slot.asks) > 1)
     rows, start = task.rows(slot.type.table), task.searches[slot.type.table].start
     page = rows[start : start + PAGE_SIZE]

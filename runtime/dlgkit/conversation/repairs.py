@@ -11,7 +11,7 @@ from dlgkit.conversation.task_stack import end_conversation, end_task, open_task
 from dlgkit.hierarchy import Status, UserTurn
 from dlgkit.nlg.acts import AskChange, Asks, AskTask, Notice, Offer, RowDetails
 from dlgkit.nlu.understanding import Command, RowQuestion
-from dlgkit_dsl.model.types import ANY, Row, RowType
+from dlgkit_dsl.model.types import ANY, Row
 
 
 def cancel(turn: Turn) -> Outcome:
@@ -89,7 +89,7 @@ def show_more_rows(turn: Turn) -> Outcome:
     if not (isinstance(offer, Offer) and offer.asking and task):
         return Outcome.NOT_UNDERSTOOD
     kind = turn.resources.spec.slots[offer.asking].type
-    assert isinstance(kind, RowType)
+    assert kind.table
     search = task.searches[kind.table]
     search.start += len(offer.options)
     if search.start < len(task.rows(kind.table)):
@@ -106,7 +106,7 @@ def describe_row(turn: Turn, asked: RowQuestion) -> Outcome:
     state, spec = turn.state, turn.resources.spec
     for name in state.task.slots if state.task else ():
         kind = spec.slots[name].type
-        if not isinstance(kind, RowType):
+        if not kind.table:
             continue
         known = spec.tables[kind.table].columns
         columns = [column for column in asked.columns or known if column in known]

@@ -10,7 +10,7 @@ from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import Status, UserTurn
 from dlgkit.nlg.acts import Noted, OutOfRange, Prompt, TooLate
 from dlgkit.nlu.understanding import Understanding
-from dlgkit_dsl.model.types import Value, YesNoType
+from dlgkit_dsl.model.types import Value
 from dlgkit_dsl.values import broken_checks
 
 MEDIUM_FROM = 0.5
@@ -130,5 +130,5 @@ class SlotUpdates:
         if confidence < HIGH_FROM:
             return Status.MEDIUM if confidence >= MEDIUM_FROM else Status.LOW
         # Reading back a yes would only ask the same question again.
-        is_yes_no = isinstance(self.turn.resources.spec.slots[name].type, YesNoType)
+        is_yes_no = self.turn.resources.spec.slots[name].type.yes_no
         return Status.CONFIRMED if is_yes_no and name == self.turn.state.question.asking else Status.HIGH

@@ -17,7 +17,7 @@ from dlgkit_dsl.limits import TABLE_ROWS
 from dlgkit_dsl.model.expressions import HookResult
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Call
-from dlgkit_dsl.model.types import ManyType, Row, Value
+from dlgkit_dsl.model.types import Row, Value
 
 T = TypeVar("T")
 Values = Mapping[str, Value]
@@ -77,7 +77,7 @@ class SpecHooks:
     def _arguments(self, name: str, values: Values, context: Context) -> dict[str, Any]:
         arguments = dict(context)
         for slot in self.slots_for(name):
-            nothing: list[str] | None = [] if isinstance(self._spec.slots[slot].type, ManyType) else None
+            nothing: list[str] | None = [] if self._spec.slots[slot].type.many else None
             arguments[slot] = copy.copy(values.get(slot, nothing))
         return arguments
 

@@ -14,7 +14,7 @@ from dlgkit.hierarchy import Run, Status, UserTurn
 from dlgkit.hierarchy.moves import Move
 from dlgkit.records import record
 from dlgkit_dsl.model.expressions import Expression
-from dlgkit_dsl.model.types import Row, RowType, Value
+from dlgkit_dsl.model.types import Row, Value
 from dlgkit_dsl.values import holds, slots_in
 
 
@@ -83,7 +83,7 @@ class Task:
         values = self.values
         for slot in slots:
             kind = self.resources.spec.slots[slot].type
-            search = self.searches.get(kind.table) if isinstance(kind, RowType) else None
+            search = self.searches.get(kind.table) if kind.table else None
             used = [slot, *(search.wanted if search else ())]
             self.run.lock([name for name in used if name in values])
 

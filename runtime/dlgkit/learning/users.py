@@ -132,7 +132,8 @@ class GoalSampler:
         return slot.type.draw(draw, landmark, self._spec.tables)
 
     def _listed(self, query: Query) -> list[str]:
-        return [it for it in query.by if it in self._slots and isinstance(self._slots[it].type, t.ListType)]
+        types = {name: self._slots[name].type for name in query.by if name in self._slots}
+        return [name for name, slot_type in types.items() if slot_type.choices and not slot_type.many]
 
     def _index(self, query: Query) -> Mapping[str, list[t.Row]]:
         """The rows by their cell for the first list slot, to spare a scan for each goal."""

@@ -15,7 +15,6 @@ from dlgkit_dsl.checking.types import values_of
 from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.model.expressions import COUNTED, STATUSES
 from dlgkit_dsl.model.spec import RATES
-from dlgkit_dsl.model.types import RowType
 from dlgkit_dsl.syntax.grammar import Automaton
 from dlgkit_dsl.syntax.parser import COMMENT, STRAY, keywords_among, marker, scan, words_in
 from dlgkit_dsl.syntax.trees import Word
@@ -119,6 +118,6 @@ def _in_prompt(owner: str | None, names: Names) -> Offers:
 
 def _members(owner: str, names: Names) -> Offers:
     slot_type = names.slot_types.get(owner)
-    sheet = names.sheets.get(slot_type.table if isinstance(slot_type, RowType) else owner)
+    sheet = names.sheets.get(slot_type.table if slot_type and slot_type.table else owner)
     status = {"status": "observable"} if slot_type or owner == "focus" else {}
     return status | dict.fromkeys(sheet.columns if sheet else (), "column")

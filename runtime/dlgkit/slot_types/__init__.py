@@ -1,8 +1,8 @@
 """Each slot type in a human language: one module for how its values are read, shown and asked for.
 
 A module holds a `TypeHandler`, which names its `Extractor`. It is imported when a spec first needs
-it, so it may import a heavy library at its top. What needs no language (which values fit, samples,
-JSON) is on the type itself, in `dlgkit_dsl.model.types`.
+it, so it may import a heavy library at its top. What needs no language (which values fit, and
+samples) is on the type itself, in `dlgkit_dsl.model.types`.
 """
 
 import datetime as dt
@@ -58,7 +58,11 @@ class Phrase(NamedTuple):
 
 
 class TypeHandler(Generic[Type]):
-    """What the bot says of one type's values. Whatever it shows, its extractor must read back."""
+    """What the bot says of one type's values. Whatever it shows, its extractor must read back.
+
+    Any other form of a value, such as a spoken one, belongs beside `show`, and the words that a
+    recogniser should expect belong beside `choices`.
+    """
 
     extractor: ClassVar[type[Extractor] | None] = None
 
