@@ -32,8 +32,22 @@ def open_database(path: Path, section: str, version: int, schema: Sequence[str])
             _claim(database, path)
             _add_section(database, path, section, version, schema)
         _write_ahead(database)
+        database.execute("PRAGMA secure_delete = ON")
         on_failure.pop_all()
         return database
+
+
+def purge_log(database: sqlite3.Connection, seconds: float = 2) -> bool:
+    """Empty the write-ahead log, which holds deleted rows until then. Call it outside any transaction.
+
+    Returns False if another connection was still using the log after waiting this long.
+    """
+    patience = _pragma(database, "busy_timeout")
+    database.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+    try:
+        return not _pragma(database, "wal_checkpoint(TRUNCATE)")
+    finally:
+        database.execute(f"PRAGMA busy_timeout = {patience}")
 
 
 @contextlib.contextmanager

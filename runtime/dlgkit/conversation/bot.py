@@ -45,10 +45,14 @@ class Bot:
         now: dt.datetime | None = None,
         *,
         first: str | None = None,
+        here: str | None = None,
         before_call: Checkpoint | None = None,
     ) -> Conversation:
-        """Begin a conversation. `now` pins its clock, and `first` is a line that came before the opening."""
-        return run(self.starting(user, now, first=first, before_call=before_call))
+        """Begin a conversation.
+
+        `now` pins its clock, `first` is a line that came before the opening, and `here` the speaker's room.
+        """
+        return run(self.starting(user, now, first=first, here=here, before_call=before_call))
 
     async def astart(self, *arguments: Any, **options: Any) -> Conversation:
         """As `start`, awaiting any hook that runs before the first question."""
@@ -60,11 +64,17 @@ class Bot:
         now: dt.datetime | None = None,
         *,
         first: str | None = None,
+        here: str | None = None,
         before_call: Checkpoint | None = None,
     ) -> Steps[Conversation]:
         """The steps of `start`, for a channel that runs hooks in its own way."""
         self.check_hooks()
-        return Conversation.starting(self._resources, State(user), now, first, before_call)
+        state = State(user)
+        if here is not None:
+            from dlgkit.conversation.devices import move_speaker
+
+            move_speaker(self._resources, state, here)
+        return Conversation.starting(self._resources, state, now, first, before_call)
 
     def resume(
         self, dump: str, now: dt.datetime | None = None, *, before_call: Checkpoint | None = None

@@ -9,7 +9,7 @@ from dlgkit.conversation import logs, saving, views
 from dlgkit.conversation.errors import ConversationOver
 from dlgkit.conversation.hearing import Event
 from dlgkit.conversation.resources import BotResources
-from dlgkit.conversation.state import Ending, State, Turn
+from dlgkit.conversation.state import Ending, Outcome, State, Turn
 from dlgkit.conversation.turn import open_conversation, recover, take_first_turn, take_turn
 from dlgkit.conversation.views import Reply, View
 from dlgkit.hierarchy.moves import Decision
@@ -116,6 +116,26 @@ class Conversation:
     @user.setter
     def user(self, user: str | None) -> None:
         self._state.user = user
+
+    @property
+    def here(self) -> str | None:
+        """The room that the speaker is in, for devices."""
+        return self._state.devices.here if self._state.devices else None
+
+    @here.setter
+    def here(self, room: str | None) -> None:
+        from dlgkit.conversation.devices import move_speaker
+
+        move_speaker(self._resources, self._state, room)
+
+    @property
+    def verdict(self) -> Literal["taken", "not_ours", "refused"]:
+        """What became of the latest line. Only one that is not ours may be handed to another agent."""
+        if self._turn.request is None:
+            return "not_ours" if self._turn.outcome is Outcome.NOT_UNDERSTOOD else "taken"
+        from dlgkit.conversation.devices.verdict import verdict_on
+
+        return verdict_on(self._turn)
 
     @property
     def calls(self) -> int:

@@ -70,6 +70,11 @@ class Domain:
             matches = self._reader.matches(parse, context)
             return [self._ranked(match, user, now, context.here) for match in matches]
 
+    def is_delicate(self, parse: Parse) -> bool:
+        """Whether the words speak of a task that needs care, or of a device that has one."""
+        with self._lock:
+            return self._reader.is_delicate(parse)
+
     def rank(
         self,
         task: str | None = None,

@@ -12,9 +12,12 @@ from typing import Any, Literal
 
 from attrs import Factory, define, field
 
+from dlgkit.conversation.resources import BotResources
+from dlgkit.conversation.state import State as ConversationState
 from dlgkit.conversation.state import Turn
-from dlgkit.domain import Domain, Suggestion
+from dlgkit.domain import Domain, DomainError, Suggestion
 from dlgkit.domain.effects import State
+from dlgkit.domain.inventory import look_up
 from dlgkit.domain.reading import Parse
 from dlgkit.records import record
 from dlgkit_dsl.domain.model import Quantity, Setting
@@ -100,3 +103,12 @@ def devices_of(turn: Turn) -> tuple[Domain, DeviceState]:
     if turn.state.devices is None:
         turn.state.devices = DeviceState()
     return turn.resources.domain, turn.state.devices
+
+
+def move_speaker(resources: BotResources, state: ConversationState, room: str | None) -> None:
+    if resources.domain is None:
+        raise DomainError(f"{resources.spec.name} has no devices, so it has no rooms to be in.")
+    if room is not None:
+        look_up(resources.domain.inventory.rooms, "room", room)
+    state.devices = state.devices or DeviceState()
+    state.devices.here = room

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dlgkit.database import StoreError, naming_errors, open_database
+from dlgkit.database import StoreError, naming_errors, open_database, purge_log
 from dlgkit.domain.effects import State
 from dlgkit.domain.learning.memory import UsageEvent
 
@@ -41,7 +41,6 @@ class Store:
         else:
             self._database = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
             self._database.executescript(";".join(SCHEMA))
-        self._database.execute("PRAGMA secure_delete = ON")
         self._edition, self._last_choice, self._last_state = -1, 0, 0
         self._seen: tuple[int, int] | None = None
 
@@ -103,7 +102,11 @@ class Store:
             if erased := database.execute("DELETE FROM choices WHERE user IS ?", (user,)).rowcount:
                 database.execute("UPDATE ranker SET edition = edition + 1, weights = NULL")
         with naming_errors(self._path):
-            self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or the log would still hold them
+            if not purge_log(self._database):
+                raise StoreError(
+                    f"The choices are forgotten, but a copy may remain in {self._path}-wal, because another "
+                    "process is reading the store. Forget the user again when it has finished."
+                )
         return erased
 
     def rename(self, old: str, new: str) -> None:

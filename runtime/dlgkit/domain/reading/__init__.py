@@ -14,7 +14,7 @@ from dlgkit.domain.answers import Context, Match
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading.clauses import read_clause, requests_in
 from dlgkit.domain.reading.matching import Matcher, Pools
-from dlgkit.domain.reading.spans import Span, Tagger
+from dlgkit.domain.reading.spans import NOUNS, Span, Tagger
 from dlgkit.domain.reading.vocabulary import Directory, Vocabulary
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import Device
@@ -55,6 +55,21 @@ class Reader:
 
     def parse(self, utterance: Utterance) -> Parse:
         return Parse(utterance, self._tagger.tag(utterance) if len(utterance.text) <= LONGEST_REQUEST else [])
+
+    def is_delicate(self, parse: Parse) -> bool:
+        if len(parse.utterance.text) > LONGEST_REQUEST:
+            return True  # It was not read.
+        inventory = self._pools.inventory
+        tasks = [task for kind in inventory.kinds.values() for task in kind.tasks.values()]
+        always = {task.name for task in tasks} - {task.name for task in tasks if not task.careful}
+        for span in parse.spans:
+            pools = self._pools.of([span]) if span.has(*NOUNS, "part") else ()
+            kinds = [inventory.kind_of(device) for pool in pools for device in pool.devices or ()]
+            kinds += [inventory.kinds[kind] for sense in ("kind", "plural") for kind in span.owners(sense)]
+            has_one = any(task.careful for kind in kinds for task in kind.tasks.values())
+            if has_one or not always.isdisjoint(span.owners("task")):
+                return True
+        return False
 
     def matches(self, parse: Parse, context: Context) -> list[Match]:
         """One for each request."""
