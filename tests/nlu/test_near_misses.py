@@ -4,7 +4,7 @@ import datetime as dt
 
 import pytest
 
-from nlu.bots import COACH, FRIDAY, HOTEL, cases, hear, understand
+from nlu.bots import BANK, COACH, FRIDAY, HOTEL, cases, hear, understand
 
 READ_BACK = """
     that's not wrong ->
@@ -23,6 +23,12 @@ READ_BACK = """
     don't change it ->
     yes, thanks for the change -> yes
     ugh no -> no
+    yes fine -> yes
+    just fine -> yes
+    Friday sounds fine -> yes day=06-11
+    fine, that's all of it? -> yes hedged
+    ok, you? -> yes hedged
+    no, Monday doesn't work -> no not day=06-14
     the shop has no ->
     no, that's fine -> hedged
     fine, but it's wrong -> no
@@ -62,6 +68,10 @@ TRIPS = """
     not Monday, or Tuesday -> day=06-15 not day=06-14
     not Monday maybe swimming or Tuesday -> day=06-15 not day=06-14
     I don't like crowded trains Friday -> day=06-11
+    cancel Monday -> day=06-14
+    change it ->
+    line :: honestly my dear old sister and whoever -> line=any
+    line :: no, goodbye -> no /goodbye
     so does it stop at Ely ->
     origin :: I Want The Tudor Ely -> origin=Ely
     line :: any colour -> line=any
@@ -76,6 +86,11 @@ STAYS = """
     under 12 Mill Road -> name=12 Mill Road
     under 12, Smith ->
     under the ->
+    put it under ->
+    the note is short ->
+    name :: put it under smith -> name=smith
+    name :: Ana Silva! -> name=Ana Silva!
+    breakfast :: I did? ->
     name :: Ana Yes -> name=Ana Yes
     name :: it's Ana Thanks -> name=Ana
     name :: it's Ana on Friday -> arrival=06-11 name=Ana
@@ -119,3 +134,27 @@ def test_a_secret_yes_or_no_takes_nothing_else():
           collect smoker
     """
     assert [hear(source, line, "smoker") for line in ("no", "hmm")] == ["smoker=False", ""]
+
+
+def test_a_secret_that_is_turned_down_is_not_taken():
+    assert [hear(BANK, line, "pin") for line in ("1234", "not 1234")] == ["pin=1234", ""]
+
+
+def test_a_question_that_starts_a_task_gives_its_values():
+    assert hear(BANK, "does it transfer from savings?") == "@transfer source=savings"
+
+
+def test_the_authors_own_word_beats_its_synonym():
+    source = """
+        subtask chat
+          on "talk"
+          say "Hello."
+        subtask lecture
+          on "speak"
+          say "Listen."
+    """
+    assert [hear(source, line) for line in ("talk", "speak")] == ["@chat", "@lecture"]
+
+
+def test_an_initial_ends_no_sentence():
+    assert hear(COACH, "does it stop at J.Ely") == ""

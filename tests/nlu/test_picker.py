@@ -11,6 +11,8 @@ from nlu.bots import BANK, COMBOIO, understand
         ("number 2", 1),
         ("2", 1),
         ("one", 0),
+        ("I'll take 1 please", 0),
+        ("the 2", 1),
         ("the last one", 2),
         ("the middle one", 1),
         ("yes, the 3rd", 2),

@@ -35,14 +35,14 @@ def hear(tmp_path_factory):
     (folder / "venues.csv").write_text(TABLE)
     (folder / "bot.dlg").write_text(SPEC)
     spec = load_spec(folder / "bot.dlg")
-    listener, rows = Pipeline(spec), spec.tables["venues"].rows
+    pipeline, rows = Pipeline(spec), spec.tables["venues"].rows
 
     def hear(line, shown=3, chosen=False, discussed=None):
         offer = {"asking": ("venue",), "offered": {"venue": rows[:shown]}}
         offer["discussed"] = None if discussed is None else rows[discussed]
         later = {"asking": ("day",), "held": {"venue": rows[0]}}
-        situation = DialogueContext(NOW, found={"venue": rows}, **(later if chosen else offer))
-        return summary(listener.understand(line, situation))
+        context = DialogueContext(NOW, found={"venue": rows}, **(later if chosen else offer))
+        return summary(pipeline.understand(line, context))
 
     return hear
 

@@ -68,6 +68,10 @@ def test_a_weak_cue_breaks_a_tie_but_yields_to_the_question():
     assert hear(COACH, "leaving early Leeds", "destination") == "destination=Leeds"
 
 
+def test_the_name_of_a_list_slot_counts_from_a_distance():
+    assert hear(COACH, "origin is Leeds", "destination") == "origin=Leeds"
+
+
 def test_a_cue_outweighs_a_correction_of_the_value_before():
     heard = hear(HOTEL, "check out on Monday, and actually I'd check in early on Friday", "departure")
     assert heard == "arrival=06-11 departure=06-14"
@@ -115,6 +119,7 @@ def test_a_bare_hour_is_a_time_once_the_bot_asks_what_to_change():
         (COACH, "from Leeds", "origin", HIGH),
         (COACH, "Friday", "day", HIGH),
         (COACH, "Leeds Derby", "origin", MEDIUM),
+        (COACH, "3 seats", "seats", HIGH),
         (COACH, "3", "seats", MEDIUM),
         (HOTEL, "12 July", "arrival", LOW),
     ],
