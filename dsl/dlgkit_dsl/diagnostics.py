@@ -97,7 +97,7 @@ class Problems:
             self.error(name.span, f"There is no {kind} called `{name}`.", suggest(name, candidates, hint))
 
     def duplicate(self, name: Word, kind: str, first: Span) -> None:
-        message = f"There is already a {kind} called `{name}`."
+        message = f"There is already {a_or_an(kind)} called `{name}`."
         self.error(name.span, message, "Rename or remove one of them.", Label(first, "first declared here"))
 
     def repeated(self, keyword: Word, first: Span) -> None:
@@ -130,6 +130,10 @@ def closest(name: str, candidates: Collection[str]) -> str | None:
 def one_of(items: Iterable[str], joiner: str = "or") -> str:
     *most, last = items
     return f"{', '.join(most)} {joiner} {last}" if most else last
+
+
+def a_or_an(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeio" else f"a {noun}"
 
 
 WIDTH = 100

@@ -19,17 +19,34 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
-from dlgkit_dsl.checking.declarations import read_checks, read_scripts, read_slots, read_tables, read_users
+from dlgkit_dsl.checking.declarations import (
+    check_items,
+    declare_items,
+    read_checks,
+    read_scripts,
+    read_slots,
+    read_tables,
+    read_users,
+)
+from dlgkit_dsl.checking.faqs import read_faqs
 from dlgkit_dsl.checking.flow import check_needs, find_roots, resolve_go_aheads, with_implied_queries
 from dlgkit_dsl.checking.language import WORDING, check_translation, read_wording
-from dlgkit_dsl.checking.names import NAMED, Names, Sources, path_of
+from dlgkit_dsl.checking.names import NAMED, Names, Sources
 from dlgkit_dsl.checking.references import Scope, Use
+from dlgkit_dsl.checking.settings import (
+    SETTINGS,
+    read_hooks,
+    read_model,
+    read_patience,
+    read_region,
+    read_timezone,
+)
 from dlgkit_dsl.checking.subtasks import declare_parts, read_rewards, read_subtasks
 from dlgkit_dsl.checking.types import TypeReader
 from dlgkit_dsl.diagnostics import Diagnostic, Problems, SpecError
 from dlgkit_dsl.model.source import start_of
 from dlgkit_dsl.model.spec import Language, Spec
-from dlgkit_dsl.syntax.trees import Word, number_of
+from dlgkit_dsl.syntax.trees import Word
 
 if TYPE_CHECKING:  # Only a spec with devices pays to import it.
     from dlgkit_dsl.domain.model import DomainModel
@@ -93,7 +110,7 @@ def load_spec(path: str | os.PathLike[str]) -> Spec:
     raise SpecError(errors or [wrong_file], analysis.texts)
 
 
-_GENERAL = {*NAMED, *WORDING, "dialogue", "language", "hooks", "patience", "check", "rewards", "test"}
+_GENERAL = {*NAMED, *WORDING, *SETTINGS, "dialogue", "language", "faq", "check", "rewards", "test"}
 """Any other declaration is the domain's."""
 
 
@@ -103,7 +120,7 @@ def check_spec(path: Path, names: Names, sources: Sources) -> Spec | None:
     spec = _read(str(title), path, names, sources)
     if title is None or problems.excused or problems.incomplete:
         return None  # With lines missing, the shape of the rest would only mislead.
-    roots, main = find_roots(spec.subtasks, title.span, problems)
+    roots, main = find_roots(spec, title.span, problems)
     if problems.failed:
         return None
     parts = (part for subtask in names.all("subtask") for part in subtask.each("part"))
@@ -121,8 +138,10 @@ def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
     names.declared.update(wording.declared)
     declare_parts(names)
     tables = read_tables(names)
+    declare_items(names)
     types = TypeReader(names)
     slots = read_slots(names, types)
+    check_items(names)
     subtasks, actions = read_subtasks(names)
     return Spec(
         name,
@@ -138,8 +157,13 @@ def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
         rewards=read_rewards(names.all("rewards"), Scope(Use.REWARD), actions, names),
         users=read_users(names),
         scripts=read_scripts(names),
-        patience=_patience(names),
-        hooks=_hooks(names),
+        patience=read_patience(names),
+        hooks=read_hooks(names),
+        region=read_region(names),
+        timezone=read_timezone(names),
+        model=read_model(names),
+        faqs=read_faqs(names),
+        items=names.items,
         domain=_domain(names, types, wording.language),
     )
 
@@ -155,19 +179,6 @@ def _title(path: Path, names: Names) -> Word | None:
         problems.error(node.first.span, "`dialogue` must be the first line.", "Move it to the top.")
     title: Word = node.children[0]
     return title
-
-
-def _patience(names: Names) -> int:
-    node = names.only(names.all("patience"))
-    patience = number_of(node.children[0]) if node else 3
-    if node and (isinstance(patience, float) or not 1 <= patience <= 1000):
-        names.problems.error(node.children[0].span, "Patience is a whole number of turns, from 1 to 1000.")
-    return int(patience)
-
-
-def _hooks(names: Names) -> Path | None:
-    node = names.only(names.all("hooks"))
-    return path_of(node.children[0]) if node else None
 
 
 def _domain(names: Names, types: TypeReader, language: Language) -> "DomainModel | None":

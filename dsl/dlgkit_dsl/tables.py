@@ -17,7 +17,7 @@ from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from dlgkit_dsl import limits
 from dlgkit_dsl.errors import DlgError
@@ -49,6 +49,7 @@ class Sheet:
     rows: tuple[Row, ...]
     lines: tuple[int, ...]
     """Where in the file each row starts."""
+    delimiter: str
 
 
 def line_span(path: Path, line: int) -> Span:
@@ -62,7 +63,19 @@ def column_name(heading: str) -> str:
 
 
 def read_table(path: Path, expected: Collection[str] = ()) -> Sheet:
-    """Every cell is a string. `expected` names some columns, which helps to tell the header from a title."""
+    sheet = read_sheet(path, expected)
+    lines = list(sheet.lines)
+    _refuse_notes([list(row.values()) for row in sheet.rows], lines, path)
+    columns = {
+        name: _column(name, [row[name] for row in sheet.rows], sheet.delimiter, path, lines)
+        for name in sheet.columns
+    }
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return evolve(sheet, rows=tuple(rows))
+
+
+def read_sheet(path: Path, expected: Collection[str] = ()) -> Sheet:
+    """Every cell is as written. `expected` names some columns, to tell the header from a title."""
     text = read_text(path, limits.TABLE_BYTES).replace("\xa0", " ").replace("\u202f", " ")
     delimiter, skip = _find_header(text, set(map(column_name, expected)))
     if text.count(delimiter) + text.count("\n") > _BLANKS_ALLOWED * limits.TABLE_CELLS:
@@ -71,14 +84,8 @@ def read_table(path: Path, expected: Collection[str] = ()) -> Sheet:
     line, headings = next(records, (1, []))
     names = _column_names(headings, path, line)
     lines, cells = _body(records, headings, path)
-    _refuse_notes(cells, lines, path)
-    columns = {
-        name: _column(name, [row[i] for row in cells], delimiter, path, lines)
-        for i, name in enumerate(names)
-        if name
-    }
-    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    return Sheet(path, tuple(columns), tuple(rows), tuple(lines))
+    rows = tuple({name: cell for name, cell in zip(names, row, strict=False) if name} for row in cells)
+    return Sheet(path, tuple(filter(None, names)), rows, tuple(lines), delimiter)
 
 
 def _find_header(text: str, expected: set[str]) -> tuple[str, int]:

@@ -7,6 +7,7 @@ every row.
 """
 
 import datetime as dt
+import math
 import operator
 import re
 import unicodedata
@@ -17,6 +18,9 @@ from types import MappingProxyType
 from typing import Any
 
 from dlgkit_dsl.model.expressions import (
+    CLOCK,
+    METADATA,
+    TODAY,
     Arithmetic,
     Comparison,
     Constant,
@@ -26,12 +30,12 @@ from dlgkit_dsl.model.expressions import (
     Not,
     SlotValue,
 )
-from dlgkit_dsl.model.spec import Check, Spec
-from dlgkit_dsl.model.types import ANY, Row, Value
+from dlgkit_dsl.model.spec import Check, Slot, Spec
+from dlgkit_dsl.model.types import ANY, MoneyType, NumberType, Row, SlotType, TimeType, Value
 from dlgkit_dsl.tables import column_name
 
 Results = Mapping[str, Mapping[str, Any]]
-"""What each hook returned, by function and key."""
+"""What each hook returned, by function and key, and the `context`."""
 
 OPERATORS: Mapping[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -50,6 +54,11 @@ TRUTHS = {
 }
 
 
+def context(today: dt.date, metadata: Mapping[str, Any]) -> Results:
+    """What `today` and `metadata.KEY` read, to be put among the results."""
+    return {CLOCK: {TODAY.key: today}, METADATA: metadata}
+
+
 def holds(
     expression: Expression, values: Mapping[str, Value], results: Results = MappingProxyType({})
 ) -> bool:
@@ -60,10 +69,13 @@ def holds(
         case Logic(word, operands):
             return (all if word == "and" else any)(holds(each, values, results) for each in operands)
         case Comparison("is", left, Constant(None)):
-            return _value(left, values, results) is None
+            return evaluate(left, values, results) is None
+        case Comparison("is", left, right) if right == TODAY:  # A cell or a result may hold the word itself.
+            meanings = TODAY.key, evaluate(right, values, results)
+            return any(_compare("is", evaluate(left, values, results), each) for each in meanings)
         case Comparison(sign, left, right):
-            return _compare(sign, _value(left, values, results), _value(right, values, results))
-    value = _value(expression, values, results)
+            return _compare(sign, evaluate(left, values, results), evaluate(right, values, results))
+    value = evaluate(expression, values, results)
     if isinstance(value, str):
         return TRUTHS.get(spoken(value), True)
     return value is not ANY and bool(value)
@@ -88,15 +100,48 @@ def slots_in(expression: Expression) -> tuple[str, ...]:
     return tuple(dict.fromkeys(node.slot for node in walk(expression) if isinstance(node, SlotValue)))
 
 
+def functions_in(expression: Expression) -> tuple[str, ...]:
+    """The hooks whose results it reads."""
+    results = (node for node in walk(expression) if isinstance(node, HookResult))
+    return tuple(dict.fromkeys(result.function for result in results if not result.is_context))
+
+
 def broken_checks(
     spec: Spec, values: Mapping[str, Value], results: Results
 ) -> Iterator[tuple[Check, tuple[str, ...]]]:
-    """Each check that fails, with its slots. One waits while a slot is empty, and "any" breaks none."""
+    """Each check that fails, with its slots. One waits for its slots and results, and "any" breaks none."""
     for check in spec.checks:
         slots = slots_in(check.condition)
         ready = all(values.get(slot, ANY) is not ANY for slot in slots)
-        if ready and not holds(check.condition, values, results):
+        awaited = (node.function for node in walk(check.condition) if isinstance(node, HookResult))
+        if ready and all(name in results for name in awaited) and not holds(check.condition, values, results):
             yield check, slots
+
+
+def as_value_of(slot: Slot, given: Any, today: dt.date | None = None) -> Value | None:
+    """A constant, a cell, a result or metadata as the slot would hold it. None if it does not fit."""
+    kind = slot.type
+    if kind.choices and given is not ANY:
+        names = {spoken(text): it.name for it in kind.choices for text in (*it.synonyms, it.name)}
+        listed = [names.get(spoken(str(each))) for each in (given if isinstance(given, list) else [given])]
+        given = listed if kind.many or len(listed) != 1 else listed[0]
+    elif kind.cell_format and isinstance(given, str):
+        given = read_as(kind.cell_format.python_type, given)
+    elif isinstance(given, dt.datetime):
+        given = given.time() if isinstance(kind, TimeType) else given.date()
+    if isinstance(given, Number) and not isinstance(given, bool):
+        given = _number_as(kind, given)
+    return given if given is not None and slot.accepts(given, today) else None
+
+
+def _number_as(kind: SlotType, number: Any) -> Value | None:
+    if not math.isfinite(number):
+        return None
+    if isinstance(kind, NumberType):
+        return kind.fit(int(number) if number % 1 == 0 else float(number))
+    if isinstance(kind, MoneyType):
+        return kind.from_constant(round(number, 6))  # Without the dust that sums of floats gather.
+    return str(number)
 
 
 def rows_matching(rows: Iterable[Row], wanted: Mapping[str, Value]) -> list[Row]:
@@ -145,7 +190,7 @@ def read_as(kind: type, text: str) -> Any:
         return None
 
 
-def _value(expression: Expression, values: Mapping[str, Value], results: Results) -> Any:
+def evaluate(expression: Expression, values: Mapping[str, Value], results: Results) -> Any:
     """None where there is none."""
     value: Any
     match expression:
@@ -158,12 +203,28 @@ def _value(expression: Expression, values: Mapping[str, Value], results: Results
         case HookResult(function, key):
             value = results.get(function, {}).get(key)
         case Arithmetic(sign, left, right):
-            a, b = (_number(_value(side, values, results)) for side in (left, right))
-            divides_by_zero = sign == "/" and b == 0
-            return None if a is None or b is None or divides_by_zero else OPERATORS[sign](a, b)
+            return _compute(sign, evaluate(left, values, results), evaluate(right, values, results))
         case _:
             raise TypeError(f"{expression} is not about values")
     return None if value in ("", []) else value
+
+
+def _compute(sign: str, left: Any, right: Any) -> Any:
+    """Beside a date, a number counts days."""
+    a, b = _operand(left), _operand(right)
+    try:
+        if isinstance(a, dt.date) != isinstance(b, dt.date):
+            a, b = (dt.timedelta(days=side) if isinstance(side, float) else side for side in (a, b))
+        result = OPERATORS[sign](a, b)
+    except (TypeError, ValueError, ArithmeticError):
+        return None
+    return result.days if isinstance(result, dt.timedelta) else result
+
+
+def _operand(value: Any) -> Any:
+    if (number := _number(value)) is not None:
+        return number
+    return _like(value, dt.date.min)
 
 
 def _number(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The declarations that stand by themselves: `table`, `slot`, `check`, `user` and `test`."""
+"""The declarations that stand by themselves: `table`, `slot`, `item`, `check`, `user` and `test`."""
 
 import re
 from collections import defaultdict
@@ -8,21 +8,21 @@ from typing import Any
 from dlgkit_dsl.checking.expressions import ExpressionReader
 from dlgkit_dsl.checking.names import Names, path_of
 from dlgkit_dsl.checking.references import RESERVED, Scope, Use, read_template
-from dlgkit_dsl.checking.types import TypeReader, constant
+from dlgkit_dsl.checking.types import TypeReader, can_have, constant, literal
 from dlgkit_dsl.diagnostics import Label, Problems
 from dlgkit_dsl.files import FileError
 from dlgkit_dsl.model.expressions import Constant, Expression, SlotValue, Template
 from dlgkit_dsl.model.spec import RATES, Check, Expectation, Script, Slot, Table, User, UserLine
-from dlgkit_dsl.model.types import SlotType
-from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of
-from dlgkit_dsl.tables import TableError, read_table
+from dlgkit_dsl.model.types import Item, OrderType, SlotType
+from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of, texts_of
+from dlgkit_dsl.tables import TableError, column_name, read_table
 from dlgkit_dsl.values import slots_in
 
 
 def read_tables(names: Names) -> dict[str, Table]:
     tables, expected = {}, _columns_named(names)
     for node in names.all("table"):
-        name, function, file = node.children
+        name, function, file, *_ = node.children
         try:
             sheet = names.sheets[name] = read_table(path_of(file), expected[name])
         except FileError as error:
@@ -33,14 +33,33 @@ def read_tables(names: Names) -> dict[str, Table]:
             if not sheet.rows:
                 names.problems.error(file.span, "This table has no rows.", "Add some under its header.")
             tables[str(name)] = Table(
-                str(name), sheet.columns, sheet.rows, function and str(function), span=name.span
+                str(name),
+                sheet.columns,
+                sheet.rows,
+                function and str(function),
+                tell=_told_columns(node, names),
+                span=name.span,
             )
     return tables
+
+
+def _told_columns(table: Tree, names: Names) -> tuple[str, ...]:
+    secrets = {column_name(slot.children[0]) for slot in names.all("slot") if any(slot.each("secret"))}
+    told = []
+    for word in _listed(table, "tell"):
+        column = names.column(table.children[0], word)
+        if column in secrets:
+            names.problems.error(word.span, f"`{word}` is secret, so it cannot be told.", "Remove it.")
+        elif column:
+            told.append(column)
+    return tuple(dict.fromkeys(told))
 
 
 def _columns_named(names: Names) -> defaultdict[str, set[str]]:
     """By table, the columns that its types, queries and row labels name."""
     named: defaultdict[str, set[str]] = defaultdict(set)
+    for node in names.all("table"):
+        named[node.children[0]].update(_listed(node, "tell"))
     for query in names.parts("query"):
         table, by = query.children
         named[table].update(by.children if by else ())
@@ -56,7 +75,7 @@ def _columns_named(names: Names) -> defaultdict[str, set[str]]:
     return named
 
 
-_ONCE = ("label", "example", "default", "allow_any", "when", "keep", "secret")
+_ONCE = ("label", "example", "default", "allow_any", "when", "keep", "secret", "unwanted")
 
 
 def read_slots(names: Names, types: TypeReader) -> dict[str, Slot]:
@@ -84,6 +103,11 @@ def _slot(node: Tree, names: Names) -> Slot:
         message = "A secret is never saved, so it cannot be kept."
         label = Label(given["secret"].span, "made secret here")
         names.problems.error(given["keep"].span, message, "Remove `keep`.", label)
+    if "unwanted" in given and not slot_type.many:
+        hint = "A user may turn down several values, so give it a type such as `many a | b`."
+        names.problems.error(given["unwanted"].span, "Only a `many` of values can be `unwanted`.", hint)
+    if "secret" in given and isinstance(slot_type, OrderType):
+        names.problems.error(given["secret"].span, "An order is read back, so it cannot be secret.")
     label_text, row_label = _label(name, given.get("label"), names)
     default = _default(name, given["default"].children[0], slot_type, names) if "default" in given else None
     return Slot(
@@ -91,20 +115,22 @@ def _slot(node: Tree, names: Names) -> Slot:
         slot_type,
         label_text,
         row_label,
-        asks=tuple(read_template(text, names) for text in _strings(node, "ask")),
-        cues=tuple(_cue(text, names) for text in _strings(node, "cue")),
+        asks=tuple(read_template(text, names) for text in _listed(node, "ask")),
+        cues=tuple(_cue(text, names) for text in _listed(node, "cue")),
         example=text_of(given["example"].children[0]) if "example" in given else None,
         default=default,
         allow_any="allow_any" in given,
         when=_when(name, given["when"].children[0], names) if "when" in given else None,
         keep="keep" in given,
         secret="secret" in given,
+        unwanted="unwanted" in given,
         span=name.span,
     )
 
 
-def _strings(slot: Tree, rule: str) -> list[Word]:
-    return [text for line in slot.each(rule) for text in line.children[0].children]
+def _listed(block: Tree, rule: str) -> list[Word]:
+    """All that follows one keyword, on however many lines."""
+    return [word for line in block.each(rule) for word in line.children[0].children]
 
 
 def _label(name: Word, node: Tree | None, names: Names) -> tuple[str, Template | None]:
@@ -135,9 +161,7 @@ def _cue(word: Word, names: Names) -> str:
 
 def _default(name: Word, word: Word | Tree, slot_type: SlotType, names: Names) -> Constant | None:
     default = constant(word, slot_type, name, names.problems, name in names.allow_any)
-    value = default and default.value
-    mismatched = isinstance(value, str) and not slot_type.choices and not slot_type.accepts(value)
-    if mismatched or slot_type.out_of_range(value):
+    if default and not can_have(slot_type, default):
         names.problems.error(
             word.span, f"`{name}` cannot have this value.", "Give a default that fits its type."
         )
@@ -150,6 +174,30 @@ def _when(name: Word, syntax: Tree | Word, names: Names) -> Expression:
         message = f"`{name}` would be needed only once it has a value."
         names.problems.error(syntax.span, message, "To limit its value, use a `check`.")
     return condition
+
+
+def declare_items(names: Names) -> None:
+    """Before any type is read, since an order's type is its items."""
+    for node in names.all("item"):
+        name, synonyms, listed = node.children
+        slots = names.find_each("slot", listed.children, "Declare it with `slot NAME: TYPE`.")
+        names.items[str(name)] = Item(str(name), slots, texts_of(synonyms), span=name.span)
+
+
+def check_items(names: Names) -> None:
+    """Once the slots have their types."""
+    for slot in (word for node in names.all("item") for word in node.children[2].children):
+        slot_type = names.slot_types.get(slot)
+        if slot == OrderType.KIND:
+            message = f"An item holds its kind under `{slot}`, so none of its slots can be called so."
+            names.problems.error(slot.span, message, "Rename the slot.")
+        elif slot in names.secrets:
+            hint = "Collect it by itself, between a `confirm` and the `call`."
+            names.problems.error(slot.span, f"`{slot}` is secret, so it cannot be part of an item.", hint)
+        elif slot_type and (slot_type.table or isinstance(slot_type, OrderType)):
+            hint = "To choose from a table, give the slot a column as its type: `TABLE.column`."
+            message = f"`{slot}` is {slot_type.noun}, so it cannot be part of an item."
+            names.problems.error(slot.span, message, hint if slot_type.table else "Orders do not nest.")
 
 
 def read_checks(names: Names) -> tuple[Check, ...]:
@@ -211,8 +259,24 @@ def read_scripts(names: Names) -> tuple[Script, ...]:
 
 
 def _script(node: Tree, names: Names) -> Script:
-    title, *lines = node.children
-    return Script(text_of(title), tuple(_script_step(line, names) for line in lines), span=title.span)
+    title = node.children[0]
+    steps = tuple(_script_step(line, names) for line in node.each("user_line", "expect", "expect_event"))
+    return Script(text_of(title), steps, _metadata(node, names.problems), span=title.span)
+
+
+def _metadata(script: Tree, problems: Problems) -> dict[str, object]:
+    metadata: dict[str, object] = {}
+    firsts: dict[str, Word] = {}
+    first_line = next(script.each("user_line"), None)
+    for line in script.each("metadata"):
+        key, _, written = line.children
+        if first_line and first_line.span < line.span:
+            problems.error(line.span, "Metadata is given at the start.", "Move it above the first `user`.")
+        elif (first := firsts.setdefault(key, key)) is not key:
+            problems.repeated(key, first.span)
+        elif value := literal(written, problems):
+            metadata[str(key)] = value.value
+    return metadata
 
 
 def _script_step(line: Tree, names: Names) -> UserLine | Expectation:
@@ -226,7 +290,7 @@ def _script_step(line: Tree, names: Names) -> UserLine | Expectation:
     if event == "said":
         subjects = tuple(map(text_of, words))
     elif event == "called":
-        subjects = names.find_each("function", words, "Only the function of a `call` can be expected.")
+        subjects = names.find_each("function", words, "Name the function of a `call` or a `look`.")
     else:
         subjects = names.find_each("slot", words)
     kind: Any = str(event)

@@ -16,6 +16,7 @@ from dlgkit_dsl.checking.references import Scope, Term
 from dlgkit_dsl.checking.types import (
     Kind,
     Levels,
+    can_have,
     check_cells,
     constant,
     describe,
@@ -24,6 +25,7 @@ from dlgkit_dsl.checking.types import (
     named_value,
 )
 from dlgkit_dsl.model.expressions import (
+    TODAY,
     Arithmetic,
     Comparison,
     Constant,
@@ -35,6 +37,7 @@ from dlgkit_dsl.model.expressions import (
     SlotValue,
 )
 from dlgkit_dsl.model.types import (
+    DateType,
     NumberType,
     Scale,
     TextType,
@@ -46,6 +49,17 @@ Syntax = Tree | Word
 
 _CONDITIONS = ("either", "both", "negation", "comparison")
 _MIRRORED = {"is": "is", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_DATE_ARITHMETIC: dict[tuple[str | None, ...], Kind] = {
+    ("+", DateType.noun, NumberType.noun): DateType(),
+    ("+", DateType.noun, None): DateType(),
+    ("+", NumberType.noun, DateType.noun): DateType(),
+    ("+", None, DateType.noun): DateType(),
+    ("-", DateType.noun, NumberType.noun): DateType(),
+    ("-", DateType.noun, DateType.noun): NumberType(),
+    ("-", None, DateType.noun): NumberType(),
+    ("-", DateType.noun, None): None,
+}
+"""What a sign makes of its two sides. Numbers count days."""
 _INVALID = Constant(False)
 """Stands in after a mistake. A spec that holds it is never returned."""
 
@@ -69,6 +83,20 @@ class ExpressionReader:
     def amount(self, node: Syntax) -> Expression:
         term = self._number(node) if self._shallow(node) else None
         return term.expression if term else _INVALID
+
+    def value_for(self, slot: Word, node: Syntax) -> Expression:
+        """What a `set` gives to a slot. It is read as the right of `slot is ...` would be."""
+        target = Term(SlotValue(str(slot)), self.names.slot_types.get(slot), slot)
+        if target.kind is None or not self._shallow(node) or not (term := self._right(node, target)):
+            return _INVALID
+        if not _compatible(target.kind, term.kind):
+            message = f"`{slot}` is {describe(target.kind)}, but `{term.text}` is {describe(term.kind)}."
+            self.names.problems.error(node.span, message)
+        elif isinstance(term.expression, Constant) and not can_have(target.kind, term.expression):
+            hint = "Give one that fits its type."
+            self.names.problems.error(node.span, f"`{slot}` cannot be set to this value.", hint)
+        self._check_column(term, target)
+        return term.expression
 
     def observed(self, node: Syntax) -> Expression:
         """An item of `observe`: an observable, or else a condition."""
@@ -128,7 +156,7 @@ class ExpressionReader:
             return False
         if isinstance(left, Levels | YesNoType) and references.observable(word, self.scope, self.names):
             return True
-        return self.names.has("slot", word) or isinstance(left, Scale)
+        return self.names.has("slot", word) or isinstance(left, Scale) or (word == TODAY.key and not left)
 
     def _right(self, node: Syntax, left: Term) -> Term | None:
         """The right of a comparison is read by the type on its left."""
@@ -174,13 +202,24 @@ class ExpressionReader:
 
     def _arithmetic(self, node: Tree) -> Term | None:
         first, sign, second = node.children
-        left, right = self._number(first), self._number(second)
+        left, right = self._term(first), self._term(second)
         if not (left and right):
+            return None
+        text = f"{left.text} {sign} {right.text}"
+        kind: Kind = NumberType()
+        if sign in "+-" and any(isinstance(side.kind, DateType) for side in (left, right)):
+            kinds = (describe(side.kind) if side.kind else None for side in (left, right))
+            if (operands := (str(sign), *kinds)) not in _DATE_ARITHMETIC:
+                hint = "Add days to a date, or take days or another date from it."
+                self.names.problems.error(node.span, f"`{text}` has no meaning.", hint)
+                return None
+            kind = _DATE_ARITHMETIC[operands]
+        elif not all([self._is_number(first, left), self._is_number(second, right)]):
             return None
         if sign == "/" and right.expression == Constant(0):
             self.names.problems.error(second.span, "This divides by zero.")
         expression = Arithmetic(cast(Any, str(sign)), left.expression, right.expression, span=node.span)
-        return Term(expression, NumberType(), f"{left.text} {sign} {right.text}")
+        return Term(expression, kind, text)
 
     def _minus(self, node: Tree) -> Term | None:
         match self._number(node.children[1]):
@@ -191,15 +230,16 @@ class ExpressionReader:
         return None
 
     def _number(self, node: Syntax) -> Term | None:
-        """An observable that is true or false counts as 1 or 0."""
         term = self._term(node)
-        if term is None or isinstance(term.kind, NumberType):
-            return term
+        return term if term and self._is_number(node, term) else None
+
+    def _is_number(self, node: Syntax, term: Term) -> bool:
+        """An observable that is true or false counts as 1 or 0."""
         is_flag = isinstance(term.expression, Observable) and isinstance(term.kind, YesNoType)
-        if is_flag or term.kind is None:
-            return term
+        if is_flag or term.kind is None or term.kind.noun == NumberType.noun:
+            return True
         self.names.problems.error(node.span, f"`{term.text}` is {describe(term.kind)}, not a number.")
-        return None
+        return False
 
 
 def _compatible(left: Kind, right: Kind) -> bool:

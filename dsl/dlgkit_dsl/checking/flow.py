@@ -4,7 +4,7 @@
 that tree in the order written, as a list of `Visit`s.
 
 - A `call` asks for a go-ahead of its own, unless it is written `without asking`, or a `confirm` that is
-  sure to have run stands just before it. Only secrets may be collected between the two.
+  sure to have run stands just before it. Between the two may come only a `look`, or secrets collected.
 - A frame may stop at `filled`, short of `confirmed`, only if a later go-ahead reads back its slots.
 - A subtask may be done from several places, so either saving holds only if it holds at all of them.
 
@@ -22,7 +22,7 @@ from dlgkit_dsl.diagnostics import Label, Problems, one_of
 from dlgkit_dsl.model.expressions import Expression, HookResult, Logic, Observable, SlotValue
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.subtasks import Call, Confirm, Do, Frame, Part, Query, Say, Subtask
+from dlgkit_dsl.model.subtasks import Call, Confirm, Do, Frame, Look, Part, Query, Say, SetSlot, Subtask
 from dlgkit_dsl.values import slots_in, walk
 
 Subtasks = Mapping[str, Subtask]
@@ -52,8 +52,9 @@ def visits(subtasks: Subtasks, name: str, through: tuple[tuple[Subtask, Do], ...
             yield Visit(part, subtask, through)
 
 
-def find_roots(subtasks: Subtasks, at: Span, problems: Problems) -> tuple[tuple[str, ...], str | None]:
+def find_roots(spec: Spec, at: Span, problems: Problems) -> tuple[tuple[str, ...], str | None]:
     """The subtasks that a conversation can start, and the main one if there are no tasks to ask for."""
+    subtasks = spec.subtasks
     for subtask in subtasks.values():
         if not subtask.parts:
             hint = "Indent a part under it, such as `collect`, `say` or `do`."
@@ -61,13 +62,12 @@ def find_roots(subtasks: Subtasks, at: Span, problems: Problems) -> tuple[tuple[
     children = {part.subtask for each in subtasks.values() for part in each.parts if isinstance(part, Do)}
     if not children.issubset(subtasks) or (sizes := _sizes(subtasks, problems)) is None:
         return (), None
-    rescues = [subtask for subtask in subtasks.values() if subtask.on_gave_up]
-    for other in rescues[1:]:
-        label = Label(rescues[0].span, "this one has it too")
-        problems.error(other.span, "Only one subtask can have `on gave_up`.", "Remove one.", label)
-    asks = any(subtask.triggers for subtask in subtasks.values())
-    main = None if asks else _main(subtasks, children, at, problems)
-    tasks = (name for name, each in subtasks.items() if each.triggers or each.on_gave_up)
+    _only_one("gave_up", [each for each in subtasks.values() if each.on_gave_up], problems)
+    _only_one("not_understood", [each for each in subtasks.values() if each.on_not_understood], problems)
+    tasks = {name: each for name, each in subtasks.items() if each.is_task}
+    candidates = [each for name, each in subtasks.items() if name not in children and name not in tasks]
+    asks = any(each.triggers for each in subtasks.values()) or (spec.faqs and not candidates)
+    main = None if asks else _main(candidates, at, problems)
     roots = (main, *tasks) if main else tuple(tasks)
     if sum(sizes[root] for root in roots) > limits.PARTS:
         hint = "A subtask's parts count each time that it is done."
@@ -75,8 +75,13 @@ def find_roots(subtasks: Subtasks, at: Span, problems: Problems) -> tuple[tuple[
     return roots, main
 
 
-def _main(subtasks: Subtasks, children: set[str], at: Span, problems: Problems) -> str | None:
-    mains = [each for name, each in subtasks.items() if name not in children and not each.on_gave_up]
+def _only_one(event: str, subtasks: Sequence[Subtask], problems: Problems) -> None:
+    for other in subtasks[1:]:
+        label = Label(subtasks[0].span, "this one has it too")
+        problems.error(other.span, f"Only one subtask can have `on {event}`.", "Remove one.", label)
+
+
+def _main(mains: Sequence[Subtask], at: Span, problems: Problems) -> str | None:
     if not mains:
         hint = "Add a `subtask`, with a part such as `collect` or `say` indented under it."
         problems.error(at, "This dialogue has nothing to do.", hint)
@@ -139,6 +144,9 @@ def check_needs(spec: Spec, problems: Problems) -> None:
             for need in _gives(visit.part):
                 givers.setdefault(need, (position, visit))
         for position, visit in enumerate(task):
+            if isinstance(visit.part, SetSlot) and ("collect", visit.part.slot) not in givers:
+                hint = "Collect it after this. It is asked for only if the value is missing or does not fit."
+                problems.error(visit.part.span, f"Nothing in `{root}` collects `{visit.part.slot}`.", hint)
             for need, user in _needs(visit.part, spec):
                 at, giver = givers.get(need, (0, None))
                 if giver is None:
@@ -156,7 +164,7 @@ def _gives(part: Part) -> list[Need]:
             return [("collect", slot) for slot in slots]
         case Query(table=table):
             return [("query", table)]
-        case Call(function=function):
+        case Call(function=function) | Look(function=function):
             return [("call", function)]
     return []
 
@@ -169,6 +177,9 @@ def _needs(part: Part, spec: Spec) -> Iterator[tuple[Need, Part | SlotValue | Ho
         used += [SlotValue(slot, span=part.span) for slot in part.by]
     if isinstance(part, Say | Confirm):
         used += [piece for piece in part.text.pieces if not isinstance(piece, str)]
+    if isinstance(part, SetSlot):
+        used += [it for it in walk(part.value) if isinstance(it, HookResult) and not it.is_context]
+        used += [it for it in walk(part.value) if isinstance(it, SlotValue)]
     for piece in used:
         if isinstance(piece, HookResult):
             yield ("call", piece.function), piece
@@ -189,7 +200,9 @@ def _report_missing(need: Need, user: Part | SlotValue | HookResult, root: str, 
     keyword, name = need
     verb = {"collect": "collects", "query": "queries", "call": "calls"}[keyword]
     hint = f"Add `{keyword} {name}` before this."
-    if keyword == "collect":
+    if keyword == "call":
+        hint = f"Add `call {name}` before this, or `look {name}` if it has no side effect."
+    elif keyword == "collect":
         hint = "Collect it before this, or give the slot `keep` if another task does."
     problems.error(user.span, f"Nothing in `{root}` {verb} `{name}`.", hint)
 
@@ -225,7 +238,7 @@ def _unconfirmed_calls(task: list[Visit], secrets: set[str]) -> Iterator[Visit]:
             if not confirmed:
                 yield visit
         collects_secrets = isinstance(part, Frame) and secrets.issuperset(part.slots)
-        if not collects_secrets:
+        if not collects_secrets and not isinstance(part, Look):
             before = visit
 
 

@@ -13,10 +13,10 @@ from pathlib import Path
 from attrs import Factory, define
 
 from dlgkit_dsl import limits
-from dlgkit_dsl.diagnostics import Label, Problems, suggest
+from dlgkit_dsl.diagnostics import Label, Problems, a_or_an, suggest
 from dlgkit_dsl.files import GRAMMARS, FileError, read_text
 from dlgkit_dsl.model.source import NOWHERE, Span
-from dlgkit_dsl.model.types import SlotType
+from dlgkit_dsl.model.types import Item, SlotType
 from dlgkit_dsl.syntax.parser import parse
 from dlgkit_dsl.syntax.trees import Tree, Word, text_of
 from dlgkit_dsl.tables import Sheet, column_name
@@ -83,7 +83,7 @@ class Sources:
         return text
 
 
-NAMED = ("slot", "type", "table", "subtask", "style", "user")
+NAMED = ("slot", "type", "item", "table", "subtask", "style", "user")
 
 
 class Names:
@@ -93,11 +93,12 @@ class Names:
         self.problems = problems
         self.declarations = declarations
         self.declared: defaultdict[str, dict[str, Word]] = defaultdict(dict)
-        """Besides the kinds in NAMED, each `part` with a name and each `function` that is called."""
+        """Besides the kinds in NAMED, each `part` with a name and each `function` that a part names."""
         self.references: list[tuple[Word, str]] = []
         self.sheets: dict[str, Sheet] = {}
         self.slot_types: dict[str, SlotType] = {}
         """Like `sheets`, filled in as they are read. One with a mistake is missing."""
+        self.items: dict[str, Item] = {}
         self.columns_read: set[tuple[str, str, type]] = set()
         self.secrets: set[str] = set()
         self.allow_any: set[str] = set()
@@ -131,10 +132,9 @@ class Names:
             self.references.append((name, kind))
             return True
         if other := next((other for other in NAMED if self.has(other, name)), None):
-            label = Label(self.declared[other][name].span, f"declared as a {other} here")
-            self.problems.error(
-                name.span, f"`{name}` is a {other}, but a {kind} is needed here.", hint, label
-            )
+            label = Label(self.declared[other][name].span, f"declared as {a_or_an(other)} here")
+            message = f"`{name}` is {a_or_an(other)}, but {a_or_an(kind)} is needed here."
+            self.problems.error(name.span, message, hint, label)
         else:
             self.problems.unknown(name, kind, self.declared[kind], hint)
         return False

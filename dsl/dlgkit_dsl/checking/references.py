@@ -1,5 +1,7 @@
 """What a name in a condition or a prompt refers to: a slot, a column, a hook's result or an observable.
 
+`today` and `metadata` are built in, and give way to anything that the author has called so.
+
 An observable is what the engine can tell without knowing any value, and `Scope` says which may be used
 where. A bare name that could be both a slot and an observable there is an error, never a guess.
 A prompt is split at its holes here, once, and can name no secret.
@@ -11,7 +13,7 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import NamedTuple
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 from dlgkit_dsl.checking.language import HOLE, lone_brace
 from dlgkit_dsl.checking.names import Names
@@ -19,6 +21,8 @@ from dlgkit_dsl.checking.types import Kind, Levels
 from dlgkit_dsl.model.expressions import (
     COUNTED,
     LEVELS,
+    METADATA,
+    TODAY,
     Expression,
     HookResult,
     Observable,
@@ -27,7 +31,7 @@ from dlgkit_dsl.model.expressions import (
     Template,
 )
 from dlgkit_dsl.model.source import Span
-from dlgkit_dsl.model.types import NumberType, YesNoType
+from dlgkit_dsl.model.types import DateType, NumberType, YesNoType
 from dlgkit_dsl.syntax.trees import Word, unescape
 
 OF_ANY_STATE = {"retries": Signal.RETRIES, "trouble": Signal.TROUBLE, "volunteered": Signal.VOLUNTEERED}
@@ -58,7 +62,7 @@ _KINDS: dict[Signal, Kind] = {
 
 
 class Use(enum.Enum):
-    VALUES = "a `check`, a slot's `when` or an `expect`"
+    VALUES = "a `check`, a slot's `when`, a `set` or an `expect`"
     PROMPT = "a prompt"
     STATE = "`observe`, a rule or a part's `when`"
     REWARD = "a reward"
@@ -108,6 +112,8 @@ def bare_name(name: Word, scope: Scope, names: Names) -> Term | None:
         if found:
             _note(name, found.signal, names)
             return _observed(found.signal, found.subject, name, name.span, scope, names)
+        if name == TODAY.key:
+            return Term(evolve(TODAY, span=name.span), DateType(), name)
         _report_unknown(name, scope, names)
         return None
     if found and not scope.refusal(found.signal):
@@ -126,11 +132,11 @@ def _report_unknown(name: Word, scope: Scope, names: Names) -> None:
     if observables:
         observables += [word for kind in _DECLARED for word in names.declared[kind]]
     wanted = "slot or observable" if observables else "slot"
-    names.problems.unknown(name, wanted, [*names.declared["slot"], *observables])
+    names.problems.unknown(name, wanted, [*names.declared["slot"], *observables, TODAY.key])
 
 
 def member(owner: Word, key: Word, span: Span, scope: Scope, names: Names) -> Term | None:
-    """`SLOT.status`, `focus.status`, `ROW.column` or `FUNCTION.key`."""
+    """`SLOT.status`, `focus.status`, `ROW.column`, `FUNCTION.key` or `metadata.key`."""
     text, slot_type = f"{owner}.{key}", names.slot_types.get(owner)
     if text == "focus.status":
         return _observed(Signal.FOCUS_STATUS, "", text, span, scope, names)
@@ -147,9 +153,14 @@ def member(owner: Word, key: Word, span: Span, scope: Scope, names: Names) -> Te
     if slot_type:
         hint = "Only a `row of` slot has columns; any slot has a `.status`."
         names.problems.error(key.span, f"The slot `{owner}` has no `{key}`.", hint)
+    elif owner == "metadata" and not names.has("slot", owner):
+        if scope.use is not Use.PROMPT:
+            return Term(HookResult(METADATA, str(key), span=span), None, text)
+        hint = f"Give it to a slot, whose type will test it: `set SLOT to {text}`."
+        names.problems.error(span, "Metadata cannot be in a prompt.", hint)
     elif not names.has("slot", owner):
-        candidates = [*names.declared["slot"], *names.declared["function"], "focus"]
-        hint = "Before a dot comes a `row of` slot, or the function of a `call`."
+        candidates = [*names.declared["slot"], *names.declared["function"], "focus", "metadata"]
+        hint = "Before a dot comes a `row of` slot, the function of a `call` or a `look`, or `metadata`."
         names.problems.unknown(owner, "slot or called function", candidates, hint)
     return None
 

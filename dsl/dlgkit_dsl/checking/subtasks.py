@@ -5,7 +5,7 @@ All parts are named before any is read, because a reward may name a part of anot
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from attrs import evolve
@@ -14,36 +14,48 @@ from dlgkit_dsl.checking.expressions import ExpressionReader
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.references import Scope, Use, read_template
 from dlgkit_dsl.checking.types import check_queried_column
-from dlgkit_dsl.model.expressions import Observable, Signal
+from dlgkit_dsl.model.expressions import Constant, Observable, Signal
 from dlgkit_dsl.model.subtasks import (
     Call,
     Confirm,
     Do,
+    Finish,
     Frame,
+    HandOver,
+    Look,
     Part,
     Query,
     RewardClause,
     Rule,
     Say,
+    SetSlot,
     Stop,
     Subtask,
     Suggest,
     Tuning,
 )
 from dlgkit_dsl.syntax.trees import Tree, Word, text_of
+from dlgkit_dsl.values import slots_in
 
-_NAMED_AFTER = {"do": Signal.SUBTASK, "query": Signal.TABLE, "call": Signal.PART}
+_NAMED_AFTER = {"do": Signal.SUBTASK, "query": Signal.TABLE, "call": Signal.PART, "look": Signal.PART}
+_WAITING_OR_DONE = ("say", "call", "look")
+_BARE: dict[str, Callable[..., Part]] = {
+    "finish": Finish,
+    "stop": Stop,
+    "hand_over": HandOver,
+    "suggest": Suggest,
+}
 
 
 def declare_parts(names: Names) -> None:
-    """Conditions and prompts anywhere may name a called function, or a `say` or `call` part."""
+    """Conditions and prompts anywhere may name a part's function, or a `say`, `call` or `look` part."""
     for subtask in names.all("subtask"):
         for part in subtask.each("part"):
             head, alias, *_ = part.children
-            if head.data == "call":
+            if head.data in ("call", "look"):
                 names.declared["function"].setdefault(head.children[0], head.children[0])
                 alias = alias or head.children[0]
-            if alias and head.data in ("say", "call"):
+            if alias and head.data in _WAITING_OR_DONE:
                 names.declared["part"].setdefault(alias, alias)
 
 
@@ -89,6 +101,7 @@ def _subtask(node: Tree, part_names: list[str], actions: Collection[str], names:
         any_order=bool(names.only(node.each("any_order"))),
         triggers=tuple(map(text_of, triggers)),
         on_gave_up=bool(names.only(node.each("on_gave_up"))),
+        on_not_understood=bool(names.only(node.each("on_not_understood"))),
         tuning=read_tuning(node, scope, named, actions, names),
         span=name.span,
     )
@@ -98,7 +111,7 @@ def _observables(parts: dict[str, Tree]) -> dict[str, Observable]:
     observables = {}
     for name, part in parts.items():
         head = part.children[0]
-        if head.data in ("say", "call"):
+        if head.data in _WAITING_OR_DONE:
             observables[name] = Observable(Signal.PART, name)
         elif head.data in _NAMED_AFTER:
             observables[name] = Observable(_NAMED_AFTER[head.data], str(head.children[0]))
@@ -122,9 +135,28 @@ def _part(node: Tree, name: str, scope: Scope, names: Names) -> Part:
             return Query(str(table), _query_slots(table, by.children if by else [], names), **step)
         case "call", [function, without]:
             return Call(str(function), asks=without is None, **step)
+        case "look", [function]:
+            return Look(str(function), **step)
+        case "set", [slot, value]:
+            return _set(slot, value, step, names)
         case "confirm" | "say", [text]:
             return (Say if head.data == "say" else Confirm)(read_template(text, names), **step)
-    return Stop(**step) if head.data == "stop" else Suggest(**step)
+    return _BARE[head.data](**step)
+
+
+def _set(slot: Word, syntax: Tree | Word, step: dict[str, Any], names: Names) -> SetSlot:
+    names.find("slot", slot, "Declare it with `slot NAME: TYPE`.")
+    value = ExpressionReader(names, Scope(Use.VALUES)).value_for(slot, syntax)
+    problems, slot_type = names.problems, names.slot_types.get(slot)
+    if slot in names.secrets:
+        problems.error(slot.span, f"`{slot}` is secret, so it cannot be set.", "Only the user can give it.")
+    elif secret := next((name for name in slots_in(value) if name in names.secrets), None):
+        problems.error(syntax.span, f"`{secret}` is secret, so it cannot be copied to a slot that is not.")
+    elif slot_type and slot_type.table:
+        problems.error(slot.span, f"`{slot}` is a row, so the user must choose it.", f"Use `offer {slot}`.")
+    elif value == Constant(None):
+        problems.error(syntax.span, "`set` fills an empty slot, and cannot empty one.", "Remove this part.")
+    return SetSlot(str(slot), value, **step)
 
 
 def _query_slots(table: Word, by: list[Word], names: Names) -> tuple[str, ...]:

@@ -5,24 +5,32 @@ are given to or compared with. Each reader returns None after it has reported a 
 """
 
 import datetime as dt
+import re
 from collections.abc import Mapping
+from decimal import Decimal
 from functools import lru_cache
 
 from attrs import evolve, frozen
 
 from dlgkit_dsl import limits, patterns
 from dlgkit_dsl.checking.names import Names
-from dlgkit_dsl.diagnostics import Label, Problems, suggest
+from dlgkit_dsl.diagnostics import Label, Problems, one_of, suggest
 from dlgkit_dsl.model.expressions import Constant
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.types import (
     ANY,
+    AddressType,
     DateType,
+    EmailType,
     EnumValue,
     ListType,
     ManyType,
+    MoneyType,
+    NameType,
     NumberType,
+    OrderType,
     PatternType,
+    PhoneType,
     RowType,
     SlotType,
     TextType,
@@ -127,6 +135,13 @@ def constant(
     return None
 
 
+def can_have(slot_type: SlotType, written: Constant) -> bool:
+    """Whether a constant of the right sort is also in the type's range, or has its form."""
+    value = written.value
+    misshapen = isinstance(value, str) and not slot_type.choices and not slot_type.accepts(value)
+    return not misshapen and not slot_type.out_of_range(value)
+
+
 def _not_listed(word: Word, kind: Kind, owner: str, problems: Problems) -> None:
     if problems.full:
         return
@@ -141,7 +156,14 @@ def _not_listed(word: Word, kind: Kind, owner: str, problems: Problems) -> None:
 
 
 BUILT_IN = ("number", "date", "time", "yesno", "text")
-_UNFINISHED = {"many": "many a | b", "pattern": 'pattern "[A-Z]{3}"', "row": "row of TABLE"}
+CONTACTS = {"name": NameType(), "address": AddressType(), "email": EmailType(), "phone": PhoneType()}
+"""Built in too, unless the author declares a type of that name."""
+_UNFINISHED = {
+    "money": "money GBP",
+    "many": "many a | b",
+    "pattern": 'pattern "[A-Z]{3}"',
+    "row": "row of TABLE",
+}
 
 
 class TypeReader:
@@ -166,6 +188,8 @@ class TypeReader:
                 return self._many(choices)
             case "number_type", [low, high]:
                 return self._number(low, high) if low else NumberType()
+            case "money_type", [currency, low, high]:
+                return self._money(currency, low, high)
             case "date_type", [past]:
                 return DateType(past=past is not None)
             case "time_type", [earliest, latest]:
@@ -180,11 +204,16 @@ class TypeReader:
         if name in self._nodes:
             self._names.find("type", name)
             return self._read_named(name)
-        if name in _UNFINISHED:
+        if name in CONTACTS:
+            return CONTACTS[name]
+        if self._names.has("item", name):
+            self._problems.error(name.span, f"`{name}` is an item, not a type.", f"Write `many {name}`.")
+        elif name in _UNFINISHED:
             self._problems.error(name.span, f"`{name}` needs more.", f"Write it like `{_UNFINISHED[name]}`.")
         else:
-            hint = f"A type is a list such as `a | b`, {', '.join(BUILT_IN)}, many, pattern or row."
-            self._problems.unknown(name, "type", [*self._nodes, *BUILT_IN, *_UNFINISHED], hint)
+            built_in = [*BUILT_IN, *CONTACTS, *_UNFINISHED]
+            hint = f"A type is a list such as `a | b`, {one_of(built_in)}."
+            self._problems.unknown(name, "type", [*self._nodes, *self._names.items, *built_in], hint)
         return None
 
     def _read_named(self, name: Word) -> SlotType | None:
@@ -200,13 +229,37 @@ class TypeReader:
             self._reading.pop()
         return self._named.get(name)
 
-    def _many(self, choices: Tree) -> ManyType | None:
+    def _many(self, choices: Tree) -> ManyType | OrderType | None:
+        words = [choice.children[0] for choice in choices.each("choice")]
+        if any(word in self._names.items and word not in self._nodes for word in words):
+            return self._order(choices)
         inner = self.read(choices)
         if inner and not isinstance(inner, ListType):
             self._problems.error(
                 choices.span, "`many` needs a list of values.", "Write it like `many a | b`."
             )
         return ManyType(inner.choices) if isinstance(inner, ListType) else None
+
+    def _order(self, choices: Tree) -> OrderType | None:
+        words = [choice.children[0] for choice in choices.children]
+        for choice, word in zip(choices.children, words, strict=True):
+            if choice.data == "column" or choice.children[1] or word.type != "NAME":
+                hint = f"Give it slots and synonyms in a declaration of its own: `item {text_of(word)}: ...`."
+                self._problems.error(choice.span, "An order lists items by their names alone.", hint)
+                return None
+        hint = "An order lists only items. For a list of plain values, put each in double quotes."
+        kinds = self._names.find_each("item", words, hint)
+        return OrderType(tuple(self._names.items[kind] for kind in kinds))
+
+    def _money(self, currency: Word, low: Tree | None, high: Tree | None) -> MoneyType | None:
+        if not re.fullmatch("[A-Z]{3}", currency):
+            hint = "Write its three capital letters, such as GBP, EUR, USD or BRL."
+            self._problems.error(currency.span, f"`{currency}` is not a currency's code.", hint)
+            return None
+        if not (low and high):
+            return MoneyType(str(currency))
+        amounts = self._number(low, high)
+        return amounts and MoneyType(str(currency), Decimal(str(amounts.low)), Decimal(str(amounts.high)))
 
     def _pattern(self, regex: Word) -> PatternType | None:
         if fault := patterns.fault_in(text_of(regex)):

@@ -23,7 +23,9 @@ from dlgkit_dsl.model.subtasks import (
     Call,
     Confirm,
     Do,
+    Finish,
     Frame,
+    HandOver,
     Part,
     RewardClause,
     Rule,
@@ -44,7 +46,12 @@ def add_warnings(spec: Spec, names: Names) -> None:
     _warn_of_hooks(spec, names)
 
 
-_WAYS_TO_USE = {"type": "Give it to a slot", "table": "Query it", "style": "Name it in a frame's `compete`"}
+_WAYS_TO_USE = {
+    "type": "Give it to a slot",
+    "item": "List it in a slot's `many`",
+    "table": "Query it",
+    "style": "Name it in a frame's `compete`",
+}
 
 
 def _warn_of_unused(spec: Spec, names: Names) -> None:
@@ -74,10 +81,18 @@ def _unreached(spec: Spec, names: Names) -> None:
             names.problems.warn(span, f"The subtask `{name}` never runs.", hint)
     parts = (part for subtask in spec.subtasks.values() for part in subtask.parts)
     collected = {slot for part in parts if isinstance(part, Frame) for slot in part.slots}
+    collected.update(slot for item in spec.items.values() for slot in item.slots)
     for name, slot in spec.slots.items():
         if name not in collected and slot.span.path == own:
             hint = "Add it to a `collect` or an `offer`, or remove it."
             names.problems.warn(slot.span, f"The slot `{name}` is never collected.", hint)
+
+
+_ENDINGS: dict[type, tuple[str, str]] = {
+    Finish: ("finish", "the task ends here"),
+    Stop: ("stop", "the conversation ends here"),
+    HandOver: ("hand over", "a person takes over here"),
+}
 
 
 def _dead_parts(subtask: Subtask, spec: Spec, problems: Problems) -> None:
@@ -85,9 +100,10 @@ def _dead_parts(subtask: Subtask, spec: Spec, problems: Problems) -> None:
         if part.when and not can_hold([part.when], spec):
             problems.warn(part.when.span, "This is never true, so the part never runs.", NEVER_TRUE)
     for part, following in pairwise(subtask.parts):
-        if isinstance(part, Stop) and part.when is None and not subtask.any_order:
-            label = Label(part.span, "the conversation ends here")
-            problems.warn(following.span, "This part never runs.", "Move it above the `stop`.", label)
+        if type(part) in _ENDINGS and part.when is None and not subtask.any_order:
+            keyword, effect = _ENDINGS[type(part)]
+            hint = f"Move it above the `{keyword}`."
+            problems.warn(following.span, "This part never runs.", hint, Label(part.span, effect))
 
 
 def _idle_conditions(spec: Spec, problems: Problems) -> None:

@@ -70,8 +70,20 @@ class SlotValue(Located):
 
 @frozen
 class HookResult(Located):
+    """A value from outside the dialogue. The channel and the clock are read as if they were hooks."""
+
     function: str
     key: str
+
+    @property
+    def is_context(self) -> bool:
+        """Whether it is there from the start, with no `look` or `call` to wait for."""
+        return self.function in (METADATA, CLOCK)
+
+
+METADATA, CLOCK = "$metadata", "$clock"
+"""Where `metadata.KEY` and `today` stand among the hooks' results. No function can be called so."""
+TODAY = HookResult(CLOCK, "today")
 
 
 @frozen

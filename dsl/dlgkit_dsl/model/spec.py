@@ -10,7 +10,7 @@ from attrs import Factory, field, frozen
 from dlgkit_dsl.model.expressions import Constant, Expression, Template
 from dlgkit_dsl.model.source import Located
 from dlgkit_dsl.model.subtasks import Do, Frame, Part, RewardClause, Subtask
-from dlgkit_dsl.model.types import ANY, Row, SlotType, Value
+from dlgkit_dsl.model.types import ANY, Item, Row, SlotType, Value
 
 if TYPE_CHECKING:  # Only a spec with devices pays to import it.
     from dlgkit_dsl.domain.model import DomainModel
@@ -31,11 +31,13 @@ class Slot(Located):
     when: Expression | None = None
     keep: bool = False
     secret: bool = False
+    unwanted: bool = False
+    """Whether it takes the values that the user turns down."""
 
     @property
     def default_value(self) -> Value | None:
         value = self.default.value if self.default else None
-        return [value] if self.type.many and isinstance(value, str) else value
+        return self.type.from_constant(value) if value is not None and value is not ANY else value
 
     def accepts(self, value: object, today: dt.date | None = None) -> bool:
         """Whether the slot may hold a value. Without `today`, any date will do."""
@@ -49,6 +51,17 @@ class Table(Located):
     rows: tuple[Row, ...] = field(repr=False)
     function: str | None = None
     """The hook that gives live rows, in which case `rows` only train."""
+    tell: tuple[str, ...] = ()
+    """The columns that users may ask about, as the author listed them."""
+
+
+@frozen
+class Faq:
+    """A question that is answered at any time. The answer is plain text, and no template."""
+
+    answer: str
+    questions: tuple[str, ...]
+    """Its wordings, in the order of the file."""
 
 
 @frozen
@@ -100,6 +113,7 @@ class Script(Located):
 
     title: str
     steps: tuple[UserLine | Expectation, ...]
+    metadata: Mapping[str, object] = Factory(dict)
 
 
 @frozen
@@ -123,6 +137,14 @@ class Spec:
     patience: int = 3
     hooks: Path | None = None
     domain: "DomainModel | None" = None
+    region: str | None = None
+    """A country's two capital letters, from ISO 3166."""
+    timezone: str | None = None
+    """A key that `zoneinfo` knows."""
+    model: str | Path | None = None
+    """The sentence encoder: a folder, or else a name on Hugging Face."""
+    faqs: tuple[Faq, ...] = ()
+    items: Mapping[str, Item] = Factory(dict)
 
     def parts_under(self, subtask: str) -> Iterator[Part]:
         """Every part of a subtask and of its descendants, in the order written."""

@@ -61,6 +61,21 @@ class Query(Step):
 
 
 @frozen
+class Look(Step):
+    """A hook with no side effect."""
+
+    function: str
+
+
+@frozen
+class SetSlot(Step):
+    """The slot is one that the task collects, and no secret."""
+
+    slot: str
+    value: Expression
+
+
+@frozen
 class Confirm(Step):
     text: Template
 
@@ -78,7 +93,17 @@ class Say(Step):
 
 
 @frozen
+class Finish(Step):
+    """Ends the whole task, even from a subtask of it."""
+
+
+@frozen
 class Stop(Step):
+    """Ends the conversation."""
+
+
+@frozen
+class HandOver(Step):
     pass
 
 
@@ -87,7 +112,7 @@ class Suggest(Step):
     pass
 
 
-Part = Frame | Do | Query | Confirm | Call | Say | Stop | Suggest
+Part = Frame | Do | Query | Look | SetSlot | Confirm | Call | Say | Finish | Stop | HandOver | Suggest
 
 
 @frozen
@@ -99,3 +124,9 @@ class Subtask(Located):
     """The phrases after `on`."""
     on_gave_up: bool = False
     tuning: Tuning = Tuning()
+    on_not_understood: bool = False
+
+    @property
+    def is_task(self) -> bool:
+        """Whether it has an `on` line."""
+        return bool(self.triggers) or self.on_gave_up or self.on_not_understood

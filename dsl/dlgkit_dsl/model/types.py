@@ -7,8 +7,10 @@ needs a language, such as finding a value in an utterance or showing it, is in `
 import datetime as dt
 import enum
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
+from decimal import Decimal
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, Self
 
@@ -45,7 +47,8 @@ ANY: Final = Indifference.ANY
 Row = dict[str, Any]
 """Column to cell. Cells from a file are strings; a hook's are whatever it returned."""
 
-Value = str | int | float | bool | dt.date | dt.time | list[str] | Row | Indifference
+Value = str | int | float | Decimal | bool | dt.date | dt.time | list[Any] | Row | Indifference
+"""A list holds a `many`'s strings, or an order's items."""
 Tables = Mapping[str, "Table"]
 
 
@@ -106,6 +109,10 @@ class SlotType(ABC):
     def accepts(self, value: object, today: dt.date | None = None) -> bool:
         """Whether a Python value is of this type and in its range. Without `today`, any date will do."""
 
+    def from_constant(self, value: Value) -> Value:
+        """A value as the spec writes it, in the form that a slot holds."""
+        return value
+
     def out_of_range(self, value: object) -> bool:
         """Whether a constant is of the right sort, yet no value can equal it."""
         return False
@@ -162,6 +169,9 @@ class ManyType(SlotType):
     def accepts(self, value: object, today: dt.date | None = None) -> bool:
         return isinstance(value, list) and all(map(ListType(self.choices).accepts, value))
 
+    def from_constant(self, value: Value) -> Value:
+        return [value] if isinstance(value, str) else value
+
     @property
     def family(self) -> Hashable:
         return ListType(self.choices).family
@@ -175,6 +185,46 @@ class ManyType(SlotType):
         named = list(dict.fromkeys(landmarks))[:_MOST_CHOICES_COMBINED]
         together = [list(group) for size in range(2, len(named) + 1) for group in combinations(named, size)]
         return [*alone, *together]
+
+
+# Orders
+
+
+@frozen
+class Item(Located):
+    """A kind of line in an order."""
+
+    name: str
+    slots: tuple[str, ...]
+    synonyms: tuple[str, ...] = ()
+
+
+@frozen
+class OrderType(SlotType):
+    """`many ITEM | ITEM`. A value is a list of dicts, each with its kind's slots, and its kind at `KIND`."""
+
+    items: tuple[Item, ...]
+
+    KIND: ClassVar[str] = "item"
+    MOST_ITEMS: ClassVar[int] = 100
+    noun = "an order"
+    literal_hint = "An order can only be `nothing`. To test what is in it, give it to a `look`."
+
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        """An item may be unfinished. Each of its values is for its own slot to judge."""
+        return isinstance(value, list) and len(value) <= self.MOST_ITEMS and all(map(self._is_item, value))
+
+    def _is_item(self, record: object) -> bool:
+        return isinstance(record, dict) and any(
+            record.get(self.KIND) == item.name and record.keys() <= {self.KIND, *item.slots}
+            for item in self.items
+        )
+
+    def draw(self, random: "Random", landmark: Value | None, tables: Tables) -> Value:
+        return [{self.KIND: item.name} for item in random.choices(self.items, k=random.randint(1, 3))]
+
+    def spread(self, landmarks: Sequence[Any], tables: Tables) -> Sequence[Value]:
+        return [[{self.KIND: item.name}] for item in self.items]
 
 
 # Scales
@@ -286,6 +336,57 @@ class NumberType(Scale):
 
 
 @frozen
+class MoneyType(Scale):
+    currency: str
+    """Three capital letters, from ISO 4217."""
+    low: Decimal | None = None
+    high: Decimal | None = None
+
+    noun = NumberType.noun
+    literal_hint = "Write digits with no currency sign, as in 12 or 4.50."
+    cell_format = NumberType.cell_format
+
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        return isinstance(value, Decimal) and value.is_finite() and not self.out_of_range(value)
+
+    def from_constant(self, value: Value) -> Value:
+        return _decimal(value) if isinstance(value, int | float) else value
+
+    def out_of_range(self, value: object) -> bool:
+        """With no range, an amount is zero or more."""
+        if not isinstance(value, int | float | Decimal):
+            return False
+        return _decimal(value) < (self.low or 0) or (self.high is not None and _decimal(value) > self.high)
+
+    @property
+    def family(self) -> Hashable:
+        return MoneyType, self.currency
+
+    def overlaps(self, other: Self) -> bool:
+        return not self.out_of_range(other.ends[0]) or not other.out_of_range(self.ends[0])
+
+    @property
+    def ends(self) -> tuple[Decimal, Decimal]:
+        return self.low or _decimal(0), self.high or _decimal(0)
+
+    def at(self, fraction: float, landmark: object) -> Value:
+        low = self.ends[0]
+        middle = landmark if isinstance(landmark, int | float | Decimal) else 50
+        high = low + 2 * _decimal(middle) if self.high is None else self.high
+        return low + round(_decimal(fraction) * (high - low), 2)
+
+    def around(self, landmark: object) -> Sequence[Value]:
+        if not isinstance(landmark, int | float | Decimal):
+            return []
+        return [_decimal(landmark) + _decimal(step) for step in (-0.01, 0, 0.01)]
+
+
+def _decimal(number: float | Decimal) -> Decimal:
+    """By way of its digits, so that 0.1 is exact."""
+    return Decimal(str(number))
+
+
+@frozen
 class DateType(Scale):
     past: bool = False
 
@@ -373,6 +474,55 @@ def minutes_of(time: dt.time) -> int:
 def time_at(minutes: int) -> dt.time:
     """What the clock shows this long after any midnight."""
     return dt.time(*divmod(minutes % _MINUTES_A_DAY, 60))
+
+
+# Contact details. Only their form is known here: their handlers say what is really one.
+
+
+class Contact(SlotType):
+    __slots__ = ()
+
+    form: ClassVar[str]
+    sample: ClassVar[str]
+
+    def accepts(self, value: object, today: dt.date | None = None) -> bool:
+        return isinstance(value, str) and re.fullmatch(self.form, value, re.DOTALL) is not None
+
+    @property
+    def family(self) -> Hashable:
+        return self
+
+    def draw(self, random: "Random", landmark: Value | None, tables: Tables) -> Value:
+        return landmark if landmark is not None and random.random() < 0.5 else self.sample
+
+    def spread(self, landmarks: Sequence[Any], tables: Tables) -> Sequence[Value]:
+        return [self.sample, *landmarks]
+
+
+@frozen
+class NameType(Contact):
+    form = r"(?=.*[^\W\d_])[^\d@]+"
+    sample = "Kim Lee"
+
+
+@frozen
+class AddressType(Contact):
+    form = r"(?=.*[^\W\d_]).+"
+    sample = "4 Mill Lane"
+
+
+@frozen
+class EmailType(Contact):
+    form = r"[^\s@]+@[^\s@.]+(\.[^\s@.]+)+"
+    sample = "kim@example.com"
+
+
+@frozen
+class PhoneType(Contact):
+    """A value is in E.164."""
+
+    form = r"\+[1-9][0-9]{5,14}"
+    sample = "+442079460123"
 
 
 # The rest

@@ -208,7 +208,7 @@ _IN_WORDS = {
 }
 _SUMMARIES = {
     "a type": {"NAME", "STRING", "NUMBER", "`many`", "`number`", "`date`", "`time`", "`yesno`", "`text`",
-               "`pattern`", "`row`"},
+               "`pattern`", "`row`", "`money`"},
     "a condition": {"NAME", "STRING", "NUMBER", "TIME", "DATE", "`count`", "`(`", "`-`", "`not`"},
     "a value": {"NAME", "STRING", "NUMBER", "TIME", "DATE", "`count`", "`(`", "`-`"},
     "a comparison": {"`is`", "ORDER", "`+`", "`-`", "`*`", "`/`"},
