@@ -51,11 +51,13 @@ class Concepts:
                 hint = suggest(keyword, _LINES[sort])
                 self._problems.error(keyword.span, f"A {sort} has no `{keyword}` line.", hint)
 
-    def add_entries(self, block: Tree, above: Address = ()) -> None:
-        """Take in a `vocabulary`, or an entry of one."""
+    def add_entries(self, block: Tree, above: Address = (), skip: Collection[str] = ()) -> None:
+        """Take in a `vocabulary`, or an entry of one, but for the entries named in `skip`."""
         owner = above[-2] if above else ""
         for entry in block.each("entry"):
             sort, name, synonyms = entry.children[:3]
+            if name in skip:
+                continue
             if sort not in (allowed := _MEMBERS.get(owner, ())):
                 message = f"A {owner or 'vocabulary'} holds no `{sort}`."
                 self._problems.error(sort.span, message, suggest(sort, allowed))

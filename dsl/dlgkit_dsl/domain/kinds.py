@@ -47,6 +47,8 @@ def chain(name: str, nodes: Mapping[str, Tree], sort: str, problems: Problems) -
 
 
 _YES_NO = {"yes": True, "no": False}
+_UNKNOWN = "unknown"
+_CELSIUS = "°C"
 
 
 class QuantityReader:
@@ -63,9 +65,27 @@ class QuantityReader:
             return None
         owner = ":".join([kinds[-1], *member[1:-2]])
         quantity = self.worded(Quantity(str(name), owner, range_, Concept()), kinds, *member)
+        return evolve(
+            quantity, default=self._default(quantity, node), usual=self._usual(quantity, node), span=name.span
+        )
+
+    def _default(self, quantity: Quantity, node: Tree) -> Setting | None:
         given = next(node.each("starts", "role_default"), None)
-        default = self.setting(quantity, given.children[0]) if given else None
-        return evolve(quantity, default=default, span=name.span)
+        if given is None:
+            return first_value(quantity.type) if node.data == "kind_state" else None
+        is_measured = given.data == "starts" and given.children[0] == _UNKNOWN
+        if is_measured and _UNKNOWN not in quantity.values:
+            return None
+        return self.setting(quantity, given.children[0])
+
+    def _usual(self, quantity: Quantity, node: Tree) -> tuple[float, float] | None:
+        if (line := next(node.each("usually"), None)) is None:
+            return None
+        low, high = map(number_of, line.children)
+        if not (quantity.allows(low) and quantity.allows(high) and low <= high):
+            self._problems.error(line.span, f"This is no range of values that `{quantity.name}` can have.")
+            return None
+        return low, high
 
     def worded(self, quantity: Quantity, kinds: tuple[str, ...], *member: str) -> Quantity:
         """With the words that these kinds have for it and its values."""
@@ -73,7 +93,8 @@ class QuantityReader:
         for choice in quantity.type.choices if isinstance(quantity.type, ListType) else ():
             words = self._concepts.of(kinds, *member, "value", choice.name)
             values[choice.name] = evolve(words, names=words.names + choice.synonyms)
-        return evolve(quantity, words=self._concepts.of(kinds, *member), values=values)
+        words = self._concepts.of(kinds, *member)
+        return evolve(quantity, words=words, values=values, scale="C" if _CELSIUS in words.unit else None)
 
     def setting(self, quantity: Quantity, written: Tree | Word) -> Setting | None:
         value: Setting = number_of(written) if isinstance(written, Tree) else text_of(written)
@@ -180,6 +201,8 @@ class TaskReader:
         if not isinstance(state.type, NumberType):
             message = f"`{name}` is no number, so it has no more or less."
             self.problems.error(name.span, message, f"Write `set {name} to VALUE`.")
+        elif state.default is None:
+            self.problems.error(name.span, f"`{name}` starts unknown, so there may be nothing to add to.")
         elif (step := number_of(amount)) <= 0 or (state.type.whole and step % 1):
             message = f"A step of `{name}` must be a {'whole ' * state.type.whole}number above 0."
             self.problems.error(amount.span, message)
@@ -223,8 +246,7 @@ class KindReader:
         own = by_name(node.each("kind_state"), "state", self._problems)
         for name, line in own.items():
             if state := self._quantities.read(line, kinds, "state", name):
-                start = first_value(state.type) if state.default is None else state.default
-                states[name] = evolve(state, default=start)
+                states[name] = state
             else:
                 self._problems.excused.add(name)
         for name, line in own.items():

@@ -11,6 +11,7 @@ from dlgkit_dsl.model.types import ListType, NumberType, YesNoType
 
 Setting = str | int | float | bool
 Range = NumberType | ListType | YesNoType
+Scale = Literal["C", "F"]
 Ranker = Literal["contextual", "paper"]
 
 GET_STATE = "get_state"
@@ -52,7 +53,11 @@ class Quantity(Located):
     values: Mapping[str, Concept] = Factory(dict)
     """The words for each value of a list."""
     default: Setting | None = None
-    """What a state starts as, or what a role is if the user does not say."""
+    """What a state starts as, or what a role is if the user does not say. A state with none is measured."""
+    usual: tuple[float, float] | None = None
+    """A value outside these bounds is asked about."""
+    scale: Scale | None = None
+    """For a temperature, which degrees its numbers are in."""
     above: tuple[str, float] | None = None
     """For a yes/no state that follows a number: that number's state, and the threshold."""
 
@@ -69,6 +74,9 @@ class Quantity(Located):
         if not isinstance(value, int | float) or (self.type.whole and value % 1):
             return False
         return self.clamp(value) == value
+
+    def is_usual(self, value: Setting) -> bool:
+        return self.usual is None or self.usual[0] <= float(value) <= self.usual[1]
 
     def clamp(self, value: float) -> float:
         assert isinstance(self.type, NumberType)
@@ -118,6 +126,8 @@ class Room(Located):
     name: str
     synonyms: tuple[str, ...] = ()
     within: str | None = None
+    label: str | None = None
+    """As for a device."""
 
 
 @frozen
@@ -126,6 +136,12 @@ class Device(Located):
     kind: str
     room: str | None = None
     synonyms: tuple[str, ...] = ()
+    label: str | None = None
+    """What the bot calls it. With one, the id is no name."""
+
+
+def names_of(thing: Room | Device) -> list[str]:
+    return [thing.label or thing.name.replace("_", " "), *thing.synonyms]
 
 
 @frozen

@@ -1,6 +1,7 @@
 """A spec's domain model, and the hidden frames that collect the roles which a request leaves out."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import get_args
 
 from dlgkit_dsl.checking.names import Names
@@ -9,6 +10,7 @@ from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.domain.concepts import Concepts
 from dlgkit_dsl.domain.kinds import KindReader, QuantityReader, by_name, chain
 from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Quantity, Range, Ranker, Room
+from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.spec import Language, Slot
 from dlgkit_dsl.model.subtasks import Frame, Subtask
@@ -30,16 +32,35 @@ def read_domain(names: Names, types: TypeReader, language: Language) -> DomainMo
 def _kinds(names: Names, types: TypeReader, language: str) -> dict[str, Kind]:
     problems = names.problems
     concepts = Concepts(problems)
+    declared, replaced = _own_kinds_first(names.all("kind"))
     for vocabulary in names.all("vocabulary"):
         if vocabulary.children[0] == language:
-            concepts.add_entries(vocabulary)
-    nodes = by_name(names.all("kind"), "kind", problems)
+            concepts.add_entries(vocabulary, skip=replaced if _is_built_in(vocabulary) else ())
+    nodes = by_name(declared, "kind", problems)
     reader = KindReader(nodes, QuantityReader(types, concepts, problems), concepts, problems)
     for ancestry in sorted((chain(name, nodes, "kind", problems) for name in nodes), key=len):
         reader.read(ancestry)
     if not problems.failed:
         concepts.report_strays()
     return {name: reader.kinds[name] for name in nodes}
+
+
+def _is_built_in(node: Tree) -> bool:
+    return Path(node.span.path).is_relative_to(GRAMMARS)
+
+
+def _own_kinds_first(nodes: Sequence[Tree]) -> tuple[list[Tree], set[str]]:
+    """The kinds that stand, and the names of the library's that an author's have replaced.
+
+    So the library can grow and break no spec. A replaced kind takes its built-in descendants with it.
+    """
+    own = {str(node.children[0]) for node in nodes if not _is_built_in(node)}
+    replaced: set[str] = set()
+    for node in filter(_is_built_in, nodes):  # Parents come first there.
+        name, _, parent = node.children[:3]
+        if name in own or parent in replaced:
+            replaced.add(str(name))
+    return [node for node in nodes if not (_is_built_in(node) and node.children[0] in replaced)], replaced
 
 
 def _room(name: str, places: Mapping[str, Tree], problems: Problems) -> Room:

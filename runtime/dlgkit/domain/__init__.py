@@ -1,7 +1,17 @@
 """The Domain Knowledge Manager: learns which task on which device a request means."""
 
-from dlgkit.domain.answers import Answer, Context, DeviceError, DomainError, Problem, Suggestion
+from dlgkit.domain.answers import Answer, Condition, Context, DeviceError, DomainError, Problem, Suggestion
 from dlgkit.domain.inventory import Query
 from dlgkit.domain.manager import Domain
 
-__all__ = ["Answer", "Context", "DeviceError", "Domain", "DomainError", "Problem", "Query", "Suggestion"]
+__all__ = [
+    "Answer",
+    "Condition",
+    "Context",
+    "DeviceError",
+    "Domain",
+    "DomainError",
+    "Problem",
+    "Query",
+    "Suggestion",
+]

@@ -15,6 +15,9 @@ Group = tuple[str, ...]
 Roles = Mapping[str, Setting | None]
 """Role to value. In a question, None marks a state that was asked about."""
 
+Condition = Literal["unavailable", "unknown", "jammed", "opening", "closing", "locking", "unlocking"]
+"""Why a device's states do not tell how it is."""
+
 RoleItems = tuple[tuple[str, Setting | None], ...]
 """Roles as a key."""
 
@@ -88,6 +91,14 @@ class Context:
 
 class DomainError(DlgError):
     """The caller named something that the domain lacks, or gave a value outside its range."""
+
+
+class NotDone(DomainError):
+    """It is known that a task was not carried out. After any other error of a hook, it may have been."""
+
+    def __init__(self, message: str, condition: Condition | None = None) -> None:
+        super().__init__(message)
+        self.condition = condition
 
 
 class DeviceError(DlgError):

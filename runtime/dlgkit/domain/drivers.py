@@ -7,10 +7,10 @@ without one fails, since it would otherwise seem done. A hook's own report outra
 import datetime as dt
 from collections.abc import Mapping
 
-from dlgkit.domain.answers import DomainError, Roles
+from dlgkit.domain.answers import DomainError, NotDone, Roles
 from dlgkit.domain.effects import State, after, settled
 from dlgkit.hooks import Function, Hook, HookError, Steps
-from dlgkit_dsl.domain.model import Device, Kind, Task
+from dlgkit_dsl.domain.model import Device, Kind, Setting, Task
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Call
 
@@ -21,7 +21,6 @@ _GIVEN = ("device", "task", "kind", "room", "value", "roles", "state", "user", "
 
 class Drivers:
     def __init__(self, spec: Spec, kinds: Mapping[str, Kind], hooks: Mapping[str, Function]) -> None:
-        self._kinds = kinds
         tasks = [task for kind in kinds.values() for task in kind.tasks.values()]
         parts = (part for subtask in spec.subtasks.values() for part in subtask.parts)
         called = {part.function for part in parts if isinstance(part, Call)}
@@ -30,15 +29,21 @@ class Drivers:
         self._is_real = any(self._hook_for(task) for task in tasks if not task.tells)
 
     def run(
-        self, device: Device, task: Task, roles: Roles, state: State, user: str | None, now: dt.datetime
+        self,
+        device: Device,
+        kind: Kind,
+        task: Task,
+        roles: Roles,
+        state: State,
+        user: str | None,
+        now: dt.datetime,
     ) -> Steps[State]:
         """The state after the task: as its effects say, but for what the hook reports."""
-        kind = self._kinds[device.kind]
         expected = after(kind, task, roles, state)
         hook = self._hook_for(task)
         if hook is None:
             if self._is_real and not task.tells:
-                raise DomainError(f"There is no hook called {task.name} or {ANY_TASK}.")
+                raise NotDone(f"There is no hook called {task.name} or {ANY_TASK}.")
             return expected
         if task.shifts:  # A device is told the new level, so that it needs no idea of steps or halves.
             shifted, _ = task.shifts
@@ -73,20 +78,21 @@ def _bind(name: str, function: Function, tasks: list[Task]) -> Hook:
 
 def _reported(hook: str, kind: Kind, task: Task, expected: State, returned: object) -> State:
     if returned is False:
-        raise DomainError(f"The hook {hook} returned {returned!r}, so its work was not done.")
+        raise NotDone(f"The hook {hook} returned {returned!r}, so its work was not done.")
     if not isinstance(returned, Mapping):
         return expected
     state = settled(kind, {**expected, **checked(kind, returned)})
     for name, wanted in task.sets.items():  # A number may still be on its way.
         if isinstance(wanted, bool) and state[name] != wanted:
-            raise DomainError(f"The hook {hook} reports that {name} is still {state[name]}.")
+            raise NotDone(f"The hook {hook} reports that {name} is still {state[name]}.")
     return state
 
 
-def checked(kind: Kind, state: State) -> State:
+def checked(kind: Kind, state: Mapping[str, Setting | None]) -> State:
+    """Without the states given as None."""
     for name, value in state.items():
         if name not in kind.states:
             raise DomainError(f"A {kind.name} has no state {name}. It has: {', '.join(kind.states)}.")
-        if not kind.states[name].allows(value):
+        if value is not None and not kind.states[name].allows(value):
             raise DomainError(f"The {name} of a {kind.name} cannot be {value!r}.")
-    return state
+    return {name: value for name, value in state.items() if value is not None}

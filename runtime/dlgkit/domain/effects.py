@@ -13,13 +13,15 @@ MULTIPLES = {"double": 2, "triple": 3, "quadruple": 4}
 
 
 def settled(kind: Kind, state: State) -> State:
-    """With every state of the kind and no other, each in its range or else as it starts."""
+    """With the states of the kind and no other, each in its range or else as it starts, if that is known."""
     full = {}
     for name, quantity in kind.states.items():
-        assert quantity.default is not None
-        full[name] = state[name] if quantity.allows(state.get(name)) else quantity.default
+        if quantity.allows(state.get(name)):
+            full[name] = state[name]
+        elif quantity.default is not None:
+            full[name] = quantity.default
     for name, quantity in kind.states.items():
-        if quantity.above:
+        if quantity.above and quantity.above[0] in full:
             full[name] = float(full[quantity.above[0]]) > quantity.above[1]
     return full
 
@@ -74,13 +76,17 @@ def way_back(kind: Kind, state: State, wanted: State) -> list[tuple[Task, Roles]
     plain = (task for task in kind.tasks.values() if not (task.careful or task.shifts))
     # Those that take a value go first, since they may also switch the device on.
     for task in sorted(plain, key=lambda task: not task.takes):
-        roles = {name: wanted[name] for name in task.takes}
+        roles = {name: wanted[name] for name in task.takes if name in wanted}
         moved = after(kind, task, roles, state)
-        mends = any(state[name] != wanted[name] == moved[name] for name in task.takes or task.sets)
+        mends = any(
+            state.get(name) != wanted[name] == moved[name]
+            for name in wanted.keys() & (task.takes or task.sets)
+        )
         if mends and set(task.required) <= roles.keys():
             steps.append((task, roles))
             state = moved
-    return steps if state == wanted else None
+    settable = {name for task in kind.tasks.values() if not task.tells for name in task.touches}
+    return steps if all(state.get(name) == wanted[name] for name in settable & wanted.keys()) else None
 
 
 def tidy(quantity: Quantity, number: float) -> float:

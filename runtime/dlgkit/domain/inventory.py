@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from dlgkit.domain.answers import DomainError, Match, Offer, Problem, RoleItems, Roles
+from dlgkit.domain.answers import Condition, DomainError, Match, Offer, Problem, RoleItems, Roles
 from dlgkit.domain.effects import State, accepts, is_idle, named_values, settled
+from dlgkit.domain.traits import Traits
 from dlgkit_dsl.diagnostics import suggest
-from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Quantity, Setting, Task
+from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Quantity, Room, Scale, Setting, Task
 
 Thing = TypeVar("Thing")
 
@@ -20,25 +21,49 @@ def look_up(things: Mapping[str, Thing], sort: str, name: str) -> Thing:
     return things[name]
 
 
+class Variant(NamedTuple):
+    """A kind as some devices have it, given their traits."""
+
+    kind: Kind
+    devices: set[str]
+
+
 class Inventory:
-    def __init__(self, model: DomainModel) -> None:
-        self.kinds, self.rooms = model.kinds, model.rooms
+    def __init__(self, model: DomainModel, degrees: Scale = "C") -> None:
+        self.kinds, self.rooms = model.kinds, dict(model.rooms)
         self.devices: dict[str, Device] = {}
         self.order: dict[str, int] = {}
         """Equal candidates are offered in the order in which they first came."""
         self.states: dict[str, State] = {}
         """Kept for devices that have left too."""
+        self.conditions: dict[str, Condition | None] = {}
         self.of_kind: dict[str, set[str]] = {kind: set() for kind in model.kinds}
         """Of exactly that kind."""
+        self.traits: dict[str, Traits] = {}
+        self._variants: dict[tuple[str, Traits], Variant] = {}
+        self._variant_of: dict[str, Variant] = {}
         self.in_room: defaultdict[str, set[str]] = defaultdict(set)
         """With those in the rooms inside it."""
         self.idle: defaultdict[str, set[str]] = defaultdict(set)
         """By task, the devices on which it would now change nothing."""
         for device in model.devices.values():
-            self.add(device)
+            self.add(device, Traits(degrees=degrees))
 
-    def add(self, device: Device) -> None:
-        self.devices[device.name] = device
+    @property
+    def variants(self) -> list[Variant]:
+        """Those that some device has."""
+        return [variant for variant in self._variants.values() if variant.devices]
+
+    def variant(self, kind: str, traits: Traits) -> Variant:
+        if (kind, traits) not in self._variants:
+            self._variants[kind, traits] = Variant(
+                traits.applied_to(look_up(self.kinds, "kind", kind)), set()
+            )
+        return self._variants[kind, traits]
+
+    def add(self, device: Device, traits: Traits) -> None:
+        self._variant_of[device.name] = self.variant(device.kind, traits)
+        self.devices[device.name], self.traits[device.name] = device, traits
         self.order.setdefault(device.name, len(self.order))
         for shelf in self._shelves(device):
             shelf.add(device.name)
@@ -50,7 +75,27 @@ class Inventory:
             shelf.discard(device.name)
 
     def kind_of(self, device: str) -> Kind:
-        return self.kinds[look_up(self.devices, "device", device).kind]
+        """As this device has it."""
+        return self._variant_of[look_up(self.devices, "device", device).name].kind
+
+    def set_rooms(self, rooms: Mapping[str, Room]) -> None:
+        """A device or a room whose room is not among them is left in none."""
+        self.rooms = {
+            name: evolve(room, within=room.within if room.within in rooms else None)
+            for name, room in rooms.items()
+        }
+        self.in_room.clear()
+        for name, device in self.devices.items():
+            if device.room not in rooms:
+                device = self.devices[name] = evolve(device, room=None)
+            for room in self.rooms_around(device.room):
+                self.in_room[room].add(name)
+
+    def rooms_around(self, room: str | None) -> Iterator[str]:
+        """It, the room that it is in, and so on."""
+        while room:
+            yield room
+            room = self.rooms[room].within
 
     def set_state(self, device: str, state: State) -> None:
         if device in self.devices:
@@ -68,10 +113,8 @@ class Inventory:
 
     def _shelves(self, device: Device) -> Iterator[set[str]]:
         yield self.of_kind[device.kind]
-        room = device.room
-        while room:
-            yield self.in_room[room]
-            room = self.rooms[room].within
+        yield self._variant_of[device.name].devices
+        yield from (self.in_room[room] for room in self.rooms_around(device.room))
 
 
 @frozen
@@ -109,8 +152,8 @@ class Query:
         return Match([], Problem("unable", devices=tuple(inventory.in_order(devices))))
 
     def _tasks(self, inventory: Inventory, devices: set[str]) -> Iterator[tuple[Task, set[str]]]:
-        for kind in inventory.kinds.values():
-            if present := inventory.of_kind[kind.name] & devices:
+        for kind, alike in inventory.variants:
+            if present := alike & devices:
                 yield from ((task, present) for task in kind.tasks.values() if self.task in (None, task.name))
 
     def _unknown(self, inventory: Inventory) -> str | None:

@@ -9,21 +9,36 @@
 import contextlib
 import datetime as dt
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
+
+from attrs import evolve
 
 from dlgkit.domain import effects
-from dlgkit.domain.answers import Answer, Context, DeviceError, DomainError, Match, Roles, Suggestion
+from dlgkit.domain.answers import (
+    Answer,
+    Condition,
+    Context,
+    DeviceError,
+    DomainError,
+    Match,
+    NotDone,
+    Roles,
+    Suggestion,
+)
 from dlgkit.domain.drivers import Drivers, checked
 from dlgkit.domain.inventory import Inventory, Query, look_up
 from dlgkit.domain.learning import Learner
 from dlgkit.domain.learning.memory import Matrices, UsageEvent
+from dlgkit.domain.learning.store import stored
 from dlgkit.domain.reading import LONGEST_REQUEST, Parse, Reader
+from dlgkit.domain.traits import Traits, scale_in
 from dlgkit.hooks import Function, Steps, run
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.utterance import Utterance
-from dlgkit_dsl.domain.model import Device, Kind, Ranker, Setting, Task
+from dlgkit_dsl.domain.model import Device, Kind, Ranker, Room, Scale, Setting, Task
 from dlgkit_dsl.model.spec import Spec
 
 Now = dt.datetime | None
@@ -39,8 +54,9 @@ class Domain:
         self.model = spec.domain
         self.ranker: Ranker = spec.domain.ranker
         self.language = spec.language
+        self.degrees = scale_in(spec.region)
         self._lock = threading.RLock()
-        self.inventory = Inventory(spec.domain)
+        self.inventory = Inventory(spec.domain, self.degrees)
         """For the NLG to name devices from. Change it only through this class."""
         self._drivers = Drivers(spec, spec.domain.kinds, hooks)
         self._learner = Learner(self.inventory, store)
@@ -65,7 +81,7 @@ class Domain:
         self, parse: Parse, context: Context, user: str | None = None, now: Now = None
     ) -> list[Answer]:
         if context.here is not None:
-            look_up(self.model.rooms, "room", context.here)
+            look_up(self.inventory.rooms, "room", context.here)
         with self._current():
             matches = self._reader.matches(parse, context)
             return [self._ranked(match, user, now, context.here) for match in matches]
@@ -151,12 +167,29 @@ class Domain:
             look_up(self.inventory.devices, "device", device)
             return dict(self.inventory.states[device])
 
-    def report(self, device: str, **state: Setting) -> None:
-        """Note a change that happened without the bot, such as a switch pressed by hand."""
+    def condition(self, device: str) -> Condition | None:
         with self._current():
-            self._learner.store.write(
-                {device: self.state(device) | dict(checked(self.kind_of(device), state))}
-            )
+            return self.inventory.conditions.get(look_up(self.inventory.devices, "device", device).name)
+
+    def report(self, device: str, condition: Condition | None = None, /, **state: Setting | None) -> None:
+        """Note how a device is, after a change made without the bot. With no condition, it has none now.
+
+        A state given as None is no longer known, and is as it starts.
+        """
+        if condition not in (None, *get_args(Condition)):
+            raise DomainError(f"{condition!r} is no condition. They are: {', '.join(get_args(Condition))}.")
+        with self._changing():
+            reported = checked(self.kind_of(device), state)
+            kept = {name: value for name, value in self.state(device).items() if name not in state}
+            self._learner.store.write({device: stored({**kept, **reported}, condition)})
+
+    def observe(
+        self, device: str, task: str, user: str | None = None, now: Now = None, **roles: Setting
+    ) -> None:
+        """Learn from what a person did without the bot. No hook runs, and no state changes."""
+        with self._current():
+            self.task_of(device, task)
+            self._learner.record(UsageEvent(_seconds(now), user, task, (device,), roles), {})
 
     @property
     def devices(self) -> dict[str, Device]:
@@ -169,19 +202,47 @@ class Domain:
     def task_of(self, device: str, task: str) -> Task:
         return look_up(self.kind_of(device).tasks, f"task of `{device}`", task)
 
-    def attach(self, device: str, kind: str, room: str | None = None, names: Iterable[str] = ()) -> None:
+    @property
+    def rooms(self) -> dict[str, Room]:
+        with self._lock:
+            return dict(self.inventory.rooms)
+
+    def add_room(
+        self, room: str, names: Iterable[str] = (), within: str | None = None, *, label: str | None = None
+    ) -> None:
+        """Add a room or a floor, or describe anew one that is there."""
+        if not room.strip():
+            raise DomainError("A room needs an id.")
+        with self._lock:
+            if within is not None:
+                look_up(self.inventory.rooms, "room", within)
+            if room in self.inventory.rooms_around(within):
+                raise DomainError(f"`{room}` cannot be inside itself.")
+            self._set_rooms(self.rooms | {room: Room(room, _names(names), within, label)})
+
+    def remove_room(self, room: str) -> None:
+        """What was in it stays, in no room."""
+        with self._lock:
+            look_up(self.inventory.rooms, "room", room)
+            self._set_rooms({name: other for name, other in self.rooms.items() if name != room})
+
+    def attach(
+        self,
+        device: str,
+        kind: str,
+        room: str | None = None,
+        names: Iterable[str] = (),
+        *,
+        label: str | None = None,
+        lacks: Collection[str] = (),
+        ranges: Mapping[str, Sequence[Setting]] | None = None,
+        units: Mapping[str, str] | None = None,
+        careful: bool = False,
+        degrees: Scale | None = None,
+    ) -> None:
         """Add a device, or describe anew one that is there. What was learned about that id stands."""
-        look_up(self.model.kinds, "kind", kind)
-        if room is not None:
-            look_up(self.model.rooms, "room", room)
-        if not device.strip():
-            raise DomainError("A device needs an id.")
-        described = Device(device, kind, room, (names,) if isinstance(names, str) else tuple(names))
-        with self._current():
-            if device in self.inventory.devices:
-                self.detach(device)
-            self._reader.add(described)
-            self.inventory.add(described)
+        traits = Traits.of(lacks, ranges or {}, units or {}, careful, degrees or self.degrees)
+        self._attach(Device(device, kind, room, _names(names), label), traits)
 
     def detach(self, device: str) -> None:
         with self._lock:
@@ -195,8 +256,8 @@ class Domain:
             if new in self.inventory.devices:
                 raise DomainError(f"There is already a device called `{new}`.")
             described = look_up(self.inventory.devices, "device", device)
-            state = self.state(device)
-            self.attach(new, described.kind, described.room, described.synonyms)
+            state = self._with(device, {})
+            self._attach(evolve(described, name=new), self.inventory.traits[device])
             self.detach(device)
             self._learner.store.rename(device, new)
             self._learner.store.write({new: state})
@@ -231,34 +292,84 @@ class Domain:
             self._learner.catch_up()
             yield
 
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._lock, self._learner.store.exclusive(), self._current():
+            yield
+
     def _ranked(self, match: Match, user: str | None, now: Now, here: str | None = None) -> Answer:
         suggestions = self._learner.rank(self.ranker, match.offers, user, _seconds(now), here)
         return Answer(suggestions, match.problem, match.doubtful, match.explicit)
+
+    def _attach(self, device: Device, traits: Traits) -> None:
+        if not device.name.strip():
+            raise DomainError("A device needs an id.")
+        with self._current():
+            self.inventory.variant(device.kind, traits)  # Any mistake is found before anything changes.
+            if device.room is not None:
+                look_up(self.inventory.rooms, "room", device.room)
+            if device.name in self.inventory.devices:
+                self.detach(device.name)
+            self._reader.add(device)
+            self.inventory.add(device, traits)
+
+    def _set_rooms(self, rooms: Mapping[str, Room]) -> None:
+        self.inventory.set_rooms(rooms)
+        self._reader.name_rooms()
 
     def _carry_out(self, plans: Plans, choice: UsageEvent, now: Now) -> Steps[None]:
         """A choice with no reward is not learned."""
         changes: dict[str, effects.State] = {}
         failures, moment = {}, now or dt.datetime.now()
         for device, steps in plans.items():
-            described, before = look_up(self.inventory.devices, "device", device), self.state(device)
-            state: effects.State = before
+            look_up(self.inventory.devices, "device", device)
             try:
                 for task, roles in steps:
-                    state = yield from self._drivers.run(described, task, roles, state, choice.user, moment)
-                    changes[device] = dict(state.items() - before.items())
+                    changed = yield from self._run(device, task, roles, choice.user, moment)
+                    changes[device] = {**changes.get(device, {}), **changed}
             except Exception as error:
                 failures[device] = error
-        with self._current():
-            # Another thread may have changed some other state of a device while its hook ran.
-            states = {
-                device: {**self.inventory.states[device], **changed} for device, changed in changes.items()
-            }
+        with self._changing():
+            states = {device: self._with(device, changed) for device, changed in changes.items()}
             if choice.reward and states:
                 self._learner.record(choice._replace(devices=tuple(states)), states)
             else:
                 self._learner.store.write(states)
         if failures:
             raise DeviceError(choice.task, failures) from next(iter(failures.values()))
+
+    def _run(
+        self, device: str, task: Task, roles: Roles, user: str | None, now: dt.datetime
+    ) -> Steps[effects.State]:
+        """One task on one device. Returns the states that are still to be stored."""
+        with self._changing() if task.shifts else self._current():
+            described, kind, before = self.inventory.devices[device], self.kind_of(device), self.state(device)
+            if self.condition(device) == "unavailable" and not task.tells:
+                raise NotDone(f"{device} is unavailable.", "unavailable")
+            claimed = {}
+            if task.shifts:  # The new level is stored at once, so that the next step starts from it.
+                shifted, _ = task.shifts
+                claimed[shifted] = effects.after(kind, task, roles, before)[shifted]
+                self._learner.store.write({device: self._with(device, claimed)})
+        try:
+            after = yield from self._drivers.run(described, kind, task, roles, before, user, now)
+            if self.condition(device) == "jammed" and not task.tells:
+                raise NotDone(f"{device} is jammed.", "jammed")
+        except Exception:
+            with self._changing():
+                if claimed and claimed.items() <= self.inventory.states[device].items():
+                    unclaimed = {name: before[name] for name in claimed}
+                    self._learner.store.write({device: self._with(device, unclaimed)})
+            raise
+        return dict(after.items() - (before | claimed).items())
+
+    def _with(self, device: str, changed: effects.State) -> effects.State:
+        """What to store. Others may have changed the rest of the device's state while a hook ran."""
+        return stored({**self.inventory.states[device], **changed}, self.inventory.conditions.get(device))
+
+
+def _names(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def _seconds(now: Now) -> float:

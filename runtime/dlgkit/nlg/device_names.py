@@ -45,6 +45,8 @@ class Agreement(NamedTuple):
 
 def label_of(thing: Device | Room) -> str:
     """Its id, unless the first synonym spells that better or the id is a mere number, as in `unit3`."""
+    if thing.label:
+        return thing.label
     if thing.synonyms:
         spelled = "".join(words_of(thing.synonyms[0]))
         if all(word in spelled for word in words_of(thing.name)) or any(map(str.isdigit, thing.name)):
@@ -69,8 +71,17 @@ class Namer:
         text = self.phrase(name, **fields)
         return text[:1].upper() + text[1:]
 
-    def kind(self, name: str) -> Kind:
-        return self._inventory.kinds[name]
+    def kind(self, name: str, device: str = "") -> Kind:
+        """As that device has it, unless it has left or changed."""
+        described = self._inventory.devices.get(device)
+        return (
+            self._inventory.kind_of(device)
+            if described and described.kind == name
+            else self._inventory.kinds[name]
+        )
+
+    def task(self, kind: str, device: str, name: str) -> Task:
+        return self.kind(kind, device).tasks.get(name) or self.kind(kind).tasks[name]
 
     def agreement(self, name: str) -> Agreement:
         words = words_of(name) or ("",)
@@ -86,7 +97,7 @@ class Namer:
         devices = self._inventory.devices
         described = devices.get(device, Device(device, ""))
         label = label_of(described)
-        if not (described.synonyms and described.room):
+        if not ((described.synonyms or described.label) and described.room):
             return label
         rivals = self._inventory.of_kind[described.kind] - {device}
         if any(label_of(devices[other]) == label for other in rivals):
@@ -94,7 +105,7 @@ class Namer:
         return label
 
     def room(self, room: str) -> str:
-        return self.the(label_of(self._inventory.rooms[room]))
+        return self.the(label_of(self._inventory.rooms.get(room, Room(room))))
 
     def room_of(self, device: str) -> str | None:
         described = self._inventory.devices.get(device)
@@ -141,7 +152,7 @@ class Namer:
             names = words.names if value else words.opposite or (self.phrase("not", state=words.label),)
             return expand(names[0])[0].replace("{the}", article)
         if isinstance(value, str):
-            return expand(quantity.values[value].label)[0]
+            return expand(quantity.values[value].label)[0] if value in quantity.values else value
         # The largest unit that it is a whole number of: "2 minutes", but "90 seconds".
         units = [
             (phrases, size)
@@ -150,6 +161,7 @@ class Namer:
         ]
         phrases, size = max(units, key=lambda unit: unit[1], default=("", 1))
         forms = expand(phrases)
+        value = round(value, 2)
         unit = forms[0] if value == size else forms[:2][-1]
         number = value / size
         digits = self._display.plain(number if number % 1 else int(number), dt.datetime.min)
@@ -168,6 +180,8 @@ class Namer:
         kind = role.type
         if isinstance(kind, NumberType) and kind.low is not None and kind.high is not None:
             return self.phrase("range", low=self.value(role, kind.low), high=self.value(role, kind.high))
+        if role.values:
+            return self.join([self.value(role, value) for value in role.values])
         return self.phrase("range_above")
 
     def action(self, deed: Deed) -> str:
@@ -203,8 +217,9 @@ class Namer:
 
     def _fields(self, deed: Deed, state: State | None) -> tuple[Task, dict[str, str]]:
         """The words for each hole of a task's sentences. A role that is still missing has none."""
-        device, roles, kind = deed.devices[0], deed.roles, self.kind(deed.kind)
-        task, article = kind.tasks[deed.task], self.agreement(self.label(device)).article
+        device, roles = deed.devices[0], deed.roles
+        kind, task = self.kind(deed.kind, device), self.task(deed.kind, device, deed.task)
+        article = self.agreement(self.label(device)).article
         if state is None:
             state = after(kind, task, roles, settled(kind, self._inventory.states.get(device, {})))
         values = {name: role.default for name, role in task.roles.items()} | {**roles, **state}

@@ -8,9 +8,9 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Literal, Self
 
-from attrs import frozen
+from attrs import Factory, frozen
 
-from dlgkit.domain import Domain, Problem, Suggestion
+from dlgkit.domain import Condition, Domain, Problem, Suggestion
 from dlgkit.domain.answers import Group
 from dlgkit.domain.effects import State
 from dlgkit.nlg.acts import Asks, GoAhead, Pick, Question, Statement
@@ -118,13 +118,31 @@ def _did(act: Did, nlg: Renderer, now: dt.datetime) -> str:
 @record
 @frozen
 class DeviceNotice(Statement):
-    name: Literal["undone", "not_undone", "failed"]
+    name: Literal["undone", "not_undone", "failed", "unsure", "left"]
     devices: Group
 
 
 @realise.register
 def _device_notice(act: DeviceNotice, nlg: Renderer, now: dt.datetime) -> str:
     return nlg.namer.sentence(act.name, devices=nlg.namer.devices(act.devices))
+
+
+@record
+@frozen
+class InCondition(Statement):
+    device: str
+    condition: Condition
+
+
+@realise.register
+def _in_condition(act: InCondition, nlg: Renderer, now: dt.datetime) -> str:
+    return _condition_of(act.device, act.condition, nlg.namer)
+
+
+def _condition_of(device: str, condition: Condition, namer: Namer) -> str:
+    article, verb = namer.agreement(namer.label(device))
+    phrase = {"unknown": "state_unknown", "opening": "opening_now"}.get(condition, condition)
+    return namer.sentence(phrase, devices=namer.devices((device,)), the=article, **{"is": verb})
 
 
 @record
@@ -169,13 +187,13 @@ class Unmet(Statement):
     @classmethod
     def of(cls, domain: Domain, problem: Problem) -> Self:
         if role := problem.role:
-            kind, task = next(
-                (kind, task)
-                for kind in domain.model.kinds.values()
+            kind, task, devices = next(
+                (kind, task, devices)
+                for kind, devices in domain.inventory.variants
                 for task in kind.tasks.values()
                 if task.roles.get(role.name) is role
             )
-            return cls(problem.cause, kind=kind.name, task=task.name, role=role.name)
+            return cls(problem.cause, devices=(min(devices),), kind=kind.name, task=task.name, role=role.name)
         if problem.devices:
             return cls(problem.cause, devices=problem.devices, kind=domain.kind_of(problem.devices[0]).name)
         return cls(problem.cause, problem.words)
@@ -185,11 +203,11 @@ class Unmet(Statement):
 def _unmet(act: Unmet, nlg: Renderer, now: dt.datetime) -> str:
     namer = nlg.namer
     if act.role:
-        role = namer.kind(act.kind).tasks[act.task].roles[act.role]
+        role = namer.task(act.kind, "".join(act.devices), act.task).roles[act.role]
         return namer.sentence("out_of_range", role=namer.the(role.words.label), range=namer.range(role))
     if act.cause != "unable":
         return nlg.wording.sentence(f"device_{act.cause}", words=act.words)
-    tasks = namer.kind(act.kind).tasks.values() if act.devices else ()
+    tasks = namer.kind(act.kind, act.devices[0]).tasks.values() if act.devices else ()
     labels = [task.words.label for task in tasks if task.name != GET_STATE]
     if not labels:
         return namer.sentence("unable_at_all")
@@ -206,11 +224,14 @@ class Status(Statement):
     states: dict[str, State]
     is_reply: bool = True
     """It comes straight after the user's question, so it may begin with yes or no."""
+    conditions: dict[str, Condition] = Factory(dict)
 
     @classmethod
     def of(cls, domain: Domain, question: Suggestion, *, is_reply: bool) -> Self:
         kinds = {device: domain.kind_of(device).name for device in question.devices}
-        return cls(Deed.of(domain, question), kinds, {name: domain.state(name) for name in kinds}, is_reply)
+        states = {device: domain.state(device) for device in kinds}
+        conditions = {device: condition for device in kinds if (condition := domain.condition(device))}
+        return cls(Deed.of(domain, question), kinds, dict(states), is_reply, conditions)
 
     @property
     def supposed(self) -> list[tuple[str, Setting]]:
@@ -222,17 +243,25 @@ class Status(Statement):
 def _status(act: Status, nlg: Renderer, now: dt.datetime) -> str:
     """Answer for one device with yes or no, for two with their states, and for more with those that fit."""
     namer, devices = nlg.namer, act.question.devices
-    if act.supposed and len(devices) > 2:
-        return _those_that_fit(act, namer)
+    asked = dict(act.supposed).keys()
+    plain = [
+        device for device in devices if device not in act.conditions and asked <= act.states[device].keys()
+    ]
+    summary = ""
+    if act.supposed and len(plain) > 2:
+        summary = _those_that_fit(act, plain, namer)
+        devices = tuple(device for device in devices if device not in plain)
     sentences = [_state_of(device, act, namer) for device in devices[:_MOST_TOLD]]
-    return joined([*sentences, _and_more(devices, namer)])
+    return joined([summary, *sentences, _and_more(devices, namer)])
 
 
 def _state_of(device: str, act: Status, namer: Namer) -> str:
     asked, state = act.question.roles, act.states[device]
-    task = namer.kind(act.kinds[device]).tasks[act.question.task]
+    if device in act.conditions and "room" not in asked:
+        return _condition_of(device, act.conditions[device], namer)
+    task = namer.task(act.kinds[device], device, act.question.task)
     article, verb = namer.agreement(namer.label(device))
-    names = [name for name in asked or task.roles if name in state]
+    names = [name for name in asked or task.roles if name in state and name in task.roles]
     if not asked and names and state[names[0]] is False:
         names = names[:1]  # The brightness of a light that is off is of no interest.
     shown = [namer.state(task.roles[name], state[name], article) for name in names]
@@ -240,30 +269,33 @@ def _state_of(device: str, act: Status, namer: Namer) -> str:
         shown.append(namer.phrase("in_room", room=room))
 
     if not shown:
-        phrase = "is_there"
+        phrase = "no_reading" if task.roles else "is_there"
     elif act.supposed and act.is_reply and len(act.states) == 1:
-        phrase = "is_yes" if all(state[name] == value for name, value in act.supposed) else "is_no"
+        phrase = "is_yes" if all(state.get(name) == value for name, value in act.supposed) else "is_no"
     else:
         phrase = "is"
     return namer.sentence(phrase, devices=namer.devices((device,)), state=", ".join(shown), **{"is": verb})
 
 
-def _those_that_fit(act: Status, namer: Namer) -> str:
+def _those_that_fit(act: Status, devices: Sequence[str], namer: Namer) -> str:
+    """Where most fit, the exceptions are named: "is everything off?" is answered with what is on."""
     name, value = act.supposed[0]
-    fitting = [device for device, state in act.states.items() if state[name] == value]
-    kinds = namer.plural(act.kinds.values())
+    fitting = [device for device in devices if act.states[device][name] == value]
+    if isinstance(value, bool) and len(devices) / 2 < len(fitting) < len(devices):
+        value, fitting = not value, [device for device in devices if device not in fitting]
+    kinds = namer.plural(act.kinds[device] for device in devices)
     article = namer.agreement(kinds).article
     fields = {
         "kinds": kinds,
         "the": article,
         "state": namer.state(namer.kind(act.question.kind).states[name], value, article),
         "count": len(fitting),
-        "total": len(act.states),
+        "total": len(devices),
         "devices": namer.join([namer.devices((device,)) for device in fitting[:_MOST_TOLD]]),
     }
     if not fitting:
         return namer.sentence("none_is", **fields)
-    if len(fitting) == len(act.states):
+    if len(fitting) == len(devices):
         return namer.sentence("all_are", **fields)
     return joined([namer.sentence("some_are", **fields), _and_more(fitting, namer)])
 

@@ -41,7 +41,7 @@ class DeviceUnderstanding:
 def understand(turn: Turn, utterance: Utterance | None, heard: Understanding) -> DeviceUnderstanding | None:
     """None if the devices are not listening. There is no utterance if the caller did the understanding."""
     domain, state = devices_of(turn)
-    if state.here not in domain.model.rooms:  # The spec was edited.
+    if state.here not in domain.inventory.rooms:  # It has been removed.
         state.here = None
     if state.line and state.parse is None:  # The conversation was resumed in the middle of a line.
         state.parse = domain.parse(turn.resources.nlu.read(state.line))

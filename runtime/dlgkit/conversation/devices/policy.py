@@ -12,6 +12,7 @@ from dlgkit.conversation.devices import DeviceState, devices_of
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import start_task
 from dlgkit.domain import Answer, Context, DeviceError, Domain, Suggestion
+from dlgkit.domain.answers import NotDone
 from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.hooks import Refuse, Steps
 from dlgkit.nlg import devices as acts
@@ -229,11 +230,17 @@ def _failures(steps: Steps[None]) -> Steps[Mapping[str, Exception]]:
 def _report(turn: Turn, tried: Suggestion, failures: Mapping[str, Exception]) -> None:
     refusals = {device: error.message for device, error in failures.items() if isinstance(error, Refuse)}
     turn.say(*map(Prompt.verbatim, dict.fromkeys(refusals.values())))
-    broken = tuple(device for device in failures if device not in refusals)
-    for device in broken:
-        logging.getLogger("dlgkit").error("%s failed on %s", tried.task, device, exc_info=failures[device])
-    if broken:
-        turn.say(acts.DeviceNotice("failed", broken))
+    domain, _ = devices_of(turn)
+    is_question = domain.can_run(tried) and _tells(domain, tried)
+    broken: dict[Literal["failed", "unsure"], list[str]] = {}
+    for device, error in failures.items():
+        if isinstance(error, NotDone) and error.condition:
+            turn.say(acts.InCondition(device, error.condition))
+        elif device not in refusals:
+            logging.getLogger("dlgkit").error("%s failed on %s", tried.task, device, exc_info=error)
+            is_known = is_question or isinstance(error, NotDone)  # A hook that raised may have acted first.
+            broken.setdefault("failed" if is_known else "unsure", []).append(device)
+    turn.say(*(acts.DeviceNotice(name, tuple(devices)) for name, devices in broken.items()))
 
 
 def _without(option: Suggestion, failures: Mapping[str, Exception]) -> Suggestion:

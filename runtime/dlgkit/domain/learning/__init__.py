@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
-from dlgkit.domain.answers import Offer, Suggestion
+from dlgkit.domain.answers import Condition, Offer, Suggestion
 from dlgkit.domain.effects import State
 from dlgkit.domain.inventory import Inventory, Query
 from dlgkit.domain.learning.memory import Memory, UsageEvent
 from dlgkit.domain.learning.ranking import ContextualRanker, by_probability, by_the_paper
-from dlgkit.domain.learning.store import Store
+from dlgkit.domain.learning.store import CONDITION, Store
 from dlgkit_dsl.domain.model import Ranker
 
 
@@ -33,6 +34,7 @@ class Learner:
             self.memory.learn(choice)
         for device, state in news.states.items():
             self._inventory.set_state(device, state)
+            self._inventory.conditions[device] = cast(Condition | None, state.get(CONDITION))
         if news.weights:
             self._contextual.weights = np.array(news.weights)
 

@@ -20,7 +20,13 @@ SCHEMA = (
     "CREATE TABLE ranker (edition INTEGER NOT NULL, weights TEXT)",
     "INSERT INTO ranker VALUES (0, NULL)",
 )
+CONDITION = ":condition"
+"""Where a stored state keeps the device's condition. No state can have this name."""
 _CHOICES = "SELECT id, time, user, task, devices, roles, reward FROM choices"
+
+
+def stored(state: State, condition: str | None) -> State:
+    return {**state, CONDITION: condition} if condition else state
 
 
 class News(NamedTuple):
@@ -116,7 +122,16 @@ class Store:
             database.execute("UPDATE ranker SET edition = edition + 1")
 
     @contextlib.contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """No other process writes in between what is read and what is written here."""
+        with self._transaction():
+            yield
+
+    @contextlib.contextmanager
     def _transaction(self, mode: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
+        if self._database.in_transaction:
+            yield self._database
+            return
         try:
             with naming_errors(self._path), self._database:
                 self._database.execute(f"BEGIN {mode}")

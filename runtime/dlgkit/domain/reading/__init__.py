@@ -50,6 +50,10 @@ class Reader:
         self._directory.add(device)
         self._tagger.forget_spellings()
 
+    def name_rooms(self) -> None:
+        self._directory.name_rooms()
+        self._tagger.forget_spellings()
+
     def remove(self, device: Device) -> None:
         self._directory.remove(device)
 

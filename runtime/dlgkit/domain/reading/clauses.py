@@ -13,7 +13,8 @@ from attrs import Factory, define
 
 from dlgkit.domain.effects import MULTIPLES, SHARES
 from dlgkit.domain.reading.spans import EDGE, NOUNS, Span
-from dlgkit_dsl.domain.model import Setting
+from dlgkit.domain.reading.vocabulary import SCALES
+from dlgkit_dsl.domain.model import Scale, Setting
 
 DEEDS = ("task", "also", "up", "down", "value", "level", "highest", "lowest", *SHARES, *MULTIPLES)
 TARGETS = (*NOUNS, "room", "part", "qualities")
@@ -26,6 +27,12 @@ class Amount(NamedTuple):
     number: float
     units: Mapping[str, Setting]
     """For each role that has this unit, how many of its own one counts."""
+    scale: Scale | None = None
+    """The degrees that it was said in."""
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.units or self.scale)
 
 
 class Action(NamedTuple):
@@ -70,7 +77,7 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
             continue  # "from red to blue"
         elif span.has("number"):
             _add_number(clause, padded, at)
-        elif not (span.has("unit") and padded[at - 1].has("number")):
+        elif not (span.has("unit", *SCALES) and padded[at - 1].has("number")):
             _add_other(clause, padded, at)
     copula = next((at for at, span in enumerate(spans) if span.has("is")), len(spans))
     predicate = itertools.takewhile(lambda span: not span.paused, spans[copula + 1 :])
@@ -93,13 +100,14 @@ def _add_target(clause: Clause, spans: Sequence[Span], at: int) -> None:
 def _add_number(clause: Clause, spans: Sequence[Span], at: int) -> None:
     span, after, prepositions = spans[at], spans[at + 1], _prepositions(spans, at)
     units = after.senses.get("unit", {})
-    if span.has("fillers", "articles") and not (units or prepositions & {"to", "by"}):
+    scale = next((scale for sense, scale in SCALES.items() if after.has(sense)), None)
+    if span.has("fillers", "articles") and not (units or scale or prepositions & {"to", "by"}):
         return  # "One" is mostly a pronoun or an article.
     if after.has("plural") or not (after.senses or prepositions):  # "two lamps", "two sugars"
         clause.unknown.append(span)
     else:
         clause.actions.append(
-            Action(span, prepositions, amount=Amount(float(span.senses["number"][""]), units))
+            Action(span, prepositions, amount=Amount(float(span.senses["number"][""]), units, scale))
         )
 
 

@@ -90,6 +90,8 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
     spans = [*clause.targets, *(action.span for action in clause.actions)]
     if clause.unknown or not fit.score or any(span.mended for span in spans):
         return True
+    if not all(map(fit.is_usual, fit.roles)):
+        return True
     if "negations" in clause.marks and not task.tells:  # one whose reach is unclear: "don't, please, open it"
         return True
     is_faint = fit.score == HINTED and not task.tells
@@ -115,7 +117,7 @@ def is_rash(fit: Fit, *, borrowed: bool) -> bool:
 
 
 def _bare_numbers(clause: Clause) -> list[Action]:
-    return [action for action in clause.actions if action.amount and not action.amount.units]
+    return [action for action in clause.actions if action.amount and action.amount.is_bare]
 
 
 def text_of(spans: list[Span], utterance: Utterance) -> str:

@@ -107,7 +107,7 @@ class Matcher:
     context: Context
     pools: Pools
     earlier: Suggestion | None = Factory(lambda self: borrowed(self.clause, self.context), takes_self=True)
-    _fits: dict[str, list[Fit]] = Factory(dict)
+    _fits: dict[int, list[Fit]] = Factory(dict)
 
     def match(self) -> Match:
         clause = self.clause
@@ -160,10 +160,10 @@ class Matcher:
         """A vacuum can be sent to a room that it is not in."""
         inventory = self.pools.inventory
         able: set[str] = set()
-        for kind in inventory.kinds.values():
+        for kind, alike in inventory.variants:
             can_roam = any(task.roams for task in kind.tasks.values())
             if can_roam and any(fit.task.roams for fit in self._fits_of(kind)):
-                able |= inventory.of_kind[kind.name]
+                able |= alike
         for devices, loose in self.pools.of([span for span in self.clause.targets if not span.has("room")]):
             yield Pool(_intersection(able, devices), loose)
 
@@ -175,22 +175,22 @@ class Matcher:
         return None
 
     def _fits_of(self, kind: Kind) -> list[Fit]:
-        if kind.name not in self._fits:
+        if id(kind) not in self._fits:
             if self.earlier is None:
                 found = fits(self.clause, kind)
             elif task := kind.tasks.get(self.earlier.task):
                 found = [Fit(self.clause, kind, task, score=NAMED, firm=True).given(self.earlier.roles)]
             else:
                 found = []
-            self._fits[kind.name] = found
-        return self._fits[kind.name]
+            self._fits[id(kind)] = found
+        return self._fits[id(kind)]
 
     def _best(self, pool: Pool, *, known: bool) -> Found:
         inventory = self.pools.inventory
         found: Found = []
-        for name, present in inventory.of_kind.items():
+        for kind, present in inventory.variants:
             if devices := present if pool.devices is None else present & pool.devices:
-                fitting = self._fits_of(inventory.kinds[name])
+                fitting = self._fits_of(kind)
                 found += [(fit, devices) for fit in fitting if confidence.is_enough(fit, known=known)]
         best = max((fit.merit for fit, _ in found), default=None)
         return [(fit, devices) for fit, devices in found if fit.merit == best]

@@ -16,7 +16,7 @@ from attrs import define
 from dlgkit.domain.reading.vocabulary import Directory, Meaning, Vocabulary
 from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.utterance import NEGATING, Utterance
-from dlgkit.nlu.words import Speller, fold
+from dlgkit.nlu.words import PhraseIndex, Speller, fold
 from dlgkit_dsl.domain.model import Setting
 from dlgkit_dsl.model.spec import Language
 
@@ -132,7 +132,7 @@ class Tagger:
         self, words: Sequence[str], start: int, before: Span, *, opening: bool
     ) -> tuple[int, tuple[Meaning, ...]]:
         found: dict[int, tuple[Meaning, ...]] = {}
-        indexes = [self._directory.names, self._vocabulary.anywhere, *[self._vocabulary.opening] * opening]
+        indexes = [*self._names, self._vocabulary.anywhere, *[self._vocabulary.opening] * opening]
         for index in indexes:
             for end, meanings in index.at(words, start):
                 found[end] = found.get(end, ()) + meanings
@@ -147,10 +147,12 @@ class Tagger:
         return start + 1, ()
 
     def _cuts_a_name(self, words: Sequence[str], start: int, end: int) -> bool:
-        names = self._directory.names
-        return any(
-            (name := names.longest(words, inside)) and name[0] > end for inside in range(start + 1, end)
-        )
+        found = (names.longest(words, inside) for names in self._names for inside in range(start + 1, end))
+        return any(name and name[0] > end for name in found)
+
+    @property
+    def _names(self) -> tuple[PhraseIndex[Meaning], ...]:
+        return self._directory.names, self._directory.rooms
 
     def _mended(self, word: str, utterance: Utterance) -> str:
         directory = self._directory

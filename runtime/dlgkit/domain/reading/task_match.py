@@ -12,6 +12,7 @@ from dlgkit.domain.answers import Roles
 from dlgkit.domain.effects import MULTIPLES, SHARES, accepts, settled, tidy
 from dlgkit.domain.reading.clauses import Action, Amount, Clause
 from dlgkit.domain.reading.spans import Span
+from dlgkit.domain.traits import converted
 from dlgkit_dsl.domain.model import GET_STATE, Kind, Quantity, Setting, Task
 from dlgkit_dsl.model.types import NumberType
 
@@ -50,6 +51,11 @@ class Fit:
             if name in self.task.roles and value is not None:
                 _give(self, self.task.roles[name], value)
         return self
+
+    def is_usual(self, role: str) -> bool:
+        value = self.roles[role]
+        is_level = role in self.task.takes and value is not None
+        return not is_level or self.task.roles[role].is_usual(value or 0)
 
     def add(self, points: float, *, firm: bool = True) -> bool:
         self.score += points
@@ -136,7 +142,7 @@ def _outcome(kind: Kind, done: Task, asking: Task) -> dict[str, Setting]:
     decided = {}
     for name, role in asking.roles.items():
         deciding = role.above[0] if role.above else name
-        if deciding in done.sets and isinstance(state[name], bool):
+        if deciding in done.sets and isinstance(state.get(name), bool):
             decided[name] = state[name]
     return decided
 
@@ -204,6 +210,10 @@ def _takes_number(found: Fit, action: Action, amount: Amount) -> bool:
         return False
     found.absolute |= bool(prepositions & {"to", "at"}) and "by" not in prepositions
     said = amount.number * float(amount.units.get(role.key, 1))
+    if amount.scale and role.scale and amount.scale != role.scale:
+        said = converted(said, amount.scale, role.scale, is_change=task.shifts_state(role.name))
+        assert isinstance(role.type, NumberType)
+        said = round(said) if role.type.whole or role.scale == "F" else round(said * 2) / 2
     earlier = found.roles.get(role.name) or 0
     if isinstance(earlier, str) or (earlier and said >= earlier):
         return False  # Only a smaller part adds to a value, as in "1 minute 30 seconds".
@@ -215,6 +225,8 @@ def _could_measure(found: Fit, action: Action, amount: Amount, role: Quantity) -
     """A bare number needs some sign that it is a value: "lamp 2" is not a lamp at 2%."""
     if not isinstance(role.type, NumberType):
         return False
+    if amount.scale:
+        return role.scale is not None
     if amount.units:
         return role.key in amount.units
     clause = found.clause

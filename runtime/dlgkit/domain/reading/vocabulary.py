@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dlgkit.domain.effects import MULTIPLES, SHARES
 from dlgkit.domain.inventory import Inventory
 from dlgkit.nlu.words import PhraseIndex, expand, fold, numbered_in, phrases_in, words_of
-from dlgkit_dsl.domain.model import Concept, Device, Kind, Quantity, Setting, Task
+from dlgkit_dsl.domain.model import Concept, Device, Kind, Quantity, Scale, Setting, Task, names_of
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import YesNoType
 
@@ -21,11 +21,13 @@ MARKS = (
     *("fillers", "articles", "qualities", "verbs", "up", "down", "highest", "lowest", "to", "at", "by"),
     *("in", "all", "everywhere", "here", "it", "too", "and", "except", "places"),
     *("questions", "is", "later", "unrelated", "subjects", "them", "degrees", "from", "where"),
-    *("undo", "meant", "other", "speaker"),
+    *("undo", "meant", "other", "speaker", "celsius", "fahrenheit"),
     *SHARES,
     *MULTIPLES,
 )
 """The senses that belong to no kind. Each is the word list `device_` + its name."""
+
+SCALES: Mapping[str, Scale] = {"celsius": "C", "fahrenheit": "F"}
 
 _COMMON_LISTS = {"articles": ("articles", "possessives"), "and": ("and",)}
 """The language's ordinary lists that have such a sense too."""
@@ -74,7 +76,7 @@ class Vocabulary:
         self.words.update(words)
         for meaning in meanings:
             index.add(words, meaning)
-            if meaning[0] == "unit":
+            if meaning[0] in ("unit", *SCALES):
                 self.units.add(" ".join(words))
 
     def _of_kind(self, kind: Kind) -> Iterator[tuple[str, Meaning]]:
@@ -125,6 +127,7 @@ Shelves = defaultdict[str, set[str]]
 class Directory:
     def __init__(self, language: Language, vocabulary: Vocabulary, inventory: Inventory) -> None:
         self._vocabulary, self._kinds = vocabulary, inventory.kinds
+        self._language, self._inventory = language, inventory
         self._other_spelling: dict[str, str] = {}
         for word, number in numbered_in(language, "numbers"):
             self._other_spelling.setdefault(str(number), fold(word))
@@ -139,26 +142,29 @@ class Directory:
         """Of exactly that kind, with no such name."""
         self.named_like: Shelves = defaultdict(set)
         """Of an unrelated kind, but with this one in their name: a switch called "porch light"."""
-        self.room_words: set[str] = set()
-        for room in inventory.rooms.values():
-            names = [room.name.replace("_", " "), *room.synonyms]
-            for words in self._spellings(
-                [*names, *(form for name in names for form in plurals(language, name))]
-            ):
-                self.names.add(words, ("room", room.name, ""))
-                self.room_words.update(words)
+        self.name_rooms()
         for device in inventory.devices.values():
             self.add(device)
 
+    def name_rooms(self) -> None:
+        self.rooms: PhraseIndex[Meaning] = PhraseIndex()
+        self.room_words: set[str] = set()
+        for room in self._inventory.rooms.values():
+            names = names_of(room)
+            names += [form for name in names for form in plurals(self._language, name)]
+            for words in self._spellings(names):
+                self.rooms.add(words, ("room", room.name, ""))
+                self.room_words.update(words)
+
     def add(self, device: Device) -> None:
-        names = self._spellings([device.name, *device.synonyms])
+        names = self._spellings(names_of(device))
         for words in names:
             self.names.add(words, ("name", " ".join(words), ""))
         for shelf in self._shelves(device, names):
             shelf.add(device.name)
 
     def remove(self, device: Device) -> None:
-        for shelf in self._shelves(device, self._spellings([device.name, *device.synonyms])):
+        for shelf in self._shelves(device, self._spellings(names_of(device))):
             shelf.discard(device.name)
 
     def _spellings(self, names: Iterable[str]) -> set[tuple[str, ...]]:
