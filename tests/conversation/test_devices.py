@@ -167,7 +167,10 @@ def test_a_failure_is_told_and_logged_and_a_refusal_is_passed_on(talk, caplog):
         raise dlgkit.Refuse("The baby is asleep.") if device == "night_light" else OSError("offline")
 
     caller = talk(turn_on=turn_on).say("lights on upstairs")
-    assert caller.last == "The baby is asleep. Sorry, that didn't work for the study lamp."
+    assert (
+        caller.last
+        == "The baby is asleep. Something went wrong with the study lamp, so I can't tell if that worked."
+    )
     assert "offline" in caplog.text
     assert caller.bot.domain.history(None) == []
 

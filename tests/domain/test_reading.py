@@ -125,7 +125,7 @@ def test_no_request_in_portuguese(portuguese, line):
         ("lights on in the conservatory", "unknown", "conservatory"),
         ("turn off the Kids light", "unknown", "Kids"),
         ("turn off the lights outside", "unknown", "outside"),
-        ("turn on the radio", "unknown", "radio"),
+        ("turn on the jacuzzi", "unknown", "jacuzzi"),
         ("lights off except the greenhouse", "unknown", "greenhouse"),
         ("turn on the kitchen fan", "absent", "kitchen fan"),
         ("open the fan", "unable", ""),

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 from attrs import evolve, frozen
@@ -224,6 +224,11 @@ class Hierarchy:
         """A hash of the states, actions, rules and rewards: what a policy must have been trained for."""
         tasks = [(it.name, it.slots, it.styles, it.task) for it in self.tasks.values()]
         return digest([self.spec.name, *tasks])
+
+    def shape_for(self, trained: Collection[str]) -> str:
+        """Without the frames of any other devices' roles, so that a policy outlives the library's growth."""
+        roots = tuple(name for name in self.tasks if name in trained or ":" not in name)
+        return compile_spec(evolve(self.spec, roots=roots)).shape
 
     @cached_property
     def key(self) -> str:

@@ -114,7 +114,8 @@ def read_header(file: BinaryIO, path: object, hierarchy: Hierarchy) -> dict[str,
     name = hierarchy.spec.name
     if header["spec"] != name:
         raise PolicyError(f"the policy {path} was trained for the spec {header['spec']!r}, not for {name!r}")
-    if header["shape"] != hierarchy.shape:
+    shape, trained = header["shape"], header["tasks"]  # With no tables, nothing can be out of step.
+    if trained and shape != hierarchy.shape and shape != hierarchy.shape_for(trained):
         raise PolicyError(
             f"the policy {path} was trained for another version of the spec {name!r}, "
             "with other slots, parts, observations, rules or rewards; train it again"

@@ -144,13 +144,13 @@ def _collect_role(turn: Turn) -> None:
     """The role's frame has ended, with a value or without."""
     domain, state = devices_of(turn)
     role = state.role_wanted(domain)
-    value = turn.completed.values.get(role.key) if role and turn.completed else None
-    if role is None or value is None:
+    value = turn.completed.values.get(turn.completed.name) if role and turn.completed else None
+    if role is None or turn.completed is None or value is None:
         state.drop_request()
         state.drop_line()
         return
     assert isinstance(value, str | int | float)
-    turn.retract_notes([role.key])
+    turn.retract_notes(turn.completed.values)
     names = (name for name, words in role.values.items() if words.label == value)
     state.fill(role.name, next(names, value))
 
