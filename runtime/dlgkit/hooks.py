@@ -62,18 +62,30 @@ class Hook:
     """Those that we fill."""
 
     @classmethod
-    def bind(cls, name: str, function: Function, offered: Collection[str], rest: Iterable[str]) -> Self:
-        """Match a function's parameters to the names `offered`. A `**` parameter takes the `rest`."""
+    def bind(
+        cls,
+        name: str,
+        function: Function,
+        offered: Collection[str],
+        rest: Iterable[str],
+        if_required: Collection[str] = (),
+    ) -> Self:
+        """Match a function's parameters to the names `offered`. A `**` parameter takes the `rest`.
+
+        The names `if_required` are offered too, but leave a parameter that has a default to its author.
+        """
         filled: list[str] = []
         for parameter in inspect.signature(function).parameters.values():
+            required = parameter.default is parameter.empty
+            known = parameter.name in offered or (required and parameter.name in if_required)
             if parameter.kind is parameter.VAR_KEYWORD:
                 filled += rest
-            elif parameter.name in offered and parameter.kind is not parameter.POSITIONAL_ONLY:
+            elif known and parameter.kind is not parameter.POSITIONAL_ONLY:
                 filled.append(parameter.name)
-            elif parameter.default is parameter.empty and parameter.kind is not parameter.VAR_POSITIONAL:
+            elif required and parameter.kind is not parameter.VAR_POSITIONAL:
                 raise HookError(
                     f"The hook {name} takes {parameter.name}, which dlgkit cannot give it. "
-                    f"It can be given these by name: {', '.join(offered)}."
+                    f"It can be given these by name: {', '.join([*offered, *if_required])}."
                 )
         return cls(name, function, tuple(dict.fromkeys(filled)))
 

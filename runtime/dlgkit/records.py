@@ -11,6 +11,7 @@ import json
 import typing
 from collections.abc import Callable
 from functools import cache
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import attrs
@@ -18,7 +19,7 @@ import attrs
 from dlgkit_dsl.model.types import ANY
 
 C = TypeVar("C", bound=type)
-TAG = "$record"
+TAG, OBJECT = "$record", "$object"
 
 # JSON lacks these, so each is written as {tag: text}. A datetime is a date too, so it comes first.
 SCALARS: dict[str, tuple[type, Callable[[str], object]]] = {
@@ -54,6 +55,8 @@ def _encode(value: object) -> object:
             if (held := getattr(value, field)) != default:
                 fields[field] = held
         return fields
+    if isinstance(value, SimpleNamespace):
+        return {OBJECT: vars(value)}
     for tag, (kind, _) in SCALARS.items():
         if isinstance(value, kind):
             return {tag: str(value)}
@@ -69,6 +72,8 @@ def _decode(fields: dict[str, Any]) -> object:
         return _RECORDS[name](**fields)
     if len(fields) == 1:
         [(tag, text)] = fields.items()
+        if tag == OBJECT:
+            return SimpleNamespace(**text)
         if tag in SCALARS:
             return SCALARS[tag][1](text)
     return fields

@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from dlgkit.analysis.stories import Event, Reply, Story
 from dlgkit.conversation.questions import values_for
-from dlgkit.conversation.spec_hooks import MASK
+from dlgkit.conversation.secrets import MASK
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy.compiler import CompiledTask, queries
 from dlgkit.hierarchy.moves import Move, MoveKind

@@ -5,16 +5,19 @@ are still good, to mark the state around it, and to tell the engine what came of
 """
 
 import datetime as dt
+import os
 
 from dlgkit.conversation import questions
 from dlgkit.conversation.questions import values_for
-from dlgkit.conversation.spec_hooks import Context, HookFailed, log
+from dlgkit.conversation.resources import digest
+from dlgkit.conversation.spec_hooks import HookFailed, log
 from dlgkit.conversation.state import Turn
 from dlgkit.conversation.task import Search, Task
 from dlgkit.conversation.task_stack import end_task
 from dlgkit.hierarchy import Status
 from dlgkit.hooks import Refuse, Steps
 from dlgkit.nlg.acts import AskRetry, NoRows, Notice, OutOfRange, Prompt
+from dlgkit.records import to_json
 from dlgkit_dsl.model.subtasks import Call, Query
 from dlgkit_dsl.values import rows_matching
 
@@ -24,7 +27,7 @@ def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
     search = Search(values_for(part.by, values))
     if table.function:
         try:
-            rows = yield from turn.resources.hooks.rows(table.function, values, _context(turn))
+            rows = yield from turn.resources.hooks.rows(table.function, turn.hook_inputs())
         except Refuse as refusal:
             _refuse(turn, task, refusal)
             return
@@ -50,22 +53,40 @@ def call(turn: Turn, task: Task, part: Call) -> Steps[None]:
     given = [slot for slot in hooks.slots_for(name) if slot in task.slots]
     if _reopen_lapsed(turn, task, given):
         return
+
+    attempt = _name_attempt(turn, task, name)
+    is_retry = attempt in task.keys
+    key = task.keys.setdefault(attempt, os.urandom(16).hex())
     turn.called.append(name)
     try:
-        task.results[name] = yield from turn.side_effect(hooks.call(name, turn.state.values, _context(turn)))
+        result = yield from turn.side_effect(hooks.call(name, turn.hook_inputs(key=key)))
     except Refuse as refusal:
+        # Nothing happened this time. If an earlier try may have acted, its key must still stand.
+        if not is_retry:
+            del task.keys[attempt]
         _refuse(turn, task, refusal)
+        return
     except HookFailed:
         turn.say(Notice("call_failed"))
         task.run.call_failed()
-    else:
-        task.lock(given)
-        task.run.finish()
-        _forget_secrets(turn, task, given)
+        return
+
+    del task.keys[attempt]
+    if missing := hooks.missing_from(name, result):
+        log.error("The hook %s returned no %s", name, ", ".join(missing))
+    task.keep_result(name, result)
+    task.lock(given)
+    task.run.finish()
+    _forget_secrets(turn, task, given)
 
 
-def _context(turn: Turn) -> Context:
-    return {"user": turn.state.user, "now": turn.now}
+def _name_attempt(turn: Turn, task: Task, function: str) -> str:
+    """The same for the same call on the same values. A secret is no part of what is being done."""
+    resources, values = turn.resources, turn.state.values
+    slots = dict.fromkeys([*task.slots, *resources.hooks.slots_for(function)])
+    given = [values.get(slot) for slot in slots if slot not in resources.secrets.slots]
+    results = [task.returned.get(name) for name in resources.hooks.results_for(function)]
+    return digest(to_json([function, given, results]))
 
 
 def _reopen_lapsed(turn: Turn, task: Task, slots: list[str]) -> bool:

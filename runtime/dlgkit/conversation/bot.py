@@ -46,13 +46,16 @@ class Bot:
         *,
         first: str | None = None,
         here: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
         before_call: Checkpoint | None = None,
     ) -> Conversation:
         """Begin a conversation.
 
         `now` pins its clock, `first` is a line that came before the opening, and `here` the speaker's room.
         """
-        return run(self.starting(user, now, first=first, here=here, before_call=before_call))
+        return run(
+            self.starting(user, now, first=first, here=here, metadata=metadata, before_call=before_call)
+        )
 
     async def astart(self, *arguments: Any, **options: Any) -> Conversation:
         """As `start`, awaiting any hook that runs before the first question."""
@@ -65,11 +68,12 @@ class Bot:
         *,
         first: str | None = None,
         here: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
         before_call: Checkpoint | None = None,
     ) -> Steps[Conversation]:
         """The steps of `start`, for a channel that runs hooks in its own way."""
         self.check_hooks()
-        state = State(user)
+        state = State(user, metadata=hearing.as_metadata(metadata))
         if here is not None:
             from dlgkit.conversation.devices import move_speaker
 

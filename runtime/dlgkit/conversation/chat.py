@@ -1,13 +1,13 @@
 """One person's conversation with a bot: the public face of `turn`."""
 
 import datetime as dt
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Literal, Self
 
 from dlgkit.conversation import logs, saving, views
 from dlgkit.conversation.errors import ConversationOver
-from dlgkit.conversation.hearing import Event
+from dlgkit.conversation.hearing import Event, as_metadata
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.state import Ending, Outcome, State, Turn
 from dlgkit.conversation.turn import open_conversation, recover, take_first_turn, take_turn
@@ -64,7 +64,9 @@ class Conversation:
             chat = cls(resources, saving.restore(resources, dump, now or dt.datetime.now()), now)
         except saving.Outdated as outdated:
             old = outdated.state
-            chat = yield from cls.starting(resources, State(old.user), now, None, before_call)
+            chat = yield from cls.starting(
+                resources, State(old.user, metadata=old.metadata), now, None, before_call
+            )
             notices: list[Statement] = [Notice("call_interrupted")] if old.calling else []
             notices.append(Notice("spec_changed"))
             chat._state.statements.insert(0, Preamble(notices))
@@ -116,6 +118,15 @@ class Conversation:
     @user.setter
     def user(self, user: str | None) -> None:
         self._state.user = user
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """What the channel sent. It is the client's word, and no proof of identity."""
+        return as_metadata(self._state.metadata)
+
+    @metadata.setter
+    def metadata(self, metadata: Mapping[str, Any]) -> None:
+        self._state.metadata = as_metadata(metadata)
 
     @property
     def here(self) -> str | None:

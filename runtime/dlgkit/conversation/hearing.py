@@ -1,12 +1,15 @@
 """From an event to an `Understanding` that the tracker can rely on. Nothing after this reads text."""
 
 import datetime as dt
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from attrs import evolve
 
 from dlgkit.conversation.errors import LineTooLong, UnknownSlot
 from dlgkit.conversation.resources import BotResources
+from dlgkit.conversation.secrets import MASK, Lookalike, masked_as_words
 from dlgkit.conversation.state import State, Turn
 from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick
 from dlgkit.nlu.understanding import DialogueContext, Understanding
@@ -17,6 +20,7 @@ Event = str | Understanding
 """A typed line, or what the caller's own recogniser made of one."""
 
 MAX_LINE = 10_000
+MAX_METADATA = 16_000
 NOTHING = Understanding()
 
 
@@ -26,13 +30,64 @@ def understand(turn: Turn, event: Event) -> Understanding:
     if isinstance(event, Understanding):
         utterance, heard = None, _vetted(turn, event)
     else:
-        utterance = read(resources, event)
-        heard = listen(resources, utterance, context_of(resources, turn.state, turn.now))
+        utterance, heard = _understand_line(turn, event)
     if resources.domain:
         from dlgkit.conversation.devices import hearing as devices
 
         turn.request = devices.understand(turn, utterance, heard)
     return heard
+
+
+def _understand_line(turn: Turn, line: str) -> tuple[Utterance, Understanding]:
+    resources, secrets = turn.resources, turn.resources.secrets
+    context = context_of(resources, turn.state, turn.now)
+    utterance = read(resources, line)
+    heard = listen(resources, utterance, context)
+    at_secret = turn.state.question.asking in secrets.slots
+    turn.line = MASK if at_secret else line
+    if at_secret or not secrets.slots:
+        return utterance, heard
+
+    if stray := _stray_secret(turn, line, heard, context):
+        turn.withheld = stray.slot
+        utterance = read(resources, stray.cut_from(line))
+        heard = listen(resources, utterance, context)
+        # What was cut may have been a correction after all, so what is left is no plain yes.
+        named = tuple(slot for slot in heard.named if slot not in secrets.slots)
+        heard = evolve(heard, named=named, hedged=bool(heard.answer))
+    notes = {
+        slot: masked_as_words(value, turn.state.secrets)
+        for slot, value in heard.values.items()
+        if isinstance(value, str) and resources.spec.slots[slot].type.free_text
+    }
+    return utterance, evolve(heard, values={**heard.values, **notes}) if notes else heard
+
+
+def _stray_secret(turn: Turn, line: str, heard: Understanding, context: DialogueContext) -> Lookalike | None:
+    """The stretch of the line that may be a secret, given out of turn. `secrets` has the rules."""
+    resources, state = turn.resources, turn.state
+    if state.after_secret and line.strip() in state.secrets:
+        return Lookalike(next(iter(resources.secrets.slots)), line, 0, len(line))
+    lookalikes = resources.secrets.lookalikes(line)
+    if not lookalikes:
+        return None
+    if named := resources.secrets.beside_its_name(line, lookalikes):
+        return named
+
+    last = lookalikes[-1]
+    rest = last.cut_from(line)
+    if state.after_secret and not state.secrets and not rest:  # Another process took the secret itself.
+        return last
+    if state.task is None or last.slot not in state.task.slots:
+        return None
+    if any(last.text in (str(value) for _, value in it.options) for it in heard.ambiguities):
+        return last
+    if state.question.wants_yes_or_no:
+        only_agrees = not rest or listen(resources, read(resources, rest), context) == Understanding(
+            answer=True
+        )
+        return last if only_agrees else None
+    return None
 
 
 def read(resources: BotResources, line: str) -> Utterance:
@@ -68,6 +123,17 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
         settling=question.ambiguity if isinstance(question, AskMeaning) else None,
         options=question.start + len(question.options) if of_devices and isinstance(question, Pick) else 0,
     )
+
+
+def as_metadata(given: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A copy as plain JSON, so that it is the same before and after it is saved."""
+    if not given:
+        return {}
+    text = json.dumps(dict(given), default=str)
+    if len(text) > MAX_METADATA:
+        raise LineTooLong(f"That metadata is over the limit of {MAX_METADATA:,} characters, as JSON.")
+    metadata: dict[str, Any] = json.loads(text)
+    return metadata
 
 
 def require_slots(resources: BotResources, names: Iterable[str]) -> None:

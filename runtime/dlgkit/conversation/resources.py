@@ -1,10 +1,12 @@
 """All that the conversations of one bot share. None of it changes as they talk."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dlgkit.conversation.secrets import Secrets
 from dlgkit.conversation.spec_hooks import SpecHooks, find_functions
 from dlgkit.hierarchy import Policy
 from dlgkit.hooks import Function
@@ -28,6 +30,7 @@ class BotResources:
         self.spec = spec
         self.policy = policy
         self.nlu = Pipeline(spec)
+        self.secrets = Secrets(spec)
         self.slots_of = {root: spec.slots_under(root) for root in spec.roots}
         self.branches = {root: _branch_slots(spec, root) for root in spec.roots}
         self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
@@ -41,6 +44,14 @@ class BotResources:
     def hooks(self) -> SpecHooks:
         """Found on first use, so that a bot that only understands lines needs none."""
         return SpecHooks(self.spec, self._functions)
+
+    @cached_property
+    def terms(self) -> str:
+        """A digest of all that decides what a go-ahead says and does. No yes outlives a change in it."""
+        spec = self.spec
+        slots = [(it.name, it.label, it.row_label, it.cues, it.default) for it in spec.slots.values()]
+        parts = [(subtask.name, subtask.parts) for subtask in spec.subtasks.values()]
+        return digest([slots, parts, spec.checks, spec.language.phrases])
 
     def rows(self, table: str, wanted: Mapping[str, Value]) -> list[Row]:
         """Rows of a table's file. A saved conversation holds the filter, so it is often run again."""
@@ -61,6 +72,10 @@ class BotResources:
         from dlgkit.domain import Domain
 
         return Domain(self.spec, hooks=self._functions, store=store)
+
+
+def digest(contents: object) -> str:
+    return hashlib.blake2b(ascii(contents).encode(), digest_size=12).hexdigest()
 
 
 def _branch_slots(spec: Spec, task: str) -> dict[str, list[Route]]:

@@ -1,23 +1,36 @@
 """A conversation as JSON, and back. Secrets are left out.
 
 A dump holds the state and the acts of the latest reply. It resumes under an edited spec if all that it
-names is still there and its values are still allowed; otherwise it is `Outdated`.
+names is still there and its values are still allowed; otherwise it is `Outdated`. No yes survives the edit.
 """
 
 import datetime as dt
+import json
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
 import attrs
+from attrs import evolve
 
+from dlgkit.conversation import questions
 from dlgkit.conversation.errors import DumpError
 from dlgkit.conversation.migrations import upgrade_from_1
 from dlgkit.conversation.resources import BotResources
-from dlgkit.conversation.state import State
+from dlgkit.conversation.state import State, Turn
 from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import PolicyError, Run
-from dlgkit.nlg.acts import NO_QUESTION, AskChange, AskMeaning, Question, Statement, WhichTask
+from dlgkit.hierarchy.moves import MoveKind
+from dlgkit.nlg.acts import (
+    NO_QUESTION,
+    AskChange,
+    AskMeaning,
+    GoAhead,
+    Question,
+    ReadBack,
+    Statement,
+    WhichTask,
+)
 from dlgkit.records import from_json, to_json
 from dlgkit_dsl.model.types import Value
 from dlgkit_dsl.values import broken_checks
@@ -37,15 +50,18 @@ def dump(resources: BotResources, state: State) -> str:
     saved = _fields(state) | {
         "tasks": [_dump_task(task) for task in state.tasks],
         "kept": _without_secrets(resources, state.kept),
+        "metadata": json.dumps(state.metadata),  # As text, so that a client cannot forge a record.
+        "terms": resources.terms,
     }
+    del saved["secrets"]
     return to_json({"format": FORMAT, "version": VERSION, "dialogue": resources.spec.name, "state": saved})
 
 
 def restore(resources: BotResources, text: str, now: dt.datetime) -> State:
     try:
         saved = _open(resources, text)
-        tasks = saved.pop("tasks")
-        state = State(**saved)
+        tasks, terms = saved.pop("tasks"), saved.pop("terms", None)
+        state = State(metadata=json.loads(saved.pop("metadata", "{}")), **saved)
         try:
             state.tasks = [_restore_task(resources, **task) for task in tasks]
         except PolicyError as error:
@@ -54,6 +70,8 @@ def restore(resources: BotResources, text: str, now: dt.datetime) -> State:
             raise Outdated(state)
         if not _can_say(resources, state.statements, NO_QUESTION, now):
             state.statements = []
+        if not (terms == resources.terms if terms else _reads_the_same(resources, state, now)):
+            _void_consent(state)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         raise DumpError(
             f"This is not a whole saved conversation: it is cut short or damaged ({error})."
@@ -111,6 +129,26 @@ def _still_fits(resources: BotResources, state: State) -> bool:
         case AskChange() if not set(question.options) <= spec.slots.keys():
             return False
     return all(slot in spec.slots and spec.slots[slot].accepts(value) for slot, value in held)
+
+
+def _reads_the_same(resources: BotResources, state: State, now: dt.datetime) -> bool:
+    """Version 1 has no digest of the spec, but has the words of the go-ahead that the user saw."""
+    seen, task = state.question, state.task
+    if type(seen) is not GoAhead or task is None:
+        return True
+    move = task.run.next()
+    if move.kind is not MoveKind.GO_AHEAD:
+        return False
+    fresh = questions.for_move(Turn(resources, state, now), task, move)
+    return resources.nlg.render([], fresh, now) == resources.nlg.render([], evolve(seen, form="brief"), now)
+
+
+def _void_consent(state: State) -> None:
+    """A yes is for what the user saw, whether it has been given or is about to be."""
+    if isinstance(state.question, GoAhead | ReadBack):
+        state.question = evolve(state.question, stale=True)
+    for task in state.tasks:
+        task.run.revoke_consent()
 
 
 def _can_say(

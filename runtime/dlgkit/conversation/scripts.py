@@ -6,7 +6,7 @@ from attrs import Factory, define, frozen
 
 from dlgkit.conversation.bot import Bot
 from dlgkit.conversation.chat import Conversation
-from dlgkit.conversation.spec_hooks import MASK
+from dlgkit.conversation.secrets import MASK
 from dlgkit.nlg.acts import Asks
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Expectation, Script, UserLine

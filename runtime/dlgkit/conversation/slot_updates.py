@@ -112,6 +112,8 @@ class SlotUpdates:
         slot, asked = turn.resources.spec.slots[name], turn.state.question.asking
         surprising = name in task.values or status < Status.HIGH or slot.default is not None
         off_the_question = asked is not None and asked not in self.heard.values
+        if slot.secret and not (slot.type.choices or slot.type.yes_no):
+            turn.state.secrets.append(str(value))
         if (surprising or off_the_question) and not slot.secret:
             turn.say(Noted(name, value))
         task.said[name] = value

@@ -1,18 +1,22 @@
 """The hooks that a spec names: where they are found, what they are given, and what is kept of a result."""
 
-import copy
+import datetime as dt
 import importlib.util
 import inspect
 import logging
 import sys
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
-from typing import Any, TypeVar
+from types import SimpleNamespace
+from typing import Any, NamedTuple, TypeVar
 
 import attrs
 
+from dlgkit.conversation.secrets import masked_as_words, scrubbed
 from dlgkit.hooks import Function, Hook, HookError, Refuse, Steps
+from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl.limits import TABLE_ROWS
 from dlgkit_dsl.model.expressions import HookResult
 from dlgkit_dsl.model.spec import Spec
@@ -20,14 +24,28 @@ from dlgkit_dsl.model.subtasks import Call
 from dlgkit_dsl.model.types import Row, Value
 
 T = TypeVar("T")
-Values = Mapping[str, Value]
-Context = Mapping[str, Any]
-"""What a hook can be given beside slots, by the names in `CONTEXT`."""
 
 CONTEXT = ("user", "now")
-MASK = "••••"
+CONTEXT_IF_REQUIRED = ("line", "transcript", "metadata", "key")
+
+RESULT_DEPTH = 8
 
 log = logging.getLogger("dlgkit")
+
+
+class Inputs(NamedTuple):
+    values: Mapping[str, Value]
+    context: Mapping[str, Any]
+    """All else that a hook can be given: by the names above, and by those of earlier hooks."""
+    secrets: Collection[str]
+    """To be kept out of whatever the hook raises or returns."""
+
+
+class Result(NamedTuple):
+    named: dict[str, Any]
+    """Only the keys that the spec names, since the rest may be private."""
+    whole: object
+    """All of it if a later hook takes it, and otherwise None."""
 
 
 class HookFailed(Exception):
@@ -46,57 +64,75 @@ class SpecHooks:
     def __init__(self, spec: Spec, functions: Mapping[str, Function]) -> None:
         self._spec = spec
         self._keys = _keys_named(spec)
+        self._steps = list(dict.fromkeys(_steps(spec)))
         self._hooks = {name: self._bind(name, functions.get(name)) for name in _called(spec)}
+        self._taken = {name for hook in self._hooks.values() for name in hook.parameters}
+        self._taken -= spec.slots.keys()
 
     def slots_for(self, name: str) -> list[str]:
         return [parameter for parameter in self._hooks[name].parameters if parameter in self._spec.slots]
 
-    def call(self, name: str, values: Values, context: Context) -> Steps[dict[str, Any]]:
-        """Only the keys that the spec names are kept, since the rest may be private."""
-        arguments = self._arguments(name, values, context)
-        result = yield from self._guarded(name, self._hooks[name].call(arguments), values)
-        keys = self._keys.get(name, set())
-        if isinstance(result, Mapping):
-            kept = {key: result[key] for key in keys if key in result}
-        else:
-            kept = {key: getattr(result, key) for key in keys if hasattr(result, key)}
-        if missing := keys - kept.keys():
-            log.error("The hook %s returned no %s", name, ", ".join(sorted(missing)))
-        return kept
+    def results_for(self, name: str) -> list[str]:
+        """The earlier hooks whose results it takes."""
+        return [it for it in self._hooks[name].parameters if it in self._steps and it in self._taken]
 
-    def rows(self, name: str, values: Values, context: Context) -> Steps[list[Row]]:
-        def fetch() -> Steps[list[Row]]:
-            arguments = self._arguments(name, values, context)
-            rows = yield from self._hooks[name].collect(arguments, TABLE_ROWS + 1)
+    def any_takes(self, name: str) -> bool:
+        """Whether some hook names this, and not as a slot."""
+        return name in self._taken
+
+    def missing_from(self, name: str, result: Result) -> list[str]:
+        return sorted(self._keys.get(name, set()) - result.named.keys())
+
+    def call(self, name: str, inputs: Inputs) -> Steps[Result]:
+        def steps() -> Steps[Result]:
+            returned = yield from self._hooks[name].call(self._arguments(name, inputs))
+            if returned is False:
+                raise HookError(f"The hook {name} returned False.")
+            keys = self._keys.get(name, set())
+            if isinstance(returned, Mapping):
+                named = {key: returned[key] for key in keys if key in returned}
+            else:
+                named = {key: getattr(returned, key) for key in keys if hasattr(returned, key)}
+            named = {key: _without(inputs.secrets, value) for key, value in named.items()}
+            if isinstance(returned, Understanding):
+                return Result(named, returned)
+            return Result(named, _as_data(returned, inputs.secrets) if name in self._taken else None)
+
+        return self._guarded(name, steps(), inputs)
+
+    def rows(self, name: str, inputs: Inputs) -> Steps[list[Row]]:
+        def steps() -> Steps[list[Row]]:
+            rows = yield from self._hooks[name].collect(self._arguments(name, inputs), TABLE_ROWS + 1)
             if len(rows) > TABLE_ROWS:
                 raise ValueError(f"it gave more than {TABLE_ROWS:,} rows; have it filter them")
             return [dict(row) for row in rows]
 
-        return self._guarded(name, fetch(), values)
+        return self._guarded(name, steps(), inputs)
 
-    def _arguments(self, name: str, values: Values, context: Context) -> dict[str, Any]:
-        arguments = dict(context)
-        for slot in self.slots_for(name):
-            nothing: list[str] | None = [] if self._spec.slots[slot].type.many else None
-            arguments[slot] = copy.copy(values.get(slot, nothing))
+    def _arguments(self, name: str, inputs: Inputs) -> dict[str, Any]:
+        """Copies, so that a hook cannot change what the user agreed to."""
+        arguments = {}
+        for parameter in self._hooks[name].parameters:
+            if slot := self._spec.slots.get(parameter):
+                given = inputs.values.get(parameter, [] if slot.type.many else None)
+            else:
+                given = inputs.context.get(parameter)
+            arguments[parameter] = _copied(given)
         return arguments
 
-    def _guarded(self, name: str, steps: Steps[T], values: Values) -> Steps[T]:
+    def _guarded(self, name: str, steps: Steps[T], inputs: Inputs) -> Steps[T]:
         """Whatever a hook raises becomes `Refuse` or `HookFailed`, and holds no secret."""
         try:
             return (yield from steps)
         except Refuse as refusal:
-            raise Refuse(self._masked(str(refusal.message), values), *refusal.slots) from None
-        except Exception as error:
+            failure: Exception = Refuse(scrubbed(str(refusal.message), inputs.secrets), *refusal.slots)
+        except Exception:
             # As text, since an exception's message may well quote a secret.
-            log.error("The hook %s failed\n%s", name, self._masked(traceback.format_exc().rstrip(), values))
-            raise HookFailed from error
-
-    def _masked(self, text: str, values: Values) -> str:
-        for slot, value in values.items():
-            if self._spec.slots[slot].secret:
-                text = text.replace(str(value), MASK)
-        return text
+            log.error(
+                "The hook %s failed\n%s", name, scrubbed(traceback.format_exc().rstrip(), inputs.secrets)
+            )
+            failure = HookFailed()
+        raise failure  # outside the handler, so that the original is not chained to it
 
     def _bind(self, name: str, function: Function | None) -> Hook:
         spec = self._spec
@@ -109,7 +145,9 @@ class SpecHooks:
         generates = inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
         if generates and not any(table.function == name for table in spec.tables.values()):
             raise HookError(f"The hook {name} is a generator, so calling it would do nothing. Use return.")
-        return Hook.bind(name, function, dict.fromkeys([*spec.slots, *CONTEXT]), self._slots_around(name))
+        offered = dict.fromkeys([*spec.slots, *CONTEXT])
+        if_required = [*CONTEXT_IF_REQUIRED, *(step for step in self._steps if step != name)]
+        return Hook.bind(name, function, offered, self._slots_around(name), if_required)
 
     def _slots_around(self, name: str) -> Iterator[str]:
         """What `**values` receives, even slots called `from` or `class`: all those of its tasks."""
@@ -123,9 +161,45 @@ class SpecHooks:
             yield from spec.slots_under(root)
 
 
-def _called(spec: Spec) -> Iterator[str]:
+def _copied(value: Any) -> Any:
+    """Its lists and dicts are new. What they hold may be anything, even a thing that cannot be copied."""
+    if isinstance(value, list):
+        return [_copied(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _copied(item) for key, item in value.items()}
+    return SimpleNamespace(**_copied(vars(value))) if isinstance(value, SimpleNamespace) else value
+
+
+def _without(secrets: Collection[str], value: object) -> object:
+    return masked_as_words(value, secrets) if isinstance(value, str) else value
+
+
+def _as_data(value: Any, secrets: Collection[str], depth: int = 0) -> Any:
+    """A result in a form that is the same before and after it is saved. An object keeps its attributes."""
+    if value is None or isinstance(value, str | int | float | Decimal | dt.date | dt.time):
+        return _without(secrets, value)
+    if depth == RESULT_DEPTH:
+        return str(value)
+    if isinstance(value, Mapping):
+        return {str(key): _as_data(item, secrets, depth + 1) for key, item in value.items()}
+    names = getattr(value, "_fields", None) or getattr(value, "__dict__", None)
+    names = names or getattr(value, "__slots__", None)
+    if names and type(value).__module__ != "uuid":  # which has attributes, but is meant as text
+        public = {name: getattr(value, name, None) for name in names if not name.startswith("_")}
+        return SimpleNamespace(**_as_data(public, secrets, depth))
+    if isinstance(value, list | tuple | set):
+        return [_as_data(item, secrets, depth + 1) for item in value]
+    return str(value)
+
+
+def _steps(spec: Spec) -> Iterator[str]:
+    """The functions that are parts of a subtask."""
     for subtask in spec.subtasks.values():
         yield from (part.function for part in subtask.parts if isinstance(part, Call))
+
+
+def _called(spec: Spec) -> Iterator[str]:
+    yield from _steps(spec)
     yield from (table.function for table in spec.tables.values() if table.function)
 
 

@@ -4,11 +4,12 @@ import datetime as dt
 import enum
 import os
 from collections.abc import Callable, Container
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from attrs import Factory, define
 
 from dlgkit.conversation.resources import BotResources
+from dlgkit.conversation.spec_hooks import Inputs
 from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import Status
 from dlgkit.hooks import HookCall, Steps
@@ -47,6 +48,14 @@ class State:
     calls: int = 0
     calling: bool = False
     """A side effect has begun, and nobody has seen it end."""
+    metadata: dict[str, Any] = Factory(dict)
+    """What the channel sent, as plain JSON."""
+    transcript: list[tuple[str, str]] = Factory(list)
+    """Who said what, masked. It is kept only if a hook takes it."""
+    secrets: list[str] = Factory(list)
+    """Those given in this process, to keep them out of errors and results. They are never saved."""
+    after_secret: bool = False
+    """The last turn took a secret, which the user may now send again."""
     devices: "DeviceState | None" = None
     """What `suggest` remembers."""
 
@@ -85,7 +94,11 @@ class Turn:
     """How the caller stores the state before a side effect."""
 
     answered: Question = NO_QUESTION
+    line: str | None = None
+    """The user's words, which are for hooks and logs alone. A secret's own line is a mask."""
     heard: Understanding = Factory(Understanding)
+    withheld: str | None = None
+    """The secret slot whose value the line may have held out of turn."""
     request: "DeviceUnderstanding | None" = None
     outcome: Outcome = Outcome.ASIDE
 
@@ -108,6 +121,15 @@ class Turn:
     def prompt(self, template: Template) -> Prompt:
         task = self.state.task
         return Prompt.of(template, self.state.values, task.results if task else {})
+
+    def hook_inputs(self, **more: object) -> Inputs:
+        state, hooks = self.state, self.resources.hooks
+        context = {**(state.task.returned if state.task else {}), **more}
+        context |= {"user": state.user, "now": self.now, "metadata": state.metadata}
+        context["transcript"] = [(who, text) for who, text in state.transcript]
+        if hooks.any_takes("line"):
+            context["line"] = self.resources.secrets.masked(self.line or "", state.secrets)
+        return Inputs(state.values, context, state.secrets)
 
     def side_effect(self, steps: Steps[T]) -> Steps[T]:
         """Mark the state first: whoever finds it after a crash must know that this may have happened."""

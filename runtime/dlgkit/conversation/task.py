@@ -10,6 +10,7 @@ from typing import Any
 from attrs import Factory, define
 
 from dlgkit.conversation.resources import BotResources, Route
+from dlgkit.conversation.spec_hooks import Result
 from dlgkit.hierarchy import Run, Status, UserTurn
 from dlgkit.hierarchy.moves import Move
 from dlgkit.records import record
@@ -39,6 +40,10 @@ class Task:
     run: Run
     said: dict[str, Value] = Factory(dict)
     results: dict[str, dict[str, Any]] = Factory(dict)
+    returned: dict[str, Any] = Factory(dict)
+    """The whole of those results that a later hook takes."""
+    keys: dict[str, str] = Factory(dict)
+    """The idempotency key of each call that may have acted but did not finish, by a digest of its values."""
     searches: dict[str, Search] = Factory(dict)
     tries: dict[str, int] = Factory(dict)
     """How often the question for each slot has gone wrong."""
@@ -55,6 +60,11 @@ class Task:
     def values(self) -> dict[str, Value]:
         """What the user said, and defaults for the rest."""
         return self.resources.defaults[self.name] | self.said
+
+    def keep_result(self, function: str, result: Result) -> None:
+        self.results[function] = result.named
+        if self.resources.hooks.any_takes(function):
+            self.returned[function] = result.whole
 
     def take_turn(self, user_turn: UserTurn) -> None:
         """The values that it filled must be in `said` by now."""

@@ -66,7 +66,10 @@ def give_up(turn: Turn) -> None:
 
 def own_up(turn: Turn) -> None:
     """Leaving a task undoes none of its calls."""
-    if turn.state.task and turn.state.task.results:
+    task = turn.state.task
+    if task and task.keys:
+        turn.say(Notice("may_stand"))
+    elif task and task.results:
         turn.say(Notice("still_stands"))
 
 

@@ -21,16 +21,20 @@ from dlgkit.nlg.acts import (
     Notice,
     Question,
     WhichTask,
+    Withheld,
 )
 from dlgkit.nlu.understanding import Command, Understanding
 
 
 def update(turn: Turn) -> Outcome:
-    state = turn.state
-    state.turns += 1
+    if turn.answered.stale and turn.heard.answer:
+        turn.say(Notice("changed_since"))  # The policy puts the question again, as things now stand.
+        return Outcome.PROGRESS
     outcome = _offer_to_devices(turn) or _take(turn, turn.heard)
-    if state.status == "open" and outcome is not Outcome.ASIDE:
-        _keep_count(turn, outcome)
+    if turn.withheld:
+        turn.say(Withheld(turn.withheld))
+        if outcome is Outcome.NOT_UNDERSTOOD:
+            return repairs.ask_again(turn)
     return outcome
 
 
@@ -127,9 +131,11 @@ def _between_tasks(turn: Turn, heard: Understanding, question: Question) -> Outc
     return Outcome.NOT_UNDERSTOOD
 
 
-def _keep_count(turn: Turn, outcome: Outcome) -> None:
+def keep_count(turn: Turn) -> None:
     """Of failed turns: the policy observes them, questions are reworded by them, and patience runs out."""
-    state, task, asked = turn.state, turn.state.task, turn.answered.asking
+    state, task, asked, outcome = turn.state, turn.state.task, turn.answered.asking, turn.outcome
+    if state.status != "open" or outcome is Outcome.ASIDE:
+        return
     state.failures = state.failures + 1 if outcome.failed else 0
     if task:
         if outcome.failed:

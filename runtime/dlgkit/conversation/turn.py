@@ -4,6 +4,8 @@ Only `hearing` reads the user's words, and only the NLG, after the turn, writes 
 between works on an `Understanding` and on acts, so no change of wording can change what happens.
 """
 
+from collections.abc import Callable
+
 from attrs import evolve
 
 from dlgkit.conversation import hearing, policy, task_stack, tracker
@@ -13,13 +15,22 @@ from dlgkit.hooks import Steps
 from dlgkit.nlg.acts import NO_QUESTION, Asks, Notice, Preamble
 from dlgkit.nlu.understanding import Command
 
+TRANSCRIPT_LINES = 200
+
 
 def take_turn(turn: Turn, event: Event) -> Steps[None]:
     turn.answered = turn.state.question
     turn.heard = hearing.understand(turn, event)
-    turn.outcome = tracker.update(turn)
-    yield from policy.respond(turn)
+    yield from _track_and_respond(turn)
     close(turn)
+
+
+def _track_and_respond(turn: Turn) -> Steps[None]:
+    turn.state.turns += 1
+    _transcribe(turn, "user", lambda: turn.line)
+    turn.outcome = tracker.update(turn)
+    tracker.keep_count(turn)
+    yield from policy.respond(turn)
 
 
 def open_conversation(turn: Turn) -> Steps[None]:
@@ -48,8 +59,8 @@ def take_first_turn(turn: Turn, line: str) -> Steps[bool]:
     if not (is_request or heard.values or heard.tasks or heard.ambiguities or heard.invalid):
         state.question = opening
         return False
-    turn.outcome = tracker.update(turn)
-    yield from policy.respond(turn)
+    state.transcript.clear()  # Nobody saw the opening.
+    yield from _track_and_respond(turn)
     turn.statements = [Preamble(welcome), *turn.statements]
     close(turn)
     return True
@@ -68,6 +79,15 @@ def recover(turn: Turn) -> Steps[None]:
 
 
 def close(turn: Turn) -> None:
+    state, resources = turn.state, turn.resources
     task_stack.share_kept(turn)
-    turn.state.statements = turn.statements
-    turn.state.question = turn.question or NO_QUESTION
+    state.statements, state.question = turn.statements, turn.question or NO_QUESTION
+    state.after_secret = not turn.filled.keys().isdisjoint(resources.secrets.slots)
+    _transcribe(turn, "bot", lambda: resources.nlg.render(state.statements, state.question, turn.now))
+
+
+def _transcribe(turn: Turn, speaker: str, words: Callable[[], str | None]) -> None:
+    state, resources = turn.state, turn.resources
+    if resources.hooks.any_takes("transcript") and (text := words()):
+        state.transcript.append((speaker, resources.secrets.masked(text, state.secrets)))
+        del state.transcript[:-TRANSCRIPT_LINES]

@@ -6,7 +6,7 @@ import datetime as dt
 from attrs import Factory, field, frozen
 
 from dlgkit.conversation.resources import BotResources
-from dlgkit.conversation.spec_hooks import MASK
+from dlgkit.conversation.secrets import MASK
 from dlgkit.conversation.state import State
 from dlgkit.hierarchy import Status
 from dlgkit.nlg.acts import Asks

@@ -167,6 +167,10 @@ class Run:
     def finish(self) -> None:
         transitions.finish(self._edit())
 
+    def revoke_consent(self) -> None:
+        """What the user agreed to is no longer what would be done."""
+        transitions.revoke_consent(self._state)
+
     def call_failed(self) -> None:
         transitions.call_failed(self._edit())
 

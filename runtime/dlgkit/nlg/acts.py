@@ -99,6 +99,14 @@ class OutOfRange(Statement):
 
 @record
 @frozen
+class Withheld(Statement):
+    """Something that may have been this secret was not taken, since it was not asked for."""
+
+    slot: str
+
+
+@record
+@frozen
 class NoRows(Statement):
     wanted: dict[str, Value] = Factory(dict)
 
@@ -158,6 +166,8 @@ class Question:
     """Whether to say what would answer it."""
     commands: bool = False
     """Whether to say what else the user can do."""
+    stale: bool = False
+    """The spec has changed since the user saw it, so a yes does not count."""
 
     @property
     def wants_yes_or_no(self) -> bool:

@@ -140,6 +140,11 @@ def _too_late(act: acts.TooLate, nlg: Renderer, now: dt.datetime) -> str:
 
 
 @realise.register
+def _withheld(act: acts.Withheld, nlg: Renderer, now: dt.datetime) -> str:
+    return nlg.wording.sentence("secret_withheld", label=nlg.spec.slots[act.slot].label)
+
+
+@realise.register
 def _out_of_range(act: acts.OutOfRange, nlg: Renderer, now: dt.datetime) -> str:
     return nlg.prompts.limits(nlg.spec.slots[act.slot], now)
 
