@@ -72,7 +72,7 @@ def summary(move):
 
 def comply(run, move, status=Status.HIGH, rows=2):
     """Do just as a move asks."""
-    if move.kind in (MoveKind.SAY, MoveKind.CALL):
+    if move.kind in (MoveKind.SAY, MoveKind.CALL, MoveKind.LOOK, MoveKind.SET):
         run.finish()
     elif move.kind is MoveKind.QUERY:
         run.found(move.part, rows)
@@ -85,7 +85,7 @@ def comply(run, move, status=Status.HIGH, rows=2):
 def go_along(run, until="done"):
     """The moves made to a user who answers exactly, up to the first of a kind, which is left unanswered."""
     moves = [run.next()]
-    while moves[-1].kind.value not in (until, "done", "stuck", "stop"):
+    while moves[-1].kind.value not in (until, "done", "stuck", "stop", "finish", "hand_over"):
         assert len(moves) < 500
         comply(run, moves[-1])
         moves.append(run.next())

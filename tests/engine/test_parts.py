@@ -47,6 +47,9 @@ def main(*parts):
         (["collect a", 'confirm "{a}?"', "call f"], "ask a, go_ahead a, call"),
         (["collect a, b", "  until confirmed", "call f"], "ask a, ask b, confirm_all a b, call"),
         (["collect a", "call f", "call g"], "ask a, go_ahead a, call, call"),
+        (["collect a", 'confirm "{a}?"', "call f", "call g"], "ask a, go_ahead a, call, go_ahead a, call"),
+        (["collect a", 'confirm "{a}?"', "look price", "call f"], "ask a, go_ahead a, look, call"),
+        (["collect a", "look price"], "ask a, confirm a, look"),
         (["call f"], "go_ahead, call"),
         (
             ["collect a", 'confirm "{a}?"', "call f", "collect b", "call g"],
@@ -56,6 +59,45 @@ def main(*parts):
 )
 def test_each_call_gets_one_yes(start, parts, expected):
     assert transcript(start(main(*parts))) == [*expected.split(", "), "done"]
+
+
+@pytest.mark.parametrize("ending", ["finish", "hand over"])
+def test_an_ending_waits_for_what_is_written_before_it(start, ending):
+    run = start(main("in any order", "collect a", ending, "collect b"))
+    assert transcript(run) == ["ask a", "confirm a", ending.replace(" ", "_")]
+
+
+def test_a_slot_is_asked_for_only_if_its_set_left_it_empty(start):
+    source = main("set a to metadata.a", "collect a")
+    assert transcript(start(source)) == ["set", "ask a", "confirm a", "done"]
+    run = start(source)
+    run.next()
+    run.fill("a", Status.CONFIRMED)
+    run.finish()
+    assert transcript(run) == ["done"]
+
+
+@pytest.mark.parametrize(
+    ("parts", "top"),
+    [
+        (["set b to metadata.b", "collect b"], ""),
+        (["look f", "collect b"], 'check b < f.most else "No."\n'),
+        (["look f", "set b to f.most", "collect b"], ""),
+        (["collect a", "look f"], ""),
+    ],
+)
+def test_in_any_order_a_part_waits_for_what_feeds_it(tmp_path, parts, top):
+    hierarchy = compile_text(tmp_path, top + main("in any order", *parts), "a b")
+    run = Run(Policy.fallback(hierarchy), "main")
+    run.next()
+    assert [option.verdict for option in run.why()[0].options] == ["", *["illegal"] * (len(parts) - 1)]
+
+
+def test_a_condition_on_a_look_is_tested_again_when_its_result_changes(start):
+    run = start(main("collect a", "look price", "collect b when price.total > 5", "call f"))
+    go_along(run, until="go_ahead")
+    run.judge({}, {"price": {"total": 9}})
+    assert summary(run.next()) == "ask b"
 
 
 @pytest.mark.parametrize("guard", [[], ['confirm "{a} and {b}?"']])

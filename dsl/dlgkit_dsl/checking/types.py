@@ -39,7 +39,7 @@ from dlgkit_dsl.model.types import (
     type_of,
 )
 from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of, texts_of
-from dlgkit_dsl.tables import line_span
+from dlgkit_dsl.tables import column_name, line_span
 from dlgkit_dsl.values import read_as, spoken
 
 _YES_NO = {"yes": True, "no": False, "true": True, "false": False}
@@ -238,7 +238,7 @@ class TypeReader:
             self._problems.error(
                 choices.span, "`many` needs a list of values.", "Write it like `many a | b`."
             )
-        return ManyType(inner.choices) if isinstance(inner, ListType) else None
+        return ManyType(inner.choices, inner.columns) if isinstance(inner, ListType) else None
 
     def _order(self, choices: Tree) -> OrderType | None:
         words = [choice.children[0] for choice in choices.children]
@@ -283,7 +283,10 @@ class TypeReader:
                 self._add_written(item, choices, written)
             elif not self._add_column(item, choices):
                 return None
-        return ListType(tuple(choices.values()))
+        columns = (item.children for item in items if item.data == "column")
+        return ListType(
+            tuple(choices.values()), tuple((str(table), column_name(name)) for table, name in columns)
+        )
 
     def _add_written(self, item: Tree, choices: dict[str, EnumValue], written: dict[str, Word]) -> None:
         word, synonyms = item.children
@@ -312,7 +315,8 @@ class TypeReader:
                 name.span, f"The column `{column}` is empty.", "Fill it, or list the values."
             )
         for key, cell in reversed(cells.items()):
-            choices[key] = evolve(choices[key], name=cell) if key in choices else EnumValue(cell, span=span)
+            known = choices.get(key)
+            choices[key] = evolve(known, name=cell) if known else EnumValue(cell, from_table=True, span=span)
         return bool(cells)
 
 

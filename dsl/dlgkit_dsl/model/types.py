@@ -14,7 +14,7 @@ from decimal import Decimal
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, Self
 
-from attrs import frozen
+from attrs import field, frozen
 
 from dlgkit_dsl.model.source import Located
 from dlgkit_dsl.patterns import matches
@@ -57,6 +57,8 @@ class EnumValue(Located):
     name: str
     """The value in Python, as the author or the table wrote it."""
     synonyms: tuple[str, ...] = ()
+    from_table: bool = field(default=False, eq=False, repr=False)
+    """Whether only a column gave it, and the spec does not list it."""
 
 
 class CellFormat(NamedTuple):
@@ -142,6 +144,8 @@ class SlotType(ABC):
 class ListType(SlotType):
     choices: tuple[EnumValue, ...]
     """Values from table columns are already among them, each once."""
+    columns: tuple[tuple[str, str], ...] = field(default=(), eq=False, repr=False)
+    """Those columns, each after its table."""
 
     noun = "one of a list"
 
@@ -162,6 +166,7 @@ class ListType(SlotType):
 @frozen(cache_hash=True)
 class ManyType(SlotType):
     choices: tuple[EnumValue, ...]
+    columns: tuple[tuple[str, str], ...] = field(default=(), eq=False, repr=False)
 
     noun = "several of a list"
     many = True
@@ -410,15 +415,15 @@ class DateType(Scale):
     def at(self, fraction: float, landmark: object) -> Value:
         """Within a week of the landmark."""
         middle = landmark if isinstance(landmark, dt.date) else SOME_DAY
-        return _day(middle.toordinal() + int(fraction * 15) - 7)
+        return day_at(middle.toordinal() + int(fraction * 15) - 7)
 
     def around(self, landmark: object) -> Sequence[Value]:
         if not isinstance(landmark, dt.date):
             return []
-        return [_day(landmark.toordinal() + step) for step in (-1, 0, 1)]
+        return [day_at(landmark.toordinal() + step) for step in (-1, 0, 1)]
 
 
-def _day(ordinal: int) -> dt.date:
+def day_at(ordinal: int) -> dt.date:
     """The nearest day that is on the calendar."""
     return dt.date.fromordinal(min(max(ordinal, 1), dt.date.max.toordinal()))
 

@@ -25,7 +25,7 @@ from dlgkit.learning.simulator import scoring_simulation
 from dlgkit.learning.users import TYPIST
 
 Reply = Literal["says", "takes_back", "skips", "yes", "no", "withdraws", "unheard"]
-Circumstance = Literal["finds", "returns", "fails", "refuses", "kept", "supposed"]
+Circumstance = Literal["finds", "returns", "fails", "refuses", "sets", "given", "kept", "supposed"]
 
 
 @frozen
@@ -99,6 +99,10 @@ def outcome(task: CompiledTask, posed: EngineState, sim: Simulation) -> Iterator
     if posed.act == c.QUERY:
         table = posed.task.nodes[posed.part].table
         yield Event("finds", list(task.outline.tables)[table], ROWS_FOUND[sim.state.results[table]])
+    elif posed.act == c.SET:
+        slot = posed.task.nodes[posed.part].slots[0].index
+        if sim.state.status[slot] != posed.status[slot]:
+            yield Event("sets", task.slots[slot])
     elif c.is_question(posed.act):
         yield from list(reply(task, posed, sim)) or [Event("unheard")]
 

@@ -22,7 +22,7 @@ from dlgkit.nlg.render import Renderer
 from dlgkit_dsl.model import types as t
 from dlgkit_dsl.model.expressions import STATUSES, HookResult, Template
 from dlgkit_dsl.model.spec import Slot
-from dlgkit_dsl.model.subtasks import Call, Confirm, Frame, Say
+from dlgkit_dsl.model.subtasks import Call, Confirm, Frame, Look, Say
 from dlgkit_dsl.values import holds, rows_matching
 
 NOW = dt.datetime.combine(t.SOME_DAY, dt.time())
@@ -31,6 +31,7 @@ MARGIN = " " * len("bot: ")
 CIRCUMSTANCES = {
     "fails": "{subject} fails",
     "refuses": "{subject} refuses the value of {value}",
+    "given": "{subject} is {value}",
     "kept": "another task leaves {subject} as {value}",
     "supposed": "suppose that {subject} is {value}",
 }
@@ -120,6 +121,9 @@ class Narrator:
             self._found_nothing = step.value == 0
             amount = "no" if step.value == 0 else "a few" if step.value <= c.PAGE_SIZE else "many"
             return f"{MARGIN}({step.subject} has {amount} rows for that)"
+        if step.kind == "sets":
+            self._value(step)
+            return f"{MARGIN}({step.subject} is set)"
         if step.kind == "returns":
             return f"{MARGIN}({step.subject} returns {step.value})" if step.value else ""
         return f"{MARGIN}({CIRCUMSTANCES[step.kind].format(subject=step.subject, value=step.value)})"
@@ -130,7 +134,11 @@ class Narrator:
             return self._spoken([self._prompt(move.part.text)], acts.NO_QUESTION)
         if move.kind is MoveKind.CALL and isinstance(move.part, Call):
             return f"{MARGIN}(calls {move.part.function})"
-        if move.kind in (MoveKind.QUERY, MoveKind.STOP, MoveKind.SUGGEST):
+        if isinstance(move.part, Look):
+            return f"{MARGIN}(looks up {move.part.function})"
+        if move.kind is MoveKind.HAND_OVER:
+            return f"{MARGIN}(hands over)"
+        if move.kind in (MoveKind.QUERY, MoveKind.SET, MoveKind.FINISH, MoveKind.STOP, MoveKind.SUGGEST):
             return ""
         apologies = [acts.Apology("ask_again")] if move.kind is MoveKind.REASK else []
         styles_compete = move.asking and isinstance(move.part, Frame) and len(move.part.styles) > 1

@@ -25,7 +25,8 @@ ACT_NAMES: Final = (
 )
 
 # Kinds of node, which are also a subtask's acts. A GO_AHEAD node is a `confirm` part.
-FRAME, SUBTASK, GO_AHEAD, SAY, QUERY, CALL, SUGGEST, STOP = range(10, 18)
+FRAME, SUBTASK, GO_AHEAD, SAY, QUERY, CALL, SUGGEST, STOP, LOOK, SET, FINISH, HAND_OVER = range(10, 22)
+LAST_ACT: Final = HAND_OVER
 
 # Instructions that push a number...
 CONSTANT, REGISTER, FACT, SLOT_STATUS, FRAME_STATUS, FOCUS_STATUS, FOCUS, COUNT = range(8)
@@ -56,6 +57,16 @@ def is_silent(act: int) -> bool:
 def is_question(act: int) -> bool:
     """Whether it hands the floor to the user."""
     return ASK <= act <= GO_AHEAD and not is_silent(act)
+
+
+def awaits_finish(act: int) -> bool:
+    """Whether it is a part that is done once the conversation says so."""
+    return SAY <= act <= SET and act != QUERY and not is_ending(act)
+
+
+def is_ending(act: int) -> bool:
+    """Whether the task goes no further."""
+    return SUGGEST <= act <= STOP or FINISH <= act <= HAND_OVER
 
 
 def asks_for_slot(act: int) -> bool:

@@ -88,7 +88,7 @@ class Node:
     commits: bool
     """Whether it waits too for every sibling written before it, as a call does."""
     slots: tuple[CompiledSlot, ...]
-    """Those that a frame collects, a query filters by or a go-ahead names."""
+    """Those that a frame collects, a query filters by, a go-ahead names or a `set` fills."""
     table: int
     """That of a query, or of the query that an offer waits for."""
     guard: int

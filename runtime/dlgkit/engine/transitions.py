@@ -102,8 +102,12 @@ def expire(state: EngineState, table: int) -> None:
 
 
 def finish(state: EngineState) -> None:
-    if state.act == c.SAY or state.act == c.CALL:
+    if c.awaits_finish(state.act):
         state.done[state.part] = 1
+    if state.act == c.CALL and state.consent != c.NONE and state.task.nodes[state.consent].kind == c.GO_AHEAD:
+        state.affirmed = (
+            0  # A written go-ahead spoke of this call, and so cannot stand in for the next one's.
+        )
 
 
 def lock(state: EngineState, slot: CompiledSlot) -> None:

@@ -59,9 +59,13 @@ class MoveKind(enum.Enum):
     GO_AHEAD = "go_ahead"
     SAY = "say"
     QUERY = "query"
+    LOOK = "look"
+    SET = "set"
     CALL = "call"
     SUGGEST = "suggest"
+    FINISH = "finish"
     STOP = "stop"
+    HAND_OVER = "hand_over"
     DONE = "done"
     STUCK = "stuck"
 

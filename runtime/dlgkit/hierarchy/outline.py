@@ -13,11 +13,11 @@ from attrs import Factory, define
 from dlgkit.engine import codes as c
 from dlgkit_dsl.diagnostics import Diagnostic, SpecError
 from dlgkit_dsl.model import subtasks as m
-from dlgkit_dsl.model.expressions import Template
+from dlgkit_dsl.model.expressions import Expression, Template
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Call, Query
-from dlgkit_dsl.values import slots_in
+from dlgkit_dsl.values import functions_in, slots_in
 
 KINDS: dict[type, int] = {
     m.Frame: c.FRAME,
@@ -28,6 +28,10 @@ KINDS: dict[type, int] = {
     m.Call: c.CALL,
     m.Suggest: c.SUGGEST,
     m.Stop: c.STOP,
+    m.Look: c.LOOK,
+    m.SetSlot: c.SET,
+    m.Finish: c.FINISH,
+    m.HandOver: c.HAND_OVER,
 }
 
 
@@ -62,13 +66,19 @@ class Place:
 
     @property
     def slots(self) -> tuple[str, ...]:
-        """Those that it collects, filters by or says."""
+        """Those that it collects, filters by, says or sets."""
         match self.part:
             case m.Frame(slots=slots) | m.Query(by=slots):
                 return slots
             case m.Confirm(text=Template(slots=slots)) | m.Say(text=Template(slots=slots)):
                 return slots
+            case m.SetSlot(slot=slot):
+                return (slot,)
         return ()
+
+    @property
+    def function(self) -> str | None:
+        return self.part.function if isinstance(self.part, m.Call | m.Look) else None
 
     def lineage(self) -> Iterator["Place"]:
         """Itself, then its ancestors."""
@@ -92,6 +102,7 @@ class Outline:
         self.slots = {slot: index for index, slot in enumerate(dict.fromkeys([*self.frames_of, *used]))}
         tables = dict.fromkeys(place.part.table for place in self.places if isinstance(place.part, m.Query))
         self.tables = {table: index for index, table in enumerate(tables)}
+        self.looks, self.sets = self.of_kind(c.LOOK), self.of_kind(c.SET)
         self.styles = {style: index for index, style in enumerate(self._styles_used())}
 
     def _add(self, part: m.Part, parent: Place | None, subtask: m.Subtask) -> Place:
@@ -139,7 +150,8 @@ class Outline:
 
 # What must come before what, and what a changed value undoes
 
-COMMITTING = (c.GO_AHEAD, c.CALL, c.SUGGEST, c.STOP)
+COMMITTING = (c.GO_AHEAD, c.CALL, c.LOOK, c.SUGGEST, c.FINISH, c.STOP, c.HAND_OVER)
+"""A `look` is among them since only its hook knows which values it takes."""
 
 
 def feeding_queries(outline: Outline, offer: Place) -> list[Place]:
@@ -153,10 +165,31 @@ def feeding_queries(outline: Outline, offer: Place) -> list[Place]:
     return [query for query in earlier if query.index >= max(certain, default=0)] or queries
 
 
+def feeding_hooks(outline: Outline, place: Place) -> list[Place]:
+    """The looks before a part whose results it reads; for a `set`, the calls too."""
+    hooks = outline.of_kind(c.LOOK, c.CALL) if place.kind == c.SET else outline.looks
+    if not hooks:
+        return []
+    read: list[object] = [place.part.when]
+    match place.part:
+        case m.SetSlot(value=value):
+            read.append(value)
+        case m.Confirm(text=text) | m.Say(text=text):
+            read += text.pieces
+        case m.Frame(slots=names):
+            for slot in (outline.spec.slots[name] for name in names):
+                read += [slot.when, *(piece for question in slot.asks for piece in question.pieces)]
+            read += [it.condition for it in outline.spec.checks if set(names) & set(slots_in(it.condition))]
+    functions = {name for it in read if isinstance(it, Expression) for name in functions_in(it)}
+    return [it for it in hooks if it.index < place.index and it.function in functions]
+
+
 def sources(outline: Outline, place: Place) -> list[Place]:
-    """The frames and queries whose results a part uses."""
+    """The frames, queries, looks and sets whose results a part uses."""
     slots = [outline.spec.slots[name] for name in place.slots]
     used = list(outline.condition_slots(place))
+    if isinstance(place.part, m.SetSlot):
+        return outline.frames_for([*used, *slots_in(place.part.value)]) + feeding_hooks(outline, place)
     if place.kind == c.FRAME:
         used += [name for slot in slots for question in slot.asks for name in question.slots]
     else:
@@ -167,7 +200,8 @@ def sources(outline: Outline, place: Place) -> list[Place]:
     if place.kind == c.FRAME:
         # A frame is reopened if a later one makes a slot needed, so two frames may decide each other's.
         deciders = [frame for frame in deciders if frame.index < place.index]
-    return frames + deciders + feeding_queries(outline, place)
+    sets = [it for it in outline.sets if it.index < place.index and it.slots[0] in (*used, *place.slots)]
+    return frames + deciders + sets + feeding_queries(outline, place) + feeding_hooks(outline, place)
 
 
 def commits(outline: Outline, place: Place) -> bool:
@@ -218,6 +252,8 @@ def looks_ahead(outline: Outline, place: Place) -> bool:
     """Whether its condition can turn true just because the dialogue goes on, with nothing corrected."""
     if place.part.when is None or place.parent is None or place.parent.subtask.any_order:
         return False
+    if any(it.index < place.index and it.function in functions_in(place.part.when) for it in outline.looks):
+        return False  # After a correction that look runs again, and may give another result.
     return all(frame.index >= place.index for frame in outline.frames_for(outline.condition_slots(place)))
 
 

@@ -26,6 +26,12 @@ MOVE_KINDS = {
     **{act: MoveKind(name) for act, name in enumerate(c.ACT_NAMES) if not c.is_silent(act)},
     **{c.GO_AHEAD: MoveKind.GO_AHEAD, c.SAY: MoveKind.SAY, c.QUERY: MoveKind.QUERY},
     **{c.CALL: MoveKind.CALL, c.SUGGEST: MoveKind.SUGGEST, c.STOP: MoveKind.STOP},
+    **{
+        c.LOOK: MoveKind.LOOK,
+        c.SET: MoveKind.SET,
+        c.FINISH: MoveKind.FINISH,
+        c.HAND_OVER: MoveKind.HAND_OVER,
+    },
 }
 
 

@@ -104,7 +104,7 @@ def restore_move(task: CompiledTask, state: EngineState, saved: Mapping[str, Any
     if saved["part"] is None:
         return
     act, *flags = saved["move"]
-    state.act = within((*range(c.ADVANCE), *range(c.GO_AHEAD, c.STOP + 1)), act)
+    state.act = within((*range(c.ADVANCE), *range(c.GO_AHEAD, c.LAST_ACT + 1)), act)
     state.which, state.voided, state.affirmed = (within(BIT, flag) for flag in flags)
     state.part = task.nodes_by_path[saved["part"]]
     state.asked = c.NONE if saved["asked"] is None else task.outline.slots[saved["asked"]]

@@ -19,6 +19,7 @@ ENDINGS = {"completed": k.COMPLETED, "gave_up": k.GAVE_UP, "stuck": k.STUCK, "cu
 ACTS = {
     **{name: act for act, name in enumerate(c.ACT_NAMES)},
     **{"go_ahead": c.GO_AHEAD, "say": c.SAY, "query": c.QUERY, "call": c.CALL},
+    **{"look": c.LOOK, "set": c.SET, "finish": c.FINISH, "hand_over": c.HAND_OVER},
     **{"suggest": c.SUGGEST, "stop": c.STOP, "illegal": k.ILLEGAL_ACT},
 }
 

@@ -12,8 +12,8 @@ from dlgkit.learning.simulation.simulation_state import FactVisibility, Goal, Ra
 from dlgkit_dsl.model import expressions as e
 from dlgkit_dsl.model import types as t
 from dlgkit_dsl.model.spec import Slot, User
-from dlgkit_dsl.model.subtasks import Call, Query
-from dlgkit_dsl.values import holds, rows_matching, slots_in
+from dlgkit_dsl.model.subtasks import Query
+from dlgkit_dsl.values import holds, rows_matching, slots_in, walk
 
 DEFAULT_RATES = {"obey": 0.82, "extra": 0.1, "error": 0.05, "corrects": 0.8, "notices": 0.8}
 """The first two are how people typed in the WOZ 2.0 corpus. The others are estimates."""
@@ -59,7 +59,7 @@ def operands(fact: e.Expression) -> tuple[e.Expression, ...]:
 
 
 def hooks_in(fact: e.Expression) -> set[str]:
-    return {it.function for it in operands(fact) if isinstance(it, e.HookResult)}
+    return {it.function for it in walk(fact) if isinstance(it, e.HookResult)}
 
 
 def visibilities(task: CompiledTask) -> Iterator[FactVisibility]:
@@ -68,11 +68,7 @@ def visibilities(task: CompiledTask) -> Iterator[FactVisibility]:
         asked = [
             it for it in slots_in(fact) if it in outline.frames_of and outline.spec.slots[it].default is None
         ]
-        calls = [
-            it.index
-            for it in outline.places
-            if isinstance(it.part, Call) and it.part.function in hooks_in(fact)
-        ]
+        calls = [it.index for it in outline.places if it.function and it.function in hooks_in(fact)]
         yield FactVisibility(tuple(outline.slots[slot] for slot in asked), tuple(calls[:1]), blank)
 
 
@@ -81,7 +77,7 @@ class GoalSampler:
         self._task, self._spec = task, task.outline.spec
         self._random = random.Random(0)
         self._queries = list(queries(task).values())
-        self._checks = telling_checks(self._spec, task)
+        self._checks = [it for it in telling_checks(self._spec, task) if not hooks_in(it.condition)]
         telling = [self._spec.slots[name] for name in telling_slots(task) if name in task.outline.frames_of]
         self._slots = {slot.name: slot for slot in telling if slot.default is None}
         self._landmarks = {name: list(self._constants_beside(name)) for name in self._slots}
@@ -101,7 +97,7 @@ class GoalSampler:
             values = self._values()
             if all(holds(check.condition, values) for check in self._checks):
                 break
-        # Nothing is known of what a hook returns, so a test on it is a coin.
+        # Nothing is known of what a hook returns, of metadata or of the day, so a test on it is a coin.
         facts = [
             self._random.random() < 0.5 if hooks_in(it) else holds(it, values) for it in self._task.facts
         ]

@@ -22,7 +22,7 @@ from dlgkit.learning.samples import subjects_of
 from dlgkit_dsl.model import expressions as e
 from dlgkit_dsl.model.spec import Check
 from dlgkit_dsl.model.types import ANY, NumberType, Scale, Value
-from dlgkit_dsl.values import broken_checks, holds, read_as, slots_in, walk
+from dlgkit_dsl.values import broken_checks, context, holds, read_as, slots_in, walk
 
 TRIES = 50_000
 """The values that may be tried for one group."""
@@ -104,7 +104,7 @@ class CheckGroup:
         self._tries_left -= 1
         if self._tries_left < 0:
             raise OutOfTries
-        if any(broken_checks(self._spec, values, {})):
+        if any(broken_checks(self._spec, values, context(self._today, {}))):
             return
         if not free:
             yield values

@@ -36,6 +36,8 @@ Parameters = Mapping[str, Sequence[str]]
 
 ALL_VALUES = -1
 """Among the go-aheads agreed to: the last answer was a yes to every value of the task."""
+FOR_ONE_CALL = -2
+"""Beside it: that yes was to a written `confirm`."""
 
 
 class Fault(enum.Enum):
@@ -167,7 +169,7 @@ class SearchState:
         self.speaking = c.is_question(act)
         if self.speaking:
             self.turns, self.changed = self.turns + 1, False
-            self.agreed -= {ALL_VALUES}
+            self.agreed -= {ALL_VALUES, FOR_ONE_CALL}
         if act == c.NONE:
             self.fault = Fault.NO_ACTION
         elif not c.is_silent(act):
@@ -232,7 +234,8 @@ class SearchState:
         if not self.changed and state.act == c.GO_AHEAD:
             self.agreed |= {state.part}
         if not self.changed and state.asked == c.NONE and all(slot in read for slot in held):
-            self.agreed |= {ALL_VALUES}
+            written = state.task.nodes[state.part].kind == c.GO_AHEAD
+            self.agreed |= {ALL_VALUES, FOR_ONE_CALL} if written else {ALL_VALUES}
         return self.answer(c.YES).note(Event("yes"))
 
 
@@ -316,12 +319,28 @@ def outcomes(point: SearchState, act: int) -> Iterator[tuple[SearchState, bool]]
     elif act == c.CALL:
         yield from ((it, True) for it in returns(point, node))
         yield from ((it, False) for it in mishaps(point, node))
+    elif act == c.LOOK:
+        yield from ((it, True) for it in results(point, node))
+        yield from ((it, False) for it in refusals(point, point, node))
     else:
         after = point.fork()
-        after.over = act in (c.STOP, c.SUGGEST)
-        if act == c.SAY:
+        after.over = c.is_ending(act)
+        if c.awaits_finish(act):
             transitions.finish(after.state)
         yield after, True
+        if act == c.SET:
+            yield from ((it, True) for it in settings(after, node.slots[0]))
+
+
+def settings(point: SearchState, slot: CompiledSlot) -> Iterator[SearchState]:
+    """A `set` has a value that fits."""
+    if point.state.status[slot.index] != c.EMPTY or point.state.locked[slot.index]:
+        return
+    name = point.world.task.slots[slot.index]
+    for wish in range(len(point.world.values.get(name, [None]))):
+        after = point.fork()
+        transitions.fill(after.state, slot, c.CONFIRMED)
+        yield after.void(slot).note(Event("sets", name, after.wish(name, wish)))
 
 
 def lookups(point: SearchState, node: Node) -> Iterator[tuple[SearchState, bool]]:
@@ -345,18 +364,26 @@ def lookups(point: SearchState, node: Node) -> Iterator[tuple[SearchState, bool]
 
 
 def function_of(point: SearchState, call: Node) -> str:
-    part = point.world.task.outline.places[call.index].part
-    assert isinstance(part, Call)
-    return part.function
+    function = point.world.task.outline.places[call.index].function
+    assert function
+    return function
 
 
-def returns(point: SearchState, call: Node) -> Iterator[SearchState]:
-    function, values = function_of(point, call), point.world.values
+def results(point: SearchState, hook: Node) -> Iterator[SearchState]:
+    """A call or a look returns each result that matters."""
+    function, values = function_of(point, hook), point.world.values
     keys = [it for it in values if isinstance(it, tuple) and it[0] == function]
     for wishes in product(*(range(len(values[key])) for key in keys)):
         after = point.fork()
         result = {key[1]: after.wish(key, wish) for key, wish in zip(keys, wishes, strict=True)}
         transitions.finish(after.state)
+        yield after.note(Event("returns", function, result))
+
+
+def returns(point: SearchState, call: Node) -> Iterator[SearchState]:
+    for after in results(point, call):
+        if FOR_ONE_CALL in after.agreed:
+            after.agreed -= {ALL_VALUES, FOR_ONE_CALL}
         for name in point.world.locks[call.index]:
             slot = after.state.task.slots[point.world.task.outline.slots[name]]
             if slot.optional or after.state.status[slot.index] != c.EMPTY:
@@ -364,19 +391,24 @@ def returns(point: SearchState, call: Node) -> Iterator[SearchState]:
         after.retrying = False
         # The search's users ignore the checks. No real one gets here with values that cannot go together.
         after.over = not point.world.could_pass_checks(after.state, after.wishes)
-        yield after.note(Event("returns", function, result))
+        yield after
 
 
 def mishaps(point: SearchState, call: Node) -> Iterator[SearchState]:
     """The hook raises, or refuses a slot. Only a refused secret leaves the go-ahead standing."""
-    task = point.world.task
     failed = point.fork().void()
     failed.retrying = True
     transitions.call_failed(failed.state)
     yield failed.fork().note(Event("fails", function_of(point, call)))
+    yield from refusals(point, failed, call)
+
+
+def refusals(point: SearchState, failed: SearchState, call: Node) -> Iterator[SearchState]:
+    """A call or a look refuses a slot. `failed` is the point to go on from, unless that is a secret."""
+    task = point.world.task
     for slot in task.task.slots:
         if slot.frames and point.state.status[slot.index] != c.EMPTY:
-            after = (point if slot.secret else failed).fork()
+            after = (point if slot.secret else failed).fork().void(slot)
             after.state.locked[slot.index] = 0
             transitions.empty(after.state, slot)
             frame = task.task.nodes[slot.frames[0]]

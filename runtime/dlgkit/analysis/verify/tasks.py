@@ -29,6 +29,7 @@ from dlgkit.engine.observations import read
 from dlgkit.engine.state import EngineState, fingerprint
 from dlgkit.engine.structure import CompiledSlot, Node, Op
 from dlgkit.learning.samples import Subject, subjects_of
+from dlgkit_dsl.model.expressions import CLOCK, METADATA
 
 STATUS_SIGNALS = (c.SLOT_STATUS, c.FRAME_STATUS)
 
@@ -207,12 +208,27 @@ class TaskSearch(StateSearch):
         if any(op.code == c.PROGRESS for _, op in self._outside.signals):
             frames = (node for node in task.task.nodes if node.kind == c.FRAME and not node.offer)
             yield from (fill_up(point.fork(), frame) for frame in frames)
-        for subject, values in self.world.values.items():
-            if isinstance(subject, str) and subject not in task.outline.frames_of:
-                for wish in range(len(values)):
-                    other = point.fork()
-                    yield other.note(Event("kept", subject, other.wish(subject, wish)))
+        yield from self._changes_outside(point)
         yield from self._other_histories(point)
+
+    def _changes_outside(self, point: SearchState) -> Iterator[SearchState]:
+        """What can change between turns: another task's slot, metadata, the day and a look's result."""
+        outline = self.world.task.outline
+        looked = {look.function for look in outline.looks if point.state.done[look.index]}
+        for subject, values in self.world.values.items():
+            for wish, value in enumerate(values):
+                if isinstance(subject, str):
+                    event = None if subject in outline.frames_of else Event("kept", subject, value)
+                elif subject[0] in (METADATA, CLOCK):
+                    event = Event("given", subject[1], value)
+                else:
+                    event = (
+                        Event("returns", subject[0], {subject[1]: value}) if subject[0] in looked else None
+                    )
+                if event:
+                    other = point.fork()
+                    other.wish(subject, wish)
+                    yield other.note(event)
 
     def _other_histories(self, point: SearchState) -> Iterator[SearchState]:
         """Other ways through a frame may leave other counts behind, or the next one finished."""

@@ -9,12 +9,13 @@ from dlgkit.engine import action_selection, transitions
 from dlgkit.engine import codes as c
 from dlgkit.engine.observations import evaluate, holds, observe, read, survey
 from dlgkit.engine.state import EngineState, restart
-from dlgkit.engine.structure import Action, Node, RewardClause
+from dlgkit.engine.structure import Action, CompiledSlot, Node, RewardClause
 from dlgkit.learning.simulation import actor_critic, hsmq, user
 from dlgkit.learning.simulation import simulation_state as k
 from dlgkit.learning.simulation.simulation_state import Simulation, happens, reseed
 
 ALWAYS_FITTED, FITTED_ONE_IN = 10_000, 8
+SET_FILLS = 0.5
 
 
 def begin(sim: Simulation, number: int) -> None:
@@ -71,6 +72,13 @@ def decide(sim: Simulation, node: Node) -> int:
     return column
 
 
+def supply(sim: Simulation, slot: CompiledSlot) -> None:
+    """A `set` may have no value that fits. One that it has is right."""
+    if sim.state.status[slot.index] == c.EMPTY and happens(sim, SET_FILLS):
+        transitions.fill(sim.state, slot, c.CONFIRMED)
+        sim.user.wrong[slot.index] = 0
+
+
 def respond(sim: Simulation, act: int) -> None:
     """The user, the table or the hook does its part."""
     state = sim.state
@@ -80,9 +88,11 @@ def respond(sim: Simulation, act: int) -> None:
         user.reply(sim)
     elif act == c.QUERY:
         user.look_up(sim, state.task.nodes[state.part])
-    elif act == c.SAY or act == c.CALL:
+    elif c.awaits_finish(act):
+        if act == c.SET:
+            supply(sim, state.task.nodes[state.part].slots[0])
         transitions.finish(state)
-    elif act == c.STOP or act == c.SUGGEST:
+    elif c.is_ending(act):
         sim.ending = k.COMPLETED
     if sim.user.failures >= sim.user.patience:
         sim.ending = k.GAVE_UP

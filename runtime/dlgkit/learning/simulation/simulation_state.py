@@ -15,7 +15,7 @@ UNDER_WAY, COMPLETED, GAVE_UP, STUCK, CUT_SHORT = range(5)
 ACTIONS, TURNS, REWARD, SUCCESS = range(0, 8, 2)
 ENDINGS = 8
 ACTS = ENDINGS + CUT_SHORT + 1
-ILLEGAL_ACT = c.STOP + 1
+ILLEGAL_ACT = c.LAST_ACT + 1
 TALLY_SIZE = ACTS + ILLEGAL_ACT + 1
 
 # What the critic knows of a frame. The first four count slots by status, and the next four the wrong ones.
