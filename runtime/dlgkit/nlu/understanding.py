@@ -56,7 +56,15 @@ class Understanding:
     """The yes came with a reservation, so it is no go-ahead."""
     command: Command | None = field(default=None, kw_only=True)
     tasks: tuple[str, ...] = field(default=(), kw_only=True)
-    """The task that the utterance asks for, or several that tie."""
+    """The task that the utterance asks for, or several that tie. An faq is "faq:" and its first wording."""
+    guessed: bool = field(default=False, kw_only=True)
+    """The task is a guess, so the bot names it and "no" undoes it. It asks first if it could not undo it."""
+    doubtful: bool = field(default=False, kw_only=True)
+    """The guess is too weak to act on, so the bot asks whether that was meant."""
+    instead: bool = field(default=False, kw_only=True)
+    """The task is wanted in place of the running one."""
+    then: tuple["Understanding", ...] = field(default=(), kw_only=True)
+    """Further requests in the same utterance, each with its task and its values."""
     rejected: Mapping[str, tuple[Value, ...]] = field(factory=dict, kw_only=True)
     """Values that the user turned down ("not Monday"), and items that they took off a list."""
     replaced: tuple[str, ...] = field(default=(), kw_only=True)
