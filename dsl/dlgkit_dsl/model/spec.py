@@ -63,6 +63,11 @@ class Faq:
     questions: tuple[str, ...]
     """Its wordings, in the order of the file."""
 
+    @property
+    def name(self) -> str:
+        """What it is called among the tasks that a line may ask for."""
+        return f"faq:{self.questions[0]}"
+
 
 @frozen
 class Check(Located):
