@@ -28,6 +28,7 @@ from dlgkit_dsl.model.expressions import (
     HookResult,
     Logic,
     Not,
+    Observable,
     SlotValue,
 )
 from dlgkit_dsl.model.spec import Check, Slot, Spec
@@ -98,6 +99,11 @@ def walk(expression: Expression) -> Iterator[Expression]:
 def slots_in(expression: Expression) -> tuple[str, ...]:
     """The slots whose values it reads."""
     return tuple(dict.fromkeys(node.slot for node in walk(expression) if isinstance(node, SlotValue)))
+
+
+def is_about_values(expression: Expression) -> bool:
+    """Whether `holds` can test it: not if it reads what only the engine observes."""
+    return not any(isinstance(node, Observable) for node in walk(expression))
 
 
 def functions_in(expression: Expression) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The parts that reach outside the conversation: queries and calls.
+"""Calls and `set`, and what becomes of a task when a hook refuses or fails.
 
 Whether a call may run has been decided by the engine. What is left to do here is to see that its values
 are still good, to mark the state around it, and to tell the engine what came of it.
@@ -6,52 +6,28 @@ are still good, to mark the state around it, and to tell the engine what came of
 
 import datetime as dt
 import os
+from typing import TypeVar
 
 from dlgkit.conversation import questions
-from dlgkit.conversation.questions import values_for
 from dlgkit.conversation.resources import digest
 from dlgkit.conversation.spec_hooks import HookFailed, log
 from dlgkit.conversation.state import Turn
-from dlgkit.conversation.task import Search, Task
+from dlgkit.conversation.task import Task
 from dlgkit.conversation.task_stack import end_task
 from dlgkit.hierarchy import Status
 from dlgkit.hooks import Refuse, Steps
-from dlgkit.nlg.acts import AskRetry, NoRows, Notice, OutOfRange, Prompt
+from dlgkit.nlg.acts import AskRetry, Notice, OutOfRange, Prompt
 from dlgkit.records import to_json
-from dlgkit_dsl.model.subtasks import Call, Query
-from dlgkit_dsl.values import rows_matching
+from dlgkit_dsl.model.subtasks import Call, Look, SetSlot
+from dlgkit_dsl.values import as_value_of, broken_checks, evaluate, functions_in
 
-
-def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
-    table, values = turn.resources.spec.tables[part.table], turn.state.values
-    search = Search(values_for(part.by, values))
-    if table.function:
-        try:
-            rows = yield from turn.resources.hooks.rows(table.function, turn.hook_inputs())
-        except Refuse as refusal:
-            _refuse(turn, task, refusal)
-            return
-        except HookFailed:
-            turn.say(Notice("lookup_failed"))
-            turn.question = AskRetry()
-            return
-        # A hook that filters for itself need not return the columns that it filtered on.
-        search.live_rows = rows_matching(rows, values_for(rows[0], search.wanted)) if rows else []
-    task.searches[table.name] = search
-    count = len(task.rows(table.name))
-    if not count:
-        turn.retract_notes(search.wanted)
-        turn.say(NoRows(search.wanted))
-    task.run.found(part, count)
-    if any(task.run.locked(slot) and task.run.status(slot) is Status.EMPTY for slot in task.said):
-        # The way on would be to change a value that a call has acted on, such as a verified account.
-        end_task(turn, "failed")
+T = TypeVar("T")
 
 
 def call(turn: Turn, task: Task, part: Call) -> Steps[None]:
     name, hooks = part.function, turn.resources.hooks
     given = [slot for slot in hooks.slots_for(name) if slot in task.slots]
-    if _reopen_lapsed(turn, task, given):
+    if reopen_lapsed(turn, task, given):
         return
 
     attempt = _name_attempt(turn, task, name)
@@ -76,8 +52,48 @@ def call(turn: Turn, task: Task, part: Call) -> Steps[None]:
         log.error("The hook %s returned no %s", name, ", ".join(missing))
     task.keep_result(name, result)
     task.lock(given)
+    task.settle_looks(name)
     task.run.finish()
     _forget_secrets(turn, task, given)
+    enforce_checks(turn, task)
+
+
+def set_slot(turn: Turn, task: Task, part: SetSlot) -> None:
+    """A value that does not fit is passed over in silence, since the user never gave it."""
+    spec, values, results = turn.resources.spec, turn.state.values, turn.results
+    if part.slot not in task.said:
+        slot, given = spec.slots[part.slot], evaluate(part.value, values, results)
+        value = as_value_of(slot, given, turn.now.date())
+        if value is not None:
+            broken = broken_checks(spec, values | {part.slot: value}, results)
+            if not any(part.slot in slots for _, slots in broken):
+                task.fill(part.slot, value, Status.CONFIRMED)
+    task.run.finish()
+
+
+def look_up(turn: Turn, task: Task, steps: Steps[T]) -> Steps[T | None]:
+    """Run a hook that has no side effect. None if it refused or failed, which the user is then told."""
+    try:
+        return (yield from steps)
+    except Refuse as refusal:
+        _refuse(turn, task, refusal)
+    except HookFailed:
+        turn.say(Notice("lookup_failed"))
+        turn.question = AskRetry()
+    return None
+
+
+def enforce_checks(turn: Turn, task: Task) -> bool:
+    """Test the checks that waited for a hook's result. Returns whether a value had to be taken back."""
+    for check, slots in broken_checks(turn.resources.spec, turn.state.values, turn.current_results()):
+        culprits = task.changeable(slot for slot in task.slots if slot in slots and slot in task.values)
+        if culprits and functions_in(check.condition):
+            turn.retract_notes(culprits[-1:])
+            turn.say(turn.prompt(check.message))
+            task.empty(culprits[-1])
+            enforce_checks(turn, task)
+            return True
+    return False
 
 
 def _name_attempt(turn: Turn, task: Task, function: str) -> str:
@@ -89,12 +105,12 @@ def _name_attempt(turn: Turn, task: Task, function: str) -> str:
     return digest(to_json([function, given, results]))
 
 
-def _reopen_lapsed(turn: Turn, task: Task, slots: list[str]) -> bool:
+def reopen_lapsed(turn: Turn, task: Task, slots: list[str]) -> bool:
     """While a conversation was saved, its secrets were lost and its dates may have passed."""
     lapsed = []
     for name in slots:
         slot, value = turn.resources.spec.slots[name], task.said.get(name)
-        if value is None and task.run.status(name) is not Status.EMPTY:
+        if value is None and name in task.slots and task.run.status(name) is not Status.EMPTY:
             lapsed.append(name)
         elif isinstance(value, dt.date) and not (
             task.run.locked(name) or slot.accepts(value, turn.now.date())
@@ -110,7 +126,7 @@ def _forget_secrets(turn: Turn, task: Task, given: list[str]) -> None:
     """Unless a call still to come takes them. Their slots keep their status, so nobody is asked again."""
     spec, hooks = turn.resources.spec, turn.resources.hooks
     for slot in (slot for slot in given if spec.slots[slot].secret):
-        calls = {part.function for part in spec.parts_under(task.name) if isinstance(part, Call)}
+        calls = {part.function for part in spec.parts_under(task.name) if isinstance(part, Call | Look)}
         if not any(slot in hooks.slots_for(name) for name in calls - task.results.keys()):
             task.said.pop(slot, None)
 

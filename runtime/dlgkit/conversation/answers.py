@@ -63,6 +63,9 @@ def _reopen(updates: SlotUpdates, named: list[str]) -> Outcome:
 
 def _answer_go_ahead(updates: SlotUpdates, question: GoAhead, says_more: bool) -> Outcome:
     match consent.judge(updates.heard, says_more=says_more):
+        case Consent.GIVEN if updates.task.looked:
+            updates.turn.held_yes = updates.task
+            return Outcome.PROGRESS
         case Consent.GIVEN:
             return _give(updates, Verdict.YES)
         case Consent.DENIED if updates.task.changeable(question.reading):
@@ -90,7 +93,9 @@ def _answer_read_back(updates: SlotUpdates, question: Question) -> Outcome:
         if len(read) == 1:
             turn.say(Notice("my_mistake"))
         return _give(updates, Verdict.NO)
-    if moved_on or (heard.answer and not (heard.hedged or updates.disputed)):
+    # A plain yes can stand in for a go-ahead, but not where a look may yet have a price to tell.
+    is_plain = not (heard.hedged or updates.disputed or updates.task.name in turn.resources.tasks_that_look)
+    if moved_on or (heard.answer and is_plain):
         return _give(updates, Verdict.YES)
     if restated or heard.answer:
         return _give(updates, Verdict.VOUCH)

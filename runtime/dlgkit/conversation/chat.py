@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, Literal, Self
 
-from dlgkit.conversation import logs, saving, views
+from dlgkit.conversation import logs, saving, searches, views
 from dlgkit.conversation.errors import ConversationOver
 from dlgkit.conversation.hearing import Event, as_metadata
 from dlgkit.conversation.resources import BotResources
@@ -74,6 +74,8 @@ class Conversation:
             chat.restarted = True
         if chat._state.calling:
             yield from chat._recovering(before_call)
+        elif resources.live_columns:  # The reply's choices may be a live list's.
+            yield from searches.follow_lists(chat._turn, afresh=False)
         return chat
 
     def send(self, line: Event, before_call: Checkpoint | None = None) -> Reply:
@@ -100,7 +102,7 @@ class Conversation:
     @property
     def reply(self) -> Reply:
         if self._reply is None:
-            self._reply = views.reply_of(self._resources, self._state, self._turn.now)
+            self._reply = views.reply_of(self._turn.resources, self._state, self._turn.now)
         return self._reply
 
     @property
@@ -162,7 +164,7 @@ class Conversation:
         return saving.dump(self._resources, self._state)
 
     def view(self) -> View:
-        return views.view_of(self._resources, self._state, self._now())
+        return views.view_of(self._turn.resources, self._state, self._now())
 
     def why(self) -> tuple[Decision, ...]:
         """The decisions behind the question now put, from the root down. None if a repair put it."""
@@ -172,9 +174,8 @@ class Conversation:
     def holds(self, condition: Expression) -> bool:
         """Test a condition on the running task or, between tasks, on the one that this turn completed."""
         task = self._state.task or self._turn.completed
-        if task is None:
-            return holds(condition, self._state.kept, {})
-        return holds(condition, self._state.kept | task.values, task.results)
+        values, results = (task.values, task.results) if task else ({}, {})
+        return holds(condition, self._state.kept | values, {**self._turn.results, **results})
 
     def _recovering(self, before_call: Checkpoint | None) -> Steps[None]:
         turn = self._new_turn(before_call)
@@ -193,4 +194,4 @@ class Conversation:
         return Turn(self._resources, self._state, self._now(), checkpoint if before_call else None)
 
     def _now(self) -> dt.datetime:
-        return self._pinned_now or dt.datetime.now()
+        return self._resources.now(self._pinned_now, self._state.metadata)

@@ -4,18 +4,21 @@ import zlib
 
 from attrs import evolve
 
-from dlgkit.conversation import actions, questions
+from dlgkit.conversation import actions, looks, questions, searches
+from dlgkit.conversation.spec_hooks import log
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
 from dlgkit.conversation.task_stack import end_conversation, end_task, give_up
 from dlgkit.hierarchy.moves import Move, MoveKind
 from dlgkit.hooks import Steps
-from dlgkit.nlg.acts import Apology, Ask, AskAnythingElse, Asks, AskTask, Noted, Notice
-from dlgkit_dsl.model.subtasks import Call, Query, Say
+from dlgkit.nlg.acts import Apology, Ask, AskAnythingElse, Asks, AskTask, GoAhead, Noted, Notice
+from dlgkit_dsl.model.subtasks import Call, Look, Query, Say, SetSlot
 
 
 def respond(turn: Turn) -> Steps[None]:
     """Advance, and then help a user who is failing, or give up on a conversation that gets nowhere."""
+    if turn.held_yes and turn.state.task is turn.held_yes:
+        yield from looks.take_yes(turn, turn.held_yes)
     yield from advance(turn)
     state, question = turn.state, turn.question
     if question is None:
@@ -33,20 +36,39 @@ def advance(turn: Turn) -> Steps[None]:
     state = turn.state
     while state.status == "open" and turn.question is None:
         if task := state.task:
-            yield from _make(turn, task, task.next_move(state.kept))
+            yield from step(turn, task)
         elif turn.outcome is Outcome.NOT_UNDERSTOOD or not state.turns:
             turn.question = AskTask()
         else:
             turn.question = AskAnythingElse()
 
 
+def step(turn: Turn, task: Task) -> Steps[None]:
+    """Bring what the task has looked up into date, and then make one move."""
+    if task.resumed:
+        task.resumed = False
+        task.expire_looks()
+        yield from searches.ask_again(turn, task)
+    if task.looked:
+        yield from looks.refresh(turn, task)
+        if turn.question or turn.state.task is not task or turn.state.status != "open":
+            return
+    yield from _make(turn, task, task.next_move(turn.state.kept, turn.results))
+
+
 def _make(turn: Turn, task: Task, move: Move) -> Steps[None]:
     match move.kind, move.part:
         case MoveKind.SAY, Say(text):
-            turn.say(turn.prompt(text))
+            prompt = turn.prompt(text)
+            turn.say(prompt)
+            task.tell(prompt)
             task.run.finish()
         case MoveKind.QUERY, Query() as query:
-            yield from actions.query(turn, task, query)
+            yield from searches.query(turn, task, query)
+        case MoveKind.LOOK, Look() as look:
+            yield from looks.look(turn, task, look)
+        case MoveKind.SET, SetSlot() as assignment:
+            actions.set_slot(turn, task, assignment)
         case MoveKind.CALL, Call() as call:
             yield from actions.call(turn, task, call)
         case MoveKind.SUGGEST, _:
@@ -55,13 +77,30 @@ def _make(turn: Turn, task: Task, move: Move) -> Steps[None]:
             yield from devices.advance(turn)
         case MoveKind.STOP, _:
             end_conversation(turn, "done")
-        case MoveKind.DONE, _:
+        case MoveKind.HAND_OVER, _:
+            end_conversation(turn, "handed_over")
+        case MoveKind.DONE | MoveKind.FINISH, _:
             end_task(turn, "done")
         case MoveKind.STUCK, _:
             turn.say(Notice("stuck"))
             end_task(turn, "failed")
         case _:
-            turn.question = questions.for_move(turn, task, move)
+            _ask(turn, task, move)
+
+
+def _ask(turn: Turn, task: Task, move: Move) -> None:
+    question = questions.for_move(turn, task, move)
+    if isinstance(question, GoAhead):
+        if question.prompt and not question.prompt.is_complete:  # Nobody can agree to what cannot be said.
+            log.error(
+                "The go-ahead at %s lacks a value that a hook should have given", move.part and move.part.span
+            )
+            turn.say(Notice("lookup_failed"))
+            end_task(turn, "failed")
+            return
+        if task.looked:
+            looks.retell(turn, task, move.part)
+    turn.question = question
 
 
 def _goes_in_circles(turn: Turn) -> bool:

@@ -33,6 +33,8 @@ def for_slot(turn: Turn, task: Task, name: str, decision: PolicyDecision | None 
     """Each failure brings the author's next wording, if there is one."""
     slot, tries = turn.resources.spec.slots[name], task.tries.get(name, 0)
     prompt = turn.prompt(slot.asks[min(tries, len(slot.asks) - 1)]) if slot.asks else None
+    if prompt and not prompt.is_complete:
+        prompt = None
     if not slot.type.table:
         return Ask(asking=name, prompt=prompt, decision=decision, reworded=tries > 0 and len(slot.asks) > 1)
     rows, start = task.rows(slot.type.table), task.searches[slot.type.table].start

@@ -103,19 +103,18 @@ def show_more_rows(turn: Turn) -> Outcome:
 
 def describe_row(turn: Turn, asked: RowQuestion) -> Outcome:
     """Answer for the row meant, else the one chosen, else each one on show."""
-    state, spec = turn.state, turn.resources.spec
+    state = turn.state
     for name in state.task.slots if state.task else ():
-        kind = spec.slots[name].type
-        if not kind.table:
+        told, rows = turn.resources.told_columns.get(name), _rows_in_view(turn, name)
+        if told is None or not rows:
             continue
-        known = spec.tables[kind.table].columns
-        columns = [column for column in asked.columns or known if column in known]
-        rows = _rows_in_view(turn, name)
-        if rows and columns:
+        if columns := [column for column in asked.columns or told if column in told]:
             turn.say(*(RowDetails(name, row, columns) for row in ([asked.row] if asked.row else rows)))
-            if isinstance(state.question, Offer):
-                state.question = evolve(state.question, discussed=asked.row)
-            return Outcome.ASIDE
+        else:
+            turn.say(Notice("cannot_tell"))
+        if isinstance(state.question, Offer):
+            state.question = evolve(state.question, discussed=asked.row)
+        return Outcome.ASIDE
     return Outcome.NOT_UNDERSTOOD
 
 

@@ -1,10 +1,15 @@
-"""All that the conversations of one bot share. None of it changes as they talk."""
+"""All that the conversations of one bot share. But for its caches, none of it changes as they talk."""
 
+import copy
+import datetime as dt
 import hashlib
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from attrs import evolve
 
 from dlgkit.conversation.secrets import Secrets
 from dlgkit.conversation.spec_hooks import SpecHooks, find_functions
@@ -12,17 +17,43 @@ from dlgkit.hierarchy import Policy
 from dlgkit.hooks import Function
 from dlgkit.nlg.render import Renderer
 from dlgkit.nlu.pipeline import Pipeline
-from dlgkit_dsl.model.expressions import Expression, Observable
+from dlgkit_dsl.model.expressions import Expression, SlotValue
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.subtasks import Do, Frame
-from dlgkit_dsl.model.types import Row, Value
-from dlgkit_dsl.values import rows_matching, walk
+from dlgkit_dsl.model.subtasks import Confirm, Do, Frame, Look, Say
+from dlgkit_dsl.model.types import EnumValue, ListType, ManyType, Row, SlotType, Value
+from dlgkit_dsl.values import is_about_values, rows_matching, spoken
 
 if TYPE_CHECKING:
     from dlgkit.domain import Domain
 
+T = TypeVar("T")
+MOST_LIVE_ROWS, MOST_VARIANTS = 500_000, 16
+
 Route = tuple[Expression, ...]
 """The `when`s that must all hold for one frame to collect a slot."""
+
+
+class Cache(Generic[T]):
+    """Keeps what was used last, up to a total size. Safe in many threads."""
+
+    def __init__(self, capacity: int, size: Callable[[T], int]) -> None:
+        self._room, self._size = capacity, size
+        self._items: dict[str | None, T] = {}
+        self._lock = threading.Lock()
+
+    def get(self, key: str | None) -> T | None:
+        with self._lock:
+            if (item := self._items.pop(key, None)) is not None:
+                self._items[key] = item
+            return item
+
+    def put(self, key: str, item: T) -> None:
+        with self._lock:
+            if key not in self._items:
+                self._items[key] = item
+                self._room -= self._size(item)
+            while self._room < 0:
+                self._room += self._size(self._items.pop(next(iter(self._items))))
 
 
 class BotResources:
@@ -35,6 +66,14 @@ class BotResources:
         self.branches = {root: _branch_slots(spec, root) for root in spec.roots}
         self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
         self.defaults = {root: spec.defaults_of(slots) for root, slots in self.slots_of.items()}
+        self.last_resort = next((root for root in spec.roots if spec.subtasks[root].on_not_understood), None)
+        self.tasks_that_look = {
+            root for root in spec.roots if any(isinstance(part, Look) for part in spec.parts_under(root))
+        }
+        self.base = self
+        """The bot as its spec has it. A variant has other values in its live lists."""
+        self.variants: Cache[BotResources] = Cache(MOST_VARIANTS, lambda _: 1)
+        self.live_rows: Cache[list[Row]] = Cache(MOST_LIVE_ROWS, len)
         self._given_hooks = hooks
         self._cached_scan: Callable[..., list[Row]] = lru_cache(maxsize=256, typed=True)(self._scan)
         self.domain = self._open_domain(store)
@@ -53,6 +92,62 @@ class BotResources:
         parts = [(subtask.name, subtask.parts) for subtask in spec.subtasks.values()]
         return digest([slots, parts, spec.checks, spec.language.phrases])
 
+    @cached_property
+    def live_columns(self) -> dict[str, set[str]]:
+        """By table, the columns that lists follow. A hook that names a slot gives only some of the rows."""
+        columns: dict[str, set[str]] = {}
+        for slot in self.spec.slots.values():
+            for table, column in getattr(slot.type, "columns", ()):
+                function = self.spec.tables[table].function
+                if function and not self.hooks.slots_for(function):
+                    columns.setdefault(table, set()).add(column)
+        return columns
+
+    @cached_property
+    def told_columns(self) -> dict[str, list[str]]:
+        """For each row slot, what users may ask about: its table's `tell`, or else what prompts show."""
+        spec = self.spec
+        parts = [part for subtask in spec.subtasks.values() for part in subtask.parts]
+        templates = [part.text for part in parts if isinstance(part, Say | Confirm)]
+        templates += [it for slot in spec.slots.values() for it in (*slot.asks, slot.row_label) if it]
+        shown = {
+            (it.slot, it.column) for text in templates for it in text.pieces if isinstance(it, SlotValue)
+        }
+        told = {}
+        for name, slot in spec.slots.items():
+            if slot.type.table:
+                table = spec.tables[slot.type.table]
+                told[name] = list(table.tell) or [it for it in table.columns if (name, it) in shown]
+        return told
+
+    def is_live(self, slot: str) -> bool:
+        return any(
+            table in self.live_columns for table, _ in getattr(self.spec.slots[slot].type, "columns", ())
+        )
+
+    def with_lists(self, values: Mapping[tuple[str, str], list[str]]) -> tuple[str, "BotResources"]:
+        """The variant in which these columns have these values, and its name."""
+        name = digest(sorted(values.items()))
+        variant = self.variants.get(name)
+        if variant is None:
+            slots = dict(self.spec.slots)
+            for slot in filter(self.is_live, slots):
+                slots[slot] = evolve(slots[slot], type=_following(self.spec, slots[slot].type, values))
+            variant = copy.copy(self)
+            variant.spec = evolve(self.spec, slots=slots)
+            variant.nlu, variant.nlg = Pipeline(variant.spec), Renderer(variant.spec, self.domain)
+            self.variants.put(name, variant)
+        return name, variant
+
+    def now(self, pinned: dt.datetime | None, metadata: Mapping[str, Any]) -> dt.datetime:
+        """In the conversation's zone, or else the spec's. With neither, it is the machine's wall clock."""
+        zone = _zone(metadata.get("timezone")) or _zone(self.spec.timezone)
+        if pinned is None:
+            return dt.datetime.now(zone)
+        if zone is None:
+            return pinned
+        return pinned.astimezone(zone) if pinned.tzinfo else pinned.replace(tzinfo=zone)
+
     def rows(self, table: str, wanted: Mapping[str, Value]) -> list[Row]:
         """Rows of a table's file. A saved conversation holds the filter, so it is often run again."""
         if any(isinstance(value, list | dict) for value in wanted.values()):
@@ -60,7 +155,7 @@ class BotResources:
         return self._cached_scan(table, **wanted)
 
     def _scan(self, table: str, /, **wanted: Any) -> list[Row]:
-        return rows_matching(self.spec.tables[table].rows, wanted)
+        return self.secrets.dropped_from(rows_matching(self.spec.tables[table].rows, wanted))
 
     @cached_property
     def _functions(self) -> dict[str, Function]:
@@ -72,6 +167,35 @@ class BotResources:
         from dlgkit.domain import Domain
 
         return Domain(self.spec, hooks=self._functions, store=store)
+
+
+def _following(spec: Spec, kind: SlotType, live: Mapping[tuple[str, str], list[str]]) -> SlotType:
+    """The list with live values in place of its files'. The spec's own values and synonyms stay."""
+    assert isinstance(kind, ListType | ManyType)
+    known = {spoken(choice.name): choice for choice in kind.choices}
+    choices = dict(known)
+    for table, column in (it for it in kind.columns if it in live):
+        for row in spec.tables[table].rows:
+            choices.pop(spoken(row[column]), None)
+    for source in kind.columns:
+        table, column = source
+        cells = live[source] if source in live else [row[column] for row in spec.tables[table].rows]
+        for cell in cells:
+            if (key := spoken(cell)) and key not in choices:
+                choices[key] = EnumValue(cell, known[key].synonyms if key in known else ())
+    return evolve(kind, choices=tuple(choices.values()))
+
+
+def _zone(key: object) -> dt.tzinfo | None:
+    """None for what is no zone, since a client may send anything."""
+    if not isinstance(key, str):
+        return None
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(key)
+    except (KeyError, ValueError, OSError):
+        return None
 
 
 def digest(contents: object) -> str:
@@ -97,4 +221,4 @@ def _routes(spec: Spec, subtask: str, above: Route) -> Iterator[tuple[str, Route
 
 def _on_values(when: Expression | None) -> Route:
     """A condition on the state of the dialogue says nothing of whether a value still applies."""
-    return () if when is None or any(isinstance(node, Observable) for node in walk(when)) else (when,)
+    return () if when is None or not is_about_values(when) else (when,)

@@ -117,7 +117,7 @@ def _still_fits(resources: BotResources, state: State) -> bool:
     for task in state.tasks:
         if not (task.said.keys() <= set(task.slots) and task.searches.keys() <= spec.tables.keys()):
             return False
-        if any(broken_checks(spec, task.said, task.results)):
+        if not all(map(resources.hooks.knows, task.looked)) or any(broken_checks(spec, task.said, {})):
             return False
 
     held = [*state.kept.items(), *(pair for task in state.tasks for pair in task.said.items())]
@@ -128,7 +128,9 @@ def _still_fits(resources: BotResources, state: State) -> bool:
             held += question.ambiguity.options
         case AskChange() if not set(question.options) <= spec.slots.keys():
             return False
-    return all(slot in spec.slots and spec.slots[slot].accepts(value) for slot, value in held)
+    if not all(slot in spec.slots for slot, _ in held):
+        return False
+    return all(resources.is_live(slot) or spec.slots[slot].accepts(value) for slot, value in held)
 
 
 def _reads_the_same(resources: BotResources, state: State, now: dt.datetime) -> bool:

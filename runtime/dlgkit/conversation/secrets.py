@@ -16,7 +16,9 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.types import Row
 from dlgkit_dsl.patterns import one_line
+from dlgkit_dsl.tables import column_name
 
 MASK = "••••"
 
@@ -72,6 +74,13 @@ class Secrets:
                 if len(gap.split()) <= _MOST_WORDS_FROM_NAME and not re.search(r"[,.;?]\s", gap):
                     return lookalike
         return None
+
+    def dropped_from(self, rows: list[Row]) -> list[Row]:
+        """The rows without any column that is named after a secret."""
+        hidden = {column_name(slot) for slot in self.slots}
+        if not (rows and any(column_name(str(column)) in hidden for column in rows[0])):
+            return rows
+        return [{key: row[key] for key in row if column_name(str(key)) not in hidden} for row in rows]
 
     def masked(self, text: str, known: Collection[str]) -> str:
         """Without the `known` secrets, nor anything that might be one."""

@@ -96,10 +96,11 @@ class SlotUpdates:
         while changes and spec.checks:
             merged = turn.state.kept | task.values | changes
             values = {slot: value for slot, value in merged.items() if value is not None}
-            for check, slots in broken_checks(spec, values, task.results):
+            results = turn.current_results(changes)
+            for check, slots in broken_checks(spec, values, results):
                 if culprits := [slot for slot in changes if slot in slots]:
                     del changes[culprits[-1]]
-                    message = Prompt.of(check.message, values, task.results)
+                    message = Prompt.of(check.message, values, results)
                     if message not in turn.statements:
                         turn.say(message)
                     break
@@ -112,6 +113,8 @@ class SlotUpdates:
         slot, asked = turn.resources.spec.slots[name], turn.state.question.asking
         surprising = name in task.values or status < Status.HIGH or slot.default is not None
         off_the_question = asked is not None and asked not in self.heard.values
+        if slot.secret:
+            task.expire_looks(given=name)
         if slot.secret and not (slot.type.choices or slot.type.yes_no):
             turn.state.secrets.append(str(value))
         if (surprising or off_the_question) and not slot.secret:

@@ -18,9 +18,9 @@ from dlgkit.conversation.secrets import masked_as_words, scrubbed
 from dlgkit.hooks import Function, Hook, HookError, Refuse, Steps
 from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl.limits import TABLE_ROWS
-from dlgkit_dsl.model.expressions import HookResult
+from dlgkit_dsl.model.expressions import HookResult, Template
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.subtasks import Call
+from dlgkit_dsl.model.subtasks import Call, Look
 from dlgkit_dsl.model.types import Row, Value
 
 T = TypeVar("T")
@@ -63,11 +63,16 @@ def find_functions(spec: Spec, given: Mapping[str, Function]) -> dict[str, Funct
 class SpecHooks:
     def __init__(self, spec: Spec, functions: Mapping[str, Function]) -> None:
         self._spec = spec
-        self._keys = _keys_named(spec)
+        self._keys, self._keys_shown = _keys_named(spec)
+        parts = [part for subtask in spec.subtasks.values() for part in subtask.parts]
+        self.calls = {part.function for part in parts if isinstance(part, Call)}
         self._steps = list(dict.fromkeys(_steps(spec)))
         self._hooks = {name: self._bind(name, functions.get(name)) for name in _called(spec)}
         self._taken = {name for hook in self._hooks.values() for name in hook.parameters}
         self._taken -= spec.slots.keys()
+
+    def knows(self, name: str) -> bool:
+        return name in self._hooks
 
     def slots_for(self, name: str) -> list[str]:
         return [parameter for parameter in self._hooks[name].parameters if parameter in self._spec.slots]
@@ -79,6 +84,9 @@ class SpecHooks:
     def any_takes(self, name: str) -> bool:
         """Whether some hook names this, and not as a slot."""
         return name in self._taken
+
+    def keys_shown(self, name: str) -> list[str]:
+        return sorted(self._keys_shown.get(name, ()))
 
     def missing_from(self, name: str, result: Result) -> list[str]:
         return sorted(self._keys.get(name, set()) - result.named.keys())
@@ -94,6 +102,8 @@ class SpecHooks:
             else:
                 named = {key: getattr(returned, key) for key in keys if hasattr(returned, key)}
             named = {key: _without(inputs.secrets, value) for key, value in named.items()}
+            if name not in self.calls:  # A look that gives None for a key has found nothing to say.
+                named = {key: value for key, value in named.items() if value is not None}
             if isinstance(returned, Understanding):
                 return Result(named, returned)
             return Result(named, _as_data(returned, inputs.secrets) if name in self._taken else None)
@@ -155,7 +165,7 @@ class SpecHooks:
         callers = [
             root
             for root in spec.roots
-            if any(isinstance(part, Call) and part.function == name for part in spec.parts_under(root))
+            if any(isinstance(part, Call | Look) and part.function == name for part in spec.parts_under(root))
         ]
         for root in callers or spec.roots:
             yield from spec.slots_under(root)
@@ -195,7 +205,7 @@ def _as_data(value: Any, secrets: Collection[str], depth: int = 0) -> Any:
 def _steps(spec: Spec) -> Iterator[str]:
     """The functions that are parts of a subtask."""
     for subtask in spec.subtasks.values():
-        yield from (part.function for part in subtask.parts if isinstance(part, Call))
+        yield from (part.function for part in subtask.parts if isinstance(part, Call | Look))
 
 
 def _called(spec: Spec) -> Iterator[str]:
@@ -203,20 +213,25 @@ def _called(spec: Spec) -> Iterator[str]:
     yield from (table.function for table in spec.tables.values() if table.function)
 
 
-def _keys_named(spec: Spec) -> dict[str, set[str]]:
-    """For each function."""
+def _keys_named(spec: Spec) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """For each function: all of them, and those that some prompt shows."""
     keys: dict[str, set[str]] = {}
+    shown: dict[str, set[str]] = {}
     prompts = [(slot.asks, slot.when, slot.row_label) for slot in spec.slots.values()]
     nodes: list[Any] = [*spec.subtasks.values(), *prompts, spec.checks, spec.scripts]
     while nodes:
         node = nodes.pop()
         if isinstance(node, HookResult):
             keys.setdefault(node.function, set()).add(node.key)
+        elif isinstance(node, Template):
+            for piece in (it for it in node.pieces if isinstance(it, HookResult)):
+                shown.setdefault(piece.function, set()).add(piece.key)
+                nodes.append(piece)
         elif isinstance(node, tuple):
             nodes += node
         elif attrs.has(type(node)):
             nodes += (getattr(node, field.name) for field in attrs.fields(type(node)) if field.eq)
-    return keys
+    return keys, shown
 
 
 def _import(path: Path) -> dict[str, Function]:

@@ -17,13 +17,14 @@ from dlgkit.nlg.acts import NO_QUESTION, Noted, Prompt, Question, Statement
 from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.types import Value
+from dlgkit_dsl.values import Results, context
 
 if TYPE_CHECKING:  # A bot without devices does not wait for them to load.
     from dlgkit.conversation.devices import DeviceState
     from dlgkit.conversation.devices.hearing import DeviceUnderstanding
 
 T = TypeVar("T")
-Ending = Literal["done", "cancelled", "failed"]
+Ending = Literal["done", "cancelled", "failed", "handed_over"]
 
 
 @define
@@ -54,6 +55,8 @@ class State:
     """Who said what, masked. It is kept only if a hook takes it."""
     secrets: list[str] = Factory(list)
     """Those given in this process, to keep them out of errors and results. They are never saved."""
+    lists: str = ""
+    """Which variant of the bot has the values of this conversation's live lists."""
     after_secret: bool = False
     """The last turn took a secret, which the user may now send again."""
     devices: "DeviceState | None" = None
@@ -100,7 +103,11 @@ class Turn:
     withheld: str | None = None
     """The secret slot whose value the line may have held out of turn."""
     request: "DeviceUnderstanding | None" = None
+    suggested: Understanding | None = None
+    """What a look has made of the line."""
     outcome: Outcome = Outcome.ASIDE
+    held_yes: Task | None = None
+    """The task whose go-ahead has had a yes, which waits for its looks to be asked again."""
 
     statements: list[Statement] = Factory(list)
     question: Question | None = None
@@ -119,17 +126,32 @@ class Turn:
         self.statements = [it for it in self.statements if not (isinstance(it, Noted) and it.slot in slots)]
 
     def prompt(self, template: Template) -> Prompt:
+        return Prompt.of(template, self.state.values, self.results)
+
+    @property
+    def results(self) -> Results:
+        """All that conditions and prompts read beside slots: hooks' results, `today` and `metadata`."""
         task = self.state.task
-        return Prompt.of(template, self.state.values, task.results if task else {})
+        return {**(task.results if task else {}), **context(self.now.date(), self.state.metadata)}
+
+    def current_results(self, changing: Container[str] = ()) -> Results:
+        """Without the looks that are stale, or will be once these slots change. A check waits for those."""
+        task, hooks = self.state.task, self.resources.hooks
+        stale: set[str] = set()
+        for name, looked in task.looked.items() if task else ():
+            changes = any(slot in changing for slot in hooks.slots_for(name))
+            if looked.stale or changes or not stale.isdisjoint(hooks.results_for(name)):
+                stale.add(name)
+        return {name: result for name, result in self.results.items() if name not in stale}
 
     def hook_inputs(self, **more: object) -> Inputs:
         state, hooks = self.state, self.resources.hooks
-        context = {**(state.task.returned if state.task else {}), **more}
-        context |= {"user": state.user, "now": self.now, "metadata": state.metadata}
-        context["transcript"] = [(who, text) for who, text in state.transcript]
+        given = {**(state.task.returned if state.task else {}), **more}
+        given |= {"user": state.user, "now": self.now, "metadata": state.metadata}
+        given["transcript"] = [(who, text) for who, text in state.transcript]
         if hooks.any_takes("line"):
-            context["line"] = self.resources.secrets.masked(self.line or "", state.secrets)
-        return Inputs(state.values, context, state.secrets)
+            given["line"] = self.resources.secrets.masked(self.line or "", state.secrets)
+        return Inputs(state.values, given, state.secrets)
 
     def side_effect(self, steps: Steps[T]) -> Steps[T]:
         """Mark the state first: whoever finds it after a crash must know that this may have happened."""

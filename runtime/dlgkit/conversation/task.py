@@ -13,10 +13,11 @@ from dlgkit.conversation.resources import BotResources, Route
 from dlgkit.conversation.spec_hooks import Result
 from dlgkit.hierarchy import Run, Status, UserTurn
 from dlgkit.hierarchy.moves import Move
+from dlgkit.nlg.acts import Prompt
 from dlgkit.records import record
-from dlgkit_dsl.model.expressions import Expression
+from dlgkit_dsl.model.expressions import Expression, HookResult, Template
 from dlgkit_dsl.model.types import Row, Value
-from dlgkit_dsl.values import holds, slots_in
+from dlgkit_dsl.values import Results, holds, slots_in
 
 
 @record
@@ -26,9 +27,23 @@ class Search:
 
     wanted: dict[str, Value]
     live_rows: list[Row] | None = None
-    """What a hook gave. Rows from a file are found again from `wanted`."""
+    """The first of those that a hook gave. Rows from a file are found again from `wanted`."""
+    token: str | None = None
+    """If there are more, what the bot's cache has them under."""
     start: int = 0
     """The index of the first row on show."""
+
+
+@record
+@define
+class Looked:
+    """What a look was last given."""
+
+    inputs: str
+    """As a digest."""
+    slots: list[str]
+    """Those that had a value."""
+    stale: bool = False
 
 
 @define
@@ -44,6 +59,12 @@ class Task:
     """The whole of those results that a later hook takes."""
     keys: dict[str, str] = Factory(dict)
     """The idempotency key of each call that may have acted but did not finish, by a digest of its values."""
+    looked: dict[str, Looked] = Factory(dict)
+    """The looks that have run and are not settled, in order."""
+    told: list[Prompt] = Factory(list)
+    """What `say` has read out of those."""
+    resumed: bool = False
+    """It has been waiting behind another task, and its looks and live rows have not been asked again."""
     searches: dict[str, Search] = Factory(dict)
     tries: dict[str, int] = Factory(dict)
     """How often the question for each slot has gone wrong."""
@@ -66,15 +87,44 @@ class Task:
         if self.resources.hooks.any_takes(function):
             self.returned[function] = result.whole
 
+    def forget_result(self, function: str) -> None:
+        self.results.pop(function, None)
+        self.returned.pop(function, None)
+
+    @property
+    def has_acted(self) -> bool:
+        return not self.resources.hooks.calls.isdisjoint(self.results)
+
+    def expire_looks(self, given: str | None = None) -> None:
+        """All of them, or those that were given this slot."""
+        for looked in self.looked.values():
+            looked.stale |= given is None or given in looked.slots
+
+    def settle_looks(self, call: str) -> None:
+        """The call may itself have changed what they would find, as by taking the last seat."""
+        taken, given = self.resources.hooks.results_for(call), self.resources.hooks.slots_for(call)
+        for name, looked in list(self.looked.items()):
+            is_spent = all(map(self.run.locked, looked.slots)) and any(slot in given for slot in looked.slots)
+            if name in taken or is_spent:
+                self.lock(looked.slots)
+                del self.looked[name]
+
+    def reads_a_look(self, template: Template) -> bool:
+        return any(isinstance(it, HookResult) and it.function in self.looked for it in template.pieces)
+
+    def tell(self, prompt: Prompt) -> None:
+        if self.reads_a_look(prompt.template):
+            self.told = [it for it in self.told if it.template != prompt.template] + [prompt]
+
     def take_turn(self, user_turn: UserTurn) -> None:
         """The values that it filled must be in `said` by now."""
         self.run.take_turn(user_turn)
         self._forget_emptied()
 
-    def next_move(self, kept: dict[str, Value]) -> Move:
+    def next_move(self, kept: dict[str, Value], results: Results) -> Move:
         self._forget_emptied()
-        self._drop_abandoned(kept)
-        self.run.judge(kept | self.values, self.results)
+        self._drop_abandoned(kept, results)
+        self.run.judge(kept | self.values, results)
         move = self.run.next()
         self._forget_emptied()
         return move
@@ -104,16 +154,18 @@ class Task:
         search = self.searches.get(table)
         if search is None:
             return []
-        return self.resources.rows(table, search.wanted) if search.live_rows is None else search.live_rows
+        if search.live_rows is None:
+            return self.resources.rows(table, search.wanted)
+        return self.resources.live_rows.get(search.token) or search.live_rows
 
     def _forget_emptied(self) -> None:
         self.said = {slot: v for slot, v in self.said.items() if self.run.status(slot) is not Status.EMPTY}
 
-    def _drop_abandoned(self, kept: dict[str, Value]) -> None:
+    def _drop_abandoned(self, kept: dict[str, Value], results: Results) -> None:
         """An address given for a delivery must not outlive a change to collection."""
         abandoned: set[str] = set()
         for slot, routes in self.resources.branches[self.name].items():
-            needed = self._is_needed(routes, kept | self.values, abandoned)
+            needed = self._is_needed(routes, kept | self.values, results, abandoned)
             if needed and slot not in self.on_branch:
                 self.on_branch.append(slot)
             elif needed is False and slot in self.on_branch:
@@ -123,14 +175,16 @@ class Task:
                     del self.said[slot]
                     self.run.skip(slot)
 
-    def _is_needed(self, routes: list[Route], values: dict[str, Value], abandoned: Set[str]) -> bool | None:
+    def _is_needed(
+        self, routes: list[Route], values: dict[str, Value], results: Results, abandoned: Set[str]
+    ) -> bool | None:
         """None while a slot that decides it is empty, as when the user is in the middle of changing it.
 
         The `abandoned` slots are empty too, but nobody is going to fill them.
         """
 
         def failing(route: Route) -> Iterator[Expression]:
-            return (when for when in route if not holds(when, values, self.results))
+            return (when for when in route if not holds(when, values, results))
 
         def is_settled(when: Expression) -> bool:
             return all(slot in values or slot in abandoned for slot in slots_in(when))

@@ -18,6 +18,7 @@ def open_task(turn: Turn, name: str) -> Task:
     state = turn.state
     waiting = (task for task in state.tasks if task.name == name)
     task = next(waiting, None) or Task(name, turn.resources, Run(turn.resources.policy, name))
+    task.resumed |= any(other is task for other in state.tasks[:-1])
     state.tasks = [other for other in state.tasks if other is not task] + [task]
     _take_over(turn, task)
     return task
@@ -31,19 +32,26 @@ def end_task(turn: Turn, ending: Ending) -> None:
         end_conversation(turn, ending)
         return
     ended = state.tasks.pop()
-    state.gave_up = False
+    state.gave_up &= not spec.subtasks[ended.name].on_gave_up
     if ending == "done":
         turn.completed = ended
     if state.task:
         _take_over(turn, state.task)
-        if spec.subtasks[ended.name].triggers and state.task.name != spec.main:
-            turn.say(Notice("resumed"))
+        if spec.subtasks[ended.name].triggers:
+            state.task.resumed = True
+            if state.task.name != spec.main:
+                turn.say(Notice("resumed"))
+
+
+def drop_task(turn: Turn, task: Task) -> None:
+    """As if it had never been started."""
+    turn.state.tasks = [other for other in turn.state.tasks if other is not task]
 
 
 def end_conversation(turn: Turn, ending: Ending) -> None:
-    turn.state.status = "failed" if turn.state.gave_up else ending
+    turn.state.status = "failed" if turn.state.gave_up and ending != "handed_over" else ending
     if all(isinstance(act, Apology | Noted) for act in turn.statements):
-        turn.say(Notice("finished" if ending == "done" else "goodbye"))
+        turn.say(Notice({"done": "finished", "handed_over": "handed_over"}.get(ending, "goodbye")))
 
 
 def give_up(turn: Turn) -> None:
@@ -69,7 +77,7 @@ def own_up(turn: Turn) -> None:
     task = turn.state.task
     if task and task.keys:
         turn.say(Notice("may_stand"))
-    elif task and task.results:
+    elif task and task.has_acted:
         turn.say(Notice("still_stands"))
 
 

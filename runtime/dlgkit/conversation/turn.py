@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from dlgkit.conversation import hearing, policy, task_stack, tracker
+from dlgkit.conversation import hearing, last_resort, policy, searches, task_stack, tracker
 from dlgkit.conversation.hearing import Event
-from dlgkit.conversation.state import Turn
+from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.hooks import Steps
 from dlgkit.nlg.acts import NO_QUESTION, Asks, Notice, Preamble
 from dlgkit.nlu.understanding import Command
@@ -20,6 +20,7 @@ TRANSCRIPT_LINES = 200
 
 def take_turn(turn: Turn, event: Event) -> Steps[None]:
     turn.answered = turn.state.question
+    yield from searches.recall(turn)
     turn.heard = hearing.understand(turn, event)
     yield from _track_and_respond(turn)
     close(turn)
@@ -29,11 +30,14 @@ def _track_and_respond(turn: Turn) -> Steps[None]:
     turn.state.turns += 1
     _transcribe(turn, "user", lambda: turn.line)
     turn.outcome = tracker.update(turn)
+    if turn.outcome is Outcome.NOT_UNDERSTOOD:
+        turn.outcome = yield from last_resort.consult(turn)
     tracker.keep_count(turn)
     yield from policy.respond(turn)
 
 
 def open_conversation(turn: Turn) -> Steps[None]:
+    yield from searches.recall(turn)
     if main := turn.resources.spec.main:
         task_stack.start_task(turn, main)
         yield from policy.advance(turn)
@@ -51,6 +55,7 @@ def take_first_turn(turn: Turn, line: str) -> Steps[bool]:
     Returns whether there was anything in it. If not, the opening stands.
     """
     state = turn.state
+    yield from searches.recall(turn)
     welcome, opening = state.statements, state.question
     takes_requests = opening.kind is Asks.REQUEST
     state.question = turn.answered = opening if takes_requests else NO_QUESTION
@@ -72,6 +77,7 @@ def recover(turn: Turn) -> Steps[None]:
     turn.say(Notice("call_interrupted"))
     state.calling = False
     state.devices = None
+    yield from searches.recall(turn)
     if state.task:
         state.task.run.call_failed()
     yield from policy.advance(turn)

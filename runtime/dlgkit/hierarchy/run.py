@@ -16,9 +16,10 @@ from dlgkit.engine.turn import stage, take_turn
 from dlgkit.hierarchy import saving
 from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit.hierarchy.moves import Decision, Move, MoveKind, Option, Status, UserTurn
+from dlgkit.hierarchy.outline import Place
 from dlgkit.hierarchy.policy import Policy
 from dlgkit.hierarchy.smdps import describe_row
-from dlgkit_dsl.model.subtasks import Query, Rule
+from dlgkit_dsl.model.subtasks import Part, Query, Rule
 from dlgkit_dsl.model.types import ANY, Value
 from dlgkit_dsl.values import holds
 
@@ -158,6 +159,17 @@ class Run:
             facts = [int(holds(fact, known, results)) for fact in task.facts]
             if facts != state.facts:
                 self._edit().facts[:] = facts
+
+    def applies(self, part: Part) -> bool:
+        """Whether the `when`s of a part, and of those above it, now hold."""
+        transitions.review(self._state)
+        for place in (it for it in self._compiled.outline.places if it.part is part):
+            above: Place | None = place
+            while above and not self._state.skipped[above.index]:
+                above = above.parent
+            if above is None:
+                return True
+        return False
 
     def found(self, query: Query, rows: int) -> None:
         place = self._compiled.outline.places[self._state.part]

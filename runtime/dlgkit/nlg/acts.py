@@ -59,14 +59,25 @@ class Prompt(Statement):
 
     @classmethod
     def of(
-        cls, template: Template, values: Mapping[str, Value], results: Mapping[str, dict[str, Any]]
+        cls, template: Template, values: Mapping[str, Value], results: Mapping[str, Mapping[str, Any]]
     ) -> Self:
-        functions = {piece.function for piece in template.pieces if isinstance(piece, HookResult)}
-        return cls(
-            template,
-            {slot: values[slot] for slot in template.slots if slot in values},
-            {function: results[function] for function in results if function in functions},
-        )
+        shown: dict[str, dict[str, Any]] = {}
+        for piece in template.pieces:
+            if isinstance(piece, HookResult) and piece.key in results.get(piece.function, {}):
+                shown.setdefault(piece.function, {})[piece.key] = results[piece.function][piece.key]
+        return cls(template, {slot: values[slot] for slot in template.slots if slot in values}, shown)
+
+    @property
+    def is_complete(self) -> bool:
+        """Not if a hook left out a key, or a row a column, that it shows."""
+        for piece in self.template.pieces:
+            if isinstance(piece, HookResult) and piece.key not in self.results.get(piece.function, {}):
+                return False
+            if isinstance(piece, SlotValue) and piece.column:
+                row = self.values.get(piece.slot)
+                if isinstance(row, dict) and piece.column not in row:
+                    return False
+        return True
 
     @classmethod
     def verbatim(cls, text: str) -> Self:

@@ -131,7 +131,8 @@ def _preamble(act: acts.Preamble, nlg: Renderer, now: dt.datetime) -> str:
 
 @realise.register
 def _prompt(act: acts.Prompt, nlg: Renderer, now: dt.datetime) -> str:
-    return nlg.wording.render(act.template, act.values, act.results, now)
+    text = nlg.wording.render(act.template, act.values, act.results, now)  # which logs what is missing
+    return text if act.is_complete else nlg.wording.sentence("no_details")
 
 
 @realise.register

@@ -105,7 +105,10 @@ class Wording:
         if isinstance(piece, str):
             return piece
         if isinstance(piece, HookResult):
-            return self.cell(results.get(piece.function, {}).get(piece.key), now)
+            result = results.get(piece.function, {})
+            if piece.key not in result:
+                logging.getLogger("dlgkit").error("%s: %s gave no %s", piece.span, piece.function, piece.key)
+            return self.cell(result.get(piece.key), now)
         value = values.get(piece.slot)
         if piece.column and isinstance(value, dict):
             if piece.column not in value:

@@ -1,0 +1,135 @@
+"""`look`: hooks with no side effect, whose results are never stale.
+
+The engine runs a look once, in its place among the parts. From then on the task remembers what it was given,
+and it runs again before the next move if that has changed, if its task has resumed, or if the user has said
+yes to a go-ahead. So these hold:
+
+- No go-ahead is put, and no call runs, on a result that was worked out from other values.
+- A yes counts only if all that was read out is still so. Otherwise the user is told, and asked again.
+- A look whose part no longer applies has no result.
+- Once a call has acted on a look's result or its values, that look is settled, and never runs again.
+"""
+
+from dlgkit.conversation import actions
+from dlgkit.conversation.resources import digest
+from dlgkit.conversation.state import Turn
+from dlgkit.conversation.task import Looked, Task
+from dlgkit.hierarchy import UserTurn, Verdict
+from dlgkit.hooks import Steps
+from dlgkit.nlg.acts import Notice
+from dlgkit.nlu.understanding import Understanding
+from dlgkit.records import to_json
+from dlgkit_dsl.model.subtasks import Look, Part, Say
+from dlgkit_dsl.values import holds, is_about_values
+
+
+def look(turn: Turn, task: Task, part: Look) -> Steps[None]:
+    """The engine's own move."""
+    if actions.reopen_lapsed(turn, task, _slots_for(turn, task, part.function)):
+        return
+    if (yield from _run(turn, task, part.function)):
+        task.run.finish()
+        actions.enforce_checks(turn, task)
+
+
+def refresh(turn: Turn, task: Task) -> Steps[bool]:
+    """Run each look that is stale. Returns whether all that the user has heard of them still stands."""
+    stands = True
+    for name in list(task.looked):
+        if not _applies(turn, task, name):
+            task.forget_result(name)
+            task.looked[name].stale = True
+        elif _is_due(turn, task, name):
+            heard = _read_out(turn, task, name)
+            if not (yield from _run(turn, task, name)):
+                task.run.revoke_consent()
+                return False
+            if actions.enforce_checks(turn, task) or _read_out(turn, task, name) != heard:
+                task.run.revoke_consent()
+                stands = False
+    return stands
+
+
+def take_yes(turn: Turn, task: Task) -> Steps[None]:
+    """The tracker holds back a yes to a go-ahead, so that the looks can first be asked again."""
+    task.expire_looks()
+    if (yield from refresh(turn, task)):
+        task.take_turn(UserTurn(verdict=Verdict.YES))
+    elif turn.question is None and turn.state.task is task:
+        turn.say(Notice("changed_since"))
+
+
+def retell(turn: Turn, task: Task, go_ahead: Part | None) -> None:
+    """Before a go-ahead, repeat each earlier `say` of a look's result that would now read otherwise."""
+    spec = turn.resources.spec
+    for part in spec.parts_under(task.name):
+        if part is go_ahead:
+            return
+        if not (isinstance(part, Say) and task.reads_a_look(part.text)):
+            continue
+        # One that was passed over is known to be on the user's path only if it is the task's own.
+        was_reached = part in spec.subtasks[task.name].parts or any(
+            it.template == part.text for it in task.told
+        )
+        when = part.when
+        applies = when is None or (is_about_values(when) and holds(when, turn.state.values, turn.results))
+        prompt = turn.prompt(part.text)
+        if was_reached and applies and prompt.is_complete and prompt not in task.told:
+            task.tell(prompt)
+            turn.say(prompt)
+
+
+def _run(turn: Turn, task: Task, name: str) -> Steps[bool]:
+    if name in task.looked:
+        task.looked[name].stale = True  # until it has answered
+    inputs = turn.hook_inputs()
+    result = yield from actions.look_up(turn, task, turn.resources.hooks.call(name, inputs))
+    if result is None:
+        return False
+    if isinstance(result.whole, Understanding):
+        turn.suggested, result = result.whole, result._replace(named={}, whole=None)
+    task.keep_result(name, result)
+    given = [slot for slot in _slots_for(turn, task, name) if slot in inputs.values]
+    task.looked[name] = Looked(_inputs(turn, task, name), given)
+    return True
+
+
+def _applies(turn: Turn, task: Task, name: str) -> bool:
+    task.run.judge(turn.state.values, turn.results)
+    parts = turn.resources.spec.parts_under(task.name)
+    return any(task.run.applies(part) for part in parts if isinstance(part, Look) and part.function == name)
+
+
+def _is_due(turn: Turn, task: Task, name: str) -> bool:
+    """Not while the user is in the middle of changing one of its values, nor if its secret is gone."""
+    looked = task.looked[name]
+    looked.stale |= looked.inputs != _inputs(turn, task, name)
+    if not looked.stale:
+        return False
+    for slot in looked.slots:
+        is_lost = slot in turn.resources.secrets.slots and slot not in task.said
+        if is_lost or task.run.missing(slot):
+            return False
+    earlier = [
+        it for it in turn.resources.hooks.results_for(name) if it in task.looked and it in task.results
+    ]
+    return not any(task.looked[it].stale for it in earlier)
+
+
+def _slots_for(turn: Turn, task: Task, name: str) -> list[str]:
+    return [slot for slot in turn.resources.hooks.slots_for(name) if slot in task.slots]
+
+
+def _inputs(turn: Turn, task: Task, name: str) -> str:
+    """A digest of a secret would give it away, so a new secret expires the looks instead."""
+    resources, values = turn.resources, turn.state.values
+    given = [
+        values.get(slot) for slot in resources.hooks.slots_for(name) if slot not in resources.secrets.slots
+    ]
+    return digest(to_json([given, [task.returned.get(it) for it in resources.hooks.results_for(name)]]))
+
+
+def _read_out(turn: Turn, task: Task, name: str) -> str:
+    """The part of a result that prompts show. The rest, such as a quote's number, may change freely."""
+    result = task.results.get(name, {})
+    return to_json([result.get(key) for key in turn.resources.hooks.keys_shown(name)])

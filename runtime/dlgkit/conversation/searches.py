@@ -1,0 +1,144 @@
+"""Queries, and the tables whose rows come from a hook.
+
+Live rows can be many, so a conversation saves only the first few, the page on show and the row chosen. The
+rest wait in the bot's cache, under a token that is saved. A process that does not have them asks the hook
+again. Rows never keep a secret's column, nor a search the secret that it was by.
+"""
+
+import os
+
+from dlgkit.conversation import actions
+from dlgkit.conversation.questions import values_for
+from dlgkit.conversation.spec_hooks import HookFailed
+from dlgkit.conversation.state import Turn
+from dlgkit.conversation.task import Search, Task
+from dlgkit.conversation.task_stack import end_task
+from dlgkit.hierarchy import Status
+from dlgkit.hooks import Refuse, Steps
+from dlgkit.nlg.acts import NoRows, Notice
+from dlgkit_dsl.model.spec import Table
+from dlgkit_dsl.model.subtasks import Query
+from dlgkit_dsl.model.types import Row, Value
+from dlgkit_dsl.values import rows_matching
+
+ROWS_SAVED = 10
+
+
+def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
+    resources = turn.resources
+    table, wanted = resources.spec.tables[part.table], values_for(part.by, turn.state.values)
+    if actions.reopen_lapsed(turn, task, [slot for slot in part.by if slot in resources.secrets.slots]):
+        return
+    search = Search({slot: value for slot, value in wanted.items() if slot not in resources.secrets.slots})
+    if table.function:
+        rows = yield from actions.look_up(turn, task, _fetch(turn, table, wanted))
+        if rows is None:
+            return
+        _keep(turn, search, rows)
+    elif search.wanted != wanted:  # Without the secret, these could not be found again.
+        _keep(turn, search, resources.secrets.dropped_from(rows_matching(table.rows, wanted)))
+
+    task.searches[table.name] = search
+    count = len(task.rows(table.name))
+    if not count:
+        turn.retract_notes(search.wanted)
+        turn.say(NoRows(search.wanted))
+    task.run.found(part, count)
+    if any(task.run.locked(slot) and task.run.status(slot) is Status.EMPTY for slot in task.said):
+        # The way on would be to change a value that a call has acted on, such as a verified account.
+        end_task(turn, "failed")
+
+
+def recall(turn: Turn) -> Steps[None]:
+    """Have the live rows at hand before a line is understood. If a hook fails, what is saved must do."""
+    state, resources = turn.state, turn.resources
+    if resources.live_columns:
+        yield from follow_lists(turn, afresh=state.task is None)
+    for name, search in state.task.searches.items() if state.task else ():
+        table = resources.spec.tables[name]
+        if search.token is None or resources.live_rows.get(search.token) is not None:
+            continue
+        rows = (yield from _quietly(turn, table, search.wanted)) if _can_ask_again(turn, table) else None
+        if rows:
+            resources.live_rows.put(search.token, rows)
+        else:
+            search.token, search.start = None, 0
+
+
+def follow_lists(turn: Turn, *, afresh: bool) -> Steps[None]:
+    """Give the turn the variant of the bot whose lists hold the values of the live rows."""
+    state, base = turn.state, turn.resources.base
+    known = base.variants.get(state.lists)
+    if known and not afresh:
+        turn.resources = known
+        return
+    values = {}
+    for name, columns in base.live_columns.items():
+        rows = yield from _quietly(turn, base.spec.tables[name], {})
+        if rows is None:
+            turn.resources = known or base
+            return
+        for column in columns:
+            values[name, column] = list(dict.fromkeys(str(row.get(column) or "") for row in rows))
+    state.lists, turn.resources = base.with_lists(values)
+
+
+def ask_again(turn: Turn, task: Task) -> Steps[None]:
+    """The task has resumed. A chosen row stands only if the hook still gives it, just as it was."""
+    if turn.resources.live_columns:
+        yield from follow_lists(turn, afresh=True)
+    spec = turn.resources.spec
+    for name, search in task.searches.items():
+        table = spec.tables[name]
+        offers = [slot for slot in task.slots if spec.slots[slot].type.table == name]
+        if not _can_ask_again(turn, table) or any(map(task.run.locked, offers)):
+            continue
+        chosen = [task.said[slot] for slot in offers if slot in task.said]
+        rows = (yield from _quietly(turn, table, search.wanted)) if chosen else None
+        if rows and _as_saved(chosen[0]) in map(_as_saved, rows):
+            _keep(turn, search, rows)
+            continue
+        if rows is not None:
+            turn.say(Notice("changed_since"))
+        task.run.expire(name)
+
+
+def _fetch(turn: Turn, table: Table, wanted: dict[str, Value]) -> Steps[list[Row]]:
+    assert table.function
+    rows = yield from turn.resources.hooks.rows(table.function, turn.hook_inputs())
+    # A hook that filters for itself need not return the columns that it filtered on.
+    found = rows_matching(rows, values_for(rows[0], wanted)) if rows else []
+    return turn.resources.secrets.dropped_from(found)
+
+
+def _quietly(turn: Turn, table: Table, wanted: dict[str, Value]) -> Steps[list[Row] | None]:
+    """For a fetch that the user did not ask for. Its author is told of a failure, as ever."""
+    try:
+        return (yield from _fetch(turn, table, wanted))
+    except (HookFailed, Refuse):
+        return None
+
+
+def _can_ask_again(turn: Turn, table: Table) -> bool:
+    """Not if a secret found the rows, since it may be gone, and the rows would then be anyone's."""
+    resources = turn.resources
+    if table.function is None:
+        return False
+    queries = [part for task in turn.state.tasks for part in resources.spec.parts_under(task.name)]
+    by = [
+        slot for part in queries if isinstance(part, Query) and part.table == table.name for slot in part.by
+    ]
+    return resources.secrets.slots.keys().isdisjoint([*by, *resources.hooks.slots_for(table.function)])
+
+
+def _keep(turn: Turn, search: Search, rows: list[Row]) -> None:
+    search.live_rows, search.token, search.start = rows[:ROWS_SAVED], None, 0
+    if len(rows) > ROWS_SAVED:
+        search.token = os.urandom(8).hex()
+        turn.resources.live_rows.put(search.token, rows)
+
+
+def _as_saved(row: Value) -> list[str]:
+    """A cell of a type that JSON lacks comes back from a dump as text."""
+    assert isinstance(row, dict)
+    return [str(list(cell) if isinstance(cell, tuple) else cell) for cell in row.values()]
