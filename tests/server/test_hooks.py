@@ -38,5 +38,5 @@ def test_async_hooks_are_awaited_together(serve, store, tmp_path):
 def test_a_hook_that_runs_out_of_items_fails_like_any_other(serve, tmp_path):
     """An event loop cannot carry StopIteration from a thread, and would leave the sender waiting."""
     server = serve(write_spec(tmp_path, PARCELS, "def dispatch(): next(iter([]))"))
-    assert "didn't go through" in server.say("ana", "hi", "large", "3", "yes")
+    assert "can't tell whether" in server.say("ana", "hi", "large", "3", "yes")
     assert "StopIteration" in server.errors.read_text()

@@ -106,7 +106,7 @@ class Bot:
         """What one line says, in answer to a question that asked for and read back these slots."""
         asking, reading = tuple(asking), reading or {}
         hearing.require_slots(self._resources, [*asking, *reading])
-        context = DialogueContext(now or dt.datetime.now(), asking, reading, held=reading)
+        context = DialogueContext(self._resources.now(now, {}), asking, reading, held=reading)
         return hearing.listen(self._resources, hearing.read(self._resources, text), context)
 
     def check_hooks(self) -> None:

@@ -2,7 +2,8 @@
 
 It runs like a digression. If it says something, the line was an aside, and the bot returns to its question.
 If one of its looks returns an `Understanding`, the tracker takes that in the line's place, as a guess: no
-value is more than medium, and no yes is plain. Otherwise the line has failed, as it would have anyway.
+value is more than medium, no yes is plain, and a task is named as it starts.
+Otherwise the line has failed, as it would have anyway.
 """
 
 from attrs import evolve
@@ -14,7 +15,7 @@ from dlgkit.conversation.spec_hooks import log
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import drop_task, start_task
 from dlgkit.hooks import Steps
-from dlgkit.nlg.acts import Asks, GoAhead
+from dlgkit.nlg.acts import Asks
 from dlgkit.nlu.understanding import Understanding
 
 
@@ -44,9 +45,7 @@ def consult(turn: Turn) -> Steps[Outcome]:
 
 def _take(turn: Turn, suggested: Understanding) -> Outcome:
     confidence = {slot: min(suggested.confidence.get(slot, 1.0), MEDIUM_FROM) for slot in suggested.values}
-    guess = evolve(suggested, confidence=confidence, hedged=bool(suggested.answer))
-    if isinstance(turn.answered, GoAhead) and guess.answer:
-        guess = evolve(guess, values={}, command=None)
+    guess = evolve(suggested, confidence=confidence, hedged=bool(suggested.answer), guessed=True)
     try:
         turn.heard = hearing.understand(turn, guess)
     except UnknownSlot as error:
