@@ -2,10 +2,10 @@
 
 import datetime as dt
 import textwrap
-from importlib.resources import files
 
 from dlgkit.domain import Domain
 from dlgkit_dsl import load_spec
+from dlgkit_dsl.files import EXAMPLES
 
 NOW = dt.datetime(2027, 3, 10, 9, 0)
 SUGGEST = "\nsubtask control\n  suggest\n"
@@ -66,7 +66,7 @@ def home(folder, source=FLAT, store=None, **hooks):
 
 
 def example(name):
-    return Domain(load_spec(str(files("dlgkit") / "specs" / f"{name}.dlg")), {})
+    return Domain(load_spec(EXAMPLES / f"{name}.dlg"), {})
 
 
 def use(domain, device, times=1, user=None):

@@ -6,7 +6,14 @@ from pathlib import Path
 
 from dlgkit_dsl.errors import DlgError
 
-GRAMMARS = (Path(__file__).parent / "grammars").resolve()
+
+def _shipped(name: str) -> Path:
+    """A wheel carries the folder inside this package. In a clone it stands at the top."""
+    package = Path(__file__).resolve().parent
+    return package / name if (package / name).is_dir() else package.parents[1] / name
+
+
+GRAMMARS, EXAMPLES = _shipped("grammars"), _shipped("specs")
 
 
 class FileError(DlgError):

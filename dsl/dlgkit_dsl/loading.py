@@ -25,7 +25,6 @@ from dlgkit_dsl.checking.declarations import (
     read_checks,
     read_scripts,
     read_slots,
-    read_tables,
     read_users,
 )
 from dlgkit_dsl.checking.faqs import read_faqs
@@ -42,6 +41,7 @@ from dlgkit_dsl.checking.settings import (
     read_timezone,
 )
 from dlgkit_dsl.checking.subtasks import declare_parts, read_rewards, read_subtasks
+from dlgkit_dsl.checking.tables import read_tables
 from dlgkit_dsl.checking.types import TypeReader
 from dlgkit_dsl.diagnostics import Diagnostic, Problems, SpecError
 from dlgkit_dsl.model.source import start_of

@@ -1,23 +1,20 @@
 """Read a table from a CSV file as people and spreadsheets save them.
 
-The delimiter and the header are found together, below any title. Every cell stays a string, but a column
-of numbers, dates or times is given one spelling. A column is judged as a whole: `25/12/2030` settles what
-`01/02/2030` means in the same column, and `4,5` settles `1,250`. Where nothing settles it, we refuse to
-guess, as we do for a row that looks like units or totals.
+The delimiter and the header are found together, below any title. Every cell stays the string that it was;
+`cells` reads those that a spec gives a type. A row that looks like units or totals is refused.
 """
 
 import csv
-import datetime as dt
 import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from dlgkit_dsl import limits
 from dlgkit_dsl.errors import DlgError
@@ -30,6 +27,7 @@ _HEADER_WITHIN = 30
 """Rows with text."""
 _BLANKS_ALLOWED = 4
 """Times the limit on cells, since a spreadsheet may pad its rows and columns."""
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|totais|sum|soma):?")
 
 Cells = list[str]
@@ -63,19 +61,10 @@ def column_name(heading: str) -> str:
 
 
 def read_table(path: Path, expected: Collection[str] = ()) -> Sheet:
-    sheet = read_sheet(path, expected)
-    lines = list(sheet.lines)
-    _refuse_notes([list(row.values()) for row in sheet.rows], lines, path)
-    columns = {
-        name: _column(name, [row[name] for row in sheet.rows], sheet.delimiter, path, lines)
-        for name in sheet.columns
-    }
-    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    return evolve(sheet, rows=tuple(rows))
-
-
-def read_sheet(path: Path, expected: Collection[str] = ()) -> Sheet:
     """Every cell is as written. `expected` names some columns, to tell the header from a title."""
+    if path.suffix.lower() in _SPREADSHEETS:
+        hint = 'Save it as "CSV UTF-8", and name that file in the spec.'
+        raise TableError(path, 1, "This is a spreadsheet's own file, not CSV.", hint)
     text = read_text(path, limits.TABLE_BYTES).replace("\xa0", " ").replace("\u202f", " ")
     delimiter, skip = _find_header(text, set(map(column_name, expected)))
     if text.count(delimiter) + text.count("\n") > _BLANKS_ALLOWED * limits.TABLE_CELLS:
@@ -84,6 +73,7 @@ def read_sheet(path: Path, expected: Collection[str] = ()) -> Sheet:
     line, headings = next(records, (1, []))
     names = _column_names(headings, path, line)
     lines, cells = _body(records, headings, path)
+    _refuse_notes(cells, lines, path)
     rows = tuple({name: cell for name, cell in zip(names, row, strict=False) if name} for row in cells)
     return Sheet(path, tuple(filter(None, names)), rows, tuple(lines), delimiter)
 
@@ -175,89 +165,3 @@ def _looks_like_totals(row: Cells) -> bool:
 
 def _has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
-
-
-def _column(name: str, cells: Cells, delimiter: str, path: Path, lines: list[int]) -> Cells:
-    try:
-        spellings = _respell(dict.fromkeys(cells), doubt_points=delimiter == ";")
-    except _AmbiguousCell as error:
-        message = f"In column `{name}`, `{error.cell}` {error.doubt}."
-        raise TableError(path, lines[cells.index(error.cell)], message, error.hint) from None
-    return [spellings.get(cell, cell) for cell in cells] if spellings else cells
-
-
-_POINTED = r"[-+]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:\.\d+)?"
-_COMMAED = r"[-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:,\d+)?"
-_DATE = r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?:[ T]0?0:00(?::00)?)?"
-_TIME = r"(?i)(\d{1,2}):([0-5]\d)(?::00)?(?:\s?([ap])\.?m\.?)?"
-
-
-class _AmbiguousCell(ValueError):
-    def __init__(self, cell: str, doubt: str, hint: str) -> None:
-        self.cell, self.doubt, self.hint = cell, doubt, hint
-
-
-def _respell(column: Iterable[str], *, doubt_points: bool) -> dict[str, str]:
-    """The plain spelling of each cell, if the column is all numbers, all dates or all times.
-
-    `doubt_points` is for a file with semicolons, which comes from where `1.250` is a thousand and more.
-    """
-    cells = [cell for cell in column if cell]
-    if not cells or not any(map(str.isdigit, cells[0][:2])):
-        return {}
-    return _numbers(cells, ",." if doubt_points else ",") or _dates(cells) or _times(cells)
-
-
-def _all_match(regex: str, cells: list[str]) -> bool:
-    return all(map(re.compile(regex).fullmatch, cells))
-
-
-def _numbers(cells: list[str], doubtful: str) -> dict[str, str]:
-    pointed, commaed = _all_match(_POINTED, cells), _all_match(_COMMAED, cells)
-    if pointed and commaed:
-        for cell in cells:
-            if any(mark in cell for mark in doubtful):
-                hint = f"Write {re.sub('[,.]', '', cell)} for the one, or {cell}0 for the other."
-                raise _AmbiguousCell(cell, "could be thousands or a decimal", hint)
-    has_marks = any("," in cell or "." in cell for cell in cells)
-    if not (has_marks and (pointed or commaed)):
-        return {}  # Digits with only spaces between them may be a phone number.
-    plain = str.maketrans("", "", ", ") if pointed else str.maketrans(",", ".", ". ")
-    return {cell: cell.translate(plain) for cell in cells}
-
-
-def _dates(cells: list[str]) -> dict[str, str]:
-    if not _all_match(_DATE, cells):
-        return {}
-    readings = [reading for order in ("ymd", "dmy", "mdy") if (reading := _read_dates(cells, order))]
-    for cell in cells:
-        if len(dates := sorted({reading[cell] for reading in readings})) > 1:
-            raise _AmbiguousCell(cell, f"could be {' or '.join(dates)}", "Write dates as year-month-day.")
-    return readings[0] if readings else {}
-
-
-def _read_dates(cells: list[str], order: str) -> dict[str, str]:
-    dates = {}
-    for cell in cells:
-        numbers = re.findall(_DATE, cell)[0]
-        year, month, day = (numbers[order.index(letter)] for letter in "ymd")
-        if len(year) != 4:
-            return {}
-        try:
-            dates[cell] = dt.date(int(year), int(month), int(day)).isoformat()
-        except ValueError:
-            return {}
-    return dates
-
-
-def _times(cells: list[str]) -> dict[str, str]:
-    if not _all_match(_TIME, cells):
-        return {}
-    times = {}
-    for cell in cells:
-        hour, minute, half = re.findall(_TIME, cell)[0]
-        hour = int(hour)
-        if half:
-            hour = hour % 12 + (12 if half in "pP" else 0)
-        times[cell] = f"{hour:02}:{minute}"
-    return times

@@ -7,7 +7,6 @@ every row.
 """
 
 import datetime as dt
-import math
 import operator
 import re
 import unicodedata
@@ -17,6 +16,8 @@ from numbers import Number
 from types import MappingProxyType
 from typing import Any
 
+from dlgkit_dsl import limits
+from dlgkit_dsl.cells import is_in_currency, number_in, time_in
 from dlgkit_dsl.model.expressions import (
     CLOCK,
     METADATA,
@@ -127,6 +128,8 @@ def broken_checks(
 def as_value_of(slot: Slot, given: Any, today: dt.date | None = None) -> Value | None:
     """A constant, a cell, a result or metadata as the slot would hold it. None if it does not fit."""
     kind = slot.type
+    if isinstance(kind, MoneyType) and not is_in_currency(str(given), kind.currency):
+        return None
     if kind.choices and given is not ANY:
         names = {spoken(text): it.name for it in kind.choices for text in (*it.synonyms, it.name)}
         listed = [names.get(spoken(str(each))) for each in (given if isinstance(given, list) else [given])]
@@ -141,7 +144,7 @@ def as_value_of(slot: Slot, given: Any, today: dt.date | None = None) -> Value |
 
 
 def _number_as(kind: SlotType, number: Any) -> Value | None:
-    if not math.isfinite(number):
+    if number != number or abs(number) >= 10**limits.DIGITS:  # The first is NaN.
         return None
     if isinstance(kind, NumberType):
         return kind.fit(int(number) if number % 1 == 0 else float(number))
@@ -186,12 +189,12 @@ def read_as(kind: type, text: str) -> Any:
     """A cell as a bool, a number, a date or a time. None if it is not one."""
     if kind is bool:
         return TRUTHS.get(spoken(text))
+    if kind not in (dt.date, dt.time):
+        return number_in(text)
     try:
         if kind is dt.date:
             return dt.datetime.fromisoformat(text.strip()).date()
-        if kind is dt.time:
-            return dt.time.fromisoformat(text.strip().zfill(5)) if ":" in text else None
-        return float(text)
+        return time_in(text) or (dt.time.fromisoformat(text.strip()) if ":" in text else None)
     except ValueError:
         return None
 

@@ -14,6 +14,7 @@ from dlgkit.engine import action_selection, acts, codes, transitions, turn
 from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit.hierarchy.moves import Move
 from dlgkit_dsl import load_spec
+from hierarchies import compile_text
 
 SLOTS = """
     slot size: small | large
@@ -288,3 +289,24 @@ def test_a_locked_slot_is_not_corrected(policy_of):
     )
     assert first_finding(policy_of(body), locked=()).violation.fault is Fault.NO_ACTION
     assert first_finding(policy_of(body), locked=("size",)).proved
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["look price", "collect a when price.total > 5", "hand over"],
+        ["finish unless metadata.tier is gold", "collect a"],
+        ["collect a when today > 2040-01-01"],
+        ["collect day", "collect a when day - today > 20"],
+        ["set town to metadata.town", "collect a when town is Diss", "collect town"],
+        ["collect a", 'confirm "{a}?"', "look stock", "call book", "call charge"],
+    ],
+)
+def test_looks_sets_and_context_are_followed_every_way(tmp_path, parts):
+    source = (
+        'slot day: date\nslot town: Ely | Diss\ncheck day <= today + 30 else "Too far off."\nsubtask main\n'
+    )
+    hierarchy = compile_text(tmp_path, source + "".join(f"  {part}\n" for part in parts), "a")
+    findings = list(verify(Policy.fallback(hierarchy)))
+    assert ("a",) in [finding.place.slots for finding in findings]
+    assert all(finding.proved and not finding.uncovered for finding in findings)

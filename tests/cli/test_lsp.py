@@ -132,6 +132,13 @@ def test_an_unsaved_edit_to_a_used_file_is_seen_in_its_spec(editor):
         ('  say "At {venue.‸}."', {"area"}, {"status"}),
         ('  say "At ‸"', set(), {"size", "when"}),
         ("slot area: ‸", {"number", "venues"}, {"size"}),
+        ("slot area: ‸", {"money", "phone", "address"}, {"today"}),
+        ("item tea: size\nslot tray: many ‸", {"tea"}, {"size"}),
+        ("item tea: ‸", {"size"}, {"main"}),
+        ('table more: "venues.csv"\n  tell ‸', {"area"}, {"size"}),
+        ("region ‸", {"GB", "BR"}, {"size"}),
+        ("  set size to ‸", {"small", "metadata"}, {"main"}),
+        ("  hand over when ‸", {"today", "metadata"}, {"small"}),
         ("phrase ‸", {"go_ahead"}, {"size"}),
         ("user caller\n  ‸", {"obey", "with"}, {"size"}),
     ],
@@ -173,11 +180,27 @@ def test_formatting(editor):
     assert not editor.ask(types.TEXT_DOCUMENT_FORMATTING, params)
 
 
+def test_a_file_that_is_not_open_is_read_from_disk(editor):
+    (editor.folder / "closed.dlg").write_text("slot  a: text\n")
+    options, start = types.FormattingOptions(2, True), types.Position(0, 0)
+    for name, edits in (("closed.dlg", ["slot a: text\n"]), ("missing.dlg", [])):
+        document = editor.document(name)
+        found = editor.ask(types.TEXT_DOCUMENT_FORMATTING, types.DocumentFormattingParams(document, options))
+        assert [edit.new_text for edit in found] == edits
+        assert editor.ask(types.TEXT_DOCUMENT_COMPLETION, types.CompletionParams(document, start))
+        assert editor.ask(types.TEXT_DOCUMENT_DEFINITION, types.DefinitionParams(document, start)) is None
+        colours = editor.ask(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.SemanticTokensParams(document))
+        assert bool(colours.data) == bool(edits)
+
+
 def test_colours(editor):
-    editor.type(SPEC)
+    editor.type(SPEC + "slot phone: phone")
     params = types.SemanticTokensParams(editor.document())
     data = editor.ask(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, params).data
-    legend, rows = editor.capabilities.semantic_tokens_provider.legend.token_types, SPEC.split("\n")
+    legend, rows = (
+        editor.capabilities.semantic_tokens_provider.legend.token_types,
+        f"{SPEC}slot phone: phone".split("\n"),
+    )
     coloured, line, column = [[] for _ in rows], 0, 0
     for lines, offset, length, colour in zip(*(data[field::5] for field in range(4)), strict=True):
         line, column = line + lines, offset + (0 if lines else column)
@@ -186,6 +209,7 @@ def test_colours(editor):
     assert " ".join(coloured[4]) == (
         "slot=keyword time=variable :=operator time=keyword # a name, then a keyword=comment"
     )
+    assert " ".join(coloured[10]) == "slot=keyword phone=variable :=operator phone=keyword"
     assert " ".join(coloured[9]) == (
         'say=keyword "😀 {=string size=variable }!"=string '
         "when=keyword size=variable is=keyword small=enumMember"

@@ -2,11 +2,11 @@
 
 import asyncio
 import random
-from importlib.resources import files
 
 import pytest
 
 import dlgkit
+from dlgkit_dsl.files import EXAMPLES
 from homes import FLAT, GREENHOUSE, use, write_home
 from scripted import Caller
 
@@ -219,7 +219,7 @@ def test_after_a_question_about_several_it_is_one_and_them_is_all(talk):
     ],
 )
 def test_replies(name, line, reply):
-    assert Caller(dlgkit.load(str(files("dlgkit") / "specs" / f"{name}.dlg"))).say(line).last.endswith(reply)
+    assert Caller(dlgkit.load(EXAMPLES / f"{name}.dlg")).say(line).last.endswith(reply)
 
 
 def test_no_conversation_raises_or_falls_silent(talk):

@@ -3,7 +3,6 @@
 import datetime as dt
 import random
 import re
-from importlib import resources
 
 import pytest
 
@@ -12,6 +11,7 @@ from dlgkit.nlu.pipeline import Pipeline
 from dlgkit.nlu.understanding import DialogueContext
 from dlgkit_dsl import load_spec
 from dlgkit_dsl.errors import DlgError
+from dlgkit_dsl.files import GRAMMARS
 from nlu.bots import BANK, COMBOIO, HOTEL, NOW, PIZZA, cases, language_of, summary, understand
 
 PHRASES = {
@@ -67,7 +67,7 @@ LINES = """
 def turkish(tmp_path_factory):
     folder = tmp_path_factory.mktemp("turkish")
     phrases = {**language_of(PIZZA).phrases, **PHRASES}
-    english = (resources.files("dlgkit_dsl") / "grammars" / "en.dlg").read_text("utf-8")
+    english = (GRAMMARS / "en.dlg").read_text("utf-8")
     styles = re.findall(r"^style .*", english, re.M)
     lines = [f'phrase {name}: "{text}"' for name, text in phrases.items()]
     (folder / "tr.dlg").write_text("\n".join([*styles, *lines, WORDS]), encoding="utf-8")

@@ -1,79 +1,18 @@
-"""The declarations that stand by themselves: `table`, `slot`, `item`, `check`, `user` and `test`."""
+"""The declarations that stand by themselves: `slot`, `item`, `check`, `user` and `test`."""
 
-import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
 from dlgkit_dsl.checking.expressions import ExpressionReader
-from dlgkit_dsl.checking.names import Names, path_of
+from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.references import RESERVED, Scope, Use, read_template
 from dlgkit_dsl.checking.types import TypeReader, can_have, constant, literal
 from dlgkit_dsl.diagnostics import Label, Problems
-from dlgkit_dsl.files import FileError
 from dlgkit_dsl.model.expressions import Constant, Expression, SlotValue, Template
-from dlgkit_dsl.model.spec import RATES, Check, Expectation, Script, Slot, Table, User, UserLine
+from dlgkit_dsl.model.spec import RATES, Check, Expectation, Script, Slot, User, UserLine
 from dlgkit_dsl.model.types import Item, OrderType, SlotType
-from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of, texts_of
-from dlgkit_dsl.tables import TableError, column_name, read_table
+from dlgkit_dsl.syntax.trees import Tree, Word, listed_after, number_of, text_of, texts_of
 from dlgkit_dsl.values import slots_in
-
-
-def read_tables(names: Names) -> dict[str, Table]:
-    tables, expected = {}, _columns_named(names)
-    for node in names.all("table"):
-        name, function, file, *_ = node.children
-        try:
-            sheet = names.sheets[name] = read_table(path_of(file), expected[name])
-        except FileError as error:
-            names.problems.error(file.span, str(error), "A path starts from the spec's own folder.")
-        except TableError as error:
-            names.problems.error(error.span, error.message, error.hint)
-        else:
-            if not sheet.rows:
-                names.problems.error(file.span, "This table has no rows.", "Add some under its header.")
-            tables[str(name)] = Table(
-                str(name),
-                sheet.columns,
-                sheet.rows,
-                function and str(function),
-                tell=_told_columns(node, names),
-                span=name.span,
-            )
-    return tables
-
-
-def _told_columns(table: Tree, names: Names) -> tuple[str, ...]:
-    secrets = {column_name(slot.children[0]) for slot in names.all("slot") if any(slot.each("secret"))}
-    told = []
-    for word in _listed(table, "tell"):
-        column = names.column(table.children[0], word)
-        if column in secrets:
-            names.problems.error(word.span, f"`{word}` is secret, so it cannot be told.", "Remove it.")
-        elif column:
-            told.append(column)
-    return tuple(dict.fromkeys(told))
-
-
-def _columns_named(names: Names) -> defaultdict[str, set[str]]:
-    """By table, the columns that its types, queries and row labels name."""
-    named: defaultdict[str, set[str]] = defaultdict(set)
-    for node in names.all("table"):
-        named[node.children[0]].update(_listed(node, "tell"))
-    for query in names.parts("query"):
-        table, by = query.children
-        named[table].update(by.children if by else ())
-    for node in names.all("slot") + names.all("type"):
-        written = node.children[1]
-        choices = written.children[0] if written.data == "many" else written
-        for item in choices.each("column"):
-            table, column = item.children
-            named[table].add(column)
-        if written.data == "row_type":
-            for label in node.each("label"):
-                named[written.children[0]].update(re.findall(r"\.(\w+)\}", label.children[0]))
-    return named
-
 
 _ONCE = ("label", "example", "default", "allow_any", "when", "keep", "secret", "unwanted")
 
@@ -115,8 +54,8 @@ def _slot(node: Tree, names: Names) -> Slot:
         slot_type,
         label_text,
         row_label,
-        asks=tuple(read_template(text, names) for text in _listed(node, "ask")),
-        cues=tuple(_cue(text, names) for text in _listed(node, "cue")),
+        asks=tuple(read_template(text, names) for text in listed_after(node, "ask")),
+        cues=tuple(_cue(text, names) for text in listed_after(node, "cue")),
         example=text_of(given["example"].children[0]) if "example" in given else None,
         default=default,
         allow_any="allow_any" in given,
@@ -126,11 +65,6 @@ def _slot(node: Tree, names: Names) -> Slot:
         unwanted="unwanted" in given,
         span=name.span,
     )
-
-
-def _listed(block: Tree, rule: str) -> list[Word]:
-    """All that follows one keyword, on however many lines."""
-    return [word for line in block.each(rule) for word in line.children[0].children]
 
 
 def _label(name: Word, node: Tree | None, names: Names) -> tuple[str, Template | None]:

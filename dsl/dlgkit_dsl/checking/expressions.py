@@ -13,11 +13,11 @@ from dlgkit_dsl import limits
 from dlgkit_dsl.checking import references
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.references import Scope, Term
+from dlgkit_dsl.checking.tables import read_column, scale_of
 from dlgkit_dsl.checking.types import (
     Kind,
     Levels,
     can_have,
-    check_cells,
     constant,
     describe,
     kind_of_value,
@@ -95,7 +95,7 @@ class ExpressionReader:
         elif isinstance(term.expression, Constant) and not can_have(target.kind, term.expression):
             hint = "Give one that fits its type."
             self.names.problems.error(node.span, f"`{slot}` cannot be set to this value.", hint)
-        self._check_column(term, target)
+        self._read_cells(term, target.kind)
         return term.expression
 
     def observed(self, node: Syntax) -> Expression:
@@ -141,14 +141,16 @@ class ExpressionReader:
         right = left and self._right(second, left)
         if not (left and right and self._comparable(node, left, sign, right)):
             return None
-        self._check_column(left, right)
-        self._check_column(right, left)
+        self._read_cells(left, right.kind, ordered=sign != "is")
+        self._read_cells(right, left.kind, ordered=sign != "is")
         return Comparison(sign, left.expression, right.expression, span=node.span)
 
-    def _check_column(self, term: Term, other: Term) -> None:
+    def _read_cells(self, term: Term, kind: Kind, *, ordered: bool = False) -> None:
+        """If the term is a row's column, the spec has now said how its cells are read."""
         match term.expression:
             case SlotValue(slot, str() as column) if table := self.names.slot_types[slot].table:
-                check_cells(table, column, other.kind, term.expression.span, self.names)
+                if kind := kind or (scale_of(table, column, self.names) if ordered else None):
+                    read_column(table, column, kind, term.expression.span, self.names)
 
     def _refers(self, word: Word, left: Kind) -> bool:
         """Whether a word on the right of a comparison names something, rather than being a value."""
@@ -214,6 +216,8 @@ class ExpressionReader:
                 self.names.problems.error(node.span, f"`{text}` has no meaning.", hint)
                 return None
             kind = _DATE_ARITHMETIC[operands]
+            for side in (left, right):
+                self._read_cells(side, None, ordered=True)
         elif not all([self._is_number(first, left), self._is_number(second, right)]):
             return None
         if sign == "/" and right.expression == Constant(0):
@@ -237,6 +241,7 @@ class ExpressionReader:
         """An observable that is true or false counts as 1 or 0."""
         is_flag = isinstance(term.expression, Observable) and isinstance(term.kind, YesNoType)
         if is_flag or term.kind is None or term.kind.noun == NumberType.noun:
+            self._read_cells(term, NumberType())
             return True
         self.names.problems.error(node.span, f"`{term.text}` is {describe(term.kind)}, not a number.")
         return False

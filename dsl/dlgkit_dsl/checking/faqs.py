@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from dlgkit_dsl.checking.names import Names, path_of
+from dlgkit_dsl.checking.names import Names
+from dlgkit_dsl.checking.tables import open_sheet
 from dlgkit_dsl.diagnostics import Label, Problems, one_of
-from dlgkit_dsl.files import FileError
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Faq
 from dlgkit_dsl.syntax.trees import Word
-from dlgkit_dsl.tables import TableError, line_span, read_sheet
+from dlgkit_dsl.tables import line_span
 from dlgkit_dsl.values import spoken
 
 COLUMNS = ("question", "answer")
@@ -29,13 +29,7 @@ def read_faqs(names: Names) -> tuple[Faq, ...]:
 
 
 def _rows(file: Word, problems: Problems) -> Iterator[tuple[str, str, Span]]:
-    try:
-        sheet = read_sheet(path_of(file), COLUMNS)
-    except FileError as error:
-        problems.error(file.span, str(error), "A path starts from the spec's own folder.")
-        return
-    except TableError as error:
-        problems.error(error.span, error.message, error.hint)
+    if (sheet := open_sheet(file, COLUMNS, problems)) is None:
         return
     if missing := [f"`{column}`" for column in COLUMNS if column not in sheet.columns]:
         hint = "Start it with the header `question,answer`."

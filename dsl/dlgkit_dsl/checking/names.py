@@ -7,7 +7,7 @@ that each mistake is reported once. `references` serves the editor and the warni
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from attrs import Factory, define
@@ -99,7 +99,9 @@ class Names:
         self.slot_types: dict[str, SlotType] = {}
         """Like `sheets`, filled in as they are read. One with a mistake is missing."""
         self.items: dict[str, Item] = {}
-        self.columns_read: set[tuple[str, str, type]] = set()
+        self.listed_columns: set[tuple[str, str]] = set()
+        """Those whose cells are a list's values, each after its table."""
+        self.columns_read: set[tuple[str, str, Hashable]] = set()
         self.secrets: set[str] = set()
         self.allow_any: set[str] = set()
         self._by_rule: defaultdict[str, list[Tree]] = defaultdict(list)

@@ -48,6 +48,7 @@ OF_A_STEP = {
 SIGNALS = OF_ANY_STATE | OF_A_FRAME | OF_A_STEP
 RESERVED = (*OF_ANY_STATE, *OF_A_FRAME, "nothing")
 """No slot may be called so."""
+CONTEXT_WORDS = (TODAY.key, "metadata")
 
 _NEEDS_FRAME = (*OF_A_FRAME.values(), Signal.COUNT, Signal.FOCUS_STATUS)
 

@@ -13,7 +13,7 @@ from attrs import evolve
 from dlgkit_dsl.checking.expressions import ExpressionReader
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.references import Scope, Use, read_template
-from dlgkit_dsl.checking.types import check_queried_column
+from dlgkit_dsl.checking.tables import check_queried_column
 from dlgkit_dsl.model.expressions import Constant, Observable, Signal
 from dlgkit_dsl.model.subtasks import (
     Call,
@@ -34,7 +34,7 @@ from dlgkit_dsl.model.subtasks import (
     Suggest,
     Tuning,
 )
-from dlgkit_dsl.syntax.trees import Tree, Word, text_of
+from dlgkit_dsl.syntax.trees import Tree, Word, listed_after, text_of
 from dlgkit_dsl.values import slots_in
 
 _NAMED_AFTER = {"do": Signal.SUBTASK, "query": Signal.TABLE, "call": Signal.PART, "look": Signal.PART}
@@ -91,7 +91,7 @@ def _subtask(node: Tree, part_names: list[str], actions: Collection[str], names:
     name = node.children[0]
     named = dict(zip(part_names, node.each("part"), strict=False))
     scope = Scope(Use.STATE, parts=_observables(named))
-    triggers = [text for line in node.each("triggers") for text in line.children[0].children]
+    triggers = listed_after(node, "triggers")
     for text in triggers:
         if not any(map(str.isalnum, text)):
             names.problems.error(text.span, "This phrase has no words.", "Write what a user would say.")

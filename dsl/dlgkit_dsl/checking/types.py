@@ -16,7 +16,6 @@ from dlgkit_dsl import limits, patterns
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.diagnostics import Label, Problems, one_of, suggest
 from dlgkit_dsl.model.expressions import Constant
-from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.types import (
     ANY,
     AddressType,
@@ -39,8 +38,8 @@ from dlgkit_dsl.model.types import (
     type_of,
 )
 from dlgkit_dsl.syntax.trees import Tree, Word, number_of, text_of, texts_of
-from dlgkit_dsl.tables import column_name, line_span
-from dlgkit_dsl.values import read_as, spoken
+from dlgkit_dsl.tables import column_name
+from dlgkit_dsl.values import spoken
 
 _YES_NO = {"yes": True, "no": False, "true": True, "false": False}
 
@@ -258,8 +257,9 @@ class TypeReader:
             return None
         if not (low and high):
             return MoneyType(str(currency))
-        amounts = self._number(low, high)
-        return amounts and MoneyType(str(currency), Decimal(str(amounts.low)), Decimal(str(amounts.high)))
+        if (amounts := self._number(low, high)) is None:
+            return None
+        return MoneyType(str(currency), Decimal(str(amounts.low)), Decimal(str(amounts.high)))
 
     def _pattern(self, regex: Word) -> PatternType | None:
         if fault := patterns.fault_in(text_of(regex)):
@@ -306,6 +306,7 @@ class TypeReader:
         column = self._names.column(table, name) if self._names.find("table", table) else None
         if not column:
             return False
+        self._names.listed_columns.add((table, column))
         rows, span = self._names.sheets[table].rows, item.span
         distinct = dict.fromkeys(row[column] for row in rows)
         cells = {spoken(cell): cell for cell in reversed(distinct)}  # So that the first spelling wins.
@@ -318,26 +319,3 @@ class TypeReader:
             known = choices.get(key)
             choices[key] = evolve(known, name=cell) if known else EnumValue(cell, from_table=True, span=span)
         return bool(cells)
-
-
-def check_queried_column(table: str, slot: Word, names: Names) -> None:
-    column, slot_type = names.column(table, slot), names.slot_types.get(slot)
-    if slot_type and slot_type.table:
-        hint = "Query by slots that hold a single value."
-        names.problems.error(slot.span, f"`{slot}` is a whole row, so no column can equal it.", hint)
-    elif column:
-        check_cells(table, column, slot_type, slot.span, names)
-
-
-def check_cells(table: str, column: str, other: Kind, at: Span, names: Names) -> None:
-    """A cell that cannot be read as what it is compared with would silently never match."""
-    if other is None or other.cell_format is None or (table, column, type(other)) in names.columns_read:
-        return
-    names.columns_read.add((table, column, type(other)))
-    sheet = names.sheets[table]
-    kind, wanted = other.cell_format
-    cells = [row[column] for row in sheet.rows]
-    if cell := next((cell for cell in dict.fromkeys(cells) if cell and read_as(kind, cell) is None), None):
-        span = line_span(sheet.path, sheet.lines[cells.index(cell)])
-        message = f"In column `{column}`, `{cell[:40]}` is not {describe(other)}."
-        names.problems.error(span, message, f"Write it like {wanted}.", Label(at, "compared with one here"))

@@ -1,32 +1,24 @@
 """What is legal but surely unmeant. Only `dlg check` and the editor look for these.
 
 There are four kinds: what no conversation reaches, words that could mean two things, tuning that can never
-apply, and hooks that would not be found or would miss a secret. The last are not errors, since a program
-may hand `dlgkit.load` the hooks itself. None of the author's code is run.
+apply, and hooks that would not work as meant.
 """
 
-import symtable
-import warnings
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
-from pathlib import Path
 
-from dlgkit_dsl import limits
+from dlgkit_dsl.checking.hooks import warn_of_hooks
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.satisfiability import NEVER_TRUE, can_hold
-from dlgkit_dsl.diagnostics import Label, Problems, suggest
-from dlgkit_dsl.files import FileError, read_text
+from dlgkit_dsl.diagnostics import Label, Problems
 from dlgkit_dsl.model.expressions import Not, Observable, Signal
 from dlgkit_dsl.model.spec import Expectation, Slot, Spec
 from dlgkit_dsl.model.subtasks import (
-    Call,
-    Confirm,
     Do,
     Finish,
     Frame,
     HandOver,
-    Part,
     RewardClause,
     Rule,
     Stop,
@@ -43,7 +35,7 @@ def add_warnings(spec: Spec, names: Names) -> None:
     _warn_of_unused(spec, names)
     _warn_of_ambiguity(spec, names.problems)
     _warn_of_dead_tuning(spec, names.problems)
-    _warn_of_hooks(spec, names)
+    warn_of_hooks(spec, names)
 
 
 _WAYS_TO_USE = {
@@ -260,51 +252,3 @@ def _can_apply(item: Clause, others: Sequence[Clause], spec: Spec) -> bool:
         if can_hold([*own, *no_rival_matches], spec):
             return True
     return False
-
-
-def _warn_of_hooks(spec: Spec, names: Names) -> None:
-    if spec.hooks:
-        _missing_functions(spec.hooks, names)
-    if names.secrets:
-        for root in spec.roots:
-            _early_secrets(list(spec.parts_under(root)), names)
-
-
-def _missing_functions(path: Path, names: Names) -> None:
-    """The file is only parsed: checking a spec runs none of its code."""
-    problems, at = names.problems, names.all("hooks")[0].children[0].span
-    try:
-        source = read_text(path, limits.SPEC_BYTES)
-        with warnings.catch_warnings(action="ignore"):
-            defined = list(symtable.symtable(source, str(path), "exec").get_identifiers())
-    except FileError as error:
-        problems.warn(at, str(error), "A path starts from the spec's own folder.")
-    except (SyntaxError, RecursionError, MemoryError) as error:
-        problems.warn(at, f"This file is not valid Python: {error}.")
-    else:
-        live = filter(None, (table.children[1] for table in names.all("table")))
-        for function in (*names.declared["function"].values(), *live):
-            if function not in defined and "import *" not in source:
-                hint = suggest(function, defined, f"Define it there: `def {function}(...)`.")
-                problems.warn(function.span, f"{path.name} has no function called `{function}`.", hint)
-
-
-def _early_secrets(parts: list[Part], names: Names) -> None:
-    secret: Frame | None = None
-    question: Part | None = None
-    for part in parts:
-        if isinstance(part, Frame) and names.secrets.intersection(part.slots):
-            secret = secret or part
-        if isinstance(part, Frame):
-            asks = not names.secrets.issuperset(part.slots)
-        else:
-            asks = isinstance(part, Confirm) or (isinstance(part, Call) and part.asks)
-        if secret and asks and not question:
-            question = part
-        if isinstance(part, Call):
-            if secret and question:
-                message = "A secret is never saved, so a conversation resumed before the call must ask again."
-                hint = "Collect it by itself, between a `confirm` and the `call`."
-                label = Label(question.span, "this asks something first") if question is not secret else None
-                names.problems.warn(secret.span, message, hint, label)
-            secret = question = None

@@ -5,6 +5,11 @@ from attrs import field, frozen
 from dlgkit_dsl.model.expressions import Expression, Template
 from dlgkit_dsl.model.source import Located
 
+CONTEXT = ("user", "now")
+"""What a hook is given if it names it, beside slots."""
+CONTEXT_IF_REQUIRED = ("line", "transcript", "metadata", "key")
+"""Likewise, unless the parameter has a default. So too with the name of an earlier `look` or `call`."""
+
 
 @frozen
 class Rule(Located):

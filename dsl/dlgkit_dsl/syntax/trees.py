@@ -72,3 +72,8 @@ def number_of(number: Tree | Word) -> int | float:
         minus, digits = number.children
         return -number_of(digits) if minus else number_of(digits)
     return float(number) if "." in number else int(number)
+
+
+def listed_after(block: Tree, rule: str) -> list[Word]:
+    """All that follows one keyword in a block, on however many lines."""
+    return [word for line in block.each(rule) for word in line.children[0].children]

@@ -1,19 +1,18 @@
 """What several subcommands are given: arguments, options and optional libraries."""
 
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from dlgkit_dsl.errors import DlgError
+from dlgkit_dsl.files import EXAMPLES
 
 EXTRAS = {"plot": ("matplotlib",), "lsp": ("pygls",), "serve": ("starlette", "uvicorn", "redis")}
 
 
 def bundled_examples() -> dict[str, Path]:
-    folder = Path(str(files("dlgkit") / "specs"))
-    return {path.stem: path for path in sorted(folder.glob("*.dlg"))}
+    return {path.stem: path for path in sorted(EXAMPLES.glob("*.dlg"))}
 
 
 class SpecPath(click.ParamType[Path]):

@@ -130,7 +130,9 @@ def title(place: Place) -> str:
         return f"<b>{name}</b><br>in any order" if place.subtask.any_order else f"<b>{name}</b>"
     if place.kind == c.FRAME:
         return f"<b>{name}</b> {', '.join(place.slots)}"
-    keyword = type(place.part).__name__.lower()
+    if place.kind == c.SET:
+        return f"set {place.slots[0]}"
+    keyword = "hand_over" if place.kind == c.HAND_OVER else type(place.part).__name__.lower()
     return name if name.startswith(keyword) else f"{keyword} {name}"
 
 

@@ -22,7 +22,7 @@ class Failure:
 
 
 def run_script(bot: Bot, script: Script, now: dt.datetime | None = None) -> Failure | None:
-    playback = Playback(bot, bot.start(now=now), now)
+    playback = Playback(bot, bot.start(now=now, metadata=script.metadata), now)
     playback.note_reply()
     for step in script.steps:
         found = playback.type(step) if isinstance(step, UserLine) else playback.expect(step)

@@ -9,9 +9,10 @@ import re
 from collections.abc import Iterable
 
 from dlgkit_dsl.checking.names import Names, built_in_names
-from dlgkit_dsl.checking.references import SIGNALS, Scope, Use, bare_name
+from dlgkit_dsl.checking.references import CONTEXT_WORDS, SIGNALS, Scope, Use, bare_name
+from dlgkit_dsl.checking.settings import read_countries
 from dlgkit_dsl.checking.subtasks import ACTS
-from dlgkit_dsl.checking.types import values_of
+from dlgkit_dsl.checking.types import CONTACTS, values_of
 from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.model.expressions import COUNTED, STATUSES
 from dlgkit_dsl.model.spec import RATES
@@ -26,15 +27,18 @@ _CURSOR = "§"
 """Scanned as a word, so that even an empty line has its place in a block."""
 
 _KINDS_AFTER = {
-    **dict.fromkeys(("collect", "offer", "by", "asked", "reading"), ("slot",)),
-    **dict.fromkeys(("call", "called"), ("function",)),
+    **dict.fromkeys(("collect", "offer", "by", "asked", "reading", "set", "item"), ("slot",)),
+    **dict.fromkeys(("call", "look", "called"), ("function",)),
     **dict.fromkeys(("query", "of"), ("table",)),
     **dict.fromkeys(("compete", "with"), ("style",)),
     **dict.fromkeys(("never", "always", "for"), ("action", "style", "subtask", "table", "part")),
-    **dict.fromkeys(("when", "unless", "observe"), ("slot", "observable", "subtask", "table", "part")),
-    **dict.fromkeys(("check", "expect"), ("slot",)),
+    **dict.fromkeys(
+        ("when", "unless", "observe"), ("slot", "context", "observable", "subtask", "table", "part")
+    ),
+    **dict.fromkeys(("check", "expect", "to"), ("slot", "context")),
     **dict.fromkeys(("use", "language"), ("built-in file",)),
-    **dict.fromkeys(("slot", "type", "many"), ("type", "table")),
+    **dict.fromkeys(("slot", "type"), ("built-in type", "type", "table")),
+    "many": ("type", "item", "table"),
     "do": ("subtask",),
     "phrase": ("phrase",),
     "words": ("words",),
@@ -61,8 +65,7 @@ def complete(before: str, names: Names) -> Offers:
     expected = automaton.expected()
     offers = dict.fromkeys(keywords_among(expected), "keyword")
     if "NAME" in expected:
-        declaration = words[0] if words else ""
-        offers |= _names(own, declaration, names)
+        offers |= _names(own, words[:2], names)
     return offers
 
 
@@ -78,26 +81,39 @@ def _context(before: str) -> tuple[list[Word], list[Word]]:
     return words + own, own
 
 
-def _names(own: list[Word], declaration: str, names: Names) -> Offers:
+def _names(own: list[Word], heading: list[Word], names: Names) -> Offers:
+    """`heading` is the first two words of the declaration that the cursor is in."""
     match own:
+        case ["tell", *_] if heading[0] == "table":
+            return _members(heading[1], names)
+        case ["region"]:
+            return {code: f"region: {country}" for code, country in read_countries().items()}
         case [*_, owner, "."]:
             return _members(owner, names)
         case [*_, "count", "("]:
             return dict.fromkeys(COUNTED, "value")
         case [*_, ".", "status", "is"] | [*_, ".", "status", "is", "not"]:
             return dict.fromkeys(STATUSES, "value")
-        case [*_, left, "is"] | [*_, left, "is", "not"] if term := bare_name(left, Scope(Use.REWARD), names):
-            return _declared(["slot"], names) | _values(values_of(term.kind).values())
-        case [] | [*_, ":" | ","] if declaration == "user":
+        case [*_, left, "is" | "to"] | [*_, left, "is", "not"] if term := bare_name(
+            left, Scope(Use.REWARD), names
+        ):
+            return _declared(["slot", "context"], names) | _values(values_of(term.kind).values())
+        case [] | [*_, ":" | ","] if heading[:1] == ["user"]:
             return dict.fromkeys(RATES if own else (*RATES, "share"), "rate")
-        case ["slot" | "type" | "device" | "kind"] | [*_, "as"]:
+        case ["slot" | "type" | "item" | "device" | "kind"] | [*_, "as"]:
             return {}
     keyword = next((word for word in reversed(own) if word.type != "NAME" and word in _KINDS_AFTER), "")
     return _declared(_KINDS_AFTER.get(keyword, ()), names)
 
 
 def _declared(kinds: Iterable[str], names: Names) -> Offers:
-    built_in = {"action": ACTS, "observable": SIGNALS, "built-in file": built_in_names()}
+    built_in = {
+        "action": ACTS,
+        "observable": SIGNALS,
+        "context": CONTEXT_WORDS,
+        "built-in type": CONTACTS,
+        "built-in file": built_in_names(),
+    }
     offers: Offers = {}
     for kind in kinds:
         written = (node.children[0] for node in names.declarations if node.first == kind)

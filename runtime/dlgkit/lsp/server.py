@@ -58,6 +58,10 @@ class Documents:
     def path(self, uri: str) -> Path:
         return Path(os.path.realpath(self._workspace.get_text_document(uri).path))
 
+    def text(self, path: Path) -> str:
+        """An editor may ask about a file that it has not opened. That is read from disk, if it can be."""
+        return self.texts[path] if path in self.texts else self._review(path).texts.get(str(path), "")
+
     def analysis(self, path: Path) -> tuple[Analysis, str]:
         """Of the spec that this file is or belongs to, with the file's path as its spans give it."""
         own = self._review(path)
@@ -81,7 +85,8 @@ class Documents:
     def place(self, path: Path, position: types.Position) -> tuple[int, int]:
         """The line and column, as in a span."""
         line = position.line + 1
-        ends = list(accumulate(map(self._units, self._row(str(path), line))))
+        row = "".join(self.text(path).split("\n")[line - 1 : line])
+        ends = list(accumulate(map(self._units, row)))
         return line, 1 + bisect_right(ends, position.character)
 
     def _position(self, path: str, line: int, column: int) -> types.Position:
@@ -174,7 +179,7 @@ def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
     documents = server.documents
     path = documents.path(params.text_document.uri)
     line, column = documents.place(path, params.position)
-    *above, row = documents.texts[path].split("\n")[:line]
+    *above, row = documents.text(path).split("\n")[:line]
     offers = complete("\n".join([*above, row[: column - 1]]), documents.analysis(path)[0].names)
     return [
         types.CompletionItem(
@@ -195,7 +200,7 @@ def definition(params: types.DefinitionParams) -> types.Location | None:
 @server.feature(types.TEXT_DOCUMENT_FORMATTING)
 def formatting(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
     path = server.documents.path(params.text_document.uri)
-    text = server.documents.texts[path]
+    text = server.documents.text(path)
     try:
         formatted = format_text(text, str(path))
     except SpecError:  # Its diagnostics already say why.

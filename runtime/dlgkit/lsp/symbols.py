@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from dlgkit_dsl.checking.names import path_of
-from dlgkit_dsl.checking.references import SIGNALS
+from dlgkit_dsl.checking.references import CONTEXT_WORDS, SIGNALS
 from dlgkit_dsl.checking.subtasks import ACTS
+from dlgkit_dsl.checking.types import CONTACTS
 from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.loading import Analysis
@@ -15,6 +16,7 @@ from dlgkit_dsl.syntax.trees import Word
 _BY_KIND = {
     "slot": "variable",
     "type": "type",
+    "item": "type",
     "kind": "type",
     "table": "struct",
     "subtask": "function",
@@ -43,6 +45,9 @@ class Symbols:
         self._referred = {
             word.span: (word, kind) for word, kind in self._names.references if word.path == path
         }
+        types = (node.children[1] for node in self._names.all("slot") + self._names.all("type"))
+        alone = {node.first.span for node in types if node.first is node.last and node.first in CONTACTS}
+        self._built_in_types = alone - self._referred.keys()
         self.declared: dict[str, tuple[Word, str]] = {}
         """Each top-level name, with the keyword that declares it. This serves kinds, rooms and devices."""
         for node in self._names.declarations:
@@ -58,7 +63,9 @@ class Symbols:
         under = [
             word for word in words if word.column <= column <= word.end and word.type in ("NAME", "STRING")
         ]
-        return self._target(under[0], words[0]) if under else None
+        return (
+            self._target(under[0], words[0]) if under and under[0].span not in self._built_in_types else None
+        )
 
     def colours(self) -> Iterator[tuple[Span, str]]:
         """In order, and never overlapping."""
@@ -77,7 +84,7 @@ class Symbols:
                 yield word.span, self._colour(word)
 
     def _target(self, word: Word, keyword: Word) -> Span | None:
-        if keyword in ("use", "language", "hooks", "table") and word.type == "STRING":
+        if keyword in ("use", "language", "hooks", "table", "faq") and word.type == "STRING":
             file = path_of(word)
         elif keyword in ("use", "language"):
             file = GRAMMARS / f"{word}.dlg"
@@ -88,13 +95,13 @@ class Symbols:
     def _colour(self, word: Word) -> str:
         if word.type in _BY_TERMINAL:
             return _BY_TERMINAL[word.type]
-        if word.type != "NAME":
+        if word.type != "NAME" or (word in CONTACTS and word.span in self._built_in_types):
             return "keyword" if word.isidentifier() else "operator"
         if known := self._referred.get(word.span) or self.declared.get(word):
             return _BY_KIND.get(known[1], "property")
         if self._names.has("part", word):
             return _BY_KIND["function" if self._names.has("function", word) else "part"]
-        return "property" if word in SIGNALS or word in ACTS else "enumMember"
+        return "property" if word in SIGNALS or word in ACTS or word in CONTEXT_WORDS else "enumMember"
 
     def _around_holes(self, string: Word, references: list[Span]) -> Iterator[tuple[Span, str]]:
         """`references` is in reverse order, and is used up as far as this string's end."""

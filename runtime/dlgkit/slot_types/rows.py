@@ -5,7 +5,6 @@ tried in that order. Words that are negated pick nothing, and words that fit sev
 """
 
 import datetime as dt
-import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,6 +19,7 @@ from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import Speller, words_of
 from dlgkit.slot_types import Phrase, TypeHandler
 from dlgkit.slot_types.times import TimeExtractor
+from dlgkit_dsl.cells import number_in, price_in, time_in
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import ListType, Row, RowType
@@ -27,8 +27,6 @@ from dlgkit_dsl.model.types import ListType, Row, RowType
 Times = Mapping[range, set[dt.time]]
 """The spans that could be times, each with what it could mean."""
 
-_CLOCK = re.compile(r"(\d\d?):(\d\d)(:\d\d)?")
-_AMOUNT = re.compile(r"\d+([.,]\d+)?")
 _EXTREMES: tuple[MarkList, ...] = ("earliest_row", "latest_row", "cheapest_row")
 _NOT_ASKING: tuple[ActList, ...] = ("changes", "objections", "any", "any_of", "more")
 
@@ -276,8 +274,8 @@ def _times(row: Row) -> Iterator[dt.time]:
     for cell in row.values():
         if isinstance(cell, dt.time | dt.datetime):
             yield dt.time(cell.hour, cell.minute)
-        elif (match := _CLOCK.fullmatch(str(cell))) and int(match[1]) < 24 and int(match[2]) < 60:
-            yield dt.time(int(match[1]), int(match[2]))
+        elif time := time_in(str(cell)):
+            yield time.replace(second=0)
 
 
 def _first_time(row: Row) -> float | None:
@@ -287,8 +285,11 @@ def _first_time(row: Row) -> float | None:
 def _price(utterance: Utterance, row: Row) -> float | None:
     for column, cell in row.items():
         priced = any(("price_columns", 0) in utterance.lexicon.markers.get(word) for word in words_of(column))
-        if priced and (match := _AMOUNT.fullmatch(str(cell).strip("$€£ "))):
-            return float(match[0].replace(",", "."))
+        if (
+            priced
+            and (price := price_in(cell) if isinstance(cell, str) else number_in(str(cell))) is not None
+        ):
+            return price
     return None
 
 
