@@ -38,7 +38,8 @@ from dlgkit.domain.traits import Traits, scale_in
 from dlgkit.hooks import Function, Steps, run
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.utterance import Utterance
-from dlgkit_dsl.domain.model import Device, Kind, Ranker, Room, Scale, Setting, Task
+from dlgkit.nlu.words import expand
+from dlgkit_dsl.domain.model import Device, Kind, Ranker, Room, Scale, Setting, Task, names_of
 from dlgkit_dsl.model.spec import Spec
 
 Now = dt.datetime | None
@@ -85,6 +86,15 @@ class Domain:
         with self._current():
             matches = self._reader.matches(parse, context)
             return [self._ranked(match, user, now, context.here) for match in matches]
+
+    def names(self) -> list[str]:
+        """All that the rooms and the devices now present are called."""
+        with self._lock:
+            things: list[Room | Device] = [*self.inventory.rooms.values(), *self.inventory.devices.values()]
+            kinds = dict.fromkeys(
+                self.inventory.kind_of(device).words.label for device in self.inventory.devices
+            )
+        return [*(name for thing in things for name in names_of(thing)), *(expand(kind)[0] for kind in kinds)]
 
     def is_delicate(self, parse: Parse) -> bool:
         """Whether the words speak of a task that needs care, or of a device that has one."""

@@ -24,7 +24,10 @@ class Display:
         if value is ANY:
             return self._phrase("value_any")
         items = value if isinstance(value, list) else [value]
-        return self.join([self.handler(slot_type).show(item, now) for item in items])
+        return self.join([self.word(self.handler(slot_type), item, now) for item in items])
+
+    def word(self, handler: TypeHandler[Any], value: object, now: dt.datetime) -> str:
+        return handler.show(value, now)
 
     def plain(self, value: object, now: dt.datetime) -> str:
         """A cell or a hook's result, which has no type but its Python class."""

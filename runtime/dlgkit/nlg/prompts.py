@@ -15,8 +15,9 @@ MOST_SLOTS_IN_EXAMPLE = 3
 
 
 class Prompts:
-    def __init__(self, wording: Wording) -> None:
-        self._wording = wording
+    def __init__(self, wording: Wording, most_choices: int = MOST_CHOICES_SAID) -> None:
+        self.wording = wording
+        self._most_choices = most_choices
         self._handler = wording.display.handler
         self.yes_or_no = (wording.phrase("value_yes"), wording.phrase("value_no"))
 
@@ -25,7 +26,7 @@ class Prompts:
 
     def styled(self, question: str, style: str, slot: Slot, others: Sequence[Slot], now: dt.datetime) -> str:
         """`others` are the frame's other empty slots, which an open example fills too."""
-        template = self._wording.spec.styles[style]
+        template = self.wording.spec.styles[style]
         if "{example" not in template:
             return template.format(question=question)
         example = self.example(slot, now)
@@ -33,7 +34,7 @@ class Prompts:
             return question
         examples = self._examples([slot, *others], now)
         if len(examples) < 2 and style == "open":
-            template = self._wording.spec.styles["guided"]
+            template = self.wording.spec.styles["guided"]
         return template.format(question=question, example=example, examples=", ".join(examples))
 
     def example(self, slot: Slot, now: dt.datetime) -> str | None:
@@ -42,7 +43,7 @@ class Prompts:
         sample = self._handler(slot.type).example(now)
         if sample is None or slot.type.yes_no or not slot.cues:
             return sample
-        return self._wording.attribute(slot, sample, singular=sample == "1")
+        return self.wording.attribute(slot, sample, singular=sample == "1")
 
     def choices(self, slot: Slot) -> tuple[str, ...]:
         """Every answer to a slot that has a closed set of them."""
@@ -50,12 +51,12 @@ class Prompts:
 
     def hint(self, slot: Slot, now: dt.datetime) -> str:
         """What would be understood, for a user who is lost."""
-        hints = [self._how_to_answer(slot, now), self._wording.sentence("hint_any") if slot.allow_any else ""]
+        hints = [self._how_to_answer(slot, now), self.wording.sentence("hint_any") if slot.allow_any else ""]
         return " ".join(filter(None, hints))
 
     def some_of(self, choices: Sequence[str]) -> str:
-        name = "hint_choices" if len(choices) <= MOST_CHOICES_SAID else "hint_some_choices"
-        return self._wording.sentence(name, choices=self._wording.either(choices[:MOST_CHOICES_SAID]))
+        name = "hint_choices" if len(choices) <= self._most_choices else "hint_some_choices"
+        return self.wording.sentence(name, choices=self.wording.either(choices[: self._most_choices]))
 
     def limits(self, slot: Slot, now: dt.datetime) -> str:
         """Why a value was not taken."""
@@ -63,8 +64,8 @@ class Prompts:
 
     def listing(self, slot: Slot, shown: Sequence[Row], start: int, count: int, now: dt.datetime) -> str:
         """`shown` is a page of `count` rows, from the index `start`."""
-        say = self._wording.sentence
-        labels = [self._wording.row(slot, row, now) for row in shown]
+        say = self.wording.sentence
+        labels = [self.wording.row(slot, row, now) for row in shown]
         if count == 1:
             return say("one_row", row=labels[0])
         end = start + len(shown)
@@ -73,7 +74,7 @@ class Prompts:
         return "\n".join([title, *lines, say("rows_more") if end < count else ""])
 
     def details(self, slot: Slot, row: Row, columns: Sequence[str], now: dt.datetime) -> str:
-        wording = self._wording
+        wording = self.wording
         label = wording.row(slot, row, now)
         cells = {column: wording.cell(row.get(column), now) for column in columns}
         news = {column: cell for column, cell in cells.items() if cell != label} or cells
@@ -84,7 +85,7 @@ class Prompts:
         return wording.sentence("row_details", row=label, details="; ".join(details))
 
     def _say(self, phrase: Phrase, slot: Slot) -> str:
-        return self._wording.sentence(phrase.name, label=slot.label, **phrase.fields)
+        return self.wording.sentence(phrase.name, label=slot.label, **phrase.fields)
 
     def _how_to_answer(self, slot: Slot, now: dt.datetime) -> str:
         if hint := self._handler(slot.type).hint(now):
@@ -92,7 +93,7 @@ class Prompts:
         if choices := self.choices(slot):
             return self.some_of(choices)
         example = self.example(slot, now)
-        return self._wording.sentence("hint_example", example=example) if example else ""
+        return self.wording.sentence("hint_example", example=example) if example else ""
 
     def _examples(self, slots: Sequence[Slot], now: dt.datetime) -> list[str]:
         """Examples that can share a line: one for each type, unless the author wrote them."""

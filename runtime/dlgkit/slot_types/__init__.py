@@ -58,11 +58,7 @@ class Phrase(NamedTuple):
 
 
 class TypeHandler(Generic[Type]):
-    """What the bot says of one type's values. Whatever it shows, its extractor must read back.
-
-    Any other form of a value, such as a spoken one, belongs beside `show`, and the words that a
-    recogniser should expect belong beside `choices`.
-    """
+    """What the bot says of one type's values. Whatever it shows, its extractor must read back."""
 
     extractor: ClassVar[type[Extractor] | None] = None
 
@@ -76,6 +72,10 @@ class TypeHandler(Generic[Type]):
         """A value as it is written. For a `many`, one of its items."""
         return str(value)
 
+    def speak(self, value: Any, now: dt.datetime) -> str:
+        """As `show`, where a synthesiser would misread that."""
+        return self.show(value, now)
+
     def example(self, now: dt.datetime) -> str | None:
         """Words for some valid value, if one can be made up."""
         return None
@@ -83,6 +83,11 @@ class TypeHandler(Generic[Type]):
     @property
     def choices(self) -> tuple[str, ...]:
         """Every answer, where they can be listed."""
+        return ()
+
+    @property
+    def hints(self) -> Iterable[str]:
+        """The phrases of the spec's own that a recogniser should expect."""
         return ()
 
     @property

@@ -8,7 +8,7 @@ the bot to ask about. An everyday word is a value only where one is expected.
 import datetime as dt
 import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -238,6 +238,10 @@ class ListHandler(TypeHandler[ListType | ManyType]):
     @cached_property
     def choices(self) -> tuple[str, ...]:
         return tuple(_in_words(choice.name) for choice in self.type.choices)
+
+    @property
+    def hints(self) -> Iterable[str]:
+        return [_in_words(name) for choice in self.type.choices for name in (choice.name, *choice.synonyms)]
 
     @property
     def look(self) -> Hashable:

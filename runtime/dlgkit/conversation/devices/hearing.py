@@ -1,7 +1,7 @@
 """What a line says to the devices, beside what the NLU found in the same utterance."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 from attrs import evolve, frozen
 
@@ -36,6 +36,21 @@ class DeviceUnderstanding:
     """The room that the user says they are in."""
     enters: str | None = None
     """The task that it starts, being a request made between tasks."""
+
+    @property
+    def meaning(self) -> object:
+        """Equal for lines that ask the same of the devices, and None for one that asks nothing."""
+        requests = [answer.suggestions[:1] or answer.problem for answer in self.answers]
+        meaning = ([request for request in requests if request], self.correction, self.here)
+        return meaning if any(meaning) else None
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.answers) and all(each.suggestions and not each.doubtful for each in self.answers)
+
+    def in_doubt(self) -> Self:
+        """The words may have been misheard, so nothing is done unasked."""
+        return evolve(self, answers=[evolve(answer, doubtful=True) for answer in self.answers])
 
 
 def understand(turn: Turn, utterance: Utterance | None, heard: Understanding) -> DeviceUnderstanding | None:

@@ -1,0 +1,152 @@
+"""The likeliest transcripts, with a bias towards the phrases that the bot expects.
+
+Each token that goes on with a hinted phrase has its odds multiplied by `BOOST`, so that a rare name survives
+in the beam. No probability passes 1, so a longer transcript never gains by reciting hints. What a phrase has
+gained is taken back unless it is finished, at the end of a word.
+
+Hypotheses that differ only in case or punctuation are one, so the beam is spent on different words.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+from attrs import define
+from numpy.typing import NDArray
+from tokenizers import CompiledTokenizer
+
+from dlgkit.voice.models import Decoding, Floats
+
+BEAM = 4
+BOOST = 20.0
+"""More finds a few more names, and hears many that were not said."""
+HOPELESS = 8.0
+"""A hypothesis this many nats behind the best is dropped."""
+START, END = 1, 2
+
+
+@define
+class Hypothesis:
+    tokens: tuple[int, ...]
+    score: float
+    begun: str = ""
+    """What it has said of a hinted phrase."""
+    advance: float = 0.0
+    """The part of its score that is lost if the phrase is left unfinished."""
+    parent: int = 0
+    """Its row in the decoder's last step."""
+
+
+class Vocabulary:
+    def __init__(self, tokenizer: CompiledTokenizer) -> None:
+        self._tokenizer = tokenizer
+        tokens = range(tokenizer.get_vocab_size())
+        self.pieces = [_plain(piece.replace("▁", " ")) for piece in tokenizer.decode_tokens(list(tokens))]
+        self.ends_a_word = np.array([not piece[:1].isalnum() for piece in self.pieces])
+        """For each token, whether the word before it is whole."""
+        self.spelled: dict[str, list[int]] = defaultdict(list)
+        for token, piece in enumerate(self.pieces):
+            self.spelled[piece].append(token)
+
+    def text(self, tokens: Iterable[int]) -> str:
+        return self._tokenizer.decode(list(tokens)).strip()
+
+
+class Bias:
+    def __init__(self, vocabulary: Vocabulary, hints: Iterable[str]) -> None:
+        self._vocabulary = vocabulary
+        self._phrases = {" " + " ".join(_plain(hint).split()) for hint in hints}
+        self._in_order = sorted(self._phrases)
+        self._sequels = cache(self._find_sequels)
+
+    def scores(self, hypothesis: Hypothesis, unbiased: Floats) -> Floats:
+        """What it would score with each next token."""
+        gains = np.full_like(unbiased, -hypothesis.advance)
+        if hypothesis.begun in self._phrases:
+            gains[self._vocabulary.ends_a_word] = 0
+        openings, sequels = self._sequels(""), self._sequels(hypothesis.begun)
+        gains[openings] += _gain(unbiased[openings])
+        gains[sequels] = _gain(unbiased[sequels])
+        return unbiased + gains + np.float32(hypothesis.score)
+
+    def follow(self, hypothesis: Hypothesis, token: int, unbiased: Floats) -> tuple[str, float]:
+        """Its `begun` and `advance` after this token."""
+        begun, piece, gain = hypothesis.begun, self._vocabulary.pieces[token], float(_gain(unbiased[token]))
+        if token in self._sequels(begun):
+            earned = begun in self._phrases and self._vocabulary.ends_a_word[token]
+            return begun + piece, gain + (0.0 if earned else hypothesis.advance)
+        return (piece, gain) if token in self._sequels("") else ("", 0.0)
+
+    def _find_sequels(self, begun: str) -> NDArray[np.intp]:
+        """The tokens that go on with some phrase, in any case and however the model cuts its words."""
+        first, last = (bisect_left(self._in_order, bound) for bound in (begun, begun + "\U0010ffff"))
+        rests = (phrase[len(begun) :] for phrase in self._in_order[first:last])
+        pieces = {rest[:length] for rest in rests for length in range(1, len(rest) + 1)}
+        spelled = self._vocabulary.spelled
+        return np.array([token for piece in pieces for token in spelled.get(piece, ())], np.intp)
+
+
+def _gain(log_probability: Floats) -> Floats:
+    gain: Floats = np.log(BOOST) - np.log1p((BOOST - 1) * np.exp(log_probability))
+    return gain
+
+
+def search(
+    decoding: Decoding, vocabulary: Vocabulary, bias: Bias, max_tokens: int
+) -> list[tuple[str, float]]:
+    """Transcripts with their shares of the probability, best first. None is empty."""
+    beam = [Hypothesis((START,), 0.0)]
+    finished: dict[str, Hypothesis] = {}
+    for _ in range(max_tokens):
+        unbiased = decoding.step([each.parent for each in beam], [each.tokens[-1] for each in beam])
+        scores = np.stack(list(map(bias.scores, beam, unbiased)))
+
+        growing: dict[str, Hypothesis] = {}
+        for parent, token in _best_cells(scores, 3 * BEAM):
+            before = beam[parent]
+            tokens = (*before.tokens, token)
+            begun, advance = bias.follow(before, token, unbiased[parent])
+            after = Hypothesis(tokens, float(scores[parent, token]), begun, advance, parent)
+            words = _words(vocabulary.text(tokens))
+            if token != END:
+                _merge(growing, words, after)
+            elif words:
+                _merge(finished, words, after)
+
+        best = max(each.score for each in (*growing.values(), *finished.values()))
+        beam = [each for each in _ranked(growing) if each.score > best - HOPELESS]
+        if not beam:
+            break
+
+    ranked = _ranked(finished)
+    total = np.logaddexp.reduce([each.score for each in ranked])
+    return [(vocabulary.text(each.tokens), float(np.exp(each.score - total))) for each in ranked]
+
+
+def _best_cells(scores: Floats, count: int) -> list[tuple[int, int]]:
+    flat = scores.ravel()
+    best = np.argpartition(flat, -count)[-count:]
+    return [divmod(int(cell), scores.shape[1]) for cell in best[np.argsort(-flat[best])]]
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("-", " ")
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+(?:[.:']\w+)*", text.lower()))
+
+
+def _merge(hypotheses: dict[str, Hypothesis], words: str, new: Hypothesis) -> None:
+    if old := hypotheses.get(words):
+        total = float(np.logaddexp(old.score, new.score))
+        new = max(old, new, key=lambda each: each.score)
+        new.score = total
+    hypotheses[words] = new
+
+
+def _ranked(hypotheses: dict[str, Hypothesis]) -> list[Hypothesis]:
+    return sorted(hypotheses.values(), key=lambda each: -each.score)[:BEAM]
