@@ -6,6 +6,7 @@ import dlgkit
 
 GARAGE = """
     table vans: "vans.csv"
+      tell depot
     slot size: small | large | huge
     slot van: row of vans
       label "{van.name}"

@@ -1,0 +1,161 @@
+"""A yes is for what the user saw, a secret goes nowhere, and the bot says only what it knows."""
+
+import html
+import json
+from urllib.parse import quote_plus
+
+import pytest
+
+import dlgkit
+from scripted import NOW, Caller, load
+
+PAYMENT = """
+    patience 9
+    slot amount: number 1..5000
+    slot speed: slow | fast
+      default slow
+    slot pin: pattern "[0-9]{4}"
+      secret
+    slot note: text
+    subtask payment
+      on "send"
+      collect amount, speed
+      confirm "Send {amount}, {speed}?"
+      collect pin
+      call pay
+      collect note
+      say "Noted {note}."
+"""
+EDITS = [("default slow", "default fast"), ("Send {amount}", "Donate {amount}"), ("call pay", "call charge")]
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("agreed", [False, True], ids=["before the yes", "after it"])
+def test_no_yes_outlives_an_edit(tmp_path, booked, edit, agreed):
+    hooks = {"pay": lambda: booked.append(1), "charge": lambda: booked.append(2)}
+    caller = Caller(load(tmp_path, PAYMENT, **hooks)).say("send 40").at_go_ahead().say(*["yes"] * agreed)
+    chat = load(tmp_path, PAYMENT.replace(*edit), **hooks).resume(caller.chat.dump(), now=NOW)
+    reply = chat.send("2468" if agreed else "yes")
+    assert booked == []
+    assert reply.kind == "go_ahead" or chat.restarted
+
+
+def test_a_yes_outlives_a_comment(tmp_path):
+    dump = Caller(load(tmp_path, PAYMENT, pay=lambda: None)).say("send 40").at_go_ahead().chat.dump()
+    assert (
+        load(tmp_path, "    # Ours.\n" + PAYMENT, pay=lambda: None).resume(dump, now=NOW).send("yes").secret
+    )
+
+
+def test_a_key_is_the_same_just_for_a_retry(tmp_path):
+    keys, checkpoints = [], []
+
+    def pay(key, pin):
+        keys.append(key)
+        if pin == "0000":
+            raise dlgkit.Refuse("Wrong PIN.", "pin")
+        raise TimeoutError
+
+    caller = Caller(load(tmp_path, PAYMENT, pay=pay), saving=True).say("send 40").go_ahead()
+    caller.chat.send("2468", before_call=checkpoints.append)
+    assert keys[0] in checkpoints[0]
+    caller.say("yes", "0000", "2468")
+    caller.say("no, 50").go_ahead().say("2468")
+    caller.say("no, 40").go_ahead().say("2468")
+    assert [key == keys[0] for key in keys] == [True, True, True, False, True]
+
+
+@pytest.mark.parametrize("pay", [lambda: False, lambda: 1 / 0])
+def test_a_call_that_failed_may_have_acted(tmp_path, pay):
+    caller = Caller(load(tmp_path, PAYMENT, pay=pay)).say("send 40").go_ahead().say("2468")
+    assert ("can't tell whether" in caller.last, caller.kind) == (True, "go_ahead")
+    assert "may have gone through" in caller.say("cancel").last
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["send 40, my pin is 2468"],
+        ["send 40 and the PIN: 24 68"],
+        ["send 40, 2468 is my pin"],
+        ["send", "40 or 2468"],
+        ["send 40", "2468"],
+        ["send 40", "yes 2468"],
+    ],
+    ids=" / ".join,
+)
+def test_a_secret_given_early_is_not_taken_for_another_value(ring, booked, lines):
+    caller = ring(PAYMENT, pay=lambda: booked.append(1)).say(*lines)
+    assert "2468" not in " ".join(caller.replies) + caller.chat.dump()
+    assert "only when I ask" in caller.last
+    assert (caller.values["amount"], booked) == (40, [])
+
+
+@pytest.mark.parametrize("lines", [["send 1500"], ["send", "1500"], ["send 40", "no, make it 1500"]])
+def test_a_value_that_only_has_a_secrets_shape_is_taken(ring, lines):
+    assert ring(PAYMENT, pay=lambda: None).say(*lines).values["amount"] == 1500
+
+
+def test_a_secret_typed_twice_answers_nothing(ring):
+    caller = ring(PAYMENT, pay=lambda: None).say("send 40").go_ahead().say("2468", "2468")
+    assert "2468" not in " ".join(caller.replies) + caller.chat.dump()
+    assert caller.is_asked("note")
+
+
+def test_a_note_does_not_keep_a_secret(tmp_path):
+    caller = Caller(load(tmp_path, PAYMENT, pay=lambda: None)).say("send 40").go_ahead().say("2468", "help")
+    assert "2468" not in " ".join(caller.answer("note", "I used 2468 today").settle().replies)
+
+
+@pytest.mark.parametrize(
+    ("secret", "spell"),
+    [
+        ("0731", int),
+        *((r"p&ss 'w\örd\"", it) for it in (quote_plus, repr, json.dumps, html.escape, str.encode)),
+    ],
+)
+@pytest.mark.parametrize("error", [OSError, dlgkit.Refuse])
+def test_no_spelling_of_a_secret_is_said_or_logged(tmp_path, caplog, secret, spell, error):
+    def check(password):
+        raise error(f"<<{spell(password)}>>")
+
+    source = "slot password: text\n  secret\nsubtask all\n  collect password\n  call check without asking\n"
+    shown = Caller(load(tmp_path, source, check=check)).say(secret).last + caplog.text
+    assert shown.rpartition("<<")[2].partition(">>")[0].strip("b'\"") == "••••"
+
+
+STAFF = """
+    table staff: "staff.csv"
+    {tell}
+    slot code: pattern "[0-9]{{4}}"
+      secret
+    slot person: row of staff
+      label "{{person.name}}"
+    subtask all
+      collect code
+      query staff by code
+      offer person
+      call hire
+"""
+
+
+@pytest.fixture
+def staff(tmp_path):
+    (tmp_path / "staff.csv").write_text("code,name,rate,salary\n2468,Kim,15,31000\n2468,Rui,18,34000\n")
+
+
+@pytest.mark.usefixtures("staff")
+def test_a_query_by_a_secret_keeps_it_nowhere(ring, booked):
+    caller = ring(STAFF.format(tell=""), hire=lambda person: booked.append(person)).say("9753", "2468")
+    assert "2468" not in caller.chat.dump()
+    caller.say("Rui").go_ahead()
+    assert not any(code in " ".join(caller.replies) for code in ("9753", "2468"))
+    assert booked == [{"name": "Rui", "rate": "18", "salary": "34000"}]
+
+
+@pytest.mark.usefixtures("staff")
+@pytest.mark.parametrize(("tell", "rate_told"), [("", False), ("  tell rate", True)])
+def test_only_the_columns_under_tell_are_told(ring, tell, rate_told):
+    caller = ring(STAFF.format(tell=tell), hire=lambda: None).say("2468")
+    said = " ".join(caller.say("what's the rate?", "what's the salary?", "tell me more about Kim").replies)
+    assert ("15" in said, "31000" in said) == (rate_told, False)

@@ -1,0 +1,61 @@
+import pytest
+
+from scripted import NOW, Caller, load
+
+SHOP = """
+    table stock: call wares like "stock.csv"
+    slot colour: stock.colour | red ("scarlet") | tartan
+    slot lamp: row of stock
+      label "{lamp.name}"
+    subtask buy
+      on "buy"
+      collect colour
+      query stock by colour
+      offer lamp
+      call order
+    subtask hours
+      on "opening hours"
+      say "Nine to five."
+"""
+
+
+@pytest.fixture
+def rows(tmp_path):
+    (tmp_path / "stock.csv").write_text("name,colour,price\nArc,red,10\nOrb,blue,20\n")
+    return [{"name": "Arc", "colour": "red", "price": 10}, {"name": "Fern", "colour": "green", "price": 30}]
+
+
+def test_a_list_follows_the_live_rows(ring, rows):
+    caller = ring(SHOP, wares=lambda: rows, order=lambda: None).say("buy")
+    assert set(caller.chat.reply.choices) == {"red", "green", "tartan"}
+    assert caller.say("blue").values == {}
+    assert caller.say("green").values == {"colour": "green"}
+    assert caller.say("actually scarlet").values["colour"] == "red"
+    rows.append({"name": "Sun", "colour": "yellow", "price": 5})
+    assert caller.say("cancel", "buy a yellow one").values == {"colour": "yellow"}
+
+
+def test_a_hook_that_names_a_slot_leaves_the_list_to_the_file(ring, rows):
+    assert "blue" in ring(SHOP, wares=lambda colour: rows, order=lambda: None).say("buy").chat.reply.choices
+
+
+@pytest.mark.parametrize(("price", "kind"), [(30, "go_ahead"), (35, "slot")])
+def test_a_chosen_row_outlives_a_digression_only_unchanged(ring, rows, price, kind):
+    caller = ring(SHOP, wares=lambda: rows, order=lambda: None).say("buy a green one").answer("lamp", "Fern")
+    rows[1] = rows[1] | {"price": price}
+    assert caller.at_go_ahead().say("opening hours").kind == kind
+
+
+def test_many_rows_are_not_saved_and_another_process_finds_them_again(tmp_path, rows, booked):
+    rows += ({"name": f"Lamp Q{n}", "colour": "green", "price": n, "sku": f"S{n}"} for n in range(2000))
+    fetches = []
+    hooks = {"wares": lambda: fetches.append(1) or rows, "order": lambda lamp: booked.append(lamp)}
+    caller = Caller(load(tmp_path, SHOP, **hooks), saving=True).say("buy a green one").settle()
+    fetches.clear()
+    assert "Lamp Q14" in caller.say("more", "more", "more").last
+    assert (fetches, len(caller.chat.dump()) < 5000) == ([], True)
+
+    caller.bot = load(tmp_path, SHOP, **hooks)
+    caller.chat = caller.bot.resume(caller.chat.dump(), now=NOW)
+    caller.say("Lamp Q1500").go_ahead()
+    assert booked == [{"name": "Lamp Q1500", "colour": "green", "price": 1500, "sku": "S1500"}]
