@@ -157,6 +157,8 @@ class TaskReader:
                 task = self._with_role(task, line)
             elif state := self._state(line.children[0], changed=line.data != "tells"):
                 task = self._with_effect(task, line, state)
+        for line in node.each("during"):
+            task = self._with_occasion(task, line.children[0])
         if task.tells and (task.sets or task.takes or task.shifts):
             self.problems.error(name.span, f"`{name}` both tells and changes a state.", "Make it two tasks.")
         holes = ("devices", "the", *self.states, *task.roles, *["room"] * task.roams)
@@ -172,6 +174,12 @@ class TaskReader:
             self.problems.error(name.span, message, f"Change `{state.above[0]}` instead.")
             return None
         return state
+
+    def _with_occasion(self, task: Task, name: Word) -> Task:
+        state = self._state(name, changed=False)
+        if state and not isinstance(state.type, YesNoType):
+            self.problems.error(name.span, f"`while` needs a yes/no state, and `{name}` is none.")
+        return evolve(task, during=str(name))
 
     def _with_role(self, task: Task, line: Tree) -> Task:
         name = line.children[0]

@@ -101,6 +101,8 @@ class Task(Located):
     careful: bool = False
     roams: bool = False
     """A room in the request is where to do it, not where the device is."""
+    during: str | None = None
+    """A yes/no state. Where the words leave a choice, the task is for the devices that are in it."""
 
     @cached_property
     def touches(self) -> frozenset[str]:
