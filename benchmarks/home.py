@@ -16,7 +16,7 @@ from pathlib import Path
 import click
 
 from dlgkit.domain import Domain
-from home_usage import home_of, logged, replay, simulated, summary
+from home_usage import by_the_clock, home_of, logged, replay, simulated, summary
 
 KINDS = {"light": "ceiling light", "lamp": "reading lamp", "fan": "fan", "blind": "blind", "switch": "plug"}
 PLACES = ("kitchen", "hall", "study", "bedroom", "garage", "cellar", "porch", "lounge", "nursery", "attic")
@@ -106,6 +106,11 @@ def compare_rankers(log: Path | None) -> None:
             places = replay(logged(log), ranker)
             last_third = places[len(places) * 2 // 3 :]
             print(f"{ranker:10} the log: {summary(places)}; last third: {summary(last_third)}")
+        firsts = []
+        for events in map(by_the_clock, range(10)):
+            places = zip(events, replay(events, ranker), strict=True)
+            firsts += [place for event, place in places if event.task == "turn_on"]
+        print(f"{ranker:10} switching on, where the hour decides: {summary(firsts)}")
         for users, by_hand in ((1, 0.0), (3, 0.0), (3, 0.3)):
             places = [place for seed in range(5) for place in replay(simulated(seed, users, by_hand), ranker)]
             print(f"{ranker:10} simulated, {users} users, {by_hand:3.0%} by hand: {summary(places)}")

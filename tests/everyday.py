@@ -1,7 +1,8 @@
 """Homes named as real ones are, and everyday lines that must be right after one turn.
 
 A file has `room NAME | FLOOR` and `device ID | KIND | ROOM | LABEL | STATES` lines, and then cases:
-`[@ROOM:] LINE => OUTCOME`. The outcome is deeds (`TASK[=VALUE] DEVICES; …`), a "part of the reply", or a verdict.
+`[@ROOM:] LINE => OUTCOME`. The outcome is deeds (`TASK[=VALUE] DEVICES; …`), a "part of the reply",
+or a verdict.
 The lines and their outcomes are model-written.
 """
 
@@ -20,9 +21,13 @@ class RealHome:
         self.cases = [line.split(" => ") for line in lines if " => " in line]
         settings = [line for line in lines if line.startswith(("region ", "language "))]
         spec = scratch / "real.dlg"
-        spec.write_text("\n".join(["dialogue real", *settings, "use appliances", "subtask s", "  suggest", ""]))
+        spec.write_text(
+            "\n".join(["dialogue real", *settings, "use appliances", "subtask s", "  suggest", ""])
+        )
         self.deeds, self._states = [], {}
-        self.bot = dlgkit.load(spec, {"run_task": lambda device, task, value: self.deeds.append((task, value, device))})
+        self.bot = dlgkit.load(
+            spec, {"run_task": lambda device, task, value: self.deeds.append((task, value, device))}
+        )
         for line in lines:
             sort, _, rest = line.partition(" ")
             if sort in ("room", "device") and " => " not in line:

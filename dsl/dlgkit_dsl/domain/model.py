@@ -84,7 +84,7 @@ class Quantity(Located):
         return value if low is None or high is None else min(high, max(low, value))
 
 
-@frozen(slots=False)
+@frozen(slots=False, getstate_setstate=True)
 class Task(Located):
     name: str
     words: Concept
@@ -121,6 +121,11 @@ class Kind(Located):
     states: Mapping[str, Quantity]
     tasks: Mapping[str, Task]
     """Like `states`, with those that it inherits."""
+
+    @property
+    def is_passive(self) -> bool:
+        """It can only be asked about."""
+        return all(task.tells for task in self.tasks.values())
 
 
 @frozen

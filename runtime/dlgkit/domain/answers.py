@@ -61,6 +61,7 @@ class Match(NamedTuple):
     problem: Problem | None = None
     doubtful: bool = False
     explicit: bool = False
+    spared: Group = ()
 
 
 @frozen
@@ -72,7 +73,9 @@ class Answer:
     doubtful: bool = False
     """Some words were mended or passed over, or the task was only hinted at."""
     explicit: bool = True
-    """The words named both the task and what it is for."""
+    """The words named both the task and what it is for, and the whole line was understood."""
+    spared: Group = ()
+    """Devices that "everything" took in, but that are left as they are."""
 
 
 @frozen

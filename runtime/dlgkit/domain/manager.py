@@ -309,7 +309,7 @@ class Domain:
 
     def _ranked(self, match: Match, user: str | None, now: Now, here: str | None = None) -> Answer:
         suggestions = self._learner.rank(self.ranker, match.offers, user, _seconds(now), here)
-        return Answer(suggestions, match.problem, match.doubtful, match.explicit)
+        return Answer(suggestions, match.problem, match.doubtful, match.explicit, match.spared)
 
     def _attach(self, device: Device, traits: Traits) -> None:
         if not device.name.strip():

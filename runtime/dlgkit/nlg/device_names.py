@@ -125,7 +125,13 @@ class Namer:
         """As in "the fan", "the fan and the lamp", "the lights in the hall" or "all the lights"."""
         if len(devices) >= _MOST_LISTED and (summary := self._summary(devices)):
             return summary
-        return self.join([self.the(self.label(device)) for device in devices])
+        return self.join(list(map(self._called, devices)))
+
+    def _called(self, device: str) -> str:
+        """A scene's label is a title, and takes no article."""
+        described = self._inventory.devices.get(device)
+        is_title = described and described.label and not self.kind(described.kind).states
+        return self.label(device) if is_title else self.the(self.label(device))
 
     def _summary(self, devices: Group) -> str | None:
         inventory = self._inventory

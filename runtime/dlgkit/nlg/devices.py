@@ -261,9 +261,10 @@ def _state_of(device: str, act: Status, namer: Namer) -> str:
         return _condition_of(device, act.conditions[device], namer)
     task = namer.task(act.kinds[device], device, act.question.task)
     article, verb = namer.agreement(namer.label(device))
-    names = [name for name in asked or task.roles if name in state and name in task.roles]
+    names = [name for name in task.roles if name in state and (name in asked or not asked)]
     if not asked and names and state[names[0]] is False:
-        names = names[:1]  # The brightness of a light that is off is of no interest.
+        # The brightness of a light that is off is of no interest, but a thermostat's temperatures are.
+        names = [name for name in names if name == names[0] or task.roles[name].scale]
     shown = [namer.state(task.roles[name], state[name], article) for name in names]
     if "room" in asked and (room := namer.room_of(device)):
         shown.append(namer.phrase("in_room", room=room))
@@ -274,7 +275,8 @@ def _state_of(device: str, act: Status, namer: Namer) -> str:
         phrase = "is_yes" if all(state.get(name) == value for name, value in act.supposed) else "is_no"
     else:
         phrase = "is"
-    return namer.sentence(phrase, devices=namer.devices((device,)), state=", ".join(shown), **{"is": verb})
+    listed = ", ".join(shown) if task.name == GET_STATE else namer.join(shown)
+    return namer.sentence(phrase, devices=namer.devices((device,)), state=listed, **{"is": verb})
 
 
 def _those_that_fit(act: Status, devices: Sequence[str], namer: Namer) -> str:

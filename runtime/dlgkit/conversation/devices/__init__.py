@@ -52,6 +52,8 @@ class DeviceState:
     """What the request under way may mean, best first."""
     doubtful: bool = False
     explicit: bool = False
+    spared: list[str] = Factory(list)
+    """What "everything" leaves out."""
     chosen: bool = False
     """The user has picked or agreed to the first option."""
     asked: Literal["", "role", "proposal", "list"] = ""
@@ -79,9 +81,11 @@ class DeviceState:
         self.drop_request()
         self.options, self.chosen = [chosen, *others], True
 
-    def fill(self, role: str, value: Setting) -> None:
-        self.options = [option._replace(roles={**option.roles, role: value}) for option in self.options]
+    def fill(self, role: Quantity, value: Setting) -> None:
+        self.options = [option._replace(roles={**option.roles, role.name: value}) for option in self.options]
         self.asked = ""
+        if not role.is_usual(value):
+            self.doubtful, self.chosen = True, False
 
     def is_fresh(self, turns: int) -> bool:
         """Whether the latest deed is recent enough to be taken back without the word "undo"."""

@@ -9,15 +9,16 @@ from dlgkit.conversation.devices import DeviceState, devices_of
 from dlgkit.conversation.state import Turn
 from dlgkit.domain import Answer, Context
 from dlgkit.domain.reading import Parse
-from dlgkit.domain.reading.spans import Span
+from dlgkit.domain.reading.spans import NOUNS, Span
 from dlgkit.nlg.acts import Asks
 from dlgkit.nlu.understanding import Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.subtasks import Suggest
+from dlgkit_dsl.model.types import NumberType
 
-Correction = Literal["undo", "other", "none"]
+Correction = Literal["undo", "keep", "other", "none"]
 
-_SAYS_MORE = ("name", "kind", "plural", "room", "part", "task", "value", "up", "down", "all")
+_SAYS_MORE = ("name", "kind", "plural", "room", "part", "thing", "task", "value", "up", "down", "all")
 _MAKES_A_REQUEST = ("room", "task", "value", "questions", "too")
 
 
@@ -29,11 +30,13 @@ class DeviceUnderstanding:
     says_more: bool = False
     """It speaks of a device, a room, a task or a value, so it is no bare answer or command."""
     correction: Correction | None = None
-    """It says no more than "undo", "the other one" or "none of them"."""
+    """It says no more than "undo", "don't undo", "the other one" or "none of them"."""
     replaces: bool = False
     """Its request is meant in place of the latest deed: "no, the study lamp"."""
     here: str | None = None
     """The room that the user says they are in."""
+    number: float | None = None
+    """All that it says, in answer to a question for a role."""
     enters: str | None = None
     """The task that it starts, being a request made between tasks."""
 
@@ -92,8 +95,15 @@ def _entrance(turn: Turn, heard: Understanding) -> str | None:
 def _as_role(turn: Turn, parse: Parse) -> DeviceUnderstanding:
     """The frame reads plain values. Only the DKM knows units and levels: "2 minutes", "maximum"."""
     domain, state = devices_of(turn)
-    if any(span.has("undo") for span in parse.spans):
+    role = state.role_wanted(domain)
+    if _correction(parse) == "undo" and not any(span.has("value") for span in parse.spans):
         return DeviceUnderstanding(correction="undo")
+    if role and isinstance(role.type, NumberType):
+        numbers = [span for span in parse.spans if span.has("number") and not span.has("articles")]
+        if not numbers and any(act.among("no", "nothing") for act in parse.utterance.acts):
+            return DeviceUnderstanding(correction="none")  # "No" is not zero.
+        if len(parse.spans) == len(numbers) == 1:  # Only the DKM knows this device's own range.
+            return DeviceUnderstanding(number=float(numbers[0].owners("number")[""]))
     context = Context(state.here, state.options[0].devices if state.options else ())
     return DeviceUnderstanding(domain.answer(parse, context, turn.state.user, turn.now), parse)
 
@@ -102,7 +112,10 @@ def _as_request(turn: Turn, parse: Parse, heard: Understanding) -> DeviceUnderst
     domain, state = devices_of(turn)
     spans = parse.spans
     said = DeviceUnderstanding(
-        says_more=any(span.has(*_SAYS_MORE) and not span.has("fillers") for span in spans),
+        parse=parse,
+        says_more=any(
+            span.has("name") or (span.has(*_SAYS_MORE) and not span.has("fillers")) for span in spans
+        ),
         correction=_correction(parse),
         here=_speakers_room(spans),
     )
@@ -110,7 +123,7 @@ def _as_request(turn: Turn, parse: Parse, heard: Understanding) -> DeviceUnderst
     if said.here or (responds and not said.says_more):
         return said
 
-    rest = _after_no(parse)
+    rest = _after_no(parse, is_answer=bool(state.asked) or state.is_fresh(turn.state.turns + 1))
     corrects = rest is not None or any(span.has("meant") for span in spans)
     replaces = corrects and state.is_fresh(turn.state.turns + 1)  # This turn is not counted yet.
     parse = rest or parse
@@ -119,13 +132,23 @@ def _as_request(turn: Turn, parse: Parse, heard: Understanding) -> DeviceUnderst
 
 
 def _correction(parse: Parse) -> Correction | None:
-    if not all(span.senses and not span.has(*_MAKES_A_REQUEST) for span in parse.spans):
+    undoing = [span for span in parse.spans if span.has("undo")]
+    rest = [span for span in parse.spans if span not in undoing]
+    if not all(span.senses and not span.has(*_MAKES_A_REQUEST) for span in rest):
         return None
-    if any(span.has("undo") for span in parse.spans):
-        return "undo"
+    if any(span.has("value") for span in undoing) and any(span.has(*NOUNS) for span in rest):
+        return None  # "the freezer back to normal"
+    if undoing:
+        # "No, undo" answers the bot. "Don't undo" and "undo, no wait" do not.
+        objects = any(span.has("negations", "later") and span.start > undoing[0].start for span in rest)
+        return "keep" if objects or (undoing[0].negated and _is_negation(parse)) else "undo"
     if any(span.has("other") for span in parse.spans):
         return "other"
     return "none" if any("nothing" in act.roles for act in parse.utterance.acts) else None
+
+
+def _is_negation(parse: Parse) -> bool:
+    return any(act.among("negations") for act in parse.utterance.acts)
 
 
 def _speakers_room(spans: Sequence[Span]) -> str | None:
@@ -135,17 +158,25 @@ def _speakers_room(spans: Sequence[Span]) -> str | None:
     return None
 
 
-def _after_no(parse: Parse) -> Parse | None:
+def _after_no(parse: Parse, *, is_answer: bool) -> Parse | None:
     """The rest of "no, the study lamp", whose "no" answers the bot and negates nothing."""
     no = parse.utterance.act_at.get(0)
     if not (no and "no" in no.roles and parse.spans and parse.spans[0].has("negations")):
         return None
-    rest = [span for span in parse.spans if span.start >= no.end]
+    may_negate = "negations" in no.roles  # "never, please, unlock it"
+    if may_negate and not is_answer:
+        return None
+    rest, plain = (_from(spans, no.end) for spans in (parse.spans, parse.plain))
     if not (rest and (rest[0].paused or rest[0].has("articles", "meant"))):
         return None
-    if not any(span.has("negations") for span in rest):
-        rest = [evolve(span, negated=False) for span in rest]
-    return parse._replace(spans=rest)
+    return parse._replace(spans=rest, plain=plain, hedged=may_negate)
+
+
+def _from(spans: Sequence[Span], start: int) -> list[Span]:
+    rest = [span for span in spans if span.start >= start]
+    if any(span.has("negations") for span in rest):
+        return rest
+    return [evolve(span, negated=False) for span in rest]
 
 
 def _context(state: DeviceState, *, replaces: bool) -> Context:

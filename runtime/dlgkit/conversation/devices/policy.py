@@ -11,7 +11,7 @@ from typing import Literal
 from dlgkit.conversation.devices import DeviceState, devices_of
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import start_task
-from dlgkit.domain import Answer, Context, DeviceError, Domain, Suggestion
+from dlgkit.domain import Answer, Context, DeviceError, Domain, Problem, Suggestion
 from dlgkit.domain.answers import NotDone
 from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.hooks import Refuse, Steps
@@ -60,6 +60,7 @@ def begin(turn: Turn, answer: Answer) -> None:
         state.drop_request()
         state.options = answer.suggestions[:MOST_OPTIONS]
         state.doubtful, state.explicit = answer.doubtful, answer.explicit
+        state.spared = list(answer.spared)
 
 
 def forget_departed(turn: Turn) -> bool:
@@ -125,10 +126,20 @@ def _cheapest_way(domain: Domain, state: DeviceState) -> Way:
     costs: dict[Way, float] = {"proposal": PROPOSAL + wrong * LIST, "list": LIST}
 
     needs_care = any(domain.task_of(device, best.task).careful for device in best.devices)
-    is_certain = state.explicit and alone and len(best.devices) == 1
+    is_certain = state.explicit and len(best.devices) == 1 and (alone or _is_the_one_here(domain, state))
     if not state.doubtful and (is_certain or not needs_care):
         costs["act"] = wrong * WRONG_ACTION
     return min(costs, key=costs.__getitem__)
+
+
+def _is_the_one_here(domain: Domain, state: DeviceState) -> bool:
+    """A temperature is for the room that it is said in. A door is not opened on such grounds."""
+    best = state.options[0]
+    nearby = domain.inventory.in_room.get(state.here or "", set())
+    here = [option for option in state.options if nearby.issuperset(option.devices)]
+    return here == [best] and any(
+        role.scale for role in domain.task_of(best.devices[0], best.task).roles.values()
+    )
 
 
 def _put_question(turn: Turn) -> None:
@@ -152,7 +163,12 @@ def _collect_role(turn: Turn) -> None:
     assert isinstance(value, str | int | float)
     turn.retract_notes(turn.completed.values)
     names = (name for name, words in role.values.items() if words.label == value)
-    state.fill(role.name, next(names, value))
+    value = next(names, value)
+    if role.allows(value):
+        state.fill(role, value)
+    else:  # The frame knows the kind's range, and not this device's.
+        turn.say(acts.Unmet.of(domain, Problem("out_of_range", role=role)))
+        state.asked = ""
 
 
 def _begin_next(turn: Turn) -> bool:
@@ -185,6 +201,9 @@ def _do(turn: Turn, deed: Suggestion, others: list[Suggestion]) -> Steps[None]:
         turn.called.append(done.task)
         turn.say(acts.Did(Deed.of(domain, done), [domain.state(device) for device in done.devices]))
     _report(turn, deed, failures)
+    if state.spared:
+        turn.say(acts.DeviceNotice("left", tuple(state.spared)))
+        state.spared = []
 
 
 def _tell(turn: Turn, question: Suggestion) -> Steps[None]:
@@ -194,7 +213,7 @@ def _tell(turn: Turn, question: Suggestion) -> Steps[None]:
     state.last, state.together = list(question.devices), False
     answered = _without(question, failures)
     if answered.devices:
-        turn.say(acts.Status.of(domain, answered, is_reply=not _has_spoken(turn)))
+        turn.say(acts.Status.of(domain, answered, is_reply=not (state.doubtful or _has_spoken(turn))))
     _report(turn, question, failures)
 
 

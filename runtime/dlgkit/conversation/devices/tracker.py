@@ -9,10 +9,13 @@ from dlgkit.conversation.devices import DeviceState, devices_of, policy
 from dlgkit.conversation.devices.hearing import DeviceUnderstanding, awaits_role
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import end_task, start_task
+from dlgkit.domain import Problem
+from dlgkit.domain.effects import tidy
 from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.nlg.acts import Notice
 from dlgkit.nlg.devices import InRoom, Unmet
 from dlgkit.nlu.understanding import Command
+from dlgkit_dsl.domain.model import Quantity
 
 
 def track(turn: Turn, said: DeviceUnderstanding) -> Outcome | None:
@@ -49,6 +52,8 @@ def _take_correction(turn: Turn, state: DeviceState, said: DeviceUnderstanding) 
     match said.correction, state.asked:
         case (None, _) | ("none", "") | ("other", "list"):
             return None
+        case "keep", _:
+            turn.say(Notice("device_negated"))
         case "other", "proposal":
             return _turn_down(turn, state)
         case _, "proposal" | "list" | "role":
@@ -147,6 +152,8 @@ def _take_role(turn: Turn, state: DeviceState, said: DeviceUnderstanding) -> Out
     if said.correction:
         end_task(turn, "cancelled")
         return _drop(turn, state)
+    if said.number is not None:
+        return _take_number(turn, state, role, said.number)
     if not said.answers:
         return None
 
@@ -157,12 +164,22 @@ def _take_role(turn: Turn, state: DeviceState, said: DeviceUnderstanding) -> Out
     given = (option.roles.get(role.name) for option in answer.suggestions if option.devices == devices)
     value = next(filter(role.allows, given), None)
     if value is not None:
-        state.fill(role.name, value)
+        state.fill(role, value)
     elif answer.suggestions and answer.explicit and not answer.doubtful:
         state.drop_line()
         policy.begin(turn, answer)
     else:
         return None
+    end_task(turn, "cancelled")
+    return Outcome.PROGRESS
+
+
+def _take_number(turn: Turn, state: DeviceState, role: Quantity, number: float) -> Outcome:
+    domain, _ = devices_of(turn)
+    if not role.allows(number):
+        turn.say(Unmet.of(domain, Problem("out_of_range", role=role)))
+        return Outcome.REFUSED
+    state.fill(role, tidy(role, number))
     end_task(turn, "cancelled")
     return Outcome.PROGRESS
 

@@ -3,8 +3,9 @@
 from typing import Literal
 
 from dlgkit.conversation.devices import devices_of
+from dlgkit.conversation.devices.hearing import DeviceUnderstanding
 from dlgkit.conversation.state import Outcome, Turn
-from dlgkit.nlg.acts import Asks
+from dlgkit.nlg.devices import AskRequest
 
 Verdict = Literal["taken", "not_ours", "refused"]
 
@@ -17,9 +18,17 @@ def verdict_on(turn: Turn) -> Verdict:
     domain, _ = devices_of(turn)
     said = turn.request
     causes = [answer.problem.cause for answer in said.answers if answer.problem]
-    if turn.outcome is Outcome.PROGRESS or not (causes or turn.outcome is Outcome.NOT_UNDERSTOOD):
+    if turn.called or said.correction or said.here or any(answer.suggestions for answer in said.answers):
         return "taken"
-    if turn.answered.kind is Asks.REQUEST and turn.answered.wants_yes_or_no and not causes:
-        return "taken"  # It may be a garbled answer to our own question.
+    if not causes and (not isinstance(turn.answered, AskRequest) or turn.heard.tasks):
+        if turn.outcome is not Outcome.NOT_UNDERSTOOD or turn.answered.wants_yes_or_no:
+            return "taken"  # It answers our own question, if perhaps in a garbled way.
+    elif not causes and turn.outcome is not Outcome.NOT_UNDERSTOOD and not _says_more(said):
+        return "taken"
     is_held_back = any(cause in _HELD_BACK for cause in causes)
     return "refused" if is_held_back or (said.parse and domain.is_delicate(said.parse)) else "not_ours"
+
+
+def _says_more(said: DeviceUnderstanding) -> bool:
+    """ "Cancel" is a command of ours, but "cancel my timer" is not."""
+    return said.parse is not None and bool(said.parse.utterance.unexplained(said.parse.utterance.span))

@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import cast
 
-import numpy as np
-
 from dlgkit.domain.answers import Condition, Offer, Suggestion
 from dlgkit.domain.effects import State
 from dlgkit.domain.inventory import Inventory, Query
@@ -36,7 +34,7 @@ class Learner:
             self._inventory.set_state(device, state)
             self._inventory.conditions[device] = cast(Condition | None, state.get(CONDITION))
         if news.weights:
-            self._contextual.weights = np.array(news.weights)
+            self._contextual.restore(news.weights)
 
     def rank(
         self, ranker: Ranker, offers: Sequence[Offer], user: str | None, time: float, here: str | None = None

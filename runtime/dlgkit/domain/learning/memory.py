@@ -4,9 +4,11 @@ It can always be built again by replaying the choices in order, which is how a u
 processes that share a store agree. The three matrices of a device follow Filipe, Araújo and Mamede.
 """
 
+import datetime as dt
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from attrs import Factory, define
@@ -71,6 +73,16 @@ def updated(q: float, reward: float, next_row: Mapping[str, float] | Mapping[Set
 
 SLOW_DECAY, FAST_DECAY = 0.95, 0.6
 """What is left of a count each time that its task is chosen again, for any device."""
+_SPREAD = 1.0
+"""In hours: how near two times of day must be to count as alike."""
+_SEASON = 30 * 86400.0
+"""In seconds: how soon a daily habit fades."""
+
+
+@lru_cache(maxsize=1)
+def _hour_of(time: float) -> float:
+    clock = dt.datetime.fromtimestamp(time)
+    return clock.hour + clock.minute / 60
 
 
 class UsageEvent(NamedTuple):
@@ -90,6 +102,27 @@ class Tally:
     slow: float = 0.0
     fast: float = 0.0
     tick: int = 0
+    hours: list[float] = Factory(lambda: [0.0] * 24)
+    """The choices by the time of day, each shared among the hours near it. Old ones have faded."""
+    time: float = 0.0
+    """When those were last brought up to date."""
+
+    def add(self, reward: int, tick: int, time: float) -> None:
+        self.ever, self.slow, self.fast = (max(0.0, count + reward) for count in self.at(tick))
+        kept, said = self._kept(time), _hour_of(time)
+        for hour, count in enumerate(self.hours):
+            apart = abs((hour - said + 12) % 24 - 12)
+            self.hours[hour] = max(0.0, count * kept + reward * math.exp(-((apart / _SPREAD) ** 2) / 2))
+        self.tick, self.time = tick, max(time, self.time)
+
+    def around(self, time: float) -> float:
+        """How often it was chosen at about this time of day."""
+        hour, past = divmod(_hour_of(time), 1)
+        before, after = self.hours[int(hour)], self.hours[(int(hour) + 1) % 24]
+        return (before + (after - before) * past) * self._kept(time)
+
+    def _kept(self, time: float) -> float:
+        return math.exp(-max(0.0, time - self.time) / _SEASON)
 
     def at(self, tick: int) -> tuple[float, float, float]:
         age = tick - self.tick
@@ -110,22 +143,27 @@ class Profile:
         if reward < 0 and self.previous and self.previous.devices == devices:  # as if it had not happened
             self.previous, self.earlier = self.earlier, None
         self.ticks[task] += reward > 0
-        counts = self.tallies[task].get(devices, Tally()).at(self.ticks[task])
-        ever, slow, fast = (max(0.0, count + reward) for count in counts)
-        self.tallies[task][devices] = Tally(ever, slow, fast, self.ticks[task])
+        if devices not in self.tallies[task]:
+            self.tallies[task][devices] = Tally()
+        self.tallies[task][devices].add(reward, self.ticks[task], choice.time)
         if self.previous:
             followers = self.followers[self.previous.task, self.previous.devices, task]
             followers[devices] = max(0, followers[devices] + reward)
         if reward > 0:
             self.previous, self.earlier = choice, self.previous
 
-    def counts(self, task: str, places: dict[Group, int]) -> Iterator[tuple[int, tuple[float, ...]]]:
+    def counts(
+        self, task: str, places: dict[Group, int], time: float
+    ) -> Iterator[tuple[int, tuple[float, ...]]]:
         """For each of these groups that was ever chosen: its place, and its counts."""
         tallies, tick = self.tallies.get(task, {}), self.ticks[task]
         last = self.previous
         followers = (last and self.followers.get((last.task, last.devices, task))) or Counter[Group]()
         for group in tallies.keys() & places.keys():
-            yield places[group], (*tallies[group].at(tick), followers.get(group, 0))
+            yield (
+                places[group],
+                (*tallies[group].at(tick), followers.get(group, 0), tallies[group].around(time)),
+            )
 
 
 @define

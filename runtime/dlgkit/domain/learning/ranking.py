@@ -23,6 +23,7 @@ FIRST_WEIGHTS = {
     "chosen_lately": 0.4,
     "chosen_just_now": 0.3,
     "chosen_after_the_previous": 0.5,
+    "chosen_at_this_hour": 0.7,
     "q_task": 0.2,
     "q_role": 0.2,
     "q_value": 2.0,
@@ -32,8 +33,9 @@ FIRST_WEIGHTS = {
     "previous_room": 0.7,
     "changes_nothing": -3.5,
 }
-_COUNTS, _HISTORY = slice(0, 4), slice(4, 9)
-_SAME_DEVICE, _SAME_ROOM, _IDLE = 9, 10, 11
+_COUNTS, _HISTORY = slice(0, 5), slice(5, 10)
+_SAME_DEVICE, _SAME_ROOM, _IDLE = 10, 11, 12
+_THIS_HOUR = 4
 
 _UNSEEN = 0.7
 """What a count of 0 is worth."""
@@ -49,6 +51,12 @@ _RATE = 0.03
 class ContextualRanker:
     inventory: Inventory
     weights: Array = Factory(lambda: np.array(list(FIRST_WEIGHTS.values())))
+
+    def restore(self, weights: Sequence[float]) -> None:
+        """Those that 0.1 stored lack the time of day."""
+        self.weights = np.array(weights)
+        if len(weights) < len(FIRST_WEIGHTS):
+            self.weights = np.insert(self.weights, _THIS_HOUR, FIRST_WEIGHTS["chosen_at_this_hour"])
 
     def probabilities(self, memory: Memory, offers: Sequence[Offer], user: str | None, time: float) -> Array:
         return _softmax(self._features(memory, offers, user, time) @ self.weights)
@@ -68,8 +76,8 @@ class ContextualRanker:
         start = 0
         for offer in offers:
             places = dict(zip(offer.groups, range(start, start + len(offer.groups)), strict=True))
-            _fill(features[:, _COUNTS], list(memory.household.counts(offer.task, places)))
-            _fill(own, list(profile.counts(offer.task, places)) if profile else [])
+            _fill(features[:, _COUNTS], list(memory.household.counts(offer.task, places, time)))
+            _fill(own, list(profile.counts(offer.task, places, time)) if profile else [])
             used = memory.last_used.keys() & places.keys()
             histories = [(places[group], _history(memory, offer, group, time)) for group in used]
             _fill(features[:, _HISTORY], histories)

@@ -1,21 +1,26 @@
 """From words to the task-device pairs that they allow. Nothing here learns or changes a device.
 
 spans        "dim | the | hall | lamp", each with every sense that it can have in the `vocabulary`
+             and in the `directory` of names
+repairs      without what the speaker took back
 clauses      one for each request: its actions, its targets, and the words left over
 task_match   for each kind of device, the tasks that explain the actions
 matching     the devices that the targets can mean, joined with those tasks
 confidence   whether to ask first, or why nothing fits
 """
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dlgkit.domain.answers import Context, Match
+from dlgkit.domain.answers import Context, Match, Problem
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading.clauses import read_clause, requests_in
+from dlgkit.domain.reading.directory import Directory
 from dlgkit.domain.reading.matching import Matcher, Pools
+from dlgkit.domain.reading.repairs import repaired
 from dlgkit.domain.reading.spans import NOUNS, Span, Tagger
-from dlgkit.domain.reading.vocabulary import Directory, Vocabulary
+from dlgkit.domain.reading.vocabulary import Vocabulary
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import Device
 from dlgkit_dsl.model.spec import Language
@@ -24,6 +29,8 @@ LONGEST_REQUEST = 500
 """In characters. A longer line is no request."""
 MOST_REQUESTS = 10
 """Nor is a line with more than these."""
+_SIGN = re.compile(r"[^\w\s.,!?;:'’%°º/&-]|\.\.")
+"""Marks that are read as no word, but may take back or quote the words."""
 
 
 class Parse(NamedTuple):
@@ -31,6 +38,10 @@ class Parse(NamedTuple):
 
     utterance: Utterance
     spans: Sequence[Span]
+    plain: Sequence[Span] = ()
+    """Another way to cut it, if there is one, that takes less for names."""
+    hedged: bool = False
+    """Words were set aside that may have borne on the rest."""
 
     @property
     def text(self) -> str:
@@ -44,7 +55,6 @@ class Reader:
         self._directory = Directory(language, vocabulary, inventory)
         self._tagger = Tagger(language, vocabulary, self._directory)
         self._pools = Pools(inventory, self._directory)
-        self._head_first = language.phrases["device_head_word"] == "first"
 
     def add(self, device: Device) -> None:
         self._directory.add(device)
@@ -58,7 +68,10 @@ class Reader:
         self._directory.remove(device)
 
     def parse(self, utterance: Utterance) -> Parse:
-        return Parse(utterance, self._tagger.tag(utterance) if len(utterance.text) <= LONGEST_REQUEST else [])
+        if len(utterance.text) > LONGEST_REQUEST:
+            return Parse(utterance, [])
+        spans, *others = self._tagger.tag(utterance)
+        return Parse(utterance, spans, others[0] if others else ())
 
     def is_delicate(self, parse: Parse) -> bool:
         if len(parse.utterance.text) > LONGEST_REQUEST:
@@ -66,27 +79,50 @@ class Reader:
         inventory = self._pools.inventory
         tasks = [task for kind in inventory.kinds.values() for task in kind.tasks.values()]
         always = {task.name for task in tasks} - {task.name for task in tasks if not task.careful}
-        for span in parse.spans:
+        for span in (*parse.spans, *parse.plain):
             pools = self._pools.of([span]) if span.has(*NOUNS, "part") else ()
             kinds = [inventory.kind_of(device) for pool in pools for device in pool.devices or ()]
             kinds += [inventory.kinds[kind] for sense in ("kind", "plural") for kind in span.owners(sense)]
             has_one = any(task.careful for kind in kinds for task in kind.tasks.values())
-            if has_one or not always.isdisjoint(span.owners("task")):
+            if has_one or (span.has("task") and always.issuperset(span.owners("task"))):
                 return True
         return False
 
     def matches(self, parse: Parse, context: Context) -> list[Match]:
-        """One for each request."""
-        utterance, spans = parse
+        """One for each request. The reading with more names stands, unless the plain one is clearer."""
+        named = self._matches(parse, parse.spans, context)
+        if not parse.plain or all(match.offers and not match.doubtful for match in named):
+            return named
+        plain = self._matches(parse, parse.plain, context)
+        return max(named, plain, key=lambda matches: min(map(_clarity, matches)))
+
+    def _matches(self, parse: Parse, spans: Sequence[Span], context: Context) -> list[Match]:
+        utterance = parse.utterance
+        spans, is_changed, is_unclear = repaired(utterance, spans)
+        if is_changed and not spans:
+            return [Match([], Problem("negated"))]
         requests = requests_in(spans)
         if len(requests) > MOST_REQUESTS:
             return [Match([])]
         asked = bool(spans) and "?" in utterance.gap_after(spans[-1].end - 1)
-        clauses = [read_clause(request, head_first=self._head_first, asked=asked) for request in requests]
+        head_first = self._directory.head_first
+        clauses = [read_clause(request, head_first=head_first, asked=asked) for request in requests]
         matches = [Matcher(utterance, clause, context, self._pools).match() for clause in clauses]
-        if any(map(_may_reach_over, matches)):
+        if is_unclear or any(map(_may_reach_over, matches)):
             return [match._replace(doubtful=bool(match.offers)) for match in matches]
+        is_whole = all(match.offers and not match.doubtful for match in matches)
+        if is_changed or parse.hedged or not is_whole or _SIGN.search(utterance.text):
+            return [match._replace(explicit=False) for match in matches]
         return matches
+
+
+def _clarity(match: Match) -> tuple[bool, bool, bool]:
+    cause = match.problem.cause if match.problem else None
+    return (
+        bool(match.offers),
+        bool(match.offers) and not match.doubtful,
+        cause in ("negated", "later", "out_of_range"),
+    )
 
 
 def _may_reach_over(match: Match) -> bool:

@@ -9,15 +9,14 @@ import itertools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from dlgkit.domain.effects import MULTIPLES, SHARES
-from dlgkit.domain.reading.spans import EDGE, NOUNS, Span
+from dlgkit.domain.reading.spans import EDGE, NOUNS, TARGETS, Span
 from dlgkit.domain.reading.vocabulary import SCALES
 from dlgkit_dsl.domain.model import Scale, Setting
 
 DEEDS = ("task", "also", "up", "down", "value", "level", "highest", "lowest", *SHARES, *MULTIPLES)
-TARGETS = (*NOUNS, "room", "part", "qualities")
 _ACTIONS = (*DEEDS, "state", "hint")
 _PREPOSITIONS = frozenset({"to", "at", "by", "in"})
 _AFTER_A_NOUN = (*DEEDS, "state", "verbs", "is", "in", "questions", "number")
@@ -53,12 +52,19 @@ class Clause:
     unknown: list[Span] = Factory(list)
     stranger: list[Span] = Factory(list)
     """Unknown words that stand where a room's or a device's name would."""
+    idle: list[Span] = Factory(list)
+    """Known words that play no part in it, and are no mere courtesy: "or", "might", "again"."""
     question: bool = False
     negated: bool = False
 
     @property
     def has_noun(self) -> bool:
         return not NOUNS.isdisjoint(self.marks)
+
+    @property
+    def words(self) -> set[str]:
+        """Those that say which devices."""
+        return {word for span in self.targets for word in span.word.split()}
 
     def owners(self, sense: str) -> list[str]:
         return [owner for action in self.actions for owner in action.span.senses.get(sense, ())]
@@ -68,10 +74,14 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
     """`head_first` is for languages whose adjectives follow the noun, and `asked` for a question mark."""
     clause, padded = Clause(), [EDGE, *spans, EDGE]
     for at, span in enumerate(spans, start=1):
-        if not span.senses or (span.has("places") and not span.has(*TARGETS)):
-            is_name = span.has("places") or _stands_for_a_name(padded, at, head_first=head_first)
+        if _is_idle(padded, at):
+            clause.idle.append(span)
+        if not span.senses:
+            is_name = _stands_for_a_name(padded, at, head_first=head_first)
             (clause.stranger if is_name else clause.unknown).append(span)
-        elif span.has(*TARGETS) and not _is_verb(span, padded[at + 1]):
+        elif _names_a_stranger(padded, at, head_first=head_first):
+            clause.stranger.append(span)
+        elif span.has(*TARGETS) and not (_is_verb(span, padded[at + 1]) or _is_setting(padded, at)):
             _add_target(clause, padded, at)
         elif span.has("number", "value", "level") and padded[at - 1].has("from"):
             continue  # "from red to blue"
@@ -82,18 +92,69 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
     copula = next((at for at, span in enumerate(spans) if span.has("is")), len(spans))
     predicate = itertools.takewhile(lambda span: not span.paused, spans[copula + 1 :])
     _settle_question(clause, stated=any(span.has("value") for span in predicate), asked=asked)
+    if _is_complaint(spans):
+        clause.question = True
+        clause.actions = [it for it in clause.actions if it.span.has("task", "value") and not it.optional][:1]
+    if asked and not spans[0].has("courtesies"):  # "Unlock the door?" may be an echo.
+        clause.idle.append(spans[-1])
     return clause
+
+
+def _is_idle(spans: Sequence[Span], at: int) -> bool:
+    span, after = spans[at], spans[at + 1]
+    if span.has("courtesies", "epithets", "unit", *SCALES, "from", "too", "meant", "degrees", *TARGETS):
+        return False
+    if span.has("articles", "and", *_PREPOSITIONS) and not span.has(*DEEDS):
+        return after is EDGE  # The line was cut short.
+    if span.has("verbs"):
+        return not span.opening
+    if span.has("fillers"):
+        return not (after.has("number") or span.has("state", "also"))
+    return not span.has(*_ACTIONS, "number")
+
+
+def _names_a_stranger(spans: Sequence[Span], at: int, *, head_first: bool) -> bool:
+    """A place that the home lacks, or a stray word between an article and its noun: "the back door"."""
+    span, after = spans[at], spans[at + 1]
+    if span.has(*TARGETS):
+        return False
+    if not span.has("fillers"):
+        return span.has("places")
+    qualifies = not head_first and after.has(*NOUNS) and not after.paused
+    is_stray = span.senses.keys() == {"fillers"} and spans[at - 1].has("articles")
+    return qualifies and (is_stray or span.has("places"))
+
+
+def _is_setting(spans: Sequence[Span], at: int) -> bool:
+    """The "heat" of "set it to heat" is a mode, and no heater."""
+    return spans[at].has("value") and spans[at - 1].has("to", "state") and not spans[at - 1].has("articles")
+
+
+def _is_complaint(spans: Sequence[Span]) -> bool:
+    """ "The door won't unlock" tells of a device, where "don't unlock the door" tells the bot."""
+    subject = list(itertools.takewhile(lambda span: not span.has("negations"), spans))
+    if len(subject) == len(spans) or not any(span.has(*NOUNS) for span in subject):
+        return False
+    is_plain = all(span.has(*TARGETS, "articles", "in", "is") for span in subject)
+    orders = len(subject) > 1 and _is_verb(subject[0], subject[1])
+    return is_plain and not orders and not any(span.paused for span in spans[1 : len(subject) + 1])
 
 
 def _add_target(clause: Clause, spans: Sequence[Span], at: int) -> None:
     span = spans[at]
     if span.has("room") and _before(spans, at).has("in"):
-        span.senses = {"room": span.senses["room"]}
+        span = evolve(
+            span, senses={sense: span.senses[sense] for sense in ("room", "nickname") if span.has(sense)}
+        )
     if "except" in clause.marks:
         clause.excluded.append(span)
     else:
         clause.targets.append(span)
         clause.marks.update(sense for sense in span.senses if sense in TARGETS)
+        if span.has("unrelated") and not span.has("name"):
+            clause.marks.add("shared")
+        if len(span.owners("room")) > 1:
+            clause.marks.add("some_room")
         clause.negated |= span.negated
 
 
@@ -117,6 +178,10 @@ def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
         clause.unknown.append(span)  # "It is dim" asks for no dimming.
         return
     clause.marks.update(sense for sense in span.senses if sense not in TARGETS)
+    if span.has("unrelated") and span.has(*_ACTIONS):  # "play" or "volume", which need not be for a device
+        clause.marks.add("shared")
+    elif span.has("unrelated"):
+        clause.marks.add("foreign")
     before_verb = after.has("task", "also", "verbs") and not (after.paused or after.has("fillers"))
     if span.opening and span.has("subjects") and before_verb:
         clause.marks.add("told")  # "I will close it"

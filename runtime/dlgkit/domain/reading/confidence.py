@@ -92,10 +92,10 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
         return True
     if not all(map(fit.is_usual, fit.roles)):
         return True
-    if "negations" in clause.marks and not task.tells:  # one whose reach is unclear: "don't, please, open it"
+    if "negations" in clause.marks:  # one whose reach is unclear: "don't, please, open it"
         return True
     is_faint = fit.score == HINTED and not task.tells
-    if is_faint and (task.name in clause.owners("hint") or not clause.has_noun):
+    if is_faint and (task.name in clause.owners("hint") or not (clause.has_noun or task.during)):
         return True
     is_bare = len(spans) == 1 and len(spans[0].word.split()) < 3  # "clean", "slow down"
     if is_bare and not (known or clause.marks & _PLACES):
@@ -111,9 +111,26 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
 
 def is_rash(fit: Fit, *, borrowed: bool) -> bool:
     """For a task that needs care: "door unlocked" may be a remark, and "the hall too" is too little."""
+    if fit.clause.idle:
+        return True
     if borrowed:
         return not fit.clause.has_noun
     return not (fit.roles or fit.clause.marks & _ORDERS)
+
+
+def is_command(clause: Clause) -> bool:
+    """It opens with a verb, as "turn on the valve" does, and "the valve on" does not."""
+    return (
+        any(action.span.opening and action.span.has("task", "also", "verbs") for action in clause.actions)
+        or "verbs" in clause.marks
+    )
+
+
+def is_only_a_value(clause: Clause) -> bool:
+    """As in "back to normal" or "make it red"."""
+    required = [action.span for action in clause.actions if not action.optional]
+    named = [value for span in required for value in span.owners("value").values()]
+    return len(required) == 1 and not clause.question and any(isinstance(value, str) for value in named)
 
 
 def _bare_numbers(clause: Clause) -> list[Action]:

@@ -19,11 +19,12 @@ from dlgkit.domain.answers import Context, Group, Match, Offer, Problem, RoleIte
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading import confidence
 from dlgkit.domain.reading.clauses import Clause
+from dlgkit.domain.reading.directory import Directory
 from dlgkit.domain.reading.spans import Span
 from dlgkit.domain.reading.task_match import NAMED, Fit, fits
-from dlgkit.domain.reading.vocabulary import Directory
 from dlgkit.nlu.utterance import Utterance
-from dlgkit_dsl.domain.model import Kind
+from dlgkit.nlu.words import words_of
+from dlgkit_dsl.domain.model import Kind, names_of
 
 _MOST_READINGS = 64
 
@@ -51,7 +52,9 @@ class Pools:
     directory: Directory
 
     def of(self, targets: Sequence[Span]) -> Iterator[Pool]:
-        for readings in itertools.islice(itertools.product(*map(self._readings, targets)), _MOST_READINGS):
+        placed = any(span.has("room") for span in targets)
+        each = [self._readings(span, placed=placed) for span in targets]
+        for readings in itertools.islice(itertools.product(*each), _MOST_READINGS):
             common = _intersection(*(pool.devices for pool in readings))
             if common is None or common:
                 yield Pool(common, any(pool.loose for pool in readings))
@@ -62,27 +65,35 @@ class Pools:
         pools = [together] if together else [pool for span in targets for pool in self._readings(span)[:1]]
         return {device for pool in pools for device in pool.devices or ()}
 
-    def _readings(self, span: Span) -> list[Pool]:
+    def _readings(self, span: Span, *, placed: bool = False) -> list[Pool]:
         senses, directory = span.senses, self.directory
         pools = [Pool(directory.named[name]) for name in senses.get("name", ())]
-        pools += [Pool(self.inventory.in_room[room]) for room in senses.get("room", ())]
+        rooms = [self.inventory.in_room[room] for room in span.owners("room")]
+        pools.append(Pool(rooms[0] if len(rooms) == 1 else set().union(*rooms)))
         kinds = [*senses.get("kind", ()), *senses.get("plural", ())]
-        pools += self._of_kinds(sorted(kinds, key=lambda kind: -len(self.inventory.kinds[kind].ancestry)))
-        if span.has("room", "part") and span.word in directory.with_word:
-            pools.append(Pool(directory.with_word[span.word]))
+        kinds.sort(key=lambda kind: -len(self.inventory.kinds[kind].ancestry))
+        pools += self._of_kinds(kinds, placed=placed)
+        if span.has("room", "part"):
+            shelves = [directory.with_word.get(word, set()) for word in span.word.split()]
+            pools.append(Pool(_intersection(*shelves)))
         if span.has("qualities"):
             pools.append(Pool(None, loose=True))
         return [pool for pool in pools if pool.devices is None or pool.devices]
 
-    def _of_kinds(self, kinds: Sequence[str]) -> list[Pool]:
-        """Last, a plain `cover` may be a blind, or a door unless some lock is called one."""
+    def _of_kinds(self, kinds: Sequence[str], *, placed: bool) -> list[Pool]:
+        """Last, a plain `cover` may be a blind, or a door unless some lock is called one.
+
+        That is a safe guess if its room was named, and nothing that it is taken for needs care.
+        """
         directory = self.directory
         pools = [
             Pool(shelves[kind]) for shelves in (directory.of_kind, directory.named_like) for kind in kinds
         ]
         parents = [parent for kind in kinds for parent in self.inventory.kinds[kind].ancestry[1:2]]
         if len(kinds) == 1 or not any(pool.devices for pool in pools):
-            pools += [Pool(directory.plain[parent], loose=True) for parent in parents]
+            tasks = (task for kind in kinds for task in self.inventory.kinds[kind].tasks.values())
+            is_safe = placed and not any(task.careful for task in tasks)
+            pools += [Pool(directory.plain[parent], loose=not is_safe) for parent in parents]
         return pools
 
 
@@ -111,7 +122,10 @@ class Matcher:
 
     def match(self) -> Match:
         clause = self.clause
-        unrelated = "unrelated" in clause.marks or ("told" in clause.marks and not clause.question)
+        names_more = "shared" in clause.marks and bool(clause.unknown or clause.stranger)  # "play some jazz"
+        unrelated = (
+            names_more or "foreign" in clause.marks or ("told" in clause.marks and not clause.question)
+        )
         if unrelated or not (clause.actions or clause.targets or self.earlier):
             return Match([])
         if problem := confidence.obstacle(clause, self.utterance):
@@ -125,8 +139,11 @@ class Matcher:
                     break
                 return self._matched(found, pool, known=known, settled=settled)
             misfit = misfit or next((fit.misfit for fit, _ in found), None)
-            if misfit and settled:  # A value that "it" cannot take is not meant for another device.
+            # A value that "it" cannot take is not meant for another device.
+            if settled and pool.devices and (misfit or confidence.is_only_a_value(clause)):
                 break
+        if "shared" in clause.marks and not (misfit or self._named()):
+            return Match([])
         if misfit and not clause.unknown:
             return Match([], Problem("out_of_range", role=misfit))
         return self._refusal(confidence.mismatch(clause, self.utterance, self._named()))
@@ -147,14 +164,26 @@ class Matcher:
             excluded.update(context.last)
         kept = inventory.devices.keys() - excluded if excluded else None
         offered = set(context.among or ()) if self.earlier else None
-        here = inventory.in_room[context.here] if context.here and "here" in clause.marks else None
+        must_be_here = "here" in clause.marks or (
+            self._is_bare() and "plural" in clause.marks and not clause.question
+        )
+        may_be_here = must_be_here or (
+            self._is_bare() and "name" in clause.marks
+        )  # one of many called "Light"
+        here = inventory.in_room[context.here] if context.here and may_be_here else None
         for within in [*filter(None, [offered, here]), None]:
-            leaves_the_room = here is not None and within is None
+            leaves_the_room = must_be_here and here is not None and within is None
             for devices, loose in self.pools.of(clause.targets):
                 yield Pool(_intersection(devices, hinted, within, kept), loose or leaves_the_room), False
 
         if "room" in clause.marks:
             yield from ((pool, False) for pool in self._roamers())
+
+    def _is_bare(self) -> bool:
+        """Whether the devices are named only by their kind."""
+        clause = self.clause
+        widens = bool(clause.marks & {"all", "everywhere", "except"})
+        return not widens and all(span.has("kind", "plural") for span in clause.targets)
 
     def _roamers(self) -> Iterator[Pool]:
         """A vacuum can be sent to a room that it is not in."""
@@ -165,14 +194,16 @@ class Matcher:
             if can_roam and any(fit.task.roams for fit in self._fits_of(kind)):
                 able |= alike
         for devices, loose in self.pools.of([span for span in self.clause.targets if not span.has("room")]):
-            yield Pool(_intersection(able, devices), loose)
+            yield Pool(_intersection(able, devices), loose or "some_room" in self.clause.marks)
 
     def _hinted(self) -> set[str] | None:
         """A hint such as "too dark" is about lights, though a fan can be turned on too."""
-        for kind in () if self.clause.has_noun else self.clause.owners("kind_hint"):
-            if any(fit.score and not fit.misfit for fit in self._fits_of(self.pools.inventory.kinds[kind])):
-                return self.pools.directory.of_kind[kind]
-        return None
+        hinted = [
+            self.pools.directory.of_kind[kind]
+            for kind in (() if self.clause.has_noun else self.clause.owners("kind_hint"))
+            if any(fit.score and not fit.misfit for fit in self._fits_of(self.pools.inventory.kinds[kind]))
+        ]
+        return set().union(*hinted) if hinted else None
 
     def _fits_of(self, kind: Kind) -> list[Fit]:
         if id(kind) not in self._fits:
@@ -189,6 +220,8 @@ class Matcher:
         inventory = self.pools.inventory
         found: Found = []
         for kind, present in inventory.variants:
+            if not (kind.states or self.clause.has_noun or known):
+                continue  # A scene is not among "everything in the kitchen".
             if devices := present if pool.devices is None else present & pool.devices:
                 fitting = self._fits_of(kind)
                 found += [(fit, devices) for fit in fitting if confidence.is_enough(fit, known=known)]
@@ -196,31 +229,69 @@ class Matcher:
         return [(fit, devices) for fit, devices in found if fit.merit == best]
 
     def _matched(self, found: Found, pool: Pool, *, known: bool, settled: bool) -> Match:
-        clause, best = self.clause, found[0][0]
+        clause, fitting = self.clause, found
+        if "other" in clause.marks and not self._last() and sum(len(devices) for _, devices in found) < 2:
+            return Match(
+                [], Problem("absent", confidence.text_of(clause.idle + clause.targets, self.utterance))
+            )
         sweeping = not known and bool(clause.marks & {"room", "all"})
         if sweeping:  # "Everything off" spares the freezer.
             found = [(fit, devices) for fit, devices in found if not fit.task.careful] or found
+        busy = [] if clause.marks & {"plural", "all"} else self._busy(found)
+        found = busy or found
         together = settled and (self.context.together or "them" in clause.marks)
-        offers = self._offers(found, together=together)
+        offers, spared = self._offers(found, together=together), Group()
         if sweeping and "all" in clause.marks:
             offers = [max(offers, key=lambda offer: sum(map(len, offer.groups)))]
+            spared = self._spared(fitting, offers[0])
 
+        best = found[0][0]
         it_is_another = "it" in clause.marks and not (known or clause.targets) and bool(self._last())
-        is_guess = pool.loose or it_is_another or confidence.is_doubtful(best, known=known)
-        named = clause.has_noun or "kind_hint" in clause.marks or self.earlier is not None
-        return Match(offers, doubtful=is_guess or self._is_rash(*found[0]), explicit=named and best.firm)
+        is_guess = pool.loose or it_is_another or confidence.is_doubtful(best, known=known or bool(busy))
+        is_rash = any(self._is_rash(fit, devices) for fit, devices in found)
+        return Match(offers, None, is_guess or is_rash, self._is_explicit(best), spared)
 
-    def _is_rash(self, best: Fit, devices: set[str]) -> bool:
+    def _busy(self, found: Found) -> Found:
+        """Just the devices that are in the state which their task is for: "pause" is for what is playing."""
+        states = self.pools.inventory.states
+        if not all(fit.task.during for fit, _ in found):
+            return []
+        busy = [
+            (fit, {it for it in devices if states[it].get(fit.task.during or "")}) for fit, devices in found
+        ]
+        return [(fit, devices) for fit, devices in busy if devices]
+
+    def _spared(self, fitting: Found, offer: Offer) -> Group:
+        """The devices that the words take in and the offer leaves out, unless they are already as asked."""
+        inventory = self.pools.inventory
+        affected = [devices - inventory.idle[fit.task.name] for fit, devices in fitting if not fit.task.tells]
+        return tuple(inventory.in_order(set().union(*affected).difference(*offer.groups)))
+
+    def _is_explicit(self, best: Fit) -> bool:
         clause = self.clause
-        if not best.task.careful:
+        named = clause.has_noun or bool(clause.marks & {"kind_hint", "room"}) or self.earlier is not None
+        return named and (best.firm or confidence.is_command(clause))
+
+    def _is_rash(self, fit: Fit, devices: set[str]) -> bool:
+        """For a task that needs care: whether any word is unaccounted for, or may mean another device."""
+        clause, directory = self.clause, self.pools.directory
+        if not fit.task.careful:
             return False
-        if confidence.is_rash(best, borrowed=self.earlier is not None):
+        if confidence.is_rash(fit, borrowed=self.earlier is not None):
             return True
-        if "name" in clause.marks or not clause.has_noun:
+        names = [directory.named[name] for span in clause.targets for name in span.owners("name")]
+        if all(
+            any(it in named for named in names) or directory.is_singled_out(it, clause.words)
+            for it in devices
+        ):
             return False
+        if not clause.marks & {"kind", "plural"}:  # "Unlock the car" is not for the Car Port Lock.
+            return bool(clause.marks & {"name", "part"}) or not (fit.roles or "kind_hint" in clause.marks)
         # "The door" may be some other door, even one that lacks this task.
-        meant = (pool.devices or () for pool in self.pools.of(clause.targets) if not pool.loose)
-        return not all(map(devices.issuperset, meant))
+        meant = set().union(*(pool.devices or () for pool in self.pools.of(clause.targets) if not pool.loose))
+        others = (self.pools.inventory.kind_of(device) for device in meant - devices)
+        is_delicate = any(task.careful for kind in others for task in kind.tasks.values())
+        return is_delicate or any(False in span.owners("nickname").values() for span in clause.targets)
 
     def _offers(self, found: Found, *, together: bool) -> list[Offer]:
         """Kinds that have the same task with the same values share one offer."""
@@ -235,10 +306,29 @@ class Matcher:
         singly = self.earlier is not None and len(self.earlier.devices) == 1
         offers = []
         for (task, values), devices in able.items():
-            meant = self._in_mind(devices) if clause.question and is_definite else devices
+            meant = self._in_mind(devices) if clause.question and is_definite else self._best_named(devices)
             groups = _groups(meant, clause, inventory, together=together, singly=singly)
             offers.append(Offer(task, dict(values), groups))
         return offers
+
+    def _best_named(self, devices: set[str]) -> set[str]:
+        """In a room, "the light" is the one called just that, or else one with that word in its name."""
+        clause, inventory, directory = self.clause, self.pools.inventory, self.pools.directory
+        if (
+            len(devices) < 2
+            or clause.marks & {"plural", "all", "other", "some_room"}
+            or "kind" not in clause.marks
+        ):
+            return devices
+        said, rivals = clause.words, devices
+        if "room" not in clause.marks:
+            if self.context.here is None:
+                return devices
+            rivals = devices & inventory.in_room[self.context.here]
+            said |= set(words_of(names_of(inventory.rooms[self.context.here])[0]))
+        called = {device for device in rivals if directory.is_called(device, said)}
+        kinds = (directory.with_word.get(span.word, set()) for span in clause.targets if span.has("kind"))
+        return (devices - rivals) | (called or rivals.intersection(*kinds) or rivals)
 
     def _in_mind(self, devices: set[str]) -> set[str]:
         """For "is the lamp on?": the one last spoken of, or else those in the speaker's room."""
@@ -250,7 +340,9 @@ class Matcher:
 
     def _named(self) -> Group:
         if not self.clause.targets:
-            return self._last() if "it" in self.clause.marks else ()
+            return (
+                self._last() if "it" in self.clause.marks or confidence.is_only_a_value(self.clause) else ()
+            )
         pool = next(self.pools.of(self.clause.targets), Pool(None))
         return tuple(self.pools.inventory.in_order(pool.devices or set()))
 
@@ -267,7 +359,7 @@ def _groups(
         return whole
     if "all" in marks and ("here" not in marks or placed):
         return whole
-    if "plural" in marks and "room" in marks:
+    if "plural" in marks and "room" in marks and "some_room" not in marks:
         return whole
     if singly and not several:
         return list(zip(devices))
@@ -279,7 +371,7 @@ def _groups(
     rooms = _split(devices, lambda device: inventory.devices[device].room or device)
     if "here" in marks or len(rooms) == 1:
         return rooms
-    return whole + rooms if len(devices) > 2 else whole
+    return whole + rooms if len(devices) > 2 or "some_room" in marks else whole
 
 
 def _family(inventory: Inventory, device: str) -> tuple[str, ...]:

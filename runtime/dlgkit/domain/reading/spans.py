@@ -8,22 +8,27 @@ outranks them, so "not bright enough" is a hint and no negation.
 
 import itertools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
-from attrs import define
+from attrs import define, evolve
 
-from dlgkit.domain.reading.vocabulary import Directory, Meaning, Vocabulary
+from dlgkit.domain.reading.directory import NAMING, Directory
+from dlgkit.domain.reading.vocabulary import Meaning, Vocabulary
 from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.utterance import NEGATING, Utterance
 from dlgkit.nlu.words import PhraseIndex, Speller, fold
 from dlgkit_dsl.domain.model import Setting
 from dlgkit_dsl.model.spec import Language
 
+Index = PhraseIndex[Meaning]
 Senses = Mapping[str, Mapping[str, Setting]]
 """Each sense, then whose it is, with the detail. An unknown word has none."""
 
-NOUNS = frozenset({"name", "kind", "plural"})
+NOUNS = frozenset({"name", "kind", "plural", "thing"})
+"""A `thing` is a word of some name that means nothing else, such as "chandelier"."""
+TARGETS = (*NOUNS, "room", "part", "qualities")
+_LONGEST_COMPOUND = 3
 _FORBIDDING = (*NEGATING, "nothing", "no", "refusals", "cancel")
 _NEGATION: Meaning = ("negations", "", "")
 _QUESTION: Meaning = ("questions", "", "")
@@ -61,14 +66,24 @@ class Tagger:
     def __init__(self, language: Language, vocabulary: Vocabulary, directory: Directory) -> None:
         self._language, self._vocabulary, self._directory = language, vocabulary, directory
 
-    def tag(self, utterance: Utterance) -> list[Span]:
+    def tag(self, utterance: Utterance) -> list[list[Span]]:
+        """The ways to cut it: with as much as possible taken for names, and then plainly, if that differs."""
         words = [self._mended(word, utterance) for word in utterance.typed]
+        directory = self._directory
+        names = [directory.names, directory.rooms]
+        plain = named = self._cut(utterance, words, names)
+        if any(directory.titles.longest(words, start) for start in range(len(words))):
+            named = self._cut(utterance, words, [*names, directory.titles])
+        named = self._with_parts(named)
+        return [plain] if named == plain else [named, plain]
+
+    def _cut(self, utterance: Utterance, words: list[str], names: Sequence[Index]) -> list[Span]:
         numbers = self._numbers(utterance, words)
         spans, start, opening = [EDGE], 0, True
         while start < len(words):
             paused = bool(utterance.tokens[start].gap.strip(" -"))
             opening = opening or paused
-            end, meanings = self._longest(words, start, spans[-1], opening=opening)
+            end, meanings = self._longest(words, start, spans[-1], names, opening=opening)
             if (stop := self._question_end(utterance, start, opening=opening)) >= end:
                 end, meanings = stop, (*meanings, _QUESTION) if stop == end else (_QUESTION,)
             if not meanings and _forbids(utterance, start):
@@ -83,6 +98,22 @@ class Tagger:
         self._rejoin_verbs(spans)
         _mark_negated(utterance, spans[1:])
         return spans[1:]
+
+    def _with_parts(self, spans: list[Span]) -> list[Span]:
+        """A word is part of a name beside its neighbour in that name, as "dimmer" is in "hall dimmer"."""
+        pairs = self._directory.with_pair
+        found = list(spans)
+        for at, (before, span, after) in enumerate(
+            zip([EDGE, *spans], spans, [*spans[1:], EDGE], strict=False)
+        ):
+            if span.has(*TARGETS, "articles", "in", "and", "negations") or " " in span.word:
+                continue
+            follows = not span.paused and pairs.get(f"{before.word.rpartition(' ')[2]} {span.word}")
+            leads = not after.paused and pairs.get(f"{span.word} {after.word.partition(' ')[0]}")
+            is_place = span.has("places") and after.has(*TARGETS) and self._directory.with_word.get(span.word)
+            if follows or leads or is_place:
+                found[at] = evolve(span, senses=_senses((("part", span.word, ""),)))
+        return found
 
     def forget_spellings(self) -> None:
         """For when there are new names to mistype."""
@@ -110,7 +141,13 @@ class Tagger:
     def _senses_of(self, word: str, meanings: tuple[Meaning, ...]) -> Senses:
         if ":" in word:
             return {"later": {}}
-        if self._directory.with_word.get(word) and all(m[0] in ("places", "qualities") for m in meanings):
+        if not self._directory.with_word.get(word):
+            return _senses(meanings)
+        if ("nickname", "", False) in meanings:  # The "front" of a door's name is no Front Yard.
+            meanings = tuple(meaning for meaning in meanings if meaning[0] not in ("room", "nickname"))
+        if not meanings:
+            meanings = (("thing", word, ""),)
+        if all(sense in (*NAMING, "thing") for sense, _, _ in meanings):
             return _senses((*meanings, ("part", word, "")))
         return _senses(meanings)
 
@@ -126,38 +163,48 @@ class Tagger:
                 phrase = f"{verb.word} {span.word}"
                 joined = self._vocabulary.anywhere.get(phrase) + self._vocabulary.opening.get(phrase)
                 if joined:
-                    verb.senses, span.senses = _senses(joined), {"fillers": {}}
+                    verb.senses, span.senses = _senses(joined), {"fillers": {}, "courtesies": {}}
 
     def _longest(
-        self, words: Sequence[str], start: int, before: Span, *, opening: bool
+        self, words: Sequence[str], start: int, before: Span, names: Sequence[Index], *, opening: bool
     ) -> tuple[int, tuple[Meaning, ...]]:
         found: dict[int, tuple[Meaning, ...]] = {}
-        indexes = [*self._names, self._vocabulary.anywhere, *[self._vocabulary.opening] * opening]
+        indexes = [*names, self._vocabulary.anywhere, *[self._vocabulary.opening] * opening]
         for index in indexes:
             for end, meanings in index.at(words, start):
                 found[end] = found.get(end, ()) + meanings
+        for end, meanings in self._compounds(words, start):
+            if not any(sense in ("name", "room") for sense, _, _ in found.get(end, ())):
+                found[end] = found.get(end, ()) + meanings
         for end in sorted(found, reverse=True):
             senses = _senses(found[end])
-            if end == start + 1 or "name" in senses or "room" in senses:
+            if end == start + 1 or "name" in senses or ("room" in senses and "nickname" not in senses):
                 return end, found[end]
             # In "turn the switch on", "switch on" is no verb.
             is_noun = before.has("articles", "room") and "kind" in _senses(found.get(start + 1, ()))
-            if not (is_noun and "task" in senses) and not self._cuts_a_name(words, start, end):
+            if not (is_noun and "task" in senses) and not _cuts_a_name(words, start, end, names):
                 return end, found[end]
         return start + 1, ()
 
-    def _cuts_a_name(self, words: Sequence[str], start: int, end: int) -> bool:
-        found = (names.longest(words, inside) for names in self._names for inside in range(start + 1, end))
-        return any(name and name[0] > end for name in found)
-
-    @property
-    def _names(self) -> tuple[PhraseIndex[Meaning], ...]:
-        return self._directory.names, self._directory.rooms
+    def _compounds(self, words: Sequence[str], start: int) -> Iterator[tuple[int, tuple[Meaning, ...]]]:
+        """Names that are spaced otherwise than their owner wrote them: "back yard", "nightlight"."""
+        for end in range(start + 1, min(start + _LONGEST_COMPOUND, len(words)) + 1):
+            closed_up = "".join(words[start:end])
+            if room := self._directory.rooms_closed_up.get(closed_up):
+                yield end, room
+            elif name := self._directory.closed_up.get(closed_up):
+                yield end, (name,)
 
     def _mended(self, word: str, utterance: Utterance) -> str:
         directory = self._directory
-        known = word in self._vocabulary.words or word in directory.with_word or word in directory.room_words
-        if known or word in self._real_words:
+        known = (
+            self._vocabulary.words,
+            directory.with_word,
+            directory.room_words,
+            directory.closed_up,
+            directory.rooms_closed_up,
+        )
+        if any(word in words for words in known) or word in self._real_words:
             return word
         return utterance.lexicon.mend(word, self._speller)
 
@@ -169,6 +216,11 @@ class Tagger:
     @cached_property
     def _speller(self) -> Speller:
         return Speller({*self._vocabulary.words, *self._directory.with_word, *self._directory.room_words})
+
+
+def _cuts_a_name(words: Sequence[str], start: int, end: int, names: Sequence[Index]) -> bool:
+    found = (index.longest(words, inside) for index in names for inside in range(start + 1, end))
+    return any(name and name[0] > end for name in found)
 
 
 def _forbids(utterance: Utterance, position: int) -> bool:
@@ -183,9 +235,14 @@ def _mark_negated(utterance: Utterance, spans: Sequence[Span]) -> None:
     known = {at for span in spans if span.senses for at in range(span.start, span.end)}
     # A negation goes no further than a hint: "remove the dust with the vacuum".
     hints = {span.start for span in spans if span.senses.keys() == {"hint"}}
+    is_next = False  # Only fillers have come since a negation, as in "don't just".
     for span in spans:
         act = utterance.negation_before(span.start, hints, known, _FORBIDDING)
-        span.negated = act is not None and not negations.isdisjoint(range(act.start, act.end))
+        is_next = is_next and not span.paused
+        span.negated = is_next or (act is not None and not negations.isdisjoint(range(act.start, act.end)))
+        own = utterance.act(span.start)
+        negates = span.has("negations") and own is not None and "negations" in own.roles
+        is_next = negates or (is_next and span.has("fillers"))
 
 
 def _leaves_opening(span: Span) -> bool:

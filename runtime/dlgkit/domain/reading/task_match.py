@@ -6,7 +6,7 @@ for a word that names the task than for one that hints at it. A value out of ran
 as a `misfit`, so that the user can be told the range.
 """
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from dlgkit.domain.answers import Roles
 from dlgkit.domain.effects import MULTIPLES, SHARES, accepts, settled, tidy
@@ -36,6 +36,8 @@ class Fit:
     """The role that was given a value outside its range."""
     absolute: bool = False
     """A value was given as a level to reach, as in "raise it to 50"."""
+    unit: float = 1
+    """The size of the unit that the latest number was said in."""
     directed: bool = False
     """Some word says which way to go."""
 
@@ -79,7 +81,17 @@ def fits(clause: Clause, kind: Kind) -> list[Fit]:
             tried.append(_as_question(Fit(clause, kind, task)))
         elif may_act and not task.tells:
             tried.append(_as_order(Fit(clause, kind, task), hinted))
-    return [found for found in tried if found]
+    return [_switched_off(found) or found for found in tried if found]
+
+
+def _switched_off(found: Fit) -> Fit | None:
+    """A level of 0 that is below the range means off: a lamp has no brightness of 0%."""
+    role, task = found.misfit, found.task
+    if role is None or role.scale or found.roles[role.name] != 0 or not role.allows(1):
+        return None
+    off = {name: False for name, value in task.sets.items() if value is True}
+    opposite = next((other for other in found.kind.tasks.values() if off and other.sets == off), None)
+    return evolve(found, task=opposite, roles={}, misfit=None) if opposite and task.takes else None
 
 
 def _is_foreign(span: Span, kind: Kind) -> bool:
@@ -95,9 +107,12 @@ def _as_order(found: Fit, hinted: list[str]) -> Fit | None:
     clause, task = found.clause, found.task
     # Values come first, because "raise it to 50" is no raise.
     rest = [action for action in clause.actions if not (task.roles and _takes_value(found, action))]
-    for action in rest:
+    for action in sorted(rest, key=lambda action: action.span.has("highest", "lowest")):
         if not (_explains(found, action) or action.optional):
             return None
+    is_all_it_does = not found.kind.states and len(found.kind.tasks) == 2
+    if is_all_it_does and "name" in clause.marks and not (clause.actions or clause.marks & {"verbs", "is"}):
+        found.add(NAMED, firm=False)  # A scene's name is the request.
     undirected = task.shifts and found.score and not found.directed
     only_hinted = found.score == HINTED and "verbs" in clause.marks and task.name in hinted
     return None if undirected or only_hinted else found
@@ -107,7 +122,9 @@ def _as_question(found: Fit) -> Fit | None:
     clause, task = found.clause, found.task
     is_general = task.name == GET_STATE
     for action in clause.actions:
-        if action.optional and (found.roles or not clause.question or len(clause.actions) > 1):
+        if action.optional and (
+            found.roles or action.span.has("verbs") or not clause.question or len(clause.actions) > 1
+        ):
             continue
         states = [name for name in action.span.owners("state") if name in task.roles]
         values = _values_asked(found, action.span)
@@ -215,8 +232,10 @@ def _takes_number(found: Fit, action: Action, amount: Amount) -> bool:
         assert isinstance(role.type, NumberType)
         said = round(said) if role.type.whole or role.scale == "F" else round(said * 2) / 2
     earlier = found.roles.get(role.name) or 0
-    if isinstance(earlier, str) or (earlier and said >= earlier):
-        return False  # Only a smaller part adds to a value, as in "1 minute 30 seconds".
+    unit = float(amount.units.get(role.key, 1))
+    if isinstance(earlier, str) or (earlier and (said >= earlier or unit >= found.unit)):
+        return False  # Only a part in a smaller unit adds to a value, as in "1 minute 30 seconds".
+    found.unit = unit
     total = round(earlier + said, 6)
     return _give(found, role, total if total % 1 else int(total))
 
@@ -265,6 +284,8 @@ def _explains(found: Fit, action: Action) -> bool:
     if hinted or _is_also(span, found.kind, task):
         found.directed = True
         return found.add(HINTED, firm=hinted)
+    if found.directed and _goes_all_the_way(found, span):
+        return found.add(IMPLIED, firm=False)
     if sets_it or (direction and found.absolute):
         return True
     return span.has("task", "also") and any(
@@ -272,6 +293,14 @@ def _explains(found: Fit, action: Action) -> bool:
         for other in found.kind.tasks.values()
         if other.name in span.owners("task") or _is_also(span, found.kind, other)
     )
+
+
+def _goes_all_the_way(found: Fit, span: Span) -> bool:
+    """The "fully" of "close it fully" is no 100%."""
+    levels = [value for value in found.task.sets.values() if not isinstance(value, bool | str)]
+    if not levels or len(found.task.touches) > 1:
+        return False
+    return span.has("highest") or (span.has("lowest") and not levels[0])
 
 
 def _includes(found: Fit, named: Task) -> bool:

@@ -1,16 +1,11 @@
-"""Every phrase that has a meaning in a request.
-
-The `Vocabulary` is fixed: the language's word lists, and the words of the kinds. The `Directory` has
-the names of this home's rooms and devices, and changes as devices come and go.
-"""
+"""The phrases that mean the same in every home: the language's word lists, and the words of the kinds."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from dlgkit.domain.effects import MULTIPLES, SHARES
-from dlgkit.domain.inventory import Inventory
-from dlgkit.nlu.words import PhraseIndex, expand, fold, numbered_in, phrases_in, words_of
-from dlgkit_dsl.domain.model import Concept, Device, Kind, Quantity, Scale, Setting, Task, names_of
+from dlgkit.nlu.words import PhraseIndex, expand, phrases_in, words_of
+from dlgkit_dsl.domain.model import Concept, Kind, Quantity, Scale, Setting, Task
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.model.types import YesNoType
 
@@ -21,7 +16,7 @@ MARKS = (
     *("fillers", "articles", "qualities", "verbs", "up", "down", "highest", "lowest", "to", "at", "by"),
     *("in", "all", "everywhere", "here", "it", "too", "and", "except", "places"),
     *("questions", "is", "later", "unrelated", "subjects", "them", "degrees", "from", "where"),
-    *("undo", "meant", "other", "speaker", "celsius", "fahrenheit"),
+    *("undo", "meant", "other", "speaker", "celsius", "fahrenheit", "courtesies", "epithets"),
     *SHARES,
     *MULTIPLES,
 )
@@ -29,8 +24,12 @@ MARKS = (
 
 SCALES: Mapping[str, Scale] = {"celsius": "C", "fahrenheit": "F"}
 
-_COMMON_LISTS = {"articles": ("articles", "possessives"), "and": ("and",)}
-"""The language's ordinary lists that have such a sense too."""
+_COMMON_LISTS = {
+    "articles": ("articles", "possessives"),
+    "and": ("and",),
+    "fillers": ("device_courtesies", "device_epithets"),
+}
+"""The language's other lists that have such a sense too."""
 
 
 def plurals(language: Language, name: str) -> list[str]:
@@ -70,6 +69,9 @@ class Vocabulary:
         for entry, meanings in meanings_of.items():
             for phrase in expand(entry):
                 self._add(phrase, meanings)
+
+    def senses(self, *words: str) -> set[str]:
+        return {sense for sense, _, _ in self.anywhere.get(" ".join(words))}
 
     def _add(self, phrase: str, meanings: Iterable[Meaning]) -> None:
         index, words = self.opening if phrase.startswith("^") else self.anywhere, words_of(phrase)
@@ -119,72 +121,3 @@ def _each(
 ) -> Iterator[tuple[str, Meaning]]:
     """A name with a hole, such as an ending that agrees, is only for the bot to say."""
     return ((entry, (sense, owner, detail)) for entry in entries if "{" not in entry)
-
-
-Shelves = defaultdict[str, set[str]]
-
-
-class Directory:
-    def __init__(self, language: Language, vocabulary: Vocabulary, inventory: Inventory) -> None:
-        self._vocabulary, self._kinds = vocabulary, inventory.kinds
-        self._language, self._inventory = language, inventory
-        self._other_spelling: dict[str, str] = {}
-        for word, number in numbered_in(language, "numbers"):
-            self._other_spelling.setdefault(str(number), fold(word))
-            self._other_spelling[fold(word)] = str(number)
-        self.names: PhraseIndex[Meaning] = PhraseIndex()
-        """A device's names stay here after it leaves, so that they never come to mean another."""
-        self.named: Shelves = defaultdict(set)
-        self.with_word: Shelves = defaultdict(set)
-        self.of_kind: Shelves = defaultdict(set)
-        """With those of its descendants, and those of an ancestor whose name says which: "left curtain"."""
-        self.plain: Shelves = defaultdict(set)
-        """Of exactly that kind, with no such name."""
-        self.named_like: Shelves = defaultdict(set)
-        """Of an unrelated kind, but with this one in their name: a switch called "porch light"."""
-        self.name_rooms()
-        for device in inventory.devices.values():
-            self.add(device)
-
-    def name_rooms(self) -> None:
-        self.rooms: PhraseIndex[Meaning] = PhraseIndex()
-        self.room_words: set[str] = set()
-        for room in self._inventory.rooms.values():
-            names = names_of(room)
-            names += [form for name in names for form in plurals(self._language, name)]
-            for words in self._spellings(names):
-                self.rooms.add(words, ("room", room.name, ""))
-                self.room_words.update(words)
-
-    def add(self, device: Device) -> None:
-        names = self._spellings(names_of(device))
-        for words in names:
-            self.names.add(words, ("name", " ".join(words), ""))
-        for shelf in self._shelves(device, names):
-            shelf.add(device.name)
-
-    def remove(self, device: Device) -> None:
-        for shelf in self._shelves(device, self._spellings(names_of(device))):
-            shelf.discard(device.name)
-
-    def _spellings(self, names: Iterable[str]) -> set[tuple[str, ...]]:
-        """So that "lamp 2" is also "lamp two"."""
-        written = set(map(words_of, names))
-        return written | {tuple(self._other_spelling.get(word, word) for word in words) for words in written}
-
-    def _shelves(self, device: Device, names: set[tuple[str, ...]]) -> Iterator[set[str]]:
-        for words in names:
-            yield self.named[" ".join(words)]
-            yield from (self.with_word[word] for word in words)
-        ancestry = self._kinds[device.kind].ancestry
-        mentioned = {kind for words in names for kind in self._kinds_in(words)}.difference(ancestry)
-        narrower = {kind for kind in mentioned if device.kind in self._kinds[kind].ancestry}
-        yield from (self.of_kind[kind] for kind in (*ancestry, *narrower))
-        yield from (self.named_like[kind] for kind in mentioned - narrower)
-        if not narrower:
-            yield self.plain[device.kind]
-
-    def _kinds_in(self, words: tuple[str, ...]) -> Iterator[str]:
-        for start in range(len(words)):
-            for _, meanings in self._vocabulary.anywhere.at(words, start):
-                yield from (kind for sense, kind, _ in meanings if sense in ("kind", "plural"))

@@ -1,0 +1,101 @@
+"""Second thoughts within a line: "the lamp, no wait, the fan" and "unlock the door, never mind".
+
+What follows the speaker's interruption takes the place of what it is like: a device of the device, a
+number of the number, a deed of the deed. If nothing follows, the request is withdrawn.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attrs import evolve
+
+from dlgkit.domain.reading.clauses import DEEDS
+from dlgkit.domain.reading.spans import NOUNS, TARGETS, Span
+from dlgkit.domain.reading.vocabulary import SCALES
+from dlgkit.nlu.lexicon import ActList
+from dlgkit.nlu.utterance import Act, Utterance
+
+_WITHDRAWING: tuple[ActList, ...] = ("cancel", "no", "wait")
+_AMOUNTS = ("number", "unit", *SCALES)
+
+
+class Repaired(NamedTuple):
+    spans: Sequence[Span]
+    """None are left of a request that was withdrawn."""
+    is_changed: bool = False
+    is_unclear: bool = False
+    """The correction may be meant for another part of the line."""
+
+
+def repaired(utterance: Utterance, spans: Sequence[Span]) -> Repaired:
+    for at, span in enumerate(spans):
+        acts = _interruption(utterance, span.start) if at else []
+        if not acts or not any(map(_has_content, spans[:at])):
+            continue
+        said = spans[:at]
+        within = [other for other in spans[at:] if other.start < acts[-1].end]
+        rest = [evolve(other, negated=False) for other in spans[at + len(within) :]]
+        if not _interrupts(acts, said, within, rest):
+            continue
+        if not any(map(_has_content, rest)):
+            if any(act.among(*_WITHDRAWING) for act in acts) and all(other.senses for other in rest):
+                return Repaired([], is_changed=True)
+        elif not any(other.has("and", "too", "negations") for other in rest[:1]):
+            start = max((at for at, other in enumerate(said) if other.has("and")), default=0)
+            again = repaired(utterance, [*said[:start], *_kept(said[start:], rest), *rest])
+            loses_kind = _has(said, "name", "thing") and _has(rest, "room") and not _has(rest, *NOUNS)
+            return Repaired(again.spans, True, again.is_unclear or start > 0 or loses_kind)
+    return Repaired(spans)
+
+
+def _interruption(utterance: Utterance, position: int) -> list[Act]:
+    acts = []
+    while (
+        (act := utterance.act(position)) and act.start == position and act.among(*_WITHDRAWING, "corrections")
+    ):
+        acts.append(act)
+        position = act.end
+    return acts
+
+
+def _interrupts(acts: list[Act], said: Sequence[Span], within: list[Span], rest: list[Span]) -> bool:
+    """These words have other uses: "music, stop", "make it blue", "rather bright", "no dimming"."""
+    first, stands_apart = within[0], not rest or rest[0].paused
+    if within[-1].end > acts[-1].end or _has(within, *TARGETS):
+        return False
+    if len(acts) == 1 and _has(within, *DEEDS, "verbs", "hint") and not _has(within, "negations", "subjects"):
+        return first.paused and stands_apart and _has(said, *DEEDS, "verbs")
+    if acts[-1].among("negations"):
+        return stands_apart and (first.paused or not acts[0].among("negations") or len(acts) > 1)
+    if acts[-1].among("removals"):
+        return stands_apart or rest[0].has("articles", "number")
+    return first.paused or acts[-1].end - first.start > 1 or not first.has("fillers")
+
+
+def _kept(said: Sequence[Span], rest: Sequence[Span]) -> list[Span]:
+    """What the correction leaves standing of the words before it."""
+    replaced: list[str] = []
+    if _has(rest, *NOUNS):
+        replaced += [*TARGETS, "all"]
+    elif _has(rest, "room", "part"):
+        replaced += ["room", "part", "name", "thing"]
+    if any(span.has(*DEEDS) and not span.has(*TARGETS, "in", "fillers") for span in rest):
+        replaced += [*DEEDS, *_AMOUNTS, "state", "hint"]
+    elif any(span.has("number") and not span.has("fillers", "articles") for span in rest):
+        replaced += [*_AMOUNTS, "level"]
+    kept = [span for span in said if not span.has(*replaced) or _is_still_the_verb(span, replaced)]
+    while kept and kept[-1].has("articles", "in") and not kept[-1].has(*DEEDS, "to"):
+        kept.pop()
+    return kept
+
+
+def _is_still_the_verb(span: Span, replaced: list[str]) -> bool:
+    return span.opening and span.has("task", "verbs") and "task" not in replaced
+
+
+def _has_content(span: Span) -> bool:
+    return span.has(*TARGETS, *DEEDS, "number") and not span.has("fillers", "articles")
+
+
+def _has(spans: Sequence[Span], *senses: str) -> bool:
+    return any(span.has(*senses) for span in spans)
