@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+import socket
 import subprocess
 import time
 
@@ -82,13 +83,26 @@ class Server:
         is_json = response.headers.get_content_type() == "application/json"
         return response.status, json.loads(content) if is_json else content, response.headers
 
+    def post(self, sender, line, **more):
+        """The messages that answer one line."""
+        status, messages, _ = self.request({"sender": sender, "message": line, **more})
+        assert status == 200, (messages, self.errors.read_text())
+        return messages
+
+    def metrics(self):
+        lines = self.request(method="GET", path="/metrics")[1].decode().splitlines()
+        return {name: float(value) for name, value in (line.split() for line in lines if line[0] != "#")}
+
     def say(self, sender, *lines):
         """The reply to the last line."""
         for line in lines:
-            status, messages, _ = self.request({"sender": sender, "message": line})
-            assert status == 200, (messages, self.errors.read_text())
+            messages = self.post(sender, line)
             assert [message["recipient_id"] for message in messages] == [sender]
         return messages[0]["text"]
+
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def kill(self):
         self.process.kill()

@@ -1,12 +1,14 @@
 """Logs as they are written, saved again, damaged and read back."""
 
 import json
+import resource
+from contextlib import closing
 
 import pytest
 
 import dlgkit
 from commandline import write_spec
-from dlgkit.conversation.logs import LogError, read_conversations
+from dlgkit.conversation.logs import LogError, LogFile, read_conversations
 
 ORDER = """
     slot size: small | large
@@ -56,7 +58,6 @@ def test_the_way_a_log_is_saved_or_split_changes_nothing(lines, read):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda text: text[:-9], "0.jsonl:6: this line is cut short"),
         (lambda text: "size,amount\n", "0.jsonl:1: .* not from a dlgkit log"),
         (lambda text: "[" * 100_000, "not from a dlgkit log"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
@@ -80,3 +81,35 @@ def test_a_secret_stays_out_of_the_log_even_if_it_is_typed_too_soon(tmp_path):
     records = records_of(bot, "large", "2468", "yes", "2468")
     assert records[-1]["filled"].keys() == {"pin"}
     assert "2468" not in json.dumps([record | {"conversation": ""} for record in records])
+
+
+@pytest.mark.parametrize("length", [1, 12, 60])
+@pytest.mark.parametrize("then", ["\n", ""], ids=["alone", "before another worker's turn"])
+def test_a_torn_line_costs_only_its_own_turn(lines, read, caplog, length, then):
+    torn = "\n".join([*lines[:2], lines[2][:length] + then + lines[3], *lines[4:]])
+    assert read(torn) == read("\n".join(lines[:2] + lines[3:]))
+    assert "0.jsonl:3: a turn is cut short" in caplog.text
+
+
+def test_a_log_follows_its_path_through_rotation(tmp_path):
+    path = tmp_path / "log"
+    with closing(LogFile(path)) as log:
+        log.write({"turn": 1})
+        path.rename(tmp_path / "log.1")
+        log.write({"turn": 2})
+    assert [(tmp_path / name).read_text() for name in ("log.1", "log")] == ['{"turn": 1}\n', '{"turn": 2}\n']
+
+
+def test_a_full_disk_is_reported_once_and_the_log_goes_on(tmp_path, caplog):
+    path, limits = tmp_path / "log", resource.getrlimit(resource.RLIMIT_FSIZE)
+    with closing(LogFile(path)) as log:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5, limits[1]))
+        try:
+            log.write({"turn": 1})
+            log.write({"turn": 2})
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        log.write({"turn": 3})
+    assert path.read_text() == '{"tur\n{"turn": 3}\n'
+    assert [record.levelname for record in caplog.records] == ["ERROR", "WARNING"]
+    assert "lacks 2 turns" in caplog.text

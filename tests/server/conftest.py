@@ -30,6 +30,7 @@ def redis_server():
     with tempfile.TemporaryDirectory() as folder:  # pytest's own folders are too long a path for a socket
         socket = Path(folder, "redis.sock")
         command = [program, "--port", "0", "--unixsocket", socket, "--save", "", "--dir", folder]
+        command += ["--appendonly", "yes"]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
             wait_until(socket.exists)
             yield f"unix://{socket}"

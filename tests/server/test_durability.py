@@ -3,7 +3,6 @@
 import contextlib
 import json
 import re
-import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -44,6 +43,7 @@ def test_two_servers_take_turns_and_outlive_a_kill(serve, store, tmp_path, pool,
     assert isinstance(cut_short.exception(), ConnectionError)
     assert "interrupted" in impatient.result()
     assert calls(tmp_path).count("slow 3 large") == 1
+    assert "A call for 'slow' was interrupted" in second.errors.read_text()
 
     assert second.say("ana", "yes") == "Sent 7 small."
     (tmp_path / "go").touch()
@@ -92,15 +92,13 @@ def test_workers_never_cross_senders_or_repeat_a_call(serve, tmp_path, pool):
     counts = range(1, 31)
     answers = pool.map(lambda n: server.say(f"sender {n}", "hi", "small", str(n), "yes"), counts)
     assert list(answers) == [f"Sent {n} small." for n in counts]
-    assert len([json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]) == 6 + 30 * 4
+    logged = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
+    counts = server.metrics()
+    assert counts["dlgkit_answer_seconds_count"] == len(logged) == 6 + 30 * 4
+    assert counts['dlgkit_conversations_ended_total{status="done"}'] == 31
 
     server.kill()
-    wait_until(lambda: not is_listening(server.port))
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+    wait_until(lambda: not server.is_listening())
 
 
 def test_an_edited_spec_resumes_what_fits_and_says_so_of_the_rest(serve, tmp_path):

@@ -25,9 +25,22 @@ def test_health(server):
     assert server.request(method="GET", path="/webhooks/rest/")[:2] == (200, {"status": "ok"})
 
 
+def test_the_version_is_told_as_rasa_tells_its_own(server):
+    assert server.request(method="GET", path="/version")[1].keys() == {
+        "version",
+        "minimum_compatible_version",
+    }
+
+
+def test_a_stream_has_one_message_a_line(server):
+    body = server.request({"sender": "stream", "message": "hi"}, path=f"{WEBHOOK}?stream=true")[1]
+    assert [json.loads(line)["text"] for line in body.splitlines()] == ["Welcome. What size?"]
+
+
 def test_a_reply_has_buttons_and_other_keys_are_ignored(server):
-    _, messages, _ = server.request({"sender": "b", "message": "hi", "metadata": {"page": 1}})
-    buttons = [{"title": "small", "payload": "small"}, {"title": "large", "payload": "large"}]
+    _, messages, _ = server.request({"sender": "b", "message": "hi", "input_channel": "web"})
+    buttons = messages[0]["buttons"]
+    assert [button["title"] for button in buttons] == ["small", "large"]
     assert messages == [{"recipient_id": "b", "text": "Welcome. What size?", "buttons": buttons}]
     assert "How many?" in server.say("b", buttons[0]["payload"])
 
@@ -65,6 +78,7 @@ def test_a_finished_conversation_starts_afresh(server, folder):
         ({"sender": True, "message": "hi"}, 400, "sender"),
         ({"sender": "a" * 257, "message": "hi"}, 400, "256"),
         ({"sender": "\ud800", "message": "hi"}, 400, "Unicode"),
+        ({**HELLO, "message_id": {}}, 400, "message_id"),
         ({"sender": "a"}, 400, "message"),
         (b"[]", 400, "object"),
         (b'{"sender": "a", "mess', 400, "JSON"),
@@ -115,7 +129,7 @@ def test_without_a_token_only_loopback_names_are_answered(server, host, status):
 def test_a_token_is_needed_once_set(serve, tmp_path):
     server = serve(parcel_spec(tmp_path), "--token", "sesame")
     assert server.request(method="GET", path="/webhooks/rest/")[0] == 200
-    assert server.request(HELLO)[0] == 401
+    assert server.request(HELLO)[0] == server.request(method="GET", path="/metrics")[0] == 401
     assert server.request(HELLO, path=f"{WEBHOOK}?token=s%C3%A9same")[0] == 401
     assert server.request(HELLO, path=f"{WEBHOOK}?token=sesame")[0] == 200
     assert server.request(HELLO, headers={"Authorization": "Bearer sesame", "Host": "bot.example"})[0] == 200

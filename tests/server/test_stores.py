@@ -5,6 +5,7 @@ import time
 import pytest
 
 from dlgkit.database import StoreError
+from dlgkit.server.stores import StoreAway
 from dlgkit.server.stores import redis as redis_store
 from dlgkit.server.stores.redis import RedisStore
 from dlgkit.server.stores.sqlite import SqliteStore
@@ -28,7 +29,7 @@ def put(store, sender, dump):
 def get(store, sender):
     hold = store.hold(sender)
     hold.release()
-    return hold.dump
+    return hold.text
 
 
 def test_a_conversation_is_saved_replaced_and_erased(store, opened):
@@ -72,6 +73,65 @@ def test_upkeep_deletes_only_expired_rows(opened, tmp_path):
     brief.upkeep()
     with contextlib.closing(sqlite3.connect(tmp_path / "store")) as database:
         assert database.execute("SELECT sender FROM conversations").fetchall() == [("rui",)]
+
+
+def test_what_expired_leaves_the_files_or_the_store_says_that_it_could_not(opened, tmp_path):
+    def is_on_disk():
+        return any(b"private" in path.read_bytes() for path in tmp_path.glob("store*"))
+
+    conversations = opened("store", idle=0.01)
+    put(conversations, "ana", "private")
+    time.sleep(0.03)
+    with contextlib.closing(sqlite3.connect(tmp_path / "store", isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM conversations")
+        conversations.upkeep()
+        conversations.upkeep()
+        with pytest.raises(StoreError, match=r"may remain in .*store-wal"):
+            conversations.upkeep()
+    assert is_on_disk()
+    conversations.upkeep()
+    assert not is_on_disk()
+
+
+def test_a_locked_file_is_not_waited_for_and_the_write_can_be_tried_again(opened, tmp_path):
+    conversations = opened("store")
+    with contextlib.closing(sqlite3.connect(tmp_path / "store", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        hold = conversations.hold("ana")
+        with pytest.raises(StoreAway):
+            hold.finish("dump")
+        assert conversations.hold("ana") is None
+    hold.finish("dump")
+    assert get(conversations, "ana") == "dump"
+
+
+def test_a_deleted_file_fails_the_probe(opened, tmp_path):
+    conversations = opened("store")
+    conversations.probe()
+    (tmp_path / "store").unlink()
+    with pytest.raises(StoreError):
+        conversations.probe()
+
+
+def test_a_lapsed_lease_saves_only_if_nobody_came_between(redis_server, redis_client, opened):
+    conversations = opened(redis_server)
+    put(conversations, "ana", "é")
+    hold = conversations.hold("ana")
+    redis_client.delete("dlgkit:bot:lease:ana")
+    hold.save("second")
+    assert conversations.hold("ana") is None
+    redis_client.delete("dlgkit:bot:lease:ana")
+    put(conversations, "ana", "newer")
+    with pytest.raises(StoreError, match="lost its hold"):
+        hold.finish("third")
+    assert get(conversations, "ana") == "newer"
+
+
+def test_a_machine_with_a_wrong_clock_goes_by_redis(redis_server, redis_client, opened, monkeypatch):
+    true_time = time.time
+    monkeypatch.setattr(time, "time", lambda: true_time() - 3600)
+    assert opened(redis_server).now() == pytest.approx(true_time(), abs=60)
 
 
 def test_a_worker_that_lost_its_lease_overwrites_nothing(redis_server, redis_client, opened):

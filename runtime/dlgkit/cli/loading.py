@@ -4,7 +4,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,12 +26,34 @@ CLEAR_LINE = "\r\x1b[K"
 
 
 def file_stem(spec: Path) -> str:
-    """Tells apart specs of one name in different folders."""
-    return f"{spec.stem}-{hashlib.sha256(os.fsencode(spec.resolve())).hexdigest()[:8]}"
+    """Tells apart specs of one name in different folders, but not the releases behind one link."""
+    return _stem(spec, _as_given(spec))
 
 
 def default_store(spec: Path) -> Path:
-    return platformdirs.user_data_path("dlgkit") / f"{file_stem(spec)}.sqlite"
+    """0.1 named it after the path with its links resolved. Such a store is linked to under the new name."""
+    folder = platformdirs.user_data_path("dlgkit")
+    store, earlier = folder / f"{file_stem(spec)}.sqlite", folder / f"{_stem(spec, spec.resolve())}.sqlite"
+    if earlier.exists() and not store.exists():
+        from dlgkit.database import naming_errors  # most chats never load SQLite
+
+        with naming_errors(store), suppress(FileExistsError):
+            store.symlink_to(earlier.name)
+    return store
+
+
+def _stem(spec: Path, place: Path) -> str:
+    return f"{spec.stem}-{hashlib.sha256(os.fsencode(place)).hexdigest()[:8]}"
+
+
+def _as_given(spec: Path) -> Path:
+    """In full, with its links unresolved. Only the shell's PWD has those of the working folder."""
+    for folder in (os.environ.get("PWD", ""), Path.cwd()):
+        path = Path(os.path.normpath(folder / spec))
+        # PWD may be stale, and ".." after a link does not lead where it seems to.
+        if path.is_absolute() and path.resolve() == spec.resolve():
+            return path
+    return spec.absolute()
 
 
 def load_bot(spec: Path, policy: Path | None, store: Path) -> dlgkit.Bot:

@@ -1,6 +1,8 @@
 """The `dlg` entry point. A subcommand's module is imported only when it runs, to keep start-up short."""
 
 import importlib
+import os
+import sys
 from typing import Any
 
 import click
@@ -35,6 +37,17 @@ class LazyGroup(click.Group):
         module = importlib.import_module(f"dlgkit.cli.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:  # it was closed before we began
+                setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+        try:
+            return super().main(*arguments, **options)
+        except OSError as error:  # such as a full disk behind standard output
+            click.echo(inert(f"dlg cannot go on: {error}."), err=True)
+            sys.stdout = None  # or what it still holds would fail again at exit
+            sys.exit(1)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

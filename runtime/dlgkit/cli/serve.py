@@ -6,10 +6,13 @@ from pathlib import Path
 import click
 
 from dlgkit.cli.arguments import log_option, policy_option, require_extra, spec_argument
-from dlgkit.cli.loading import default_store, load_bot
+from dlgkit.cli.loading import default_store, policy_for
+from dlgkit.hierarchy import compile_spec
+from dlgkit_dsl import load_spec
 
 REDIS_SCHEMES = ("redis://", "rediss://", "unix://")
 MAX_IDLE_SECONDS = 366 * 24 * 3600
+MAX_HOOK_SECONDS = 3600
 
 
 def _origins(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> list[str]:
@@ -47,6 +50,14 @@ def _store(ctx: click.Context, param: click.Parameter, given: str | None) -> str
     show_envvar=True,
     help="A SQLite file, or redis://HOST. Default: a file in your data folder.",
 )
+@click.option("--volatile-store", is_flag=True, help="Accept a Redis that may forget a call in a crash.")
+@click.option(
+    "--hook-timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, MAX_HOOK_SECONDS, min_open=True),
+    default=30,
+    help="Stop waiting for a hook after this long. Default: 30.",
+)
 @click.option(
     "--idle",
     metavar="SECONDS",
@@ -64,6 +75,8 @@ def serve_command(
     token: str | None,
     origins: list[str],
     store: str | None,
+    volatile_store: bool,
+    hook_timeout: float,
     idle: int,
     workers: int,
     policy: Path | None,
@@ -71,18 +84,20 @@ def serve_command(
 ) -> None:
     """Serve a bot over HTTP, to any chat widget that speaks Rasa's REST channel."""
     require_extra("serve")
+    from dlgkit.server.release import Release
     from dlgkit.server.workers import Settings, serve
 
     redis = store if store and store.startswith(REDIS_SCHEMES) else None
-    database = store if store and not redis else str(default_store(path))
     settings = Settings(
-        spec=str(path),
-        policy=str(policy) if policy else None,
-        database=database,
+        database=Path(store) if store and not redis else default_store(path),
         redis=redis,
-        log=str(log) if log else None,
+        volatile_store=volatile_store,
+        log=log,
         idle=idle,
+        hook_timeout=hook_timeout,
         token=token or None,
         origins=origins,
+        workers=workers,
     )
-    serve(settings, host, port, workers, load_bot)
+    spec = load_spec(path)
+    serve(Release.of(spec, policy_for(compile_spec(spec), policy)), settings, host, port)

@@ -44,7 +44,7 @@ class Bot:
         user: str | None = None,
         now: dt.datetime | None = None,
         *,
-        first: str | None = None,
+        first: hearing.Event | None = None,
         here: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         before_call: Checkpoint | None = None,
@@ -66,7 +66,7 @@ class Bot:
         user: str | None = None,
         now: dt.datetime | None = None,
         *,
-        first: str | None = None,
+        first: hearing.Event | None = None,
         here: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         before_call: Checkpoint | None = None,
@@ -108,6 +108,10 @@ class Bot:
         hearing.require_slots(self._resources, [*asking, *reading])
         context = DialogueContext(self._resources.now(now, {}), asking, reading, held=reading)
         return hearing.listen(self._resources, hearing.read(self._resources, text), context)
+
+    def secrets_needed_together(self) -> list[str]:
+        """Those that one hook takes. All but the last must wait for it in memory, since no dump has them."""
+        return self._resources.hooks.secrets_taken_together()
 
     def check_hooks(self) -> None:
         """Raise `HookError` now, not after a user has given all their details."""

@@ -35,6 +35,8 @@ class Conversation:
         self._reply: Reply | None = None
         self.restarted = False
         """The saved conversation no longer fitted the spec, so this is a new one."""
+        self.interrupted = False
+        """A call was found to have been cut short, so it may have gone through."""
         self.notice = ""
         """What the user must hear after a resume, before their line is sent. `reply` begins with it."""
 
@@ -44,7 +46,7 @@ class Conversation:
         resources: BotResources,
         state: State,
         now: dt.datetime | None,
-        first: str | None,
+        first: Event | None,
         before_call: Checkpoint | None,
     ) -> Steps[Self]:
         chat = cls(resources, state, now)
@@ -53,7 +55,7 @@ class Conversation:
         if first is not None and chat.status == "open":
             turn = chat._new_turn(before_call)
             if (yield from take_first_turn(turn, first)):
-                chat._turn, chat._line = turn, first
+                chat._turn, chat._line = turn, first if isinstance(first, str) else None
         return chat
 
     @classmethod
@@ -71,7 +73,7 @@ class Conversation:
             notices.append(Notice("spec_changed"))
             chat._state.statements.insert(0, Preamble(notices))
             chat._give_notice(notices)
-            chat.restarted = True
+            chat.restarted, chat.interrupted = True, old.calling
         if chat._state.calling:
             yield from chat._recovering(before_call)
         elif resources.live_columns:  # The reply's choices may be a live list's.
@@ -96,7 +98,7 @@ class Conversation:
         turn = self._new_turn(before_call)
         yield from take_turn(turn, line)
         self._turn, self._line = turn, line if isinstance(line, str) else None
-        self._reply, self.notice = None, ""
+        self._reply, self.notice, self.interrupted = None, "", False
         return self.reply
 
     @property
@@ -142,6 +144,11 @@ class Conversation:
         move_speaker(self._resources, self._state, room)
 
     @property
+    def outcome(self) -> str:
+        """Of the latest turn: "progress", "aside", "refused" or "not_understood"."""
+        return self._turn.outcome.name.lower()
+
+    @property
     def verdict(self) -> Literal["taken", "not_ours", "refused"]:
         """What became of the latest line. Only one that is not ours may be handed to another agent."""
         if self._turn.request is None:
@@ -181,6 +188,7 @@ class Conversation:
         turn = self._new_turn(before_call)
         yield from recover(turn)
         self._turn, self._line, self._reply = turn, None, None
+        self.interrupted = True
         self._give_notice([Notice("call_interrupted")])
 
     def _give_notice(self, notices: list[Statement]) -> None:

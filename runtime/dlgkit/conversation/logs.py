@@ -7,6 +7,7 @@ import json
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import UnionType
 from typing import Any
@@ -15,6 +16,7 @@ from attrs import asdict, frozen
 
 from dlgkit.conversation.state import Turn
 from dlgkit.hierarchy import Status
+from dlgkit.inert_text import counted, inert
 from dlgkit.nlg.acts import Asks
 from dlgkit_dsl.errors import DlgError
 
@@ -22,6 +24,8 @@ FORMAT = "dlgkit log"
 VERSION = 1
 MAX_RECORD = 10_000_000
 """Characters in one line."""
+RECORD_START = json.dumps({"format": FORMAT}).removesuffix("}")
+"""It is found nowhere else in a line, since the quotes in a string are escaped."""
 
 STATUSES = {status.name.lower(): int(status) for status in Status if status is not Status.EMPTY}
 
@@ -62,30 +66,60 @@ def record_of(turn: Turn, line: str | None, reply: str) -> dict[str, Any]:
 
 
 class LogFile:
-    """Each turn is appended in one write, so threads and processes can share a file."""
+    """Each turn is appended in one write, so threads and processes can share a file.
+
+    It follows its path when the file is rotated. A full disk costs the turns that did not fit, and no others.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._lost = 0
         try:
-            if path.is_file() and not _holds_records(path):
-                raise LogError(f"{path} is not a log of conversations. It was left as it is.")
-            self._file = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            self._file = self._open()
         except OSError as error:
             raise LogError(f"Cannot write the log {path}: {error.strerror}.") from error
 
     def write(self, record: Mapping[str, object]) -> None:
+        """It never raises: the turn has happened, so the user must still get its reply."""
+        log = logging.getLogger("dlgkit")
         try:
-            os.write(self._file, json.dumps(record).encode() + b"\n")
-        except OSError as error:  # the turn has happened, so the user must still get its reply
-            logging.getLogger("dlgkit").error("Cannot write the log %s: %s.", self._path, error.strerror)
+            self._follow_rotation()
+            rest = json.dumps(record).encode() + b"\n"
+            while rest:
+                rest = rest[os.write(self._file, rest) :]
+        except (OSError, LogError) as error:
+            if not self._lost:
+                log.error("Cannot write the log %s: %s", self._path, error)
+            self._lost += 1
+        else:
+            if self._lost:
+                log.warning("The log %s works again. It lacks %s.", self._path, counted(self._lost, "turn"))
+            self._lost = 0
 
     def close(self) -> None:
         os.close(self._file)
 
+    def _open(self) -> int:
+        """An ordinary file is left ready for a new line."""
+        torn = False
+        if self._path.is_file():
+            with self._path.open("rb") as file:
+                start = file.read(2)
+                if not b'{"'.startswith(start):
+                    raise LogError(f"{self._path} is not a log of conversations. It was left as it is.")
+                torn = bool(start) and os.pread(file.fileno(), 1, file.seek(-1, os.SEEK_END)) != b"\n"
+        descriptor = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        if torn:
+            with suppress(OSError):
+                os.write(descriptor, b"\n")
+        return descriptor
 
-def _holds_records(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) in (b"", b'{"')
+    def _follow_rotation(self) -> None:
+        with suppress(FileNotFoundError):
+            if not self._lost and os.path.samestat(self._path.stat(), os.fstat(self._file)):
+                return
+        stale, self._file = self._file, self._open()
+        os.close(stale)
 
 
 @frozen
@@ -135,24 +169,29 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     try:
         with path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD), ""), start=1):
-                if line.strip():
-                    yield number, _parse(line, f"{path}:{number}")
+                if line.strip() and (record := _parse(line, f"{path}:{number}")):
+                    yield number, record
     except OSError as error:
         raise LogError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise LogError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _parse(line: str, place: str) -> dict[str, Any]:
+def _parse(line: str, place: str) -> dict[str, Any] | None:
+    """None for a record that a crash or a full disk tore. Another worker's may follow it on its line."""
     if len(line) >= MAX_RECORD:
         raise LogError(f"{place}: this line is longer than the limit of {MAX_RECORD:,} characters.")
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):
+        if RECORD_START.startswith(line.strip().partition(RECORD_START)[0]):
+            logging.getLogger("dlgkit").warning("%s: a turn is cut short, and was passed over.", inert(place))
+            later = line.rfind(RECORD_START, 1)
+            return _parse(line[later:], place) if later > 0 else None
         record = None
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise LogError(
-            f"{place}: this line is cut short, or is not from a dlgkit log. "
+            f"{place}: this line is not from a dlgkit log. "
             "A log has one JSON object on each line, as `--log` writes it."
         )
     if record.get("version") != VERSION:

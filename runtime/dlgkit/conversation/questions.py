@@ -8,7 +8,17 @@ from dlgkit.conversation.state import Turn
 from dlgkit.conversation.task import Task
 from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.hierarchy.moves import Move, MoveKind
-from dlgkit.nlg.acts import Apology, Ask, AskChange, GoAhead, Offer, PolicyDecision, Question, ReadBack
+from dlgkit.nlg.acts import (
+    Apology,
+    Ask,
+    AskChange,
+    GoAhead,
+    Offer,
+    PolicyDecision,
+    Prompt,
+    Question,
+    ReadBack,
+)
 from dlgkit_dsl.model.subtasks import Call, Confirm, Frame
 from dlgkit_dsl.model.types import Value
 
@@ -30,17 +40,21 @@ def for_move(turn: Turn, task: Task, move: Move) -> Question:
 
 
 def for_slot(turn: Turn, task: Task, name: str, decision: PolicyDecision | None = None) -> Ask | Offer:
-    """Each failure brings the author's next wording, if there is one."""
     slot, tries = turn.resources.spec.slots[name], task.tries.get(name, 0)
-    prompt = turn.prompt(slot.asks[min(tries, len(slot.asks) - 1)]) if slot.asks else None
-    if prompt and not prompt.is_complete:
-        prompt = None
+    prompt = prompt_for(turn, task, name)
     if not slot.type.table:
         return Ask(asking=name, prompt=prompt, decision=decision, reworded=tries > 0 and len(slot.asks) > 1)
     rows, start = task.rows(slot.type.table), task.searches[slot.type.table].start
     page = rows[start : start + PAGE_SIZE]
     later = len(rows) - start - len(page)
     return Offer(asking=name, prompt=prompt, decision=decision, options=page, start=start, later=later)
+
+
+def prompt_for(turn: Turn, task: Task, name: str) -> Prompt | None:
+    """Each failure brings the author's next wording, if there is one."""
+    asks, tries = turn.resources.spec.slots[name].asks, task.tries.get(name, 0)
+    prompt = turn.prompt(asks[min(tries, len(asks) - 1)]) if asks else None
+    return prompt if prompt and prompt.is_complete else None
 
 
 def values_for(slots: Iterable[str], values: Mapping[str, Value]) -> dict[str, Value]:

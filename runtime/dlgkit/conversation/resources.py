@@ -57,7 +57,14 @@ class Cache(Generic[T]):
 
 
 class BotResources:
-    def __init__(self, spec: Spec, policy: Policy, hooks: Mapping[str, Function], store: Path | None) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        policy: Policy,
+        hooks: Mapping[str, Function],
+        store: Path | None,
+        hooks_source: bytes | None = None,
+    ) -> None:
         self.spec = spec
         self.policy = policy
         self.nlu = Pipeline(spec)
@@ -74,7 +81,7 @@ class BotResources:
         """The bot as its spec has it. A variant has other values in its live lists."""
         self.variants: Cache[BotResources] = Cache(MOST_VARIANTS, lambda _: 1)
         self.live_rows: Cache[list[Row]] = Cache(MOST_LIVE_ROWS, len)
-        self._given_hooks = hooks
+        self._given_hooks, self._hooks_source = hooks, hooks_source
         self._cached_scan: Callable[..., list[Row]] = lru_cache(maxsize=256, typed=True)(self._scan)
         self.domain = self._open_domain(store)
         self.nlg = Renderer(spec, self.domain)
@@ -159,7 +166,7 @@ class BotResources:
 
     @cached_property
     def _functions(self) -> dict[str, Function]:
-        return find_functions(self.spec, self._given_hooks)
+        return find_functions(self.spec, self._given_hooks, self._hooks_source)
 
     def _open_domain(self, store: Path | None) -> "Domain | None":
         if self.spec.domain is None:

@@ -23,9 +23,11 @@ from dlgkit.hierarchy import PolicyError, Run
 from dlgkit.hierarchy.moves import MoveKind
 from dlgkit.nlg.acts import (
     NO_QUESTION,
+    Ask,
     AskChange,
     AskMeaning,
     GoAhead,
+    Offer,
     Question,
     ReadBack,
     Statement,
@@ -72,6 +74,8 @@ def restore(resources: BotResources, text: str, now: dt.datetime) -> State:
             state.statements = []
         if not (terms == resources.terms if terms else _reads_the_same(resources, state, now)):
             _void_consent(state)
+        if terms and state.task and (state.question.stale or state.question.asking):
+            _reword(Turn(resources, state, now), state.task)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         raise DumpError(
             f"This is not a whole saved conversation: it is cut short or damaged ({error})."
@@ -151,6 +155,17 @@ def _void_consent(state: State) -> None:
         state.question = evolve(state.question, stale=True)
     for task in state.tasks:
         task.run.revoke_consent()
+
+
+def _reword(turn: Turn, task: Task) -> None:
+    """The question holds the author's words for it, which they may have edited since."""
+    question = turn.state.question
+    if isinstance(question, Ask | Offer) and question.asking:
+        asks = turn.resources.spec.slots[question.asking].asks
+        if (question.prompt.template not in asks) if question.prompt else asks:
+            turn.state.question = evolve(question, prompt=questions.prompt_for(turn, task, question.asking))
+    elif type(question) is GoAhead and (move := task.run.next()).kind is MoveKind.GO_AHEAD:
+        turn.state.question = evolve(questions.for_move(turn, task, move), stale=True)
 
 
 def _can_say(

@@ -52,12 +52,15 @@ class HookFailed(Exception):
     """The hook raised, and its author has been given the traceback."""
 
 
-def find_functions(spec: Spec, given: Mapping[str, Function]) -> dict[str, Function]:
-    """Those in the spec's `hooks` file, which is left alone if the caller gave all that is called."""
+def find_functions(spec: Spec, given: Mapping[str, Function], source: bytes | None) -> dict[str, Function]:
+    """Those in the spec's `hooks` file, which is left alone if the caller gave all that is called.
+
+    `source` is that file as it was read earlier.
+    """
     called = set(_called(spec))
     if spec.hooks is None or (called and called <= given.keys() and spec.domain is None):
         return dict(given)
-    return {**_import(spec.hooks), **given}
+    return {**_import(spec.hooks, source), **given}
 
 
 class SpecHooks:
@@ -76,6 +79,13 @@ class SpecHooks:
 
     def slots_for(self, name: str) -> list[str]:
         return [parameter for parameter in self._hooks[name].parameters if parameter in self._spec.slots]
+
+    def secrets_taken_together(self) -> list[str]:
+        for name in self._hooks:
+            secrets = [slot for slot in self.slots_for(name) if self._spec.slots[slot].secret]
+            if len(secrets) > 1:
+                return secrets
+        return []
 
     def results_for(self, name: str) -> list[str]:
         """The earlier hooks whose results it takes."""
@@ -234,7 +244,7 @@ def _keys_named(spec: Spec) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
     return keys, shown
 
 
-def _import(path: Path) -> dict[str, Function]:
+def _import(path: Path, source: bytes | None) -> dict[str, Function]:
     name = f"dlgkit_hooks_{path.stem}"
     found = importlib.util.spec_from_file_location(name, path)
     if found is None:
@@ -242,7 +252,7 @@ def _import(path: Path) -> dict[str, Function]:
     module = sys.modules[name] = importlib.util.module_from_spec(found)
     try:
         # The usual loader would leave a __pycache__ beside the spec.
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        exec(compile(path.read_bytes() if source is None else source, path, "exec"), vars(module))
     except Exception as error:
         cause = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))  # type: ignore[union-attr]
         raise HookError(f"The hooks file {path} could not be imported.\n{cause}") from error

@@ -49,7 +49,7 @@ def open_conversation(turn: Turn) -> Steps[None]:
     close(turn)
 
 
-def take_first_turn(turn: Turn, line: str) -> Steps[bool]:
+def take_first_turn(turn: Turn, line: Event) -> Steps[bool]:
     """The user spoke before seeing the opening, so the line answers no question and is no failure.
 
     Returns whether there was anything in it. If not, the opening stands.

@@ -1,12 +1,11 @@
-"""The HTTP side: who may talk, the messages of Rasa's REST channel, and what each failure becomes."""
+"""The HTTP side: who may talk, the routes, and what each failure becomes."""
 
 import hmac
 import ipaddress
 import json
 import logging
-import re
 from collections.abc import Collection
-from typing import Any
+from importlib.metadata import version
 from urllib.parse import urlsplit
 
 from attrs import field, frozen
@@ -15,17 +14,18 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from dlgkit import DlgError, LineTooLong, Reply
+from dlgkit import DlgError, LineTooLong
+from dlgkit.database import StoreError
+from dlgkit.server.messages import Answer, BadMessage, Message, read_message, write_answer
+from dlgkit.server.stores import StoreAway
 from dlgkit.server.turns import SenderBusy, Turns
 
 WEBHOOK = "/webhooks/rest/webhook"
 MAX_BODY = 256 * 1024
-MAX_SENDER = 256
-MAX_BUTTONS = 12
-HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+OLDEST_COMPATIBLE = "0.1.0"
 
 
 @frozen
@@ -59,30 +59,68 @@ def _names_loopback(host: str) -> bool:
         return False
 
 
-@frozen
-class Message:
-    sender: str
-    line: str
+def build_app(turns: Turns, access: Access) -> Starlette:
+    async def webhook(request: Request) -> Response:
+        access.check(request)
+        message = await receive(request)
+        messages = write_answer(message.sender, await answer(turns, message))
+        if request.scope["query_string"] and request.query_params.get("stream", "").lower() == "true":
+            return Response("".join(f"{json.dumps(it)}\n" for it in messages), media_type="text/event-stream")
+        return JSONResponse(messages)
+
+    async def health(request: Request) -> Response:
+        if await turns.can_store():
+            return JSONResponse({"status": "ok"})
+        return JSONResponse({"status": "unavailable", "error": "Turns cannot be stored."}, 503)
+
+    async def metrics(request: Request) -> Response:
+        access.check(request)
+        return Response(turns.metrics.report(), media_type="text/plain; version=0.0.4")
+
+    versions = {"version": version("dlgkit"), "minimum_compatible_version": OLDEST_COMPATIBLE}
+
+    async def tell_version(request: Request) -> Response:
+        return JSONResponse(versions)
+
+    cors = Middleware(CORSMiddleware, access.origins, ["GET", "POST"], ["*"])
+    return Starlette(
+        routes=[
+            Route(WEBHOOK, webhook, methods=["POST"]),
+            Route("/webhooks/rest/", health),
+            Route("/metrics", metrics),
+            Route("/version", tell_version),
+        ],
+        middleware=[cors] if access.origins else [],
+        exception_handlers={HTTPException: _refusal, ClientDisconnect: _refusal},
+        lifespan=lambda app: turns.running(),
+    )
 
 
-async def read_message(request: Request) -> Message:
+async def receive(request: Request) -> Message:
     try:
-        fields = json.loads(await _read_body(request))
-    except (ValueError, RecursionError):
-        raise HTTPException(400, "The body is not valid JSON.") from None
-    if not isinstance(fields, dict):
-        raise HTTPException(400, 'The body must be an object with a "sender" and a "message".')
-    sender, line = _text(fields, "sender"), _text(fields, "message")
-    if not sender.strip() or len(sender) > MAX_SENDER:
-        raise HTTPException(400, f'"sender" must have from 1 to {MAX_SENDER} characters.')
-    return Message(sender, line)
+        return read_message(await _read_body(request))
+    except BadMessage as error:
+        raise HTTPException(400, str(error)) from None
 
 
-def write_reply(sender: str, reply: Reply) -> list[dict[str, Any]]:
-    message: dict[str, Any] = {"recipient_id": sender, "text": reply.text}
-    if 0 < len(reply.choices) <= MAX_BUTTONS:
-        message["buttons"] = [{"title": choice, "payload": choice} for choice in reply.choices]
-    return [message] if reply.text else []
+async def answer(turns: Turns, message: Message) -> Answer:
+    try:
+        return await turns.answer(message)
+    except LineTooLong as error:
+        raise HTTPException(413, str(error)) from None
+    except SenderBusy as error:
+        turns.metrics.count("messages_failed", "sender_busy")
+        raise HTTPException(429, str(error)) from None
+    except Exception as error:
+        turns.metrics.count("messages_failed", "store" if isinstance(error, StoreError) else "error")
+        unforeseen = not isinstance(error, DlgError)
+        logging.getLogger("dlgkit").error(
+            "A turn of %r failed: %s", message.sender, error, exc_info=unforeseen
+        )
+        status = 503 if isinstance(error, StoreAway) else 500
+        raise HTTPException(
+            status, "The bot failed to answer. The cause is in the server's output."
+        ) from None
 
 
 async def _read_body(request: Request) -> bytes:
@@ -92,51 +130,6 @@ async def _read_body(request: Request) -> bytes:
         if len(body) > MAX_BODY:
             raise HTTPException(413, f"The body is over the limit of {MAX_BODY:,} bytes.")
     return bytes(body)
-
-
-def _text(fields: dict[str, Any], key: str) -> str:
-    value = fields.get(key)
-    if type(value) is int:  # widgets send numeric ids, and the payloads of numbered buttons, unquoted
-        return str(value)
-    if not isinstance(value, str):
-        raise HTTPException(400, f'"{key}" is missing, or is not a string.')
-    if HALF_A_CHARACTER.search(value):
-        raise HTTPException(400, f'"{key}" is not valid Unicode.')
-    return value
-
-
-def build_app(turns: Turns, access: Access) -> Starlette:
-    async def webhook(request: Request) -> JSONResponse:
-        access.check(request)
-        message = await read_message(request)
-        return JSONResponse(write_reply(message.sender, await _answer(turns, message)))
-
-    cors = Middleware(CORSMiddleware, access.origins, ["GET", "POST"], ["*"])
-    return Starlette(
-        routes=[Route(WEBHOOK, webhook, methods=["POST"]), Route("/webhooks/rest/", _health)],
-        middleware=[cors] if access.origins else [],
-        exception_handlers={HTTPException: _refusal, ClientDisconnect: _refusal},
-        lifespan=lambda app: turns.running(),
-    )
-
-
-async def _health(request: Request) -> JSONResponse:
-    return JSONResponse({"status": "ok"})
-
-
-async def _answer(turns: Turns, message: Message) -> Reply:
-    try:
-        return await turns.answer(message.sender, message.line)
-    except LineTooLong as error:
-        raise HTTPException(413, str(error)) from None
-    except SenderBusy as error:
-        raise HTTPException(429, str(error)) from None
-    except Exception as error:
-        unforeseen = not isinstance(error, DlgError)
-        logging.getLogger("dlgkit").error(
-            "A turn of %r failed: %s", message.sender, error, exc_info=unforeseen
-        )
-        raise HTTPException(500, "The bot failed to answer. The cause is in the server's output.") from None
 
 
 async def _refusal(request: Request, error: Exception) -> JSONResponse:

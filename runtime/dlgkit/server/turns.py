@@ -1,45 +1,48 @@
-"""One stored turn: take the sender's conversation, answer, and save it before the reply leaves.
+"""One stored turn: take the sender's entry, answer, and save it before the reply leaves.
 
-A turn runs on the event loop, and leaves it only to wait. An async hook is awaited, and a plain hook or a
-store that blocks gets a thread. Throughout:
+A turn runs on the event loop, and leaves it to wait, or if it may be slow. Throughout:
 
 - A sender has one turn at a time. A lock lines up their messages in this process, and the store's hold
   shuts out other processes.
 - The conversation is on disk before a side effect begins, so whoever finds it after a crash knows that the
   call may have happened.
+- An answer is stored in the same write as its turn, so a message that is sent again is taken once.
 - A conversation is kept alive only while the store holds its very dump. One whose turn raised is dropped.
 """
 
 import asyncio
 import contextlib
 import logging
-import re
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from dlgkit import Bot, Conversation, DlgError, DumpError, Reply
-from dlgkit.conversation.chat import Checkpoint
+from dlgkit import Bot, Conversation, DlgError, DumpError
 from dlgkit.conversation.logs import LogFile
 from dlgkit.database import StoreError
-from dlgkit.hooks import Steps, run_async
-from dlgkit.server.stores import UPKEEP_SECONDS, Hold, Store
+from dlgkit.server import payloads
+from dlgkit.server.entries import Entry
+from dlgkit.server.messages import Answer, Message
+from dlgkit.server.metrics import Metrics
+from dlgkit.server.responding import Response, respond
+from dlgkit.server.running import Runner
+from dlgkit.server.stores import UPKEEP_SECONDS, Hold, Store, StoreAway
 
 T = TypeVar("T")
 
-# What widgets and messengers send by themselves. Rasa's intents may carry JSON.
-RESTARTS = re.compile(r"/(restart|session_start|start)(\{.*\})?", re.DOTALL)
-OPENS = re.compile(r"/(greet|get_started)(\{.*\})?|\s*", re.DOTALL)
-
 MAX_RECENT = 2000
-MAX_THREADS = 1000
+HOOK_THREADS, STORE_THREADS = 1000, 32
+LONG_LINE = 200
 MAX_WAIT_SECONDS = 60.0
+STORE_SECONDS, PROBE_SECONDS = 15.0, 1.0
 FIRST_POLL_SECONDS, LONGEST_POLL_SECONDS = 0.001, 0.05
+
+SILENCE = Answer(status="silent")
 
 
 class SenderBusy(DlgError):
@@ -50,40 +53,63 @@ class SenderBusy(DlgError):
 class Turns:
     """Answers the messages of one process, on one event loop, while it is `running`."""
 
-    def __init__(self, bot: Bot, store: Store, idle: float, log: LogFile | None) -> None:
-        self.bot, self.store = bot, store
+    def __init__(
+        self,
+        bot: Bot,
+        store: Store,
+        log: LogFile | None,
+        metrics: Metrics,
+        *,
+        idle: float,
+        hook_timeout: float,
+    ) -> None:
+        self.bot, self.store, self.metrics = bot, store, metrics
         self._log = log
+        self._runner = Runner(hook_timeout, metrics)
         self._recent = RecentConversations(idle)
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._store_threads = ThreadPoolExecutor(STORE_THREADS, "store")  # which no stuck hook can use up
+        self._probe: asyncio.Task[bool] | None = None
 
-    async def answer(self, sender: str, line: str) -> Reply:
-        deadline = time.monotonic() + MAX_WAIT_SECONDS
-        queue = self._queues.setdefault(sender, asyncio.Lock())
+    async def answer(self, message: Message) -> Answer:
+        queue = self._queues.setdefault(message.sender, asyncio.Lock())
+        queued = queue.locked()
         try:
-            async with asyncio.timeout(MAX_WAIT_SECONDS):
+            async with asyncio.timeout(MAX_WAIT_SECONDS) if queued else contextlib.nullcontext():
                 await queue.acquire()
         except TimeoutError:
             raise SenderBusy from None
         try:
-            return await self._take_turn(sender, line, await self._wait_for_hold(sender, deadline))
+            hold, waited = await self._wait_for_hold(message)
+            try:
+                return await self._answer_held(message, hold, queued or waited)
+            except BaseException:
+                await self._in_store(hold.release)
+                raise
         finally:
             queue.release()
+            self.metrics.answered_in(time.monotonic() - message.arrived)
+
+    async def can_store(self) -> bool:
+        """Whether a write goes through now. Those who ask at the same time share one."""
+        if self._probe is None or self._probe.done():
+            self._probe = asyncio.create_task(self._try_a_write())
+        return await asyncio.shield(self._probe)
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """On the way out, hooks under way finish before the store closes."""
         loop = asyncio.get_running_loop()
         # With the usual handful of threads, a few slow hooks would hold up every sender.
-        loop.set_default_executor(ThreadPoolExecutor(MAX_THREADS, "hook"))
+        loop.set_default_executor(ThreadPoolExecutor(HOOK_THREADS, "hook"))
         stopping = threading.Event()
         keeper = threading.Thread(target=self._keep_up, args=(loop, stopping), daemon=True)
         keeper.start()
+        self.metrics.beat()
         try:
             yield
         finally:
-            await loop.shutdown_default_executor()
             stopping.set()
-            keeper.join()
+            await loop.run_in_executor(self._store_threads, keeper.join)
             self.close()
 
     def close(self) -> None:
@@ -91,76 +117,123 @@ class Turns:
         if self._log:
             self._log.close()
 
-    async def _wait_for_hold(self, sender: str, deadline: float) -> Hold:
-        pause = FIRST_POLL_SECONDS
-        while (hold := await self._in_store(partial(self.store.hold, sender))) is None:
-            if time.monotonic() >= deadline:
-                raise SenderBusy
+    async def _wait_for_hold(self, message: Message) -> tuple[Hold, bool]:
+        """The hold, and whether another worker had it first."""
+        for tries, pause in enumerate(_pauses(message.arrived + MAX_WAIT_SECONDS)):
+            if hold := await self._in_store(partial(self.store.hold, message.sender)):
+                return hold, tries > 0
             await asyncio.sleep(pause)
-            pause = min(2 * pause, LONGEST_POLL_SECONDS)
-        return hold
+        raise SenderBusy
 
-    async def _take_turn(self, sender: str, line: str, hold: Hold) -> Reply:
+    async def _answer_held(self, message: Message, hold: Hold, waited: bool) -> Answer:
         try:
-            chat, is_turn = await run_async(self._respond(sender, line, hold))
-            dump = chat.dump() if chat.status == "open" else None
-        except BaseException:
+            return await self._answer_from(Entry.parse(hold.text), message, hold, waited)
+        except DumpError as error:
+            if payloads.intent_of(message.line) in payloads.RESTARTS:
+                return await self._answer_from(Entry(), message, hold, waited)
+            raise StoreError(
+                f"Cannot resume {message.sender!r} from the store {self.store.name}. {error}"
+            ) from error
+
+    async def _answer_from(self, entry: Entry, message: Message, hold: Hold, waited: bool) -> Answer:
+        if repeated := entry.answer_to(message.id):
             await self._in_store(hold.release)
-            raise
-        await self._in_store(partial(hold.finish, dump))
-        if dump is not None and not chat.notice:  # once told, a notice must not swallow the next line
-            self._recent.keep(sender, dump, chat)
-        if is_turn and self._log:
+            self.metrics.count("messages_set_aside", "duplicate")
+            return repeated
+        if entry.handed_over and payloads.intent_of(message.line) != "restart":
+            await self._in_store(partial(hold.finish, entry.text()))  # the sender is not idle
+            self.metrics.count("messages_set_aside", "handed_over")
+            return SILENCE
+
+        response = await self._respond(entry, message, hold, waited)
+        chat = response.chat
+        entry.dump = chat.dump() if chat.status == "open" else None
+        entry.handed_over = chat.status == "handed_over"
+        if response.is_turn:
+            entry.move_on()
+        answer = Answer(
+            chat.reply.text, payloads.buttons_for(entry.question, chat.reply.choices), chat.status
+        )
+        if message.id is not None:
+            entry.remember(message.id, answer)
+
+        def finish() -> None:
+            if response.is_turn:
+                entry.asked = self.store.now()  # at each try, since the reply waits for the last
+            hold.finish(entry.text())
+
+        await self._in_store(finish)
+        if entry.dump is not None and not chat.notice:  # once told, a notice must not swallow the next line
+            self._recent.keep(message.sender, entry.dump, chat)
+        self._report(response)
+        return answer
+
+    async def _respond(self, entry: Entry, message: Message, hold: Hold, waited: bool) -> Response:
+        async def before_call(dump: str) -> None:
+            marked = Entry(dump, answers=entry.answers).text()
+            await self._in_store(partial(hold.save, marked), waits_for_disk=True)
+
+        is_early = waited or self.store.now() - (time.monotonic() - message.arrived) < entry.asked
+        alive = self._recent.take(message.sender, entry.dump)
+        steps = respond(self.bot, message, entry, alive, is_early, before_call)
+        # A turn with devices may wait for the lock on their store.
+        may_be_slow = len(message.line) > LONG_LINE or self.bot.domain is not None
+        return await self._runner.run(steps, may_be_slow=may_be_slow)
+
+    def _report(self, response: Response) -> None:
+        chat = response.chat
+        if not response.is_turn:
+            self.metrics.count("messages_set_aside", "nothing_new")
+            return
+        self.metrics.count("turns", chat.outcome)
+        if chat.status != "open":
+            self.metrics.count("conversations_ended", chat.status)
+        if response.was_interrupted:
+            self.metrics.count("calls_interrupted")
+        if self._log:
             self._log.write(chat.record)
-        return chat.reply
 
-    def _respond(self, sender: str, line: str, hold: Hold) -> Steps[tuple[Conversation, bool]]:
-        """The conversation after the line, and whether it took a turn or only says its last reply again."""
-        before_call = partial(hold.save, sync=True)
-        spoken = not (OPENS.fullmatch(line) or RESTARTS.fullmatch(line))
-        chat = yield from self._find(sender, line, hold.dump, before_call)
-        if chat is None:
-            chat = yield from self.bot.starting(
-                sender, first=line if spoken else None, before_call=before_call
-            )
-            return chat, True
-        if chat.notice:  # the line was written before the user heard this, so it is set aside
-            return chat, chat.restarted
-        if spoken:
-            yield from chat.sending(line, before_call)
-        return chat, spoken
-
-    def _find(
-        self, sender: str, line: str, dump: str | None, before_call: Checkpoint
-    ) -> Steps[Conversation | None]:
-        """The conversation that the line belongs to; None if it begins one."""
-        chat = self._recent.take(sender, dump)
-        if dump is None:
-            return None
-        restarts = RESTARTS.fullmatch(line)
-        if chat is None:
+    async def _in_store(
+        self, call: Callable[[], T], *, waits_for_disk: bool = False, patience: float = STORE_SECONDS
+    ) -> T:
+        """Try until the store is back. A thread costs more than a local store's answer does."""
+        pauses = _pauses(time.monotonic() + patience)
+        while True:
             try:
-                chat = yield from self.bot.resuming(dump, before_call=before_call)
-            except DumpError as error:
-                if restarts:
-                    return None
-                raise StoreError(
-                    f"Cannot resume {sender!r} from the store {self.store.name}. {error}"
-                ) from error
-        return None if restarts and not chat.notice else chat
+                if self.store.is_local and not waits_for_disk:
+                    return call()
+                return await asyncio.get_running_loop().run_in_executor(self._store_threads, call)
+            except StoreAway:
+                if (pause := next(pauses, None)) is None:
+                    raise
+            await asyncio.sleep(pause)
 
-    async def _in_store(self, call: Callable[[], T]) -> T:
-        """A thread costs more than a local store's answer does."""
-        return call() if self.store.is_local else await asyncio.to_thread(call)
+    async def _try_a_write(self) -> bool:
+        try:
+            async with asyncio.timeout(2 * PROBE_SECONDS):
+                await self._in_store(self.store.probe, patience=PROBE_SECONDS)
+        except (StoreError, TimeoutError) as error:
+            cause = str(error) or f"The store {self.store.name} does not answer."
+            logging.getLogger("dlgkit").error("The health check failed. %s", cause)
+            return False
+        return True
 
     def _keep_up(self, loop: asyncio.AbstractEventLoop, stopping: threading.Event) -> None:
         """In a thread of its own, so that leases are renewed however busy the loop is."""
         while not stopping.wait(UPKEEP_SECONDS):
             loop.call_soon_threadsafe(self._recent.expire)
+            loop.call_soon_threadsafe(self.metrics.beat)
             try:
                 self.store.upkeep()
             except DlgError as error:
                 logging.getLogger("dlgkit").error("%s", error)
+
+
+def _pauses(deadline: float) -> Iterator[float]:
+    pause = FIRST_POLL_SECONDS
+    while time.monotonic() < deadline:
+        yield pause
+        pause = min(2 * pause, LONGEST_POLL_SECONDS)
 
 
 class RecentConversations:

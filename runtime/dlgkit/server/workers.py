@@ -1,92 +1,106 @@
 """Puts the server together, and runs it in one process or several.
 
 The first process binds the socket and opens the bot and its store, so every refusal comes before any worker
-starts. Workers are fresh interpreters that share the socket. They find their settings in the environment,
-where other users cannot read the token, and each opens its own bot and store.
+starts. Workers are fresh interpreters that share the socket. They are handed the release and the settings
+through a pipe, where other users cannot read the token, and each opens its own bot and store.
 """
 
+import contextlib
+import datetime as dt
 import ipaddress
-import json
-import multiprocessing
-import os
+import logging
+import math
 import signal
 import socket
-import threading
-from collections.abc import Callable
-from multiprocessing.process import BaseProcess
+import sys
+from functools import partial
 from pathlib import Path
 
-import attrs
 import click
 import uvicorn
 from attrs import field, frozen
-from starlette.applications import Starlette
 
-from dlgkit import Bot, DlgError, load
+from dlgkit import Bot, DlgError
 from dlgkit.conversation.logs import LogFile
 from dlgkit.inert_text import log_to_stderr
 from dlgkit.server.app import WEBHOOK, Access, build_app
+from dlgkit.server.connections import TimedConnection
+from dlgkit.server.metrics import Metrics
+from dlgkit.server.release import Release
 from dlgkit.server.stores import Store
 from dlgkit.server.stores.sqlite import SqliteStore
+from dlgkit.server.supervisor import supervise
 from dlgkit.server.turns import Turns
+from dlgkit_dsl.model.subtasks import Call
 
-SETTINGS_VARIABLE = "DLG_WORKER_SETTINGS"
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 BACKLOG = 2048
+GRACE_SECONDS = 5
+SWITCH_SECONDS = 0.0005
 
 
 @frozen
 class Settings:
-    """What `dlg serve` was asked to do, in a form that can be handed to worker processes."""
+    """What `dlg serve` was asked to do."""
 
-    spec: str
-    policy: str | None
-    database: str
+    database: Path
     """The SQLite file: for what the DKM learns, and for conversations unless they are in Redis."""
     redis: str | None = field(repr=False)
-    log: str | None
+    volatile_store: bool
+    log: Path | None
     idle: float
+    hook_timeout: float
     token: str | None = field(repr=False)
     origins: list[str]
+    workers: int
+
+    @property
+    def drain_seconds(self) -> int:
+        """Long enough for a hook that has just begun, and for its turn to be stored."""
+        return math.ceil(self.hook_timeout) + GRACE_SECONDS
 
 
-def serve(settings: Settings, host: str, port: int, workers: int, first_load: Callable[..., Bot]) -> None:
-    """`first_load` is called as `dlgkit.load` is, and may show the bot's training."""
+def serve(release: Release, settings: Settings, host: str, port: int) -> None:
     log_to_stderr(LOG_FORMAT)
+    rows = Metrics.for_workers(settings.workers)
     with _listen(host, port, settings.token) as listener:
-        # With several workers too, so that the bot trains, or fails, just once.
-        turns = _open(settings, first_load)
+        turns = _open(release, settings, rows[0])
+        with contextlib.ExitStack() as on_refusal:
+            on_refusal.callback(turns.close)
+            _check_secrets(turns.bot, settings)
+            _check_durability(turns, settings)
+            on_refusal.pop_all()
         _announce(turns, settings, listener)
-        app: Starlette | str = f"{__name__}:worker_app"
-        if workers == 1:
-            app = _app(turns, settings)
+        if settings.workers == 1:
+            _run(turns, settings, listener)
         else:
             turns.close()
-            os.environ[SETTINGS_VARIABLE] = json.dumps(attrs.asdict(settings))
-        uvicorn.run(
-            app,
-            factory=workers > 1,
-            workers=workers,
-            fd=listener.fileno(),
-            ws="none",
-            log_config=None,
-            access_log=False,  # a URL may hold the token
-            proxy_headers=False,
-            server_header=False,
-        )
+            work = partial(_work, release, settings, listener)
+            supervise(work, rows, listener, patience=settings.drain_seconds + GRACE_SECONDS)
 
 
-def worker_app() -> Starlette:
+def _work(release: Release, settings: Settings, listener: socket.socket, metrics: Metrics) -> None:
     log_to_stderr(LOG_FORMAT)
-    settings = Settings(**json.loads(os.environ.pop(SETTINGS_VARIABLE)))
-    threading.Thread(target=_stop_after, args=(multiprocessing.parent_process(),), daemon=True).start()
-    return _app(_open(settings, load), settings)
+    _run(_open(release, settings, metrics), settings, listener)
 
 
-def _stop_after(parent: BaseProcess) -> None:
-    """Workers that outlived a killed server would keep its port."""
-    parent.join()
-    os.kill(os.getpid(), signal.SIGTERM)
+def _run(turns: Turns, settings: Settings, listener: socket.socket) -> None:
+    # After the drain uvicorn raises its signal again. That must end the process, though a hook be stuck.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # While a thread reads a long line, the loop waits this long for the interpreter after each system call.
+    sys.setswitchinterval(SWITCH_SECONDS)
+    config = uvicorn.Config(
+        build_app(turns, Access(settings.token, settings.origins)),
+        backlog=BACKLOG,
+        http=TimedConnection,
+        ws="none",
+        timeout_graceful_shutdown=settings.drain_seconds,
+        log_config=None,
+        access_log=False,  # a URL may hold the token
+        proxy_headers=False,
+        server_header=False,
+    )
+    uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int, token: str | None) -> socket.socket:
@@ -101,30 +115,56 @@ def _listen(host: str, port: int, token: str | None) -> socket.socket:
     return listener
 
 
-def _open(settings: Settings, load_bot: Callable[..., Bot]) -> Turns:
-    policy = Path(settings.policy) if settings.policy else None
-    bot = load_bot(Path(settings.spec), policy=policy, store=Path(settings.database))
-    bot.check_hooks()
-    log = LogFile(Path(settings.log)) if settings.log else None
-    return Turns(bot, _open_store(settings, bot.spec.name), settings.idle, log)
+def _open(release: Release, settings: Settings, metrics: Metrics) -> Turns:
+    bot = release.open(settings.database)
+    log = LogFile(settings.log) if settings.log else None
+    store = _open_store(settings, bot.spec.name)
+    return Turns(bot, store, log, metrics, idle=settings.idle, hook_timeout=settings.hook_timeout)
 
 
 def _open_store(settings: Settings, bot: str) -> Store:
     if settings.redis is None:
-        return SqliteStore(Path(settings.database), bot, settings.idle)
+        return SqliteStore(settings.database, bot, settings.idle)
     from dlgkit.server.stores.redis import RedisStore
 
     return RedisStore(settings.redis, bot, settings.idle)
 
 
-def _app(turns: Turns, settings: Settings) -> Starlette:
-    return build_app(turns, Access(settings.token, settings.origins))
+def _check_secrets(bot: Bot, settings: Settings) -> None:
+    """A lone secret is asked for again and used at once, but two could miss each other for ever."""
+    if not (together := bot.secrets_needed_together()):
+        return
+    cause = (
+        f"One hook takes the secrets {' and '.join(together)}. They are never stored, "
+        "so both must reach the same process."
+    )
+    if settings.workers > 1:
+        raise DlgError(f"{cause} Run one worker, or several servers with each sender kept to one of them.")
+    if settings.redis:
+        logging.getLogger("dlgkit").warning("%s Keep each sender to one server.", cause)
+
+
+def _check_durability(turns: Turns, settings: Settings) -> None:
+    spec = turns.bot.spec
+    parts = (part for subtask in spec.subtasks.values() for part in subtask.parts)
+    acts = spec.domain is not None or any(isinstance(part, Call) for part in parts)
+    if acts and not settings.volatile_store and not turns.store.is_durable():
+        raise DlgError(
+            f"The store {turns.store.name} does not report `appendonly yes`. After a crash it could forget "
+            "that a call was made, and the bot would make it again. Set that in Redis, "
+            "or accept the risk with --volatile-store."
+        )
 
 
 def _announce(turns: Turns, settings: Settings, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     address = f"[{host}]" if listener.family == socket.AF_INET6 else host
-    click.echo(f"Serving {turns.bot.spec.name} at http://{address}:{port}{WEBHOOK}")
-    click.echo(f"Conversations are kept in {turns.store.name}")
-    if turns.bot.domain is not None:
-        click.echo(f"What it learns about devices is kept in {settings.database}")
+    spec = turns.bot.spec
+    lines = [
+        f"Serving {spec.name} at http://{address}:{port}{WEBHOOK}",
+        f"Conversations are kept in {turns.store.name}",
+    ]
+    if spec.domain is not None:
+        lines.append(f"What it learns about devices is kept in {settings.database}")
+    zone = spec.timezone or f"{dt.datetime.now().astimezone():%Z (UTC%z)}, this machine's"
+    click.echo("\n".join([*lines, f"The time zone is {zone}"]))

@@ -4,9 +4,10 @@ import contextlib
 import functools
 import getpass
 import io
+import json
 import sys
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import click
 
@@ -16,6 +17,22 @@ from dlgkit.cli.chat.session import Session, run_command
 from dlgkit.cli.loading import default_store, load_bot
 from dlgkit.conversation.logs import LogFile
 from dlgkit.inert_text import inert, log_to_stderr
+
+
+def _metadata(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+    metadata = {}
+    for text in given:
+        key, equals, value = text.partition("=")
+        try:
+            if text.lstrip().startswith("{"):
+                metadata.update(json.loads(text))
+            elif key and equals:
+                metadata[key] = value
+            else:
+                raise click.BadParameter(f"write KEY=VALUE or a JSON object, not {text!r}.")
+        except (ValueError, RecursionError) as error:
+            raise click.BadParameter(f"that is not valid JSON: {error}.") from None
+    return metadata
 
 
 @click.command("chat")
@@ -28,10 +45,22 @@ from dlgkit.inert_text import inert, log_to_stderr
     type=click.Path(dir_okay=False, path_type=Path),
     help="Where a bot with devices keeps what it learns. Default: a file in your data folder.",
 )
+@click.option(
+    "--metadata",
+    metavar="KEY=TEXT|JSON",
+    multiple=True,
+    callback=_metadata,
+    help="What a channel would send, for `metadata.KEY` and hooks. It may be repeated.",
+)
 @policy_option
 @log_option
 def chat_command(
-    path: Path, user: str | None, store: Path | None, policy: Path | None, log: Path | None
+    path: Path,
+    user: str | None,
+    store: Path | None,
+    metadata: dict[str, Any],
+    policy: Path | None,
+    log: Path | None,
 ) -> None:
     """Talk to a bot, training it first if need be.
 
@@ -40,7 +69,7 @@ def chat_command(
     log_to_stderr("%(message)s")
     load = functools.partial(load_bot, path, policy, store or default_store(path))
     with contextlib.closing(LogFile(log)) if log else contextlib.nullcontext() as log_file:
-        session = Session(load, user, log_file)
+        session = Session(load, user, log_file, metadata)
         converse(session, _console(session))
 
 

@@ -5,7 +5,8 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 from attrs import frozen
 
@@ -19,13 +20,19 @@ COMMAND_LINE = re.compile(r"\s*/([a-zA-Z]+)(?:\s+(.*?))?\s*", re.DOTALL)
 
 
 class Session:
-    def __init__(self, load: Callable[[], Bot], user: str | None, log: LogFile | None) -> None:
-        self._load, self._log = load, log
+    def __init__(
+        self,
+        load: Callable[[], Bot],
+        user: str | None,
+        log: LogFile | None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._load, self._log, self._metadata = load, log, metadata
         self._earlier: deque[str] = deque(maxlen=MAX_UNDO)
         self._acted = False
         self.leaving = False
         self.bot = load()
-        self._begin(self.bot.start(user=user))
+        self._begin(self.bot.start(user=user, metadata=metadata))
 
     @property
     def user(self) -> str | None:
@@ -53,7 +60,7 @@ class Session:
         self._resume(self.bot, self._earlier.pop())
 
     def restart(self) -> None:
-        self._begin(self.bot.start(user=self.user))
+        self._begin(self.bot.start(user=self.user, metadata=self._metadata))
 
     def reload(self) -> None:
         """A spec that fails to load leaves everything as it was."""

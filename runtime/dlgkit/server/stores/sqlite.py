@@ -1,22 +1,26 @@
 """Conversations in a SQLite file, for the workers of one machine.
 
 A hold is the kernel's lock on one byte of a second, empty file. It needs no lease: it lasts as long as a
-hook takes, and ends the moment that its process dies.
+hook takes, and ends the moment that its process dies. Nothing here waits for another connection's lock.
 """
 
 import fcntl
 import hashlib
 import os
+import sqlite3
 import threading
 import time
 from pathlib import Path
 
 from attrs import define
 
-from dlgkit.database import naming_errors, open_database
+from dlgkit.database import StoreError, naming_errors, open_database, purge_log
+from dlgkit.server.stores import StoreAway
 
 VERSION = 1
 SWEEP_SECONDS = 60
+SWEEP_PATIENCE_SECONDS = 0.05
+SWEEP_TRIES = 3
 SCHEMA = """CREATE TABLE conversations (
     bot TEXT, sender TEXT, dump TEXT NOT NULL, expires REAL NOT NULL, PRIMARY KEY (bot, sender)
 )"""
@@ -35,50 +39,101 @@ class SqliteStore:
     def __init__(self, path: Path, bot: str, idle: float) -> None:
         self.name = str(path)
         self._path, self._bot, self._idle = path, bot, idle
-        self._database = open_database(path, "conversations", VERSION, [SCHEMA])
+        self._database = self._connect(patience=0)
+        self._sweeper = self._connect(SWEEP_PATIENCE_SECONDS)  # so that no turn waits while it reads
         self._log = Path(f"{path.resolve()}-wal")
         with naming_errors(path):
+            self._file = path.stat()
             self._locks = os.open(f"{path.resolve()}-locks", os.O_RDWR | os.O_CREAT, 0o600)
         self._mutex = threading.Lock()
-        self._held: set[str] = set()
-        self._next_sweep = 0.0
+        self._holds: dict[str, SqliteHold] = {}
+        self._next_sweep, self._failed_sweeps = 0.0, 0
 
     def hold(self, sender: str) -> "SqliteHold | None":
-        with self._mutex, naming_errors(self._path):
-            if sender in self._held or not self._lock(sender, fcntl.LOCK_EX | fcntl.LOCK_NB):
-                return None
-            try:
-                row = self._database.execute(READ, (self._bot, sender, time.time())).fetchone()
-            except BaseException:
-                self._lock(sender, fcntl.LOCK_UN)
-                raise
-            self._held.add(sender)
-        return SqliteHold(self, sender, row[0] if row else None)
-
-    def write(self, sender: str, dump: str | None, sync: bool) -> None:
-        with self._mutex, naming_errors(self._path):
-            if dump is None:
-                self._database.execute(ERASE, (self._bot, sender))
-            else:
-                self._database.execute(WRITE, (self._bot, sender, dump, time.time() + self._idle))
-        if sync:  # SQLite's own full sync would keep every other sender waiting for the disk too
-            with naming_errors(self._path), self._log.open("r+b", buffering=0) as log:
-                os.fsync(log)
-
-    def release(self, sender: str) -> None:
-        with self._mutex:
+        if sender in self._holds or not self._lock(sender, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            return None
+        try:
+            text = self._execute(READ, self._bot, sender, time.time())
+        except BaseException:
             self._lock(sender, fcntl.LOCK_UN)
-            self._held.remove(sender)
+            raise
+        hold = self._holds[sender] = SqliteHold(self, sender, text)
+        return hold
+
+    def write(self, sender: str, text: str | None) -> None:
+        if text is None:
+            self._execute(ERASE, self._bot, sender)
+        else:
+            self._execute(WRITE, self._bot, sender, text, time.time() + self._idle)
+
+    def sync(self) -> None:
+        """SQLite's own full sync would keep every other sender waiting for the disk too."""
+        with naming_errors(self._path), self._log.open("r+b", buffering=0) as log:
+            os.fsync(log)
+
+    def release(self, hold: "SqliteHold") -> None:
+        if self._holds.get(hold.sender) is hold:
+            self._lock(hold.sender, fcntl.LOCK_UN)
+            del self._holds[hold.sender]
+
+    def now(self) -> float:
+        return time.time()
+
+    def is_durable(self) -> bool:
+        return True
+
+    def probe(self) -> None:
+        with naming_errors(self._path):
+            if not os.path.samestat(self._path.stat(), self._file):
+                raise StoreError(f"The store {self.name} was replaced while in use. Restart the server.")
+        self._execute("PRAGMA user_version = 0")  # which is unused, but is written all the same
 
     def upkeep(self) -> None:
-        if time.monotonic() >= self._next_sweep:
-            self._next_sweep = time.monotonic() + min(self._idle, SWEEP_SECONDS)
-            with self._mutex, naming_errors(self._path):
-                self._database.execute(SWEEP, (time.time(),))
+        if time.monotonic() < self._next_sweep:
+            return
+        if self._sweep():
+            self._next_sweep, self._failed_sweeps = time.monotonic() + min(self._idle, SWEEP_SECONDS), 0
+            return
+        self._failed_sweeps += 1
+        if self._failed_sweeps == SWEEP_TRIES:
+            raise StoreError(
+                f"Expired conversations may remain in {self.name} or {self._log}, because another process "
+                "is using the store. They will be erased when it has finished."
+            )
 
     def close(self) -> None:
-        self._database.close()
+        self._holds.clear()
+        self._sweeper.close()
+        with self._mutex:
+            self._database.close()
         os.close(self._locks)
+
+    def _connect(self, patience: float) -> sqlite3.Connection:
+        database = open_database(self._path, "conversations", VERSION, [SCHEMA])
+        database.execute(f"PRAGMA busy_timeout = {round(patience * 1000)}")
+        return database
+
+    def _sweep(self) -> bool:
+        """Whether nothing is left of what has expired or was erased."""
+        with naming_errors(self._path):
+            try:
+                self._sweeper.execute(SWEEP, (time.time(),))
+                self._sweeper.execute("PRAGMA wal_checkpoint(PASSIVE)")  # most of the work, with no lock
+                return purge_log(self._sweeper, SWEEP_PATIENCE_SECONDS)
+            except sqlite3.Error as error:
+                if not _is_busy(error):
+                    raise
+                return False
+
+    def _execute(self, statement: str, *parameters: object) -> str | None:
+        """The first cell that it gives, if any."""
+        try:
+            with self._mutex:
+                row = self._database.execute(statement, parameters).fetchone()
+        except sqlite3.Error as error:
+            kind = StoreAway if _is_busy(error) else StoreError
+            raise kind(f"Cannot use the store {self.name}: {error}.") from error
+        return str(row[0]) if row else None
 
     def _lock(self, sender: str, operation: int) -> bool:
         digest = hashlib.blake2b(f"{self._bot}:{sender}".encode(), digest_size=7).digest()
@@ -86,6 +141,8 @@ class SqliteStore:
             fcntl.lockf(self._locks, operation, 1, int.from_bytes(digest))
         except (BlockingIOError, PermissionError):  # POSIX allows either for "taken"
             return False
+        except OSError as error:
+            raise StoreError(f"Cannot use the store {self.name}: {error}.") from error
         return True
 
 
@@ -93,16 +150,20 @@ class SqliteStore:
 class SqliteHold:
     store: SqliteStore
     sender: str
-    dump: str | None
+    text: str | None
 
-    def save(self, dump: str | None, *, sync: bool = False) -> None:
-        self.store.write(self.sender, dump, sync)
+    def save(self, text: str | None) -> None:
+        self.store.write(self.sender, text)
+        self.text = text
+        self.store.sync()
+
+    def finish(self, text: str | None) -> None:
+        self.store.write(self.sender, text)
+        self.release()
 
     def release(self) -> None:
-        self.store.release(self.sender)
+        self.store.release(self)
 
-    def finish(self, dump: str | None) -> None:
-        try:
-            self.save(dump)
-        finally:
-            self.release()
+
+def _is_busy(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")

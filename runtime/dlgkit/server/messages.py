@@ -1,0 +1,84 @@
+"""What a sender says and is told, and how Rasa's REST channel writes each."""
+
+import json
+import re
+import time
+from typing import Any
+
+from attrs import Factory, field, frozen
+
+from dlgkit import DlgError
+
+MAX_ID = 256
+HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+class BadMessage(DlgError):
+    """The request does not hold a message."""
+
+
+@frozen
+class Message:
+    sender: str
+    line: str = field(repr=False)
+    id: str | None = None
+    """The sender's own name for it, which a retry repeats."""
+    metadata: dict[str, Any] | None = None
+    """None leaves the conversation's as it is."""
+    arrived: float = Factory(time.monotonic)
+
+
+@frozen
+class Answer:
+    """It is stored, to be given again for a repeated message, so its fields are plain JSON."""
+
+    text: str = ""
+    buttons: list[dict[str, str]] = Factory(list)
+    """Each has a `title` and a `payload`."""
+    status: str = "open"
+    """The conversation's, or "silent" while a person has it."""
+
+
+def read_message(body: bytes) -> Message:
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError):
+        raise BadMessage("The body is not valid JSON.") from None
+    if not isinstance(fields, dict):
+        raise BadMessage('The body must be an object with a "sender" and a "message".')
+    metadata = fields.get("metadata")
+    return Message(
+        sender=_identifier(fields, "sender"),
+        line=_text(fields, "message"),
+        id=None if fields.get("message_id") in (None, "") else _identifier(fields, "message_id"),
+        metadata=metadata if isinstance(metadata, dict) else None,
+    )
+
+
+def write_answer(sender: str, answer: Answer) -> list[dict[str, Any]]:
+    messages: list[dict[str, Any]] = []
+    if answer.text:
+        messages.append({"recipient_id": sender, "text": answer.text})
+        if answer.buttons:
+            messages[0]["buttons"] = answer.buttons
+    if answer.status == "handed_over":
+        messages.append({"recipient_id": sender, "custom": {"event": "handed_over"}})
+    return messages
+
+
+def _identifier(fields: dict[str, Any], key: str) -> str:
+    text = _text(fields, key)
+    if not text.strip() or len(text) > MAX_ID:
+        raise BadMessage(f'"{key}" must have from 1 to {MAX_ID} characters.')
+    return text
+
+
+def _text(fields: dict[str, Any], key: str) -> str:
+    value = fields.get(key)
+    if type(value) is int:  # widgets send numeric ids, and the payloads of numbered buttons, unquoted
+        return str(value)
+    if not isinstance(value, str):
+        raise BadMessage(f'"{key}" is missing, or is not a string.')
+    if HALF_A_CHARACTER.search(value):
+        raise BadMessage(f'"{key}" is not valid Unicode.')
+    return value

@@ -1,0 +1,107 @@
+"""Messages that a widget writes in the user's place: our buttons, and Rasa's `/intent{"entity": "value"}`.
+
+None of them is ever read as the user's own words. A button names its question and its choice, in characters
+that need no quoting in a page, so it means nothing once another question has been put.
+"""
+
+import json
+import re
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+from dlgkit import Bot, Reply
+from dlgkit.conversation.hearing import MAX_LINE, Event
+from dlgkit.nlu.understanding import Command, Understanding
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import TextType, Value
+
+MAX_BUTTONS = 12
+BUTTON = "choice_"
+PAYLOAD = re.compile(r"\s*/(?P<intent>[^\W\d][\w./-]*)(@[\d.]+)?\s*(?P<entities>[{(].*)?", re.DOTALL)
+
+# What widgets and messengers send by themselves.
+RESTARTS = ("restart", "session_start", "start")
+OPENS = ("greet", "get_started")
+
+ANSWERS = {"affirm": True, "deny": False}
+COMMANDS = {command.value: command for command in Command}
+
+
+def intent_of(line: str) -> str | None:
+    """None for the user's own words. An empty line asks for the opening."""
+    if not line.strip():
+        return OPENS[0]
+    match = PAYLOAD.fullmatch(line) if len(line) <= MAX_LINE else None
+    return match["intent"] if match else None
+
+
+def buttons_for(question: str, choices: Sequence[str]) -> list[dict[str, str]]:
+    if len(choices) > MAX_BUTTONS:
+        return []
+    return [{"title": choice, "payload": f"/{_button(question, choice)}"} for choice in choices]
+
+
+def event_of(bot: Bot, line: str, question: str, asked: Reply) -> Event | None:
+    """What the line says in reply to `asked`, whose id is `question`. None if it says nothing."""
+    intent = intent_of(line)
+    if intent is None:
+        return line
+    if intent in OPENS or intent in RESTARTS:
+        return None
+    if intent.startswith(BUTTON):
+        return next((choice for choice in asked.choices if _button(question, choice) == intent), None)
+
+    match = PAYLOAD.fullmatch(line)
+    assert match
+    entities = _entities(match["entities"])
+    if intent in ANSWERS and not match["entities"] and asked.choices == yes_and_no(bot.spec):
+        return asked.choices[not ANSWERS[intent]]
+    subtask = bot.spec.subtasks.get(intent)
+    is_task = intent in bot.spec.roots and subtask is not None and bool(subtask.triggers)
+    if asked.secret and not (is_task or match["entities"] or intent in ANSWERS or intent in COMMANDS):
+        return line  # a password may begin with a slash
+    if entities is None:
+        return Understanding()
+    if asked.asking and (chosen := entities.get(asked.asking[0])) in asked.choices and len(entities) == 1:
+        return str(chosen)  # which is how a row is picked
+
+    read = {slot: _value(bot, slot, given) for slot, given in entities.items() if slot in bot.spec.slots}
+    return Understanding(
+        {slot: value for slot, value in read.items() if value is not None},
+        ANSWERS.get(intent),
+        invalid=tuple(slot for slot, value in read.items() if value is None),
+        tasks=(intent,) if is_task else (),
+        command=None if is_task else COMMANDS.get(intent),
+    )
+
+
+def yes_and_no(spec: Spec) -> tuple[str, str]:
+    """The choices of a yes/no question."""
+    return spec.language.phrases["value_yes"], spec.language.phrases["value_no"]
+
+
+def _button(question: str, choice: str) -> str:
+    """By its words and not its place, which an edit of the spec could give to another choice."""
+    return f"{BUTTON}{question}_{zlib.crc32(choice.encode(errors='replace')):08x}"
+
+
+def _entities(text: str | None) -> dict[str, Any] | None:
+    """None if they cannot be read."""
+    try:
+        entities: dict[str, Any] = json.loads(text or "{}")
+        json.dumps(entities, ensure_ascii=False).encode()  # which half a character fails
+    except (ValueError, RecursionError):
+        return None
+    return entities
+
+
+def _value(bot: Bot, slot: str, given: object) -> Value | None:
+    """An entity is read as an answer to its slot's question would be, so a date or a synonym will do."""
+    items = given if isinstance(given, list) else [given]
+    if not all(isinstance(item, str | int | float) for item in items):
+        return None
+    words = ", ".join(yes_and_no(bot.spec)[not it] if isinstance(it, bool) else str(it) for it in items)
+    if isinstance(bot.spec.slots[slot].type, TextType):
+        return words.strip() or None
+    return bot.understand(words, asking=[slot]).values.get(slot)
