@@ -14,7 +14,7 @@ SPECS = pytest.mark.parametrize("source", [COACH, HOTEL, BANK, COMBOIO], ids=["c
 
 
 def test_every_type_has_a_handler():
-    bases = (types.SlotType, types.Scale)
+    bases = (types.SlotType, types.Scale, types.Contact)
     classes = {each for each in vars(types).values() if isinstance(each, type) and issubclass(each, bases)}
     assert len(classes) > len(bases)
     assert all(handler_class(each) for each in classes.difference(bases))

@@ -63,7 +63,8 @@ def set_slot(turn: Turn, task: Task, part: SetSlot) -> None:
     spec, values, results = turn.resources.spec, turn.state.values, turn.results
     if part.slot not in task.said:
         slot, given = spec.slots[part.slot], evaluate(part.value, values, results)
-        value = as_value_of(slot, given, turn.now.date())
+        parsed = turn.resources.nlg.wording.display.handler(slot.type).parse(given)
+        value = as_value_of(slot, parsed, turn.now.date())
         if value is not None:
             broken = broken_checks(spec, values | {part.slot: value}, results)
             if not any(part.slot in slots for _, slots in broken):

@@ -106,6 +106,7 @@ class TooLate(Statement):
 @frozen
 class OutOfRange(Statement):
     slot: str
+    fault: str = ""
 
 
 @record

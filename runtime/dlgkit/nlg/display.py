@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 from dlgkit.slot_types import TypeHandler, handler_class
@@ -10,14 +11,15 @@ from dlgkit_dsl.model.types import ANY, SlotType, type_of
 
 
 class Display:
-    def __init__(self, language: Language) -> None:
-        self._language = language
+    def __init__(self, language: Language, region: str | None = None) -> None:
+        self._language, self._region = language, region
         # By identity, since long lists are slow to compare. A handler keeps its type alive.
         self._handlers: dict[int, TypeHandler[Any]] = {}
 
     def handler(self, slot_type: SlotType) -> TypeHandler[Any]:
         if id(slot_type) not in self._handlers:
-            self._handlers[id(slot_type)] = handler_class(type(slot_type))(slot_type, self._language)
+            handler = handler_class(type(slot_type))
+            self._handlers[id(slot_type)] = handler(slot_type, self._language, self._region)
         return self._handlers[id(slot_type)]
 
     def value(self, slot_type: SlotType, value: object, now: dt.datetime) -> str:
@@ -36,6 +38,9 @@ class Display:
             return self._phrase("moment_format", date=date, time=time)
         if isinstance(value, list | tuple):
             return self.join([self.plain(item, now) for item in value])
+        if isinstance(value, Decimal) and value.is_finite():  # nearly always a price: 13.50, and never 13.5
+            places = max(2, -int(value.as_tuple().exponent)) if "." in f"{value:f}" else 0
+            return f"{value:.{places}f}".replace(".", self._phrase("decimal_mark"))
         return self.value(type_of(value), value, now)
 
     def join(self, items: Sequence[str], *, alternatives: bool = False) -> str:

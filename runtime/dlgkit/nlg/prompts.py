@@ -58,9 +58,10 @@ class Prompts:
         name = "hint_choices" if len(choices) <= self._most_choices else "hint_some_choices"
         return self.wording.sentence(name, choices=self.wording.either(choices[: self._most_choices]))
 
-    def limits(self, slot: Slot, now: dt.datetime) -> str:
+    def limits(self, slot: Slot, now: dt.datetime, fault: str = "") -> str:
         """Why a value was not taken."""
-        return self._say(self._handler(slot.type).refusal(now), slot)
+        handler = self._handler(slot.type)
+        return self._say(handler.objection(fault, now) if fault else handler.refusal(now), slot)
 
     def listing(self, slot: Slot, shown: Sequence[Row], start: int, count: int, now: dt.datetime) -> str:
         """`shown` is a page of `count` rows, from the index `start`."""

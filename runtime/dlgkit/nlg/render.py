@@ -147,7 +147,7 @@ def _withheld(act: acts.Withheld, nlg: Renderer, now: dt.datetime) -> str:
 
 @realise.register
 def _out_of_range(act: acts.OutOfRange, nlg: Renderer, now: dt.datetime) -> str:
-    return nlg.prompts.limits(nlg.spec.slots[act.slot], now)
+    return nlg.prompts.limits(nlg.spec.slots[act.slot], now, act.fault)
 
 
 @realise.register

@@ -23,7 +23,7 @@ Results = Mapping[str, Mapping[str, Any]]
 class Wording:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
-        self.display = Display(spec.language)
+        self.display = Display(spec.language, spec.region)
 
     def phrase(self, name: str, /, **fields: object) -> str:
         return self.spec.language.phrases[name].format_map(fields)

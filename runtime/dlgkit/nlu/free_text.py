@@ -12,6 +12,8 @@ from dlgkit.nlu.cues import Cue, CueHit
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import words_of
+from dlgkit_dsl.model.spec import Spec
 
 _LONGEST_TITLE = 3
 
@@ -21,6 +23,29 @@ class TextAnswer(NamedTuple):
     """Empty if the utterance is all about other slots."""
     others: list[Entity]
     """The values that it gives beside the text."""
+
+
+def spec_words(spec: Spec) -> set[str]:
+    """The words that a spec has a use for, which are therefore unlikely to name a person or a place."""
+    phrases = [phrase for subtask in spec.subtasks.values() for phrase in subtask.triggers]
+    phrases += [question for faq in spec.faqs for question in faq.questions]
+    for slot in spec.slots.values():
+        phrases += [slot.label, *slot.cues]
+        phrases += [name for choice in slot.type.choices for name in (choice.name, *choice.synonyms)]
+    return {word for phrase in phrases for word in words_of(phrase)}
+
+
+def past_openers(utterance: Utterance, position: int) -> int:
+    """Past any "yes", "oh" or "sorry" that starts here."""
+    while position < len(utterance):
+        act = utterance.act_at.get(position)
+        if act and not act.among("negations", "doubts"):
+            position = act.end
+        elif utterance.starts("connectives", position) or utterance.starts("hesitations", position):
+            position += 1
+        else:
+            break
+    return position
 
 
 # Text that was not asked for
@@ -56,7 +81,7 @@ def _cued_texts(parse: ParseState, others: Sequence[Entity]) -> Iterator[Entity]
     for hit in parse.hits:
         if hit.start < free or not parse.slots[hit.cue.slot].type.free_text:
             continue
-        start = _after_cue(parse, hit)
+        start = text_after_cue(parse, hit)
         if start is None or not _can_open(parse, start, hit) or negation_before(parse, hit.start):
             continue
 
@@ -71,7 +96,7 @@ def _cued_texts(parse: ParseState, others: Sequence[Entity]) -> Iterator[Entity]
             yield Entity(start, end, {hit.cue.slot: option})
 
 
-def _after_cue(parse: ParseState, hit: CueHit) -> int | None:
+def text_after_cue(parse: ParseState, hit: CueHit) -> int | None:
     """Where the text starts. A slot's bare name is a cue only to correct it: "change the name to Ana"."""
     utterance, slot = parse.utterance, parse.slots[hit.cue.slot]
     if any(other.end > hit.end for other in parse.hits_from[hit.start] if other.cue.slot == slot.name):
@@ -113,13 +138,13 @@ def _runs_on(utterance: Utterance, position: int) -> bool:
     if position == len(utterance) or utterance.starts("currencies", position):
         return False
     if not utterance.joined(position):
-        return _after_title(utterance, position)
+        return after_title(utterance, position)
     if utterance.starts("and", position) and position + 1 < len(utterance):
         return utterance.capitalised(position + 1)
     return True
 
 
-def _after_title(utterance: Utterance, position: int) -> bool:
+def after_title(utterance: Utterance, position: int) -> bool:
     """Whether the full stop before this word is an initial's or a title's."""
     if utterance.tokens[position].gap.strip() != ".":
         return False
@@ -197,7 +222,7 @@ def _opening_name(utterance: Utterance) -> range:
     start = opening.end if opening and opening.among("yes") and not utterance.joined(opening.end) else 0
     start = end = max(utterance.past("text_leads", start), utterance.past("name_leads", start))
     for position in utterance.span[start:]:
-        if position > start and not (utterance.joined(position) or _after_title(utterance, position)):
+        if position > start and not (utterance.joined(position) or after_title(utterance, position)):
             break
         if utterance.capitalised(position):
             end = position + 1

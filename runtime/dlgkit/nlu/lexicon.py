@@ -35,7 +35,7 @@ NumberedList = Literal[
 
 MarkList = Literal[
     NumberedList,
-    "articles", "possessives", "pointers", "relatives", "and", "or", "but", "connectives",
+    "articles", "possessives", "pointers", "relatives", "and", "or", "but", "connectives", "hesitations",
     "bare_yes", "yes_fillers", "praise_leads", "thanks", "inabilities", "additions", "existence", "kinds",
     "change_links", "swap_links", "naming_links", "text_leads", "name_leads", "name_particles",
     "increase_leads", "increases", "value_inquiries", "indirect_questions",

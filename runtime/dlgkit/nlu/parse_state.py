@@ -41,6 +41,8 @@ class SlotCandidate(NamedTuple):
     """None where the words are of the right kind but outside the slot's range."""
     confidence: float = HIGH
     needs: Needs = Needs.NOTHING
+    fault: str = ""
+    """Why there is no value, where its type can say more than its limits. Only its handler reads this."""
 
 
 @frozen(eq=False)

@@ -27,6 +27,7 @@ class Findings:
     rejected: dict[str, tuple[Value, ...]] = Factory(dict)
     replaced: list[str] = Factory(list)
     invalid: list[str] = Factory(list)
+    faults: dict[str, str] = Factory(dict)
     ambiguities: list[Ambiguity] = Factory(list)
 
     def fill(self, slot: str, value: Value, confidence: float = HIGH) -> None:
@@ -53,6 +54,7 @@ class Findings:
             rejected=self.rejected,
             replaced=tuple(self.replaced),
             invalid=tuple(self.invalid),
+            faults=self.faults,
             ambiguities=tuple(self.ambiguities),
             **rest,
         )
@@ -123,6 +125,8 @@ def _fill_one(parse: ParseState, found: Findings, slot: str, entities: Sequence[
         found.fill(slot, valid[0], confidence)
     else:
         found.invalid.append(slot)
+        if fault := standing[-1].option.fault:
+            found.faults[slot] = fault
 
 
 def _added_up(parse: ParseState, slot: str, entities: Sequence[Entity]) -> Entity | None:

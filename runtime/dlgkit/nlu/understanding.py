@@ -71,6 +71,8 @@ class Understanding:
     """The `many` slots whose items in `values` are the whole list ("just towels")."""
     invalid: tuple[str, ...] = field(default=(), kw_only=True)
     """Slots that were given a value of the right kind but outside their range."""
+    faults: Mapping[str, str] = field(factory=dict, kw_only=True)
+    """For an invalid slot, what was wrong if not its range, such as the code of another currency."""
     named: tuple[str, ...] = field(default=(), kw_only=True)
     """Slots that the user wants to change, without saying to what ("the day is wrong")."""
     ambiguities: tuple[Ambiguity, ...] = field(default=(), kw_only=True)

@@ -22,7 +22,12 @@ _HANDLERS: Mapping[type[types.SlotType], str] = {
     types.DateType: "dates:DateHandler",
     types.TimeType: "times:TimeHandler",
     types.NumberType: "numbers:NumberHandler",
+    types.MoneyType: "money:MoneyHandler",
     types.PatternType: "text:PatternHandler",
+    types.EmailType: "emails:EmailHandler",
+    types.PhoneType: "phones:PhoneHandler",
+    types.AddressType: "addresses:AddressHandler",
+    types.NameType: "names:NameHandler",
     types.TextType: "text:TextHandler",
     types.YesNoType: "yes_no:YesNoHandler",
     types.RowType: "rows:RowHandler",
@@ -62,11 +67,16 @@ class TypeHandler(Generic[Type]):
 
     extractor: ClassVar[type[Extractor] | None] = None
 
-    def __init__(self, slot_type: Type, language: Language) -> None:
+    def __init__(self, slot_type: Type, language: Language, region: str | None = None) -> None:
         self.type = slot_type
         self.language = language
+        self.region = region
 
     # Values
+
+    def parse(self, given: object) -> object:
+        """What a program gave for a `set`, in the form that the slot holds. The type has yet to accept it."""
+        return given
 
     def show(self, value: Any, now: dt.datetime) -> str:
         """A value as it is written. For a `many`, one of its items."""
@@ -112,6 +122,10 @@ class TypeHandler(Generic[Type]):
     def refusal(self, now: dt.datetime) -> Phrase:
         """Why a value was not taken."""
         return Phrase("need_other")
+
+    def objection(self, fault: str, now: dt.datetime) -> Phrase:
+        """The same, for a value in which its extractor found this fault."""
+        return self.refusal(now)
 
     def _phrase(self, name: str, /, **fields: object) -> str:
         return self.language.phrases[name].format_map(fields)

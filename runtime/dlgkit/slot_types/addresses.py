@@ -1,0 +1,286 @@
+"""Postal addresses, as typed, without the words around them. Nothing is looked up: only the shape is known.
+
+A street with a number ("4 Mill Lane", "Rua Augusta 12") counts unasked. Anything less must be asked for or
+cued, and one with neither a street nor a number is only a guess. An address is one entity, so the numbers in
+it reach no other slot.
+"""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+
+from dlgkit.nlu.free_text import after_title, past_openers, spec_words, text_after_cue
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.word_list import WordList
+from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import AddressType, DateType, EmailType, MoneyType, PhoneType, TimeType
+
+_MOST_TOKENS = 40
+_MOST_WORDS_IN_A_STREET = 5
+_NEVER_INSIDE = (DateType, TimeType, MoneyType, EmailType, PhoneType)
+
+
+class AddressExtractor(Extractor):
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        language = spec.language
+        self.street_endings = WordList(language, "street_endings")
+        self.street_openings = WordList(language, "street_openings")
+        self.parts = WordList(language, "address_parts")
+        self.links = WordList(language, "address_links")
+        self.leads = WordList(language, "address_leads")
+        self.spec_words = spec_words(spec)
+
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
+        if parse.slots_of(AddressType):
+            yield from _Search(self, parse, earlier).entities()
+
+
+class _Search:
+    def __init__(self, known: AddressExtractor, parse: ParseState, earlier: Sequence[Entity]) -> None:
+        self._known, self._parse, self._utterance = known, parse, parse.utterance
+        self._words = parse.utterance.typed
+        self._slots = [slot.name for slot in parse.slots_of(AddressType)]
+        self._streets = list(self._find_streets())
+        self._in_streets = {position for street in self._streets for position in street}
+        self._other_values = {
+            entity.start
+            for entity in earlier
+            for slot, option in entity.options.items()
+            if isinstance(parse.slots[slot].type, _NEVER_INSIDE) and not option.needs
+        }
+
+    def entities(self) -> Iterator[Entity]:
+        parse, utterance = self._parse, self._utterance
+        asked = list(filter(parse.is_asked, self._slots))
+        announced = [(lead.stop, asked or self._slots) for lead in self._known.leads.spans(self._words)]
+        for hit in parse.hits:
+            if hit.cue.slot in self._slots and hit.cue.kind in ("before", "name"):
+                start = text_after_cue(parse, hit)
+                announced += [(start, [hit.cue.slot])] if start is not None else []
+        if asked:
+            announced.append((utterance.past("text_leads", past_openers(utterance, 0)), asked))
+
+        for street in self._streets:
+            span = self._extent(self._with_flat(street.start), generous=bool(asked))
+            describes = utterance.joined(street.stop) and not self._closes_street(street.stop)
+            needs = Needs.NOTHING if self._has_number(span) and not describes else Needs.INVITATION
+            yield self._entity(span, self._slots, needs)
+        for start, slots in announced:
+            span = self._extent(start, generous=slots == asked) if self._can_open(start) else None
+            if span and self._confidence(span) >= (LOW if slots == asked else MEDIUM):
+                yield self._entity(span, slots, Needs.NOTHING)
+        yield from self._renumbered()
+
+    def _entity(self, span: range, slots: Sequence[str], needs: Needs) -> Entity:
+        text = self._utterance.source(span.start, span.stop)
+        if text.count("(") > text.count(")"):
+            text += ")"
+        candidate = SlotCandidate(text, max(self._confidence(span), LOW), needs)
+        return Entity(span.start, span.stop, dict.fromkeys(slots, candidate), sole=True)
+
+    def _renumbered(self) -> Iterator[Entity]:
+        """ "No, number 32" and "32, not 30" change the number of the house that is held."""
+        parse, utterance = self._parse, self._utterance
+        numbers = [
+            at for at in utterance.span if self._words[at].isdecimal() and utterance.ends_phrase(at + 1)
+        ]
+        for slot in self._slots if numbers and not self._streets else ():
+            held = str(parse.known.get(slot, "")).replace(",", " ,").split()
+            houses = [word for word in held if word.isdecimal()]
+            old = [at for at in numbers if self._words[at] in houses and utterance.negation_before(at)]
+            new = [at for at in numbers if at not in old]
+            is_named = bool(new) and (self._known.parts.until(self._words, new[0]) or (0, ""))[1] == "house"
+            is_repair = parse.acts("no", "corrections", "changes") or parse.context.changing
+            if len(new) == 1 and (old or (is_named and is_repair and len(houses) == 1)):
+                held[held.index(self._words[old[0]] if old else houses[0])] = self._words[new[0]]
+                address = SlotCandidate(" ".join(held).replace(" ,", ","), MEDIUM)
+                yield Entity(numbers[0] - is_named * (new[0] == numbers[0]), numbers[-1] + 1, {slot: address})
+
+    # Streets
+
+    def _find_streets(self) -> Iterator[range]:
+        utterance, words = self._utterance, self._words
+        for ending in self._known.street_endings.spans(words):  # "4 Mill Lane"
+            start = ending.start
+            while ending.start - start < _MOST_WORDS_IN_A_STREET and self._runs_on(start):
+                house = self._house_before(start) if start < ending.start else None
+                if house is not None:
+                    start = house
+                    break
+                if not self._names_a_place(start - 1):
+                    break
+                start -= 1
+            number = utterance.numbers.get(start)
+            is_only_a_number = number and number.end >= ending.start + number.ordinal  # "21st", "3 green"
+            if start < ending.start and not is_only_a_number:
+                yield range(start, ending.stop)
+        for opening in self._known.street_openings.spans(words):  # "Rua da Prata"
+            end = self._known.links.past(words, opening.stop)
+            if self._runs_on(end) and self._names_a_place(end):
+                yield range(opening.start, end + 1)
+
+    def _house_before(self, end: int) -> int | None:
+        """Where the "12", "12b", "12-14" or "twelve" starts that ends here."""
+        utterance, words = self._utterance, self._words
+        if end > 1 and len(words[end - 1]) == 1 and not utterance.tokens[end - 1].gap:
+            end -= 1
+        numbers = [each for each in utterance.numbers.values() if each.end == end and not each.ordinal]
+        start = numbers[0].start if numbers else end - 1
+        if not (numbers or words[start][0].isdecimal()):
+            return None
+        is_range = start > 0 and utterance.tokens[start].gap in ("-", "–") and words[start - 1].isdecimal()
+        return start - is_range
+
+    def _closes_street(self, position: int) -> bool:
+        """Whether a street can end before this word, as that of "2 large park benches" cannot."""
+        is_value = position in self._other_values
+        return is_value or self._utterance.ends_phrase(position) or self._is_place_name(position)
+
+    def _with_flat(self, start: int) -> int:
+        """Back over the "flat 2," before a street."""
+        for position in range(max(0, start - 4), start):
+            part = self._known.parts.at(self._words, position)
+            if part and all(len(word) < 3 or word.isdecimal() for word in self._words[part[0] : start]):
+                return position
+        return start
+
+    def _names_a_place(self, position: int) -> bool:
+        utterance = self._utterance
+        if utterance.joined(position) and utterance.capitalised(position):
+            return True
+        is_cue = position in self._parse.in_cues or position in self._parse.taken
+        is_act = position in utterance.act_at and not self._parse.does(
+            position, "approvals"
+        )  # "Great North Road"
+        return not (utterance.small[position] or is_act or is_cue or utterance.starts("units", position))
+
+    def _runs_on(self, position: int) -> bool:
+        utterance = self._utterance
+        if not 0 < position < len(utterance):
+            return False
+        is_short = self._known.street_endings.until(self._words, position) or self._known.parts.until(
+            self._words, position
+        )
+        is_short = is_short or self._known.street_openings.until(self._words, position)
+        after_stop = utterance.tokens[position].gap.strip() == "."
+        after_stop = after_stop and (
+            not utterance.small[position] or self._words[position] in self._known.links
+        )
+        return utterance.joined(position) or after_title(utterance, position) or bool(is_short and after_stop)
+
+    # How far an address runs
+
+    def _can_open(self, start: int) -> bool:
+        utterance = self._utterance
+        if start >= len(utterance) or start in self._other_values - self._in_streets:
+            return False
+        return self._names_a_place(start + utterance.starts("articles", start) * (start + 1 < len(utterance)))
+
+    def _extent(self, start: int, *, generous: bool) -> range:
+        """To the first word of other business. An answer to the question keeps whatever is in doubt."""
+        utterance, end = self._utterance, start + 1
+        while end < min(len(utterance), start + _MOST_TOKENS):
+            if end not in self._in_streets or not self._runs_on(end):
+                if self._turns_away(end, generous):
+                    break
+                if not self._runs_on(end) and not self._carries_on(end, generous):
+                    break
+            end += 1
+        while end > start + 1 and utterance.small[end - 1] and not self._is_code(end - 1):
+            end -= 1
+        return range(start, end)
+
+    def _turns_away(self, position: int, generous: bool) -> bool:
+        parse, utterance = self._parse, self._utterance
+        if self._is_code(position) and position not in utterance.numbers:
+            return False
+        after_link = self._words[position - 1] in self._known.links and position - 1 in self._in_streets
+        if position in self._other_values and not after_link and position not in self._in_streets:
+            return True
+        number = utterance.numbers.get(position)
+        cues = [*parse.hits_from.get(position, ()), *(parse.hits_from.get(number.end, ()) if number else ())]
+        is_part = self._known.parts.at(self._words, position)
+        if not is_part and any(
+            hit.cue.kind != "hint" and not self._is_own(hit.cue.slot, position) for hit in cues
+        ):
+            return True
+        if position in utterance.act_at or position in parse.taken or utterance.starts("requests", position):
+            return not is_part
+        if utterance.starts("name_leads", position) or utterance.starts("text_leads", position):
+            return True
+        if utterance.starts("and", position):
+            return position + 1 == len(utterance) or not self._names_a_place(position + 1)
+        if utterance.small[position] and not generous:
+            following = self._known.links.past(self._words, position)
+            return not (position < following < len(utterance) and self._is_place_name(following))
+        return False
+
+    def _is_own(self, slot: str, position: int) -> bool:
+        """A cue of the address being read is part of it, but the "to" before a second address is not."""
+        return slot in self._slots and len(self._slots) == 1 and not self._utterance.small[position]
+
+    def _carries_on(self, position: int, generous: bool) -> bool:
+        """Whether the clause that opens here is more of the address."""
+        utterance = self._utterance
+        clause, gap = utterance.clauses[position], utterance.tokens[position].gap
+        if utterance.starts("questions", position) or utterance.starts("but", position):
+            return False
+        words = utterance.unexplained(clause)
+        is_place = any(map(self._is_place_name, words[:3])) or len(clause) == 1
+        if utterance.sentences[position].start == position and "\n" not in gap:
+            return is_place and len(words) == len(clause) and not utterance.is_question(position)
+        return is_place or (generous and bool(words))
+
+    def _is_code(self, position: int) -> bool:
+        """A piece of a postcode or a flat's number, such as the "AT" of "LS1 4AT" or the "A" of "flat A"."""
+        utterance = self._utterance
+        touches_last = position > 0 and not utterance.tokens[position].gap
+        touches_next = position + 1 < len(utterance) and not utterance.gap_after(position)
+        is_letter = len(self._words[position]) == 1 and bool(self._known.parts.until(self._words, position))
+        return touches_last or touches_next or is_letter
+
+    def _is_place_name(self, position: int) -> bool:
+        utterance, word = self._utterance, self._words[position]
+        if (
+            position in self._in_streets
+            or word[0].isdecimal()
+            or word in self._known.parts
+            or self._is_code(position)
+        ):
+            return True
+        is_known = utterance.lexicon.is_known(word) or word in self._known.spec_words
+        return not is_known or (
+            position > 0 and utterance.capitalised(position) and position not in utterance.figures
+        )
+
+    def _has_number(self, span: range) -> bool:
+        return any(self._words[at][0].isdecimal() or at in self._utterance.numbers for at in span)
+
+    def _confidence(self, span: range) -> float:
+        """Zero for what is no address at all."""
+        utterance = self._utterance
+        has_street, has_number = not self._in_streets.isdisjoint(span), self._has_number(span)
+        if has_street:
+            return HIGH if has_number else MEDIUM
+        words = [at for at in span if self._words[at].isalpha() and at not in utterance.figures]
+        places = list(filter(self._is_place_name, words))
+        if utterance.is_question(span.start) or not places:
+            return 0
+        if has_number:
+            return MEDIUM
+        return LOW if len(words) > 1 and 2 * len(places) >= len(utterance.unexplained(words)) else 0
+
+
+class AddressHandler(TypeHandler[AddressType]):
+    extractor = AddressExtractor
+
+    @property
+    def look(self) -> type:
+        return AddressType
+
+    def example(self, now: dt.datetime) -> str:
+        return self._phrase("example_address")
+
+    def refusal(self, now: dt.datetime) -> Phrase:
+        return Phrase("need_address", {"example": self.example(now)})

@@ -1,0 +1,155 @@
+"""Email addresses, typed or spoken. email-validator judges each by its form alone, with no look-up.
+
+A typed address can be nothing else, so it counts unasked. A spoken one ("kim dot lee at example dot
+org") counts where it is expected or announced, since "look at example dot org" has the same shape.
+"""
+
+import datetime as dt
+import re
+from collections.abc import Iterator, Sequence
+
+from email_validator import EmailNotValidError, validate_email
+
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.word_list import WordList
+from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import EmailType
+
+_CHUNK = re.compile(r"[^\s<>()\[\],;:\"“”]+")
+_WRAPPING = ".!?'‘’*"
+_MOST_TOKENS = 40
+"""On each side of the "at". Spelling takes a token for each letter."""
+_MOST_WORDS_IN_A_NAME = 3
+"""A recogniser may split the name after the "at": "hot mail"."""
+
+
+def checked(text: str) -> str | None:
+    """The address with its domain in lower case, or None if it is not one."""
+    try:
+        return validate_email(text, check_deliverability=False).normalized
+    except EmailNotValidError:
+        return None
+
+
+class EmailExtractor(Extractor):
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        self._signs = WordList(spec.language, "email_signs")
+        self._leads = WordList(spec.language, "email_leads")
+
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
+        slots = [slot.name for slot in parse.slots_of(EmailType)]
+        if not slots:
+            return
+        found = list(_typed(parse.utterance))
+        typed = {position for span, _ in found for position in span}
+        for span in self._signs.spans(parse.utterance.typed):
+            is_at = self._signs.at(parse.utterance.typed, span.start) == (span.stop, "@")
+            if is_at and span.start not in typed:
+                found += self._spoken(parse, span)
+        for span, candidate in found:
+            yield Entity(span.start, span.stop, dict.fromkeys(slots, candidate))
+
+    def _spoken(self, parse: ParseState, at: range) -> list[tuple[range, SlotCandidate]]:
+        utterance = parse.utterance
+        start, end = self._mailbox_start(parse, at.start), self._domain_end(utterance, at.stop)
+        if start == at.start or end == at.stop:
+            return []
+        address = checked(self._written(utterance, start, end))
+        if address is None:  # "kim at example" is refused, but "I'm at work" is no try at an address
+            is_whole_line = not parse.unexplained([*range(start), *range(end, len(utterance))])
+            asked = any(parse.is_asked(slot.name) for slot in parse.slots_of(EmailType))
+            is_a_try = asked and is_whole_line and end - 1 not in utterance.figures
+            return [(range(start, end), SlotCandidate(None, MEDIUM))] if is_a_try else []
+        announced = utterance.typed[at.start] == "@" or self._leads.spans(utterance.typed[:start])
+        needs = Needs.NOTHING if announced else Needs.INVITATION
+        return [(range(start, end), SlotCandidate(address, MEDIUM, needs))]
+
+    def _mailbox_start(self, parse: ParseState, end: int) -> int:
+        """Back from the "at", over any word that a sign joins on, and any that has no other use."""
+        utterance, start = parse.utterance, end
+        while start > max(0, end - _MOST_TOKENS):
+            word = utterance.typed[start - 1]
+            if sign := self._signs.until(utterance.typed, start):
+                if sign[1] == "@":
+                    break
+                start = sign[0]
+                continue
+            gap = utterance.tokens[start].gap
+            touches = start < end and (" " not in gap or self._signs.at(utterance.typed, start))
+            is_letter = len(word) == 1 or start - 1 in utterance.figures
+            is_free = parse.unexplained([start - 1]) and not utterance.lexicon.is_known(word)
+            is_last = start == end and not utterance.small[start - 1]
+            if not (touches or (gap.isspace() and (is_letter or is_free or is_last))):
+                break
+            start -= 1
+        return start
+
+    def _domain_end(self, utterance: Utterance, start: int) -> int:
+        """On from the "at": a few words, then one for each dot, or its letters."""
+        words, end, dotted = utterance.typed, start, False
+        while end < min(len(words), start + _MOST_TOKENS):
+            sign, gap = self._signs.at(words, end), utterance.tokens[end].gap
+            is_spelled = len(words[end]) == len(words[end - 1]) == 1
+            if sign and sign[1] == "@":  # the first "at" of "mail me at kim at example dot org"
+                is_hour = sign[0] in utterance.figures
+                return end if dotted and is_hour else start
+            if sign and sign[0] < len(words):
+                end, dotted = sign[0] + 1, dotted or sign[1] == "."
+            elif end == start or " " not in gap:
+                end, dotted = end + 1, dotted or gap == "."
+            elif gap.isspace() and (is_spelled or (not dotted and end - start < _MOST_WORDS_IN_A_NAME)):
+                end += 1
+            else:
+                break
+        return end
+
+    def _written(self, utterance: Utterance, start: int, end: int) -> str:
+        pieces, position = [], start
+        while position < end:
+            if position > start:
+                pieces.append(utterance.tokens[position].gap.strip())
+            number = utterance.numbers.get(position)
+            if sign := self._signs.at(utterance.typed, position):
+                position, piece = sign
+            elif number and number.spelled and not number.ordinal and number.end <= end:
+                position, piece = number.end, str(number.value)
+            else:
+                position, piece = position + 1, utterance.typed[position]
+            pieces.append(piece)
+        return "".join(pieces)
+
+
+def _typed(utterance: Utterance) -> Iterator[tuple[range, SlotCandidate]]:
+    """Each stretch without a space that has text on both sides of an @."""
+    if "@" not in utterance.text:
+        return
+    for chunk in _CHUNK.finditer(utterance.text):
+        text = chunk[0].strip(_WRAPPING)
+        if "@" not in text.strip("@"):
+            continue
+        inside = [
+            at for at, token in enumerate(utterance.tokens) if chunk.start() <= token.start < chunk.end()
+        ]
+        address = checked(text)
+        if address or any(map(str.isalpha, text.rpartition("@")[2][:1])):  # "lunch@1" is no try at one
+            yield range(inside[0], inside[-1] + 1), SlotCandidate(address, HIGH)
+
+
+class EmailHandler(TypeHandler[EmailType]):
+    extractor = EmailExtractor
+
+    def parse(self, given: object) -> object:
+        return checked(given.strip()) if isinstance(given, str) else None
+
+    @property
+    def look(self) -> type:
+        return EmailType
+
+    def example(self, now: dt.datetime) -> str:
+        return self.type.sample
+
+    def refusal(self, now: dt.datetime) -> Phrase:
+        return Phrase("need_email", {"example": self.example(now)})
