@@ -16,6 +16,8 @@ from dlgkit.conversation.task_stack import end_task
 from dlgkit.hierarchy import Status
 from dlgkit.hooks import Refuse, Steps
 from dlgkit.nlg.acts import NoRows, Notice
+from dlgkit.slot_types.row_index import RowIndex
+from dlgkit.slot_types.rows import label_columns
 from dlgkit_dsl.model.spec import Table
 from dlgkit_dsl.model.subtasks import Query
 from dlgkit_dsl.model.types import Row, Value
@@ -34,9 +36,9 @@ def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
         rows = yield from actions.look_up(turn, task, _fetch(turn, table, wanted))
         if rows is None:
             return
-        _keep(turn, search, rows)
+        _keep(turn, table, search, rows)
     elif search.wanted != wanted:  # Without the secret, these could not be found again.
-        _keep(turn, search, resources.secrets.dropped_from(rows_matching(table.rows, wanted)))
+        _keep(turn, table, search, resources.secrets.dropped_from(rows_matching(table.rows, wanted)))
 
     task.searches[table.name] = search
     count = len(task.rows(table.name))
@@ -60,7 +62,7 @@ def recall(turn: Turn) -> Steps[None]:
             continue
         rows = (yield from _quietly(turn, table, search.wanted)) if _can_ask_again(turn, table) else None
         if rows:
-            resources.live_rows.put(search.token, rows)
+            _cache(turn, table, search.token, rows)
         else:
             search.token, search.start = None, 0
 
@@ -96,7 +98,7 @@ def ask_again(turn: Turn, task: Task) -> Steps[None]:
         chosen = [task.said[slot] for slot in offers if slot in task.said]
         rows = (yield from _quietly(turn, table, search.wanted)) if chosen else None
         if rows and _as_saved(chosen[0]) in map(_as_saved, rows):
-            _keep(turn, search, rows)
+            _keep(turn, table, search, rows)
             continue
         if rows is not None:
             turn.say(Notice("changed_since"))
@@ -131,11 +133,18 @@ def _can_ask_again(turn: Turn, table: Table) -> bool:
     return resources.secrets.slots.keys().isdisjoint([*by, *resources.hooks.slots_for(table.function)])
 
 
-def _keep(turn: Turn, search: Search, rows: list[Row]) -> None:
+def _keep(turn: Turn, table: Table, search: Search, rows: list[Row]) -> None:
     search.live_rows, search.token, search.start = rows[:ROWS_SAVED], None, 0
     if len(rows) > ROWS_SAVED:
         search.token = os.urandom(8).hex()
-        turn.resources.live_rows.put(search.token, rows)
+        _cache(turn, table, search.token, rows)
+
+
+def _cache(turn: Turn, table: Table, token: str, rows: list[Row]) -> None:
+    index = RowIndex(rows)
+    offers = [slot for slot in turn.resources.spec.slots.values() if slot.type.table == table.name]
+    index.prepare([column for slot in offers for column in label_columns(slot, rows)])
+    turn.resources.live_rows.put(token, index)
 
 
 def _as_saved(row: Value) -> list[str]:

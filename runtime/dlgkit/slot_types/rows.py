@@ -6,7 +6,6 @@ tried in that order. Words that are negated pick nothing, and words that fit sev
 
 import datetime as dt
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import ActList, MarkList
@@ -18,8 +17,8 @@ from dlgkit.nlu.understanding import RowQuestion
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import Speller, words_of
 from dlgkit.slot_types import Phrase, TypeHandler
+from dlgkit.slot_types.row_index import RowIndex, time_of
 from dlgkit.slot_types.times import TimeExtractor
-from dlgkit_dsl.cells import number_in, price_in, time_in
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import ListType, Row, RowType
@@ -27,6 +26,7 @@ from dlgkit_dsl.model.types import ListType, Row, RowType
 Times = Mapping[range, set[dt.time]]
 """The spans that could be times, each with what it could mean."""
 
+_MOST_ASKED_ABOUT = 8
 _EXTREMES: tuple[MarkList, ...] = ("earliest_row", "latest_row", "cheapest_row")
 _NOT_ASKING: tuple[ActList, ...] = ("changes", "objections", "any", "any_of", "more")
 
@@ -92,7 +92,7 @@ def take_row(parse: ParseState, found: Findings, talk: RowTalk) -> None:
             found.fill(talk.slot, pick.rows[0], pick.confidence)
         elif pick.rows:
             text = parse.utterance.source(min(pick.positions), max(pick.positions) + 1)
-            found.ask(text, [(talk.slot, row) for row in pick.rows])
+            found.ask(text, [(talk.slot, row) for row in pick.rows[:_MOST_ASKED_ABOUT]])
 
 
 def _stands_apart(utterance: Utterance, position: int) -> bool:
@@ -150,22 +150,19 @@ def _by_label(parse: ParseState, slot: Slot, rows: Sequence[Row]) -> Pick | None
 
 
 def _sieved(utterance: Utterance, slot: Slot, rows: Sequence[Row]) -> Sequence[Row]:
-    """Those whose label's first cell is in the utterance. Whole labels are slow to write and read."""
-    if slot.row_label:
-        columns = [
-            each.column for each in slot.row_label.pieces if isinstance(each, SlotValue) and each.column
-        ]
-    else:
-        columns = list(rows[0]) if rows else []
-    if not columns:
-        return rows
-    said = "".join(utterance.typed)
-    return [row for row in rows if _squeezed(str(row.get(columns[0], ""))) in said]
+    """Whole labels are slow to write and read, so only those of likely rows are."""
+    columns = label_columns(slot, rows)
+    return _indexed(rows).mentioned(columns, utterance.typed) if columns and rows else rows
 
 
-@lru_cache(maxsize=100_000)
-def _squeezed(cell: str) -> str:
-    return "".join(words_of(cell))
+def label_columns(slot: Slot, rows: Sequence[Row]) -> list[str]:
+    if slot.row_label is None:
+        return list(rows[0])[:1] if rows else []
+    return [each.column for each in slot.row_label.pieces if isinstance(each, SlotValue) and each.column]
+
+
+def _indexed(rows: Sequence[Row]) -> RowIndex:
+    return rows if isinstance(rows, RowIndex) else RowIndex(rows)
 
 
 def _label(slot: Slot, row: Row) -> str:
@@ -197,11 +194,12 @@ def _by_extreme(parse: ParseState, rows: Sequence[Row]) -> Pick | None:
     utterance = parse.utterance
     said = ((start, role) for start in utterance.span for role in _EXTREMES if utterance.starts(role, start))
     for start, role in said:
-        keys = [_price(utterance, row) if role == "cheapest_row" else _first_time(row) for row in rows]
-        known = [key for key in keys if key is not None]
-        if known and not negation_before(parse, start):
-            best = max(known) if role == "latest_row" else min(known)
-            picked = [row for row, key in zip(rows, keys, strict=True) if key == best]
+        if role == "cheapest_row":
+            cheapest = (_indexed(rows).cheapest(column) for column in _price_columns(utterance, rows[0]))
+            picked = next(filter(None, cheapest), [])
+        else:
+            picked = _indexed(rows).soonest(latest=role == "latest_row")
+        if picked and not negation_before(parse, start):
             return Pick(picked, frozenset(range(start, utterance.past(role, start))))
     return None
 
@@ -219,7 +217,9 @@ def _by_cells(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | No
             word, confidence = mended, MEDIUM
         clues.append(([position], {index for index, own in enumerate(words) if word in own}))
     for span, readings in times.items():
-        clues.append((span, {index for index, row in enumerate(rows) if readings & set(_times(row))}))
+        clues.append(
+            (span, {index for index, row in enumerate(rows) if readings & set(map(time_of, row.values()))})
+        )
 
     most_rows = max(len(rows) - 1, 1)
     clues = [(span, having) for span, having in clues if 0 < len(having) <= most_rows]
@@ -247,7 +247,7 @@ def _by_time(rows: Sequence[Row], times: Times) -> Pick | None:
     span = next(iter(times), None)
     if span is None:
         return None
-    picked = [row for row in rows if not times[span].isdisjoint(_times(row))]
+    picked = _indexed(rows).at(times[span])
     return Pick(picked, frozenset(span)) if picked else None
 
 
@@ -270,27 +270,9 @@ def _by_pointing(parse: ParseState, rows: Sequence[Row]) -> Pick | None:
     return None
 
 
-def _times(row: Row) -> Iterator[dt.time]:
-    for cell in row.values():
-        if isinstance(cell, dt.time | dt.datetime):
-            yield dt.time(cell.hour, cell.minute)
-        elif time := time_in(str(cell)):
-            yield time.replace(second=0)
-
-
-def _first_time(row: Row) -> float | None:
-    return next((time.hour + time.minute / 60 for time in _times(row)), None)
-
-
-def _price(utterance: Utterance, row: Row) -> float | None:
-    for column, cell in row.items():
-        priced = any(("price_columns", 0) in utterance.lexicon.markers.get(word) for word in words_of(column))
-        if (
-            priced
-            and (price := price_in(cell) if isinstance(cell, str) else number_in(str(cell))) is not None
-        ):
-            return price
-    return None
+def _price_columns(utterance: Utterance, row: Row) -> list[str]:
+    markers = utterance.lexicon.markers
+    return [it for it in row if any(("price_columns", 0) in markers.get(word) for word in words_of(it))]
 
 
 # Asking
