@@ -17,6 +17,7 @@ from dlgkit.hierarchy import Policy
 from dlgkit.hooks import Function
 from dlgkit.nlg.render import Renderer
 from dlgkit.nlu.pipeline import Pipeline
+from dlgkit.slot_types.row_index import RowIndex
 from dlgkit_dsl.model.expressions import Expression, SlotValue
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Confirm, Do, Frame, Look, Say
@@ -162,7 +163,7 @@ class BotResources:
         return self._cached_scan(table, **wanted)
 
     def _scan(self, table: str, /, **wanted: Any) -> list[Row]:
-        return self.secrets.dropped_from(rows_matching(self.spec.tables[table].rows, wanted))
+        return RowIndex(self.secrets.dropped_from(rows_matching(self.spec.tables[table].rows, wanted)))
 
     @cached_property
     def _functions(self) -> dict[str, Function]:

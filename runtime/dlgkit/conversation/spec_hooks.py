@@ -20,13 +20,11 @@ from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl.limits import TABLE_ROWS
 from dlgkit_dsl.model.expressions import HookResult, Template
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.subtasks import Call, Look
+from dlgkit_dsl.model.subtasks import CONTEXT, CONTEXT_IF_REQUIRED, Call, Look
 from dlgkit_dsl.model.types import Row, Value
 
 T = TypeVar("T")
 
-CONTEXT = ("user", "now")
-CONTEXT_IF_REQUIRED = ("line", "transcript", "metadata", "key")
 
 RESULT_DEPTH = 8
 
