@@ -5,9 +5,11 @@ The column is judged as a whole: `25/12/2030` settles what `01/02/2030` means, a
 Where nothing settles it, we refuse to guess. A currency sign stays in its cell, to be shown.
 """
 
+import contextlib
 import datetime as dt
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 _SIGNS = {"£": "GBP", "€": "EUR", "R$": "BRL", "¥": "JPY CNY", "₹": "INR", "$": ""}
 """The currencies that each stands for. `$` stands for any that has no other sign here."""
@@ -31,7 +33,7 @@ class CellError(ValueError):
 def number_in(cell: str) -> float | None:
     """It has a decimal point if any, and perhaps a currency sign."""
     try:
-        return float(cell)
+        return number if math.isfinite(number := float(cell)) else None
     except ValueError:
         parts = _parts(cell)
     if parts and parts[1] in _SIGNS and re.fullmatch(_POINTED, parts[0]):
@@ -126,13 +128,23 @@ def _rewritten(cell: str, figures: str, unit: str, plain: dict[int, int | None])
     return cell.replace(digits, digits.translate(plain))
 
 
-def respell_dates(column: Iterable[str]) -> dict[str, str]:
+def respell_dates(column: Collection[str]) -> dict[str, str]:
     numbers = {cell: match.groups() for cell in column if (match := _DATE.fullmatch(cell))}
     readings = [reading for order in ("ymd", "dmy", "mdy") if (reading := _read_dates(numbers, order))]
     for cell in numbers:
         if len(dates := sorted({reading[cell] for reading in readings})) > 1:
             raise CellError(cell, f"could be {' or '.join(dates)}", "Write dates as year-month-day.")
-    return readings[0] if readings else {}
+    named = {cell: date for cell in column if cell not in numbers and (date := _named_date(cell))}
+    return (readings[0] if readings else {}) | named
+
+
+def _named_date(cell: str) -> str | None:
+    """With the month in English, as in `25 Dec 2030` or `December 25, 2030`."""
+    words = " ".join(re.split(r"[-,. ]+", cell))
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+        with contextlib.suppress(ValueError):
+            return dt.datetime.strptime(words, form).date().isoformat()
+    return None
 
 
 def _read_dates(numbers: dict[str, tuple[str, ...]], order: str) -> dict[str, str]:

@@ -19,12 +19,18 @@ GRAMMARS, EXAMPLES = _shipped("grammars"), _shipped("specs")
 class FileError(DlgError):
     """A file is missing, too large or not UTF-8."""
 
+    hint = ""
+
+
+class MissingFileError(FileError):
+    hint = "A path starts from the spec's own folder."
+
 
 def read_text(path: Path, limit: int) -> str:
     """A file's text, without a byte order mark, and with `\\n` for every kind of line end."""
     try:
         if not path.is_file():
-            raise FileError(f"There is no file {path}.")
+            raise MissingFileError(f"There is no file {path}.")
         if path.stat().st_size > limit:
             raise FileError(f"{path} is larger than the limit of {limit / 1e6:g} MB.")
         text = path.read_text(encoding="utf-8-sig")

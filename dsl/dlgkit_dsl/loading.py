@@ -46,6 +46,7 @@ from dlgkit_dsl.checking.types import TypeReader
 from dlgkit_dsl.diagnostics import Diagnostic, Problems, SpecError
 from dlgkit_dsl.model.source import start_of
 from dlgkit_dsl.model.spec import Language, Spec
+from dlgkit_dsl.syntax.parser import Parser, parse
 from dlgkit_dsl.syntax.trees import Word
 
 if TYPE_CHECKING:  # Only a spec with devices pays to import it.
@@ -86,10 +87,12 @@ def uncollected() -> Iterator[None]:
 
 
 @uncollected()
-def analyse(path: Path, unsaved: Mapping[Path, str] = MappingProxyType({})) -> Analysis:
+def analyse(
+    path: Path, unsaved: Mapping[Path, str] = MappingProxyType({}), parser: Parser = parse
+) -> Analysis:
     """`unsaved` has, by real path, the text of files that are open in an editor."""
     problems = Problems()
-    sources = Sources(problems, unsaved)
+    sources = Sources(problems, unsaved, parser)
     names = Names(sources.gather(path), problems)
     if names.declarations and all(node.data in WORDING for node in names.declarations):
         if "dialogue" not in problems.excused and not problems.incomplete:

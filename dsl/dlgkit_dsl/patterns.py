@@ -67,6 +67,7 @@ def matches(pattern: str, text: str) -> bool:
     return found
 
 
+@lru_cache(maxsize=1024)
 def fault_in(pattern: str) -> str | None:
     """Why a pattern cannot be used, if it cannot."""
     if len(pattern) > limits.PATTERN_LENGTH:

@@ -107,6 +107,14 @@ def test_diagnostics_come_and_go_as_you_type(editor):
     assert not editor.diagnostics_become(0)
 
 
+def test_warnings_follow_after_a_pause_and_go_when_mended(editor):
+    editor.type(SPEC + "type spare: a | b\n")
+    (found,) = editor.diagnostics_become(1)
+    assert found.message.startswith("The type `spare` is never used.")
+    editor.type(SPEC)
+    assert not editor.diagnostics_become(0)
+
+
 def test_an_unsaved_edit_to_a_used_file_is_seen_in_its_spec(editor):
     editor.type(SPEC)
     editor.open("slot name: text\nslot size: text\n", "shared.dlg")

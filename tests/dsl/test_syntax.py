@@ -1,3 +1,4 @@
+import random
 import re
 
 import lark
@@ -9,7 +10,8 @@ from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.syntax.formatting import format_text
 from dlgkit_dsl.syntax.grammar import grammar_text, load_grammar
-from dlgkit_dsl.syntax.parser import flatten, parse_lines, scan
+from dlgkit_dsl.syntax.incremental import IncrementalParser
+from dlgkit_dsl.syntax.parser import flatten, parse, parse_lines, scan
 from dlgkit_dsl.syntax.trees import Tree
 
 SHIPPED = [*bundled_examples().values(), *sorted(GRAMMARS.rglob("*.dlg"))]
@@ -102,3 +104,26 @@ def test_shipped_files_are_formatted_and_come_back_from_other_indentation(path):
 def test_a_file_with_a_syntax_error_is_not_formatted():
     with pytest.raises(SpecError, match=r"bot\.dlg:1:7"):
         format_text("slot a\n", "bot.dlg")
+
+
+def spelled_out(node):
+    if isinstance(node, Tree):
+        return node.data, node.span, [spelled_out(child) for child in node.children]
+    return node and (str(node), node.type, node.span)
+
+
+def test_parsing_only_what_an_edit_touched_gives_the_same_as_parsing_it_all():
+    draw, parser = random.Random(0), IncrementalParser()
+    rows = bundled_examples()["restaurant"].read_text(encoding="utf-8").split("\n")
+    extras = ["", "# a note,", "slot x: a |", "b | c", "  ask ?", "\tkeep", 'slot y: "a,"  # b |', *rows]
+    for _ in range(60):
+        place = draw.randrange(1, len(rows))
+        rows[place : place + draw.randrange(2)] = draw.sample(
+            extras[: draw.choice([7, 99])], draw.randrange(3)
+        )
+        outcomes = []
+        for read in (parse, parser.parse):
+            problems = Problems()
+            trees = read("\n".join(rows), "bot.dlg", problems)
+            outcomes.append((list(map(spelled_out, trees)), problems.diagnostics, problems.excused))
+        assert outcomes[0] == outcomes[1]

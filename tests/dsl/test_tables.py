@@ -68,6 +68,11 @@ def column(tmp_path):
         ("date", ["01/02/2030", "25/12/2030"], ["2030-02-01", "2030-12-25"]),
         ("date", ["1/2/2030", "12/25/2030"], ["2030-01-02", "2030-12-25"]),
         ("date", ["2030/02/01 00:00:00", ""], ["2030-02-01", ""]),
+        (
+            "date",
+            ["25 Dec 2030", "January 2, 2030", "3-Mar-2030"],
+            ["2030-12-25", "2030-01-02", "2030-03-03"],
+        ),
         ("time", ["7:05:00", "12:00 AM", "7:30 pm", "9pm"], ["07:05", "00:00", "19:30", "21:00"]),
         ("number", ["-1 250,5", "0,125"], ["-1250.5", "0.125"]),
         ("number", ["4,5", "1.250"], ["4.5", "1250"]),
@@ -97,6 +102,7 @@ def test_a_condition_gives_a_column_its_type_too(column, condition):
     [
         ("number", ["7", "1.250"], "", "t.csv:3:1: error: In column `b`, `1.250` could be thousands or a"),
         ("number", ["4,5", "free"], "", "`free` is not a number"),
+        ("number", ["4", "NaN"], "", "`NaN` is not a number"),
         ("number", ["4,5", "4.5"], "", "`4,5` and `4.5` are not written alike"),
         ("number", ["£4", "$4"], "", "are in different currencies"),
         ("money GBP", ["£4", "$40"], "", "`$40` is not in GBP"),

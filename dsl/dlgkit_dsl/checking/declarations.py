@@ -37,7 +37,8 @@ def read_slots(names: Names, types: TypeReader) -> dict[str, Slot]:
 
 def _slot(node: Tree, names: Names) -> Slot:
     name, slot_type = node.children[0], names.slot_types[node.children[0]]
-    given = {rule: found for rule in _ONCE if (found := names.only(node.each(rule)))}
+    written = {line.data for line in node.each(*_ONCE)}
+    given = {rule: found for rule in written if (found := names.only(node.each(rule)))}
     if "secret" in given and "keep" in given:
         message = "A secret is never saved, so it cannot be kept."
         label = Label(given["secret"].span, "made secret here")

@@ -112,9 +112,10 @@ class ExpressionReader:
         level = [node]
         for _ in range(limits.NESTING + 1):
             level = [child for each in level if isinstance(each, Tree) for child in each.children]
-        if level:
-            self.names.problems.error(node.span, f"This nests deeper than the limit of {limits.NESTING}.")
-        return not level
+            if not level:
+                return True
+        self.names.problems.error(node.span, f"This nests deeper than the limit of {limits.NESTING}.")
+        return False
 
     def _condition(self, node: Syntax) -> Expression:
         match node:

@@ -216,8 +216,8 @@ def resolve_go_aheads(
     bare = {frame for task in tasks for frame in _bare_frames(task, asking, secrets)}
 
     def resolved(part: Part) -> Part:
-        if isinstance(part, Call):
-            return evolve(part, asks=id(part) in asking)
+        if isinstance(part, Call) and part.asks and id(part) not in asking:
+            return evolve(part, asks=False)
         if isinstance(part, Frame) and part.span not in goals_written:
             return evolve(part, until_filled=id(part) not in bare)
         return part

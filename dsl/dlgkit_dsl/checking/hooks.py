@@ -47,7 +47,7 @@ def _read_hooks_file(path: Path, names: Names) -> Parameters:
             defined = list(symtable.symtable(source, str(path), "exec").get_identifiers())
             module = ast.parse(source)
     except FileError as error:
-        problems.warn(at, str(error), "A path starts from the spec's own folder.")
+        problems.warn(at, str(error), error.hint)
         return {}
     except (SyntaxError, RecursionError, MemoryError) as error:
         problems.warn(at, f"This file is not valid Python: {error}.")

@@ -17,7 +17,7 @@ from dlgkit_dsl.diagnostics import Label, Problems, a_or_an, suggest
 from dlgkit_dsl.files import GRAMMARS, FileError, read_text
 from dlgkit_dsl.model.source import NOWHERE, Span
 from dlgkit_dsl.model.types import Item, SlotType
-from dlgkit_dsl.syntax.parser import parse
+from dlgkit_dsl.syntax.parser import Parser, parse
 from dlgkit_dsl.syntax.trees import Tree, Word, text_of
 from dlgkit_dsl.tables import Sheet, column_name
 
@@ -36,6 +36,7 @@ class Sources:
     problems: Problems
     unsaved: Mapping[Path, str]
     """By real path, text to take in place of what is on disk."""
+    parser: Parser = parse
     texts: dict[str, str] = Factory(dict)
     """Of every file read."""
 
@@ -62,7 +63,7 @@ class Sources:
             self.problems.error(at, str(error))
             self.problems.incomplete = True
             return
-        for node in parse(text, str(path), self.problems):
+        for node in self.parser(text, str(path), self.problems):
             if node.data != "use":
                 yield node
             elif used := self.locate(node.children[0], "library"):

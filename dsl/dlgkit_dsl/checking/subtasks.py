@@ -205,6 +205,8 @@ def read_tuning(
     node: Tree, scope: Scope, own: Collection[str], paid: Collection[str], names: Names
 ) -> Tuning:
     """`own` are the actions of this subtask or frame, and `paid` those that its rewards may name."""
+    if not any(node.each("observe", "rule", "rewards")):
+        return Tuning()
     observer = ExpressionReader(names, scope)
     return Tuning(
         observe=tuple(observer.observed(item) for line in node.each("observe") for item in line.children),

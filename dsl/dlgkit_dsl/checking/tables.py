@@ -25,7 +25,7 @@ def open_sheet(file: Word, expected: Collection[str], problems: Problems) -> She
     try:
         return read_table(path_of(file), expected)
     except FileError as error:
-        problems.error(file.span, str(error), "A path starts from the spec's own folder.")
+        problems.error(file.span, str(error), error.hint)
     except TableError as error:
         problems.error(error.span, error.message, error.hint)
     return None

@@ -11,7 +11,7 @@ the author's terms, never the parser's.
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from attrs import Factory, define
@@ -62,18 +62,18 @@ def words_in(text: str, path: str, line: int) -> Iterator[Word]:
         yield Word(found, kind, path, line, match.start() + 1, match.end() + 1)
 
 
-def scan(text: str, path: str, problems: Problems) -> list[Statement]:
+def scan(text: str, path: str, problems: Problems, first_line: int = 1) -> list[Statement]:
     """A file's declarations, each a line with its block."""
     top = Statement("", [])
     parents = [top]
-    for line in statements(text, path, problems):
+    for line in statements(text, path, problems, first_line):
         _attach(line, parents, problems)
     return top.block
 
 
-def statements(text: str, path: str, problems: Problems) -> Iterator[Statement]:
+def statements(text: str, path: str, problems: Problems, first_line: int = 1) -> Iterator[Statement]:
     line, count = None, 0
-    for number, row in enumerate(text.split("\n"), 1):
+    for number, row in enumerate(text.split("\n"), first_line):
         words = line.words if line else []
         for word in words_in(row, path, number):
             if (count := count + 1) > limits.SPEC_TOKENS:
@@ -123,6 +123,9 @@ def _comparable(one: str, other: str) -> bool:
 
 _PATIENCE = 200_000
 """Words to read again in one declaration, since each mistake sends us back to its first line."""
+
+
+Parser = Callable[[str, str, Problems], list[Tree]]
 
 
 def parse(text: str, path: str, problems: Problems) -> list[Tree]:

@@ -1,4 +1,8 @@
-"""The protocol's requests, each answered from the documents as they now stand."""
+"""The protocol's requests, each answered from the documents as they now stand.
+
+An edit is answered at once with its errors. The warnings and the compiler take longer, so they wait for a
+pause in the typing.
+"""
 
 import asyncio
 import os
@@ -20,12 +24,15 @@ from dlgkit.lsp.completion import complete
 from dlgkit.lsp.symbols import COLOURS, Symbols
 from dlgkit_dsl import SpecError
 from dlgkit_dsl.diagnostics import Diagnostic
-from dlgkit_dsl.loading import Analysis
+from dlgkit_dsl.loading import Analysis, analyse, uncollected
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.syntax.formatting import format_text
+from dlgkit_dsl.syntax.incremental import IncrementalParser
 
-TYPING_PAUSE = 0.1
-"""Seconds without a change before diagnostics are sent."""
+TYPING_PAUSE = 0.3
+"""Seconds."""
+_BURST = 0.005
+"""Edits that come within this many seconds of each other are answered as one."""
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 _ICONS = {
@@ -44,7 +51,8 @@ class Documents:
     This is a snapshot, to be replaced after any change.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, parser: IncrementalParser) -> None:
+        self._parser = parser
         self._workspace = workspace
         self._units = workspace.position_codec.client_num_units
         self._reviews: dict[Path, Analysis] = {}
@@ -72,6 +80,10 @@ class Documents:
             if other.is_whole and spellings:
                 return other, spellings[0]
         return own, str(path)
+
+    def symbols(self, path: Path) -> Symbols:
+        analysis, spelling = self.analysis(path)
+        return Symbols(analysis, spelling, self._parser.words(spelling))
 
     def uri(self, path: str) -> str:
         real = Path(os.path.realpath(path))
@@ -102,7 +114,7 @@ class Documents:
 
     def _review(self, path: Path) -> Analysis:
         if path not in self._reviews:
-            self._reviews[path] = review(path, self.texts)
+            self._reviews[path] = analyse(path, self.texts, self._parser.parse)
         return self._reviews[path]
 
     def _neighbours(self, path: Path) -> Iterator[Path]:
@@ -116,32 +128,54 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         super().__init__("dlg", version("dlgkit"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
         self._documents: Documents | None = None
+        self._parser = IncrementalParser()
+        self._found_closer = False
+        """Whether the last close look found anything."""
         self._timer: asyncio.TimerHandle | None = None
         self._marked: set[str] = set()
 
     @property
     def documents(self) -> Documents:
-        self._documents = self._documents or Documents(self.workspace)
+        self._documents = self._documents or Documents(self.workspace, self._parser)
         return self._documents
 
     def changed(self) -> None:
         self._documents = None
         if self._timer:
             self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(TYPING_PAUSE, self._publish)
+        self._timer = asyncio.get_running_loop().call_later(_BURST, self._glance)
 
     def location(self, span: Span) -> types.Location:
         return types.Location(self.documents.uri(span.path), self.documents.range(span))
 
-    def _publish(self) -> None:
-        """For every open file, since one may use another, and for closed ones where a mistake lies."""
+    def _analyses(self) -> list[Analysis]:
+        """For every open file, since one may use another."""
+        found = (self.documents.analysis(path)[0] for path in self.documents.texts)
+        return list({analysis.path: analysis for analysis in found}.values())
+
+    @uncollected()
+    def _glance(self) -> None:
+        analyses = self._analyses()
+        # With nothing new to say, the warnings on show stay, so that they do not flicker.
+        if not self._found_closer or any(analysis.problems.failed for analysis in analyses):
+            self._publish(_diagnostics(analyses))
+            self._found_closer = False
+        self._timer = asyncio.get_running_loop().call_later(TYPING_PAUSE, self._look_closer)
+
+    def _look_closer(self) -> None:
+        analyses = self._analyses()
+        at_a_glance = _diagnostics(analyses)
+        texts = self.documents.texts
+        found = _diagnostics([review(each.path, texts) if each.spec else each for each in analyses])
+        if self._found_closer or found != at_a_glance:
+            self._publish(found)
+        self._found_closer = found != at_a_glance
+
+    def _publish(self, found: list[Diagnostic]) -> None:
+        """To every open file, and to closed ones where a mistake lies."""
         documents = self.documents
-        found: list[Diagnostic] = []
-        for path in documents.texts:
-            analysis, _ = documents.analysis(path)
-            found += analysis.problems.diagnostics
         by_uri = defaultdict(list)
-        for diagnostic in dict.fromkeys(found):
+        for diagnostic in found:
             if diagnostic.span.path:
                 by_uri[documents.uri(diagnostic.span.path)].append(self._converted(diagnostic))
         # A file that had a mistake last time must be told that it has gone.
@@ -161,6 +195,10 @@ class Server(LanguageServer):
                 types.DiagnosticRelatedInformation(self.location(other.span), other.text) for other in others
             ],
         )
+
+
+def _diagnostics(analyses: list[Analysis]) -> list[Diagnostic]:
+    return list(dict.fromkeys(found for analysis in analyses for found in analysis.problems.diagnostics))
 
 
 server = Server()
@@ -193,7 +231,7 @@ def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
 def definition(params: types.DefinitionParams) -> types.Location | None:
     documents = server.documents
     path = documents.path(params.text_document.uri)
-    span = Symbols(*documents.analysis(path)).definition(*documents.place(path, params.position))
+    span = documents.symbols(path).definition(*documents.place(path, params.position))
     return server.location(span) if span else None
 
 
@@ -215,7 +253,7 @@ def semantic_tokens(params: types.SemanticTokensParams) -> types.SemanticTokens:
     documents = server.documents
     data: list[int] = []
     last = types.Position(0, 0)
-    for span, colour in Symbols(*documents.analysis(documents.path(params.text_document.uri))).colours():
+    for span, colour in documents.symbols(documents.path(params.text_document.uri)).colours():
         extent = documents.range(span)
         start, length = extent.start, extent.end.character - extent.start.character
         # The protocol places each token relative to the one before.

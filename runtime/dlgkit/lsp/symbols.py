@@ -1,16 +1,15 @@
 """What each word of a file is, and where the name that it refers to is declared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dlgkit_dsl.checking.names import path_of
 from dlgkit_dsl.checking.references import CONTEXT_WORDS, SIGNALS
 from dlgkit_dsl.checking.subtasks import ACTS
 from dlgkit_dsl.checking.types import CONTACTS
-from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.loading import Analysis
 from dlgkit_dsl.model.source import Span, start_of
-from dlgkit_dsl.syntax.parser import COMMENT, STRAY, descend, parse_lines, scan, words_in
+from dlgkit_dsl.syntax.parser import COMMENT, STRAY, words_in
 from dlgkit_dsl.syntax.trees import Word
 
 _BY_KIND = {
@@ -39,8 +38,9 @@ COLOURS = sorted(
 
 
 class Symbols:
-    def __init__(self, analysis: Analysis, path: str) -> None:
-        """`path` is one of the files that the analysis read."""
+    def __init__(self, analysis: Analysis, path: str, words: Iterable[Word]) -> None:
+        """`path` is one of the files that the analysis read, and `words` are its own, in order."""
+        self._words = words
         self._names, self._path, self._text = analysis.names, path, analysis.texts.get(path, "")
         self._referred = {
             word.span: (word, kind) for word, kind in self._names.references if word.path == path
@@ -69,15 +69,8 @@ class Symbols:
 
     def colours(self) -> Iterator[tuple[Span, str]]:
         """In order, and never overlapping."""
-        problems = Problems()
-        lines = scan(self._text, self._path, problems)
-        words = [word for top in lines for _, line in descend(top) for word in line.words]
-        parse_lines(lines, problems)  # This tells keywords from names.
-        for number, row in enumerate(self._text.split("\n"), 1):
-            if "#" in row:
-                words += [word for word in words_in(row, self._path, number) if word.type == COMMENT]
         holes = sorted(self._referred, reverse=True)
-        for word in sorted(words, key=lambda word: (word.line, word.column)):
+        for word in self._words:
             if word.type == "STRING":
                 yield from self._around_holes(word, holes)
             elif word.type != STRAY:
