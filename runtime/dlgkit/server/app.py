@@ -5,6 +5,7 @@ import ipaddress
 import json
 import logging
 from collections.abc import Collection
+from functools import lru_cache
 from importlib.metadata import version
 from urllib.parse import urlsplit
 
@@ -26,6 +27,7 @@ from dlgkit.server.turns import SenderBusy, Turns
 WEBHOOK = "/webhooks/rest/webhook"
 MAX_BODY = 256 * 1024
 OLDEST_COMPATIBLE = "0.1.0"
+ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 @frozen
@@ -50,6 +52,7 @@ def _token_of(request: Request) -> str:
     return credentials if scheme.lower() == "bearer" else request.query_params.get("token", "")
 
 
+@lru_cache(maxsize=16)
 def _names_loopback(host: str) -> bool:
     """Any other name means a proxy that exposes the bot, or a site that pointed its DNS at this machine."""
     try:
@@ -65,8 +68,10 @@ def build_app(turns: Turns, access: Access) -> Starlette:
         message = await receive(request)
         messages = write_answer(message.sender, await answer(turns, message))
         if request.scope["query_string"] and request.query_params.get("stream", "").lower() == "true":
-            return Response("".join(f"{json.dumps(it)}\n" for it in messages), media_type="text/event-stream")
-        return JSONResponse(messages)
+            return Response(
+                "".join(f"{ENCODER.encode(it)}\n" for it in messages), media_type="text/event-stream"
+            )
+        return Response(ENCODER.encode(messages), media_type="application/json")
 
     async def health(request: Request) -> Response:
         if await turns.can_store():

@@ -5,7 +5,7 @@ Version 1 was the dump alone.
 """
 
 import json
-import os
+import random
 from typing import Any, Self
 
 from attrs import Factory, asdict, define
@@ -17,9 +17,11 @@ MARK = '["dlgkit entry", '
 VERSION = 2
 MAX_ANSWERS = 16
 
+_ids = random.Random()  # of its own, since a hook may seed the shared one
+
 
 def _question_id() -> str:
-    return os.urandom(6).hex()
+    return f"{_ids.getrandbits(48):012x}"
 
 
 @define

@@ -22,7 +22,7 @@ COUNTERS = {
         ("duplicate", "nothing_new", "handed_over"),
     ),
     "messages_failed": ("Messages that got an error.", "cause", ("sender_busy", "store", "error")),
-    "hook_failures": ("Hooks that raised or ran out of time.", "cause", ("error", "timeout")),
+    "hook_failures": ("Hooks that failed or ran out of time.", "cause", ("error", "timeout")),
     "calls_interrupted": ("Calls found to have been cut short.", "", ("",)),
     "workers_replaced": ("Workers that died or hung.", "", ("",)),
 }

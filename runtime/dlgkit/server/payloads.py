@@ -14,7 +14,7 @@ from dlgkit import Bot, Reply
 from dlgkit.conversation.hearing import MAX_LINE, Event
 from dlgkit.nlu.understanding import Command, Understanding
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.types import TextType, Value
+from dlgkit_dsl.model.types import TextType
 
 MAX_BUTTONS = 12
 BUTTON = "choice_"
@@ -66,11 +66,12 @@ def event_of(bot: Bot, line: str, question: str, asked: Reply) -> Event | None:
     if asked.asking and (chosen := entities.get(asked.asking[0])) in asked.choices and len(entities) == 1:
         return str(chosen)  # which is how a row is picked
 
-    read = {slot: _value(bot, slot, given) for slot, given in entities.items() if slot in bot.spec.slots}
+    read = {slot: _read(bot, slot, given) for slot, given in entities.items() if slot in bot.spec.slots}
     return Understanding(
-        {slot: value for slot, value in read.items() if value is not None},
+        {slot: heard.values[slot] for slot, heard in read.items() if slot in heard.values},
         ANSWERS.get(intent),
-        invalid=tuple(slot for slot, value in read.items() if value is None),
+        {slot: heard.confidence[slot] for slot, heard in read.items() if slot in heard.confidence},
+        invalid=tuple(slot for slot, heard in read.items() if slot not in heard.values),
         tasks=(intent,) if is_task else (),
         command=None if is_task else COMMANDS.get(intent),
     )
@@ -96,12 +97,12 @@ def _entities(text: str | None) -> dict[str, Any] | None:
     return entities
 
 
-def _value(bot: Bot, slot: str, given: object) -> Value | None:
+def _read(bot: Bot, slot: str, given: object) -> Understanding:
     """An entity is read as an answer to its slot's question would be, so a date or a synonym will do."""
     items = given if isinstance(given, list) else [given]
     if not all(isinstance(item, str | int | float) for item in items):
-        return None
+        return Understanding()
     words = ", ".join(yes_and_no(bot.spec)[not it] if isinstance(it, bool) else str(it) for it in items)
     if isinstance(bot.spec.slots[slot].type, TextType):
-        return words.strip() or None
-    return bot.understand(words, asking=[slot]).values.get(slot)
+        return Understanding({slot: words.strip()} if words.strip() else {})
+    return bot.understand(words, asking=[slot])

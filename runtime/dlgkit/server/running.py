@@ -43,7 +43,8 @@ class Runner:
             hook.add_done_callback(asyncio.Task.exception)
             self._metrics.count("hook_failures", "timeout")
             raise TimeoutError(f"{call.name} did not finish in {self._hook_timeout:g} s (--hook-timeout).")
-        if not isinstance(hook.exception(), Refuse | None):
+        error = hook.exception()
+        if (not isinstance(error, Refuse)) if error else hook.result() is False:
             self._metrics.count("hook_failures", "error")
         return hook.result()
 

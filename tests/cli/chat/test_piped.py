@@ -7,7 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from commandline import DLG, write_spec
-from dlgkit import MAX_LINE
+from dlgkit import MAX_LINE, load
+from dlgkit.cli.chat.session import Session
 from dlgkit.cli.main import dlg
 
 ORDER = """
@@ -148,3 +149,49 @@ def test_the_user_reaches_hooks_even_after_a_restart(tmp_path):
     source = 'subtask who\n  confirm "Go on?"\n  call who\n  say "You are {who.name}."\n'
     spec = write_spec(tmp_path, source, 'def who(user): return {"name": user}')
     assert chat(spec, "/restart\nyes\n", "--user", "ana").stdout.endswith("You are ana.\n")
+
+
+@pytest.mark.parametrize("metadata", ["size=large", '{"size": "large"}'])
+def test_metadata_outlasts_a_restart(tmp_path, metadata):
+    spec = write_spec(tmp_path, ORDER.replace("collect", "set size to metadata.size\n      collect"))
+    assert chat(spec, "/restart\n", "--metadata", metadata).stdout.count("Any note?") == 2
+
+
+@pytest.mark.parametrize("metadata", ["size", "=large", '{"size": '])
+def test_metadata_that_is_not_a_pair_or_an_object_is_refused(tmp_path, metadata):
+    result = CliRunner().invoke(dlg, ["chat", str(write_spec(tmp_path, ORDER)), "--metadata", metadata])
+    assert (result.exit_code, "--metadata" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("lines", "old", "new"),
+    [
+        ([], "Welcome.", "Hello there."),
+        (["large"], "Any note?", "Notes?"),
+        (["large", "no ice"], "Sure?", "OK?"),
+    ],
+)
+def test_reload_puts_the_question_in_its_new_words(tmp_path, lines, old, new):
+    source = ORDER.replace("collect", 'say "Welcome."\n      collect') + '      confirm "Sure?"\n'
+    spec = write_spec(tmp_path, source)
+    session = Session(lambda: load(spec), None, None)
+    for line in lines:
+        session.say(line)
+    assert old in session.chat.reply.text
+    write_spec(tmp_path, source.replace(old, new))
+    session.reload()
+    assert new in session.chat.reply.text
+    assert old not in session.chat.reply.text
+
+
+def test_a_closed_input_is_an_empty_one(tmp_path):
+    command = ["sh", "-c", '"$0" chat "$1" <&-', DLG, write_spec(tmp_path, ORDER)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "What size?\n", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /dev/full")
+def test_a_full_output_is_one_line_of_error(tmp_path):
+    command = ["sh", "-c", '"$0" chat "$1" >/dev/full', DLG, write_spec(tmp_path, ORDER)]
+    done = subprocess.run(command, input="", capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "No space left" in done.stderr) == (1, 1, True)

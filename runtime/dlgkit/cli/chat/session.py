@@ -64,7 +64,12 @@ class Session:
 
     def reload(self) -> None:
         """A spec that fails to load leaves everything as it was."""
-        self._resume(self._load(), self.chat.dump())
+        bot = self._load()
+        if not (self.chat.record["turn"] or self.chat.calls):  # so an edited opening is heard
+            self.bot = bot
+            self.restart()
+            return
+        self._resume(bot, self.chat.dump())
         self._earlier.clear()
         self._acted = False
         if self.chat.restarted:
