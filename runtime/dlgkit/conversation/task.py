@@ -70,6 +70,10 @@ class Task:
     """How often the question for each slot has gone wrong."""
     visits: dict[str, int] = Factory(dict)
     """How often each reply has been given with the same values, by a checksum of both."""
+    guessed_at: int | None = None
+    """The turn in which it was started on a guess."""
+    queued: bool = False
+    """It was asked for along with another, and has not had its turn yet."""
     on_branch: list[str] = Factory(list)
     """Slots that are needed because some `when` holds."""
 

@@ -63,6 +63,8 @@ class Understanding:
     """The guess is too weak to act on, so the bot asks whether that was meant."""
     instead: bool = field(default=False, kw_only=True)
     """The task is wanted in place of the running one."""
+    called_off: tuple[str, ...] = field(default=(), kw_only=True)
+    """Tasks that the user gives up by name: "cancel the refund"."""
     then: tuple["Understanding", ...] = field(default=(), kw_only=True)
     """Further requests in the same utterance, each with its task and its values."""
     rejected: Mapping[str, tuple[Value, ...]] = field(factory=dict, kw_only=True)
@@ -104,3 +106,9 @@ class DialogueContext:
     """The bot asked which of these was meant. The one picked comes back in `values`."""
     options: int = 0
     """How many options of a numbered or spoken list are on show, other than rows."""
+    task: str | None = None
+    """The running task."""
+    just_guessed: bool = False
+    """The bot has just started that task on a guess, so a bare "no" is about the guess."""
+    choosing: tuple[str, ...] = ()
+    """The tasks that the bot has just asked about."""
