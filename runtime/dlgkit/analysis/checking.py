@@ -67,7 +67,7 @@ def _hear_examples(spec: Spec) -> Iterator[tuple[str, "Understanding"]]:
         tasks = [spec.slots_under(root) for root in spec.roots[first : first + _TASKS_AT_ONCE]]
         company = {name: slots for slots in map(frozenset, tasks) for name in slots}
         slots = {name: spec.slots[name] for task in tasks for name in task}
-        pipeline = Pipeline(evolve(spec, slots=slots, subtasks={}, roots=()))
+        pipeline = Pipeline(evolve(spec, slots=slots, subtasks={}, roots=(), faqs=(), model=None))
         pipeline.understand("a 1", DialogueContext(now))  # It reads its word lists on hearing its first line.
         for name, slot in slots.items():
             if slot.example and not slot.type.table:
