@@ -89,7 +89,8 @@ def _entrance(turn: Turn, heard: Understanding) -> str | None:
     """Between tasks, a request starts the task that begins with `suggest`, without its `on` phrase."""
     subtasks = turn.resources.spec.subtasks
     name = next((name for name in turn.resources.tasks if isinstance(subtasks[name].parts[0], Suggest)), None)
-    return None if turn.state.task or set(heard.tasks) - {name} else name
+    wants_another = not heard.guessed and set(heard.tasks) - {name}
+    return None if turn.state.task or wants_another else name
 
 
 def _as_role(turn: Turn, parse: Parse) -> DeviceUnderstanding:
