@@ -108,3 +108,9 @@ class Server:
         self.process.kill()
         self.process.wait()
         self.process.stdout.close()
+
+
+def hang(metrics):
+    """A worker's work, which must be importable."""
+    metrics.beat()
+    time.sleep(60)

@@ -17,8 +17,10 @@ from starlette.responses import Response
 from commandline import write_spec
 from dlgkit.cli.arguments import bundled_examples
 from dlgkit.server.connections import TimedConnection
+from dlgkit.server.metrics import Metrics
+from dlgkit.server.supervisor import Worker
 from dlgkit_dsl import load_spec
-from serving import PARCELS, calls, parcel_spec, wait_until
+from serving import PARCELS, calls, hang, parcel_spec, wait_until
 
 TO_THE_GO_AHEAD = ("hi", "large", "3")
 HEALTH = {"method": "GET", "path": "/webhooks/rest/"}
@@ -139,6 +141,16 @@ def test_a_replaced_worker_is_logged_and_serves_what_was_started(serve, tmp_path
     assert (counts["dlgkit_workers_replaced_total"], counts["dlgkit_answer_seconds_count"]) == (2, 4)
     server.process.terminate()
     assert server.process.wait(20) == 0
+
+
+def test_a_stuck_worker_is_replaced(caplog):
+    worker = Worker(hang, Metrics.for_workers(1)[0])
+    stuck = worker.process
+    wait_until(lambda: worker.replace_if_lost(patience=0.05) or worker.process is not stuck)
+    worker.process.kill()
+    worker.process.join()
+    assert stuck.exitcode == -signal.SIGKILL
+    assert f"The worker {stuck.pid} was stuck" in caplog.text
 
 
 @pytest.mark.parametrize("name", bundled_examples())
