@@ -4,7 +4,7 @@ import hmac
 import ipaddress
 import json
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from importlib.metadata import version
 from urllib.parse import urlsplit
@@ -41,7 +41,7 @@ class Access:
         if origin is not None and origin not in self.origins:
             raise HTTPException(403, "Pages of this origin may not use the bot. Name it with --origin.")
         if self.token is None:
-            if not _names_loopback(request.headers.get("host", "")):
+            if not names_loopback(request.headers.get("host", "")):
                 raise HTTPException(403, "Without --token, the bot answers only under a loopback address.")
         elif not hmac.compare_digest(_token_of(request).encode(), self.token.encode()):
             raise HTTPException(401, "The token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
@@ -53,7 +53,7 @@ def _token_of(request: Request) -> str:
 
 
 @lru_cache(maxsize=16)
-def _names_loopback(host: str) -> bool:
+def names_loopback(host: str) -> bool:
     """Any other name means a proxy that exposes the bot, or a site that pointed its DNS at this machine."""
     try:
         name = urlsplit(f"//{host}").hostname or ""
@@ -62,7 +62,7 @@ def _names_loopback(host: str) -> bool:
         return False
 
 
-def build_app(turns: Turns, access: Access) -> Starlette:
+def build_app(turns: Turns, access: Access, page: Sequence[Route] = ()) -> Starlette:
     async def webhook(request: Request) -> Response:
         access.check(request)
         message = await receive(request)
@@ -94,6 +94,7 @@ def build_app(turns: Turns, access: Access) -> Starlette:
             Route("/webhooks/rest/", health),
             Route("/metrics", metrics),
             Route("/version", tell_version),
+            *page,
         ],
         middleware=[cors] if access.origins else [],
         exception_handlers={HTTPException: _refusal, ClientDisconnect: _refusal},
@@ -103,7 +104,7 @@ def build_app(turns: Turns, access: Access) -> Starlette:
 
 async def receive(request: Request) -> Message:
     try:
-        return read_message(await _read_body(request))
+        return read_message(await read_body(request))
     except BadMessage as error:
         raise HTTPException(400, str(error)) from None
 
@@ -128,12 +129,12 @@ async def answer(turns: Turns, message: Message) -> Answer:
         ) from None
 
 
-async def _read_body(request: Request) -> bytes:
+async def read_body(request: Request, limit: int = MAX_BODY) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MAX_BODY:
-            raise HTTPException(413, f"The body is over the limit of {MAX_BODY:,} bytes.")
+        if len(body) > limit:
+            raise HTTPException(413, f"The body is over the limit of {limit:,} bytes.")
     return bytes(body)
 
 

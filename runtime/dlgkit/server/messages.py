@@ -3,11 +3,12 @@
 import json
 import re
 import time
+from collections.abc import Callable
 from typing import Any
 
 from attrs import Factory, field, frozen
 
-from dlgkit import DlgError
+from dlgkit import Conversation, DlgError
 
 MAX_ID = 256
 HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
@@ -26,6 +27,8 @@ class Message:
     metadata: dict[str, Any] | None = None
     """None leaves the conversation's as it is."""
     arrived: float = Factory(time.monotonic)
+    describe: Callable[[Conversation], dict[str, Any]] | None = None
+    """Gives the answer's `details`, for a channel that shows more than text and buttons."""
 
 
 @frozen
@@ -37,9 +40,11 @@ class Answer:
     """Each has a `title` and a `payload`."""
     status: str = "open"
     """The conversation's, or "silent" while a person has it."""
+    details: dict[str, Any] = Factory(dict)
 
 
-def read_message(body: bytes) -> Message:
+def read_message(body: bytes, sender: str | None = None) -> Message:
+    """A `sender` that the caller has established beats the body's."""
     try:
         fields = json.loads(body)
     except (ValueError, RecursionError):
@@ -48,7 +53,7 @@ def read_message(body: bytes) -> Message:
         raise BadMessage('The body must be an object with a "sender" and a "message".')
     metadata = fields.get("metadata")
     return Message(
-        sender=_identifier(fields, "sender"),
+        sender=sender or _identifier(fields, "sender"),
         line=_text(fields, "message"),
         id=None if fields.get("message_id") in (None, "") else _identifier(fields, "message_id"),
         metadata=metadata if isinstance(metadata, dict) else None,

@@ -151,9 +151,9 @@ class Turns:
         entry.handed_over = chat.status == "handed_over"
         if response.is_turn:
             entry.move_on()
-        answer = Answer(
-            chat.reply.text, payloads.buttons_for(entry.question, chat.reply.choices), chat.status
-        )
+        buttons = payloads.buttons_for(entry.question, chat.reply.choices)
+        details = message.describe(chat) if message.describe else {}
+        answer = Answer(chat.reply.text, buttons, chat.status, details)
         if message.id is not None:
             entry.remember(message.id, answer)
 
