@@ -1,4 +1,4 @@
-"""Time `dlg lsp` from an edit to its diagnostics, in a spec of 200 tasks.
+"""Time `dlg lsp` from an edit to its diagnostics, in a spec of 200 tasks. It needs Linux.
 
 python benchmarks/editing.py
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 from checking import DLG, TASK
 
 TASKS, EDITS = 200, 20
+KEYSTROKE = 0.15
 PLAIN_TASK = """
 slot size_{n}: small | medium | large
 slot guests_{n}: number 1..12
@@ -36,6 +37,12 @@ def receive(server):
     return json.loads(server.stdout.read(int(headers[b"Content-Length"])))
 
 
+def clocks(server):
+    """The wall clock and the server's processor time, in milliseconds."""
+    threads = Path(f"/proc/{server.pid}/task").glob("*/schedstat")
+    return time.perf_counter() * 1e3, sum(int(each.read_text().split()[0]) for each in threads) / 1e6
+
+
 def measure(task, uri):
     """Each edit adds a line at the top, and every other one leaves a name misspelt in the middle."""
     tasks = "".join(task.format(n=n) for n in range(TASKS))
@@ -53,12 +60,13 @@ def measure(task, uri):
                 + tasks.replace("collect size_99,", "collect sise_99,", edit % 2)
             )
             change = {"textDocument": {"uri": uri, "version": edit}, "contentChanges": [{"text": text}]}
-            start = time.perf_counter()
+            time.sleep(KEYSTROKE)
+            start = clocks(server)
             send(server, "textDocument/didChange", change)
             assert len(receive(server)["params"]["diagnostics"]) == edit % 2
-            times.append((time.perf_counter() - start) * 1000)
+            times.append([now - then for now, then in zip(clocks(server), start, strict=True)])
         server.terminate()
-    return f"median {statistics.median(times):4.0f} ms, best {min(times):4.0f} ms"
+    return "{:4.0f} ms, {:4.0f} ms CPU".format(*map(statistics.median, zip(*times, strict=True)))
 
 
 if __name__ == "__main__":
