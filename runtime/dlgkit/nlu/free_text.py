@@ -25,14 +25,20 @@ class TextAnswer(NamedTuple):
     """The values that it gives beside the text."""
 
 
-def spec_words(spec: Spec) -> set[str]:
-    """The words that a spec has a use for, which are therefore unlikely to name a person or a place."""
+def task_words(spec: Spec) -> set[str]:
+    """The words of its tasks' phrases and of its questions."""
     phrases = [phrase for subtask in spec.subtasks.values() for phrase in subtask.triggers]
     phrases += [question for faq in spec.faqs for question in faq.questions]
+    return {word for phrase in phrases for word in words_of(phrase)}
+
+
+def spec_words(spec: Spec) -> set[str]:
+    """The words that a spec has a use for, which are therefore unlikely to name a person or a place."""
+    phrases = []
     for slot in spec.slots.values():
         phrases += [slot.label, *slot.cues]
         phrases += [name for choice in slot.type.choices for name in (choice.name, *choice.synonyms)]
-    return {word for phrase in phrases for word in words_of(phrase)}
+    return task_words(spec).union(*map(words_of, phrases))
 
 
 def past_openers(utterance: Utterance, position: int) -> int:
@@ -165,6 +171,8 @@ def asked_text(parse: ParseState, slot: str, entities: Sequence[Entity]) -> Text
             return TextAnswer(str(entity.option.value), others)
     if name := _proper_name(parse, slot, others):
         return name
+    if name := _introduced(parse, slot, others):
+        return name
     if others and len(parse.context.asking) > 1:
         return TextAnswer("", others)
 
@@ -206,6 +214,18 @@ def _proper_name(parse: ParseState, slot: str, others: Sequence[Entity]) -> Text
         polite = not tail or utterance.starts("requests", name.stop) or parse.does(name.stop, "thanks")
         stands_apart = polite and not parse.unexplained(tail)
     return TextAnswer(utterance.source(name.start, name.stop), rest) if is_name and stands_apart else None
+
+
+def _introduced(parse: ParseState, slot: str, others: Sequence[Entity]) -> TextAnswer | None:
+    """The "sam" of "it's sam". A slot with a cue is said after it, where "under it's sam" would not do."""
+    utterance, opening = parse.utterance, past_openers(parse.utterance, 0)
+    start = end = max(utterance.past("text_leads", opening), utterance.past("name_leads", opening))
+    if others or start == opening or not parse.slots[slot].cues:
+        return None
+    while end < len(utterance) and not _is_filler(utterance, end):
+        end += 1
+    is_all = start < end and not parse.unexplained(utterance.span[end:])
+    return TextAnswer(utterance.source(start, end), []) if is_all else None
 
 
 def _only_values_follow(parse: ParseState, name: range, values: Sequence[Entity]) -> bool:

@@ -12,7 +12,8 @@ from dlgkit.nlu.free_text import after_title, past_openers, spec_words, text_aft
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.word_list import WordList
-from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit.slot_types import Extractor
+from dlgkit.slot_types.contacts import ContactHandler
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import AddressType, DateType, EmailType, MoneyType, PhoneType, TimeType
 
@@ -103,6 +104,8 @@ class _Search:
         utterance, words = self._utterance, self._words
         for ending in self._known.street_endings.spans(words):  # "4 Mill Lane"
             start = ending.start
+            if not utterance.tokens[start].gap:  # the "rd" of "3rd"
+                continue
             while ending.start - start < _MOST_WORDS_IN_A_STREET and self._runs_on(start):
                 house = self._house_before(start) if start < ending.start else None
                 if house is not None:
@@ -112,7 +115,7 @@ class _Search:
                     break
                 start -= 1
             number = utterance.numbers.get(start)
-            is_only_a_number = number and number.end >= ending.start + number.ordinal  # "21st", "3 green"
+            is_only_a_number = number and number.end == ending.start and not number.ordinal  # "3 green"
             if start < ending.start and not is_only_a_number:
                 yield range(start, ending.stop)
         for opening in self._known.street_openings.spans(words):  # "Rua da Prata"
@@ -272,15 +275,9 @@ class _Search:
         return LOW if len(words) > 1 and 2 * len(places) >= len(utterance.unexplained(words)) else 0
 
 
-class AddressHandler(TypeHandler[AddressType]):
+class AddressHandler(ContactHandler[AddressType]):
     extractor = AddressExtractor
-
-    @property
-    def look(self) -> type:
-        return AddressType
+    need = "need_address"
 
     def example(self, now: dt.datetime) -> str:
         return self._phrase("example_address")
-
-    def refusal(self, now: dt.datetime) -> Phrase:
-        return Phrase("need_address", {"example": self.example(now)})

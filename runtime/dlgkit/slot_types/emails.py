@@ -14,7 +14,8 @@ from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.word_list import WordList
-from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit.slot_types import Extractor
+from dlgkit.slot_types.contacts import ContactHandler
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import EmailType
 
@@ -138,18 +139,12 @@ def _typed(utterance: Utterance) -> Iterator[tuple[range, SlotCandidate]]:
             yield range(inside[0], inside[-1] + 1), SlotCandidate(address, HIGH)
 
 
-class EmailHandler(TypeHandler[EmailType]):
+class EmailHandler(ContactHandler[EmailType]):
     extractor = EmailExtractor
+    need = "need_email"
 
     def parse(self, given: object) -> object:
         return checked(given.strip()) if isinstance(given, str) else None
 
-    @property
-    def look(self) -> type:
-        return EmailType
-
     def example(self, now: dt.datetime) -> str:
         return self.type.sample
-
-    def refusal(self, now: dt.datetime) -> Phrase:
-        return Phrase("need_email", {"example": self.example(now)})

@@ -16,18 +16,20 @@ from enum import IntEnum
 from functools import cache
 
 from dlgkit.nlu.cues import CueHit
-from dlgkit.nlu.free_text import after_title, past_openers, spec_words, text_after_cue
+from dlgkit.nlu.free_text import after_title, past_openers, spec_words, task_words, text_after_cue
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.word_list import WordList
-from dlgkit.nlu.words import phrases_in, words_of
-from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit.nlu.words import fold, phrases_in, words_of
+from dlgkit.slot_types import Extractor, Phrase
+from dlgkit.slot_types.contacts import ContactHandler
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import NameType
 
 _MOST_WORDS = 6
 _FEWEST_SPELLED = 3
-_SHORTEST_ROOT = 4
+_MOST_WORDS_GUESSED = 3
+_SHORTEST_ROOT = 3
 
 
 class Likeness(IntEnum):
@@ -48,6 +50,7 @@ class NameExtractor(Extractor):
         self.introductions = WordList(language, "name_introductions")
         self.tails = WordList(language, "name_tails")
         self.hints = WordList(language, "name_hints")
+        self.searches = WordList(language, "searches")
         self.links = WordList(language, "name_links")
         self.surnames = WordList(language, "surname_leads")
 
@@ -56,7 +59,8 @@ class NameExtractor(Extractor):
 
         self.either = listed("names_and_words")
         self._lexicon = lexicon
-        self._everyday = listed("never_names") | spec_words(spec)
+        self.task_words, self.spec_words = task_words(spec), spec_words(spec)
+        self._everyday = listed("never_names") | self.spec_words
         self._endings = tuple(listed("never_name_endings"))
         others = listed("other_people")
         self.for_speaker = {
@@ -119,14 +123,29 @@ class _Search:
                 yield self._entity(name, [hit.cue.slot], MEDIUM if hit.light else HIGH)
 
     def _after(self, hit: CueHit) -> int | None:
-        return text_after_cue(self._parse, hit) if hit.cue.kind in ("before", "name") else None
+        """Cues are found by their stems, but the "named" of "a hotel named Rex" is not "name's"."""
+        is_inflected = self._words[hit.end - 1] not in self._known.spec_words
+        if hit.cue.kind not in ("before", "name") or is_inflected or self._is_a_things(hit.start):
+            return None
+        return text_after_cue(self._parse, hit)
+
+    def _is_a_things(self, label: int) -> bool:
+        """As in "the street name is Rex"."""
+        after_noun = self._utterance.joined(label) and self._parse.unexplained([label - 1])
+        is_ours = self._words[label - 1] in self._known.spec_words or self._known.labels.at(
+            self._words, label - 1
+        )
+        return bool(after_noun and not is_ours and self._words[label] in self._known.labels)
 
     def _announced(self) -> Iterator[Entity]:
         """ "My name is Ana", "surname Sá", "Ana is the name", "Ana speaking"."""
         utterance, known = self._utterance, self._known
         starts = [start for start in utterance.span if utterance.follows("name_leads", start)]
         for label in known.labels.spans(self._words):
-            starts.append(max(utterance.past(link, label.stop) for link in ("naming_links", "change_links")))
+            if not self._is_a_things(label.start):
+                starts.append(
+                    max(utterance.past(link, label.stop) for link in ("naming_links", "change_links"))
+                )
         for start in starts:
             is_linked = utterance.follows("naming_links", start) or self._asked
             if name := self._name_at(start, Likeness.EVERYDAY if is_linked else Likeness.EITHER):
@@ -163,7 +182,10 @@ class _Search:
             elif name := self._name_at(opening, Likeness.EVERYDAY):
                 is_whole_line = not any(utterance.small[name.stop :]) or parse.has_entity([name.stop])
                 is_whole_line = is_whole_line or utterance.starts("requests", name.stop)
-                if is_whole_line and not self._strangers(utterance.span, name) and "?" not in utterance.text:
+                is_request = "?" in utterance.text or not self._known.task_words.isdisjoint(
+                    self._words[name.start : name.stop]
+                )
+                if is_whole_line and not is_request and not self._strangers(utterance.span, name):
                     yield self._entity(name, self._asked, LOW)
 
     def _corrected(self) -> Iterator[Entity]:
@@ -177,6 +199,8 @@ class _Search:
                     again = SlotCandidate(parse.known[slot], HIGH, Needs.INVITATION)
                     yield Entity(start, start + len(words), {slot: again})
 
+        yield from filter(None, map(self._with_one_word_changed, held))
+
         repairs = parse.acts("no", "corrections", "changes", "negations", "objections")
         alone_read = list(parse.context.reading) == held[:1] and not parse.acts("yes", "approvals")
         if not held or not (repairs or alone_read or parse.context.changing):
@@ -188,10 +212,32 @@ class _Search:
             if name and self._stands_alone(name) and self._in_values.isdisjoint(name):
                 yield self._entity(name, held, MEDIUM)
 
+    def _with_one_word_changed(self, slot: str) -> Entity | None:
+        """ "Thomas, not Tom" and "the surname is Sá" leave the rest of the name as it was."""
+        utterance, parts = self._utterance, str(self._parse.known[slot]).split()
+        folded = list(map(fold, parts))
+        likely = [at for at in utterance.span if self._likeness(at) >= Likeness.EITHER]
+        new = [at for at in likely if self._words[at] not in folded]
+        if len(parts) < 2 or len(new) != 1:
+            return None
+        wrong = [at for at in likely if self._words[at] in folded and utterance.negation_before(at)]
+        if wrong:
+            changed, span = folded.index(self._words[wrong[0]]), sorted([wrong[0], new[0]])
+        elif len(self._slots) == 1 and (label := self._known.surnames.until(self._words, new[0])):
+            changed, span = -1, [label[0], new[0]]
+        else:
+            return None
+        parts[changed] = utterance.source(new[0], new[0] + 1)
+        return Entity(span[0], span[1] + 1, {slot: SlotCandidate(" ".join(parts), MEDIUM)})
+
     def _introduced(self) -> Iterator[Entity]:
         for lead in self._known.introductions.spans(self._words):
             name = self._name_at(lead.stop, Likeness.EITHER)
-            if name and self._utterance.joined(name.start) and self._ends_phrase(name):
+            if not (name and self._utterance.joined(name.start) and self._ends_phrase(name)):
+                continue
+            # One word with more to come is as likely a verb: "I'm gunna need two".
+            before_value = not self._in_values.isdisjoint((name.stop, name.stop + 1))
+            if len(name) > 1 or self._closes_line(name.stop) or before_value or self._has_capital(name.start):
                 yield self._entity(name, self._speakers, MEDIUM)
 
     def _met(self) -> Iterator[Entity]:
@@ -199,13 +245,20 @@ class _Search:
         utterance = self._utterance
         empty = [slot for slot in self._speakers if slot not in self._parse.known]
         hinted = {hint.stop for hint in self._known.hints.spans(self._words)}
-        openings = {past_openers(utterance, clause.start) for clause in utterance.clauses}
+        hinted -= {sought.stop for sought in self._known.searches.spans(self._words)}
+        openings = {clause.start for clause in utterance.clauses}
+        openings |= {act.end for act in utterance.acts if act.among("greeting", "yes", "doubts")}
         for start in sorted(hinted | openings) if empty else ():
             name = self._name_at(start, Likeness.EITHER)
             if not name or not self._ends_phrase(name) or not self._in_values.isdisjoint(name):
                 continue
-            likeness = sorted(map(self._likeness, name))
-            is_whole = len(name) > 1 and likeness[-1] == Likeness.NAME
+            has_context = start in hinted or not self._in_values.isdisjoint(utterance.span[name.stop :])
+            if not has_context or utterance.asks_about(utterance.clauses[start].start):
+                continue
+            words = [word for word in self._words[name.start : name.stop] if word not in self._known.links]
+            unlisted = [word for word in words if word not in self._known.either and len(word) > 1]
+            is_plain = unlisted and not any(map(self._known.is_everyday, unlisted))
+            is_whole = is_plain and 1 < sum(len(word) > 1 for word in words) <= _MOST_WORDS_GUESSED
             if is_whole or name.start > start or (self._asked and start in hinted):
                 yield self._entity(name, empty, MEDIUM if self._asked else LOW)
 
@@ -358,8 +411,9 @@ class _Search:
         return Entity(title[0] if title else name.start, name.stop, dict.fromkeys(slots, candidate))
 
 
-class NameHandler(TypeHandler[NameType]):
+class NameHandler(ContactHandler[NameType]):
     extractor = NameExtractor
+    need = "need_name"
 
     def question(self, label: str) -> Phrase:
         """ "What is the customer?" asks for no name."""
@@ -368,8 +422,9 @@ class NameHandler(TypeHandler[NameType]):
             return Phrase("ask_whose_name")
         return Phrase("ask_your" if len(names[0]) == len(words) else "ask_other")
 
+    @property
+    def look(self) -> None:
+        return None
+
     def example(self, now: dt.datetime) -> str:
         return self._phrase("example_name")
-
-    def refusal(self, now: dt.datetime) -> Phrase:
-        return Phrase("need_name", {"example": self.example(now)})

@@ -19,9 +19,10 @@ from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState,
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.word_list import WordList
 from dlgkit.nlu.words import words_of
-from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit.slot_types import Extractor, Phrase
+from dlgkit.slot_types.contacts import ContactHandler
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.types import PhoneType
+from dlgkit_dsl.model.types import DateType, PatternType, PhoneType
 
 _FEWEST_DIGITS = 5
 """Fewer are some other number, and no try at a phone's."""
@@ -77,11 +78,17 @@ class PhoneExtractor(Extractor):
         slots = [slot.name for slot in parse.slots_of(PhoneType)]
         if not (slots and parse.utterance.figures):
             return
+        codes = [
+            (each.start, each.end)
+            for each in earlier
+            for slot, option in each.options.items()
+            if option.value and isinstance(parse.slots[slot].type, DateType | PatternType)
+        ]
         for run in self._runs(parse.utterance):
             readings = [(groups, self._candidate(groups)) for groups in _stretches(parse.utterance, run)]
             valid = [(groups, each) for groups, each in readings if each.value]
-            others = [each for each in earlier if each.start <= run[0].start and run[-1].end <= each.end]
-            for groups, candidate in valid or ([] if others else readings[:1]):
+            is_another = any(start <= run[0].start and run[-1].end <= end for start, end in codes)
+            for groups, candidate in valid or ([] if is_another else readings[:1]):
                 yield Entity(groups[0].start, groups[-1].end, dict.fromkeys(slots, candidate))
 
     def _candidate(self, groups: Sequence[_Group]) -> SlotCandidate:
@@ -148,8 +155,9 @@ def _stretches(utterance: Utterance, run: Sequence[_Group]) -> Iterator[Sequence
                 yield run[start:end]
 
 
-class PhoneHandler(TypeHandler[PhoneType]):
+class PhoneHandler(ContactHandler[PhoneType]):
     extractor = PhoneExtractor
+    need = "need_phone"
 
     def parse(self, given: object) -> object:
         """A channel may also give one as "tel:+44...", or as its country code and digits with no plus."""
@@ -168,10 +176,6 @@ class PhoneHandler(TypeHandler[PhoneType]):
         form = PhoneNumberFormat.NATIONAL if is_local else PhoneNumberFormat.INTERNATIONAL
         return phonenumbers.format_number(number, form)
 
-    @property
-    def look(self) -> type:
-        return PhoneType
-
     def example(self, now: dt.datetime) -> str:
         mobile = phonenumbers.example_number_for_type(self.region or "ZZ", PhoneNumberType.MOBILE)
         e164 = phonenumbers.format_number(mobile, PhoneNumberFormat.E164) if mobile else self.type.sample
@@ -181,9 +185,3 @@ class PhoneHandler(TypeHandler[PhoneType]):
         """ "What is the mobile?" asks for no number."""
         says_number = WordList(self.language, "row_numbers").spans(words_of(label))
         return Phrase("ask_other" if says_number else "ask_phone")
-
-    def refusal(self, now: dt.datetime) -> Phrase:
-        return Phrase("need_phone", {"example": self.example(now)})
-
-    def objection(self, fault: str, now: dt.datetime) -> Phrase:
-        return Phrase(fault, {"example": self.example(now)})
