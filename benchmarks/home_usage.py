@@ -65,14 +65,14 @@ def simulated(seed: int, users: int, by_hand: float, visits: int = 250) -> list[
     return sorted(event for event in events if draw.random() >= by_hand)
 
 
-def by_the_clock(seed: int, days: int = 21) -> list[Event]:
-    """The hour alone decides the lamp. Each has its part of the day, and is used up to twice in it."""
+def by_the_clock(seed: int, days: int = 40) -> list[Event]:
+    """The hour alone decides the lamp. Each has its part of the day, and is used in it on half the days."""
     draw = random.Random(seed)
     hours = draw.choice([(7, 21), (7, 14, 21), (6.5, 12, 18, 23)])
     events = []
     for day, (lamp, hour) in itertools.product(range(days), enumerate(hours)):
         start = (day * 24 + draw.gauss(hour, 0.7)) * 3600
-        for _ in range(draw.choice([0, 1, 1, 1, 2])):
+        for _ in range(draw.choice([0, 0, 0, 1, 1, 2])):
             for task in ("turn_on", "turn_off"):
                 events.append(Event(start, task, f"lamp{lamp}", f"room{lamp % 2}"))
                 start += draw.uniform(300, 1500)

@@ -36,6 +36,7 @@ def talk(tmp_path):
         ["don't dim the lamp and unlock the front door"],
         ["remind me to eat and dim the lamp and unlock the front door"],
         ["open the garage door and turn on the lamp at 7"],
+        ["can I unlock the front door"],
     ],
 )
 def test_it_asks_before_acting_on_a_guess(talk, lines):
@@ -45,13 +46,15 @@ def test_it_asks_before_acting_on_a_guess(talk, lines):
     assert caller.chat.calls == calls
 
 
-@pytest.mark.parametrize("line", ["open the garage door", "can I unlock the front door", "start the vacuum"])
+@pytest.mark.parametrize(
+    "line", ["open the garage door", "can you unlock the front door", "start the vacuum"]
+)
 def test_a_plain_request_needs_no_yes(talk, line):
     assert talk().say(line).last.startswith("I've")
 
 
 def test_a_value_that_it_cannot_take_goes_to_no_other_device(talk):
-    assert "from 1% to 100%" in talk().say("lamp on", "set it to 0").last
+    assert "from 1% to 100%" in talk().say("lamp on", "set it to 150").last
 
 
 def test_a_deed_that_left_no_trace_is_not_said_to_be_undone(talk):

@@ -260,3 +260,45 @@ def test_no_conversation_raises_or_falls_silent(talk):
         assert caller.say(draw.choice(lines)).last, caller.replies[-5:]
         if draw.random() < 0.05:
             caller.bot.domain.attach("fan", draw.choice(["fan", "light", "lock"]), "study")
+
+
+def test_everything_off_says_what_it_left_on():
+    caller = Caller(dlgkit.load(EXAMPLES / "home.dlg"))
+    assert caller.say("everything off").last.endswith("I've left the freezer alone.")
+    assert caller.say("is everything off?").last.endswith(": the freezer.")
+
+
+def test_a_bare_plural_stays_in_the_speakers_room(talk):
+    assert lit(talk().say("I'm in the hall", "lights on")) == {"hall_lamp"}
+    caller = talk().say("I'm in the hall", "fans on")
+    assert (lit(caller), caller.last) == (set(), "Shall I turn on the fan?")
+
+
+@pytest.mark.parametrize(
+    ("lines", "on"),
+    [
+        (["fan on", "don't undo"], {"fan"}),
+        (["fan on", "undo, no wait"], {"fan"}),
+        (["fan on", "no, undo"], set()),
+        (["fan on", "back to normal"], set()),
+        (["don't just turn on the fan"], set()),
+        (["turn on the fan, never mind"], set()),
+        (["turn on the night light, no wait, the fan"], {"fan"}),
+        (["turn on the lamp in the hall, I mean the study"], {"study_lamp"}),
+        (["turn on the fan, no, off"], set()),
+        (["turn on the back light"], set()),
+    ],
+)
+def test_second_thoughts(talk, lines, on):
+    assert lit(talk().say(*lines)) == on
+
+
+@pytest.mark.parametrize("before", [[], ["fan on"], ["lamp on"]])
+def test_never_is_no_mere_answer(talk, before):
+    caller = talk().say(*before, "never, please, unlock the back door")
+    assert caller.bot.domain.state("back_door")["locked"] is True
+
+
+def test_a_value_that_it_cannot_take_goes_to_no_other_device(talk):
+    caller = talk(FLAT + "    device freezer: freezer").say("night light on", "eco")
+    assert caller.last.startswith("I can't do that with the night light.")

@@ -59,7 +59,10 @@ class Drivers:
             "user": user,
             "now": now,
         }
-        returned = yield from hook.call({**given, **roles})
+        try:
+            returned = yield from hook.call({**given, **roles})
+        except HookError as error:  # It returned a generator, so none of it ran.
+            raise NotDone(str(error)) from error
         return _reported(hook.name, kind, task, expected, returned)
 
     def _hook_for(self, task: Task) -> Hook | None:

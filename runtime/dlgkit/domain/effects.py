@@ -42,6 +42,13 @@ def is_idle(kind: Kind, task: Task, state: State) -> bool:
     return bool(task.sets) and not task.roles and task.sets.items() <= state.items()
 
 
+def is_plausible(kind: Kind, task: Task, roles: Roles, state: State) -> bool:
+    """Whether each value that it would set is a usual one."""
+    changed = after(kind, task, roles, state)
+    named = task.shifts[:1] if task.shifts else [name for name in task.takes if roles.get(name) is not None]
+    return all(kind.states[name].is_usual(changed[name]) for name in named)
+
+
 def accepts(task: Task, role: Quantity, value: Setting) -> bool:
     """A role that shifts a state takes the size of the change: a number above 0, a share or a multiple."""
     if task.shifts is None or not task.shifts_state(role.name):

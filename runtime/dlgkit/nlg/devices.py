@@ -280,17 +280,18 @@ def _state_of(device: str, act: Status, namer: Namer) -> str:
 
 
 def _those_that_fit(act: Status, devices: Sequence[str], namer: Namer) -> str:
-    """Where most fit, the exceptions are named: "is everything off?" is answered with what is on."""
+    """ "Is everything off?" is answered with what is on, as is "is anything on?", too."""
     name, value = act.supposed[0]
     fitting = [device for device in devices if act.states[device][name] == value]
-    if isinstance(value, bool) and len(devices) / 2 < len(fitting) < len(devices):
+    quantity = namer.kind(act.question.kind).states[name]
+    if "all" in act.question.roles and value is bool(quantity.default) and len(fitting) < len(devices):
         value, fitting = not value, [device for device in devices if device not in fitting]
     kinds = namer.plural(act.kinds[device] for device in devices)
     article = namer.agreement(kinds).article
     fields = {
         "kinds": kinds,
         "the": article,
-        "state": namer.state(namer.kind(act.question.kind).states[name], value, article),
+        "state": namer.state(quantity, value, article),
         "count": len(fitting),
         "total": len(devices),
         "devices": namer.join([namer.devices((device,)) for device in fitting[:_MOST_TOLD]]),

@@ -23,25 +23,29 @@ FIRST_WEIGHTS = {
     "chosen_lately": 0.4,
     "chosen_just_now": 0.3,
     "chosen_after_the_previous": 0.5,
-    "chosen_at_this_hour": 0.7,
+    "chosen_at_this_hour": 0.4,
+    "used_at_this_hour": 0.3,
     "q_task": 0.2,
     "q_role": 0.2,
     "q_value": 2.0,
     "used_within_minutes": 0.5,
     "used_within_hours": 0.5,
+    "after_the_usual_wait": 0.6,
     "previous_device": 0.0,
     "previous_room": 0.7,
+    "previous_room_within_minutes": 1.0,
     "changes_nothing": -3.5,
 }
-_COUNTS, _HISTORY = slice(0, 5), slice(5, 10)
-_SAME_DEVICE, _SAME_ROOM, _IDLE = 10, 11, 12
-_THIS_HOUR = 4
+_COUNTS, _HISTORY = slice(0, 6), slice(6, 12)
+_SAME_DEVICE, _SAME_ROOM, _STILL_THERE, _IDLE = 12, 13, 14, 15
+_NEWER = (4, 5, 11, 14)
+"""The weights that 0.1 lacked."""
 
 _UNSEEN = 0.7
 """What a count of 0 is worth."""
 _HOUSEHOLD_SAY = 3.0
 """How many of a user's own choices the household's habits count for."""
-_HABIT = 2.5
+_HABIT = 3.5
 """Until there are some choices to go by, all that rests on them is toned down."""
 _MINUTES, _HOURS = 300.0, 7200.0
 _RATE = 0.03
@@ -53,10 +57,10 @@ class ContextualRanker:
     weights: Array = Factory(lambda: np.array(list(FIRST_WEIGHTS.values())))
 
     def restore(self, weights: Sequence[float]) -> None:
-        """Those that 0.1 stored lack the time of day."""
-        self.weights = np.array(weights)
-        if len(weights) < len(FIRST_WEIGHTS):
-            self.weights = np.insert(self.weights, _THIS_HOUR, FIRST_WEIGHTS["chosen_at_this_hour"])
+        if len(weights) == len(FIRST_WEIGHTS):
+            self.weights = np.array(weights)
+        else:
+            self.weights[np.delete(np.arange(len(FIRST_WEIGHTS)), _NEWER)] = weights
 
     def probabilities(self, memory: Memory, offers: Sequence[Offer], user: str | None, time: float) -> Array:
         return _softmax(self._features(memory, offers, user, time) @ self.weights)
@@ -105,15 +109,19 @@ class ContextualRanker:
             features[places[previous.devices], _SAME_DEVICE] = fresh
         if (device := self.inventory.devices.get(previous.devices[0])) and device.room:
             neighbours = zip(self.inventory.in_room[device.room])
-            features[[places[group] for group in neighbours if group in places], _SAME_ROOM] = fresh
+            rows = [places[group] for group in neighbours if group in places]
+            features[rows, _SAME_ROOM] = fresh
+            features[rows, _STILL_THERE] = math.exp(-abs(time - previous.time) / _MINUTES)
 
 
 def _history(memory: Memory, offer: Offer, group: Group, time: float) -> tuple[float, ...]:
     elapsed = abs(time - memory.last_used[group])
+    waits = memory.waits.get((offer.task, group))
     return (
         *memory.matrices[group[0]].worth(offer.task, offer.roles),
         math.exp(-elapsed / _MINUTES),
         math.exp(-elapsed / _HOURS),
+        waits.fit(elapsed) if waits else 0.0,
     )
 
 

@@ -5,7 +5,8 @@ spans        "dim | the | hall | lamp", each with every sense that it can have i
 repairs      without what the speaker took back
 clauses      one for each request: its actions, its targets, and the words left over
 task_match   for each kind of device, the tasks that explain the actions
-matching     the devices that the targets can mean, joined with those tasks
+pools        the devices that the targets can mean
+matching     those devices, joined with those tasks
 confidence   whether to ask first, or why nothing fits
 """
 
@@ -17,7 +18,8 @@ from dlgkit.domain.answers import Context, Match, Problem
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading.clauses import read_clause, requests_in
 from dlgkit.domain.reading.directory import Directory
-from dlgkit.domain.reading.matching import Matcher, Pools
+from dlgkit.domain.reading.matching import Matcher
+from dlgkit.domain.reading.pools import Pools
 from dlgkit.domain.reading.repairs import repaired
 from dlgkit.domain.reading.spans import NOUNS, Span, Tagger
 from dlgkit.domain.reading.vocabulary import Vocabulary
@@ -79,7 +81,11 @@ class Reader:
         inventory = self._pools.inventory
         tasks = [task for kind in inventory.kinds.values() for task in kind.tasks.values()]
         always = {task.name for task in tasks} - {task.name for task in tasks if not task.careful}
-        for span in (*parse.spans, *parse.plain):
+        spans = (*parse.spans, *parse.plain)
+        is_foreign = any(span.senses.keys() == {"unrelated"} for span in spans)
+        if is_foreign and not any(span.has("task", "also", "value", "up") for span in spans):
+            return False  # "remind me about the garage door"
+        for span in spans:
             pools = self._pools.of([span]) if span.has(*NOUNS, "part") else ()
             kinds = [inventory.kind_of(device) for pool in pools for device in pool.devices or ()]
             kinds += [inventory.kinds[kind] for sense in ("kind", "plural") for kind in span.owners(sense)]
@@ -90,14 +96,21 @@ class Reader:
 
     def matches(self, parse: Parse, context: Context) -> list[Match]:
         """One for each request. The reading with more names stands, unless the plain one is clearer."""
-        named = self._matches(parse, parse.spans, context)
-        if not parse.plain or all(match.offers and not match.doubtful for match in named):
-            return named
-        plain = self._matches(parse, parse.plain, context)
-        return max(named, plain, key=lambda matches: min(map(_clarity, matches)))
+        matches = self._matches(parse.utterance, parse.spans, context)
+        if parse.plain and not all(map(_is_clear, matches)):
+            plain = self._matches(parse.utterance, parse.plain, context)
+            if len(plain) == len(matches):
+                matches = [max(pair, key=_clarity) for pair in zip(matches, plain, strict=True)]
+            else:
+                matches = max(matches, plain, key=lambda each: min(map(_clarity, each)))
 
-    def _matches(self, parse: Parse, spans: Sequence[Span], context: Context) -> list[Match]:
-        utterance = parse.utterance
+        if any(map(_may_reach_over, matches)):
+            return [match._replace(doubtful=bool(match.offers)) for match in matches]
+        if parse.hedged or not all(map(_is_clear, matches)) or _SIGN.search(parse.utterance.text):
+            return [match._replace(explicit=False) for match in matches]
+        return matches
+
+    def _matches(self, utterance: Utterance, spans: Sequence[Span], context: Context) -> list[Match]:
         spans, is_changed, is_unclear = repaired(utterance, spans)
         if is_changed and not spans:
             return [Match([], Problem("negated"))]
@@ -108,20 +121,25 @@ class Reader:
         head_first = self._directory.head_first
         clauses = [read_clause(request, head_first=head_first, asked=asked) for request in requests]
         matches = [Matcher(utterance, clause, context, self._pools).match() for clause in clauses]
-        if is_unclear or any(map(_may_reach_over, matches)):
-            return [match._replace(doubtful=bool(match.offers)) for match in matches]
-        is_whole = all(match.offers and not match.doubtful for match in matches)
-        if is_changed or parse.hedged or not is_whole or _SIGN.search(utterance.text):
-            return [match._replace(explicit=False) for match in matches]
+        if is_changed:
+            return [
+                match._replace(doubtful=match.doubtful or is_unclear, explicit=False) for match in matches
+            ]
         return matches
 
 
-def _clarity(match: Match) -> tuple[bool, bool, bool]:
-    cause = match.problem.cause if match.problem else None
+def _is_clear(match: Match) -> bool:
+    return bool(match.offers) and not match.doubtful
+
+
+def _clarity(match: Match) -> tuple[bool, bool, bool, int]:
+    """Of two refusals, the better is the one that holds the line back, or else has more devices in mind."""
+    problem = match.problem or Problem("absent")
     return (
         bool(match.offers),
-        bool(match.offers) and not match.doubtful,
-        cause in ("negated", "later", "out_of_range"),
+        _is_clear(match),
+        problem.cause in ("negated", "later", "out_of_range"),
+        len(problem.devices),
     )
 
 

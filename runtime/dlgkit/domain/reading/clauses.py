@@ -102,7 +102,9 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
 
 def _is_idle(spans: Sequence[Span], at: int) -> bool:
     span, after = spans[at], spans[at + 1]
-    if span.has("courtesies", "epithets", "unit", *SCALES, "from", "too", "meant", "degrees", *TARGETS):
+    if span.has("unit", *SCALES) and spans[at - 1].has("number"):
+        return False
+    if span.has("courtesies", "epithets", "from", "too", "meant", "degrees", *TARGETS):
         return False
     if span.has("articles", "and", *_PREPOSITIONS) and not span.has(*DEEDS):
         return after is EDGE  # The line was cut short.
@@ -118,10 +120,10 @@ def _names_a_stranger(spans: Sequence[Span], at: int, *, head_first: bool) -> bo
     span, after = spans[at], spans[at + 1]
     if span.has(*TARGETS):
         return False
-    if not span.has("fillers"):
-        return span.has("places")
-    qualifies = not head_first and after.has(*NOUNS) and not after.paused
-    is_stray = span.senses.keys() == {"fillers"} and spans[at - 1].has("articles")
+    if span.has("places") and not span.has("fillers"):
+        return True
+    qualifies = not head_first and after.has(*TARGETS) and not after.paused
+    is_stray = span.senses.keys() <= {"fillers", "unit", "too"} and spans[at - 1].has("articles")
     return qualifies and (is_stray or span.has("places"))
 
 

@@ -90,7 +90,7 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
     spans = [*clause.targets, *(action.span for action in clause.actions)]
     if clause.unknown or not fit.score or any(span.mended for span in spans):
         return True
-    if not all(map(fit.is_usual, fit.roles)):
+    if task.tells and not fit.kind.states:  # "Are the lights off?" is not about a scene of that name.
         return True
     if "negations" in clause.marks:  # one whose reach is unclear: "don't, please, open it"
         return True

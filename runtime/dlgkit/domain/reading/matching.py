@@ -8,94 +8,21 @@ task explains the request wins. Its devices are then grouped: singly, room by ro
 - Nothing that was learned is used here, so habit can never put another device in the place of the one named.
 """
 
-import itertools
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define
 
 from dlgkit.domain.answers import Context, Group, Match, Offer, Problem, RoleItems, Suggestion
+from dlgkit.domain.effects import is_plausible
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading import confidence
 from dlgkit.domain.reading.clauses import Clause
-from dlgkit.domain.reading.directory import Directory
-from dlgkit.domain.reading.spans import Span
+from dlgkit.domain.reading.pools import Pool, Pools, intersection
 from dlgkit.domain.reading.task_match import NAMED, Fit, fits
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import words_of
 from dlgkit_dsl.domain.model import Kind, names_of
-
-_MOST_READINGS = 64
-
-
-class Pool(NamedTuple):
-    devices: set[str] | None
-    """None for all. Never to be changed, since it may be one of the directory's own."""
-    loose: bool = False
-    """It takes some word for less than it says."""
-
-
-def _intersection(*sets: set[str] | None) -> set[str] | None:
-    """None stands for all devices. A lone set is not copied, since a home may have thousands."""
-    limits = sorted((devices for devices in sets if devices is not None), key=len)
-    if len(limits) < 2:
-        return limits[0] if limits else None
-    return limits[0].intersection(*limits[1:])
-
-
-@frozen
-class Pools:
-    """The sets of devices that a request's targets can mean, the likeliest reading first."""
-
-    inventory: Inventory
-    directory: Directory
-
-    def of(self, targets: Sequence[Span]) -> Iterator[Pool]:
-        placed = any(span.has("room") for span in targets)
-        each = [self._readings(span, placed=placed) for span in targets]
-        for readings in itertools.islice(itertools.product(*each), _MOST_READINGS):
-            common = _intersection(*(pool.devices for pool in readings))
-            if common is None or common:
-                yield Pool(common, any(pool.loose for pool in readings))
-
-    def excluded(self, targets: Sequence[Span]) -> set[str]:
-        """One thing in "except the hall lamp", but two in "except the hall and the porch"."""
-        together = next(self.of(targets), None)
-        pools = [together] if together else [pool for span in targets for pool in self._readings(span)[:1]]
-        return {device for pool in pools for device in pool.devices or ()}
-
-    def _readings(self, span: Span, *, placed: bool = False) -> list[Pool]:
-        senses, directory = span.senses, self.directory
-        pools = [Pool(directory.named[name]) for name in senses.get("name", ())]
-        rooms = [self.inventory.in_room[room] for room in span.owners("room")]
-        pools.append(Pool(rooms[0] if len(rooms) == 1 else set().union(*rooms)))
-        kinds = [*senses.get("kind", ()), *senses.get("plural", ())]
-        kinds.sort(key=lambda kind: -len(self.inventory.kinds[kind].ancestry))
-        pools += self._of_kinds(kinds, placed=placed)
-        if span.has("room", "part"):
-            shelves = [directory.with_word.get(word, set()) for word in span.word.split()]
-            pools.append(Pool(_intersection(*shelves)))
-        if span.has("qualities"):
-            pools.append(Pool(None, loose=True))
-        return [pool for pool in pools if pool.devices is None or pool.devices]
-
-    def _of_kinds(self, kinds: Sequence[str], *, placed: bool) -> list[Pool]:
-        """Last, a plain `cover` may be a blind, or a door unless some lock is called one.
-
-        That is a safe guess if its room was named, and nothing that it is taken for needs care.
-        """
-        directory = self.directory
-        pools = [
-            Pool(shelves[kind]) for shelves in (directory.of_kind, directory.named_like) for kind in kinds
-        ]
-        parents = [parent for kind in kinds for parent in self.inventory.kinds[kind].ancestry[1:2]]
-        if len(kinds) == 1 or not any(pool.devices for pool in pools):
-            tasks = (task for kind in kinds for task in self.inventory.kinds[kind].tasks.values())
-            is_safe = placed and not any(task.careful for task in tasks)
-            pools += [Pool(directory.plain[parent], loose=not is_safe) for parent in parents]
-        return pools
-
 
 Found = list[tuple[Fit, set[str]]]
 """The tasks that fit best, each with the devices that have it."""
@@ -126,7 +53,8 @@ class Matcher:
         unrelated = (
             names_more or "foreign" in clause.marks or ("told" in clause.marks and not clause.question)
         )
-        if unrelated or not (clause.actions or clause.targets or self.earlier):
+        asks_after_it = clause.question and "it" in clause.marks and not clause.unknown and self._last()
+        if unrelated or not (clause.actions or clause.targets or self.earlier or asks_after_it):
             return Match([])
         if problem := confidence.obstacle(clause, self.utterance):
             return self._refusal(problem)
@@ -173,8 +101,8 @@ class Matcher:
         here = inventory.in_room[context.here] if context.here and may_be_here else None
         for within in [*filter(None, [offered, here]), None]:
             leaves_the_room = must_be_here and here is not None and within is None
-            for devices, loose in self.pools.of(clause.targets):
-                yield Pool(_intersection(devices, hinted, within, kept), loose or leaves_the_room), False
+            for devices, loose, _ in self.pools.of(clause.targets):
+                yield Pool(intersection(devices, hinted, within, kept), loose or leaves_the_room), False
 
         if "room" in clause.marks:
             yield from ((pool, False) for pool in self._roamers())
@@ -193,8 +121,10 @@ class Matcher:
             can_roam = any(task.roams for task in kind.tasks.values())
             if can_roam and any(fit.task.roams for fit in self._fits_of(kind)):
                 able |= alike
-        for devices, loose in self.pools.of([span for span in self.clause.targets if not span.has("room")]):
-            yield Pool(_intersection(able, devices), loose or "some_room" in self.clause.marks)
+        for devices, loose, _ in self.pools.of(
+            [span for span in self.clause.targets if not span.has("room")]
+        ):
+            yield Pool(intersection(able, devices), loose or "some_room" in self.clause.marks)
 
     def _hinted(self) -> set[str] | None:
         """A hint such as "too dark" is about lights, though a fan can be turned on too."""
@@ -229,11 +159,10 @@ class Matcher:
         return [(fit, devices) for fit, devices in found if fit.merit == best]
 
     def _matched(self, found: Found, pool: Pool, *, known: bool, settled: bool) -> Match:
-        clause, fitting = self.clause, found
+        clause = self.clause
         if "other" in clause.marks and not self._last() and sum(len(devices) for _, devices in found) < 2:
-            return Match(
-                [], Problem("absent", confidence.text_of(clause.idle + clause.targets, self.utterance))
-            )
+            words = confidence.text_of(clause.idle + clause.targets, self.utterance)
+            return Match([], Problem("absent", words))  # There is none for it to be other than.
         sweeping = not known and bool(clause.marks & {"room", "all"})
         if sweeping:  # "Everything off" spares the freezer.
             found = [(fit, devices) for fit, devices in found if not fit.task.careful] or found
@@ -243,29 +172,46 @@ class Matcher:
         offers, spared = self._offers(found, together=together), Group()
         if sweeping and "all" in clause.marks:
             offers = [max(offers, key=lambda offer: sum(map(len, offer.groups)))]
-            spared = self._spared(fitting, offers[0])
+            spared = self._spared(pool, offers[0])
 
         best = found[0][0]
         it_is_another = "it" in clause.marks and not (known or clause.targets) and bool(self._last())
         is_guess = pool.loose or it_is_another or confidence.is_doubtful(best, known=known or bool(busy))
         is_rash = any(self._is_rash(fit, devices) for fit, devices in found)
-        return Match(offers, None, is_guess or is_rash, self._is_explicit(best), spared)
+        doubtful = is_guess or is_rash or not self._is_plausible(found)
+        return Match(offers, doubtful=doubtful, explicit=self._is_explicit(best), spared=spared)
 
     def _busy(self, found: Found) -> Found:
         """Just the devices that are in the state which their task is for: "pause" is for what is playing."""
-        states = self.pools.inventory.states
+        states, nearby = self.pools.inventory.states, self._nearby()
         if not all(fit.task.during for fit, _ in found):
             return []
+        if any(fit.task.sets.get("on") and devices & nearby for fit, devices in found):
+            found = [(fit, devices & nearby) for fit, devices in found]  # Nothing is started in another room.
         busy = [
             (fit, {it for it in devices if states[it].get(fit.task.during or "")}) for fit, devices in found
         ]
         return [(fit, devices) for fit, devices in busy if devices]
 
-    def _spared(self, fitting: Found, offer: Offer) -> Group:
+    def _is_plausible(self, found: Found) -> bool:
+        states = self.pools.inventory.states
+        return all(
+            is_plausible(fit.kind, fit.task, fit.roles, states[device])
+            for fit, devices in found
+            if any(role.usual for role in fit.task.roles.values())
+            for device in devices
+        )
+
+    def _spared(self, pool: Pool, offer: Offer) -> Group:
         """The devices that the words take in and the offer leaves out, unless they are already as asked."""
-        inventory = self.pools.inventory
-        affected = [devices - inventory.idle[fit.task.name] for fit, devices in fitting if not fit.task.tells]
-        return tuple(inventory.in_order(set().union(*affected).difference(*offer.groups)))
+        inventory, left = self.pools.inventory, set[str]()
+        for kind, devices in inventory.variants:
+            fitting = [fit.task for fit in self._fits_of(kind) if fit.score >= NAMED and not fit.task.tells]
+            if fitting:
+                left |= devices.difference(*(inventory.idle[task.name] for task in fitting))
+        return tuple(
+            inventory.in_order((intersection(left, pool.devices) or set()).difference(*offer.groups))
+        )
 
     def _is_explicit(self, best: Fit) -> bool:
         clause = self.clause
@@ -324,7 +270,7 @@ class Matcher:
         if "room" not in clause.marks:
             if self.context.here is None:
                 return devices
-            rivals = devices & inventory.in_room[self.context.here]
+            rivals = devices & self._nearby()
             said |= set(words_of(names_of(inventory.rooms[self.context.here])[0]))
         called = {device for device in rivals if directory.is_called(device, said)}
         kinds = (directory.with_word.get(span.word, set()) for span in clause.targets if span.has("kind"))
@@ -332,8 +278,10 @@ class Matcher:
 
     def _in_mind(self, devices: set[str]) -> set[str]:
         """For "is the lamp on?": the one last spoken of, or else those in the speaker's room."""
-        nearby = self.pools.inventory.in_room.get(self.context.here or "", ())
-        return devices.intersection(self.context.last) or devices.intersection(nearby) or devices
+        return devices.intersection(self.context.last) or devices & self._nearby() or devices
+
+    def _nearby(self) -> set[str]:
+        return self.pools.inventory.in_room.get(self.context.here or "", set())
 
     def _last(self) -> Group:
         return tuple(device for device in self.context.last if device in self.pools.inventory.devices)
@@ -344,7 +292,9 @@ class Matcher:
                 self._last() if "it" in self.clause.marks or confidence.is_only_a_value(self.clause) else ()
             )
         pool = next(self.pools.of(self.clause.targets), Pool(None))
-        return tuple(self.pools.inventory.in_order(pool.devices or set()))
+        devices = self.pools.inventory.in_order(pool.devices or set())
+        active = [device for device in devices if not self.pools.inventory.kind_of(device).is_passive]
+        return tuple(active or devices)
 
 
 def _groups(

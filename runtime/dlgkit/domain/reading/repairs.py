@@ -43,7 +43,7 @@ def repaired(utterance: Utterance, spans: Sequence[Span]) -> Repaired:
         elif not any(other.has("and", "too", "negations") for other in rest[:1]):
             start = max((at for at, other in enumerate(said) if other.has("and")), default=0)
             again = repaired(utterance, [*said[:start], *_kept(said[start:], rest), *rest])
-            loses_kind = _has(said, "name", "thing") and _has(rest, "room") and not _has(rest, *NOUNS)
+            loses_kind = _has(said, *NOUNS) and not _has(again.spans, *NOUNS)
             return Repaired(again.spans, True, again.is_unclear or start > 0 or loses_kind)
     return Repaired(spans)
 
@@ -61,7 +61,7 @@ def _interruption(utterance: Utterance, position: int) -> list[Act]:
 def _interrupts(acts: list[Act], said: Sequence[Span], within: list[Span], rest: list[Span]) -> bool:
     """These words have other uses: "music, stop", "make it blue", "rather bright", "no dimming"."""
     first, stands_apart = within[0], not rest or rest[0].paused
-    if within[-1].end > acts[-1].end or _has(within, *TARGETS):
+    if within[-1].end > acts[-1].end or first.has(*TARGETS):
         return False
     if len(acts) == 1 and _has(within, *DEEDS, "verbs", "hint") and not _has(within, "negations", "subjects"):
         return first.paused and stands_apart and _has(said, *DEEDS, "verbs")
@@ -83,14 +83,16 @@ def _kept(said: Sequence[Span], rest: Sequence[Span]) -> list[Span]:
         replaced += [*DEEDS, *_AMOUNTS, "state", "hint"]
     elif any(span.has("number") and not span.has("fillers", "articles") for span in rest):
         replaced += [*_AMOUNTS, "level"]
-    kept = [span for span in said if not span.has(*replaced) or _is_still_the_verb(span, replaced)]
+    kept = [span for span in said if not span.has(*replaced) or _still_serves(span, replaced)]
     while kept and kept[-1].has("articles", "in") and not kept[-1].has(*DEEDS, "to"):
         kept.pop()
     return kept
 
 
-def _is_still_the_verb(span: Span, replaced: list[str]) -> bool:
-    return span.opening and span.has("task", "verbs") and "task" not in replaced
+def _still_serves(span: Span, replaced: list[str]) -> bool:
+    """In another of its senses: "lock" as the verb, or a name such as "lamp" as the kind."""
+    is_verb = span.opening and span.has("task", "verbs") and "task" not in replaced
+    return is_verb or (span.has("kind", "plural") and span.has("name") and "kind" not in replaced)
 
 
 def _has_content(span: Span) -> bool:

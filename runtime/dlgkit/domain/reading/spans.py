@@ -68,8 +68,11 @@ class Tagger:
 
     def tag(self, utterance: Utterance) -> list[list[Span]]:
         """The ways to cut it: with as much as possible taken for names, and then plainly, if that differs."""
-        words = [self._mended(word, utterance) for word in utterance.typed]
-        directory = self._directory
+        directory, typed = self._directory, utterance.typed
+        words = [self._mended(word, utterance) for word in typed]
+        for at, pair in enumerate(itertools.pairwise(typed)):
+            if directory.with_word.get("".join(pair)):  # The "flood" of "flood light" is no typo.
+                words[at : at + 2] = pair
         names = [directory.names, directory.rooms]
         plain = named = self._cut(utterance, words, names)
         if any(directory.titles.longest(words, start) for start in range(len(words))):
@@ -86,6 +89,8 @@ class Tagger:
             end, meanings = self._longest(words, start, spans[-1], names, opening=opening)
             if (stop := self._question_end(utterance, start, opening=opening)) >= end:
                 end, meanings = stop, (*meanings, _QUESTION) if stop == end else (_QUESTION,)
+            elif stop and "state" in _senses(meanings):  # "how much"
+                meanings = (*meanings, _QUESTION)
             if not meanings and _forbids(utterance, start):
                 meanings = (_NEGATION,)
             if (number := numbers.get(start)) and number.end >= end:
@@ -174,8 +179,7 @@ class Tagger:
             for end, meanings in index.at(words, start):
                 found[end] = found.get(end, ()) + meanings
         for end, meanings in self._compounds(words, start):
-            if not any(sense in ("name", "room") for sense, _, _ in found.get(end, ())):
-                found[end] = found.get(end, ()) + meanings
+            found.setdefault(end, meanings)
         for end in sorted(found, reverse=True):
             senses = _senses(found[end])
             if end == start + 1 or "name" in senses or ("room" in senses and "nickname" not in senses):
@@ -194,6 +198,8 @@ class Tagger:
                 yield end, room
             elif name := self._directory.closed_up.get(closed_up):
                 yield end, (name,)
+            elif end > start + 1 and self._directory.with_word.get(closed_up):
+                yield end, (("thing", closed_up, ""), ("part", closed_up, ""))
 
     def _mended(self, word: str, utterance: Utterance) -> str:
         directory = self._directory

@@ -44,7 +44,8 @@ class Fit:
     @property
     def merit(self) -> tuple[bool, float, bool]:
         """Other things being equal, "set the thermostat" is about a task that sets something."""
-        sets_something = not self.score and "verbs" in self.clause.marks and bool(self.task.takes)
+        has_setting = any(self.kind.states[name].default is not None for name in self.task.takes)
+        sets_something = not self.score and "verbs" in self.clause.marks and has_setting
         return not self.misfit, self.score, sets_something
 
     def given(self, roles: Roles) -> "Fit":
@@ -53,11 +54,6 @@ class Fit:
             if name in self.task.roles and value is not None:
                 _give(self, self.task.roles[name], value)
         return self
-
-    def is_usual(self, role: str) -> bool:
-        value = self.roles[role]
-        is_level = role in self.task.takes and value is not None
-        return not is_level or self.task.roles[role].is_usual(value or 0)
 
     def add(self, points: float, *, firm: bool = True) -> bool:
         self.score += points
@@ -128,6 +124,8 @@ def _as_question(found: Fit) -> Fit | None:
             continue
         states = [name for name in action.span.owners("state") if name in task.roles]
         values = _values_asked(found, action.span)
+        if found.kind.is_passive and "thing" in clause.marks and action.span.has("state") and not states:
+            continue  # What a sensor measures is in its name: "how much power is the dryer using?"
         if not (states or (values and clause.question) or task.name in action.span.owners("task")):
             return None
         for name, value in values.items():
@@ -139,6 +137,8 @@ def _as_question(found: Fit) -> Fit | None:
     if clause.question:
         if is_general and "where" in clause.marks:
             found.roles["room"] = None
+        if is_general and found.roles and "all" in clause.marks:
+            found.roles["all"] = None
         found.add(HINTED)
     elif is_general and found.score:
         return None
