@@ -175,11 +175,10 @@ def test_a_spec_replaces_phrases_and_adds_words(load):
     assert spec.styles["plain"] == "{question}!"
 
 
-def test_a_custom_language_is_told_what_it_lacks(load):
-    phrases = load(MAIN).language.phrases
-    kept = "".join(f'phrase {name}: "x"\n' for name in phrases if name not in ("confirm", "go_ahead"))
-    with pytest.raises(SpecError, match="lacks the phrases `confirm` and `go_ahead`"):
-        load(f'language "xx.dlg"\n{MAIN}', xx_dlg=kept)
+def test_a_custom_language_says_in_english_what_it_lacks(load):
+    english = load(MAIN).language.phrases
+    phrases = load(f'language "xx.dlg"\n{MAIN}', xx_dlg='phrase okay: "Bon."').language.phrases
+    assert phrases == {**english, "okay": "Bon."}
 
 
 def test_a_custom_language_may_build_on_another(load):

@@ -94,3 +94,11 @@ def test_a_store_keeps_its_states_and_habits(tmp_path):
 def test_a_log_is_read():
     result = CliRunner().invoke(dlg, ["fit", str(SAVED / "tea.dlg"), str(SAVED / "log.jsonl")])
     assert "conversations: 1; answers to a question for a slot: 1" in result.output
+
+
+def test_a_whole_translation_still_loads_and_talks(tmp_path):
+    source = (SAVED / "tea.dlg").read_text(encoding="utf-8")
+    (tmp_path / "tea.dlg").write_text(f'{source}\nlanguage "{SAVED / "translation.dlg"}"\n', encoding="utf-8")
+    chat = dlgkit.load(tmp_path / "tea.dlg").start(now=NOW)
+    chat.send("green, amanhã")
+    assert chat.send("sim").text == "green on quinta-feira, 11 de março."

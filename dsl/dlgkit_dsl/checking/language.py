@@ -70,6 +70,8 @@ def read_language_file(path: Path, sources: Sources, at: Span) -> LanguageDraft:
     wording.add(declarations)
     if path.parent != GRAMMARS and not problems.incomplete:
         english = check_translation(declarations, sources, at)
+        # Each release has new things to say, and a translation of an earlier one must still load.
+        wording.phrases, wording.styles = english.phrases | wording.phrases, english.styles | wording.styles
         wording.words = dict.fromkeys(english.words, ()) | wording.words
     return wording
 
@@ -138,5 +140,4 @@ def _check_complete(
 ) -> None:
     if missing := [f"`{name}`" for name in english if name not in own and name not in problems.excused]:
         message = f"This language lacks the {kind}{'s' * (len(missing) > 1)} {one_of(missing, 'and')}."
-        hint = f"Translate each from {ENGLISH}, or start the file with `use en` to fall back on English."
-        problems.error(at, message, hint)
+        problems.warn(at, message, f"The bot says those in English. Translate each from {ENGLISH}.")

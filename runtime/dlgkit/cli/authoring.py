@@ -54,12 +54,12 @@ def _dialogue_name(stem: str) -> str:
 
 
 def _example_files(example: Path, spec: Path, name: str) -> dict[Path, bytes]:
-    """The example under its new name, with its hooks and tables."""
+    """The example under its new name, with its hooks, tables and questions."""
     analysis = analyse(example)
     text = re.sub(r"(?m)^dialogue \S+", f"dialogue {name}", analysis.texts[str(example)], count=1)
     files = {spec: text.encode()}
-    for declaration in [*analysis.names.all("hooks"), *analysis.names.all("table")]:
-        source = path_of(declaration.children[-1])
+    for declaration in (it for kind in ("hooks", "table", "faq") for it in analysis.names.all(kind)):
+        source = path_of(next(it for it in declaration.children if getattr(it, "type", "") == "STRING"))
         files[spec.with_name(source.name)] = source.read_bytes()
     return files
 
