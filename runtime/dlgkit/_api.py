@@ -3,12 +3,14 @@
 from dlgkit.conversation.bot import Bot, load
 from dlgkit.conversation.chat import Conversation
 from dlgkit.conversation.errors import (
+    BadSpeech,
     ConversationOver,
     DumpError,
     LineTooLong,
     UnknownSlot,
 )
 from dlgkit.conversation.hearing import MAX_LINE
+from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.views import Reply, View
 from dlgkit.hierarchy import PolicyError
 from dlgkit.hooks import HookError, Refuse
@@ -20,6 +22,7 @@ from dlgkit_dsl.model.types import ANY
 __all__ = [
     "ANY",
     "MAX_LINE",
+    "BadSpeech",
     "Bot",
     "Conversation",
     "ConversationOver",
@@ -31,6 +34,7 @@ __all__ = [
     "Refuse",
     "Reply",
     "SpecError",
+    "Speech",
     "Understanding",
     "UnknownSlot",
     "View",

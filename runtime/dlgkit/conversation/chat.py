@@ -9,6 +9,7 @@ from dlgkit.conversation import logs, saving, searches, views
 from dlgkit.conversation.errors import ConversationOver
 from dlgkit.conversation.hearing import Event, as_metadata
 from dlgkit.conversation.resources import BotResources
+from dlgkit.conversation.speech import Alternatives, Speech
 from dlgkit.conversation.state import Ending, Outcome, State, Turn
 from dlgkit.conversation.turn import open_conversation, recover, take_first_turn, take_turn
 from dlgkit.conversation.views import Reply, View
@@ -55,7 +56,7 @@ class Conversation:
         if first is not None and chat.status == "open":
             turn = chat._new_turn(before_call)
             if (yield from take_first_turn(turn, first)):
-                chat._turn, chat._line = turn, first if isinstance(first, str) else None
+                chat._turn, chat._line = turn, first if isinstance(first, str) else turn.line
         return chat
 
     @classmethod
@@ -88,6 +89,27 @@ class Conversation:
         """As `send`. Async hooks are awaited, and plain ones get a thread."""
         return await run_async(self.sending(line, before_call))
 
+    def hear(
+        self,
+        alternatives: Alternatives,
+        *,
+        keys: str = "",
+        interrupted: bool = False,
+        before_call: Checkpoint | None = None,
+    ) -> Reply:
+        """Take a recogniser's `(text, probability)` pairs, best first. None, and no keys, is silence."""
+        return self.send(Speech(alternatives, keys=keys, interrupted=interrupted), before_call)
+
+    async def ahear(
+        self,
+        alternatives: Alternatives,
+        *,
+        keys: str = "",
+        interrupted: bool = False,
+        before_call: Checkpoint | None = None,
+    ) -> Reply:
+        return await self.asend(Speech(alternatives, keys=keys, interrupted=interrupted), before_call)
+
     def sending(self, line: Event, before_call: Checkpoint | None = None) -> Steps[Reply]:
         """The steps of `send`, for a channel that runs hooks in its own way."""
         if self.status != "open":
@@ -97,7 +119,7 @@ class Conversation:
             return self.reply
         turn = self._new_turn(before_call)
         yield from take_turn(turn, line)
-        self._turn, self._line = turn, line if isinstance(line, str) else None
+        self._turn, self._line = turn, line if isinstance(line, str) else turn.line
         self._reply, self.notice, self.interrupted = None, "", False
         return self.reply
 

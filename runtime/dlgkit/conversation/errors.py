@@ -15,5 +15,9 @@ class LineTooLong(DlgError):
     """The line was not read, and the conversation is as it was."""
 
 
+class BadSpeech(DlgError):
+    """The alternatives or keys are malformed, and the conversation is as it was."""
+
+
 class UnknownSlot(DlgError):
     """The caller named a slot that the spec does not have."""

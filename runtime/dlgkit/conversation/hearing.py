@@ -10,14 +10,15 @@ from attrs import evolve
 from dlgkit.conversation.errors import LineTooLong, UnknownSlot
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.secrets import MASK, Lookalike, masked_as_words
+from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import State, Turn
 from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick
 from dlgkit.nlu.understanding import DialogueContext, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.types import Row, Value
 
-Event = str | Understanding
-"""A typed line, or what the caller's own recogniser made of one."""
+Event = str | Speech | Understanding
+"""A typed line, a spoken turn, or what the caller's own NLU made of either."""
 
 MAX_LINE = 10_000
 MAX_METADATA = 16_000
@@ -27,6 +28,8 @@ NOTHING = Understanding()
 def understand(turn: Turn, event: Event) -> Understanding:
     """What the line says to any devices is left on the turn, as its `request`."""
     resources = turn.resources
+    if isinstance(event, Speech):
+        return _understand_speech(turn, event)
     if isinstance(event, Understanding):
         utterance, heard = None, _vetted(turn, event)
     else:
@@ -36,6 +39,17 @@ def understand(turn: Turn, event: Event) -> Understanding:
 
         turn.request = devices.understand(turn, utterance, heard)
     return heard
+
+
+def _understand_speech(turn: Turn, speech: Speech) -> Understanding:
+    from dlgkit.conversation import voting
+
+    state = turn.state
+    for text, _ in speech.alternatives:
+        _require_short(text)
+    turn.speech, state.spoken = speech, True
+    turn.answered = state.question = state.question.for_the_ear()
+    return voting.understand(turn, speech, context_of(turn.resources, state, turn.now), understand)
 
 
 def _understand_line(turn: Turn, line: str) -> tuple[Utterance, Understanding]:
@@ -93,9 +107,13 @@ def _stray_secret(turn: Turn, line: str, heard: Understanding, context: Dialogue
 def read(resources: BotResources, line: str) -> Utterance:
     if not isinstance(line, str):
         raise TypeError(f"Expected text or an Understanding, not {type(line).__name__}.")
+    _require_short(line)
+    return resources.nlu.read(line)
+
+
+def _require_short(line: str) -> None:
     if len(line) > MAX_LINE:
         raise LineTooLong(f"That line is over the limit of {MAX_LINE:,} characters.")
-    return resources.nlu.read(line)
 
 
 def listen(resources: BotResources, line: Utterance, context: DialogueContext) -> Understanding:

@@ -6,7 +6,6 @@ from attrs import evolve
 
 from dlgkit.conversation.state import Turn
 from dlgkit.conversation.task import Task
-from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.hierarchy.moves import Move, MoveKind
 from dlgkit.nlg.acts import (
     Apology,
@@ -45,7 +44,7 @@ def for_slot(turn: Turn, task: Task, name: str, decision: PolicyDecision | None 
     if not slot.type.table:
         return Ask(asking=name, prompt=prompt, decision=decision, reworded=tries > 0 and len(slot.asks) > 1)
     rows, start = task.rows(slot.type.table), task.searches[slot.type.table].start
-    page = rows[start : start + PAGE_SIZE]
+    page = rows[start : start + turn.state.page_size]
     later = len(rows) - start - len(page)
     return Offer(asking=name, prompt=prompt, decision=decision, options=page, start=start, later=later)
 

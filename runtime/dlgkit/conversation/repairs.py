@@ -9,7 +9,7 @@ from dlgkit.conversation import questions
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import end_conversation, end_task, open_task, own_up
 from dlgkit.hierarchy import Status, UserTurn
-from dlgkit.nlg.acts import AskChange, Asks, AskTask, Notice, Offer, RowDetails
+from dlgkit.nlg.acts import AskChange, Asks, AskTask, GoAhead, Notice, Offer, Pick, RowDetails
 from dlgkit.nlu.understanding import Command, RowQuestion
 from dlgkit_dsl.model.types import ANY, Row
 
@@ -57,6 +57,15 @@ def ask_again(turn: Turn, notice: str | None = None) -> Outcome:
         turn.say(Notice(notice))
     turn.question = evolve(turn.state.question, form="brief", hint=False, commands=False)
     return Outcome.ASIDE
+
+
+def take_silence(turn: Turn) -> Outcome:
+    """It counts as a failure, so that a line which has gone dead is given up. Idle devices just wait."""
+    question = turn.state.question
+    if question.kind is Asks.REQUEST and not isinstance(question, Pick | GoAhead):
+        return ask_again(turn)
+    turn.say(Notice("not_heard"))
+    return Outcome.REFUSED
 
 
 def give_help(turn: Turn) -> Outcome:

@@ -26,6 +26,7 @@ from dlgkit_dsl.values import is_about_values, rows_matching, spoken
 
 if TYPE_CHECKING:
     from dlgkit.domain import Domain
+    from dlgkit.nlu.spoken.transcripts import Transcripts
 
 T = TypeVar("T")
 MOST_LIVE_ROWS, MOST_VARIANTS = 500_000, 16
@@ -155,6 +156,13 @@ class BotResources:
         if zone is None:
             return pinned
         return pinned.astimezone(zone) if pinned.tzinfo else pinned.replace(tzinfo=zone)
+
+    @cached_property
+    def transcripts(self) -> "Transcripts":
+        """Only speech needs it, so a typed turn never waits for it."""
+        from dlgkit.nlu.spoken.transcripts import Transcripts
+
+        return Transcripts(self.spec, self.nlu.read)
 
     def rows(self, table: str, wanted: Mapping[str, Value]) -> list[Row]:
         """Rows of a table's file. A saved conversation holds the filter, so it is often run again."""

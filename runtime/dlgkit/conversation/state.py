@@ -10,10 +10,12 @@ from attrs import Factory, define
 
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.spec_hooks import Inputs
+from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.task import Task
+from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.hierarchy import Status
 from dlgkit.hooks import HookCall, Steps
-from dlgkit.nlg.acts import NO_QUESTION, Noted, Prompt, Question, Statement
+from dlgkit.nlg.acts import NO_QUESTION, SPOKEN_OPTIONS, Noted, Prompt, Question, Statement
 from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.types import Value
@@ -59,12 +61,18 @@ class State:
     """Which variant of the bot has the values of this conversation's live lists."""
     after_secret: bool = False
     """The last turn took a secret, which the user may now send again."""
+    spoken: bool = False
+    """The user has spoken, so they are a caller from now on."""
     devices: "DeviceState | None" = None
     """What `suggest` remembers."""
 
     @property
     def task(self) -> Task | None:
         return self.tasks[-1] if self.tasks else None
+
+    @property
+    def page_size(self) -> int:
+        return SPOKEN_OPTIONS if self.spoken else PAGE_SIZE
 
     @property
     def values(self) -> dict[str, Value]:
@@ -97,6 +105,7 @@ class Turn:
     """How the caller stores the state before a side effect."""
 
     answered: Question = NO_QUESTION
+    speech: Speech | None = None
     line: str | None = None
     """The user's words, which are for hooks and logs alone. A secret's own line is a mask."""
     heard: Understanding = Factory(Understanding)

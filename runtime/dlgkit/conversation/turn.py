@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from dlgkit.conversation import hearing, last_resort, policy, searches, task_stack, tracker
+from dlgkit.conversation import hearing, last_resort, policy, repairs, searches, task_stack, tracker
 from dlgkit.conversation.hearing import Event
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.hooks import Steps
@@ -29,7 +29,8 @@ def take_turn(turn: Turn, event: Event) -> Steps[None]:
 def _track_and_respond(turn: Turn) -> Steps[None]:
     turn.state.turns += 1
     _transcribe(turn, "user", lambda: turn.line)
-    turn.outcome = tracker.update(turn)
+    is_silence = turn.speech is not None and turn.speech.is_silence
+    turn.outcome = repairs.take_silence(turn) if is_silence else tracker.update(turn)
     if turn.outcome is Outcome.NOT_UNDERSTOOD:
         turn.outcome = yield from last_resort.consult(turn)
     tracker.keep_count(turn)

@@ -2,6 +2,8 @@
 
 import copy
 import datetime as dt
+from collections.abc import Callable
+from functools import cached_property, partial
 
 from attrs import Factory, field, frozen
 
@@ -26,6 +28,23 @@ class Reply:
     """Lines that would answer the question, where there is a closed set of them."""
     kind: str = Asks.NOTHING.value
     """What sort of question it ends in, such as "slot", "read_back" or "go_ahead"."""
+    _speak: Callable[[], str] | None = field(default=None, kw_only=True, eq=False, repr=False)
+    _hint: Callable[[], tuple[str, ...]] = field(default=tuple, kw_only=True, eq=False, repr=False)
+
+    @cached_property
+    def speech(self) -> str:
+        """The reply as it should be spoken."""
+        return self._speak() if self._speak else self.text
+
+    @cached_property
+    def hints(self) -> tuple[str, ...]:
+        """Phrases that the user may say next, the likeliest first, to bias a recogniser."""
+        return self._hint()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy, as for another process, takes its words and leaves the bot."""
+        plain = (self.text, self.asking, self.reading, self.secret, self.choices, self.kind)
+        return partial(Reply, speak=partial(str, self.speech), hint=partial(tuple, self.hints)), plain
 
 
 @frozen
@@ -45,15 +64,18 @@ class View:
 
 
 def reply_of(resources: BotResources, state: State, now: dt.datetime) -> Reply:
-    question = state.question
+    statements, question = state.statements, state.question
+    slots = state.task.slots if state.task else None
     slot = resources.spec.slots[question.asking] if question.asking else None
     return Reply(
-        resources.nlg.render(state.statements, question, now),
+        resources.nlg.render(statements, question, now),
         asking=(slot.name,) if slot else (),
         reading=copied(question.reading),
         secret=slot is not None and slot.secret,
         choices=resources.nlg.choices(question, now),
         kind=question.kind.value,
+        speak=lambda: resources.nlg.speaker.speak(statements, question, now),
+        hint=lambda: resources.nlg.hints.phrases(question, slots, now),
     )
 
 

@@ -8,12 +8,15 @@ import enum
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, Self
 
-from attrs import Factory, frozen
+from attrs import Factory, evolve, frozen
 
 from dlgkit.nlu.understanding import Ambiguity
 from dlgkit.records import record
 from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
 from dlgkit_dsl.model.types import Row, Value
+
+SPOKEN_OPTIONS = 3
+"""The most that a listener is offered at a time."""
 
 for _held_by_acts in (Ambiguity, HookResult, SlotValue, Template):
     record(_held_by_acts)
@@ -185,6 +188,9 @@ class Question:
     def wants_yes_or_no(self) -> bool:
         return bool(self.reading) and not self.asking
 
+    def for_the_ear(self) -> Self:
+        return self
+
 
 NO_QUESTION = Question()
 
@@ -243,6 +249,13 @@ class Pick(Question):
     @property
     def wants_yes_or_no(self) -> bool:
         return len(self.options) == 1
+
+    def for_the_ear(self) -> Self:
+        """Of a list that has pages, the options that would not be remembered go to the next."""
+        if self.kind in (Asks.CHANGE, Asks.WHICH_TASK):
+            return self
+        page, rest = self.options[:SPOKEN_OPTIONS], self.options[SPOKEN_OPTIONS:]
+        return evolve(self, options=page, later=self.later + len(rest))
 
 
 @record

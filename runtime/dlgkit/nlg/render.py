@@ -19,14 +19,16 @@ from dlgkit_dsl.model.spec import Spec
 if TYPE_CHECKING:
     from dlgkit.domain import Domain
     from dlgkit.nlg.device_names import Namer
+    from dlgkit.nlg.hints import Hints
+    from dlgkit.nlg.speech import Speaker
 
 
 class Renderer:
-    def __init__(self, spec: Spec, domain: "Domain | None" = None) -> None:
+    def __init__(self, spec: Spec, domain: "Domain | None" = None, prompts: Prompts | None = None) -> None:
         self.spec = spec
         self._domain = domain
-        self.wording = Wording(spec)
-        self.prompts = Prompts(self.wording)
+        self.prompts = prompts or Prompts(Wording(spec))
+        self.wording = self.prompts.wording
 
     def render(self, statements: Sequence[acts.Statement], question: acts.Question, now: dt.datetime) -> str:
         in_full = question.form == "full"
@@ -53,6 +55,18 @@ class Renderer:
     def choices(self, question: acts.Question, now: dt.datetime) -> tuple[str, ...]:
         """Lines that would answer, where there is a closed set of them."""
         return tuple(answers(question, self, now))
+
+    @cached_property
+    def speaker(self) -> "Speaker":
+        from dlgkit.nlg.speech import Speaker
+
+        return Speaker(self.spec, self._domain)
+
+    @cached_property
+    def hints(self) -> "Hints":
+        from dlgkit.nlg.hints import Hints
+
+        return Hints(self, self._domain)
 
     @cached_property
     def namer(self) -> "Namer":

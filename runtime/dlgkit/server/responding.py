@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dlgkit import Bot, Conversation, Reply
 from dlgkit.conversation.chat import Checkpoint
 from dlgkit.conversation.hearing import Event
+from dlgkit.conversation.speech import Speech
 from dlgkit.hooks import Steps
 from dlgkit.nlg.acts import Asks
 from dlgkit.nlu.understanding import Command, Understanding
@@ -72,6 +73,8 @@ def _can_be_agreed_to(bot: Bot, asked: Reply) -> bool:
 
 def _objection(bot: Bot, chat: Conversation, event: Event) -> Understanding | None:
     """A line answers no question that its writer had not seen, but may still correct a value, or cancel."""
+    if isinstance(event, Speech):
+        event = event.alternatives[0][0] if event.alternatives else ""
     heard = bot.understand(event, reading=chat.reply.reading) if isinstance(event, str) else event
     held = chat.values
     changed = {slot: value for slot, value in heard.values.items() if held.get(slot, value) != value}

@@ -342,13 +342,20 @@ class DateHandler(TypeHandler[DateType]):
     extractor = DateExtractor
 
     def show(self, value: dt.date, now: dt.datetime) -> str:
-        return self._phrase(
-            "date_format" if value.year == now.year else "date_format_with_year",
-            weekday=self._names["weekdays"].get(value.isoweekday(), ""),
-            day=value.day,
-            month=self._names["months"].get(value.month, value.month),
-            year=value.year,
-        )
+        name = "date_format" if value.year == now.year else "date_format_with_year"
+        return self._dated(name, value, day=value.day, year=value.year)
+
+    def speak(self, value: dt.date, now: dt.datetime) -> str:
+        from dlgkit.nlu.spoken.aloud import in_words
+
+        name = "spoken_date_format" if value.year == now.year else "spoken_date_format_with_year"
+        day, nth = in_words(value.day, self.language), in_words(value.day, self.language, "ordinal")
+        return self._dated(name, value, day=day, nth=nth, year=in_words(value.year, self.language, "year"))
+
+    def _dated(self, name: str, date: dt.date, **numbers: object) -> str:
+        weekday = self._names["weekdays"].get(date.isoweekday(), "")
+        month = self._names["months"].get(date.month, date.month)
+        return self._phrase(name, weekday=weekday, month=month, **numbers)
 
     def example(self, now: dt.datetime) -> str:
         return self.show(now.date() + dt.timedelta(-2 if self.type.past else 2), now)

@@ -176,6 +176,11 @@ class PhoneHandler(ContactHandler[PhoneType]):
         form = PhoneNumberFormat.NATIONAL if is_local else PhoneNumberFormat.INTERNATIONAL
         return phonenumbers.format_number(number, form)
 
+    def speak(self, value: str, now: dt.datetime) -> str:
+        from dlgkit.nlu.spoken.aloud import spelled_out
+
+        return spelled_out(re.sub(r"[-.]", " ", self.show(value, now)), self.language)
+
     def example(self, now: dt.datetime) -> str:
         mobile = phonenumbers.example_number_for_type(self.region or "ZZ", PhoneNumberType.MOBILE)
         e164 = phonenumbers.format_number(mobile, PhoneNumberFormat.E164) if mobile else self.type.sample

@@ -4,6 +4,7 @@ A code is tried on runs of chunks, a chunk being the tokens between two spaces. 
 typed as it is, counts unasked. A secret is matched exactly: its case and spacing are never mended.
 """
 
+import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
 
@@ -107,6 +108,12 @@ def _looks_like_a_code(utterance: Utterance) -> bool:
 
 class PatternHandler(TypeHandler[PatternType]):
     extractor = PatternExtractor
+
+    def speak(self, value: str, now: dt.datetime) -> str:
+        from dlgkit.nlu.spoken.aloud import spelled_out
+
+        is_code = "@" not in value and (value.isupper() or any(map(str.isdecimal, value)))
+        return spelled_out(value, self.language) if is_code else value
 
 
 class TextHandler(TypeHandler[TextType]):

@@ -27,6 +27,14 @@ HOPELESS = 8.0
 """A hypothesis this many nats behind the best is dropped."""
 START, END = 1, 2
 
+_ENDLESS = 3
+_CHARACTER = re.compile(
+    r"\d+|\w|oh|zero|one|two|three|four|five|six|seven|eight|nine|double"
+    r"|ten|eleven|twelve|\w+teen|(twen|thir|for|fif|six|seven|eigh|nine)ty"
+)
+_EMPHATIC = ("no", "wait")
+"""People do say these several times, and then go on."""
+
 
 @define
 class Hypothesis:
@@ -110,11 +118,12 @@ def search(
             tokens = (*before.tokens, token)
             begun, advance = bias.follow(before, token, unbiased[parent])
             after = Hypothesis(tokens, float(scores[parent, token]), begun, advance, parent)
-            words = _words(vocabulary.text(tokens))
-            if token != END:
-                _merge(growing, words, after)
-            elif words:
-                _merge(finished, words, after)
+            text = vocabulary.text(tokens)
+            once, times = _without_loop(text)
+            if token != END and times < _ENDLESS:
+                _merge(growing, _words(text), after)
+            elif _words(once):
+                _merge(finished, _words(once), after)
 
         best = max(each.score for each in (*growing.values(), *finished.values()))
         beam = [each for each in _ranked(growing) if each.score > best - HOPELESS]
@@ -123,13 +132,26 @@ def search(
 
     ranked = _ranked(finished)
     total = np.logaddexp.reduce([each.score for each in ranked])
-    return [(vocabulary.text(each.tokens), float(np.exp(each.score - total))) for each in ranked]
+    texts = (_without_loop(vocabulary.text(each.tokens))[0] for each in ranked)
+    return [(text, float(np.exp(each.score - total))) for text, each in zip(texts, ranked, strict=True)]
 
 
 def _best_cells(scores: Floats, count: int) -> list[tuple[int, int]]:
     flat = scores.ravel()
     best = np.argpartition(flat, -count)[-count:]
     return [divmod(int(cell), scores.shape[1]) for cell in best[np.argsort(-flat[best])]]
+
+
+def _without_loop(text: str) -> tuple[str, int]:
+    """Given little audio, the decoder often says it all again. Returns it once, and how often it came."""
+    chunks = text.split()
+    words = list(map(_words, chunks))
+    if not all(_CHARACTER.fullmatch(word) for word in words):  # "One two, one two" may be a code.
+        for length in range(1, len(words) // 2 + 1):
+            times = len(words) // length
+            if words[:length] * times == words and (length > 1 or words[0] not in _EMPHATIC):
+                return " ".join(chunks[:length]).rstrip(","), times
+    return text, 1
 
 
 def _plain(text: str) -> str:

@@ -13,7 +13,6 @@ from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import start_task
 from dlgkit.domain import Answer, Context, DeviceError, Domain, Problem, Suggestion
 from dlgkit.domain.answers import NotDone
-from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.hooks import Refuse, Steps
 from dlgkit.nlg import devices as acts
 from dlgkit.nlg.acts import Apology, Noted, Notice, Prompt, Statement
@@ -148,7 +147,7 @@ def _put_question(turn: Turn) -> None:
         turn.question = acts.Proposal.of(Deed.of(domain, state.options[0]))
     else:
         deeds = [Deed.of(domain, option) for option in state.options]
-        turn.question = acts.WhichDeed.page(deeds, state.page_start, PAGE_SIZE)
+        turn.question = acts.WhichDeed.page(deeds, state.page_start, turn.state.page_size)
 
 
 def _collect_role(turn: Turn) -> None:

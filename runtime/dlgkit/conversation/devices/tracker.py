@@ -11,7 +11,6 @@ from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import end_task, start_task
 from dlgkit.domain import Problem
 from dlgkit.domain.effects import tidy
-from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.nlg.acts import Notice
 from dlgkit.nlg.devices import InRoom, Unmet
 from dlgkit.nlu.understanding import Command
@@ -76,7 +75,7 @@ def _take_answer(turn: Turn, state: DeviceState, said: DeviceUnderstanding) -> O
     if state.asked == "proposal":
         return _answer_proposal(turn, state, said)
 
-    shown = min(len(state.options), state.page_start + PAGE_SIZE)
+    shown = min(len(state.options), state.page_start + turn.state.page_size)
     if heard.command is Command.MORE:
         state.page_start = shown if shown < len(state.options) else 0
         return Outcome.ASIDE

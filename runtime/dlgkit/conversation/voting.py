@@ -1,0 +1,251 @@
+"""From a recogniser's alternatives to one `Understanding`.
+
+Each alternative is read as a typed line would be, and then they vote with their probabilities.
+
+- Alternatives that mean nothing abstain, but their probability is doubt, as is any that the list leaves out.
+- The likeliest meaning leads. It gives all but the values, which are voted on slot by slot.
+- A value's confidence is its share of the vote. One that was only guessed from its sound is never high.
+- A yes is plain only if it is all but certain, and the question was heard out. `consent` refuses any other.
+- A secret is never mended, and only a majority gives it.
+"""
+
+import copy
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from attrs import evolve
+
+from dlgkit.conversation.slot_updates import HIGH_FROM
+from dlgkit.conversation.speech import Speech
+from dlgkit.conversation.state import Turn
+from dlgkit.nlg.acts import GoAhead, Notice, Pick
+from dlgkit.nlu.parse_state import HIGH
+from dlgkit.nlu.spoken.transcripts import Line
+from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
+from dlgkit.nlu.utterance import Utterance
+from dlgkit_dsl.model.types import PatternType, PhoneType, Value
+
+T = TypeVar("T")
+
+MAJORITY = 0.5
+WORTH_A_QUESTION = 0.01
+"""A value for the slot that was asked for is taken from this share, since a faint one is checked anyway."""
+WORTH_ACTING_ON = 0.25
+"""The share that anything else needs."""
+MOST_DISSENT = 0.1
+"""The share of "no" that a plain yes can bear."""
+
+_DRASTIC = (Command.CANCEL, Command.RESTART, Command.GOODBYE)
+NOTHING = Understanding()
+
+
+class Reading(NamedTuple):
+    """One alternative, as understood."""
+
+    turn: Turn
+    """A copy of the real one, with what was heard."""
+    probability: float
+    trust: dict[str, float]
+    """For each value, how surely the words give it."""
+    mended: bool = False
+
+    @property
+    def heard(self) -> Understanding:
+        return self.turn.heard
+
+    @property
+    def meaning(self) -> tuple[Understanding, object]:
+        request = self.turn.request
+        return evolve(self.heard, confidence={}), request.meaning if request else None
+
+    @property
+    def is_empty(self) -> bool:
+        return self.meaning == (NOTHING, None) and not self.turn.withheld
+
+
+def understand(
+    turn: Turn, speech: Speech, context: DialogueContext, as_typed: Callable[[Turn, str], Understanding]
+) -> Understanding:
+    """Like `as_typed`, it leaves the line and any request to devices on the turn."""
+    if speech.keys:
+        decimal_mark = turn.resources.spec.language.phrases["decimal_mark"]
+        return as_typed(turn, speech.keys.replace("#", " ").replace("*", decimal_mark).strip())
+    if speech.is_silence:
+        return NOTHING
+
+    listener = _Listener(turn, context, as_typed)
+    readings = [listener.read(text, probability) for text, probability in _normalised(speech.alternatives)]
+    # If any of them may hold a secret out of turn, so may the others, in words that were not noticed.
+    readings = [each for each in readings if each.turn.withheld] or readings
+    meaningful = [each for each in readings if not each.is_empty]
+    if not meaningful:
+        turn.line, turn.request = readings[0].turn.line, readings[0].turn.request
+        return NOTHING
+
+    meaning, _ = _winner((each.meaning, _weight(each)) for each in meaningful)
+    agreeing = [each for each in meaningful if each.meaning == meaning]
+    lead = agreeing[0]
+    turn.line, turn.withheld, turn.request = lead.turn.line, lead.turn.withheld, lead.turn.request
+    if turn.request and sum(each.probability for each in agreeing if not each.mended) < HIGH_FROM:
+        turn.request = turn.request.in_doubt()
+
+    heard = _with_voted_values(turn, lead.heard, readings)
+    heard = _with_voted_answer(turn, heard, readings, interrupted=speech.interrupted)
+    return _with_voted_requests(turn, heard, readings)
+
+
+class _Listener:
+    """Reads one transcript, and guesses at other words only where that makes more of it."""
+
+    def __init__(
+        self, turn: Turn, context: DialogueContext, as_typed: Callable[[Turn, str], Understanding]
+    ) -> None:
+        self._turn, self._context, self._as_typed = turn, context, as_typed
+        self._transcripts = turn.resources.transcripts
+        question, slots = turn.state.question, turn.resources.spec.slots
+        self._asked = slots[question.asking] if question.asking else None
+        self._hints = turn.resources.nlg.hints
+
+    def read(self, transcript: str, probability: float) -> Reading:
+        utterance = self._transcripts.tidied(transcript)
+        plain = self._reading(Line(utterance), probability)
+        if plain.turn.withheld or (self._asked and (self._asked.secret or self._asked.type.free_text)):
+            return plain
+        if paused := self._as_correction(utterance, plain):
+            utterance, plain = paused, self._reading(Line(paused), probability)
+        return self._by_sound(utterance, plain) or self._by_homophone(utterance, plain) or plain
+
+    def _as_correction(self, utterance: Utterance, plain: Reading) -> Utterance | None:
+        """Nobody turns down a value that the bot does not have: "no Friday" corrects the day that it read."""
+        reading, rejected = self._context.reading, plain.heard.rejected
+        for slot in rejected.keys() & reading.keys():
+            if not isinstance(reading[slot], list) and reading[slot] not in rejected[slot]:
+                return self._transcripts.with_pause_after_no(utterance)
+        return None
+
+    def _by_sound(self, utterance: Utterance, plain: Reading) -> Reading | None:
+        state = self._turn.state
+        expected = self._hints.expected(state.question, self._context.slots, self._turn.now)
+        unanswered = self._is_unanswered(plain)
+        line = self._transcripts.with_sound_alikes(utterance, self._context, expected, unanswered=unanswered)
+        if line is None or (plain.turn.request and plain.turn.request.is_clear):
+            return None
+        mended = self._reading(line, plain.probability, plain)
+        return None if mended.is_empty or mended.meaning == plain.meaning else mended
+
+    def _by_homophone(self, utterance: Utterance, plain: Reading) -> Reading | None:
+        if not (self._is_unanswered(plain) and (self._asked or self._context.options)):
+            return None
+        if self._asked and isinstance(self._asked.type, PatternType | PhoneType):
+            lines = self._transcripts.with_characters(utterance)
+        else:
+            lines = self._transcripts.with_numbers(utterance, self._context)
+        readings = (self._reading(line, plain.probability, plain) for line in lines)
+        return next((each for each in readings if not self._is_unanswered(each)), None)
+
+    def _is_unanswered(self, reading: Reading) -> bool:
+        """A yes that nobody asked for answers nothing, and may be a name: "Right" for Wright."""
+        heard, request = reading.meaning
+        answers = heard.answer is False or (heard.answer and self._context.yes_no) or heard.picked is not None
+        asks = (
+            heard.command or heard.named or heard.question or request or (heard.tasks and not heard.guessed)
+        )
+        return not (answers or asks or heard.values or heard.rejected or heard.ambiguities)
+
+    def _reading(self, line: Line, probability: float, unmended: Reading | None = None) -> Reading:
+        turn = copy.copy(self._turn)
+        heard = turn.heard = self._as_typed(turn, line.utterance.text)
+        trust = {slot: min(heard.confidence.get(slot, 1.0) / HIGH, line.trust) for slot in heard.values}
+        for slot, value in unmended.heard.values.items() if unmended else ():
+            if unmended and heard.values.get(slot) == value:
+                trust[slot] = unmended.trust[slot]
+        if unmended and heard.answer and not unmended.heard.answer:  # No guess makes a yes.
+            turn.heard = evolve(heard, answer=None)
+        return Reading(turn, probability, trust, mended=line.trust < 1)
+
+
+def _normalised(alternatives: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
+    """Some recognisers score each alternative by itself, so that the sum is over 1."""
+    total = max(sum(probability for _, probability in alternatives), 1.0)
+    return [(text, probability / total) for text, probability in alternatives]
+
+
+def _weight(reading: Reading) -> float:
+    return reading.probability * min(reading.trust.values(), default=1.0)
+
+
+def _winner(votes: Iterable[tuple[T, float]]) -> tuple[T, float]:
+    """With its total. Values may be lists and rows, which have no hash."""
+    votes = list(votes)
+    totals = [(choice, sum(weight for other, weight in votes if other == choice)) for choice, _ in votes]
+    return max(totals, key=lambda total: total[1])
+
+
+def _share(readings: Iterable[Reading], agrees: Callable[[Understanding], object]) -> float:
+    return sum(each.probability for each in readings if agrees(each.heard))
+
+
+def _with_voted_values(turn: Turn, lead: Understanding, readings: Sequence[Reading]) -> Understanding:
+    values: dict[str, Value] = {}
+    confidence: dict[str, float] = {}
+    for slot in dict.fromkeys(slot for each in readings for slot in each.heard.values):
+        giving = [each for each in readings if slot in each.heard.values]
+        votes = (
+            (_comparable(each.heard.values[slot]), each.probability * each.trust[slot]) for each in giving
+        )
+        winner, share = _winner(votes)
+        if turn.resources.spec.slots[slot].secret:
+            share = float(share >= MAJORITY)
+        if slot in lead.values and slot == turn.state.question.asking:
+            needed = WORTH_A_QUESTION
+        else:
+            needed = WORTH_ACTING_ON if lead.values or lead.invalid else MAJORITY
+        if share >= needed:
+            said = (each.heard.values[slot] for each in giving)
+            values[slot] = next(value for value in said if _comparable(value) == winner)
+            confidence[slot] = min(share, 1.0)
+    # A yes that came with a value is no plain one, even if the value was too faint to take.
+    lost = bool(lead.answer and lead.values.keys() - values.keys())
+    return evolve(lead, values=values, confidence=confidence, hedged=lead.hedged or lost)
+
+
+def _comparable(value: Value) -> Value:
+    return value.casefold().replace(",", "") if isinstance(value, str) else value
+
+
+def _with_voted_answer(
+    turn: Turn, heard: Understanding, readings: Sequence[Reading], *, interrupted: bool
+) -> Understanding:
+    if heard.answer is None:
+        return heard
+    share = _share(readings, lambda each: each.answer is heard.answer)
+    if not (heard.answer and isinstance(turn.state.question, GoAhead)):
+        return heard if share >= MAJORITY else evolve(heard, answer=None, hedged=False)
+    if share < WORTH_ACTING_ON:
+        return evolve(heard, answer=None, hedged=False)
+
+    plain = _share(
+        readings,
+        lambda each: each.answer and not (each.hedged or each.rejected) and each.values == heard.values,
+    )
+    dissent = _share(readings, lambda each: each.answer is False or each.command in _DRASTIC)
+    if interrupted:
+        turn.say(Notice("hear_me_out"))
+    is_sure = plain >= HIGH_FROM and dissent <= MOST_DISSENT and not interrupted
+    return heard if is_sure else evolve(heard, hedged=True)
+
+
+def _with_voted_requests(turn: Turn, heard: Understanding, readings: Sequence[Reading]) -> Understanding:
+    """A command, a task or a pick is not read back, so a faint one is dropped or asked about."""
+    lead, question = heard, turn.state.question
+    needed = MAJORITY if lead.command in _DRASTIC else WORTH_ACTING_ON
+    if _share(readings, lambda each: each.command is lead.command) < needed:
+        heard = evolve(heard, command=None)
+    if lead.tasks and (share := _share(readings, lambda each: each.tasks == lead.tasks)) < HIGH_FROM:
+        heard = evolve(heard, guessed=True, doubtful=heard.doubtful or share < MAJORITY)
+    if lead.picked is not None and isinstance(question, Pick):
+        # Nobody heard the numbers, so "the first" of a later page is the first that was said.
+        place = lead.picked + (question.start if lead.picked < len(question.options) else 0)
+        is_sure = _share(readings, lambda each: each.picked == lead.picked) >= HIGH_FROM
+        heard = evolve(heard, picked=place if is_sure else None)
+    return heard
