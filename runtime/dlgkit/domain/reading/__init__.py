@@ -78,21 +78,25 @@ class Reader:
     def is_delicate(self, parse: Parse) -> bool:
         if len(parse.utterance.text) > LONGEST_REQUEST:
             return True  # It was not read.
-        inventory = self._pools.inventory
-        tasks = [task for kind in inventory.kinds.values() for task in kind.tasks.values()]
-        always = {task.name for task in tasks} - {task.name for task in tasks if not task.careful}
         spans = (*parse.spans, *parse.plain)
         is_foreign = any(span.senses.keys() == {"unrelated"} for span in spans)
         if is_foreign and not any(span.has("task", "also", "value", "up") for span in spans):
             return False  # "remind me about the garage door"
+        tasks = [task for kind in self._pools.inventory.kinds.values() for task in kind.tasks.values()]
+        always_careful = {task.name for task in tasks} - {task.name for task in tasks if not task.careful}
+        said = {task for span in spans for task in span.owners("task")}
         for span in spans:
-            pools = self._pools.of([span]) if span.has(*NOUNS, "part") else ()
-            kinds = [inventory.kind_of(device) for pool in pools for device in pool.devices or ()]
-            kinds += [inventory.kinds[kind] for sense in ("kind", "plural") for kind in span.owners(sense)]
-            has_one = any(task.careful for kind in kinds for task in kind.tasks.values())
-            if has_one or (span.has("task") and always.issuperset(span.owners("task"))):
+            careful = self._careful_tasks_of(span)
+            if careful if span.has(*NOUNS, "part") else careful & said:  # a lock, or "open" and its room
                 return True
-        return False
+        return any(span.has("task") and always_careful.issuperset(span.owners("task")) for span in spans)
+
+    def _careful_tasks_of(self, span: Span) -> set[str]:
+        inventory = self._pools.inventory
+        devices = set[str]().union(*(pool.devices or () for pool in self._pools.of([span])))
+        kinds = [kind for kind, alike in inventory.variants if not alike.isdisjoint(devices)]
+        kinds += [inventory.kinds[kind] for kind in (*span.owners("kind"), *span.owners("plural"))]
+        return {task.name for kind in kinds for task in kind.tasks.values() if task.careful}
 
     def matches(self, parse: Parse, context: Context) -> list[Match]:
         """One for each request. The reading with more names stands, unless the plain one is clearer."""

@@ -106,6 +106,8 @@ def _is_idle(spans: Sequence[Span], at: int) -> bool:
         return False
     if span.has("courtesies", "epithets", "from", "too", "meant", "degrees", *TARGETS):
         return False
+    if span.has("up", "down") and spans[at - 1].has("number") and spans[at - 2].has("to"):
+        return True  # "to 20 less"
     if span.has("articles", "and", *_PREPOSITIONS) and not span.has(*DEEDS):
         return after is EDGE  # The line was cut short.
     if span.has("verbs"):

@@ -115,7 +115,11 @@ def is_rash(fit: Fit, *, borrowed: bool) -> bool:
         return True
     if borrowed:
         return not fit.clause.has_noun
-    return not (fit.roles or fit.clause.marks & _ORDERS)
+    spans = [action.span for action in fit.clause.actions]
+    describes = all(
+        span.has("value") and not span.opening and "on" not in span.owners("value") for span in spans
+    )
+    return not fit.roles and (describes or not fit.clause.marks & _ORDERS)  # "leave the gate open"
 
 
 def is_command(clause: Clause) -> bool:
