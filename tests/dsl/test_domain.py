@@ -44,6 +44,13 @@ def test_a_spec_adds_words_to_the_library_in_its_own_language(tmp_path):
         (PUMP + "  state since: date", "date", "cannot have this type"),
         (PUMP + "  state on: flow above 0\n  task go\n    set on to yes", "on", "Change `flow` instead"),
         (PUMP + 'vocabulary en\n  kind pump\n    state flo ("rate")', "flo", "Did you mean `flow`?"),
+        (PUMP + "  task go\n    while flow", "flow", "needs a yes/no state"),
+        (PUMP + "  state depth: number 0..9\n    usually 5..20", "20", "from 0 to 9"),
+        (
+            PUMP + "  state depth: number\n    starts unknown\n  task go\n    raise depth by 1",
+            "depth",
+            "starts unknown",
+        ),
         (PUMP + "ranker papre", "papre", "Did you mean `paper`?"),
     ],
 )

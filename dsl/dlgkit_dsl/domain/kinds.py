@@ -81,11 +81,9 @@ class QuantityReader:
     def _usual(self, quantity: Quantity, node: Tree) -> tuple[float, float] | None:
         if (line := next(node.each("usually"), None)) is None:
             return None
-        low, high = map(number_of, line.children)
-        if not (quantity.allows(low) and quantity.allows(high) and low <= high):
-            self._problems.error(line.span, f"This is no range of values that `{quantity.name}` can have.")
-            return None
-        return low, high
+        bounds = [self.setting(quantity, bound) for bound in line.children]
+        numbers = [float(bound) for bound in bounds if bound is not None]
+        return (min(numbers), max(numbers)) if len(numbers) == 2 else None
 
     def worded(self, quantity: Quantity, kinds: tuple[str, ...], *member: str) -> Quantity:
         """With the words that these kinds have for it and its values."""
