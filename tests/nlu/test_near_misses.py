@@ -133,11 +133,11 @@ def test_a_secret_yes_or_no_takes_nothing_else():
         subtask health
           collect smoker
     """
-    assert [hear(source, line, "smoker") for line in ("no", "hmm")] == ["smoker=False", ""]
+    assert [hear(source, line, "smoker") for line in ("no", "hmm")] == ["smoker=False", "/wait"]
 
 
 def test_a_secret_that_is_turned_down_is_not_taken():
-    assert [hear(BANK, line, "pin") for line in ("1234", "not 1234")] == ["pin=1234", ""]
+    assert [hear(BANK, line, "pin") for line in ("1234", "not 1234")] == ["pin=1234", "no"]
 
 
 def test_a_question_that_starts_a_task_gives_its_values():

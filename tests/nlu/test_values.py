@@ -237,9 +237,9 @@ CODES = """
     amount :: 9000 -> invalid amount
     pin :: 4821 -> pin=4821
     pin :: 0042 -> pin=0042
-    pin :: it's 4821, from savings -> pin=4821
+    pin :: it's 4821, from savings ->
     pin :: 4821 or 4822 ->
-    pin :: 48 21 ->
+    pin :: 48 21 -> pin=4821
     pin :: 48211 -> invalid pin
     pin :: transfer 50 from savings ->
     pin :: cancel -> /cancel

@@ -40,10 +40,12 @@ class Forms:
     def find(self, utterance: Utterance) -> Iterator[tuple[int, int, Fields]]:
         """The start, end and fields of the longest form at each position."""
         figures = utterance.figures
+        if not figures:
+            return
         for start, word in enumerate(utterance.words):
             # Every form has a hole, and a hole needs a figure or a listed phrase.
             leads_to_a_figure = word in self._root.words and not figures.isdisjoint(range(start, start + 4))
-            if start in figures or leads_to_a_figure:
+            if start in figures or leads_to_a_figure or "fractions" in utterance.marks[start]:
                 matches = self._walk(self._root, utterance, start, {})
                 if longest := max(matches, key=lambda match: match[0], default=None):
                     yield start, *longest

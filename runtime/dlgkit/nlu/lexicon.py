@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, get_args
 
 from dlgkit.nlu.numbers import NumberReader
-from dlgkit.nlu.words import Endings, PhraseIndex, Speller, numbered_in, phrases_in, words_of
+from dlgkit.nlu.words import Endings, PhraseIndex, Speller, fold, numbered_in, paired_in, phrases_in, words_of
 from dlgkit_dsl.model.spec import Language
 
 # fmt: off
@@ -33,15 +33,24 @@ NumberedList = Literal[
 ]
 """Lists whose phrases each stand for a number."""
 
+CountedList = Literal[
+    "fractions", "offsets", "repeats", "spoken_digits", "people", "companions", "children", "couples",
+]
+"""Lists whose phrases have a number, but are no figures by themselves."""
+
 MarkList = Literal[
-    NumberedList,
+    NumberedList, CountedList,
+    "alterations_before", "alterations_after", "qualifiers_before", "qualifiers_after", "operators",
+    "retractions", "speakers", "speaker_subjects", "company_links", "headcounts", "group_leads",
+    "spelling_alphabet", "spelling_links", "filled_pauses", "thinking_aloud", "danglers",
+    "zone_leads", "zone_endings",
     "articles", "possessives", "pointers", "relatives", "and", "or", "but", "connectives", "hesitations",
     "bare_yes", "yes_fillers", "praise_leads", "thanks", "inabilities", "additions", "existence", "kinds",
     "change_links", "swap_links", "naming_links", "text_leads", "name_leads", "name_particles",
     "increase_leads", "increases", "value_inquiries", "indirect_questions",
     "idioms", "infinitives", "limits", "conclusions", "respectively", "short_answers",
     "questions", "inquiries", "inner_inquiries", "requests", "availability", "wishes",
-    "plus_one", "approximations", "units", "currencies", "cents", "range_starts", "range_links", "age_leads",
+    "approximations", "units", "currencies", "cents", "range_starts", "range_links", "age_leads",
     "date_leads", "past_leads", "time_leads", "oclock", "am_marks", "pm_marks",
     "morning", "afternoon", "night",
     "row_numbers", "last_row", "middle_row", "this_row", "other_row", "earliest_row", "latest_row",
@@ -49,7 +58,7 @@ MarkList = Literal[
 ]
 """Lists whose phrases are all marked in an utterance, overlapping or not."""
 
-GroupList = Literal["synonyms", "opposites", "abbreviations", "place_cues", "date_cues"]
+GroupList = Literal["synonyms", "opposites", "abbreviations", "same_units", "place_cues", "date_cues"]
 """Lists whose entries are groups of phrases that stand for each other."""
 
 _WORTH_MENDING: tuple[ActList | MarkList, ...] = (
@@ -62,6 +71,7 @@ NUMBERED: frozenset[MarkList] = frozenset(get_args(NumberedList))
 
 _SHORTEST_MENDED = 5
 _SHORTEST_MENDED_YES = 7
+_VOWELS = "aeiouy"
 _HELD_DOWN = re.compile(r"(.)\1+")
 
 
@@ -90,6 +100,10 @@ class Lexicon:
                 for words in group:
                     self._alike.setdefault((role, words), []).extend(each for each in group if each != words)
 
+        self.spoken_signs = {fold(word): sign for word, sign in paired_in(language, "spoken_signs")}
+        self.friendly_signs = frozenset("".join(language.words.get("friendly_signs", ())))
+        self.filled_pauses = self._words["filled_pauses"]
+
         self._read("small_words")
         self._read("common_words")
         self.small_words = self._words["small_words"]
@@ -100,7 +114,7 @@ class Lexicon:
 
     def _read(self, role: str) -> list[tuple[tuple[str, ...], int]]:
         """The phrases of a list, each with its number or 0. Their words become known."""
-        if role in NUMBERED:
+        if role in NUMBERED or role in get_args(CountedList):
             entries = [(words_of(phrase), number) for phrase, number in numbered_in(self.language, role)]
         else:
             entries = [(words_of(phrase), 0) for phrase in phrases_in(self.language, role)]
@@ -128,6 +142,11 @@ class Lexicon:
         if len(near) != 1 or near[0][0] != word[0]:
             return word
         if len(word) < _SHORTEST_MENDED and near[0] not in self.small_words:  # "Marc" is no month
+            return word
+        if near[0] in self._words["numbers"] and not set(word) <= {
+            *near[0],
+            *_VOWELS,
+        }:  # nor "Steven" a number
             return word
         # No other word is two slips from "Wednesday", but "connection" is from "correction".
         return near[0] if slips == 1 or self.markers.get(near[0]) else word

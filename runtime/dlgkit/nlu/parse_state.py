@@ -44,6 +44,9 @@ class SlotCandidate(NamedTuple):
     fault: str = ""
     """Why there is no value, where its type can say more than its limits. Only its handler reads this."""
 
+    def at_most(self, confidence: float) -> "SlotCandidate":
+        return self._replace(confidence=confidence) if self.confidence > confidence else self
+
 
 @frozen(eq=False)
 class Entity:
@@ -58,6 +61,8 @@ class Entity:
     negated: bool = field(default=False, kw_only=True)
     cued: bool = field(default=False, kw_only=True)
     """A cue gave it to its slot."""
+    unread: str = field(default="", kw_only=True)
+    """The words that it is only a part of, such as "half of 80". With any, it gives no value."""
 
     @property
     def span(self) -> range:

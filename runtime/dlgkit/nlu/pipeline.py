@@ -4,8 +4,10 @@
 2. Each slot type's extractor proposes entities, and `extraction` gives each word to at most one.
 3. `intents` finds the tasks asked for. Their slots join those that may be filled.
 4. `negation` drops what is only mentioned, and marks what is turned down.
-5. `slot_assignment` gives each entity its slot, and `slot_values` gives each slot one value.
-6. What is left is read for a row, for implicit values, for a yes or no, and for a command.
+5. `slot_assignment` gives each entity its slot.
+6. `neighbours` doubts or withholds each value that was read only in part.
+7. `slot_values` gives each slot one value.
+8. What is left is read for a row, for implicit values, for a yes or no, and for a command.
 
 A secret that was asked for takes a short way of its own, so that no word of it reaches another slot.
 """
@@ -21,10 +23,12 @@ from dlgkit.nlu.extraction import select_entities
 from dlgkit.nlu.free_text import asked_text
 from dlgkit.nlu.implicit_values import settle, slots_to_change, take_unnamed_values, take_yes_or_no
 from dlgkit.nlu.intents import TaskHit, Triggers, command_in, winning_tasks
-from dlgkit.nlu.lexicon import Lexicon, Mender
+from dlgkit.nlu.lexicon import Lexicon, MarkList, Mender
 from dlgkit.nlu.negation import mark_negations, negation_before, without_asides
+from dlgkit.nlu.neighbours import Neighbours
 from dlgkit.nlu.parse_state import HIGH, Entity, ParseState
 from dlgkit.nlu.picker import pick
+from dlgkit.nlu.secret_line import objection, only_presents
 from dlgkit.nlu.slot_assignment import assign_slots
 from dlgkit.nlu.slot_values import Findings, gather
 from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
@@ -40,6 +44,7 @@ from dlgkit_dsl.model.types import ANY, RowType
 _ORDINARY_TEXT = (None, Command.GREETING, Command.THANKS, Command.MORE)
 """What is no command when the bot has asked for free text."""
 _HUSHED_WORDS = 3
+_HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "filled_pauses")
 
 
 class _Survey(NamedTuple):
@@ -59,6 +64,7 @@ class _Vocabulary:
         self.lexicon = Lexicon(spec.language)
         self._cues = Cues(spec, self.lexicon)
         self.extractors = Extractors(spec, self.lexicon)
+        self.neighbours = Neighbours(spec, self.lexicon)
         self.triggers = Triggers(spec, self.lexicon)
         self.mend = Mender(self.lexicon, self._cues.words | self.triggers.words, self.extractors.words)
 
@@ -135,6 +141,8 @@ class Pipeline:
         for stage in (mark_negations, assign_slots, vocabulary.extractors.revise):
             entities = stage(parse, entities)
             parse.claim(entities)
+        entities = vocabulary.neighbours.account_for(parse, entities)
+        parse.claim(entities)
         return _Survey(parse, entities, tasks)
 
     def _interpret(self, survey: _Survey) -> Understanding:
@@ -179,13 +187,16 @@ class Pipeline:
         return found.understanding()
 
     def _secret(self, utterance: Utterance, context: DialogueContext, slot: Slot) -> Understanding:
-        """Nothing is mended or guessed, and no word of the utterance goes anywhere else."""
+        """Nothing is guessed, no word of the utterance goes anywhere else, and an objection outweighs it."""
         parse = self._vocabulary.parse(utterance, DialogueContext(context.now, (slot.name,)), ())
         entities = [] if slot.type.free_text else self._vocabulary.entities(parse)
         if not (entities or parse.unexplained(utterance.span)):
-            command = command_in(parse)
+            command = Command.WAIT if _only_hesitates(utterance) else command_in(parse)
             if command not in _ORDINARY_TEXT:
                 return Understanding(command=command)
+
+        if not slot.type.yes_no and (objected := objection(parse, slot, entities)):
+            return objected
 
         found = Findings()
         if slot.type.yes_no and (answer := verdict(parse, found).answer) is not None:
@@ -193,10 +204,12 @@ class Pipeline:
         elif slot.type.free_text and utterance.text.strip():
             found.fill(slot.name, utterance.text)
         elif len(entities) == 1 and not negation_before(parse, entities[0].start):
-            option = entities[0].option
-            if option.value is None:
+            parse.claim(entities)
+            (entity,) = self._vocabulary.neighbours.account_for(parse, entities)
+            option = entity.option
+            if option.value is None or entity.unread:
                 found.invalid.append(slot.name)
-            elif option.confidence == HIGH:
+            elif option.confidence == HIGH and only_presents(parse, entity):
                 found.fill(slot.name, option.value)
         return found.understanding()
 
@@ -251,11 +264,20 @@ def _command(parse: ParseState, said: Verdict, *, busy: bool) -> Command | None:
         return command
     if busy:
         return None
+    if command is None and said.answer is None and _only_hesitates(parse.utterance):
+        return Command.WAIT
     if command is Command.GOODBYE and said.answer:
         return None
     if command in (Command.GREETING, Command.THANKS) and said.answer is not None:
         return None
     return command
+
+
+def _only_hesitates(utterance: Utterance) -> bool:
+    position = 0
+    while (end := max(utterance.past(role, position) for role in _HESITATIONS)) > position:
+        position = end
+    return 0 < position == len(utterance) and "?" not in utterance.text
 
 
 def _is_no_text(parse: ParseState, heard: Understanding, slot: Slot) -> bool:

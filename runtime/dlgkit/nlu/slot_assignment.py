@@ -20,7 +20,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from attrs import evolve
 
 from dlgkit.nlu.cues import CueHit, best_named
-from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState
 from dlgkit_dsl.model.types import DateType, ListType, NumberType
 
 Features = Mapping[str, float]
@@ -156,7 +156,7 @@ class _Decoder:
             if is_number and not (cued or parse.expects(slots[0])):  # it might count anything
                 ceiling = min(ceiling, MEDIUM)
 
-        options = {slot: _at_most(ceiling, entity.options[slot]) for slot in slots}
+        options = {slot: entity.options[slot].at_most(ceiling) for slot in slots}
         unchanged = entity.slot and not cued and options == entity.options
         self._placed[index] = entity if unchanged else evolve(entity, options=options, cued=cued)
 
@@ -188,10 +188,6 @@ class _Decoder:
             "just_emptied": slot in self._emptied and slot not in self._filled,
             "just_filled": slot in self._filled and wants_room,
         }
-
-
-def _at_most(confidence: float, option: SlotCandidate) -> SlotCandidate:
-    return option._replace(confidence=confidence) if option.confidence > confidence else option
 
 
 def _best_cued(cues: Mapping[str, float]) -> list[str]:

@@ -11,8 +11,8 @@ from attrs import Factory, define
 
 from dlgkit.nlu.parse_state import HIGH, LOW, Entity, ParseState, SlotCandidate
 from dlgkit.nlu.slot_assignment import corrects
-from dlgkit.nlu.understanding import Ambiguity, Understanding
-from dlgkit_dsl.model.types import ANY, NumberType, Value
+from dlgkit.nlu.understanding import READ_IN_PART, Ambiguity, Understanding
+from dlgkit_dsl.model.types import ANY, NumberType, SlotType, Value
 
 _MOST_OPTIONS = 8
 _ONLY_REACH = 4
@@ -43,6 +43,11 @@ class Findings:
         if valid and len(self.ambiguities) < _MOST_OPTIONS:
             self.ambiguities.append(Ambiguity(text, valid))
 
+    def withhold(self, slot: str, words: str) -> None:
+        if slot not in self.invalid:
+            self.invalid.append(slot)
+            self.faults[slot] = READ_IN_PART + words
+
     def touches(self, slot: str) -> bool:
         unclear = (name for ambiguity in self.ambiguities for name, _ in ambiguity.options)
         return slot in {*self.values, *self.rejected, *self.invalid, *unclear}
@@ -68,7 +73,9 @@ def gather(parse: ParseState, entities: Sequence[Entity]) -> Findings:
     owned: dict[str, list[Entity]] = defaultdict(list)
     for entity in entities:
         slot = entity.slot
-        if slot and parse.slots[slot].type.yes_no:
+        if entity.unread and not (slot and _holds_one(parse.slots[slot].type)):
+            found.withhold(slot or max(entity.options, key=parse.expects), entity.unread)
+        elif slot and parse.slots[slot].type.yes_no:
             found.fill(slot, entity.option.value != entity.negated)
         elif entity.negated:
             for name, option in entity.options.items():
@@ -84,6 +91,11 @@ def gather(parse: ParseState, entities: Sequence[Entity]) -> Findings:
         else:
             _fill_one(parse, found, slot, own)
     return found
+
+
+def _holds_one(kind: SlotType) -> bool:
+    """Whether a later value in the line can take the place of an earlier."""
+    return not (kind.many or kind.yes_no)
 
 
 def _readings(parse: ParseState, entity: Entity) -> list[tuple[str, Value | None]]:
@@ -110,7 +122,11 @@ def _fill_list(parse: ParseState, found: Findings, slot: str, entities: Sequence
 
 def _fill_one(parse: ParseState, found: Findings, slot: str, entities: Sequence[Entity]) -> None:
     total = _added_up(parse, slot, entities)
-    standing = [total] if total else _best_attested(parse, slot, _not_taken_back(parse, entities))
+    standing = [total] if total else _not_taken_back(parse, entities)
+    if unread := [each.unread for each in standing if each.unread]:
+        found.withhold(slot, max(unread, key=len))
+        return
+    standing = _best_attested(parse, slot, standing)
     # By repr, since a row cannot be hashed and 1 == True.
     values = list({repr(each.option.value): each.option.value for each in standing}.values())
     valid = [value for value in values if value is not None]
@@ -122,7 +138,7 @@ def _fill_one(parse: ParseState, found: Findings, slot: str, entities: Sequence[
         found.ask(said, [(slot, value) for value in valid])
     elif valid:
         confidence = max(each.option.confidence for each in standing if each.option.value is not None)
-        found.fill(slot, valid[0], confidence)
+        found.fill(slot, valid[0], confidence if len(values) == 1 else LOW)
     else:
         found.invalid.append(slot)
         if fault := standing[-1].option.fault:
@@ -130,10 +146,12 @@ def _fill_one(parse: ParseState, found: Findings, slot: str, entities: Sequence[
 
 
 def _added_up(parse: ParseState, slot: str, entities: Sequence[Entity]) -> Entity | None:
-    """The 3 of "2 adults and 1 child", where one slot counts them all."""
+    """The 3 of "2 singles and 1 double", where one slot counts them all."""
     utterance, kind = parse.utterance, parse.slots[slot].type
     counts = [count for each in entities if type(count := each.option.value) is int]
     if not (isinstance(kind, NumberType) and len(counts) == len(entities) == 2):
+        return None
+    if any(each.unread for each in entities):
         return None
     first, last = entities
     have_nouns = not (utterance.ends_phrase(first.end) or utterance.ends_phrase(last.end))
@@ -157,7 +175,7 @@ def _best_attested(parse: ParseState, slot: str, entities: list[Entity]) -> list
     if len(entities) == 1:
         return entities
     utterance, end, start = parse.utterance, entities[0].end, entities[1].start
-    if utterance.has("or", range(end, start)) or utterance.linked(end, start, "range_links"):
+    if utterance.has("or", range(end, start)) or utterance.make_range(entities[0].start, end, start):
         return entities
 
     def evidence(entity: Entity) -> tuple[bool, bool, bool, float]:

@@ -8,6 +8,9 @@ from attrs import Factory, field, frozen
 
 from dlgkit_dsl.model.types import Row, Value
 
+READ_IN_PART = "in part: "
+"""Opens the fault of a value with a neighbour that alters it. The words follow: "in part: half of 80"."""
+
 
 class Command(enum.Enum):
     """Each one's value is the name of its word list."""

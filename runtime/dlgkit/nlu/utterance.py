@@ -16,7 +16,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import NUMBERED, ActList, Lexicon, MarkList
-from dlgkit.nlu.words import tokenize
+from dlgkit.nlu.markup import without_markup
+from dlgkit.nlu.words import Token, tokenize
 
 NEGATING: tuple[ActList, ...] = ("negations", "removals")
 """The word lists that turn down what follows them."""
@@ -42,12 +43,34 @@ class Mark(NamedTuple):
     number: int
 
 
+def _without_pauses(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
+    """Closes up "twenty, um, five". Elsewhere an "um" does no harm, and an "ER" may be a value."""
+    if lexicon.filled_pauses.isdisjoint([token.word for token in tokens]):
+        return tokens
+
+    def is_figure(word: str) -> bool:
+        return word[:1].isdecimal() or any(role in NUMBERED for role, _ in lexicon.markers.get(word))
+
+    kept: list[Token] = []
+    pauses: list[Token] = []
+    for token in tokens:
+        if token.word in lexicon.filled_pauses and token.gap.endswith(" "):
+            pauses.append(token)
+            continue
+        closes_up = pauses and kept and is_figure(kept[-1].word) and is_figure(token.word)
+        kept += [token._replace(gap=" ")] if closes_up else [*pauses, token]
+        pauses = []
+    return kept + pauses
+
+
 class Utterance:
     def __init__(self, text: str, lexicon: Lexicon, mend: Callable[[str], str] | None = None) -> None:
         """`mend` puts right a typo in one folded word, and sees only those that the language lacks."""
         self.text = text
+        self.plain = without_markup(text)
+        """As long as the text, with a messenger's markup blanked."""
         self.lexicon = lexicon
-        self.tokens = tokenize(text)
+        self.tokens = _without_pauses(tokenize(self.plain), lexicon)
         self.span = range(len(self.tokens))
         self.typed = [token.word for token in self.tokens]
         mended = {word: mend(word) for word in set(self.typed) - lexicon.known} if mend else {}
@@ -56,11 +79,14 @@ class Utterance:
         self.stems = lexicon.stems(self.words)
         self.small = [word in lexicon.small_words for word in self.words]
         self.numbers = {number.start: number for number in lexicon.numbers.find(self.tokens, self.words)}
+        self.numbers_ending = {number.end: number for number in self.numbers.values()}
 
         self.marks: list[dict[MarkList, Mark]] = [{} for _ in range(len(self) + 1)]
         """For each position, the longest phrase of each list that starts there."""
         self.marks_ending: list[dict[MarkList, int]] = [{} for _ in range(len(self) + 1)]
         """For each position, the start of the longest phrase of each list that ends there."""
+        self.roles: set[MarkList] = set()
+        """The lists that have a mark anywhere, so that a reader can see at once that it has nothing to do."""
         self._find_marks()
         self.figures = {
             position
@@ -87,7 +113,7 @@ class Utterance:
 
     def gap_after(self, position: int) -> str:
         following = self.tokens[position + 1].start if position + 1 < len(self) else None
-        return self.text[self.tokens[position].end : following]
+        return self.plain[self.tokens[position].end : following]
 
     def capitalised(self, position: int) -> bool:
         """As a name is: not a lone letter, an acronym or a word such as "Yes"."""
@@ -126,6 +152,11 @@ class Utterance:
             return self.tokens[start].gap.strip() in ("-", "–")
         start -= self.follows("articles", start)
         return any(end < self.past(role, end) == start for role in roles)
+
+    def make_range(self, first: int, end: int, start: int) -> bool:
+        """Whether the spans `first`..`end` and `start`.. are the ends of a range, or alternatives."""
+        between = self.follows("range_starts", first) and self.linked(end, start, "and")
+        return between or self.linked(end, start, "range_links", "or")
 
     def act(self, position: int, values: Collection[int] = ()) -> Act | None:
         """The act here, unless `values` has all its positions: "Quit Lane" quits nothing."""
@@ -232,6 +263,7 @@ class Utterance:
                 for role, number in meanings:
                     starting[role] = Mark(end, number) if number else plain
                     ending.setdefault(role, start)
+            self.roles.update(starting)
 
     def _find_acts(self) -> Iterator[Act]:
         free = 0

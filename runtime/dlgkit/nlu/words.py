@@ -21,7 +21,11 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese put no spaces b
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u0e31-\u0e4e"  # \w misses these
 _LETTERS = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+"
 _DIGITS = r"\d+-\d+-\d+|\d+(?:[.,:/]\d+)*"  # one dash makes a range, two a date
-_TOKEN = re.compile(rf"{_LETTERS}(?:[{_APOSTROPHES}]{_LETTERS})*|{_DIGITS}|[{_UNSPACED}%°$€£&+#@👍👎]")
+_CURRENCY_SIGNS = "$€£¥₹₩₽₺₿"
+_ANSWER_SIGNS = "👍👌✅✔👎❌🛑⛔🚫✋"
+_TOKEN = re.compile(
+    rf"{_LETTERS}(?:[{_APOSTROPHES}]{_LETTERS})*|{_DIGITS}|[{_UNSPACED}%°&+#@{_CURRENCY_SIGNS}{_ANSWER_SIGNS}]"
+)
 _DROPPED = dict.fromkeys([*map(ord, _APOSTROPHES), *range(0x300, 0x370)])
 
 
@@ -189,12 +193,26 @@ def numbered_in(language: Language, name: str) -> list[tuple[str, int]]:
     return numbered
 
 
+def paired_in(language: Language, name: str) -> list[tuple[str, str]]:
+    """The phrases of a list whose entries end in what they stand for, such as `"dash|hyphen = -"`."""
+    paired = []
+    for entry in language.words.get(name, ()):
+        phrases, _, meaning = entry.rpartition("=")
+        if not (phrases and meaning.strip()):
+            raise WordListError(f'In `words {name}`, "{entry}" must end in "=" and what it stands for.')
+        paired += [(phrase.strip(), meaning.strip()) for phrase in _checked(name, phrases)]
+    return paired
+
+
 class PhraseIndex(Generic[Meaning]):
     """Finds phrases in a time that does not depend on how many it holds."""
 
     def __init__(self) -> None:
         # The beginning of a phrase is there too, with no meanings, so that a search knows to go on.
         self._meanings: dict[str, tuple[Meaning, ...]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._meanings)
 
     def add(self, words: Sequence[str], meaning: Meaning) -> None:
         for length in range(1, len(words)):

@@ -2,17 +2,19 @@
 
 1. A value that goes against the read-back, or a wish to change something, is a no, whatever else was said.
 2. A yes beside a no, a doubt or a condition is neither.
-3. A yes is *plain* only if every word of the utterance is known to be harmless. Any other yes is *hedged*,
-   and a hedged yes is no go-ahead.
+3. A yes is *plain* only if every word and picture of the utterance is known to be harmless, and it is not cut
+   short. Any other yes is *hedged*, and a hedged yes is no go-ahead.
 """
 
+import re
+import unicodedata
 from typing import NamedTuple, get_args
 
 from dlgkit.nlu.lexicon import ActList, CommandList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.slot_values import Findings
-from dlgkit.nlu.utterance import Act
+from dlgkit.nlu.utterance import Act, Utterance
 
 _HEDGES: tuple[ActList, ...] = (
     "corrections",
@@ -26,6 +28,8 @@ _HEDGES: tuple[ActList, ...] = (
 )
 _NEGATABLE: tuple[ActList, ...] = ("changes", "objections", *get_args(CommandList))
 _VALUE_REACH = 4
+_TRAILING_OFF = ("..", "…", ",", "-", "–", "—", ":")
+_FROWN = re.compile(r"[:;=]'?-?[(/\\|\[]|≠")
 
 
 class Verdict(NamedTuple):
@@ -192,7 +196,9 @@ def _is_plain(parse: ParseState, found: Findings) -> bool:
     utterance = parse.utterance
     if found.rejected or found.invalid or found.ambiguities or _has_news(parse, found):
         return False
-    if parse.acts(*_HEDGES) or utterance.has("but", utterance.span):
+    if parse.acts(*_HEDGES) or "but" in utterance.roles:
+        return False
+    if _is_cut_short(utterance) or _has_unfriendly_sign(utterance):
         return False
 
     harmless = _harmless(parse)
@@ -201,6 +207,20 @@ def _is_plain(parse: ParseState, found: Findings) -> bool:
     if firm:
         return all(_only_asks(parse, position) for position in others)
     return not (others or parse.acts("goodbye") or "?" in utterance.text)
+
+
+def _is_cut_short(utterance: Utterance) -> bool:
+    """As "yes and", "yes, um" and "yes..." are. The "so" of "make it so" ends a phrase of its own."""
+    end = len(utterance)
+    dangles = utterance.follows("danglers", end) and end - 1 not in utterance.act_at
+    return dangles or utterance.gap_after(end - 1).rstrip().endswith(_TRAILING_OFF)
+
+
+def _has_unfriendly_sign(utterance: Utterance) -> bool:
+    """Pictures lie in the gaps between words, and one that is not known to be harmless may say anything."""
+    gaps = " ".join([*(token.gap for token in utterance.tokens), utterance.gap_after(len(utterance) - 1)])
+    pictures = {sign for sign in gaps if unicodedata.category(sign) in ("So", "Cn")}
+    return not pictures <= utterance.lexicon.friendly_signs or bool(_FROWN.search(gaps))
 
 
 def _harmless(parse: ParseState) -> set[int]:

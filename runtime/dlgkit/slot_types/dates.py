@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from attrs import Factory, evolve, frozen
 
+from dlgkit.nlu.durations import duration_at, offset_before
 from dlgkit.nlu.forms import Fields, Forms, in_range, listed, whole
 from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
@@ -22,7 +23,7 @@ from dlgkit.nlu.utterance import Mark, Utterance
 from dlgkit.nlu.words import numbered_in, setting
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import DateType, NumberType, TimeType
+from dlgkit_dsl.model.types import DateType, NumberType, TimeType, Value
 
 _any_day = whole(1, 31, ordinal=None)
 
@@ -35,6 +36,35 @@ def _day(utterance: Utterance, position: int) -> Mark | None:
     return None if weekday or pronoun else _any_day(utterance, position)
 
 
+_full_year = whole(1900, 2199)
+
+
+def _year(utterance: Utterance, position: int) -> Mark | None:
+    """ "2028", "twenty twenty eight", "nineteen oh five", and the short one of "4-Jul-27" or "July '27"."""
+    token, century = utterance.tokens[position], utterance.numbers.get(position)
+    if century is None or century.ordinal:
+        return None
+    if len(token.word) == 2 and token.word.isdecimal():
+        like_the_month = token.gap in ("-", "/", ".") and token.gap == utterance.tokens[position - 1].gap
+        is_short = like_the_month or token.gap.endswith(("'", "’"))
+        return Mark(position + 1, int(token.word)) if is_short else None
+    if century.spelled and century.value in (19, 20) and utterance.joined(century.end):
+        start = utterance.past("spoken_digits", century.end)
+        rest = utterance.numbers.get(start)
+        if (
+            rest
+            and rest.spelled
+            and not rest.ordinal
+            and rest.value in (range(10) if start > century.end else range(10, 100))
+        ):
+            return Mark(rest.end, int(century.value * 100 + rest.value))
+    return _full_year(utterance, position)
+
+
+def _length(utterance: Utterance, position: int) -> Mark | None:
+    return duration_at(utterance, position, "day_units")
+
+
 _HOLES = {
     "day": _day,
     "last_day": listed("month_end"),
@@ -42,7 +72,7 @@ _HOLES = {
     "which": whole(1, 5, ordinal=True),
     "nth": whole(1, 31, ordinal=True),
     "month": listed("months", "short_months"),
-    "year": whole(1900, 2199),
+    "year": _year,
     "weekday": listed("weekdays"),
     "short_weekday": listed("short_weekdays"),
     "next": listed("next_weekday"),
@@ -51,6 +81,7 @@ _HOLES = {
     "week": listed("weeks"),
     "relative_month": listed("relative_months"),
     "relative_year": listed("relative_years"),
+    "length": _length,
     "ahead": whole(1, 999, named="counts"),
     "ago": whole(1, 999, named="counts"),
     "days": listed("day_units"),
@@ -61,9 +92,18 @@ _HOLES = {
     "lasting": listed("durations"),
 }
 _DIGITS = re.compile(r"(\d{1,4})([/.-])(\d{1,2})(?:\2(\d{1,4}))?")
+_SPACED_DIGITS = re.compile(r"\d\d? \d\d? (19|20)\d\d|(19|20)\d\d \d\d? \d\d?|\d\d \d\d \d\d")
+_CLOCK_MARKS: tuple[MarkList, ...] = ("am_marks", "pm_marks", "oclock")
 _MAY_FOLLOW: tuple[MarkList, ...] = ("morning", "afternoon", "night", "availability")
 _YEARS = {"year", "short_year", "relative_year"}
 _FURTHEST_SHORT_YEAR = 20
+_ORDERS = {
+    "day month year": (),
+    "month day year": ("US", "AS", "GU", "MP", "PR", "UM", "VI", "PH", "FM", "MH", "PW"),
+    "year month day": ("CN", "HU", "IR", "JP", "KP", "KR", "LT", "MN", "TW"),
+}
+"""The orders of a date in digits, and the regions that do not put the day first."""
+_NIGHT_ENDS = dt.time(5)
 _DAY_ALONE = {"day", "nth"}
 _SHIFTS = {"shift", "shifted_day", "lasting"}
 
@@ -87,12 +127,16 @@ class DateExtractor(Extractor):
         language = spec.language
         self._sure = Forms(language, "date_forms", _HOLES)
         self._loose = Forms(language, "loose_date_forms", _HOLES)
-        orders = ("day month year", "month day year", "year month day")
-        self._order = setting(language, "date_order", orders).split()
+        order = setting(language, "date_order", [*_ORDERS, "region"])
+        if order == "region":
+            order = next(
+                (each for each, regions in _ORDERS.items() if spec.region in regions), "day month year"
+            )
+        self._order = order.split()
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         slots = parse.slots_of(DateType)
-        if not slots:
+        if not (slots and parse.utterance.figures):
             return
         last_plain = None  # what "the next day" counts from, later in the line
         for match in (*self._by_forms(parse.utterance), *self._by_digits(parse.utterance)):
@@ -108,7 +152,11 @@ class DateExtractor(Extractor):
                 if not (is_shift or match.needs or _is_past(slot)):
                     last_plain = candidate.value
             if options:
-                yield DateEntity(match.start, match.end, options, fields=match.fields, sole=not match.needs)
+                entity = DateEntity(
+                    match.start, match.end, options, fields=match.fields, sole=not match.needs
+                )
+                yield entity
+                yield from _offset_from(parse, entity)
 
     def revise(self, parse: ParseState, entities: list[Entity]) -> list[Entity]:
         """Reads "the 3rd" and "Sunday" in the light of the dates around them, rather than of today."""
@@ -124,8 +172,12 @@ class DateExtractor(Extractor):
             if entity := dates.get(name):
                 anchor = _anchor(entity.fields, value, earlier, dates.get(following))
                 value = entity.option.value
-                if anchor and anchor > today:
+                end = dates.get(following)
+                if anchor and (anchor > today or _lends_month(entity, end)):
                     value, _ = _resolve(entity.fields, anchor, past=False)
+                value = _after_midnight(parse, entity, entities, value)
+                if isinstance(value, dt.date) and (value < today or _has_begun(entity, value, end)):
+                    value = None
                 if value != entity.option.value:
                     revised[entity] = evolve(entity, options={name: SlotCandidate(value, MEDIUM)})
             if isinstance(value, dt.date):
@@ -146,12 +198,21 @@ class DateExtractor(Extractor):
             hour_follows = end in utterance.numbers or any(
                 utterance.starts(part, end) for part in _MAY_FOLLOW
             )
-            if hour_follows or utterance.ends_phrase(end):
-                plain = _led(utterance, start, end, fields) or in_range(utterance, start, end, starts, ends)
+            beside_a_time = fields.keys() == {"short_weekday"} and _beside_a_time(utterance, start, end)
+            if hour_follows or beside_a_time or utterance.ends_phrase(end):
+                plain = beside_a_time or _led(utterance, start, end, fields)
+                plain = plain or in_range(utterance, start, end, starts, ends)
+                if spelled and not plain and _is_an_adverb(utterance, start, end):
+                    continue
                 yield _Match(start, end, fields, HIGH, Needs.NOTHING if plain else Needs.INVITATION)
 
     def _by_digits(self, utterance: Utterance) -> Iterator[_Match]:
         for start, word in enumerate(utterance.words):
+            if word.isdecimal() and (parts := _spaced_parts(utterance, start)):
+                fields, one_way = self._in_digits(parts)
+                if 0 < fields["month"] <= 12 and 0 < fields["day"] <= 31:
+                    needs = Needs.NOTHING if fields["year"] > 99 else Needs.INVITATION
+                    yield _Match(start, start + 3, fields, HIGH if one_way else MEDIUM, needs)
             if word[:1].isdecimal() and (match := _DIGITS.fullmatch(word)):
                 first, separator, second, third = match.groups()
                 fields, one_way = self._in_digits([first, second, third] if third else [first, second])
@@ -165,11 +226,87 @@ class DateExtractor(Extractor):
         """The fields, and whether they could be read in one way only."""
         year_first = len(parts) == 3 and len(parts[0]) == 4
         order = ["year", "month", "day"] if year_first else self._order
+        if order[0] == "year" and len(parts[-1]) == 4:
+            order = ["month", "day", "year"]
         names = [name for name in order if name != "year" or len(parts) == 3]
         fields = dict(zip(names, map(int, parts), strict=False))
         if fields["month"] > 12 and not year_first:
             fields["day"], fields["month"] = fields["month"], fields["day"]
         return fields, year_first or fields["day"] > 12 or fields["day"] == fields["month"]
+
+
+def _spaced_parts(utterance: Utterance, start: int) -> list[str]:
+    """The three figures of "12 03 1985", unless they are part of a longer row of them."""
+    words = utterance.words
+    parts = words[start : start + 3]
+    if not _SPACED_DIGITS.fullmatch(" ".join(parts)):
+        return []
+    gaps = {token.gap for token in utterance.tokens[start + 1 : start + 3]}
+    in_a_row = any(at >= 0 and "".join(words[at : at + 1]).isdecimal() for at in (start - 1, start + 3))
+    return parts if len(gaps) == 1 and gaps.pop().strip() in ("", "/", "-", ".") and not in_a_row else []
+
+
+def _beside_a_time(utterance: Utterance, start: int, end: int) -> bool:
+    """The "Wed" of "Wed 9:30", "Wed at 9" and "9am Wed" is no other word."""
+    hour = utterance.past("time_leads", end)
+    if hour < len(utterance) and utterance.words[hour][:1].isdecimal():
+        marked = any(utterance.starts(half, hour + 1) for half in _CLOCK_MARKS)
+        return marked or hour > end or ":" in utterance.words[hour]
+    return start > 0 and (
+        any(utterance.follows(half, start) for half in _CLOCK_MARKS) or ":" in utterance.words[start - 1]
+    )
+
+
+def _is_an_adverb(utterance: Utterance, start: int, end: int) -> bool:
+    """A spelled ordinal with no article ("first let me check") is a day only if little else is said."""
+    if not utterance.numbers[start].ordinal:
+        return False
+    if utterance.follows("articles", start):
+        return utterance.follows("counts", start)  # "a second"
+    others = [at for at in utterance.span if not start <= at < end]
+    return len(others) > 1 and utterance.figures.isdisjoint(others)
+
+
+def _offset_from(parse: ParseState, date: DateEntity) -> Iterator[Entity]:
+    """ "Two weeks after 5 June". With "from", a length may be that of a stay, so the forms decide those."""
+    utterance, today = parse.utterance, parse.context.now.date()
+    if utterance.follows("range_starts", date.start):
+        return
+    if offset := offset_before(utterance, date.start, "day_units"):
+        start, days = offset
+        options = {
+            slot: SlotCandidate(
+                _days_after(each.value, days, today, past=_is_past(parse.slots[slot])), MEDIUM
+            )
+            for slot, each in date.options.items()
+            if isinstance(each.value, dt.date)
+        }
+        if options:
+            yield Entity(start, date.end, options)
+
+
+def _lends_month(start: DateEntity, end: DateEntity | None) -> bool:
+    return end is not None and "month" in end.fields and start.fields.keys() <= _DAY_ALONE
+
+
+def _has_begun(start: DateEntity, value: dt.date, end: DateEntity | None) -> bool:
+    """Said on the 10th, "8 June to 14 June" began two days ago, and not next year."""
+    last = end.option.value if end else None
+    return isinstance(last, dt.date) and value.year > last.year and _YEARS.isdisjoint(start.fields)
+
+
+def _after_midnight(
+    parse: ParseState, date: DateEntity, entities: Sequence[Entity], value: Value | None
+) -> Value | None:
+    """ "Tonight at 1 am" is tomorrow, unless it is said in the small hours."""
+    utterance, now = parse.utterance, parse.context.now
+    if not isinstance(value, dt.date) or not utterance.has("night", range(date.start, date.end + 1)):
+        return value
+    times = [each.option.value for each in entities if each.slot and not each.negated]
+    hours = [time for time in times if isinstance(time, dt.time)]
+    if not hours or hours[0] >= _NIGHT_ENDS or (value == now.date() and now.time() <= hours[0]):
+        return value
+    return _days_after(value, 1, now.date(), past=False)
 
 
 def _is_past(slot: Slot) -> bool:
@@ -247,7 +384,7 @@ def _anchor(fields: Fields, old: object, earlier: dt.date | None, later: DateEnt
 def _resolve(fields: Fields, today: dt.date, *, past: bool) -> tuple[dt.date | None, float]:
     """The date and how sure it is; None for one that does not exist or is on the wrong side of today."""
     count = fields.get("ahead", 0) - fields.get("ago", 0)
-    shift = count * fields.get("days", 0) + fields.get("next_day", 0)
+    shift = count * fields.get("days", 0) + fields.get("next_day", 0) + fields.get("length", 0)
     try:
         base, confidence = _locate(fields, today, -1 if past else 1)
     except (ValueError, OverflowError, IndexError):

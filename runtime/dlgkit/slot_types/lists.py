@@ -13,9 +13,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.words import PhraseIndex, Speller, words_of
+from dlgkit.nlu.words import PhraseIndex, Speller, tokenize, words_of
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import EnumValue, ListType, ManyType
@@ -61,8 +62,13 @@ class ListExtractor(Extractor):
         self._speller = Speller(self.words)
         self._exact: PhraseIndex[_Entry] = PhraseIndex()
         self._alike: PhraseIndex[_Entry] = PhraseIndex()
+        self._in_figures: PhraseIndex[_Entry] = PhraseIndex()
         for words, entry in self._names:
             self._exact.add(words, entry)
+            if lexicon.numbers.may_be_among(words):
+                tokens = tokenize(" ".join(words))
+                figures = _in_figures(words, lexicon.numbers.find(tokens))
+                self._in_figures.add([word for word, _ in figures], entry)
             if len(words) > 1:
                 self._alike.add(["".join(words)], entry)
             # The synonym of a synonym strays too far.
@@ -91,7 +97,7 @@ class ListExtractor(Extractor):
             *self._whole_names(utterance),
             *self._other_names(utterance),
             *self._initials(utterance),
-            *self._spelled_numbers(utterance),
+            *self._with_numbers(utterance),
         ]
         whole = [match for match in whole if self._owners(parse, match)]
         by_span = defaultdict(list)
@@ -153,12 +159,19 @@ class ListExtractor(Extractor):
             if entries and utterance.joined(start + 1) and not any(utterance.small[start : start + 2]):
                 yield from (_Match(start, start + 2, entry, MEDIUM, Needs.NOTHING) for entry in entries)
 
-    def _spelled_numbers(self, utterance: Utterance) -> Iterator[_Match]:
-        """ "Two", for a list such as `1 | 2 | 3`."""
-        for value, start, end, ordinal, spelled in utterance.numbers.values():
-            if spelled and not ordinal and not utterance.follows("pointers", start):
-                for entry in self._exact.get(str(value)):
-                    yield _Match(start, end, entry, HIGH, Needs.INVITATION)
+    def _with_numbers(self, utterance: Utterance) -> Iterator[_Match]:
+        """ "Two" for a list such as `1 | 2 | 3`, and "12 ounce" for `twelve_ounce`."""
+        if not (utterance.numbers and self._in_figures):
+            return
+        figures = _in_figures(utterance.typed, utterance.numbers.values())
+        words, places = [word for word, _ in figures], [*(at for _, at in figures), len(utterance)]
+        for first in self._in_figures.openings(words):
+            for last, entries in self._in_figures.at(words, first):
+                start, end, alone = places[first], places[last], last - first == 1
+                as_named = self._exact.get(" ".join(utterance.typed[start:end]))
+                if not (as_named or (alone and utterance.follows("pointers", start))):
+                    needs = Needs.INVITATION if alone else Needs.NOTHING
+                    yield from (_Match(start, end, entry, HIGH, needs) for entry in entries)
 
     def _initials(self, utterance: Utterance) -> Iterator[_Match]:
         """ "SP" for "São Paulo", as a whole line."""
@@ -189,6 +202,17 @@ class ListExtractor(Extractor):
                     yield _Match(start, end, entry, MEDIUM, Needs.NOTHING)
                 elif utterance.ends_phrase(end) or end in parse.hits_from:
                     yield _Match(start, end, entry, MEDIUM, Needs.INVITATION)
+
+
+def _in_figures(words: Sequence[str], numbers: Iterable[Number]) -> list[tuple[str, int]]:
+    """The words with each number as digits, and the position where each starts."""
+    figures: list[tuple[str, int]] = []
+    position = 0
+    for number in (each for each in numbers if not each.ordinal and each.value >= 0):
+        figures += [(words[at], at) for at in range(position, number.start)]
+        figures.append((str(number.value), number.start))
+        position = number.end
+    return figures + [(words[at], at) for at in range(position, len(words))]
 
 
 def _best(utterance: Utterance, matches: Sequence[_Match]) -> list[_Match]:

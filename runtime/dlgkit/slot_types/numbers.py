@@ -7,51 +7,138 @@ words around it, and leaves the choice among them to slot assignment. It keeps t
 - A number with another noun or unit, inside a code, or used as a pronoun ("that one") needs an
   invitation or a cue, or is no candidate at all.
 - A number out of range is still a candidate, with the value None, so that the bot can say why.
-- Arithmetic ("one more", "two weeks" as days) is never of high confidence.
+- Arithmetic ("one more", "two weeks" as days, a sum of people) is never of high confidence.
 """
 
 import datetime as dt
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from dlgkit.nlu.cues import Cue, CueHit
-from dlgkit.nlu.lexicon import Lexicon, MarkList
+from dlgkit.nlu.durations import Units, duration_at
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.neighbours import UNITS, units_of
 from dlgkit.nlu.numbers import Number
-from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import words_of
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
-from dlgkit_dsl.model.spec import Slot
+from dlgkit.slot_types.headcounts import NOUNS, Headcounts, noun_after
+from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import NumberType, PatternType, TimeType
 
-_UNITS: tuple[MarkList, ...] = ("units", "currencies", "cents")
+_SHORT_ANSWER = 4
 
 
 class NumberExtractor(Extractor):
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        self._headcounts = Headcounts(spec, lexicon)
+        slots = [slot for slot in spec.slots.values() if isinstance(slot.type, NumberType)]
+        self._traits = {slot.name: _traits(slot, lexicon, self._headcounts) for slot in slots}
+
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         slots, utterance = parse.slots_of(NumberType), parse.utterance
         if not slots:
             return
         listed = {name for name, slot in parse.slots.items() if slot.type.choices}
         things = {each.start: each.end for each in earlier if not listed.isdisjoint(each.options)}
+        thing_ends = set(things.values())
+        plain = (each for each in earlier if each.sole or not any(it.needs for it in each.options.values()))
+        yield from self._headcounts.find(
+            parse, {at for each in plain for at in each.span if at in utterance.figures}
+        )
 
         for number in utterance.numbers.values():
-            for reading in filter(None, (number, _with_cents(utterance, number))):
-                context = _NumberInContext(parse, reading, things)
+            for reading in filter(
+                None, (_sharing_a_scale(utterance, number), _with_cents(utterance, number))
+            ):
+                context = _NumberInContext(parse, reading, things, thing_ends, self._traits)
                 options = {slot.name: option for slot in slots if (option := context.candidate(slot))}
+                if not reading.sure:
+                    options = {slot: option.at_most(MEDIUM) for slot, option in options.items()}
                 if options:
                     yield Entity(reading.start, reading.end, options)
-            yield from _weeks_as_days(parse, number)
 
-        for start, marks in enumerate(utterance.marks):
+        for start in sorted(utterance.figures):
+            marks = utterance.marks[start]
+            yield from self._durations(parse, slots, start)
             if loose := marks.get("loose_numbers"):  # "a couple"
-                context = _NumberInContext(parse, Number(loose.number, start, loose.end), things)
+                number = Number(loose.number, start, loose.end)
+                context = _NumberInContext(parse, number, things, thing_ends, self._traits)
                 if invited := [slot for slot in slots if context.invites(slot)]:
                     options = {slot.name: SlotCandidate(_fit(slot, loose.number), MEDIUM) for slot in invited}
                     yield Entity(start, loose.end, options)
             elif (article := marks.get("counts")) and utterance.joined(article.end):
-                one = Number(article.number, start, article.end)
-                yield from _counted_by_article(parse, one)
-                yield from _weeks_as_days(parse, one)
+                yield from _counted_by_article(parse, Number(article.number, start, article.end))
+
+    def _durations(self, parse: ParseState, slots: Sequence[Slot], start: int) -> Iterator[Entity]:
+        """ "Two weeks" is 14 to a slot that counts nights, and "an hour and a half" 90 to one of minutes."""
+        utterance = parse.utterance
+        for slot in slots:
+            if (time_unit := self._traits[slot.name].time_unit) is None:
+                continue
+            units, size = time_unit
+            length = duration_at(utterance, start, units)
+            if length is None or utterance.starts("shifts", length.end):
+                continue
+            count = utterance.numbers.get(start)
+            as_said = count.value if count else 1
+            if as_said * size != length.number or (size > 1 and not count):
+                needs = Needs.NOTHING if utterance.follows("durations", start) else Needs.INVITATION
+                value = _fit(slot, length.number / size if length.number % size else length.number // size)
+                yield Entity(start, length.end, {slot.name: SlotCandidate(value, MEDIUM, needs)})
+
+
+class _Traits(NamedTuple):
+    """What a slot's names and cues say that it counts."""
+
+    has_own_noun: bool
+    """A cue such as "_ seats" says so."""
+    names_a_unit: bool
+    units: frozenset[tuple[str, ...]]
+    time_unit: tuple[Units, int] | None
+    counts_people: bool
+    counts_things: bool
+    """Its label is a plural, or it has its own noun, and they are no people."""
+
+
+def _traits(slot: Slot, lexicon: Lexicon, headcounts: Headcounts) -> _Traits:
+    words = words_of(" ".join([slot.label, *slot.cues]))
+    synonyms = [" ".join(other) for word in words for other in lexicon.synonyms((word,))]
+    meanings = [meaning for word in (*words, *synonyms) for meaning in lexicon.markers.get(word)]
+    own = [meaning for word in words for meaning in lexicon.markers.get(word)]
+    time_unit: tuple[Units, int] | None = None
+    if ("day_units", 1) in meanings:
+        time_unit = "day_units", 1
+    elif sizes := [size for role, size in own if role == "minute_units"]:
+        time_unit = "minute_units", sizes[0]
+
+    assert isinstance(slot.type, NumberType)
+    has_own_noun, people = any(cue.startswith("_") for cue in slot.cues), headcounts.counts_people(slot)
+    is_plural = NumberHandler(slot.type, lexicon.language).counts_things(slot.label)
+    return _Traits(
+        has_own_noun,
+        names_a_unit=any(("units", 0) in lexicon.markers.get(word) for word in words_of(slot.label)),
+        units=units_of(slot, lexicon),
+        time_unit=time_unit,
+        counts_people=people,
+        counts_things=(has_own_noun or is_plural) and not people,
+    )
+
+
+def _sharing_a_scale(utterance: Utterance, number: Number) -> Number:
+    """The "two" of "two or three hundred" is 200, and the "5" of "5-10k" is 5000."""
+    for start in (number.end, number.end + 1):
+        other = utterance.numbers.get(start)
+        scale = (
+            other
+            and other.end - start > 1
+            and utterance.lexicon.numbers.scale_of(utterance.words[other.end - 1])
+        )
+        is_lower = other and scale and number.value < other.value / scale
+        if scale and is_lower and utterance.make_range(number.start, number.end, start):
+            return number._replace(value=number.value * scale, sure=False)
+    return number
 
 
 def _with_cents(utterance: Utterance, number: Number) -> Number | None:
@@ -68,19 +155,6 @@ def _with_cents(utterance: Utterance, number: Number) -> Number | None:
         return Number(total, number.start, unit.end)
     stands_alone = not utterance.joined(cents.end) if has_and else utterance.ends_phrase(cents.end)
     return Number(total, number.start, cents.end) if stands_alone else None
-
-
-def _weeks_as_days(parse: ParseState, count: Number) -> Iterator[Entity]:
-    """ "Two weeks" is 14 to a slot that counts days or nights."""
-    utterance = parse.utterance
-    unit = utterance.marks[count.end].get("day_units")
-    if unit is None or unit.number == 1 or count.ordinal or utterance.starts("shifts", unit.end):
-        return
-    needs = Needs.NOTHING if utterance.follows("durations", count.start) else Needs.INVITATION
-    for slot in parse.slots_of(NumberType):
-        if _counts_days(utterance.lexicon, slot):
-            days = _fit(slot, count.value * unit.number)
-            yield Entity(count.start, unit.end, {slot.name: SlotCandidate(days, MEDIUM, needs)})
 
 
 def _counted_by_article(parse: ParseState, article: Number) -> Iterator[Entity]:
@@ -102,29 +176,22 @@ def _fit(slot: Slot, number: float) -> int | float | None:
     return slot.type.fit(number)
 
 
-def _has_own_noun(slot: Slot) -> bool:
-    """Whether a cue such as "_ seats" says what it counts."""
-    return any(cue.startswith("_") for cue in slot.cues)
-
-
-def _counts_days(lexicon: Lexicon, slot: Slot) -> bool:
-    words = words_of(" ".join([slot.label, *slot.cues]))
-    synonyms = [" ".join(other) for word in words for other in lexicon.synonyms((word,))]
-    return any(("day_units", 1) in lexicon.markers.get(word) for word in (*words, *synonyms))
-
-
-def _names_a_unit(lexicon: Lexicon, slot: Slot) -> bool:
-    return any(("units", 0) in lexicon.markers.get(word) for word in words_of(slot.label))
-
-
 class _NumberInContext:
     """A number, and what the words around it say about whose it can be."""
 
-    def __init__(self, parse: ParseState, number: Number, things: Mapping[int, int]) -> None:
+    def __init__(
+        self,
+        parse: ParseState,
+        number: Number,
+        things: Mapping[int, int],
+        thing_ends: Collection[int],
+        traits: Mapping[str, _Traits],
+    ) -> None:
         """`things` has the start and end of each list's value in the utterance."""
         self._parse, self._utterance = parse, parse.utterance
         self._number, self._start, self._end = number, number.start, number.end
-        self._after_thing = number.start in things.values()
+        self._traits = traits
+        self._after_thing = number.start in thing_ends
         self._before_thing = number.end in things and parse.utterance.joined(number.end)
         self._near_thing = any(number.end + step in things for step in range(3))
 
@@ -149,11 +216,16 @@ class _NumberInContext:
         held = self._parse.known.get(slot.name)
         if isinstance(held, int | float) and self._adds_to(slot):
             return SlotCandidate(_fit(slot, held + number.value), MEDIUM, Needs.INVITATION)
-        if utterance.follows("plus_one", self._start):  # "me and 3 friends"
-            return SlotCandidate(_fit(slot, number.value + 1), LOW, Needs.INVITATION)
 
-        if counted:
+        traits = self._traits[slot.name]
+        if (
+            counted and number.may_be_pronoun and utterance.starts("relatives", self._end)
+        ):  # "one of us is late"
+            return SlotCandidate(value, HIGH, Needs.INVITATION) if len(utterance) <= _SHORT_ANSWER else None
+        if counted or (traits.counts_people and utterance.follows("group_leads", self._start)):
             return SlotCandidate(value)
+        if traits.counts_things and self._counts_people(slot):  # "2 noisy kids" are no rooms
+            return None
         if self._inside_code() or self._already_counted(slot):
             return None
         if (unit := self._unit()) is not None:
@@ -162,14 +234,17 @@ class _NumberInContext:
 
     def _as_measure(self, slot: Slot, value: float | None, unit: int) -> SlotCandidate | None:
         """ "3 nights" is no count of people, but may answer a slot that never says what it counts."""
-        if self._noun_at(unit, slot):
+        traits = self._traits[slot.name]
+        if self._noun_at(unit, slot) or self._utterance.stems[unit : unit + 1] in traits.units:
             return SlotCandidate(value)
         is_money = self._utterance.starts("currencies", unit)
         cued = any(not hit.light for hit in self._cues_before(slot))
-        takes_any_unit = not _has_own_noun(slot) and not _names_a_unit(self._utterance.lexicon, slot)
-        if cued or (self._is_asked(slot) and takes_any_unit):
+        takes_any_unit = not (traits.has_own_noun or traits.names_a_unit)
+        # Where it is all that was said, another unit is an answer, for `neighbours` to turn down by name.
+        answers_in_another = traits.units and len(self._utterance.numbers) == 1
+        if cued or (self._is_asked(slot) and (takes_any_unit or answers_in_another)):
             return SlotCandidate(value, HIGH if is_money else MEDIUM)
-        if is_money and not _has_own_noun(slot):
+        if is_money and not traits.has_own_noun:
             return SlotCandidate(value, MEDIUM, Needs.CUE if slot.type.counts else Needs.NOTHING)
         return None
 
@@ -193,18 +268,20 @@ class _NumberInContext:
         return SlotCandidate(value, MEDIUM, Needs.INVITATION)
 
     def _as_bare_number(self, slot: Slot, value: float | None) -> SlotCandidate:
-        parse, utterance = self._parse, self._utterance
+        parse, utterance, traits = self._parse, self._utterance, self._traits[slot.name]
         code_asked = any(map(self._is_asked, parse.slots_of(PatternType)))
-        counts_another = self._before_thing and _has_own_noun(slot)
+        counts_another = self._before_thing and traits.has_own_noun
         meant_for_another = (code_asked or counts_another) and not self._is_asked(slot)
         if meant_for_another or self._is_age() or self._is_hour():
             return SlotCandidate(value, HIGH, Needs.CUE)
 
-        other_noun = _has_own_noun(slot) and self._before_noun() and not utterance.marks[self._end]
-        not_days = other_noun and _counts_days(utterance.lexicon, slot)  # "4 people" are no nights
+        is_noun = self._before_noun() and self._end not in utterance.figures
+        other_noun = traits.has_own_noun and is_noun and utterance.marks[self._end].keys() <= set(NOUNS)
+        # "2 highchairs" are no guests, though "2 hungry guests" are.
+        counts_other = other_noun and not any(self._noun_at(self._end + step, slot) for step in (1, 2))
         # A number out of range is passed over, unless it follows a task's phrase and so was meant.
         stray = value is None and self._start - 1 not in parse.taken
-        needs = Needs.INVITATION if not_days or stray or self._is_label() else Needs.NOTHING
+        needs = Needs.INVITATION if counts_other or stray or self._is_label() else Needs.NOTHING
         return SlotCandidate(value, MEDIUM if other_noun else HIGH, needs)
 
     # What the neighbours say
@@ -216,6 +293,14 @@ class _NumberInContext:
         """Whether a word for what the slot counts starts here."""
         hits = self._parse.hits_from.get(position, ())
         return any(hit.cue.slot == slot.name and hit.cue.kind != "before" for hit in hits)
+
+    def _counts_people(self, slot: Slot) -> bool:
+        """Whether its noun is one for people, unlike that of "2 family rooms" or "2 kids meals"."""
+        utterance = self._utterance
+        noun = noun_after(utterance, self._end) if utterance.joined(self._end) else None
+        if noun is None or any(self._noun_at(at, slot) for at in range(self._end, noun[2].end + 1)):
+            return False
+        return not self._before_thing
 
     def _cues_before(self, slot: Slot) -> list[CueHit]:
         return [hit for hit in self._parse.hits_to.get(self._start, ()) if hit.cue.slot == slot.name]
@@ -237,7 +322,7 @@ class _NumberInContext:
         utterance, start, end = self._utterance, self._start, self._end
         says_more = self._parse.does(end, "more") or utterance.starts("additions", end)
         after = end + 1 if says_more else end
-        if utterance.joined(after) and any(utterance.starts(role, after) for role in _UNITS):
+        if utterance.joined(after) and any(utterance.starts(role, after) for role in UNITS):
             return after
         if utterance.follows("currencies", start) and not utterance.words[start - 1].isalpha():
             return start - 1
@@ -248,7 +333,7 @@ class _NumberInContext:
         utterance, start, end = self._utterance, self._start, self._end
         if utterance.joined(end) and utterance.starts("increases", end):
             end += 1
-        elif not utterance.follows("increase_leads", start) or utterance.follows("plus_one", start):
+        elif not utterance.follows("increase_leads", start):
             return False
         return not utterance.joined(end) or utterance.starts("requests", end) or self._noun_at(end, slot)
 
@@ -273,7 +358,7 @@ class _NumberInContext:
     def _is_age(self) -> bool:
         """The 7 of "two, aged 7 and 9" is no second count."""
         utterance = self._utterance
-        is_first = self._start == min(utterance.numbers)
+        is_first = self._start == next(iter(utterance.numbers))
         return not is_first and utterance.has("age_leads", utterance.before(self._start, 4))
 
     def _is_hour(self) -> bool:

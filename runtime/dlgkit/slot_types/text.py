@@ -1,13 +1,15 @@
 """Strings: free text, and codes that match a slot's regular expression.
 
-A code is tried on runs of chunks, a chunk being the tokens between two spaces. Only a distinctive one,
-typed as it is, counts unasked. A secret is matched exactly: its case and spacing are never mended.
+A code is tried on runs of chunks, a chunk being the tokens between two spaces. Where it is
+expected, it is also tried on each dictation. Only a distinctive one, typed as it is, counts unasked. A
+secret's letter case is never mended.
 """
 
 import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
 
+from dlgkit.nlu.dictation import Dictation, joined, runs_of_pieces
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.slot_types import Extractor, TypeHandler
@@ -17,7 +19,10 @@ from dlgkit_dsl.model.types import PatternType, TextType
 _LONGEST = 256
 """The author's expression only ever sees this many characters, whatever the length of the line."""
 _MOST_CHUNKS = 8
+_LONG_LINE = 200
+"""Tokens. In a longer line a code has at most one space, which bounds the time spent on it."""
 _DISTINCTIVE_DIGITS = 5
+_FEWEST_LETTERS = 3
 
 
 class PatternExtractor(Extractor):
@@ -34,15 +39,19 @@ def _codes(parse: ParseState, slot: Slot) -> Iterator[Entity]:
     expected = parse.expects(slot.name) or any(hit.cue.slot == slot.name for hit in parse.hits)
     names_a_task = bool(parse.taken)
     in_play = expected or names_a_task or slot.name in parse.known or parse.context.settling
-    for start, end in _spans(utterance, _MOST_CHUNKS if expected else 2):
+    has_at_sign = "@" in utterance.text
+    most = _MOST_CHUNKS if expected and len(utterance) <= _LONG_LINE else 2
+    for start, end in _spans(utterance, most):
         # Out of the blue, only a distinctive code counts, and that has a digit or an @.
         has_figure = not utterance.figures.isdisjoint(range(start, end))
-        if not (in_play or has_figure or "@" in utterance.text):
+        if not (in_play or has_figure or has_at_sign):
             continue
         if candidate := _match(slot, utterance, start, end):
             if names_a_task and candidate.confidence == HIGH:
                 candidate = SlotCandidate(candidate.value)
             yield Entity(start, end, {slot.name: candidate})
+    if in_play:
+        yield from _dictated(parse, slot)
 
 
 def _spans(utterance: Utterance, most: int) -> Iterator[tuple[int, int]]:
@@ -64,7 +73,7 @@ def _spaced(gap: str) -> bool:
 def _match(slot: Slot, utterance: Utterance, start: int, end: int) -> SlotCandidate | None:
     assert isinstance(slot.type, PatternType)
     whole_line = end - start == len(utterance)
-    typed = utterance.source(start, end)
+    typed = _with_its_brackets(utterance, start, end)
     everyday_word = typed.isalpha() and utterance.lexicon.is_known(utterance.typed[start])
     if len(typed) > _LONGEST or (everyday_word and not whole_line):
         return None
@@ -72,27 +81,55 @@ def _match(slot: Slot, utterance: Utterance, start: int, end: int) -> SlotCandid
     spellings = [typed, utterance.text.strip()] if whole_line else [typed]
     if not slot.secret:
         spellings += [typed.upper(), typed.lower()]
-    for spelling in spellings:
+    for spelling in dict.fromkeys(spellings):
         if len(spelling) <= _LONGEST and slot.type.accepts(spelling):
             needs = Needs.NOTHING if _distinctive(spelling) else Needs.INVITATION
             return SlotCandidate(spelling, HIGH, needs)
-    for spelling in () if slot.secret else _closed_up(utterance, start, end):
-        if slot.type.accepts(spelling):
-            return SlotCandidate(spelling, MEDIUM, Needs.INVITATION)
     return None
 
 
-def _closed_up(utterance: Utterance, start: int, end: int) -> list[str]:
-    """ "ab 12-34" and "one two three four", without the spaces. "Is 1234" is no code, though."""
-    opens_small = utterance.small[start] and len(utterance.words[start]) > 1 and end - start < len(utterance)
-    if opens_small or utterance.figures.isdisjoint(range(start, end)):
-        return []
-    pieces = []
-    for position in range(start, end):
-        spelled = utterance.marks[position].get("numbers")
-        pieces.append(str(spelled.number) if spelled else utterance.source(position, position + 1))
-    closed = re.sub(r"[.,/-]", "", "".join(pieces))
-    return [closed, closed.upper()] if any(map(str.isdecimal, closed)) else []
+def _dictated(parse: ParseState, slot: Slot) -> Iterator[Entity]:
+    """Codes given in pieces. A run must match whole, but for a word such as "oh" or "a" at either end."""
+    utterance = parse.utterance
+    for letters in (False, True):
+        for run in runs_of_pieces(utterance, letters=letters):
+            opens, closes = (_may_be_a_word(parse, piece) for piece in (run[0], run[-1]))
+            trimmed = (
+                run[first : len(run) - last] for first in range(opens + 1) for last in range(closes + 1)
+            )
+            for start, end, text in map(joined, filter(None, trimmed)):
+                if code := _spelling_of(slot, text, utterance.source(start, end)):
+                    confidence = HIGH if slot.secret or code.isdecimal() else MEDIUM
+                    yield Entity(start, end, {slot.name: SlotCandidate(code, confidence, Needs.INVITATION)})
+                    break
+
+
+def _may_be_a_word(parse: ParseState, piece: Dictation) -> bool:
+    word = parse.utterance.typed[piece.start]
+    return (
+        word.isalpha()
+        and piece.start not in parse.utterance.numbers
+        and word in parse.utterance.lexicon.known
+    )
+
+
+def _spelling_of(slot: Slot, text: str, typed: str) -> str | None:
+    """The one that the slot accepts. An "o" among digits is a zero, and a dash need not be spoken."""
+    if len(text) > _LONGEST or text == typed or (text.isalpha() and len(text) < _FEWEST_LETTERS):
+        return None
+    zeroed = re.sub(r"(?<![^\W\dOo])[Oo](?![^\W\dOo])", "0", text)
+    spellings = [text, zeroed, re.sub(r"[./_-]", "", text)]
+    if not slot.secret:
+        dashed = re.sub(r"(?<=[^\W\d])(?=\d)", "-", text)
+        spellings += [case(each) for each in (text, dashed) for case in (str.upper, str.lower)]
+    return next((spelling for spelling in dict.fromkeys(spellings) if slot.type.accepts(spelling)), None)
+
+
+def _with_its_brackets(utterance: Utterance, start: int, end: int) -> str:
+    """As typed, with the opening bracket of "(202) 555-0143", which lies before the first token."""
+    typed = utterance.source(start, end)
+    unopened = typed.count(")") > typed.count("(") and utterance.tokens[start].gap.endswith("(")
+    return "(" * unopened + typed
 
 
 def _distinctive(code: str) -> bool:

@@ -8,15 +8,18 @@ the two, and a pick by convention is never of high confidence.
 
 import datetime as dt
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from dlgkit.nlu.durations import duration_at, offset_before
 from dlgkit.nlu.forms import Fields, Forms, Hole, in_range, listed, whole
 from dlgkit.nlu.lexicon import Lexicon, MarkList
+from dlgkit.nlu.neighbours import quoted
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Mark, Utterance
 from dlgkit.nlu.words import setting
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit.slot_types.time_zones import NamedZone, ZoneReader, minutes_later, on_our_clock
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import TimeType, minutes_of, time_at
 
@@ -54,6 +57,10 @@ def _round_minutes(utterance: Utterance, position: int) -> Mark | None:
     return mark if mark and (mark.number % 5 == 0 or utterance.starts("minute_units", mark.end)) else None
 
 
+def _length(utterance: Utterance, position: int) -> Mark | None:
+    return duration_at(utterance, position, "minute_units")
+
+
 _HOLES = {
     "clock": _digits(r"(\d\d?):(\d\d)(?::\d\d)?"),
     "digits": _digits(r"([01]?\d|2[0-3])[.,]?([0-5]\d)"),
@@ -65,6 +72,7 @@ _HOLES = {
     "before": _round_minutes,
     "fraction_past": listed("named_minutes"),
     "fraction_before": listed("named_minutes"),
+    "length": _length,
     "ahead": whole(1, 999, named="counts"),
     "minutes": listed("minute_units"),
     "shift": listed("shifts"),
@@ -78,6 +86,7 @@ class _Said(NamedTuple):
     """Minutes since midnight: one, two where the half of the day is open, none for "25:70"."""
     needs: Needs
     sole: bool = False
+    confidence: float = HIGH
 
 
 class TimeExtractor(Extractor):
@@ -85,6 +94,7 @@ class TimeExtractor(Extractor):
         language = spec.language
         self._sure = Forms(language, "time_forms", _HOLES)
         self._loose = Forms(language, "loose_time_forms", _HOLES)
+        self._zones = ZoneReader(language)
         self._day_starts = 60 * int(setting(language, "earliest_usual_hour", list(map(str, range(13)))))
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
@@ -92,8 +102,31 @@ class TimeExtractor(Extractor):
         if not slots:
             return
         for said in self._said(parse):
-            options = {name: self._settle(said, kind, parse.known.get(name)) for name, kind in slots.items()}
-            yield Entity(said.start, said.end, options, sole=said.sole)
+            yield Entity(said.start, said.end, self._options(parse, said, slots), sole=said.sole)
+            if moved := _offset_from(parse.utterance, said):
+                yield Entity(moved.start, moved.end, self._options(parse, moved, slots))
+            if said.readings and (named := self._zones.after(parse.utterance, said.end)):
+                yield self._converted(parse, said, slots, named, _day_meant(parse, earlier))
+
+    def _converted(
+        self, parse: ParseState, said: _Said, slots: Mapping[str, TimeType], named: NamedZone, day: dt.date
+    ) -> Entity:
+        """One that falls on another day here is asked about, since its date would be wrong."""
+        meant = self._settle(said, TimeType(), None).value
+        assert isinstance(meant, dt.time)
+        here = on_our_clock(day, meant, named.zone, parse.context.now) if named.zone else None
+        if here is None or here.date() != day:
+            options = dict.fromkeys(slots, SlotCandidate(None))
+            return Entity(
+                said.start, named.end, options, unread=quoted(parse.utterance, said.start, named.end)
+            )
+        local = _Said(said.start, named.end, (minutes_of(here.time()),), Needs.NOTHING, confidence=MEDIUM)
+        return Entity(said.start, named.end, self._options(parse, local, slots))
+
+    def _options(
+        self, parse: ParseState, said: _Said, slots: Mapping[str, TimeType]
+    ) -> dict[str, SlotCandidate]:
+        return {name: self._settle(said, kind, parse.known.get(name)) for name, kind in slots.items()}
 
     def readings(self, parse: ParseState) -> dict[range, set[dt.time]]:
         """What each time in the line could be, with no slot to settle it."""
@@ -110,9 +143,9 @@ class TimeExtractor(Extractor):
         for forms in (self._sure, self._loose):
             sure = forms is self._sure
             for start, end, fields in forms.find(utterance):
-                if "before" in fields and utterance.follows("range_starts", start):  # "from 5 to 9"
-                    continue
-                read = _by_a_duration if "minutes" in fields else _on_the_clock
+                if "before" in fields and not sure and _is_a_range(parse, start, fields):
+                    end, fields = start + 1, {"hour": fields["before"]}
+                read = _by_a_duration if "minutes" in fields or "length" in fields else _on_the_clock
                 if time := read(parse, start, end, fields, sure=sure):
                     said.append(time)
         plain = {time.start: time for time in said if not time.needs}
@@ -125,11 +158,47 @@ class TimeExtractor(Extractor):
         """The slot's range picks the half of the day; else the time being corrected; else the convention."""
         fitting = [minutes for minutes in said.readings if kind.accepts(time_at(minutes))]
         if len(fitting) < 2:
-            return SlotCandidate(time_at(fitting[0]) if fitting else None, HIGH, said.needs)
+            return SlotCandidate(time_at(fitting[0]) if fitting else None, said.confidence, said.needs)
         usual = self._day_starts + _NOON / 2 - 0.5  # the middle of the twelve hours in which most is done
         anchor = minutes_of(old) if isinstance(old, dt.time) else usual
         nearest = min(fitting, key=lambda minutes: abs(minutes - anchor))
         return SlotCandidate(time_at(nearest), MEDIUM, said.needs)
+
+
+def _is_a_range(parse: ParseState, start: int, fields: Fields) -> bool:
+    """Whether "5 to 6" is two hours, and not five minutes to six."""
+    utterance = parse.utterance
+    if (
+        fields["before"] > 24
+        or start not in utterance.numbers
+        or not utterance.starts("range_links", start + 1)
+    ):
+        return False
+    if utterance.follows("range_starts", start):
+        return True
+    if fields["before"] > 12:
+        return False
+    if utterance.follows("time_leads", start) and not utterance.follows("approximations", start):
+        return False
+    just_before = fields.get("hour", 0) - fields["before"] in (1, 2) and utterance.words[start].isdecimal()
+    return just_before or len(parse.slots_of(TimeType)) > 1
+
+
+def _offset_from(utterance: Utterance, said: _Said) -> _Said | None:
+    """ "An hour before 3 pm". "For 2 hours from 3 pm" starts at 3, though."""
+    offset = offset_before(utterance, said.start, "minute_units")
+    if offset is None or utterance.follows("range_starts", said.start):
+        return None
+    start, minutes = offset
+    return _Said(start, said.end, tuple((each + minutes) % _DAY for each in said.readings), Needs.NOTHING)
+
+
+def _day_meant(parse: ParseState, earlier: Sequence[Entity]) -> dt.date:
+    """The date in the line, else one already given, else today: zones differ by the season."""
+    said = (option.value for entity in earlier for option in entity.options.values() if not option.needs)
+    today = parse.context.now.date()
+    days = (value for value in (*said, *parse.known.values()) if isinstance(value, dt.date))
+    return next((day for day in days if today <= day < dt.date.max), today)
 
 
 def _in_step_with(time: _Said, plain: dict[int, _Said]) -> _Said:
@@ -143,12 +212,14 @@ def _in_step_with(time: _Said, plain: dict[int, _Said]) -> _Said:
 
 def _by_a_duration(parse: ParseState, start: int, end: int, fields: Fields, *, sure: bool) -> _Said | None:
     """ "In an hour" counts from now, and "an hour later" from the one time held."""
-    held = [value for value in parse.known.values() if isinstance(value, dt.time)]
-    bases = held if "shift" in fields else [parse.context.now.time()]
-    if len(bases) != 1:
-        return None
-    step = fields.get("ahead", 1) * fields["minutes"] * fields.get("shift", 1)
-    reading = (minutes_of(bases[0]) + step) % _DAY
+    step = fields.get("length") or fields.get("ahead", 1) * fields["minutes"]
+    if "shift" in fields:
+        held = [value for value in parse.known.values() if isinstance(value, dt.time)]
+        if len(held) != 1:
+            return None
+        reading = (minutes_of(held[0]) + step * fields["shift"]) % _DAY
+    else:
+        reading = minutes_of(minutes_later(parse.context.now, step).time())
     return _Said(start, end, (reading,), Needs.NOTHING if sure else Needs.INVITATION)
 
 
@@ -168,7 +239,9 @@ def _on_the_clock(parse: ParseState, start: int, end: int, fields: Fields, *, su
     named = utterance.has("named_hours", range(start, end))  # "noon"
     padded = utterance.words[start].startswith("0") and len(utterance.words[start]) > 1  # "07:30"
     readings = _readings(fields, part or _nearby_part(utterance, start, end), exact=named or padded)
-    return _Said(first, last, readings, Needs.NOTHING if plain else Needs.INVITATION)
+    may_be_a_range = not sure and fields.get("before", 60) <= 12 and utterance.words[start].isdecimal()
+    needs = Needs.NOTHING if plain else Needs.INVITATION
+    return _Said(first, last, readings, needs, confidence=MEDIUM if may_be_a_range else HIGH)
 
 
 def _is_pronoun(utterance: Utterance, start: int, end: int) -> bool:

@@ -1,0 +1,392 @@
+"""A reading must account for its neighbours. This stage holds every value of every type to that.
+
+Extractors are free to read as little as they can, since what they leave is looked at here. A word is
+*explained* if it is in a value, a task's phrase or a cue. What is left beside a value can do two things:
+
+- It *alters* the value, which is then withheld, and the user hears which words were not taken. So does
+  another number run into it ("30-40"), a unit that is not the slot's ("154 lbs"), arithmetic ("half of 80"),
+  the rest of a code, or a retraction ("50, no wait").
+- It *qualifies* the value, which is then of low confidence: a bound ("more than 5", "before Friday"), a rate
+  ("50 each"), or a number that may be about something else.
+
+A type's traits say which neighbours bear on it, so a new type needs nothing here. An `ordered` one is a
+quantity, and all do. One with `choices` is altered only by a retraction. Free text has its neighbours in it.
+Any other is a code. A number that nobody asked for, and that has no cue, is dropped without a word.
+"""
+
+import enum
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from attrs import evolve
+
+from dlgkit.nlu.lexicon import Lexicon, MarkList
+from dlgkit.nlu.numbers import Number
+from dlgkit.nlu.parse_state import HIGH, LOW, Entity, ParseState
+from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import words_of
+from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.types import NumberType
+
+UNITS: tuple[MarkList, ...] = ("currencies", "units", "cents")
+
+_ARITHMETIC_SIGNS = frozenset("*×÷^/")
+_BOUNDING_SIGNS = frozenset("<>≤≥±")
+_CODE_JOINTS = frozenset("._-+")
+_MOST_QUOTED = 60
+
+
+class Effect(enum.IntEnum):
+    QUALIFIES = 1
+    ALTERS = 2
+
+
+class Neighbour(NamedTuple):
+    effect: Effect
+    start: int
+    end: int
+
+
+class Neighbours:
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        numeric = (slot for slot in spec.slots.values() if isinstance(slot.type, NumberType))
+        self._units = {slot.name: units_of(slot, lexicon) for slot in numeric}
+
+    def account_for(self, parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
+        """The entities, each as sure as its neighbours allow."""
+        standing = []
+        retracted = _retracted(parse, entities)
+        for entity in entities:
+            slot = parse.slots[next(iter(entity.options))]
+            refused = entity.unread or any(each.fault for each in entity.options.values())
+            if entity.negated or refused or slot.type.free_text:
+                standing.append(entity)
+                continue
+            found = list(_Surroundings(parse, entity, slot, self._units.get(slot.name)).neighbours())
+            if entity in retracted:
+                found.append(retracted[entity])
+            if not found:
+                standing.append(entity)
+            elif entity.cued or slot.name not in self._units or any(map(parse.expects, entity.options)):
+                standing.append(_doubted(parse.utterance, entity, found))
+        return standing
+
+
+def units_of(slot: Slot, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:
+    """Every name of the units that a slot's label, cues or question speak of. Empty if it could be in any."""
+
+    def units_among(words: Sequence[str]) -> list[tuple[str, ...]]:
+        return [
+            tuple(words[start:end])
+            for start in range(len(words))
+            for end, meanings in lexicon.markers.at(words, start)
+            if any(role in UNITS for role, _ in meanings)
+        ]
+
+    question = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
+    named = units_among(words_of(" ".join([slot.label, slot.name, *slot.cues])))
+    named = named or units_among(words_of(" ".join(question)))
+    alike = [other for unit in named for other in lexicon.synonyms(unit, "same_units")]
+    return frozenset(map(lexicon.stems, [*named, *alike]))
+
+
+def _doubted(utterance: Utterance, entity: Entity, found: Sequence[Neighbour]) -> Entity:
+    if max(neighbour.effect for neighbour in found) is Effect.QUALIFIES:
+        return evolve(entity, options={slot: each.at_most(LOW) for slot, each in entity.options.items()})
+    start = min(entity.start, *(neighbour.start for neighbour in found))
+    end = max(entity.end, *(neighbour.end for neighbour in found))
+    return evolve(entity, unread=quoted(utterance, start, end))
+
+
+def quoted(utterance: Utterance, start: int, end: int) -> str:
+    """Words as the bot may say them back: on one line, and not too many."""
+    words = " ".join(utterance.plain[utterance.tokens[start].start : utterance.tokens[end - 1].end].split())
+    return words if len(words) <= _MOST_QUOTED else words[:_MOST_QUOTED] + "…"
+
+
+# Retractions
+
+
+def retractions(parse: ParseState) -> Iterator[range]:
+    """Phrases such as "no wait" and "scratch that", where they have no object: "no onions" has one."""
+    utterance = parse.utterance
+    if "retractions" not in utterance.roles:
+        return
+    for start, marks in enumerate(utterance.marks):
+        mark = marks.get("retractions")
+        if mark is None or start in parse.taken:
+            continue
+        act = utterance.act_at.get(start)
+        if act and (act.start < start or act.end > mark.end) and not act.among("corrections"):
+            continue  # "can't wait", "no thanks"
+        closes = not utterance.joined(mark.end) or parse.does(mark.end, "corrections", "cancel")
+        if closes and "?" not in utterance.gap_after(mark.end - 1):
+            yield range(start, mark.end)
+
+
+def _retracted(parse: ParseState, entities: Sequence[Entity]) -> dict[Entity, Neighbour]:
+    """The value before each retraction, unless the user goes on to give another in its place."""
+    found = {}
+    phrases = {phrase.start: phrase for phrase in retractions(parse)}
+    for entity, following in zip(entities, [*entities[1:], None], strict=True) if phrases else ():
+        between = range(entity.end, following.start if following else len(parse.utterance))
+        phrase = next((phrases[at] for at in between if at in phrases), None)
+        if phrase is None:
+            continue
+        replaced = following is not None and not following.options.keys().isdisjoint(entity.options)
+        if replaced and parse.has_act(between, "corrections", "no", "changes"):
+            continue
+        about_something_else = len(parse.unexplained(range(entity.end, phrase.start))) > 1
+        effect = Effect.QUALIFIES if about_something_else else Effect.ALTERS
+        found[entity] = Neighbour(effect, phrase.start, phrase.stop)
+    return found
+
+
+# What stands on either side
+
+
+class _Surroundings:
+    def __init__(
+        self, parse: ParseState, entity: Entity, slot: Slot, units: frozenset[tuple[str, ...]] | None
+    ) -> None:
+        """`units` is None for a slot that is no plain number."""
+        self._parse, self._utterance = parse, parse.utterance
+        self._entity, self._type, self._units = entity, slot.type, units
+        self._start, self._end = entity.start, entity.end
+
+    def neighbours(self) -> Iterator[Neighbour]:
+        if self._type.ordered:
+            yield from self._glued_letters()
+            yield from self._foreign_units()
+            yield from self._signs()
+            yield from self._modifiers()
+            yield from self._numbers()
+        elif self._type.choices or self._type.yes_no or self._type.table:
+            yield from self._amounts()
+        else:
+            yield from self._rest_of_code()
+            yield from self._numbers()
+
+    def _is_loose(self, start: int, end: int) -> bool:
+        """Whether nothing explains these words. A phrase is a cue only if the author wrote all of it."""
+        parse = self._parse
+        hits = (*parse.hits_to.get(end, ()), *parse.hits_from.get(start, ()))
+        is_cue = any(hit.start <= start and end <= hit.end and hit.cue.kind != "hint" for hit in hits)
+        return not is_cue and parse.taken.isdisjoint(range(start, end))
+
+    # Quantities
+
+    def _glued_letters(self) -> Iterator[Neighbour]:
+        """The "TR" of "TR0552"."""
+        utterance, start = self._utterance, self._start
+        if not (
+            start and utterance.tokens[start].gap in ("", "-") and utterance.words[start][:1].isdecimal()
+        ):
+            return
+        word = utterance.words[start - 1]
+        if word.isalpha() and not utterance.marks[start - 1] and self._parse.unexplained([start - 1]):
+            yield Neighbour(Effect.ALTERS, start - 1, start)
+
+    def _foreign_units(self) -> Iterator[Neighbour]:
+        """A unit is passed over, so that what lies beyond it is a neighbour too: "£50 each"."""
+        utterance = self._utterance
+        if self._units is None:
+            return
+        beside = []
+        first = utterance.marks_ending[self._start].get("currencies")
+        if first is not None and utterance.joined(self._start) and self._leads(first):
+            beside.append((first, self._start))
+            self._start = first
+        last = max(utterance.past(role, self._end) for role in UNITS)
+        if last > self._end and utterance.joined(self._end) and self._end not in self._parse.taken:
+            beside.append((self._end, last))
+            self._end = last
+
+        for start, end in beside:
+            if (
+                self._units and utterance.stems[start:end] not in self._units and not self._names_it(start)
+            ) or (not self._units and utterance.starts("cents", start)):
+                yield Neighbour(Effect.ALTERS, start, end)
+            elif not self._units and not (self._own_cue_end(start) or self._is_common_currency(start, end)):
+                yield Neighbour(Effect.QUALIFIES, start, end)
+        if utterance.joined(self._end):
+            self._end = self._own_cue_end(self._end) or self._end
+
+    def _leads(self, currency: int) -> bool:
+        """Whether a currency belongs to the number after it, and not to one before."""
+        return currency not in self._parse.taken and currency not in self._utterance.numbers_ending
+
+    def _names_it(self, position: int) -> bool:
+        hits = self._parse.hits_from.get(position, ())
+        return any(hit.cue.slot in self._entity.options and hit.cue.kind != "hint" for hit in hits)
+
+    def _is_common_currency(self, start: int, end: int) -> bool:
+        """One that the language takes for money as such, as it does "dollars" for "amount"."""
+        lexicon, words = self._utterance.lexicon, tuple(self._utterance.words[start:end])
+        names = (words, *lexicon.synonyms(words, "same_units"))
+        return self._utterance.starts("currencies", start) and any(map(lexicon.synonyms, names))
+
+    def _own_cue_end(self, position: int) -> int:
+        hits = self._parse.hits_from.get(position, ())
+        own = (hit for hit in hits if hit.cue.slot in self._entity.options and hit.cue.kind != "before")
+        return max((hit.end for hit in own), default=0)
+
+    def _signs(self) -> Iterator[Neighbour]:
+        """The tokens leave these in their gaps: ">5", "-$5"."""
+        utterance, start = self._utterance, self._start
+        gap = utterance.tokens[start].gap
+        if not _BOUNDING_SIGNS.isdisjoint(gap) and not gap.rstrip().endswith(("->", "=>")):
+            yield Neighbour(Effect.QUALIFIES, start, start + 1)
+        dashed = gap.endswith((" -", "−")) or (start == 0 and gap == "-")
+        if dashed and utterance.starts("currencies", start):
+            yield Neighbour(Effect.ALTERS, start, start + 1)
+
+    def _modifiers(self) -> Iterator[Neighbour]:
+        utterance, end = self._utterance, self._end
+        if utterance.roles.isdisjoint(_MODIFIERS):
+            return
+        for effect, before, after in _MODIFIERS_BY_EFFECT:
+            for edge in self._left_edges():
+                first = utterance.marks_ending[edge].get(before)
+                if first is not None and self._is_loose(first, edge):
+                    yield Neighbour(effect, first, edge)
+            last = utterance.past(after, end)
+            if (
+                last > end
+                and utterance.joined(end)
+                and self._is_loose(end, last)
+                and self._looks_back(end, last)
+            ):
+                yield Neighbour(effect, end, last)
+
+    def _left_edges(self) -> Iterator[int]:
+        """Where a modifier may end: at the value, or before the small words of "half of my £80"."""
+        utterance, edge = self._utterance, self._start
+        for _ in range(3):
+            if not utterance.joined(edge):
+                return
+            yield edge
+            ending = utterance.marks_ending[edge]
+            fillers = [
+                ending[role] for role in ("articles", "possessives", "approximations") if role in ending
+            ]
+            if not fillers:
+                return
+            edge = min(fillers)
+
+    def _looks_back(self, start: int, end: int) -> bool:
+        """Whether a modifier is this value's, unlike the "less" of "Friday less than 50"."""
+        utterance = self._utterance
+        if (
+            utterance.past("qualifiers_before", start) > end
+            or utterance.past("qualifiers_before", end - 1) > end
+        ):
+            return False
+        added = all(
+            each.confidence < HIGH and slot in self._parse.known
+            for slot, each in self._entity.options.items()
+        )
+        if added and utterance.starts("increases", start):  # "one more" has been read
+            return False
+        following = self._parse.entity_at.get(end)
+        if following and utterance.joined(end):
+            return False
+        return self._units is not None or end - start > 1 or utterance.ends_phrase(end)
+
+    # Other numbers
+
+    def _numbers(self) -> Iterator[Neighbour]:
+        utterance = self._utterance
+        if not utterance.numbers:
+            return
+        for at in range(self._end, min(self._end + 4, len(utterance))):
+            if number := utterance.numbers.get(at):
+                edge = at - utterance.follows("currencies", at) if at > self._end else at
+                yield from self._beside(number, self._end, edge)
+                break
+        for at in range(self._start, max(self._start - 4, 0), -1):
+            if number := utterance.numbers_ending.get(at):
+                unit_end = max(utterance.past(role, at) for role in UNITS)
+                yield from self._beside(number, min(unit_end, self._start), self._start)
+                break
+
+    def _beside(self, number: Number, left: int, right: int) -> Iterator[Neighbour]:
+        """`left` and `right` are the ends of what lies between the value and the number."""
+        utterance, entity = self._utterance, self._entity
+        other = self._parse.entity_at.get(number.start)
+        if other is entity or (other is None and not self._is_loose(number.start, number.end)):
+            return
+        if other and (other.negated or other.options.keys().isdisjoint(entity.options)):
+            return
+        values = [each.value for each in other.options.values()] if other else [None]
+        if other and values == [each.value for each in entity.options.values()] and left == right:
+            return  # "2, 2"
+        first, last = (other.start, other.end) if other else (number.start, number.end)
+
+        gap = utterance.tokens[right].gap.strip() if left == right else ""
+        in_figures = self._units is not None or self._edge_is_figure(after=number.start >= entity.end)
+        by_operator = gap in _ARITHMETIC_SIGNS or (
+            left < right and utterance.linked(left, right, "operators")
+        )
+        in_range = utterance.make_range(min(self._start, number.start), left, right)
+        is_bare = utterance.ends_phrase(number.end) or number.end in (self._start, left)
+        like_it = self._units is not None or other is not None or (in_figures and is_bare)
+
+        if in_range and None not in values:
+            return  # both ends were read, so the user is asked which
+        if (by_operator or in_range) and like_it:
+            yield Neighbour(Effect.ALTERS, first, last)
+        elif left == right and utterance.joined(right) and not (number.may_be_pronoun and not in_figures):
+            runs_into = in_figures and is_bare and (other is None or self._units is not None)
+            if runs_into or other is None:
+                yield Neighbour(Effect.ALTERS if runs_into else Effect.QUALIFIES, first, last)
+        elif self._is_further_part(number, left, right):
+            yield Neighbour(Effect.ALTERS, first, min(last + 1, len(utterance)))
+
+    def _edge_is_figure(self, *, after: bool) -> bool:
+        """Whether the value has a figure on the side where its neighbour is."""
+        utterance, entity = self._utterance, self._entity
+        if not after:
+            return entity.start in utterance.numbers or utterance.words[entity.start][:1].isdecimal()
+        last = entity.end - 1
+        number = utterance.numbers_ending.get(entity.end)
+        return not number.ordinal if number else utterance.words[last][:1].isdecimal()
+
+    def _is_further_part(self, number: Number, left: int, right: int) -> bool:
+        """The 3 of "in a month and 3 days"."""
+        utterance = self._utterance
+        ends_in_unit = utterance.follows("units", self._entity.end) and number.start >= self._entity.end
+        return ends_in_unit and utterance.linked(left, right, "and") and utterance.starts("units", number.end)
+
+    # Lists and codes
+
+    def _amounts(self) -> Iterator[Neighbour]:
+        """The "3" of "3 large", and the "half" of "half mushroom", where no slot takes them."""
+        utterance, start = self._utterance, self._start
+        if not utterance.joined(start):
+            return
+        number = utterance.numbers_ending.get(start)
+        counted = number.start if number and number.value != 1 and not number.ordinal else None
+        first = utterance.marks_ending[start].get("alterations_before", counted)
+        if first is not None and self._is_loose(first, start):
+            yield Neighbour(Effect.QUALIFIES, first, start)
+
+    def _rest_of_code(self) -> Iterator[Neighbour]:
+        """The "kim." of "kim. lee@example.org": an unknown word, with which the value would be one too."""
+        utterance, start, end = self._utterance, self._start, self._end
+        value = next(iter(self._entity.options.values())).value
+        for at, joint in ((start - 1, start), (end, end)):
+            if not (isinstance(value, str) and 0 < joint < len(utterance) and self._parse.unexplained([at])):
+                continue
+            sign, word = utterance.tokens[joint].gap.strip(), utterance.source(at, at + 1)
+            if utterance.lexicon.is_known(utterance.typed[at]) or (sign and sign not in _CODE_JOINTS):
+                continue
+            if self._type.accepts(word + sign + value if at < start else value + sign + word):
+                yield Neighbour(Effect.ALTERS if sign and at < start else Effect.QUALIFIES, at, at + 1)
+
+
+_MODIFIERS_BY_EFFECT: tuple[tuple[Effect, MarkList, MarkList], ...] = (
+    (Effect.ALTERS, "alterations_before", "alterations_after"),
+    (Effect.QUALIFIES, "qualifiers_before", "qualifiers_after"),
+)
+_MODIFIERS = frozenset(role for _, *roles in _MODIFIERS_BY_EFFECT for role in roles)

@@ -1,0 +1,57 @@
+"""The words around a secret. Giving one often sets off a call, so like a yes it must be plain."""
+
+from collections.abc import Sequence
+
+from dlgkit.nlu.lexicon import ActList
+from dlgkit.nlu.neighbours import retractions
+from dlgkit.nlu.parse_state import Entity, ParseState
+from dlgkit.nlu.understanding import Command, Understanding
+from dlgkit.nlu.utterance import Utterance
+from dlgkit_dsl.model.spec import Slot
+
+_OBJECTIONS: tuple[ActList, ...] = (
+    *("no", "objections", "negations", "removals", "refusals"),
+    *("changes", "corrections", "reservations", "wait", "cancel", "restart"),
+)
+
+
+def objection(parse: ParseState, slot: Slot, entities: Sequence[Entity]) -> Understanding | None:
+    """What a line such as "2468, no wait, stop" says in place of its secret."""
+    utterance = parse.utterance
+    if slot.type.free_text:
+        secret = set(range(_start_of_afterthought(utterance)))
+    else:
+        secret = {position for entity in entities for position in entity.span}
+    if not secret:
+        return None
+    acts = [act for act in utterance.acts if secret.isdisjoint(range(act.start, act.end))]
+    for command in (Command.CANCEL, Command.RESTART):
+        if any(command.value in act.roles and not utterance.negation_before(act.start) for act in acts):
+            return Understanding(command=command)
+    if slot.type.free_text and not any(act.among("wait", "corrections", "objections") for act in acts):
+        return None  # it may end in "no"
+    takes_back = any(phrase.start not in secret for phrase in retractions(parse))
+    objects = takes_back or any(act.among(*_OBJECTIONS) for act in acts)
+    return Understanding(answer=False) if objects else None
+
+
+def _start_of_afterthought(utterance: Utterance) -> int:
+    """A password may have any words. Only closing clauses with no word of their own are not part of it."""
+    start = len(utterance)
+    while start and not utterance.unexplained(clause := utterance.clauses[start - 1]):
+        if not utterance.tokens[clause.start].gap.endswith(" "):
+            break
+        start = clause.start
+    return start
+
+
+def only_presents(parse: ParseState, secret: Entity) -> bool:
+    """Whether the other words do no more than "the code is" does. "Send 1500" and "£1500" give no PIN."""
+    utterance = parse.utterance
+    before, after = range(secret.start), range(secret.end, len(utterance))
+    if "currencies" in utterance.roles and utterance.has("currencies", range(secret.start)):
+        return False
+    introduced = utterance.follows("naming_links", secret.start) or ":" in utterance.tokens[secret.start].gap
+    if parse.unexplained(before) and not introduced:
+        return False
+    return not parse.unexplained(after) or (utterance.starts("naming_links", secret.end) and len(after) <= 3)
