@@ -68,8 +68,10 @@ class _Search:
             needs = Needs.NOTHING if self._has_number(span) and not describes else Needs.INVITATION
             yield self._entity(span, self._slots, needs)
         for start, slots in announced:
-            span = self._extent(start, generous=slots == asked) if self._can_open(start) else None
-            if span and self._confidence(span) >= (LOW if slots == asked else MEDIUM):
+            if not self._can_open(start):
+                continue
+            span = self._extent(start, generous=slots == asked)
+            if self._confidence(span) >= (LOW if slots == asked else MEDIUM):
                 yield self._entity(span, slots, Needs.NOTHING)
         yield from self._renumbered()
 

@@ -73,7 +73,7 @@ class MoneyExtractor(Extractor):
         self._notes = WordList(spec.language, "banknotes")
         self._names = WordList(spec.language, "currency_names")
         self._codes = {
-            code for region in locale.territories for code in numbers.get_territory_currencies(region)
+            code for region in locale.territories for code in numbers.get_territory_currencies(str(region))
         }
         self._signs: dict[str, str] = {}
         for code in sorted(self._codes):

@@ -11,6 +11,7 @@ needs depends on what points to it:
 """
 
 import datetime as dt
+import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache
@@ -30,6 +31,7 @@ _MOST_WORDS = 6
 _FEWEST_SPELLED = 3
 _MOST_WORDS_GUESSED = 3
 _SHORTEST_ROOT = 3
+_ONE_DOUBLE_INSIDE = re.compile(r".([aeiou])\1(?!\1).")
 
 
 class Likeness(IntEnum):
@@ -374,12 +376,18 @@ class _Search:
         if word in self._known.either:
             return Likeness.EITHER
         if (
+            word != utterance.words[position]
+        ):  # taken for a typo, as "Noor" is of "nor", and "Marchi" of "March"
+            if _ONE_DOUBLE_INSIDE.fullmatch(word) and len(word) == len(utterance.words[position]) + 1:
+                return Likeness.EITHER
+            return Likeness.GRAMMAR if position in utterance.act_at else Likeness.EVERYDAY
+        if (
             position in utterance.act_at
             or position in utterance.figures
             or utterance.starts("requests", position)
         ):
             return Likeness.GRAMMAR
-        is_small = utterance.small[position] and word == utterance.words[position]
+        is_small = utterance.small[position]
         if not (is_small or self._known.is_everyday(word)):
             return Likeness.NAME
         if self._has_capital(position):
