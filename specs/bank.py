@@ -17,10 +17,12 @@ class Customer:
     pin: str = "2468"
     wrong_pins: int = 0
     card_frozen: bool = False
+    address: str = "4 Mill Lane, Ely"
     balances: dict[str, Decimal] = field(
         default_factory=lambda: {"current": Decimal("820.50"), "savings": Decimal("3400.00")}
     )
     payments: list[tuple[dt.date, str, Decimal]] = field(default_factory=list)
+    statements_due: list[tuple[str, str]] = field(default_factory=list)
 
 
 customers: defaultdict[str | None, Customer] = defaultdict(Customer)
@@ -39,22 +41,31 @@ def authenticate(user: str | None, pin: str) -> Customer:
     raise dlgkit.Refuse("That PIN is wrong.", "pin")
 
 
-def balance(account: str, pin: str, user: str | None) -> dict[str, str]:
+def balance(account: str, pin: str, user: str | None) -> dict[str, Decimal]:
     with ledger_lock:
-        return {"pounds": f"{authenticate(user, pin).balances[account]:,.2f}"}
+        return {"pounds": authenticate(user, pin).balances[account]}
 
 
-def pay(payee: str, amount: float, account: str, day: dt.date, pin: str, user: str | None) -> dict[str, str]:
-    pounds = Decimal(str(amount))
-    if pounds != round(pounds, 2):
-        raise dlgkit.Refuse("I can only send whole pence.", "amount")
+def pay(
+    payee: str, amount: Decimal, account: str, day: dt.date, pin: str, user: str | None
+) -> dict[str, Decimal]:
     with ledger_lock:
         customer = authenticate(user, pin)
-        if pounds > customer.balances[account]:
-            raise dlgkit.Refuse(f"That account has only {customer.balances[account]:,.2f} pounds.", "amount")
-        customer.balances[account] -= pounds
-        customer.payments.append((day, payee, pounds))
-        return {"balance": f"{customer.balances[account]:,.2f}"}
+        if amount > customer.balances[account]:
+            raise dlgkit.Refuse(f"That account has only £{customer.balances[account]:,}.", "amount")
+        customer.balances[account] -= amount
+        customer.payments.append((day, payee, amount))
+        return {"balance": customer.balances[account]}
+
+
+def send_statement(account: str, email: str, pin: str, user: str | None) -> None:
+    with ledger_lock:
+        authenticate(user, pin).statements_due.append((account, email))
+
+
+def move(address: str, pin: str, user: str | None) -> None:
+    with ledger_lock:
+        authenticate(user, pin).address = address
 
 
 def freeze_card(user: str | None) -> None:

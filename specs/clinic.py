@@ -9,7 +9,7 @@ ROOMS = {"doctor": "1", "nurse": "2", "physiotherapist": "3"}
 STARTS = [dt.time(hour, minute) for hour in (9, 10, 11, 14, 15, 16) for minute in (0, 30)]
 SATURDAY = 5
 
-patients: dict[tuple[str, dt.date, dt.time], tuple[str, dt.date]] = {}
+patients: dict[tuple[str, dt.date, dt.time], tuple[str, dt.date, str]] = {}
 diary_lock = threading.Lock()
 
 
@@ -24,9 +24,11 @@ def free_appointments(service: str, day: dt.date, now: dt.datetime) -> list[dict
     ]
 
 
-def reserve(service: str, day: dt.date, appointment: dict[str, dt.time], name: str, born: dt.date) -> None:
+def reserve(
+    service: str, day: dt.date, appointment: dict[str, dt.time], name: str, born: dt.date, mobile: str
+) -> None:
     place = (service, day, appointment["starts"])
     with diary_lock:
         if place in patients:
             raise dlgkit.Refuse("Someone has just taken that time.", "appointment")
-        patients[place] = (name, born)
+        patients[place] = (name, born, mobile)

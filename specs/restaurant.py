@@ -19,7 +19,8 @@ SCHEMA = """
     CREATE TABLE IF NOT EXISTS bookings (
         reference TEXT PRIMARY KEY, venue TEXT, day TEXT, hour TEXT, guests INTEGER,
         menu TEXT, extras TEXT, name TEXT, user TEXT
-    )
+    );
+    CREATE TABLE IF NOT EXISTS phones (reference TEXT PRIMARY KEY, phone TEXT);
 """
 
 
@@ -28,8 +29,8 @@ def bookings() -> Iterator[sqlite3.Connection]:
     """One transaction, locked from the start so that two callers cannot take the last seats."""
     path = os.environ.get("RESTAURANT_DB") or user_data_path("dlgkit", ensure_exists=True) / "bookings.sqlite"
     with closing(sqlite3.connect(path)) as database, database:
+        database.executescript(SCHEMA)
         database.execute("BEGIN IMMEDIATE")
-        database.execute(SCHEMA)
         yield database
 
 
@@ -49,6 +50,7 @@ def book(
     menu: str | None,
     extras: list[str],
     name: str,
+    mobile: str,
     user: str | None,
     now: dt.datetime,
 ) -> dict[str, str]:
@@ -65,6 +67,7 @@ def book(
             "INSERT INTO bookings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [reference, venue["name"], str(day), f"{hour:%H:%M}", guests, menu, ",".join(extras), name, user],
         )
+        database.execute("INSERT INTO phones VALUES (?, ?)", [reference, mobile])
     return {"reference": reference}
 
 
@@ -75,3 +78,4 @@ def cancel(reference: str, user: str | None) -> None:
         )
         if not deleted.rowcount:
             raise dlgkit.Refuse(f"I can't find a booking {reference} of yours.", "reference")
+        database.execute("DELETE FROM phones WHERE reference = ?", [reference])

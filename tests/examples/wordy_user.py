@@ -105,6 +105,10 @@ class WordyUser:
                 return pick([True, False])
             case types.PatternType():
                 return PATTERNS[slot]
+            case types.MoneyType(_, low, high):
+                return self.random.randint(max(int(low or 1), 1), min(int(high or 200), 200))
+            case types.PhoneType() | types.EmailType() | types.AddressType() as kind:
+                return kind.sample
         return pick(["Kim", "Lou Park"])
 
     def _words(self, slot):

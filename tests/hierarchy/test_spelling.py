@@ -4,10 +4,13 @@ import pytest
 from attrs import frozen
 
 from dlgkit.engine.structure import Op
-from dlgkit.hierarchy import spelling
-from hierarchies import compile_text, example
+from dlgkit.hierarchy import compile_spec, spelling
+from dlgkit_dsl import load_spec
+from hierarchies import ROOT, compile_text, example
 
-# The spec's shape, and the layout of its first task. A pin changes only when its spec is edited.
+AS_RELEASED = ROOT / "tests" / "formats" / "version_1" / "examples"
+
+# The spec's shape, and the layout of its first task. Before editing an example, copy it to AS_RELEASED.
 PINNED = {
     "adaptive": ("dbd315bb683015c110b2b0bcc21d8bee", 186347438),
     "bank": ("59566f32cdc169f7400abe7d756b9ec3", 4279194080),
@@ -51,7 +54,8 @@ def hashes(hierarchy):
 
 @pytest.mark.parametrize("name", PINNED)
 def test_each_example_keeps_its_hashes(name):
-    hierarchy = example(name)
+    copy = AS_RELEASED / f"{name}.dlg"
+    hierarchy = compile_spec(load_spec(copy)) if copy.exists() else example(name)
     _, layout = hashes(hierarchy)
     assert (hierarchy.shape_for(ROLES), layout) == PINNED[name]
 
