@@ -122,6 +122,15 @@ class Withheld(Statement):
 
 @record
 @frozen
+class NameTask(Statement):
+    """Which task or question the bot is taking up: one that it guessed, or the next of several."""
+
+    name: Literal["guessed", "guessed_question", "next_task"]
+    task: str
+
+
+@record
+@frozen
 class NoRows(Statement):
     wanted: dict[str, Value] = Factory(dict)
 
@@ -280,12 +289,14 @@ class AskChange(Pick):
 @record
 @frozen(kw_only=True)
 class WhichTask(Pick):
-    """The options are tasks."""
+    """The options are tasks, and questions of an faq."""
 
     kind = Asks.WHICH_TASK
 
     early: dict[str, Value] = Factory(dict)
     """Values given before it was clear for which of them."""
+    instead: bool = False
+    """The one picked replaces the running task."""
 
 
 @record

@@ -87,6 +87,10 @@ class Renderer:
             if phrases
         }
 
+    @cached_property
+    def intent_names(self) -> dict[str, str]:
+        return self.task_names | {faq.name: faq.questions[0] for faq in self.spec.faqs}
+
     def _listing(self, phrase: str, values: Values, now: dt.datetime) -> str:
         return self.wording.sentence(phrase, values=self.wording.mentions(values, now)) if values else ""
 
@@ -162,6 +166,11 @@ def _withheld(act: acts.Withheld, nlg: Renderer, now: dt.datetime) -> str:
 @realise.register
 def _out_of_range(act: acts.OutOfRange, nlg: Renderer, now: dt.datetime) -> str:
     return nlg.prompts.limits(nlg.spec.slots[act.slot], now, act.fault)
+
+
+@realise.register
+def _name_task(act: acts.NameTask, nlg: Renderer, now: dt.datetime) -> str:
+    return nlg.wording.sentence(act.name, task=nlg.wording.quoted(nlg.intent_names[act.task]))
 
 
 @realise.register
@@ -292,7 +301,7 @@ def _every_task(
 
 @realise.register
 def _which_task(act: acts.WhichTask, nlg: Renderer, now: dt.datetime) -> str:
-    names = [nlg.wording.quoted(nlg.task_names[task]) for task in act.options]
+    names = [nlg.wording.quoted(nlg.intent_names[task].rstrip("?.!")) for task in act.options]
     return nlg.wording.sentence("which_task", tasks=nlg.wording.either(names))
 
 
@@ -300,4 +309,4 @@ def _which_task(act: acts.WhichTask, nlg: Renderer, now: dt.datetime) -> str:
 def _some_tasks(question: acts.WhichTask, nlg: Renderer, now: dt.datetime) -> Sequence[str]:
     if question.wants_yes_or_no:
         return nlg.prompts.yes_or_no
-    return [nlg.task_names[task] for task in question.options]
+    return [nlg.intent_names[task] for task in question.options]
