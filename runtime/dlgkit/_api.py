@@ -16,7 +16,7 @@ from dlgkit.hierarchy import PolicyError
 from dlgkit.hooks import HookError, Refuse
 from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl import SpecError
-from dlgkit_dsl.errors import DlgError
+from dlgkit_dsl.errors import DlgError, ModelError
 from dlgkit_dsl.model.types import ANY
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "DumpError",
     "HookError",
     "LineTooLong",
+    "ModelError",
     "PolicyError",
     "Refuse",
     "Reply",
