@@ -170,3 +170,12 @@ def test_after_a_hand_over_the_bot_is_silent_until_a_restart(servers, sender):
     ]
     assert [servers[1].post(sender, line) for line in ("post", "/greet", "/session_start")] == [[]] * 3
     assert servers[0].say(sender, "/restart", "post") == "What size?"
+
+
+def test_speech_is_heard_and_answered_with_speech(server, folder, sender):
+    [asked] = server.post(sender, None, alternatives=[["post", 0.97], ["toast", 0.02]])
+    assert "What size?" in asked["speech"]
+    assert "large" in asked["hints"]
+    server.post(sender, None, alternatives=[["large", 0.99]])
+    assert "3" in server.post(sender, None, keys="3")[0]["text"]
+    assert server.post(sender, None, alternatives=[["yes", 0.99]])[0]["text"] == "Insure it?"

@@ -48,7 +48,7 @@ def respond(
             )
         return Response(chat, is_turn=True, was_interrupted=chat.interrupted)
     if chat is None or restarts:
-        first = payloads.event_of(bot, message.line, entry.question, NOT_ASKED)
+        first = message.speech or payloads.event_of(bot, message.line, entry.question, NOT_ASKED)
         starting = bot.starting(
             message.sender, first=first, metadata=message.metadata, before_call=before_call
         )
@@ -56,7 +56,7 @@ def respond(
 
     if message.metadata is not None:
         chat.metadata = message.metadata
-    event = payloads.event_of(bot, message.line, entry.question, chat.reply)
+    event = message.speech or payloads.event_of(bot, message.line, entry.question, chat.reply)
     if event is not None and is_early and _can_be_agreed_to(bot, chat.reply):
         event = _objection(bot, chat, event)
     if event is None:

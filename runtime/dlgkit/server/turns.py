@@ -151,9 +151,11 @@ class Turns:
         entry.handed_over = chat.status == "handed_over"
         if response.is_turn:
             entry.move_on()
-        buttons = payloads.buttons_for(entry.question, chat.reply.choices)
+        reply = chat.reply
+        buttons = payloads.buttons_for(entry.question, reply.choices)
+        spoken = {"speech": reply.speech, "hints": reply.hints} if message.speech else {}
         details = message.describe(chat) if message.describe else {}
-        answer = Answer(chat.reply.text, buttons, chat.status, details)
+        answer = Answer(reply.text, buttons, chat.status, details, spoken)
         if message.id is not None:
             entry.remember(message.id, answer)
 
@@ -177,7 +179,7 @@ class Turns:
         alive = self._recent.take(message.sender, entry.dump)
         steps = respond(self.bot, message, entry, alive, is_early, before_call)
         # A turn with devices may wait for the lock on their store.
-        may_be_slow = len(message.line) > LONG_LINE or self.bot.domain is not None
+        may_be_slow = message.length > LONG_LINE or self.bot.domain is not None
         return await self._runner.run(steps, may_be_slow=may_be_slow)
 
     def _report(self, response: Response) -> None:
