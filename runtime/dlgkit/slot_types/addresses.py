@@ -9,7 +9,7 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 
 from dlgkit.nlu.free_text import after_title, past_openers, spec_words, text_after_cue
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.word_list import WordList
 from dlgkit.slot_types import Extractor
@@ -19,6 +19,7 @@ from dlgkit_dsl.model.types import AddressType, DateType, EmailType, MoneyType, 
 
 _MOST_TOKENS = 40
 _MOST_WORDS_IN_A_STREET = 5
+_WHEN: tuple[MarkList, ...] = ("relative_days", "weeks", "relative_months", "relative_years")
 _NEVER_INSIDE = (DateType, TimeType, MoneyType, EmailType, PhoneType)
 
 
@@ -63,6 +64,9 @@ class _Search:
             announced.append((utterance.past("text_leads", past_openers(utterance, 0)), asked))
 
         for street in self._streets:
+            clause = utterance.clauses[street.start]
+            if utterance.asks_about(clause.start) and not utterance.has("availability", clause):
+                continue  # "how much is it to 4 Mill Lane?"
             span = self._extent(self._with_flat(street.start), generous=bool(asked))
             describes = utterance.joined(street.stop) and not self._closes_street(street.stop)
             needs = Needs.NOTHING if self._has_number(span) and not describes else Needs.INVITATION
@@ -155,9 +159,10 @@ class _Search:
         if utterance.joined(position) and utterance.capitalised(position):
             return True
         is_cue = position in self._parse.in_cues or position in self._parse.taken
-        is_act = position in utterance.act_at and not self._parse.does(
-            position, "approvals"
-        )  # "Great North Road"
+        after_number = utterance.joined(position) and self._words[position - 1].isdecimal()  # "2 Stop Lane"
+        is_act = position in utterance.act_at and not (
+            after_number or self._parse.does(position, "approvals")
+        )
         return not (utterance.small[position] or is_act or is_cue or utterance.starts("units", position))
 
     def _runs_on(self, position: int) -> bool:
@@ -202,6 +207,8 @@ class _Search:
             return False
         after_link = self._words[position - 1] in self._known.links and position - 1 in self._in_streets
         if position in self._other_values and not after_link and position not in self._in_streets:
+            return True
+        if any(utterance.starts(role, position) for role in _WHEN):
             return True
         number = utterance.numbers.get(position)
         cues = [*parse.hits_from.get(position, ()), *(parse.hits_from.get(number.end, ()) if number else ())]

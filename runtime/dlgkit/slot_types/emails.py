@@ -82,7 +82,8 @@ class EmailExtractor(Extractor):
             touches = start < end and (" " not in gap or self._signs.at(utterance.typed, start))
             is_letter = len(word) == 1 or start - 1 in utterance.figures
             is_free = parse.unexplained([start - 1]) and not utterance.lexicon.is_known(word)
-            is_last = start == end and not utterance.small[start - 1]
+            opens_line = start == 1 and not utterance.follows("text_leads", start)  # "me at ..."
+            is_last = start == end and (opens_line or not utterance.small[start - 1])
             if not (touches or (gap.isspace() and (is_letter or is_free or is_last))):
                 break
             start -= 1

@@ -62,7 +62,7 @@ class NameExtractor(Extractor):
         self.either = listed("names_and_words")
         self._lexicon = lexicon
         self.task_words, self.spec_words = task_words(spec), spec_words(spec)
-        self._everyday = listed("never_names") | self.spec_words
+        self._everyday = listed("never_names") | self.spec_words | lexicon.known
         self._endings = tuple(listed("never_name_endings"))
         others = listed("other_people")
         self.for_speaker = {
@@ -70,8 +70,9 @@ class NameExtractor(Extractor):
         }
 
     def is_everyday(self, word: str) -> bool:
-        has_ending = word[_SHORTEST_ROOT:].endswith(self._endings)
-        return has_ending or word in self._everyday or self._lexicon.is_known(word)
+        """Only forms that are no longer count: "Tim" is not the singular of "times"."""
+        forms = {word, *(form for form in self._lexicon.inflections.forms(word) if len(form) <= len(word))}
+        return word[_SHORTEST_ROOT:].endswith(self._endings) or not self._everyday.isdisjoint(forms)
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         if parse.slots_of(NameType):
@@ -105,6 +106,7 @@ class _Search:
             self._cued,
             self._announced,
             self._answered,
+            self._surname_first,
             self._corrected,
             self._introduced,
             self._met,
@@ -189,6 +191,15 @@ class _Search:
                 )
                 if is_whole_line and not is_request and not self._strangers(utterance.span, name):
                     yield self._entity(name, self._asked, LOW)
+
+    def _surname_first(self) -> Iterator[Entity]:
+        """ "Smith, John" is one name, and no choice of two."""
+        utterance = self._utterance
+        if len(self._asked) != 1 or len(utterance) != 2 or utterance.gap_after(0).strip() != ",":
+            return
+        if min(map(self._likeness, utterance.span)) >= Likeness.EITHER:
+            name = f"{utterance.source(1, 2)} {utterance.source(0, 1)}"
+            yield Entity(0, 2, {self._asked[0]: SlotCandidate(name, MEDIUM)})
 
     def _corrected(self) -> Iterator[Entity]:
         """ "No, it's Ana", "I meant Joe", "Joe, not John"; and a name that is only said again."""
@@ -357,6 +368,8 @@ class _Search:
     def _stands_alone(self, name: range) -> bool:
         """Whether nothing but other values, or a new statement, follows it in its clause."""
         rest = range(name.stop, self._utterance.clauses[name.stop - 1].stop)
+        if self._utterance.starts("relatives", name.stop) or self._parse.does(name.stop, "negations"):
+            return self._likeness(name.start) == Likeness.NAME  # "Tom from accounts", "Jon not John"
         return self._closes_line(name.stop) or (self._ends_phrase(name) and not self._strangers(rest, name))
 
     def _strangers(self, span: range, name: range) -> list[int]:
@@ -381,12 +394,16 @@ class _Search:
             if _ONE_DOUBLE_INSIDE.fullmatch(word) and len(word) == len(utterance.words[position]) + 1:
                 return Likeness.EITHER
             return Likeness.GRAMMAR if position in utterance.act_at else Likeness.EVERYDAY
-        if (
-            position in utterance.act_at
-            or position in utterance.figures
-            or utterance.starts("requests", position)
-        ):
+        if position in utterance.act_at or utterance.starts("requests", position):
             return Likeness.GRAMMAR
+        if position in utterance.figures and not utterance.small[position]:
+            before_surname = (
+                self._asked and utterance.joined(position + 1) and position not in utterance.numbers
+            )
+            is_first_name = before_surname and not self._known.is_everyday(self._words[position + 1])
+            return (
+                Likeness.EITHER if is_first_name and self._words[position + 1].isalpha() else Likeness.GRAMMAR
+            )
         is_small = utterance.small[position]
         if not (is_small or self._known.is_everyday(word)):
             return Likeness.NAME
