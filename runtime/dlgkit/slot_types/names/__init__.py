@@ -1,0 +1,53 @@
+"""People's names, in any letter case, without the words around them.
+
+There is no list of names. A word may be one if neither the language nor the spec has another use for it, or
+if the language lists it as both ("Will", "Baker"). A capital only ever adds to that evidence. How much a name
+needs depends on what points to it:
+
+- Announced, or the whole answer to the question: any word that is no part of the grammar, so that nobody is
+  locked out by their name. One made of everyday words is only a guess.
+- After a small word ("I'm _", "to _", "I meant _"): a word that is likely a name.
+- With nothing to point to it: a first name and a surname, and then it is only a guess.
+"""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.parse_state import Entity, ParseState
+from dlgkit.nlu.word_list import WordList
+from dlgkit.nlu.words import words_of
+from dlgkit.slot_types import Extractor, Phrase
+from dlgkit.slot_types.contacts import ContactHandler
+from dlgkit.slot_types.names.search import Search
+from dlgkit.slot_types.names.spans import Vocabulary
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.types import NameType
+
+
+class NameExtractor(Extractor):
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        self._vocabulary = Vocabulary(spec, lexicon)
+
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
+        if parse.slots_of(NameType):
+            yield from Search(self._vocabulary, parse, earlier).entities()
+
+
+class NameHandler(ContactHandler[NameType]):
+    extractor = NameExtractor
+    need = "need_name"
+
+    def question(self, label: str) -> Phrase:
+        """ "What is the customer?" asks for no name."""
+        names = WordList(self.language, "name_labels").spans(words := words_of(label))
+        if not names:
+            return Phrase("ask_whose_name")
+        return Phrase("ask_your" if len(names[0]) == len(words) else "ask_other")
+
+    @property
+    def look(self) -> None:
+        return None
+
+    def example(self, now: dt.datetime) -> str:
+        return self._phrase("example_name")

@@ -1,0 +1,239 @@
+"""How like a name each word is, and how far a name runs."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cache
+
+from dlgkit.nlu.free_text import after_title, spec_words, task_words
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.parse_state import MEDIUM, Entity, ParseState, SlotCandidate
+from dlgkit.nlu.word_list import WordList
+from dlgkit.nlu.words import phrases_in, words_of
+from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.types import NameType
+
+_MOST_WORDS = 6
+_FEWEST_SPELLED = 3
+_SHORTEST_ROOT = 3
+_ONE_DOUBLE_INSIDE = re.compile(r".([aeiou])\1(?!\1).")
+
+
+class Likeness(IntEnum):
+    """How like a name a word is."""
+
+    GRAMMAR = 0
+    """A small word, a figure, a command, or part of another value."""
+    EVERYDAY = 1
+    EITHER = 2
+    NAME = 3
+
+
+class Vocabulary:
+    """What the language and the spec say of names."""
+
+    def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
+        language = spec.language
+        self.titles = WordList(language, "name_titles")
+        self.labels = WordList(language, "name_labels")
+        self.introductions = WordList(language, "name_introductions")
+        self.tails = WordList(language, "name_tails")
+        self.hints = WordList(language, "name_hints")
+        self.searches = WordList(language, "searches")
+        self.links = WordList(language, "name_links")
+        self.surnames = WordList(language, "surname_leads")
+
+        def listed(name: str) -> set[str]:
+            return {word for phrase in phrases_in(language, name) for word in words_of(phrase)}
+
+        self.either = listed("names_and_words")
+        self._lexicon = lexicon
+        self.task_words, self.spec_words = task_words(spec), spec_words(spec)
+        self._everyday = listed("never_names") | self.spec_words | lexicon.known
+        self._endings = tuple(listed("never_name_endings"))
+        others = listed("other_people")
+        self.for_speaker = {
+            slot.name for slot in spec.slots.values() if not _is_anothers(slot, lexicon, others)
+        }
+
+    def is_everyday(self, word: str) -> bool:
+        """Only forms that are no longer count: "Tim" is not the singular of "times"."""
+        forms = {word, *(form for form in self._lexicon.inflections.forms(word) if len(form) <= len(word))}
+        return word[_SHORTEST_ROOT:].endswith(self._endings) or not self._everyday.isdisjoint(forms)
+
+
+def _is_anothers(slot: Slot, lexicon: Lexicon, other_people: set[str]) -> bool:
+    """A payee is not the speaker, whom "I'm Sam" names."""
+    receives = any(("change_links", 0) in lexicon.markers.get(" ".join(words_of(cue))) for cue in slot.cues)
+    return receives or not other_people.isdisjoint(words_of(slot.label))
+
+
+class Spans:
+    """The names that could start at each position of one utterance."""
+
+    def __init__(self, known: Vocabulary, parse: ParseState, earlier: Sequence[Entity]) -> None:
+        self._known, self._parse, self._utterance = known, parse, parse.utterance
+        self._words = parse.utterance.typed
+        self._asked = any(parse.is_asked(slot.name) for slot in parse.slots_of(NameType))
+        sure = [each for each in earlier if any(not option.needs for option in each.options.values())]
+        self.in_values = {at for each in earlier for at in each.span}
+        self._in_longer_values = {at for each in sure if len(each.span) > 1 for at in each.span}
+        self._in_tails = {at for span in known.tails.spans(self._words) for at in span}
+        self.likeness = cache(self._judge)
+
+    # How far a name runs
+
+    def at(self, start: int, least: Likeness, *, surely: bool = False) -> range | None:
+        """The name that starts here, if its first word is enough like one. A title is no part of it."""
+        words = self._words
+        if (titled := self._known.titles.past(words, start)) > start and titled < len(words):
+            start, least = titled, Likeness.EVERYDAY
+        if start >= len(words):
+            return None
+        if spelled := self._spelled(start):
+            return spelled
+        first = self._past_initials(start)
+        if first == len(words) or self.likeness(first) < least:
+            return None
+        is_also_grammar = self._utterance.small[first] and not self.has_capital(first)
+
+        end = first + 1
+        while end - start < _MOST_WORDS and (following := self._next_word(end)) is not None:
+            likeness = self.likeness(following)
+            is_surname = (
+                (surely or least == Likeness.EVERYDAY) and end == first + 1 and self._is_spare(following)
+            )
+            if likeness < Likeness.EITHER and not (likeness == Likeness.EVERYDAY and is_surname):
+                break
+            if self._utterance.small[following] and not self.closes_line(following + 1):
+                break  # the "will" of "Ana will come"
+            end = following + 1
+        if end == first + 1 and is_also_grammar and not self.closes_line(end):
+            return None  # "will you", "May I"
+        is_last_initial = end < len(words) and self._is_letter(end) and self.closes_line(end + 1)
+        return range(start, end + (is_last_initial and self._utterance.joined(end)))
+
+    def _next_word(self, position: int) -> int | None:
+        """The word that could carry a name on, past any initial or "van der"."""
+        utterance = self._utterance
+        if position == len(utterance) or not (utterance.joined(position) or after_title(utterance, position)):
+            return None
+        if not utterance.joined(position) and len(self._words[position - 1]) > 1:
+            return None
+        linked = self._known.links.past(self._words, position)
+        if linked > position and utterance.joined(linked) and self.likeness(linked) >= Likeness.EITHER:
+            return linked
+        following = self._past_initials(position)
+        return following if following < len(utterance) else None
+
+    def _past_initials(self, position: int) -> int:
+        utterance = self._utterance
+        while position + 1 < len(utterance) and self._is_letter(position):
+            if utterance.small[position] and not utterance.gap_after(position).startswith("."):
+                break
+            position += 1
+        return position
+
+    def _spelled(self, start: int) -> range | None:
+        end = start
+        while end < len(self._words) and self._is_letter(end):
+            end += 1
+        return range(start, end) if end - start >= _FEWEST_SPELLED and self.closes_line(end) else None
+
+    def _is_letter(self, position: int) -> bool:
+        return (
+            len(self._words[position]) == 1
+            and self._words[position].isascii()
+            and self._words[position].isalpha()
+        )
+
+    def _is_spare(self, position: int) -> bool:
+        """Whether an everyday word ends its phrase and has nothing else to do, so may be a surname."""
+        utterance = self._utterance
+        is_used = position in self.in_values or position in self._parse.hits_from or utterance.marks[position]
+        return not is_used and self.ends_phrase(range(position, position + 1))
+
+    def ends_phrase(self, name: range) -> bool:
+        end = name.stop
+        goes_on = end in self.in_values or end in self._in_tails or end in self._utterance.figures
+        return goes_on or self._utterance.ends_phrase(end) or end in self._parse.hits_from
+
+    def closes_line(self, end: int) -> bool:
+        """Whether only a new clause, a value or a "please" comes next."""
+        utterance = self._utterance
+        if not utterance.joined(end) or utterance.starts("and", end) or end in self._in_tails:
+            return True
+        return (
+            utterance.starts("requests", end)
+            or utterance.starts("thanks", end)
+            or end in self._parse.hits_from
+        )
+
+    def stands_alone(self, name: range) -> bool:
+        """Whether nothing but other values, or a new statement, follows it in its clause."""
+        rest = range(name.stop, self._utterance.clauses[name.stop - 1].stop)
+        if self._utterance.starts("relatives", name.stop) or self._parse.does(name.stop, "negations"):
+            return self.likeness(name.start) == Likeness.NAME  # "Tom from accounts", "Jon not John"
+        return self.closes_line(name.stop) or (self.ends_phrase(name) and not self.strangers(rest, name))
+
+    def strangers(self, span: range, name: range) -> list[int]:
+        """The words beside a name that nothing explains."""
+        others = (at for at in self._parse.unexplained(span) if self._words[at] not in self._known.titles)
+        return [at for at in others if not (at in name or at in self.in_values or at in self._in_tails)]
+
+    # Words
+
+    def _judge(self, position: int) -> Likeness:
+        utterance, word = self._utterance, self._words[position]
+        if not word[0].isalpha() or position in self._in_longer_values or position in self._in_tails:
+            return Likeness.GRAMMAR
+        if position in self._parse.taken or word in self._known.labels:
+            return Likeness.GRAMMAR
+        if word in self._known.either:
+            return Likeness.EITHER
+        if (
+            word != utterance.words[position]
+        ):  # taken for a typo, as "Noor" is of "nor", and "Marchi" of "March"
+            if _ONE_DOUBLE_INSIDE.fullmatch(word) and len(word) == len(utterance.words[position]) + 1:
+                return Likeness.EITHER
+            return Likeness.GRAMMAR if position in utterance.act_at else Likeness.EVERYDAY
+        if position in utterance.act_at or utterance.starts("requests", position):
+            return Likeness.GRAMMAR
+        if position in utterance.figures and not utterance.small[position]:
+            before_surname = (
+                self._asked and utterance.joined(position + 1) and position not in utterance.numbers
+            )
+            is_first_name = before_surname and not self._known.is_everyday(self._words[position + 1])
+            return (
+                Likeness.EITHER if is_first_name and self._words[position + 1].isalpha() else Likeness.GRAMMAR
+            )
+        is_small = utterance.small[position]
+        if not (is_small or self._known.is_everyday(word)):
+            return Likeness.NAME
+        if self.has_capital(position):
+            return Likeness.EITHER
+        return Likeness.GRAMMAR if is_small or position in self._parse.in_cues else Likeness.EVERYDAY
+
+    def has_capital(self, position: int) -> bool:
+        """One that says something, as none does at the start of a clause, Or In A Line Like This."""
+        utterance = self._utterance
+        is_headline = len(utterance) > 3 and utterance.text.istitle()
+        return utterance.joined(position) and utterance.capitalised(position) and not is_headline
+
+    def text(self, name: range) -> str:
+        utterance = self._utterance
+        if len(name) >= _FEWEST_SPELLED and all(map(self._is_letter, name)):
+            return "".join(self._words[name.start : name.stop]).capitalize()
+        title = self._known.titles.until(self._words, name.start)
+        start = title[0] if title and len(name) == 1 else name.start  # "Smith" alone would be rude
+        text = " ".join(utterance.source(start, name.stop).split())
+        return text[:-2] if utterance.names_owner(name.stop - 1) else text
+
+    def entity(self, name: range, slots: Sequence[str], confidence: float) -> Entity:
+        text = self.text(name)
+        likeness = {self.likeness(at) for at in name if self._words[at] not in self._known.links}
+        if Likeness.NAME not in likeness or Likeness.EVERYDAY in likeness:
+            confidence = min(confidence, MEDIUM)
+        title = self._known.titles.until(self._words, name.start)
+        candidate = SlotCandidate(text if NameType().accepts(text) else None, confidence)
+        return Entity(title[0] if title else name.start, name.stop, dict.fromkeys(slots, candidate))
