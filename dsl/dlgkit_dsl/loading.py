@@ -44,8 +44,11 @@ from dlgkit_dsl.checking.subtasks import declare_parts, read_rewards, read_subta
 from dlgkit_dsl.checking.tables import read_tables
 from dlgkit_dsl.checking.types import TypeReader
 from dlgkit_dsl.diagnostics import Diagnostic, Problems, SpecError
+from dlgkit_dsl.model.expressions import SlotValue, Template
 from dlgkit_dsl.model.source import start_of
 from dlgkit_dsl.model.spec import Language, Spec
+from dlgkit_dsl.model.subtasks import Confirm, Frame, Subtask
+from dlgkit_dsl.model.types import OrderType, item_task
 from dlgkit_dsl.syntax.parser import Parser, parse
 from dlgkit_dsl.syntax.trees import Word
 
@@ -131,7 +134,7 @@ def check_spec(path: Path, names: Names, sources: Sources) -> Spec | None:
     subtasks = resolve_go_aheads(with_implied_queries(spec), roots, names.secrets, goals_written)
     spec = evolve(spec, roots=roots, main=main, subtasks=subtasks)
     check_needs(spec, problems)
-    return None if problems.failed else _with_role_frames(spec, names)
+    return None if problems.failed else _with_role_frames(_with_item_tasks(spec), names)
 
 
 def _read(name: str, path: Path, names: Names, sources: Sources) -> Spec:
@@ -194,6 +197,19 @@ def _domain(names: Names, types: TypeReader, language: Language) -> "DomainModel
             hint = "Add `use appliances` and a `device`, or declare a `kind` of your own."
             names.problems.error(part.span, "There is nothing to suggest.", hint)
     return None
+
+
+def _with_item_tasks(spec: Spec) -> Spec:
+    """Each kind of item is finished by a frame of its own. Its go-ahead stands for saying the item back."""
+    orders = (slot.type for slot in spec.slots.values() if isinstance(slot.type, OrderType))
+    tasks = {}
+    for item in (item for order in orders for item in order.items):
+        name, at = item_task(item.name), item.span
+        pieces = [piece for slot in item.slots for piece in (", ", SlotValue(slot))]
+        frame = Frame(item.slots, until_filled=True, name="collect", span=at)
+        said_back = Confirm(Template((item.name, *pieces, ".")), name="confirm", span=at)
+        tasks[name] = Subtask(name, (frame, said_back), span=at)
+    return evolve(spec, subtasks={**spec.subtasks, **tasks}, roots=(*spec.roots, *tasks))
 
 
 def _with_role_frames(spec: Spec, names: Names) -> Spec:

@@ -10,7 +10,7 @@ from attrs import Factory, field, frozen
 from dlgkit_dsl.model.expressions import Constant, Expression, Template
 from dlgkit_dsl.model.source import Located
 from dlgkit_dsl.model.subtasks import Do, Frame, Part, RewardClause, Subtask
-from dlgkit_dsl.model.types import ANY, Item, Row, SlotType, Value
+from dlgkit_dsl.model.types import ANY, Item, Row, SlotType, Value, item_task
 
 if TYPE_CHECKING:  # Only a spec with devices pays to import it.
     from dlgkit_dsl.domain.model import DomainModel
@@ -163,6 +163,12 @@ class Spec:
 
     def defaults_of(self, slots: Iterable[str]) -> dict[str, Value]:
         return {name: value for name in slots if (value := self.slots[name].default_value) is not None}
+
+    def slots_only_in_items(self) -> frozenset[str]:
+        """Those that none of the author's own frames collects."""
+        of_items = {item_task(kind) for kind in self.items}
+        authors = (slot for root in self.roots if root not in of_items for slot in self.slots_under(root))
+        return frozenset(slot for item in self.items.values() for slot in item.slots).difference(authors)
 
     def slots_under(self, subtask: str) -> tuple[str, ...]:
         frames = (part for part in self.parts_under(subtask) if isinstance(part, Frame))

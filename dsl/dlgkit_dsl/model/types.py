@@ -204,6 +204,11 @@ class Item(Located):
     synonyms: tuple[str, ...] = ()
 
 
+def item_task(kind: str) -> str:
+    """The name of the task that finishes an item of this kind. No author's subtask can have it."""
+    return f"item {kind}"
+
+
 @frozen
 class OrderType(SlotType):
     """`many ITEM | ITEM`. A value is a list of dicts, each with its kind's slots, and its kind at `KIND`."""

@@ -131,7 +131,7 @@ class Conversation:
 
     @property
     def values(self) -> dict[str, Value]:
-        return views.copied(self._state.values)
+        return views.copied(self._state.all_values)
 
     @property
     def status(self) -> Literal["open"] | Ending:
@@ -198,13 +198,13 @@ class Conversation:
     def why(self) -> tuple[Decision, ...]:
         """The decisions behind the question now put, from the root down. None if a repair put it."""
         task = self._state.task
-        return task.run.why() if task and self._state.question.decision else ()
+        return task.at_work.run.why() if task and self._state.question.decision else ()
 
     def holds(self, condition: Expression) -> bool:
         """Test a condition on the running task or, between tasks, on the one that this turn completed."""
         task = self._state.task or self._turn.completed
         values, results = (task.values, task.results) if task else ({}, {})
-        return holds(condition, self._state.kept | values, {**self._turn.results, **results})
+        return holds(condition, self._state.all_values | values, {**self._turn.results, **results})
 
     def _recovering(self, before_call: Checkpoint | None) -> Steps[None]:
         turn = self._new_turn(before_call)

@@ -12,8 +12,9 @@ from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.secrets import MASK, Lookalike, masked_as_words
 from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import State, Turn
-from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick
-from dlgkit.nlu.understanding import DialogueContext, Understanding
+from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick, Question
+from dlgkit.nlg.orders import WhichItem
+from dlgkit.nlu.understanding import DialogueContext, Draft, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.types import Row, Value
 
@@ -131,8 +132,9 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
         now,
         asking=(question.asking,) if question.asking else (),
         reading={} if of_devices else question.reading,
-        held=state.values,
-        slots=frozenset(task.slots) if task else None,
+        held=state.values | task.item.values if task and task.item else state.values,
+        slots=frozenset((*task.slots, *task.at_work.slots)) if task else None,
+        drafts={slot: _draft_for(task.draft(slot), slot, question) for slot in task.orders} if task else {},
         offered={offer.asking: offer.options} if offer and offer.asking else {},
         found=_rows_found(resources, state),
         discussed=offer.discussed if offer else None,
@@ -141,6 +143,12 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
         settling=question.ambiguity if isinstance(question, AskMeaning) else None,
         options=question.start + len(question.options) if of_devices and isinstance(question, Pick) else 0,
     )
+
+
+def _draft_for(draft: Draft, slot: str, question: Question) -> Draft:
+    if isinstance(question, WhichItem) and question.slot == slot:
+        return evolve(draft, choosing=question.edits[0].places)
+    return draft
 
 
 def as_metadata(given: Mapping[str, Any] | None) -> dict[str, Any]:

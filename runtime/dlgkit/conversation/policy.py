@@ -4,7 +4,7 @@ import zlib
 
 from attrs import evolve
 
-from dlgkit.conversation import actions, looks, questions, searches
+from dlgkit.conversation import actions, items, looks, questions, searches
 from dlgkit.conversation.spec_hooks import log
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
@@ -45,6 +45,8 @@ def advance(turn: Turn) -> Steps[None]:
 
 def step(turn: Turn, task: Task) -> Steps[None]:
     """Bring what the task has looked up into date, and then make one move."""
+    if task.drafts and items.ask(turn, task):
+        return
     if task.resumed:
         task.resumed = False
         task.expire_looks()
@@ -114,6 +116,7 @@ def _goes_in_circles(turn: Turn) -> bool:
     statements = [act for act in turn.statements if not isinstance(act, Apology | Noted)]
     asked = question.kind.value, question.asking, list(question.reading)
     values = [task.said.get(slot) for slot in task.slots if not spec.slots[slot].secret]
+    values += [draft.items for draft in task.drafts.values()]
     mark = f"{zlib.crc32(ascii((statements, asked, values)).encode()):x}"
     times = task.visits[mark] = task.visits.get(mark, 0) + 1
     guessing = question.asking is not None and spec.slots[question.asking].secret

@@ -80,6 +80,7 @@ def skip(turn: Turn) -> Outcome:
     if name is None or task is None:
         return Outcome.NOT_UNDERSTOOD
     slot = turn.resources.spec.slots[name]
+    task = task.at_work if name in task.at_work.slots else task
     if slot.default:
         task.take_turn(UserTurn(skipped=[name]))
     elif slot.allow_any:

@@ -16,12 +16,13 @@ from dlgkit.conversation.spec_hooks import SpecHooks, find_functions
 from dlgkit.hierarchy import Policy
 from dlgkit.hooks import Function
 from dlgkit.nlg.render import Renderer
+from dlgkit.nlu.orders.menu import Menu
 from dlgkit.nlu.pipeline import Pipeline
 from dlgkit.slot_types.row_index import RowIndex
 from dlgkit_dsl.model.expressions import Expression, SlotValue
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Confirm, Do, Frame, Look, Say
-from dlgkit_dsl.model.types import EnumValue, ListType, ManyType, Row, SlotType, Value
+from dlgkit_dsl.model.types import EnumValue, ListType, ManyType, OrderType, Row, SlotType, Value
 from dlgkit_dsl.values import is_about_values, rows_matching, spoken
 
 if TYPE_CHECKING:
@@ -72,6 +73,8 @@ class BotResources:
         self.nlu = Pipeline(spec)
         self.secrets = Secrets(spec)
         self.slots_of = {root: spec.slots_under(root) for root in spec.roots}
+        orders = {name for name, slot in spec.slots.items() if isinstance(slot.type, OrderType)}
+        self.orders_of = {root: [it for it in slots if it in orders] for root, slots in self.slots_of.items()}
         self.branches = {root: _branch_slots(spec, root) for root in spec.roots}
         self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
         self.defaults = {root: spec.defaults_of(slots) for root, slots in self.slots_of.items()}
@@ -128,6 +131,9 @@ class BotResources:
                 table = spec.tables[slot.type.table]
                 told[name] = list(table.tell) or [it for it in table.columns if (name, it) in shown]
         return told
+
+    def menu(self, slot: str) -> Menu:
+        return self.nlg.wording.items(slot).menu
 
     def is_live(self, slot: str) -> bool:
         return any(

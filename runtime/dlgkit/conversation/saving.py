@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 from attrs import evolve
 
-from dlgkit.conversation import questions
+from dlgkit.conversation import orders, questions
 from dlgkit.conversation.errors import DumpError
 from dlgkit.conversation.migrations import upgrade_from_1
 from dlgkit.conversation.resources import BotResources
@@ -104,14 +104,17 @@ def _open(resources: BotResources, text: str) -> dict[str, Any]:
 
 def _dump_task(task: Task) -> dict[str, Any]:
     saved = _fields(task) | {"run": task.run.save(), "said": _without_secrets(task.resources, task.said)}
-    del saved["resources"]
+    del saved["resources"], saved["item"], saved["drafts"]
+    if task.drafts:
+        saved |= {"drafts": task.drafts, "item": task.item and _dump_task(task.item)}
     return saved
 
 
-def _restore_task(resources: BotResources, name: str, run: Any, **rest: Any) -> Task:
+def _restore_task(resources: BotResources, name: str, run: Any, item: Any = None, **rest: Any) -> Task:
     if name not in resources.slots_of:
         raise PolicyError(f"There is no longer a task {name}.")
-    return Task(name, resources, Run.restore(resources.policy, run), **rest)
+    in_hand = _restore_task(resources, **item) if item else None
+    return Task(name, resources, Run.restore(resources.policy, run), item=in_hand, **rest)
 
 
 def _still_fits(resources: BotResources, state: State) -> bool:
@@ -122,6 +125,10 @@ def _still_fits(resources: BotResources, state: State) -> bool:
         if not (task.said.keys() <= set(task.slots) and task.searches.keys() <= spec.tables.keys()):
             return False
         if not all(map(resources.hooks.knows, task.looked)) or any(broken_checks(spec, task.said, {})):
+            return False
+        if not all(
+            slot in task.orders and orders.still_fit(resources, slot, it) for slot, it in task.drafts.items()
+        ):
             return False
 
     held = [*state.kept.items(), *(pair for task in state.tasks for pair in task.said.items())]

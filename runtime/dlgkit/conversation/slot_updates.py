@@ -20,6 +20,12 @@ Changes = dict[str, Value | None]
 """What slots should now hold. None is no value."""
 
 
+def status_of(confidence: float) -> Status:
+    if confidence >= HIGH_FROM:
+        return Status.HIGH
+    return Status.MEDIUM if confidence >= MEDIUM_FROM else Status.LOW
+
+
 @define
 class SlotUpdates:
     turn: Turn
@@ -131,9 +137,8 @@ class SlotUpdates:
                 self.user_turn.filled[slot] = status
 
     def _status(self, name: str) -> Status:
-        confidence = self.heard.confidence.get(name, 1.0)
-        if confidence < HIGH_FROM:
-            return Status.MEDIUM if confidence >= MEDIUM_FROM else Status.LOW
+        if (status := status_of(self.heard.confidence.get(name, 1.0))) < Status.HIGH:
+            return status
         # Reading back a yes would only ask the same question again.
         is_yes_no = self.turn.resources.spec.slots[name].type.yes_no
         return Status.CONFIRMED if is_yes_no and name == self.turn.state.question.asking else Status.HIGH

@@ -78,6 +78,12 @@ class State:
     def values(self) -> dict[str, Value]:
         return self.kept | self.task.values if self.task else dict(self.kept)
 
+    @property
+    def all_values(self) -> dict[str, Value]:
+        """With the orders that are still open, and their unfinished items. These are for no hook."""
+        drafts = self.task.drafts if self.task else {}
+        return self.values | {slot: it.items for slot, it in drafts.items()}
+
 
 class Outcome(enum.IntEnum):
     """What came of the user's line. One that does several things has the greatest of their outcomes."""

@@ -14,6 +14,7 @@ from dlgkit.conversation.spec_hooks import Result
 from dlgkit.hierarchy import Run, Status, UserTurn
 from dlgkit.hierarchy.moves import Move
 from dlgkit.nlg.acts import Prompt
+from dlgkit.nlu.understanding import Draft
 from dlgkit.records import record
 from dlgkit_dsl.model.expressions import Expression, HookResult, Template
 from dlgkit_dsl.model.types import Row, Value
@@ -76,6 +77,24 @@ class Task:
     """It was asked for along with another, and has not had its turn yet."""
     on_branch: list[str] = Factory(list)
     """Slots that are needed because some `when` holds."""
+    drafts: dict[str, Draft] = Factory(dict)
+    """Its orders, by their slots. `said` has one only once the user has had enough."""
+    item: "Task | None" = None
+    """The task that is finishing one of their items."""
+
+    @property
+    def at_work(self) -> "Task":
+        return self.item or self
+
+    @property
+    def orders(self) -> list[str]:
+        return self.resources.orders_of[self.name]
+
+    def draft(self, slot: str) -> Draft:
+        if slot in self.drafts:
+            return self.drafts[slot]
+        kept = self.said.get(slot)
+        return Draft(list(kept), is_closed=True) if isinstance(kept, list) else Draft()
 
     @property
     def slots(self) -> tuple[str, ...]:
@@ -137,6 +156,8 @@ class Task:
         """With a value that is not from the user's line."""
         self.said[slot] = value
         self.run.fill(slot, status)
+        if slot in self.drafts and self.drafts.pop(slot).focus is not None:
+            self.item = None
 
     def empty(self, slot: str) -> None:
         self.said.pop(slot, None)

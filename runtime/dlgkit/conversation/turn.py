@@ -62,7 +62,7 @@ def take_first_turn(turn: Turn, line: Event) -> Steps[bool]:
     state.question = turn.answered = opening if takes_requests else NO_QUESTION
     heard = turn.heard = hearing.understand(turn, line)
     is_request = takes_requests and heard.command is not Command.GREETING
-    if not (is_request or heard.values or heard.tasks or heard.ambiguities or heard.invalid):
+    if not (is_request or heard.values or heard.tasks or heard.ambiguities or heard.invalid or heard.order):
         state.question = opening
         return False
     state.transcript.clear()  # Nobody saw the opening.

@@ -80,7 +80,7 @@ def reply_of(resources: BotResources, state: State, now: dt.datetime) -> Reply:
 
 
 def view_of(resources: BotResources, state: State, now: dt.datetime) -> View:
-    task, decision, values = state.task, state.question.decision, state.values
+    task, decision, values = state.task, state.question.decision, state.all_values
     slots = []
     for name in task.slots if task else state.kept:
         slot, text = resources.spec.slots[name], ""
@@ -88,6 +88,8 @@ def view_of(resources: BotResources, state: State, now: dt.datetime) -> View:
             text = MASK if slot.secret else resources.nlg.wording.show(slot, values[name], now)
         status = task.run.status(name) if task else Status.CONFIRMED
         slots.append(SlotView(name, slot.label, text, status.name.lower()))
+    if task and task.item:
+        slots += view_of(resources, State(tasks=[task.item]), now).slots
     running = task.name if task else None
     if decision is None:
         return View(running, running, None, tuple(slots))
@@ -96,4 +98,7 @@ def view_of(resources: BotResources, state: State, now: dt.datetime) -> View:
 
 def copied(values: dict[str, Value]) -> dict[str, Value]:
     """Lists and rows are ours, and a table's rows are every conversation's."""
-    return {slot: copy.copy(value) for slot, value in values.items()}
+    return {
+        slot: copy.deepcopy(value) if isinstance(value, list) else copy.copy(value)
+        for slot, value in values.items()
+    }

@@ -7,6 +7,7 @@ from dlgkit.nlg.wording import Wording
 from dlgkit.slot_types import Phrase
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import (
+    OrderType,
     Row,
 )
 
@@ -40,6 +41,8 @@ class Prompts:
     def example(self, slot: Slot, now: dt.datetime) -> str | None:
         if slot.example or slot.secret:
             return slot.example
+        if isinstance(slot.type, OrderType):
+            return self.wording.items(slot.name).example(now)
         sample = self._handler(slot.type).example(now)
         if sample is None or slot.type.yes_no or not slot.cues:
             return sample

@@ -8,10 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from dlgkit.nlg.display import Display
+from dlgkit.nlg.item_names import ItemNamer
 from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import (
     ANY,
+    OrderType,
     Row,
     Value,
 )
@@ -24,6 +26,16 @@ class Wording:
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
         self.display = Display(spec.language, spec.region)
+        self._namers: dict[str, ItemNamer] = {}
+
+    def items(self, slot: str) -> ItemNamer:
+        """For a slot that holds an order."""
+        if slot not in self._namers:
+            order = self.spec.slots[slot].type
+            if not isinstance(order, OrderType):  # as for any other thing that a saved act speaks of
+                raise KeyError(slot)
+            self._namers[slot] = ItemNamer(self, order)
+        return self._namers[slot]
 
     def phrase(self, name: str, /, **fields: object) -> str:
         return self.spec.language.phrases[name].format_map(fields)
@@ -48,6 +60,8 @@ class Wording:
         """The value alone: "Friday 11 June"."""
         if value is None or value == []:
             return self.phrase("no_value")
+        if isinstance(slot.type, OrderType) and isinstance(value, list):
+            return self.items(slot.name).listing(value, now)
         if isinstance(value, dict):
             return self.row(slot, value, now)
         return self.display.value(slot.type, value, now)

@@ -9,12 +9,13 @@
 7. `slot_values` gives each slot one value.
 8. What is left is read for a row, for implicit values, for a yes or no, and for a command.
 
+Before these, `orders` takes the words of any order, and they read what is left.
 A secret that was asked for takes a short way of its own, so that no word of it reaches another slot.
 """
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
@@ -39,7 +40,10 @@ from dlgkit.slot_types.rows import row_talk, take_row
 from dlgkit.slot_types.times import TimeExtractor
 from dlgkit_dsl import patterns
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import ANY, RowType
+from dlgkit_dsl.model.types import ANY, OrderType, RowType
+
+if TYPE_CHECKING:  # A bot that takes no orders does not wait for their reader to load.
+    from dlgkit.nlu.orders.reader import OrderReader
 
 _ORDINARY_TEXT = (None, Command.GREETING, Command.THANKS, Command.MORE)
 """What is no command when the bot has asked for free text."""
@@ -66,7 +70,10 @@ class _Vocabulary:
         self.extractors = Extractors(spec, self.lexicon)
         self.neighbours = Neighbours(spec, self.lexicon)
         self.triggers = Triggers(spec, self.lexicon)
-        self.mend = Mender(self.lexicon, self._cues.words | self.triggers.words, self.extractors.words)
+        self.orders = _order_readers(spec, self.lexicon)
+        self._only_in_items = spec.slots_only_in_items()
+        values = self.extractors.words.union(*(reader.words for reader in self.orders))
+        self.mend = Mender(self.lexicon, self._cues.words | self.triggers.words, values)
 
     @cached_property
     def times(self) -> TimeExtractor:
@@ -76,7 +83,8 @@ class _Vocabulary:
     def parse(self, utterance: Utterance, context: DialogueContext, names: Collection[str]) -> ParseState:
         """For the slots named and those asked for. A secret can be filled only when it is asked for."""
         every = self._spec.slots
-        public = (name for name in names if not every[name].secret)
+        out_of_reach = self._only_in_items.difference(context.slots or ())
+        public = (name for name in names if not (every[name].secret or name in out_of_reach))
         declared = sorted({*public, *context.asking}, key=self._places.__getitem__)
         hits = self._cues.find(utterance)
         parse = ParseState(utterance, context, {name: every[name] for name in declared}, hits)
@@ -87,6 +95,15 @@ class _Vocabulary:
 
     def entities(self, parse: ParseState) -> list[Entity]:
         return select_entities(parse, self.extractors.find(parse))
+
+
+def _order_readers(spec: Spec, lexicon: Lexicon) -> list["OrderReader"]:
+    orders = [slot for slot in spec.slots.values() if isinstance(slot.type, OrderType)]
+    if not orders:
+        return []
+    from dlgkit.nlu.orders.reader import OrderReader
+
+    return [OrderReader(spec, slot, lexicon) for slot in orders]
 
 
 class Pipeline:
@@ -111,7 +128,16 @@ class Pipeline:
             return self._secret(utterance, context, secret)
         if context.options and (picked := pick(utterance, context.options)) is not None:
             return Understanding(picked=picked)
+        for reader in sorted(self._vocabulary.orders, key=lambda it: it.slot not in context.asking):
+            if heard := reader.understand(utterance, context, self._but_for_orders):
+                return heard
+        return self._but_for_orders(utterance, context)
 
+    def _but_for_orders(self, line: str | Utterance, context: DialogueContext) -> Understanding:
+        utterance = self.read(line) if isinstance(line, str) else line
+        asked = [self._spec.slots[name] for name in context.asking]
+        for reader in self._vocabulary.orders:
+            context = reader.hidden_from(context)
         survey = self._survey(utterance, context)
         if text_slot := next((slot for slot in asked if slot.type.free_text), None):
             return self._free_text(survey, text_slot)

@@ -4,7 +4,7 @@ import datetime as dt
 import enum
 from collections.abc import Mapping, Sequence
 
-from attrs import Factory, field, frozen
+from attrs import Factory, define, field, frozen
 
 from dlgkit_dsl.model.types import Row, Value
 
@@ -46,6 +46,62 @@ class RowQuestion:
 
 
 @frozen
+class Edit:
+    """A change to items that are already in an order."""
+
+    places: tuple[int, ...] = ()
+    """Which items, from 0."""
+    unclear: bool = False
+    """Only one of them is meant, so the user must be asked."""
+    units: float | None = None
+    """How many of an item's units are meant, if not all."""
+    removes: bool = False
+    repeats: float = 0
+    """How many more of the same."""
+    becomes: str | None = None
+    """Another kind of item."""
+    count: float | None = None
+    values: Mapping[str, Value] = Factory(dict)
+    """For a `many` slot, those to add."""
+    rejected: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()
+    """Slots that are emptied first."""
+
+
+@frozen
+class OrderTalk:
+    """What an utterance says of an order, besides the items that it adds."""
+
+    slot: str
+    edits: tuple[Edit, ...] = ()
+    chosen: tuple[int, ...] = ()
+    """The places of the items picked, when the bot asked which was meant."""
+    unknown: tuple[str, ...] = ()
+    """The user's words for things that are not on the menu."""
+    absent: tuple[str, ...] = ()
+    """Their words for things that are not in the order."""
+    listing: tuple[str, ...] = ()
+    """The slots whose values they ask to hear. The order's own stands for its kinds of item."""
+    recap: bool = False
+    enough: bool = False
+
+
+@define
+class Draft:
+    """An order as it stands, with its unfinished items."""
+
+    items: list[Row] = Factory(list)
+    latest: list[int] = Factory(list)
+    """The places of those last spoken of, which is what "it" means."""
+    focus: int | None = None
+    """The place of the one that the bot is asking about."""
+    is_closed: bool = False
+    """The user has had enough, and has changed nothing since the order was last opened."""
+    choosing: tuple[int, ...] = ()
+    """The places of those that the bot asked the user to pick from."""
+
+
+@frozen
 class Understanding:
     """A caller with their own recogniser needs only the first three fields."""
 
@@ -82,6 +138,7 @@ class Understanding:
     """Slots that the user wants to change, without saying to what ("the day is wrong")."""
     ambiguities: tuple[Ambiguity, ...] = field(default=(), kw_only=True)
     question: RowQuestion | None = field(default=None, kw_only=True)
+    order: OrderTalk | None = field(default=None, kw_only=True)
     picked: int | None = field(default=None, kw_only=True)
     """Which of the context's `options` the user picked by its place, from 0."""
 
@@ -109,6 +166,8 @@ class DialogueContext:
     """The bot asked which of these was meant. The one picked comes back in `values`."""
     options: int = 0
     """How many options of a numbered or spoken list are on show, other than rows."""
+    drafts: Mapping[str, Draft] = Factory(dict)
+    """The running task's orders, by their slots."""
     task: str | None = None
     """The running task."""
     just_guessed: bool = False

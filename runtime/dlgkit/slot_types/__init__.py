@@ -31,6 +31,7 @@ _HANDLERS: Mapping[type[types.SlotType], str] = {
     types.TextType: "text:TextHandler",
     types.YesNoType: "yes_no:YesNoHandler",
     types.RowType: "rows:RowHandler",
+    types.OrderType: "orders:OrderHandler",
 }
 """Extractors run in this order, and each sees what those before it found."""
 

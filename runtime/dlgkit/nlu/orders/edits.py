@@ -1,0 +1,508 @@
+"""Mentions to what they do: the items that a line adds, and its edits to those already ordered.
+
+An edit of an item from the same line is made here, so only its result is passed on. Where an edit fits
+several items, one from the same line is meant; then, if nothing points to any, the one under discussion.
+Otherwise the edit is left unclear, and the user is asked.
+"""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from dlgkit.nlu.orders.mentions import Mention, Part, slots_for
+from dlgkit.nlu.orders.menu import KIND, Kind, Menu, given
+from dlgkit.nlu.orders.terms import Role
+from dlgkit.nlu.understanding import Draft, Edit
+from dlgkit_dsl.model.types import OrderType, Row, Value
+
+_LINKS = (Role.ON, Role.TO, Role.OFF)
+_MORE = (Role.ADD, Role.AND, Role.ANOTHER)
+
+
+class Editor:
+    """Places count the items already ordered, and go on through those that the line adds."""
+
+    def __init__(self, menu: Menu, draft: Draft, asking: str | None, *, is_open: bool) -> None:
+        """`asking` is the slot asked for, and `is_open` whether the bot is waiting for items."""
+        self._menu, self._draft, self._asking, self._is_open = menu, draft, asking, is_open
+        self._held = len(draft.items)
+        self._lines: list[list[Row]] = [[item] for item in draft.items]
+        """What now stands at each place."""
+        self._sharing_out: int | None = None
+        self._previous: Mention | None = None
+        self.edits: list[Edit] = []
+        self.absent: list[Mention] = []
+        """Those that point to something that is not in the order."""
+
+    @property
+    def added(self) -> list[Row]:
+        return [item for line in self._lines[self._held :] for item in line]
+
+    def follow(self, mentions: Sequence[Mention]) -> None:
+        queue = list(reversed(mentions))
+        while queue:
+            mention = queue.pop()
+            new = queue.pop() if queue and _replaces(queue[-1], mention) else None
+            target = queue.pop() if queue and _is_target(queue[-1], new or mention) else None
+            if new:
+                self._swap(mention, new, target)
+            elif target:
+                self._edit(target, mention, mention.parts, replacing=_is_a_change(mention))
+            else:
+                self._follow_one(mention)
+            self._previous = mention
+
+    def chosen(self, mention: Mention) -> list[int]:
+        """Which of the items that the bot asked about it picks."""
+        places = [at for at in self._draft.choosing if self._matches(at, mention, mention.parts)]
+        return _at(places, mention.place)
+
+    # What a mention does
+
+    def _follow_one(self, mention: Mention) -> None:
+        if _removes(mention):
+            self._remove(mention)
+        elif Role.OR in mention.lead and self._leave_open(mention):
+            return
+        elif Role.ANOTHER in mention.marks:
+            self._repeat(mention)
+        elif mention.refers and self._points_back(mention):
+            self._edit_by_its_own_parts(mention)
+        elif not (self._answer(mention) or self._share_out(mention) or self._amend(mention)):
+            self._add(mention)
+
+    def _add(self, mention: Mention) -> None:
+        if not (Role.HEAD in mention.marks or any(not part.negated for part in mention.parts)):
+            if mention.parts:
+                self.absent.append(mention)
+            return
+        kind = self._likeliest_kind(mention)
+        edit = _as_edit(kind, mention.parts)
+        count = mention.count
+        if count is None and not mention.marks.isdisjoint((Role.ARTICLE, Role.ANOTHER)):
+            count = 1
+        (item,) = self._menu.edited(kind.blank(), evolve(edit, count=count))
+        # A kind with no quantity is ordered once for each. One too many is enough to be refused.
+        copies = 1 if kind.quantity else min(int(1 if count is None else count), OrderType.MOST_ITEMS + 1)
+        self._lines += [[dict(item)] for _ in range(copies)]
+        self._sharing_out = len(self._lines) - 1 if kind.count(item) > 1 else None
+
+    def _likeliest_kind(self, mention: Mention) -> Kind:
+        """One that a part identifies, else that of the latest item that could be meant."""
+        named = [kind for kind in mention.kinds if _identifies(kind, mention.parts)]
+        kinds = {kind.name: kind for kind in named or mention.kinds}
+        latest = (self._item(at)[KIND] for at in reversed(self._places()))
+        return kinds[next((name for name in latest if name in kinds), next(iter(kinds)))]
+
+    def _repeat(self, mention: Mention) -> None:
+        """ "Another", "two more of those": as before, unless only the kind is named."""
+        places = self._under_discussion(self._matching(mention, mention.parts))
+        if (
+            not places
+            or (Role.HEAD in mention.marks and not mention.parts)
+            or (len(places) > 1 and mention.parts)
+        ):
+            self._add(mention)
+        else:
+            self._make(places, Edit(repeats=mention.count or 1))
+
+    def _remove(self, mention: Mention) -> None:
+        """The item, or else just the values named, if the item can do without them."""
+        parts = [part._replace(negated=False) for part in mention.parts]
+        places = _at(self._matching(mention, parts), mention.place)
+        if self._are_only_parts(mention) and not self._are_the_whole(places, mention):
+            negated = [part._replace(negated=True) for part in parts]
+            self._change(self._under_discussion(places or self._fitting(mention, negated)), mention, negated)
+            return
+
+        if not mention.has_content and mention.place is None and Role.EVERY not in mention.marks:
+            if mention.marks.isdisjoint((Role.IT, Role.ONE, Role.NUMBER)):
+                return
+            places = self._under_discussion(places)
+        units = mention.count or (1 if Role.ARTICLE in mention.marks else None)
+        if places:
+            self._make(places, Edit(removes=True, units=units), every=Role.EVERY in mention.marks)
+        else:
+            self.absent.append(mention)
+
+    def _are_only_parts(self, mention: Mention) -> bool:
+        slots = self._menu.slots
+        is_item = mention.count or mention.place is not None or {Role.HEAD, Role.ONE} & mention.marks
+        of_lists = (
+            any(slots[it].type.many or slots[it].type.yes_no for it in p.options) for p in mention.parts
+        )
+        return bool(mention.parts) and not is_item and all(of_lists)
+
+    def _are_the_whole(self, places: Sequence[int], mention: Mention) -> bool:
+        """ "Drop the roses", of a bunch that has nothing else."""
+        named = {str(part.value) for part in mention.parts}
+        items = [self._item(at) for at in places]
+        emptied = (
+            named.issuperset(item[slot] or ()) and self._menu.slots[slot].type.many
+            for item in items
+            for slot in self._menu.kind_of(item).identifying
+        )
+        return (mention.refers or mention.verb is Role.REMOVE) and any(emptied)
+
+    def _points_back(self, mention: Mention) -> bool:
+        """ "I'll have the roses" points to the menu, and "the roses in red" to the order."""
+        if mention.verb is Role.CHANGE or mention.place is not None or Role.THE not in mention.marks:
+            return bool(self._places()) or not mention.has_content or mention.verb is Role.CHANGE
+        places, rest = self._described(mention, keep=0)
+        is_a_wish = self._is_open and mention.lead.isdisjoint((Role.WITH, *_LINKS))
+        return bool(places) and (bool(rest) or not is_a_wish)
+
+    def _edit_by_its_own_parts(self, mention: Mention) -> None:
+        """ "The small one in red": the parts that pick out no item are what is to change."""
+        replacing = _is_a_change(mention)
+        places, rest = self._described(mention, keep=int(replacing))
+        if rest:
+            self._change(places, mention, rest, replacing=replacing, units=_units(mention))
+        elif mention.count and not mention.has_content and replacing:  # "make it three"
+            self._make(places, Edit(count=mention.count))
+
+    def _edit(self, target: Mention, mention: Mention, parts: Sequence[Part], *, replacing: bool) -> None:
+        """The parts go on the item that the target picks out, or come off it."""
+        if _removes(mention) or Role.OFF in target.lead:
+            parts = [part._replace(negated=True) for part in parts]
+        places, rest = self._described(target, keep=0, changes=parts)
+        self._change(places, target, [*parts, *rest], replacing=replacing, units=_units(target))
+
+    def _swap(self, old: Mention, new: Mention, target: Mention | None) -> None:
+        if target:  # "swap the ribbon for twine on the small one"
+            gone = [part._replace(negated=True) for part in old.parts]
+            self._edit(target, new, [*gone, *new.parts], replacing=False)
+            return
+        places = _at(self._matching(old, old.parts), old.place)
+        if not old.has_content and old.place is None and Role.EVERY not in old.marks:
+            self._correct(new, places, units=_units(old))
+        elif places:
+            self._become(places, new, old, every=Role.EVERY in old.marks)
+        else:
+            self.absent.append(old)
+
+    def _answer(self, mention: Mention) -> bool:
+        """Give an unfinished item what it lacks, starting with the one that was asked about."""
+        focus = self._draft.focus
+        if focus is None or mention.verb is Role.CHANGE or not mention.parts:
+            return False
+        answered = {at for edit in self.edits for at in edit.places}
+        for place in dict.fromkeys([focus, *(range(self._held) if answered else ())]):
+            if not self._lines[place] or not self._completes(place, mention):
+                continue
+            item = self._item(place)
+            kind = self._menu.kind_of(item)
+            count = mention.count or (1 if Role.ARTICLE in mention.marks else None)
+            edit = _as_edit(kind, mention.parts)
+            is_more = count is not None and (count > kind.count(item) or kind.quantity in kind.lacks(item))
+            self._make([place], evolve(edit, count=count) if is_more else evolve(edit, units=count))
+            return True
+        return False
+
+    def _completes(self, place: int, mention: Mention) -> bool:
+        item = self._item(place)
+        kind = self._menu.kind_of(item)
+        slots = slots_for(kind, mention.parts) if kind in mention.kinds else None
+        if slots is None:
+            return False
+        wanted = [(slot, part) for slot, part in zip(slots, mention.parts, strict=True) if not part.negated]
+        fills = any(item[slot] is None or slot == self._asking for slot, _ in wanted)
+        is_counted = mention.count is not None or not mention.marks.isdisjoint((Role.ARTICLE, Role.HEAD))
+        asked = [slot for slot, _ in wanted if slot == self._asking]
+        if is_counted and not mention.lead.isdisjoint(_MORE) and not self.edits and not asked:
+            return False
+        return fills and not (is_counted and self._differs(item, wanted))
+
+    def _differs(self, item: Row, wanted: Sequence[tuple[str, Part]]) -> bool:
+        kind = self._menu.kind_of(item)
+        return any(
+            item[slot] and not part.attached and not kind.holder(item, [slot], part.options[slot])
+            for slot, part in wanted
+            if slot in kind.identifying or not kind.slots[slot].type.many
+        )
+
+    def _share_out(self, mention: Mention) -> bool:
+        """ "Two bunches, one red and one white" is two bunches, and not four."""
+        place = self._sharing_out
+        if place is None or not mention.count or not mention.parts or Role.HEAD in mention.marks:
+            return False
+        item, has_begun = self._item(place), len(self._lines[place]) > 1
+        kind = self._menu.kind_of(item)
+        slots = slots_for(kind, mention.parts)
+        if slots is None or mention.count > kind.count(item) - (not has_begun):
+            return False
+        wanted = [
+            (slot, part._replace(attached=False))
+            for slot, part in zip(slots, mention.parts, strict=True)
+            if not part.negated
+        ]
+        lists_differ = any(item[slot] and kind.slots[slot].type.many for slot, _ in wanted)
+        if self._differs(item, wanted) or lists_differ or (Role.AND in mention.lead and not has_begun):
+            return False
+        if mention.count == kind.count(item):
+            self._sharing_out = None
+        self._make([place], evolve(_as_edit(kind, mention.parts), units=mention.count))
+        return True
+
+    def _leave_open(self, mention: Mention) -> bool:
+        """ "Red or white" is neither, so the bot will ask."""
+        place = len(self._lines) - 1
+        if place < self._held or not self._fits(place, mention, mention.parts):
+            return False
+        edit = _as_edit(self._menu.kind_of(self._item(place)), mention.parts)
+        self._make([place], Edit(replaced=tuple(edit.values)))
+        return True
+
+    def _amend(self, mention: Mention) -> bool:
+        """Take a mention that points to nothing as an edit, if it corrects or could not stand alone."""
+        parts = mention.parts
+        turned_down = [part._replace(negated=False) for part in parts if part.negated]
+        having = self._matching(evolve(mention, parts=[]), turned_down) if turned_down else []
+        is_counted = mention.count is not None or not mention.marks.isdisjoint((Role.ARTICLE, Role.HEAD))
+        if self._are_only_parts(mention) and not any(_identifies(kind, parts) for kind in mention.kinds):
+            is_counted = False  # "add some ribbon"
+        swaps = any(not self._menu.slots[next(iter(part.options))].type.many for part in turned_down)
+        if having and (swaps or not is_counted):  # "red, not white"
+            self._change(self._under_discussion(having), mention, parts, count=mention.count)
+            return True
+        if self._is_a_correction(mention):
+            return self._correct(mention, self._places())
+        if not parts:
+            return self._count_afterwards(mention)
+
+        fitting = self._fitting(mention, parts)
+        tops_up = self._are_only_parts(mention) and not (mention.lead | mention.marks).isdisjoint(_MORE)
+        stands_alone = any(_identifies(kind, parts) for kind in mention.kinds) and not tops_up
+        if is_counted or stands_alone or not fitting:
+            return False
+        self._change(self._under_discussion(fitting), mention, parts, replacing=Role.ONLY in mention.lead)
+        return True
+
+    def _is_a_correction(self, mention: Mention) -> bool:
+        lead = mention.lead
+        if mention.verb is Role.CHANGE or Role.MEANT in lead | mention.marks:
+            return True
+        if not (lead | mention.marks).isdisjoint(_MORE):
+            return False
+        recounts = mention.count is not None and bool(self._matching(mention, mention.parts))
+        if recounts and not lead.isdisjoint((Role.SORRY, Role.ONLY)):
+            return True
+        return Role.SORRY in lead and Role.WANT not in lead and bool(self._fitting(mention, mention.parts))
+
+    def _count_afterwards(self, mention: Mention) -> bool:
+        """ "Roses, two"."""
+        previous, place = self._previous, len(self._lines) - 1
+        if not (previous and mention.count) or mention.has_content or previous.count or place < self._held:
+            return False
+        self._make([place], Edit(count=mention.count))
+        return True
+
+    def _correct(self, mention: Mention, places: list[int], units: float | None = None) -> bool:
+        """Make it the item that it best fits: one that it describes, one of its kind, or the latest."""
+        if not (mention.has_content or mention.count):
+            return True
+        described = [at for at in places if self._matches(at, mention, mention.parts)]
+        fitting = [at for at in places if self._fits(at, mention, mention.parts)]
+        places = self._under_discussion((described if mention.count else []) or fitting or places)
+        if not places or not (fitting or len(places) == 1):
+            return False
+        previous = self._previous
+        just_said = previous and places[0] >= self._held and mention.verb is not Role.CHANGE
+        old = evolve(previous, parts=previous.parts[-1:]) if previous and just_said else None
+        self._become(places, mention, old, units=units)
+        return True
+
+    def _become(
+        self,
+        places: list[int],
+        new: Mention,
+        old: Mention | None,
+        *,
+        every: bool = False,
+        units: float | None = None,
+    ) -> None:
+        """A new value takes the place of the old one from its list, or else of the whole list."""
+        fitting = [at for at in places if self._fits(at, new, new.parts)]
+        kind = self._menu.kind_of(self._item(fitting[0])) if fitting else self._likeliest_kind(new)
+        edit = _as_edit(kind, new.parts, replacing=True)
+        gone = [
+            part for part in (old.parts if old else ()) if not part.options.keys().isdisjoint(edit.values)
+        ]
+        if gone and fitting:
+            edit = evolve(edit, replaced=(), rejected=(*edit.rejected, *(str(part.value) for part in gone)))
+        units = units or (_units(old) if old and old.verb is Role.CHANGE else None)
+        edit = evolve(edit, becomes=None if fitting else kind.name, count=new.count, units=units)
+        self._make(fitting or places, edit, every=every)
+
+    # Making edits
+
+    def _change(
+        self,
+        places: list[int],
+        target: Mention,
+        parts: Sequence[Part],
+        *,
+        replacing: bool = False,
+        units: float | None = None,
+        count: float | None = None,
+    ) -> None:
+        if not places:
+            self.absent.append(target)
+            return
+        every = Role.EVERY in target.marks
+        by_kind: dict[str, list[int]] = {}
+        for place in places:
+            by_kind.setdefault(self._item(place)[KIND], []).append(place)
+        edits = [_as_edit(self._menu.kinds[kind], parts, replacing=replacing) for kind in by_kind]
+        values = {slot: value for edit in edits for slot, value in edit.values.items()}
+        self._make(places, evolve(edits[0], values=values, units=units, count=count), every=every)
+
+    def _make(self, places: list[int], edit: Edit, *, every: bool = False) -> None:
+        if not every and places and (places[-1] >= self._held or self._are_alike(places)):
+            places = places[-1:]
+        if len(places) > 1 and not every:
+            self.edits.append(evolve(edit, places=tuple(places), unclear=True))
+            return
+        if held := tuple(at for at in places if at < self._held):
+            self.edits.append(evolve(edit, places=held))
+        for place in places:
+            self._lines[place][-1:] = self._menu.edited(self._item(place), edit)
+
+    def _are_alike(self, places: Sequence[int]) -> bool:
+        return all(self._item(at) == self._item(places[0]) for at in places)
+
+    # Finding items
+
+    def _places(self) -> list[int]:
+        return [place for place, line in enumerate(self._lines) if line]
+
+    def _item(self, place: int) -> Row:
+        return self._lines[place][-1]
+
+    def _fits(self, place: int, mention: Mention, parts: Sequence[Part]) -> bool:
+        """Whether the item could take the parts."""
+        kind = self._menu.kind_of(self._item(place))
+        return kind in mention.kinds and slots_for(kind, parts) is not None
+
+    def _matches(self, place: int, mention: Mention, parts: Sequence[Part]) -> bool:
+        """Whether the item has the parts."""
+        item = self._item(place)
+        kind = self._menu.kind_of(item)
+        return kind in mention.kinds and all(_has(kind, item, part) for part in parts)
+
+    def _fitting(self, mention: Mention, parts: Sequence[Part]) -> list[int]:
+        return [at for at in self._places() if self._fits(at, mention, parts)]
+
+    def _matching(self, mention: Mention, parts: Sequence[Part]) -> list[int]:
+        return [at for at in self._places() if self._matches(at, mention, parts)]
+
+    def _under_discussion(self, places: list[int]) -> list[int]:
+        touched = [at for edit in self.edits[-1:] if not edit.unclear for at in edit.places]
+        for wanted in (range(self._held, len(self._lines)), touched, [self._draft.focus], self._draft.latest):
+            if narrowed := [at for at in places if at in wanted]:
+                return narrowed
+        return places
+
+    def _described(
+        self, mention: Mention, keep: int, changes: Sequence[Part] = ()
+    ) -> tuple[list[int], list[Part]]:
+        """The items that the most of its first parts pick out, and the other parts: at least `keep`."""
+        parts = mention.parts
+        is_pointed_at = (
+            Role.THE not in mention.marks or mention.place is not None or Role.HEAD in mention.marks
+        )
+        most = 0 if Role.IT in mention.marks else max(len(parts) - keep, 0)
+        fewest = 0 if is_pointed_at or not most else 1
+        for length in range(most, fewest - 1, -1):
+            rest = [*parts[length:], *changes]
+            matching = self._matching(mention, parts[:length])
+            places = [at for at in matching if self._fits(at, mention, rest)]
+            if places and not any(part.negated for part in parts[:length]):
+                break
+        else:
+            return [], parts
+
+        if mention.place is not None:
+            counted_from_the_top = _at(self._places(), mention.place) if not length else []
+            is_named = Role.HEAD in mention.marks
+            among_all = [at for at in counted_from_the_top if at in places and not is_named]
+            places = among_all or _at(places, mention.place)
+        elif Role.EVERY in mention.marks:
+            unfinished = [at for at in places if _lacks_any(self._item(at), rest)]
+            places = unfinished if unfinished and self._draft.focus is not None else places
+        elif not length and Role.HEAD not in mention.marks:
+            places = self._under_discussion(places)
+        return places, parts[length:]
+
+
+def _at(places: list[int], place: int | None) -> list[int]:
+    return places if place is None else places[place:][:1]
+
+
+def _has(kind: Kind, item: Row, part: Part) -> bool:
+    slots = [name for name in part.options if name in kind.slots]
+    if part.value is None:
+        return bool(slots)
+    return any(kind.holder(item, [name], part.options[name]) for name in slots) != part.negated
+
+
+def _lacks_any(item: Row, parts: Sequence[Part]) -> bool:
+    return any(name in item and name not in given(item) for part in parts for name in part.options)
+
+
+def _identifies(kind: Kind, parts: Sequence[Part]) -> bool:
+    slots = slots_for(kind, parts) or []
+    bare = (slot for slot, part in zip(slots, parts, strict=False) if not (part.negated or part.attached))
+    return not kind.identifying.isdisjoint(bare)
+
+
+def _as_edit(kind: Kind, parts: Sequence[Part], *, replacing: bool = False) -> Edit:
+    values: dict[str, Value] = {}
+    rejected, replaced = [], []
+    for name, part in zip(slots_for(kind, parts) or (), parts, strict=False):
+        slot, value = kind.slots[name], part.options[name]
+        if value is None:
+            continue
+        if slot.type.yes_no:
+            values[name] = value != part.negated
+        elif part.negated:
+            rejected.append(str(value))
+        elif slot.type.many:
+            listed = values.get(name)
+            values[name] = [*(listed if isinstance(listed, list) else ()), value]
+            replaced += [name] if replacing and not part.attached and name in kind.identifying else []
+        else:
+            values[name] = value
+    return Edit(values=values, rejected=tuple(rejected), replaced=() if rejected else tuple(replaced))
+
+
+def _units(mention: Mention) -> float | None:
+    """The "one" of "one of the red ones"."""
+    return None if Role.IT in mention.marks and Role.NUMBER not in mention.marks else mention.count
+
+
+def _removes(mention: Mention) -> bool:
+    if mention.verb is Role.REMOVE or not mention.marks.isdisjoint((Role.OFF, Role.FEWER)):
+        return True
+    return Role.NOT in mention.lead and all(part.negated for part in mention.parts)
+
+
+def _is_a_change(mention: Mention) -> bool:
+    return mention.verb is Role.CHANGE or not mention.lead.isdisjoint((Role.MEANT, Role.ONLY))
+
+
+def _replaces(new: Mention, old: Mention) -> bool:
+    """ "Change the red to white", "make the small one large", "make that two"."""
+    if old.verb is not Role.CHANGE or new.verb is not Role.CHANGE or not (new.has_content or new.count):
+        return False
+    return new.lead <= {Role.TO, Role.WITH} and (Role.TO in new.lead or old.refers or bool(old.count))
+
+
+def _is_target(target: Mention, mention: Mention) -> bool:
+    """ "A ribbon on the second", where the first mention is no item of its own."""
+    is_item = Role.HEAD in mention.marks or (
+        mention.refers and not _removes(mention) and mention.verb is None
+    )
+    linked = not target.lead.isdisjoint(_LINKS) and target.refers
+    is_named = any(kind.noun in part.options for kind in mention.kinds for part in mention.parts)
+    return linked and bool(mention.parts) and not is_item and (not is_named or mention.verb is Role.CHANGE)

@@ -1,0 +1,293 @@
+"""What a line says of one order. The order takes its words first, and the rest is read like any other line.
+
+Nothing is taken in silence: words that stand where the menu's could, and mean nothing else to the bot,
+are reported.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from attrs import evolve
+
+from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.orders.edits import Editor
+from dlgkit.nlu.orders.mentions import VERBS, Mention, MentionReader
+from dlgkit.nlu.orders.menu import Menu, given
+from dlgkit.nlu.orders.terms import SEPARATORS, Role, Scanner, Term
+from dlgkit.nlu.picker import pick
+from dlgkit.nlu.understanding import Command, DialogueContext, Draft, OrderTalk, Understanding
+from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import words_of
+from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.types import NumberType, OrderType, Row, TextType
+
+Hear = Callable[[str | Utterance, DialogueContext], Understanding]
+"""Reads a line for all but orders."""
+
+_LONGEST_UNKNOWN = 5
+_MOST_REPORTED = 4
+_SPOKEN_FOR = (Role.ENOUGH, Role.RECAP)
+_ENDS_A_QUESTION = (Role.STOP, Role.COMMA, Role.ADD, Role.REMOVE, Role.CHANGE)
+
+
+class OrderReader:
+    """For one slot that holds an order. It remembers no conversation."""
+
+    def __init__(self, spec: Spec, slot: Slot, lexicon: Lexicon) -> None:
+        assert isinstance(slot.type, OrderType)
+        self._spec, self._slot, self._lexicon = spec, slot, lexicon
+        self.slot = slot.name
+        self._menu = Menu(spec, slot.type)
+        self._scanner = Scanner(spec, self._menu, lexicon)
+        self.words = self._scanner.words
+        tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
+        self._tasks = tuple(task for task in tasks if slot.name in spec.slots_under(task))
+        self._has_rivals = bool(spec.faqs) or len(tasks) > len(self._tasks)
+
+    def understand(self, utterance: Utterance, context: DialogueContext, hear: Hear) -> Understanding | None:
+        """None if the line says nothing of this order. Items start the task that collects them."""
+        name = self._slot.name
+        if name in (*context.asking, *(context.slots or ())) or (context.asking and context.slots is None):
+            return self._read(utterance, context, hear)
+        heard = self._read(utterance, evolve(context, drafts={name: Draft()}), hear) if self._tasks else None
+        if not (heard and heard.order and (name in heard.values or heard.order.listing)):
+            return None
+        tasks = tuple(task for task in heard.tasks if task in self._tasks) or self._tasks
+        asides = tuple(
+            Understanding(tasks=(it,)) for it in heard.tasks[:1] if it not in tasks and not heard.guessed
+        )
+        return evolve(heard, tasks=tasks, guessed=False, doubtful=False, then=(*asides, *heard.then))
+
+    def hidden_from(self, context: DialogueContext) -> DialogueContext:
+        """The context for the readers of other slots, to whom an order's items mean nothing."""
+        if self.slot not in context.held and self.slot not in context.reading:
+            return context
+        held = {name: value for name, value in context.held.items() if name != self.slot}
+        reading = {name: value for name, value in context.reading.items() if name != self.slot}
+        return evolve(context, held=held, reading=reading)
+
+    def _read(self, utterance: Utterance, context: DialogueContext, hear: Hear) -> Understanding | None:
+        name = self._slot.name
+        held = context.held.get(name)
+        draft = context.drafts.get(name) or Draft(held if isinstance(held, list) else [])
+        asked = self._spec.slots[context.asking[0]] if context.asking else None
+        is_open = asked is self._slot or (asked is None and not context.reading and not draft.is_closed)
+        if draft.choosing and (picked := pick(utterance, len(draft.choosing))) is not None:
+            return Understanding(order=OrderTalk(name, chosen=(draft.choosing[picked],)))
+        calls_off = any(act.among("cancel", "nothing") for act in utterance.acts)
+        if draft.choosing and calls_off and not utterance.unexplained(utterance.span):
+            return Understanding(answer=False)
+
+        terms, questions = _apart_from_questions(self._scanner.scan(utterance, context))
+        mentions = MentionReader(self._menu, utterance, terms).read()
+        mentions = [it for it in _without_headings(mentions) if self._is_ours(it, asked, context, draft)]
+        if calls_off and (len(draft.items) < 2 or draft.is_closed or not all(map(_is_just_it, mentions))):
+            mentions = [it for it in mentions if it.has_content or it.place is not None]
+        editor = Editor(self._menu, draft, asked.name if asked else None, is_open=is_open)
+        if talk := _choice(name, editor, mentions, draft):
+            return Understanding(order=talk)
+
+        def is_unknown(span: range) -> bool:
+            words = utterance.source(span.start, span.stop)
+            heard = hear(words, DialogueContext(context.now, slots=self._other_slots(context)))
+            return len(span) <= _LONGEST_UNKNOWN and not (heard.values or heard.tasks)
+
+        strange = [span for mention in mentions for span in _strange_spans(mention)]
+        unknown = [span for span in strange[: 2 * _MOST_REPORTED] if is_unknown(span)]
+        known = [mention for mention in mentions if not mention.is_strange]
+        editor.follow(known)
+        listing = tuple(
+            dict.fromkeys(it for clause in questions for it in self._asked_for(utterance, clause))
+        )
+        talk = OrderTalk(
+            name,
+            tuple(editor.edits),
+            unknown=_quoted(utterance, unknown),
+            absent=_quoted(utterance, (mention.words for mention in editor.absent)),
+            recap=any(term.role is Role.RECAP for term in terms),
+            enough=bool(draft.items or editor.added) and _has_had_enough(terms),
+            listing=listing,
+        )
+        if talk == OrderTalk(name) and not editor.added:
+            return None
+
+        is_ordering = bool(editor.added or editor.edits or editor.absent or talk.recap)
+        if not (is_ordering or (talk.enough and is_open)):
+            return _unless_more_is_meant(hear(utterance, context), talk)
+        if self._has_rivals and not any(term.role in SEPARATORS for term in terms):
+            whole = hear(utterance, context)  # "Complain about a parcel" orders none.
+            if whole.tasks and not whole.guessed and set(whole.tasks).isdisjoint(self._tasks):
+                return whole
+        taken = {at for mention in known if _counts(mention) for at in range(mention.start, mention.end)}
+        taken -= {at for span in strange if span not in unknown for at in span}
+        taken.update(*unknown, *(range(it.start, it.end) for it in terms if it.role in _SPOKEN_FOR))
+        rest = _rest(utterance, taken, hear, context)
+        added, invalid = self._within_range(editor.added)
+        confidence = min((mention.confidence for mention in known), default=1.0)
+        return evolve(
+            rest,
+            values={**rest.values, name: added} if added else rest.values,
+            confidence={**rest.confidence, name: confidence},
+            invalid=(*rest.invalid, *invalid),
+            order=talk,
+        )
+
+    def _other_slots(self, context: DialogueContext) -> frozenset[str]:
+        slots = self._spec.slots if context.slots is None else context.slots
+        return frozenset(name for name in slots if name not in self._menu.slots)
+
+    def _is_ours(self, mention: Mention, asked: Slot | None, context: DialogueContext, draft: Draft) -> bool:
+        """At a question about something else, a word of the menu may well be the answer."""
+        if asked is self._slot or (asked and asked.name in self._menu.slots and asked.type.choices):
+            return True
+        has_verb = mention.verb is not None or Role.ANOTHER in mention.marks
+        if mention.is_strange:
+            adds = mention.verb is Role.ADD or Role.ANOTHER in mention.marks
+            is_closed_question = asked is None or asked.type.yes_no
+            is_counted = mention.count is not None or Role.ARTICLE in mention.marks
+            return adds or (
+                is_closed_question and is_counted and (Role.AND in mention.lead or not draft.items)
+            )
+        if not mention.has_content:  # "Make it three" is for any other number in question.
+            in_question = (self._spec.slots[name].type for name in (*context.asking, *context.reading))
+            return not any(isinstance(kind, NumberType) for kind in in_question)
+        if asked is None or asked.type.yes_no:
+            return True
+        if asked.type.choices:
+            is_answer = any(asked.accepts(it.value) or asked.accepts([it.value]) for it in mention.parts)
+            return Role.HEAD in mention.marks or not is_answer
+        is_counted = mention.count is not None or Role.ARTICLE in mention.marks
+        is_edit = not mention.lead.isdisjoint((Role.NOT, Role.ON, Role.TO, Role.DEGREE, Role.CUE))
+        if isinstance(asked.type, TextType):
+            return has_verb or (is_counted and Role.AND in mention.lead and not mention.strangers)
+        return has_verb or ((is_counted or is_edit or len(mention.parts) > 1) and not mention.strangers)
+
+    def _asked_for(self, utterance: Utterance, question: Sequence[Term]) -> Iterator[str]:
+        """The slots whose values answer a question about what there is."""
+        if not any(term.role is Role.AVAILABLE for term in question):
+            return
+        stems = set(utterance.stems[question[0].start : question[-1].end])
+        lists = [slot for slot in self._menu.slots.values() if slot.type.choices and not slot.unwanted]
+        found = [it.name for it in lists if stems.issuperset(self._lexicon.stems(words_of(it.label)))]
+        for term in question if not found else ():
+            if term.role is Role.VALUE:
+                found += [it.name for it in lists if it.name in term.options][:1]
+            elif term.role is Role.HEAD:
+                found += [name for kind in term.options for name in self._menu.kinds[kind].identifying]
+        yield from found or [self._slot.name]
+
+    def _within_range(self, items: list[Row]) -> tuple[list[Row], list[str]]:
+        """A value out of range is left empty, so that the bot asks for it."""
+        slots = self._menu.slots
+        faults = [
+            [name for name, value in given(it).items() if not slots[name].accepts(value)] for it in items
+        ]
+        mended = [item | dict.fromkeys(names) for item, names in zip(items, faults, strict=True)]
+        return mended, list(dict.fromkeys(name for names in faults for name in names))
+
+
+def _is_just_it(mention: Mention) -> bool:
+    """ "Cancel that", in the middle of ordering, is about the latest item."""
+    return Role.IT in mention.marks and Role.EVERY not in mention.marks
+
+
+def _has_had_enough(terms: Sequence[Term]) -> bool:
+    """Not the "nothing" of "with nothing on it"."""
+    roles = [Role.STOP, *(term.role for term in terms), Role.STOP]
+    return any(
+        role is Role.ENOUGH
+        and before not in (Role.WITH, Role.STRANGER)
+        and after in (*SEPARATORS, Role.TO, role)
+        for before, role, after in zip(roles, roles[1:], roles[2:], strict=False)
+    )
+
+
+def _apart_from_questions(terms: Sequence[Term]) -> tuple[list[Term], list[list[Term]]]:
+    """To ask about something is not to order it."""
+    others: list[Term] = []
+    questions: list[list[Term]] = []
+    asking = False
+    for index, term in enumerate(terms):
+        opens_clause = not index or terms[index - 1].role in SEPARATORS
+        if not asking and (term.role is Role.AVAILABLE or (term.role is Role.QUESTION and opens_clause)):
+            asking = True
+            questions.append([])
+        asking &= term.role not in _ENDS_A_QUESTION
+        if asking:
+            questions[-1].append(term)
+        elif term.role is not Role.QUESTION:
+            others.append(term)
+    return others, questions
+
+
+def _without_headings(mentions: Sequence[Mention]) -> list[Mention]:
+    """ "For my gift, a candle" is one item."""
+
+    def is_heading(mention: Mention) -> bool:
+        if mention.parts or Role.HEAD not in mention.marks or Role.TO not in mention.lead or mention.verb:
+            return False
+        return any(it.kinds == mention.kinds and it.parts and _is_ordered(it) for it in mentions)
+
+    return [mention for mention in mentions if not is_heading(mention)]
+
+
+def _is_ordered(mention: Mention) -> bool:
+    """Rather than an edit of something."""
+    return any(kind.noun in part.options for kind in mention.kinds for part in mention.parts)
+
+
+def _choice(slot: str, editor: Editor, mentions: Sequence[Mention], draft: Draft) -> OrderTalk | None:
+    """The answer to "which one?"."""
+    if not draft.choosing or not mentions or any(it.verb in VERBS or it.is_strange for it in mentions):
+        return None
+    if any(Role.ARTICLE in it.marks and Role.THE not in it.marks for it in mentions):
+        return None
+    picks = [editor.chosen(mention) for mention in mentions]
+    places = tuple(sorted({place for each in picks for place in each}))
+    is_clear = all(len(each) == 1 or Role.EVERY in it.marks for it, each in zip(mentions, picks, strict=True))
+    return OrderTalk(slot, chosen=places) if places and is_clear else None
+
+
+def _counts(mention: Mention) -> bool:
+    """Whether it may have said something, unlike the "it" of "is it far?"."""
+    return mention.has_content or mention.verb is not None or mention.place is not None or bool(mention.count)
+
+
+def _strange_spans(mention: Mention) -> list[range]:
+    if not mention.is_strange:
+        return mention.strangers
+    is_an_aside = not mention.lead.isdisjoint((Role.ON, Role.TO)) and mention.verb is not Role.CHANGE
+    if is_an_aside or (mention.refers and not mention.verb and Role.WANT not in mention.lead):
+        return []
+    return [mention.words]
+
+
+def _quoted(utterance: Utterance, spans: Iterable[range]) -> tuple[str, ...]:
+    words = dict.fromkeys(utterance.source(span.start, span.stop) for span in spans if span)
+    return tuple(words)[:_MOST_REPORTED]
+
+
+def _unless_more_is_meant(heard: Understanding, talk: OrderTalk) -> Understanding:
+    """Nothing was ordered, so any other meaning of the line comes first. But "that's all" is no goodbye."""
+    if talk.enough and heard.command is Command.GOODBYE:
+        return evolve(heard, command=None, order=talk)
+    is_help = heard.command is Command.HELP and talk.listing
+    if heard.answer and talk.unknown:
+        return evolve(heard, order=talk)
+    return Understanding(order=talk) if heard == Understanding() or is_help else heard
+
+
+def _rest(utterance: Utterance, taken: set[int], hear: Hear, context: DialogueContext) -> Understanding:
+    """What the other words say. Small words alone say nothing."""
+    left = [at for at in utterance.span if at not in taken]
+    if all(utterance.small[at] and at not in utterance.act_at for at in left):
+        return Understanding()
+    pieces, last = [], 0
+    for position in sorted(taken):
+        token = utterance.tokens[position]
+        if position - 1 not in taken:
+            pieces.append(utterance.text[last : token.start].strip(" ,."))
+        last = token.end
+    pieces.append(utterance.text[last:].strip(" ,."))
+    heard = hear(", ".join(filter(None, pieces)), context)
+    # With the order's words cut out, what is left of a command may not be what was meant.
+    return evolve(heard, command=None) if heard.command is not Command.RESTART else heard

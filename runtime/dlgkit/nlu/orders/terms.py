@@ -1,0 +1,293 @@
+"""An utterance as a row of terms: the menu's words, numbers, and the words that hold an order together.
+
+From left to right, the longest phrase wins. Words that carry nothing leave no term, so two terms are
+neighbours whatever such words lie between them. Any other word is a stranger.
+"""
+
+import enum
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from attrs import evolve
+
+from dlgkit.nlu.cues import Cues
+from dlgkit.nlu.extraction import select_entities
+from dlgkit.nlu.lexicon import ActList, Lexicon
+from dlgkit.nlu.orders.menu import KIND, Menu
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, ParseState
+from dlgkit.nlu.slot_assignment import assign_slots
+from dlgkit.nlu.understanding import DialogueContext
+from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import PhraseIndex, numbered_in, phrases_in, words_of
+from dlgkit.slot_types import Extractors
+from dlgkit_dsl.model.spec import Slot, Spec
+from dlgkit_dsl.model.types import EnumValue, ListType, NumberType, Value
+
+
+class Role(enum.Enum):
+    VALUE = enum.auto()
+    HEAD = enum.auto()
+    """The name of a kind of item."""
+    CUE = enum.auto()
+    NUMBER = enum.auto()
+    PLACE = enum.auto()
+    COMMA = enum.auto()
+    STOP = enum.auto()
+    STRANGER = enum.auto()
+
+    # The rest are the language's phrases.
+    ENOUGH = enum.auto()
+    RECAP = enum.auto()
+    AVAILABLE = enum.auto()
+    REMOVE = enum.auto()
+    ADD = enum.auto()
+    CHANGE = enum.auto()
+    MEANT = enum.auto()
+    SORRY = enum.auto()
+    ONLY = enum.auto()
+    ANOTHER = enum.auto()
+    FEWER = enum.auto()
+    DEGREE = enum.auto()
+    ON_THE = enum.auto()
+    TO_THE = enum.auto()
+    ARTICLE = enum.auto()
+    THE = enum.auto()
+    EVERY = enum.auto()
+    IT = enum.auto()
+    ONE = enum.auto()
+    LAST = enum.auto()
+    TIMES = enum.auto()
+    WITH = enum.auto()
+    ON = enum.auto()
+    TO = enum.auto()
+    OFF = enum.auto()
+    NOT = enum.auto()
+    WANT = enum.auto()
+    AND = enum.auto()
+    OR = enum.auto()
+    BUT = enum.auto()
+    QUESTION = enum.auto()
+    FILLER = enum.auto()
+
+
+_WORD_LISTS = {
+    Role.ENOUGH: ("order_enough",),
+    Role.RECAP: ("order_recaps",),
+    Role.AVAILABLE: ("order_availability",),
+    Role.REMOVE: ("order_removing",),
+    Role.ADD: ("order_adding",),
+    Role.CHANGE: ("order_changing",),
+    Role.MEANT: ("order_meant",),
+    Role.SORRY: ("order_sorry",),
+    Role.ONLY: ("order_only",),
+    Role.ANOTHER: ("order_another",),
+    Role.FEWER: ("order_fewer",),
+    Role.DEGREE: ("order_more_of", "order_less_of"),
+    Role.ON_THE: ("order_on_the",),
+    Role.TO_THE: ("order_to_the",),
+    Role.ARTICLE: ("order_articles",),
+    Role.THE: ("order_definite",),
+    Role.EVERY: ("order_every",),
+    Role.IT: ("order_it",),
+    Role.ONE: ("order_one",),
+    Role.LAST: ("last_row",),
+    Role.TIMES: ("order_times",),
+    Role.WITH: ("order_with",),
+    Role.ON: ("order_on",),
+    Role.TO: ("order_to",),
+    Role.OFF: ("order_off",),
+    Role.NOT: ("order_without", "negations", "removals"),
+    Role.WANT: ("order_wanting",),
+    Role.AND: ("and", "order_and"),
+    Role.OR: ("or",),
+    Role.BUT: ("but",),
+    Role.QUESTION: ("order_questions",),
+    Role.FILLER: ("order_fillers",),
+}
+"""A phrase that is in several lists has the first of their roles."""
+SEPARATORS = (Role.STOP, Role.COMMA, Role.AND, Role.BUT)
+
+
+class Term(NamedTuple):
+    role: Role
+    start: int
+    end: int
+    options: Mapping[str, Value | None] = {}
+    """For a value, what it is to each slot; None if it could be several. For a cue or a head, the names."""
+    number: float = 0
+    confidence: float = HIGH
+
+
+class Scanner:
+    def __init__(self, spec: Spec, menu: Menu, lexicon: Lexicon) -> None:
+        self._menu, self._lexicon = menu, lexicon
+        counts = {kind.quantity for kind in menu.kinds.values()}
+        slots = {name: slot for name, slot in menu.slots.items() if name not in counts}
+        kinds = tuple(EnumValue(name, spec.items[name].synonyms) for name in menu.kinds)
+        self._lists = {name: slot for name, slot in slots.items() if slot.type.choices}
+        self._lists[KIND] = Slot(KIND, ListType(kinds), KIND)
+        self._others = {name: slot for name, slot in slots.items() if name not in self._lists}
+        self._in_lists = Extractors(evolve(spec, slots=self._lists), lexicon)
+        self._in_others = Extractors(evolve(spec, slots=self._others), lexicon)
+        self._other_cues = Cues(evolve(spec, slots=self._others), lexicon)
+        self.words = self._in_lists.words
+
+        self._phrases: PhraseIndex[tuple[Role, int]] = PhraseIndex()
+        for role, names in _WORD_LISTS.items():
+            for name in names:
+                for phrase in phrases_in(spec.language, name):
+                    self._phrases.add(words_of(phrase), (role, 0))
+        for phrase, number in numbered_in(spec.language, "order_counts"):
+            self._phrases.add(words_of(phrase), (Role.NUMBER, number))
+        labels = (words_of(slot.label) for slot in menu.slots.values() if not (slot.type.yes_no or slot.cues))
+        self._labels = {stem for label in labels for stem in lexicon.stems(label)}
+        self._cues = self._index_cues(spec)
+        self._by_first_word = self._index_first_words()
+
+    def _index_cues(self, spec: Spec) -> PhraseIndex[str]:
+        """A cue for more or less of something brings with it the language's other ways to say so."""
+        degrees = [set(map(words_of, phrases_in(spec.language, name))) for name in _WORD_LISTS[Role.DEGREE]]
+        index: PhraseIndex[str] = PhraseIndex()
+        for name, slot in self._lists.items():
+            cues = {words_of(cue) for cue in slot.cues if not cue.startswith("_")}
+            for words in cues.union(*(group for group in degrees if group & cues)):
+                index.add(words, name)
+        return index
+
+    def _index_first_words(self) -> dict[str, dict[str, Value | None]]:
+        """A long name is often cut to its first word."""
+        index: dict[str, dict[str, Value | None]] = {}
+        for name, slot in self._lists.items():
+            for choice in slot.type.choices if name != KIND else ():
+                first, *rest = words_of(choice.name) or ("",)
+                if rest and first.isalpha():
+                    options = index.setdefault(first, {})
+                    options[name] = None if name in options else choice.name
+        return index
+
+    def scan(self, utterance: Utterance, context: DialogueContext) -> list[Term]:
+        found = self._menu_terms(utterance, context)
+        terms: list[Term] = []
+        position = 0
+        while position < len(utterance):
+            if position and not utterance.joined(position) and utterance.tokens[position].gap != " ":
+                stops = utterance.sentences[position].start == position
+                terms.append(Term(Role.STOP if stops else Role.COMMA, position, position))
+            term = self._term_at(utterance, position, found, terms[-1] if terms else None)
+            position = term.end
+            if term.role is Role.STRANGER and terms and terms[-1].role is Role.STRANGER:
+                terms[-1] = terms[-1]._replace(end=term.end)
+            elif term.role in _CONTRACTED:
+                terms += [term._replace(role=_CONTRACTED[term.role]), term._replace(role=Role.THE)]
+            elif term.role is not Role.FILLER:
+                terms.append(term)
+        return terms
+
+    def _term_at(
+        self, utterance: Utterance, start: int, found: Mapping[int, Term], last: Term | None
+    ) -> Term:
+        value = found.get(start)
+        if value and _is_everyday(utterance, value) and not (last and last.role in _BEFORE_A_VALUE):
+            value = None
+        rivals = [*self._cue_at(utterance, start, found), *self._phrases_at(utterance, start, found)]
+        if last and last.role not in SEPARATORS:
+            rivals = [term for term in rivals if term.role is not Role.QUESTION]
+        best = max(rivals, key=lambda term: term.end, default=None)
+        if best and best.role is Role.NUMBER and self._counts_a_label(utterance, best.end, found):
+            return Term(Role.FILLER, start, best.end + 1)
+        is_exact = value is not None and (value.confidence > MEDIUM or value.end > start + 1)
+        if utterance.stems[start] in self._labels and not (best or is_exact):
+            return Term(Role.FILLER, start, start + 1)
+        if best and value and best.end == value.end:
+            # A bare number is a count, and a cue is one only before its value.
+            return best if best.role in (Role.CUE, Role.NUMBER) else value
+        if best and not (value and value.end > best.end):
+            return best
+        if value:
+            return value
+
+        if options := self._cut_short(utterance, start, found.get(start + 1)):
+            return Term(Role.VALUE, start, start + 1, options, confidence=MEDIUM)
+        act = utterance.act_at.get(start)
+        is_empty = utterance.small[start] or (act is not None and found.keys().isdisjoint(range(*act[:2])))
+        return Term(Role.FILLER if is_empty else Role.STRANGER, start, start + 1)
+
+    def _counts_a_label(self, utterance: Utterance, end: int, found: Mapping[int, Term]) -> bool:
+        """The "two" of "a two colour print" counts no items."""
+        is_label = end < len(utterance) and utterance.stems[end] in self._labels and end not in found
+        return is_label and end + 1 in found and found[end + 1].role is Role.HEAD
+
+    def _cut_short(
+        self, utterance: Utterance, start: int, following: Term | None
+    ) -> Mapping[str, Value | None]:
+        """An everyday word is taken for a name only before a kind of item, and no word for another item's."""
+        options = self._by_first_word.get(utterance.typed[start], {})
+        if not options or (following and following.role is Role.HEAD and not utterance.small[start]):
+            return options
+        is_a_part = following is None or all(self._lists[name].type.many for name in options)
+        return options if is_a_part and not self._lexicon.is_known(utterance.typed[start]) else {}
+
+    def _phrases_at(self, utterance: Utterance, start: int, found: Mapping[int, Term]) -> Iterator[Term]:
+        for end, meanings in self._phrases.at(utterance.words, start):
+            inside = range(start + 1, end)
+            cuts_a_value = any(at in found and found[at].end > end for at in inside)
+            if not cuts_a_value and all(utterance.tokens[at].gap.strip() in ("", "-") for at in inside):
+                yield Term(meanings[0][0], start, end, number=meanings[0][1])
+        act = utterance.act_at.get(start)
+        if act and act.start == start and act.among(*_SET_PHRASES) and start not in found:
+            yield Term(Role.FILLER, start, act.end)
+        if number := utterance.numbers.get(start):
+            yield Term(Role.PLACE if number.ordinal else Role.NUMBER, start, number.end, number=number.value)
+
+    def _cue_at(self, utterance: Utterance, start: int, found: Mapping[int, Term]) -> Iterator[Term]:
+        for end, slots in self._cues.at(utterance.words, start):
+            following = end
+            while following < len(utterance) and following not in found and utterance.small[following]:
+                following += 1
+            if following in found and not found[following].options.keys().isdisjoint(slots):
+                yield Term(Role.CUE, start, following, dict.fromkeys(slots))
+
+    def _menu_terms(self, utterance: Utterance, context: DialogueContext) -> dict[int, Term]:
+        """The longest that starts at each position."""
+        context = evolve(context, asking=(), reading={}, settling=None)
+        listed = self._in_lists.find(ParseState(utterance, context, self._lists, ()))
+        found: dict[int, Term] = {}
+        for entity in sorted([*listed, *self._other_entities(utterance, context)], key=lambda it: it.end):
+            confidence = max(option.confidence for option in entity.options.values())
+            options = {name: None if entity.rivals else it.value for name, it in entity.options.items()}
+            is_guess = confidence <= LOW and len(utterance.typed[entity.start]) < _SHORTEST_GUESS
+            if kind := options.get(KIND):
+                found[entity.start] = Term(Role.HEAD, entity.start, entity.end, {str(kind): None})
+            elif KIND not in options and not is_guess:
+                found[entity.start] = Term(Role.VALUE, entity.start, entity.end, options, 0, confidence)
+        return found
+
+    def _other_entities(self, utterance: Utterance, context: DialogueContext) -> Sequence[Entity]:
+        """Values of the slots that are no lists, each with its cue. An uncued number counts items."""
+        if not self._others:
+            return ()
+        parse = ParseState(utterance, context, self._others, self._other_cues.find(utterance))
+        entities = select_entities(parse, self._in_others.find(parse))
+        parse.claim(entities)
+        kept = []
+        for entity in assign_slots(parse, entities):
+            if entity.cued or not any(isinstance(kind, NumberType) for kind in parse.types_of(entity)):
+                before = [it.start for it in parse.hits_to[entity.start] if it.cue.slot in entity.options]
+                after = [it.end for it in parse.hits_from[entity.end] if it.cue.slot in entity.options]
+                kept.append(evolve(entity, start=min([entity.start, *before]), end=max([entity.end, *after])))
+        return kept
+
+
+_SHORTEST_GUESS = 8
+_CONTRACTED = {Role.ON_THE: Role.ON, Role.TO_THE: Role.TO}
+_SET_PHRASES: tuple[ActList, ...] = ("neutral", "wait", "thanks", "greeting", "doubts", "repeat", "restart")
+_BEFORE_A_VALUE = (Role.WITH, Role.VALUE, Role.NUMBER, Role.ARTICLE, Role.NOT)
+
+
+def _is_everyday(utterance: Utterance, value: Term) -> bool:
+    """Such as the "can" of "can I have"."""
+    if value.end - value.start > 1:
+        return False
+    if utterance.small[value.start] and utterance.starts("requests", value.start):
+        return True
+    return utterance.small[value.start] or value.start in utterance.act_at
