@@ -77,6 +77,7 @@ class BotResources:
         self.orders_of = {root: [it for it in slots if it in orders] for root, slots in self.slots_of.items()}
         self.branches = {root: _branch_slots(spec, root) for root in spec.roots}
         self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
+        self.answers = {faq.name: faq.answer for faq in spec.faqs}
         self.defaults = {root: spec.defaults_of(slots) for root, slots in self.slots_of.items()}
         self.last_resort = next((root for root in spec.roots if spec.subtasks[root].on_not_understood), None)
         self.tasks_that_look = {
