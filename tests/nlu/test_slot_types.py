@@ -104,4 +104,4 @@ def test_a_count_may_touch_an_x():
 
 def test_a_slot_that_names_its_unit_takes_no_other():
     source = "slot nights: number 1..30\nslot kilos: number 1..30\nsubtask s\n  collect nights, kilos\n"
-    assert hear(source, "3 hours", "kilos") == ""
+    assert hear(source, "3 hours", "kilos") == "invalid kilos"

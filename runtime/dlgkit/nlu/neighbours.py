@@ -316,6 +316,8 @@ class _Surroundings:
         other = self._parse.entity_at.get(number.start)
         if other is entity or (other is None and not self._is_loose(number.start, number.end)):
             return
+        if other is None and number.start in utterance.act_at:  # "one way"
+            return
         if other and (other.negated or other.options.keys().isdisjoint(entity.options)):
             return
         values = [each.value for each in other.options.values()] if other else [None]

@@ -160,6 +160,8 @@ def _next_member(utterance: Utterance, party: Sequence[_Member]) -> _Member | No
     member = _member(utterance, start)
     if member is None or len(party) > 12:
         return None
+    if member.kind == "speakers" and any(each.kind == "speakers" for each in party):
+        return None
     if start > last.end:
         return None if member.kind == last.kind == "numbers" else member
     # With no "and", a total is being broken down: "4 people, 2 adults and 2 kids".

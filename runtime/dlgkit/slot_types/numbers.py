@@ -279,6 +279,8 @@ class _NumberInContext:
         other_noun = traits.has_own_noun and is_noun and utterance.marks[self._end].keys() <= set(NOUNS)
         # "2 highchairs" are no guests, though "2 hungry guests" are.
         counts_other = other_noun and not any(self._noun_at(self._end + step, slot) for step in (1, 2))
+        if traits.counts_people and utterance.starts("people", self._end):
+            counts_other = False
         # A number out of range is passed over, unless it follows a task's phrase and so was meant.
         stray = value is None and self._start - 1 not in parse.taken
         needs = Needs.INVITATION if counts_other or stray or self._is_label() else Needs.NOTHING
