@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 
 from dlgkit.nlg.wording import Wording
+from dlgkit.nlu.understanding import READ_IN_PART
 from dlgkit.slot_types import Phrase
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import (
@@ -63,6 +64,8 @@ class Prompts:
 
     def limits(self, slot: Slot, now: dt.datetime, fault: str = "") -> str:
         """Why a value was not taken."""
+        if fault.startswith(READ_IN_PART):
+            return self._say(Phrase("need_exact", {"words": fault.removeprefix(READ_IN_PART)}), slot)
         handler = self._handler(slot.type)
         return self._say(handler.objection(fault, now) if fault else handler.refusal(now), slot)
 

@@ -63,8 +63,8 @@ def _piece(utterance: Utterance, start: int, letters: bool) -> Dictation | None:
         return Dictation(start, number.end, str(abs(number.value)))
     if digit := marks.get("spoken_digits") or marks.get("numbers"):
         return Dictation(start, digit.end, str(digit.number))
-    if sign := utterance.lexicon.spoken_signs.get(word):
-        return Dictation(start, start + 1, sign)
+    if sign := utterance.lexicon.spoken_signs.at(utterance.typed, start):
+        return Dictation(start, *sign)
     if letters:
         return _letters(utterance, start)
     return Dictation(start, start + 1, "0") if word == "o" else None

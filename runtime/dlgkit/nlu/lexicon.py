@@ -8,7 +8,8 @@ from collections.abc import Collection, Sequence
 from typing import Literal, get_args
 
 from dlgkit.nlu.numbers import NumberReader
-from dlgkit.nlu.words import Endings, PhraseIndex, Speller, fold, numbered_in, paired_in, phrases_in, words_of
+from dlgkit.nlu.word_list import WordList
+from dlgkit.nlu.words import Endings, PhraseIndex, Speller, numbered_in, phrases_in, words_of
 from dlgkit_dsl.model.spec import Language
 
 # fmt: off
@@ -100,7 +101,7 @@ class Lexicon:
                 for words in group:
                     self._alike.setdefault((role, words), []).extend(each for each in group if each != words)
 
-        self.spoken_signs = {fold(word): sign for word, sign in paired_in(language, "spoken_signs")}
+        self.spoken_signs = WordList(language, "spoken_signs")
         self.friendly_signs = frozenset("".join(language.words.get("friendly_signs", ())))
         self.filled_pauses = self._words["filled_pauses"]
 

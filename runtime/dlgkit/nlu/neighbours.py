@@ -160,6 +160,7 @@ class _Surroundings:
             yield from self._foreign_units()
             yield from self._signs()
             yield from self._modifiers()
+            yield from self._operands()
             yield from self._numbers()
         elif self._type.choices or self._type.yes_no or self._type.table:
             yield from self._amounts()
@@ -293,6 +294,21 @@ class _Surroundings:
             return False
         return self._units is not None or end - start > 1 or utterance.ends_phrase(end)
 
+    def _operands(self) -> Iterator[Neighbour]:
+        """Another date or time that this one counts from or to: "the Monday before Christmas"."""
+        parse, utterance = self._parse, self._utterance
+        if self._units is not None or "operators" not in utterance.roles:
+            return
+        after = utterance.past("operators", self._end)
+        before = utterance.marks_ending[self._start].get("operators", self._start)
+        others = [parse.entity_at.get(utterance.past("articles", after))] if after > self._end else []
+        others += [parse.entity_at.get(before - 1)] if before < self._start else []
+        for other in filter(None, others):
+            if other is not self._entity and any(
+                kind.noun == self._type.noun for kind in parse.types_of(other)
+            ):
+                yield Neighbour(Effect.ALTERS, other.start, other.end)
+
     # Other numbers
 
     def _numbers(self) -> Iterator[Neighbour]:
@@ -318,7 +334,8 @@ class _Surroundings:
             return
         if other is None and number.start in utterance.act_at:  # "one way"
             return
-        if other and (other.negated or other.options.keys().isdisjoint(entity.options)):
+        by_word = left < right and utterance.linked(left, right, "operators")  # "minus" negates too
+        if other and ((other.negated and not by_word) or other.options.keys().isdisjoint(entity.options)):
             return
         values = [each.value for each in other.options.values()] if other else [None]
         if other and values == [each.value for each in entity.options.values()] and left == right:
@@ -327,11 +344,10 @@ class _Surroundings:
 
         gap = utterance.tokens[right].gap.strip() if left == right else ""
         in_figures = self._units is not None or self._edge_is_figure(after=number.start >= entity.end)
-        by_operator = gap in _ARITHMETIC_SIGNS or (
-            left < right and utterance.linked(left, right, "operators")
-        )
+        by_operator = by_word or gap in _ARITHMETIC_SIGNS
         in_range = utterance.make_range(min(self._start, number.start), left, right)
         is_bare = utterance.ends_phrase(number.end) or number.end in (self._start, left)
+        is_bare = is_bare or bool(self._units and number.end < self._start)  # "11 stone 4"
         like_it = self._units is not None or other is not None or (in_figures and is_bare)
 
         if in_range and None not in values:
@@ -349,7 +365,12 @@ class _Surroundings:
         """Whether the value has a figure on the side where its neighbour is."""
         utterance, entity = self._utterance, self._entity
         if not after:
-            return entity.start in utterance.numbers or utterance.words[entity.start][:1].isdecimal()
+            is_month = utterance.starts("months", entity.start) or utterance.starts(
+                "short_months", entity.start
+            )
+            return (
+                is_month or entity.start in utterance.numbers or utterance.words[entity.start][:1].isdecimal()
+            )
         last = entity.end - 1
         number = utterance.numbers_ending.get(entity.end)
         return not number.ordinal if number else utterance.words[last][:1].isdecimal()

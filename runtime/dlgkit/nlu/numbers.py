@@ -249,7 +249,9 @@ class NumberReader:
         if opens_line or gap.endswith((" -", " −")):
             return number._replace(value=-number.value)
         if start and may_look_back and self._link(words, start - 1, "minus") == start:
-            if start > 1 and self._link(words, start - 2, "approximations") == start:
+            if any(
+                self._link(words, at, "approximations") == start for at in range(max(start - 3, 0), start)
+            ):
                 return number  # "pelo menos 5"
             return number._replace(value=-number.value, start=start - 1)
         return number

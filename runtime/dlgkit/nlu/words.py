@@ -193,17 +193,6 @@ def numbered_in(language: Language, name: str) -> list[tuple[str, int]]:
     return numbered
 
 
-def paired_in(language: Language, name: str) -> list[tuple[str, str]]:
-    """The phrases of a list whose entries end in what they stand for, such as `"dash|hyphen = -"`."""
-    paired = []
-    for entry in language.words.get(name, ()):
-        phrases, _, meaning = entry.rpartition("=")
-        if not (phrases and meaning.strip()):
-            raise WordListError(f'In `words {name}`, "{entry}" must end in "=" and what it stands for.')
-        paired += [(phrase.strip(), meaning.strip()) for phrase in _checked(name, phrases)]
-    return paired
-
-
 class PhraseIndex(Generic[Meaning]):
     """Finds phrases in a time that does not depend on how many it holds."""
 

@@ -46,7 +46,8 @@ def _year(utterance: Utterance, position: int) -> Mark | None:
         return None
     if len(token.word) == 2 and token.word.isdecimal():
         like_the_month = token.gap in ("-", "/", ".") and token.gap == utterance.tokens[position - 1].gap
-        is_short = like_the_month or token.gap.endswith(("'", "’"))
+        padded = token.word[0] == "0" and not utterance.joined(position + 1)
+        is_short = like_the_month or padded or token.gap.endswith(("'", "’"))
         return Mark(position + 1, int(token.word)) if is_short else None
     if century.spelled and century.value in (19, 20) and utterance.joined(century.end):
         start = utterance.past("spoken_digits", century.end)
@@ -268,10 +269,8 @@ def _is_an_adverb(utterance: Utterance, start: int, end: int) -> bool:
 
 
 def _offset_from(parse: ParseState, date: DateEntity) -> Iterator[Entity]:
-    """ "Two weeks after 5 June". With "from", a length may be that of a stay, so the forms decide those."""
+    """ "Two weeks after 5 June"."""
     utterance, today = parse.utterance, parse.context.now.date()
-    if utterance.follows("range_starts", date.start):
-        return
     if offset := offset_before(utterance, date.start, "day_units"):
         start, days = offset
         options = {

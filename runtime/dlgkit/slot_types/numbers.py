@@ -284,7 +284,8 @@ class _NumberInContext:
         # A number out of range is passed over, unless it follows a task's phrase and so was meant.
         stray = value is None and self._start - 1 not in parse.taken
         needs = Needs.INVITATION if counts_other or stray or self._is_label() else Needs.NOTHING
-        return SlotCandidate(value, MEDIUM if other_noun else HIGH, needs)
+        doubtful = other_noun or (traits.counts_things and is_noun and not utterance.marks[self._end])
+        return SlotCandidate(value, MEDIUM if doubtful else HIGH, needs)
 
     # What the neighbours say
 

@@ -8,7 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.words import PhraseIndex, paired_in, words_of
+from dlgkit.nlu.word_list import WordList
+from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Language
 
 _LONGEST_CITY = 3
@@ -23,16 +24,14 @@ class NamedZone(NamedTuple):
 
 class ZoneReader:
     def __init__(self, language: Language) -> None:
-        self._names: PhraseIndex[str] = PhraseIndex()
-        for phrase, key in paired_in(language, "time_zones"):
-            self._names.add(words_of(phrase), key)
+        self._names = WordList(language, "time_zones")
 
     def after(self, utterance: Utterance, end: int) -> NamedZone | None:
         """The zone named just after a time: "PST", "UTC+2", "Tokyo time"."""
         if end == len(utterance) or utterance.sentences[end] != utterance.sentences[end - 1]:
             return None
         start = utterance.past("zone_leads", end)
-        if listed := self._names.longest(utterance.typed, start):
+        if listed := self._names.at(utterance.typed, start):
             stop, key = listed
             if key == "UTC" and (offset := _offset(utterance, stop)):
                 return offset

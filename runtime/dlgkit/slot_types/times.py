@@ -185,9 +185,9 @@ def _is_a_range(parse: ParseState, start: int, fields: Fields) -> bool:
 
 
 def _offset_from(utterance: Utterance, said: _Said) -> _Said | None:
-    """ "An hour before 3 pm". "For 2 hours from 3 pm" starts at 3, though."""
+    """ "An hour before 3 pm"."""
     offset = offset_before(utterance, said.start, "minute_units")
-    if offset is None or utterance.follows("range_starts", said.start):
+    if offset is None:
         return None
     start, minutes = offset
     return _Said(start, said.end, tuple((each + minutes) % _DAY for each in said.readings), Needs.NOTHING)
