@@ -92,8 +92,12 @@ class WhichItem(acts.Pick):
 @realise.register
 def _ordered(act: Ordered, nlg: Renderer, now: dt.datetime) -> str:
     namer = nlg.wording.items(act.slot)
-    news = {"order_removed": act.removed, "order_changed": act.changed, "order_added": act.added}
-    return joined(nlg.wording.sentence(name, items=namer.listing(it, now)) for name, it in news.items() if it)
+    news = {
+        "order_removed": nlg.wording.display.join([namer.definite(item, now) for item in act.removed]),
+        "order_changed": namer.listing(act.changed, now),
+        "order_added": namer.listing(act.added, now),
+    }
+    return joined(nlg.wording.sentence(phrase, items=items) for phrase, items in news.items() if items)
 
 
 @realise.register
@@ -122,7 +126,8 @@ def _on_the_menu(act: OnTheMenu, nlg: Renderer, now: dt.datetime) -> str:
 
 @realise.register
 def _ask_more(act: AskMore, nlg: Renderer, now: dt.datetime) -> str:
-    return nlg.wording.sentence(act.phrase)
+    is_lost = act.hint and act.phrase == "order_more"
+    return joined(map(nlg.wording.sentence, [act.phrase, "order_hint_enough"] if is_lost else [act.phrase]))
 
 
 @answers.register

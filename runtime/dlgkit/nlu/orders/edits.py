@@ -146,6 +146,8 @@ class Editor:
 
     def _points_back(self, mention: Mention) -> bool:
         """ "I'll have the roses" points to the menu, and "the roses in red" to the order."""
+        if {Role.THE, Role.ONE} <= mention.marks and self._places() and Role.WANT not in mention.lead:
+            return self._draft.focus is None or bool(self._described(mention, keep=0)[0])
         if mention.verb is Role.CHANGE or mention.place is not None or Role.THE not in mention.marks:
             return bool(self._places()) or not mention.has_content or mention.verb is Role.CHANGE
         places, rest = self._described(mention, keep=0)
@@ -155,7 +157,7 @@ class Editor:
     def _edit_by_its_own_parts(self, mention: Mention) -> None:
         """ "The small one in red": the parts that pick out no item are what is to change."""
         replacing = _is_a_change(mention)
-        places, rest = self._described(mention, keep=int(replacing))
+        places, rest = self._described(mention, keep=int(replacing or Role.EVERY in mention.marks))
         if rest:
             self._change(places, mention, rest, replacing=replacing, units=_units(mention))
         elif mention.count and not mention.has_content and replacing:  # "make it three"
@@ -358,6 +360,7 @@ class Editor:
         self._make(places, evolve(edits[0], values=values, units=units, count=count), every=every)
 
     def _make(self, places: list[int], edit: Edit, *, every: bool = False) -> None:
+        places = [at for at in places if self._menu.edited(self._item(at), edit) != [self._item(at)]] or places
         if not every and places and (places[-1] >= self._held or self._are_alike(places)):
             places = places[-1:]
         if len(places) > 1 and not every:

@@ -290,7 +290,7 @@ class MentionReader:
         if mention is None or self._lead or not self._adds_to_its_determiners(term, mention):
             mention = self._begin(term)
 
-        role = term.role
+        role, self._degree = term.role, False
         if role is Role.IT and self._role(index + 1) in _CONTENT and self._verb is not Role.CHANGE:
             role = Role.THE  # "that red one"
         elif role is Role.EVERY and mention.count:

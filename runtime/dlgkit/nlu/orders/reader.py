@@ -6,6 +6,8 @@ are reported.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from itertools import pairwise
+
 from attrs import evolve
 
 from dlgkit.nlu.lexicon import Lexicon
@@ -92,6 +94,7 @@ class OrderReader:
             return len(span) <= _LONGEST_UNKNOWN and not (heard.values or heard.tasks)
 
         strange = [span for mention in mentions for span in _strange_spans(mention)]
+        strange += [range(it.start, it.end) for question in questions for it in _strangers_asked_for(question)]
         unknown = [span for span in strange[: 2 * _MOST_REPORTED] if is_unknown(span)]
         known = [mention for mention in mentions if not mention.is_strange]
         editor.follow(known)
@@ -217,6 +220,11 @@ def _apart_from_questions(terms: Sequence[Term]) -> tuple[list[Term], list[list[
         elif term.role is not Role.QUESTION:
             others.append(term)
     return others, questions
+
+
+def _strangers_asked_for(question: Sequence[Term]) -> list[Term]:
+    pairs = pairwise(term for term in question if term.role is not Role.ARTICLE)
+    return [term for before, term in pairs if before.role is Role.AVAILABLE and term.role is Role.STRANGER]
 
 
 def _without_headings(mentions: Sequence[Mention]) -> list[Mention]:

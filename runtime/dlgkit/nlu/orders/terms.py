@@ -80,9 +80,9 @@ _WORD_LISTS = {
     Role.MEANT: ("order_meant",),
     Role.SORRY: ("order_sorry",),
     Role.ONLY: ("order_only",),
+    Role.DEGREE: ("order_more_of", "order_less_of"),
     Role.ANOTHER: ("order_another",),
     Role.FEWER: ("order_fewer",),
-    Role.DEGREE: ("order_more_of", "order_less_of"),
     Role.ON_THE: ("order_on_the",),
     Role.TO_THE: ("order_to_the",),
     Role.ARTICLE: ("order_articles",),
@@ -190,6 +190,8 @@ class Scanner:
         if value and _is_everyday(utterance, value) and not (last and last.role in _BEFORE_A_VALUE):
             value = None
         rivals = [*self._cue_at(utterance, start, found), *self._phrases_at(utterance, start, found)]
+        if last and last.role is Role.NUMBER:  # "Two more" counts items.
+            rivals.sort(key=lambda term: term.role not in (Role.ANOTHER, Role.FEWER))
         if last and last.role not in SEPARATORS:
             rivals = [term for term in rivals if term.role is not Role.QUESTION]
         best = max(rivals, key=lambda term: term.end, default=None)
@@ -232,7 +234,7 @@ class Scanner:
             inside = range(start + 1, end)
             cuts_a_value = any(at in found and found[at].end > end for at in inside)
             if not cuts_a_value and all(utterance.tokens[at].gap.strip() in ("", "-") for at in inside):
-                yield Term(meanings[0][0], start, end, number=meanings[0][1])
+                yield from (Term(role, start, end, number=number) for role, number in meanings)
         act = utterance.act_at.get(start)
         if act and act.start == start and act.among(*_SET_PHRASES) and start not in found:
             yield Term(Role.FILLER, start, act.end)
