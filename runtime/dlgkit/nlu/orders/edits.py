@@ -360,7 +360,9 @@ class Editor:
         self._make(places, evolve(edits[0], values=values, units=units, count=count), every=every)
 
     def _make(self, places: list[int], edit: Edit, *, every: bool = False) -> None:
-        places = [at for at in places if self._menu.edited(self._item(at), edit) != [self._item(at)]] or places
+        places = [
+            at for at in places if self._menu.edited(self._item(at), edit) != [self._item(at)]
+        ] or places
         if not every and places and (places[-1] >= self._held or self._are_alike(places)):
             places = places[-1:]
         if len(places) > 1 and not every:

@@ -5,7 +5,6 @@ are reported.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-
 from itertools import pairwise
 
 from attrs import evolve
@@ -94,7 +93,9 @@ class OrderReader:
             return len(span) <= _LONGEST_UNKNOWN and not (heard.values or heard.tasks)
 
         strange = [span for mention in mentions for span in _strange_spans(mention)]
-        strange += [range(it.start, it.end) for question in questions for it in _strangers_asked_for(question)]
+        strange += [
+            range(it.start, it.end) for question in questions for it in _strangers_asked_for(question)
+        ]
         unknown = [span for span in strange[: 2 * _MOST_REPORTED] if is_unknown(span)]
         known = [mention for mention in mentions if not mention.is_strange]
         editor.follow(known)
