@@ -23,7 +23,7 @@ from dlgkit.nlu.parse_state import HIGH
 from dlgkit.nlu.spoken.transcripts import Line
 from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
 from dlgkit.nlu.utterance import Utterance
-from dlgkit_dsl.model.types import PatternType, PhoneType, Value
+from dlgkit_dsl.model.types import EmailType, PatternType, PhoneType, Value
 
 T = TypeVar("T")
 
@@ -131,7 +131,8 @@ class _Listener:
         if line is None or (plain.turn.request and plain.turn.request.is_clear):
             return None
         mended = self._reading(line, plain.probability, plain)
-        return None if mended.is_empty or mended.meaning == plain.meaning else mended
+        gains_nothing = mended.meaning == plain.meaning and line.trust < 1
+        return None if mended.is_empty or gains_nothing else mended
 
     def _by_homophone(self, utterance: Utterance, plain: Reading) -> Reading | None:
         if not (self._is_unanswered(plain) and (self._asked or self._context.options)):
@@ -144,9 +145,11 @@ class _Listener:
         return next((each for each in readings if not self._is_unanswered(each)), None)
 
     def _is_unanswered(self, reading: Reading) -> bool:
-        """A yes that nobody asked for answers nothing, and may be a name: "Right" for Wright."""
+        """A yes or no that nobody asked for answers nothing, and may be a name: "Right" for Wright."""
         heard, request = reading.meaning
-        answers = heard.answer is False or (heard.answer and self._context.yes_no) or heard.picked is not None
+        context = self._context
+        takes_answer = context.yes_no or (heard.answer is False and (context.reading or context.offered))
+        answers = (heard.answer is not None and takes_answer) or heard.picked is not None
         asks = (
             heard.command or heard.named or heard.question or request or (heard.tasks and not heard.guessed)
         )
@@ -154,11 +157,15 @@ class _Listener:
 
     def _reading(self, line: Line, probability: float, unmended: Reading | None = None) -> Reading:
         turn = copy.copy(self._turn)
-        heard = turn.heard = self._as_typed(turn, line.utterance.text)
+        heard = self._as_typed(turn, line.utterance.text)
+        slots = turn.resources.spec.slots
+        # An address has no case in speech. The recogniser's capital only began a sentence.
+        emails = {k: str(v).lower() for k, v in heard.values.items() if isinstance(slots[k].type, EmailType)}
+        heard = turn.heard = evolve(heard, values={**heard.values, **emails})
         trust = {slot: min(heard.confidence.get(slot, 1.0) / HIGH, line.trust) for slot in heard.values}
         for slot, value in unmended.heard.values.items() if unmended else ():
             if unmended and heard.values.get(slot) == value:
-                trust[slot] = unmended.trust[slot]
+                trust[slot] = max(trust[slot], unmended.trust[slot])
         if unmended and heard.answer and not unmended.heard.answer:  # No guess makes a yes.
             turn.heard = evolve(heard, answer=None)
         return Reading(turn, probability, trust, mended=line.trust < 1)

@@ -19,6 +19,7 @@ from dlgkit.nlu.words import PhraseIndex, words_of
 from dlgkit_dsl.model.spec import Language
 
 ANYWHERE = 0.88
+"""For words that are not everyday ones."""
 AS_THE_ANSWER = 0.7
 """For the words that are all of a reply to the question."""
 BESIDE_ITS_OTHER_WORDS = 0.6
@@ -125,6 +126,7 @@ class SoundAlikes:
         sounds = self._sounds
         heard = sounds.words(utterance.typed[span.start : span.stop])
         has_content = bool(utterance.unexplained(span))
+        is_strange = not all(utterance.lexicon.is_known(word) for word in heard)
         has_act = not utterance.act_at.keys().isdisjoint(span)
         near = process.extract(
             sounds.blurred(sounds.of(heard)),
@@ -142,18 +144,18 @@ class SoundAlikes:
             ours, theirs = map(sounds.of, _differing(heard, meant))
             if not (ours and theirs and set(kept) <= set(meant)):
                 continue
-            if is_all and phrase in self._answers:
-                needed = AS_THE_ANSWER if has_content else ANYWHERE
-            elif has_content and not has_act and len(sounds.of(meant)) >= _SHORTEST_UNASKED:
-                needed = ANYWHERE
-            else:
-                continue
-            if has_content and theirs != sounds.of(meant):
+            whole = sounds.of(meant)
+            is_answer = is_all and phrase in self._answers
+            if not has_content:
+                needed = 1.0 if is_answer else None  # "Right" may be Wright, but "please" is not "place".
+            elif theirs != whole and (is_answer or not has_act):
                 needed = BESIDE_ITS_OTHER_WORDS
-            if sounds.likeness(ours, theirs) >= needed:
-                yield SoundAlike(
-                    span.start, span.stop, phrase, sounds.likeness(sounds.of(heard), sounds.of(meant))
-                )
+            elif is_answer:
+                needed = AS_THE_ANSWER
+            else:
+                needed = ANYWHERE if is_strange and not has_act and len(whole) >= _SHORTEST_UNASKED else None
+            if needed and sounds.likeness(ours, theirs) >= needed:
+                yield SoundAlike(span.start, span.stop, phrase, sounds.likeness(sounds.of(heard), whole))
 
 
 def _differing(ours: Sequence[str], theirs: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:

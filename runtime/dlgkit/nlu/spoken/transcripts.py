@@ -36,8 +36,10 @@ class _Edit(NamedTuple):
 class Transcripts:
     def __init__(self, spec: Spec, read: Callable[[str], Utterance]) -> None:
         self._spec, self._read = spec, read
-        hesitations = "|".join(map(re.escape, phrases_in(spec.language, name="pauses"))) or "(?!)"
-        self._pause = re.compile(rf"(?<![\w'@.-])(?:{hesitations})(?![\w'@-]|\.\w)[,.…]*\s*", re.IGNORECASE)
+        # Neither the "mm" of "50 mm", nor the "ER" of a code.
+        pauses = set(phrases_in(spec.language, "filled_pauses")) - set(phrases_in(spec.language, "units"))
+        spellings = "|".join(re.escape(each) for pause in pauses for each in (pause, pause.capitalize()))
+        self._pause = re.compile(rf"(?<![\w'@.-])(?:{spellings or '(?!)'})(?![\w'@-]|\.\w)[,.…]*\s*")
         self._homophones = {fold(word): character for word, character in named(spec.language, "homophones")}
         self._sound_alikes = lru_cache(maxsize=64)(partial(SoundAlikes, Sounds(spec.language)))
 
