@@ -7,6 +7,7 @@ org") counts where it is expected or announced, since "look at example dot org" 
 import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from email_validator import EmailNotValidError, validate_email
 
@@ -21,6 +22,7 @@ from dlgkit_dsl.model.types import EmailType
 
 _CHUNK = re.compile(r"[^\s<>()\[\],;:\"“”]+")
 _WRAPPING = ".!?'‘’*"
+_MOST_ADDRESSES = 8
 _MOST_TOKENS = 40
 """On each side of the "at". Spelling takes a token for each letter."""
 _MOST_WORDS_IN_A_NAME = 3
@@ -48,7 +50,7 @@ class EmailExtractor(Extractor):
         typed = {position for span, _ in found for position in span}
         for span in self._signs.spans(parse.utterance.typed):
             is_at = self._signs.at(parse.utterance.typed, span.start) == (span.stop, "@")
-            if is_at and span.start not in typed:
+            if is_at and span.start not in typed and len(found) < _MOST_ADDRESSES:
                 found += self._spoken(parse, span)
         for span, candidate in found:
             yield Entity(span.start, span.stop, dict.fromkeys(slots, candidate))
@@ -126,12 +128,11 @@ class EmailExtractor(Extractor):
 
 def _typed(utterance: Utterance) -> Iterator[tuple[range, SlotCandidate]]:
     """Each stretch without a space that has text on both sides of an @."""
-    if "@" not in utterance.text:
+    if "@" not in utterance.plain:
         return
-    for chunk in _CHUNK.finditer(utterance.text):
+    chunks = (each for each in _CHUNK.finditer(utterance.plain) if "@" in each[0].strip(_WRAPPING + "@"))
+    for chunk in islice(chunks, _MOST_ADDRESSES):
         text = chunk[0].strip(_WRAPPING)
-        if "@" not in text.strip("@"):
-            continue
         inside = [
             at for at, token in enumerate(utterance.tokens) if chunk.start() <= token.start < chunk.end()
         ]

@@ -11,6 +11,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from decimal import Decimal, InvalidOperation
+from itertools import islice
 from typing import NamedTuple
 
 from babel import Locale, localedata, numbers
@@ -29,6 +30,7 @@ _GROUPED = re.compile(
 )
 _PLAIN = re.compile(r"(?P<whole>\d+)(?:[.,](?P<part>\d+))?")
 _MOST_GROUPS = 6
+_MOST_SUMS = 100
 _EXAMPLE = Decimal(20)
 
 
@@ -85,13 +87,16 @@ class MoneyExtractor(Extractor):
                 self._signs[sign[-1]] = code
             if sign[-1] in "$£" and len(sign) > 1:  # "US$"
                 self._names.add(sign, code)
+        for sign, code in self._signs.items():
+            if unicodedata.category(sign) == "Sc":
+                self._names.add(sign, code)
         for slot in spec.slots.values():
             if isinstance(slot.type, MoneyType):
                 self._names.add(slot.type.currency, slot.type.currency)
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         slots = parse.slots_of(MoneyType)
-        for found in self._sums(parse.utterance) if slots else ():
+        for found in islice(self._sums(parse.utterance), _MOST_SUMS) if slots else ():
             options = {slot.name: self._candidate(parse, slot, found) for slot in slots}
             yield Entity(found.start, found.end, options)
 
@@ -185,28 +190,28 @@ class MoneyExtractor(Extractor):
     def _code_at(self, utterance: Utterance, position: int, edge: int) -> tuple[int, str] | None:
         """Codes such as ALL and TRY are also words, so those need their capitals."""
         typed = utterance.source(position, position + 1)
-        is_word = utterance.lexicon.is_known(utterance.typed[position])
+        is_known = utterance.lexicon.is_known(utterance.typed[position])
+        is_word = is_known and not utterance.starts("currencies", position)
         is_code = typed.upper() in self._codes and (
             not is_word or (typed.isupper() and not utterance.text.isupper())
         )
         return (edge, typed.upper()) if is_code else None
 
     def _sign_in(self, gap: str) -> list[str]:
-        """A rarer sign, such as ¥, is no token. One that Babel has for no currency stands for itself."""
+        """A rarer sign, such as ₪, is no token. One that Babel has for no currency stands for itself."""
         return [self._signs.get(each, each) for each in gap if unicodedata.category(each) == "Sc"]
 
 
 def _figures_at(utterance: Utterance, start: int) -> _Sum | None:
-    if utterance.words[start][0].isdecimal():
-        for end in range(min(len(utterance), start + _MOST_GROUPS), start, -1):
-            text = utterance.source(start, end)
-            is_unread = end > start + 1 or start not in utterance.numbers
-            if is_unread and (amount := _from_figures(text)) is not None:
-                return _Sum(start, end, amount, bare=True)
+    """The language's own reading of a number, or else another locale's."""
     number = utterance.numbers.get(start)
+    if utterance.words[start][0].isdecimal():
+        for end in range(min(len(utterance), start + _MOST_GROUPS), number.end if number else start, -1):
+            if (amount := _from_figures(utterance.source(start, end))) is not None:
+                return _Sum(start, end, amount, (), MEDIUM, bare=True)
     if number is None or number.ordinal:
         return None
-    return _Sum(start, number.end, Decimal(str(number.value)), bare=True)
+    return _Sum(start, number.end, Decimal(str(number.value)), (), HIGH if number.sure else MEDIUM, bare=True)
 
 
 def _cents_at(utterance: Utterance, start: int) -> Number | None:

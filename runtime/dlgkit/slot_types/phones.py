@@ -8,14 +8,14 @@ Without a `region`, a number needs its country code.
 import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from itertools import islice
 
 import phonenumbers
 from phonenumbers import PhoneNumber, PhoneNumberFormat, PhoneNumberType, ValidationResult
 
+from dlgkit.nlu.dictation import Dictation, runs_of_pieces
 from dlgkit.nlu.lexicon import Lexicon
-from dlgkit.nlu.numbers import Number
-from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.parse_state import LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.word_list import WordList
 from dlgkit.nlu.words import words_of
@@ -27,9 +27,8 @@ from dlgkit_dsl.model.types import DateType, PatternType, PhoneType
 _FEWEST_DIGITS = 5
 """Fewer are some other number, and no try at a phone's."""
 _UNMISTAKABLE_DIGITS = 9
-_MOST_GROUPS = 20
-_BETWEEN_GROUPS = re.compile(r"[\s(),.\-‐‑–]*")
-_FIGURES = re.compile(r"\d+([.\-/]\d+)*")
+_MOST_PIECES = 24
+_MOST_NUMBERS = 8
 
 
 def judge(text: str, region: str | None) -> SlotCandidate:
@@ -61,97 +60,65 @@ def _is_like_a_mobile(number: PhoneNumber) -> bool:
     return len(digits) == len(usual) and digits[0] == usual[0]
 
 
-class _Group(NamedTuple):
-    start: int
-    end: int
-    digits: str
-    spoken: bool
-
-
 class PhoneExtractor(Extractor):
     def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
         self._region = spec.region
-        self._digits = WordList(spec.language, "phone_digits")
-        self._repeats = WordList(spec.language, "phone_repeats")
+        self._plus = WordList(spec.language, "phone_plus")
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
-        slots = [slot.name for slot in parse.slots_of(PhoneType)]
-        if not (slots and parse.utterance.figures):
+        utterance, slots = parse.utterance, [slot.name for slot in parse.slots_of(PhoneType)]
+        if not (slots and utterance.figures):
             return
         codes = [
-            (each.start, each.end)
-            for each in earlier
-            for slot, option in each.options.items()
+            entity
+            for entity in earlier
+            for slot, option in entity.options.items()
             if option.value and isinstance(parse.slots[slot].type, DateType | PatternType)
         ]
-        for run in self._runs(parse.utterance):
-            readings = [(groups, self._candidate(groups)) for groups in _stretches(parse.utterance, run)]
-            valid = [(groups, each) for groups, each in readings if each.value]
-            is_another = any(start <= run[0].start and run[-1].end <= end for start, end in codes)
-            for groups, candidate in valid or ([] if is_another else readings[:1]):
-                yield Entity(groups[0].start, groups[-1].end, dict.fromkeys(slots, candidate))
+        runs = (list(_stretches(utterance, run)) for run in runs_of_pieces(utterance, letters=False))
+        for stretches in islice(filter(None, runs), _MOST_NUMBERS):
+            readings = [self._reading(utterance, pieces, slots) for pieces in stretches]
+            valid = [each for each in readings if each.options[slots[0]].value]
+            whole = readings[0]
+            is_another = any(code.start <= whole.start and whole.end <= code.end for code in codes)
+            yield from valid or ([] if is_another else [whole])
 
-    def _candidate(self, groups: Sequence[_Group]) -> SlotCandidate:
-        digits = "".join(group.digits for group in groups)
-        candidate = judge(digits, self._region)
-        unasked = candidate.value and len(digits) >= _UNMISTAKABLE_DIGITS
-        return candidate._replace(
-            confidence=min(candidate.confidence, MEDIUM if any(each.spoken for each in groups) else HIGH),
-            needs=candidate.needs if unasked else Needs.INVITATION,
-        )
+    def _reading(self, utterance: Utterance, pieces: Sequence[Dictation], slots: Sequence[str]) -> Entity:
+        start, end = pieces[0].start, pieces[-1].end
+        digits = "".join(_digits(utterance, piece) for piece in pieces)
+        has_plus = start > 0 and utterance.typed[start - 1] in self._plus
+        candidate = judge("+" * has_plus + digits, self._region)
 
-    def _runs(self, utterance: Utterance) -> Iterator[list[_Group]]:
-        position = 0
-        while position < len(utterance):
-            run: list[_Group] = []
-            while len(run) < _MOST_GROUPS and (group := self._group(utterance, position)):
-                is_parted = not _BETWEEN_GROUPS.fullmatch(utterance.tokens[position].gap)
-                if run and (is_parted or group.digits == "+"):
-                    break
-                run.append(group)
-                position = group.end
-            if run:
-                yield run
-            else:
-                position += 1
-
-    def _group(self, utterance: Utterance, start: int) -> _Group | None:
-        if start == len(utterance):
-            return None
-        words, number = utterance.typed, utterance.numbers.get(start)
-        if _FIGURES.fullmatch(words[start]):
-            return _Group(start, start + 1, re.sub(r"\D", "", words[start]), spoken=False)
-        if digit := self._digits.at(words, start):
-            return _Group(start, *digit, spoken=words[start] != "+")
-        if repeat := self._repeats.at(words, start):  # "double oh"
-            end, times = repeat
-            repeated = None if self._repeats.at(words, end) else self._group(utterance, end)
-            if repeated:
-                digits = repeated.digits[0] * int(times) + repeated.digits[1:]
-                return _Group(start, repeated.end, digits, spoken=True)
-        if number and number.spelled and isinstance(number.value, int) and not number.ordinal:
-            return _Group(start, number.end, _as_dictated(utterance, number), spoken=True)
-        return None
+        if any(word.isalpha() for word in utterance.typed[start:end]):
+            candidate = candidate.at_most(MEDIUM)
+        if not candidate.value or len(digits) < _UNMISTAKABLE_DIGITS:
+            candidate = candidate._replace(needs=Needs.INVITATION)
+        return Entity(start - has_plus, end, dict.fromkeys(slots, candidate))
 
 
-def _as_dictated(utterance: Utterance, number: Number) -> str:
-    """ "Eight hundred five" is 800 and then 5, unlike "eight hundred and five"."""
-    value, span = abs(int(number.value)), range(number.start, number.end)
-    rest = value % 100
-    return f"{value - rest}{rest}" if 0 < rest < value and not utterance.has("and", span) else str(value)
+def _digits(utterance: Utterance, piece: Dictation) -> str:
+    """In a phone number "eight hundred five" is 800 and then 5, unlike "eight hundred and five"."""
+    number = utterance.numbers.get(piece.start)
+    if number and number.spelled and not utterance.has("and", range(piece.start, piece.end)):
+        hundreds, rest = divmod(int(piece.text), 100)
+        if hundreds and rest:
+            return f"{hundreds}00{rest}"
+    return "".join(filter(str.isdecimal, piece.text))
 
 
-def _stretches(utterance: Utterance, run: Sequence[_Group]) -> Iterator[Sequence[_Group]]:
+def _stretches(utterance: Utterance, run: Sequence[Dictation]) -> Iterator[Sequence[Dictation]]:
     """The parts of a run that could be one number, the whole of it first."""
+    if len(run) > _MOST_PIECES:
+        return
     cuts = [at for at in range(1, len(run)) if set(utterance.tokens[run[at].start].gap) & set(",.")]
     starts, ends = [0, *cuts], [len(run), *reversed(cuts)]
     if not utterance.ends_phrase(run[-1].end):
         ends.append(len(run) - 1)
-    if run[0].spoken and utterance.small[run[0].start]:  # "oh, 020..."
+    if utterance.small[run[0].start]:  # "oh, 020..."
         starts.append(1)
     for start in starts:
         for end in ends:
-            if sum(len(group.digits) for group in run[start:end]) >= _FEWEST_DIGITS:
+            if sum(len(piece.text) for piece in run[start:end]) >= _FEWEST_DIGITS:
                 yield run[start:end]
 
 
