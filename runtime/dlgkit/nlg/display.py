@@ -40,7 +40,8 @@ class Display:
             return self.join([self.plain(item, now) for item in value])
         if isinstance(value, Decimal) and value.is_finite():  # nearly always a price: 13.50, and never 13.5
             places = max(2, -int(value.as_tuple().exponent)) if "." in f"{value:f}" else 0
-            return f"{value:.{places}f}".replace(".", self._phrase("decimal_mark"))
+            marks = ",." if self._phrase("decimal_mark") == "." else ".,"
+            return f"{value:,.{places}f}".translate(str.maketrans(",.", marks))
         return self.value(type_of(value), value, now)
 
     def join(self, items: Sequence[str], *, alternatives: bool = False) -> str:

@@ -92,7 +92,8 @@ class Prompts:
         return wording.sentence("row_details", row=label, details="; ".join(details))
 
     def _say(self, phrase: Phrase, slot: Slot) -> str:
-        return self.wording.sentence(phrase.name, label=slot.label, **phrase.fields)
+        own_example = {"example": slot.example} if slot.example else {}
+        return self.wording.sentence(phrase.name, label=slot.label, **{**phrase.fields, **own_example})
 
     def _how_to_answer(self, slot: Slot, now: dt.datetime) -> str:
         if hint := self._handler(slot.type).hint(now):

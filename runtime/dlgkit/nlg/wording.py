@@ -7,8 +7,10 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
+from dlgkit.nlg.agreement import Agreement
 from dlgkit.nlg.display import Display
 from dlgkit.nlg.item_names import ItemNamer
+from dlgkit.nlu.words import fold, phrases_in, words_of
 from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import (
@@ -37,6 +39,10 @@ class Wording:
             self._namers[slot] = ItemNamer(self, order)
         return self._namers[slot]
 
+    @cached_property
+    def _agreement(self) -> Agreement:
+        return Agreement(self.spec.language)
+
     def phrase(self, name: str, /, **fields: object) -> str:
         return self.spec.language.phrases[name].format_map(fields)
 
@@ -54,7 +60,18 @@ class Wording:
         return self.phrase("quoted", text=text)
 
     def render(self, template: Template, values: Values, results: Results, now: dt.datetime) -> str:
-        return "".join(self._piece(piece, values, results, now) for piece in template.pieces)
+        texts, counted = [], None
+        for piece in template.pieces:
+            text = self._piece(piece, values, results, now)
+            texts.append(
+                self._agreement.after_one(counted, text) if counted and isinstance(piece, str) else text
+            )
+            counted = (
+                self.spec.slots[piece.slot]
+                if isinstance(piece, SlotValue) and values.get(piece.slot) == 1
+                else None
+            )
+        return "".join(texts)
 
     def show(self, slot: Slot, value: Value | None, now: dt.datetime) -> str:
         """The value alone: "Friday 11 June"."""
@@ -92,19 +109,29 @@ class Wording:
 
     def attribute(self, slot: Slot, text: str, *, singular: bool = False) -> str:
         """Mark some words as this slot's, by a cue if it has one."""
-        around = [cue for cue in slot.cues if "_" in cue.split() and not singular]
-        before = [cue for cue in slot.cues if "_" not in cue.split()]
-        if slot.type.free_text:  # "under" suits the bot too, but "my name is" does not
-            before = [cue for cue in before if " " not in cue]
-        if around:
-            return around[0].replace("_", text, 1)
-        if before:
-            return f"{before[0]} {text}"
-        if self.display.handler(slot.type).counts_things(slot.label) and not singular:
-            return self.phrase("mention_count", label=slot.label, value=text)
+        cues = [cue for cue in slot.cues if self._suits_the_bot(slot, cue)]
+        around = [cue for cue in cues if "_" in cue.split()]
+        if around:  # An author may give both "_ person" and "_ people".
+            fitting = next((cue for cue in around if self._agreement.is_plural(cue) != singular), around[0])
+            before, _, after = f" {fitting} ".partition(" _ ")
+            return f"{before} {text} {self._agreement.singular(after) if singular else after}".strip()
+        if cues:
+            return f"{cues[0]} {text}"
+        if self.display.handler(slot.type).counts_things(slot.label):
+            label = self._agreement.singular(slot.label) if singular else slot.label
+            return self.phrase("mention_count", label=label, value=text)
         if slot.name in self._unmistakable:
             return text
         return self.phrase("mention_labelled", label=slot.label, value=text)
+
+    def _suits_the_bot(self, slot: Slot, cue: str) -> bool:
+        """A cue is written for the user's mouth. "Under" fits the bot's too, but "my name is" does not."""
+        words = words_of(cue)
+        return self._users_words.isdisjoint(words) and not (slot.type.free_text and len(words) > 1)
+
+    @cached_property
+    def _users_words(self) -> frozenset[str]:
+        return frozenset(map(fold, phrases_in(self.spec.language, "users_words")))
 
     @cached_property
     def _unmistakable(self) -> frozenset[str]:

@@ -8,14 +8,21 @@ from typing import Literal, NamedTuple, get_args
 
 from dlgkit.nlu.lexicon import GroupList, Lexicon
 from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.words import PhraseIndex, fold, words_of
+from dlgkit.nlu.words import PhraseIndex, fold, phrases_in, words_of
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import DateType, ListType
+from dlgkit_dsl.model.types import AddressType, DateType, EmailType, ListType, NameType, PhoneType
 
 CueKind = Literal["opposite", "hint", "after", "before", "name"]
 """From the weakest way to name a slot to the strongest."""
 
 _KINDS = get_args(CueKind)
+_TYPE_LABELS: dict[type, str] = {
+    NameType: "name_labels",
+    AddressType: "address_labels",
+    EmailType: "email_labels",
+    PhoneType: "phone_labels",
+}
+"""The word lists of what people call such a slot, whatever its author did: "the name is wrong"."""
 
 
 class Cue(NamedTuple):
@@ -89,7 +96,8 @@ class Cues:
         # "How many guests?" is about one thing, where a longer question may be about anything.
         question = " ".join(piece for ask in slot.asks[:1] for piece in ask.pieces if isinstance(piece, str))
         topics = {(word,) for word in words_of(question) if word not in small and not lexicon.acts.get(word)}
-        return parts | synonyms | (topics if len(topics) == 1 else set())
+        of_its_type = map(words_of, phrases_in(lexicon.language, _TYPE_LABELS.get(type(slot.type), "")))
+        return parts | synonyms | {*of_its_type} | (topics if len(topics) == 1 else set())
 
     def _add_opposites(self, slot: str, names: set[tuple[str, ...]]) -> None:
         for prefix in self._lexicon.language.words.get("negative_prefixes", ()):

@@ -57,7 +57,7 @@ class Search:
 
     def _is_a_things(self, label: int) -> bool:
         """As in "the street name is Rex"."""
-        after_noun = self._utterance.joined(label) and self._parse.unexplained([label - 1])
+        after_noun = self._utterance.joined(label) and self._utterance.unexplained([label - 1])
         is_ours = self._words[label - 1] in self._known.spec_words or self._known.labels.at(
             self._words, label - 1
         )
