@@ -92,12 +92,21 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
     copula = next((at for at, span in enumerate(spans) if span.has("is")), len(spans))
     predicate = itertools.takewhile(lambda span: not span.paused, spans[copula + 1 :])
     _settle_question(clause, stated=any(span.has("value") for span in predicate), asked=asked)
+    if clause.marks & {"all", "everywhere"} or (clause.question and "articles" not in clause.marks):
+        clause.targets = list(map(_as_a_kind, clause.targets))
     if _is_complaint(spans):
         clause.question = True
         clause.actions = [it for it in clause.actions if it.span.has("task", "value") and not it.optional][:1]
     if asked and not spans[0].has("courtesies"):  # "Unlock the door?" may be an echo.
         clause.idle.append(spans[-1])
     return clause
+
+
+def _as_a_kind(span: Span) -> Span:
+    """In "every light" and "any light", it does not matter that some device is called just "Light"."""
+    if not span.has("kind", "plural"):
+        return span
+    return evolve(span, senses={sense: owners for sense, owners in span.senses.items() if sense != "name"})
 
 
 def _is_idle(spans: Sequence[Span], at: int) -> bool:
@@ -112,6 +121,8 @@ def _is_idle(spans: Sequence[Span], at: int) -> bool:
         return after is EDGE  # The line was cut short.
     if span.has("verbs"):
         return not span.opening
+    if span.has("it"):
+        return not spans[at - 1].has("verbs", "task", "up", "down")
     if span.has("fillers"):
         return not (after.has("number") or span.has("state", "also"))
     return not span.has(*_ACTIONS, "number")
