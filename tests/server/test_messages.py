@@ -178,4 +178,7 @@ def test_speech_is_heard_and_answered_with_speech(server, folder, sender):
     assert "large" in asked["hints"]
     server.post(sender, None, alternatives=[["large", 0.99]])
     assert "3" in server.post(sender, None, keys="3")[0]["text"]
+    server.post(sender, "yes", interrupted=True)
+    assert not any(sender in call for call in calls(folder))
     assert server.post(sender, None, alternatives=[["yes", 0.99]])[0]["text"] == "Insure it?"
+    assert "Insure it?" in server.post(sender, None, alternatives=[])[0]["text"]
