@@ -32,21 +32,20 @@ from dlgkit.nlu.picker import pick
 from dlgkit.nlu.secret_line import objection, only_presents
 from dlgkit.nlu.slot_assignment import assign_slots
 from dlgkit.nlu.slot_values import Findings, gather
-from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
+from dlgkit.nlu.understanding import Ambiguity, Command, DialogueContext, Understanding
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.way_out import ORDINARY_TEXT, Leaving, WaysOut
 from dlgkit.nlu.yes_no import Verdict, verdict
 from dlgkit.slot_types import Extractors
 from dlgkit.slot_types.rows import row_talk, take_row
 from dlgkit.slot_types.times import TimeExtractor
 from dlgkit_dsl import patterns
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import ANY, OrderType, RowType
+from dlgkit_dsl.model.types import OrderType, RowType
 
 if TYPE_CHECKING:  # A bot that takes no orders does not wait for their reader to load.
     from dlgkit.nlu.orders.reader import OrderReader
 
-_ORDINARY_TEXT = (None, Command.GREETING, Command.THANKS, Command.MORE)
-"""What is no command when the bot has asked for free text."""
 _HUSHED_WORDS = 3
 _HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "filled_pauses")
 
@@ -74,6 +73,10 @@ class _Vocabulary:
         self._only_in_items = spec.slots_only_in_items()
         values = self.extractors.words.union(*(reader.words for reader in self.orders))
         self.mend = Mender(self.lexicon, self._cues.words | self.triggers.words, values)
+
+    @cached_property
+    def ways_out(self) -> WaysOut:
+        return WaysOut(self._spec.language)
 
     @cached_property
     def times(self) -> TimeExtractor:
@@ -141,7 +144,22 @@ class Pipeline:
         survey = self._survey(utterance, context)
         if text_slot := next((slot for slot in asked if slot.type.free_text), None):
             return self._free_text(survey, text_slot)
-        return self._interpret(survey)
+        heard = self._interpret(survey)
+        doubt = context.settling
+        if doubt and len(doubt.options) == 1 and self._spec.slots[doubt.options[0][0]].type.free_text:
+            return self._settled_text(heard, doubt, context)
+        return heard
+
+    def _settled_text(
+        self, heard: Understanding, doubt: Ambiguity, context: DialogueContext
+    ) -> Understanding:
+        """The bot asked if a line was the text. If not, it means what it would have meant elsewhere."""
+        if heard.answer and not heard.hedged:
+            return Understanding({**dict(doubt.options), **heard.values})
+        if heard == Understanding(answer=False):
+            meant = self.understand(doubt.text, evolve(context, settling=None, yes_no=False))
+            return meant if meant.tasks or meant.command else heard
+        return heard
 
     def _survey(self, utterance: Utterance, context: DialogueContext) -> _Survey:
         vocabulary, spec = self._vocabulary, self._spec
@@ -204,8 +222,13 @@ class Pipeline:
                 return self._interpret(survey)
         elif text == utterance.text.strip():
             heard = self._interpret(survey)
-            if _is_no_text(parse, heard, slot):
-                return heard
+            telling = utterance.unexplained(utterance.span)
+            share = sum(at in parse.taken for at in telling) / len(telling) if telling else 1.0
+            match self._vocabulary.ways_out.taken(parse, slot, heard, share):
+                case Leaving.YES:
+                    return heard
+                case Leaving.PERHAPS:
+                    return Understanding(ambiguities=(Ambiguity(text, ((slot.name, text),)),))
 
         found = gather(parse, others)
         if text:
@@ -218,7 +241,7 @@ class Pipeline:
         entities = [] if slot.type.free_text else self._vocabulary.entities(parse)
         if not (entities or parse.unexplained(utterance.span)):
             command = Command.WAIT if _only_hesitates(utterance) else command_in(parse)
-            if command not in _ORDINARY_TEXT:
+            if command not in ORDINARY_TEXT:
                 return Understanding(command=command)
 
         if not slot.type.yes_no and (objected := objection(parse, slot, entities)):
@@ -304,17 +327,3 @@ def _only_hesitates(utterance: Utterance) -> bool:
     while (end := max(utterance.past(role, position) for role in _HESITATIONS)) > position:
         position = end
     return 0 < position == len(utterance) and "?" not in utterance.text
-
-
-def _is_no_text(parse: ParseState, heard: Understanding, slot: Slot) -> bool:
-    """Whether an utterance is clearly something else than the free text that was asked for."""
-    utterance = parse.utterance
-    if heard.question and utterance.is_question(0):
-        return True
-    if parse.unexplained(utterance.span):
-        return False
-    answers = bool(parse.context.reading) and heard.answer is not None
-    commands = heard.command not in _ORDINARY_TEXT
-    starts_task = bool(heard.tasks) and len(utterance) > 1
-    leaves_open = heard.values.get(slot.name) is ANY
-    return any((answers, commands, starts_task, leaves_open, heard.named))

@@ -1,0 +1,110 @@
+"""Whether a line, where free text was asked for, is the text or the user's way out of the question.
+
+Any words can be a note, so this goes by how much of the line is something else. A line that is mostly a
+question, a request or a cancellation is not stored. One that only mentions such words is. Between the two,
+the user is asked.
+"""
+
+from enum import IntEnum
+
+from dlgkit.nlu.free_text import past_openers
+from dlgkit.nlu.parse_state import ParseState
+from dlgkit.nlu.understanding import Command, Understanding
+from dlgkit.nlu.word_list import WordList
+from dlgkit.nlu.words import words_of
+from dlgkit_dsl.model.spec import Language, Slot
+from dlgkit_dsl.model.types import ANY
+
+ORDINARY_TEXT = (None, Command.GREETING, Command.THANKS, Command.MORE)
+"""What is no command when the bot has asked for free text."""
+_HALF = 0.5
+
+
+class Leaving(IntEnum):
+    NO = 0
+    PERHAPS = 1
+    YES = 2
+
+
+class WaysOut:
+    def __init__(self, language: Language) -> None:
+        self._messages = WordList(language, "messages")
+        self._dealings = WordList(language, "dealings")
+        self._questions = WordList(language, "plain_questions")
+
+    def taken(self, parse: ParseState, slot: Slot, heard: Understanding, share: float) -> Leaving:
+        """`heard` is what the line would otherwise mean, and `share` how much of it is its task's words."""
+        if _says_nothing_else(parse, slot, heard):
+            return Leaving.YES
+        cancels = _cancels(parse, heard, self._dealings)
+        question = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
+        if self._messages.spans(words_of(" ".join([slot.label, *question]))):  # "What is your question?"
+            is_a_phrase = share == 1 and not heard.guessed
+            return max(cancels, _requests(parse, heard, share)) if is_a_phrase else cancels
+        return max(cancels, _requests(parse, heard, share), _asks(parse, self._questions))
+
+
+def _says_nothing_else(parse: ParseState, slot: Slot, heard: Understanding) -> bool:
+    """Whether every word is part of an answer, a command or a question about a row."""
+    utterance = parse.utterance
+    if heard.question and utterance.is_question(0):
+        return True
+    if utterance.unexplained(utterance.span, {*parse.entity_at, *parse.in_cues}):
+        return False
+    answers = bool(parse.context.reading) and heard.answer is not None
+    leaves_open = heard.values.get(slot.name) is ANY
+    return any((answers, heard.command not in ORDINARY_TEXT, leaves_open, heard.named))
+
+
+def _cancels(parse: ParseState, heard: Understanding, dealings: WordList) -> Leaving:
+    """ "Cancel my order" does, "please cancel the newspaper" does not, and "stop, it's the red door" may."""
+    utterance = parse.utterance
+    if heard.command not in (Command.CANCEL, Command.RESTART):
+        return Leaving.NO
+    others = [at for at in parse.unexplained(utterance.span) if utterance.words[at] not in dealings]
+    if not others:
+        return Leaving.YES
+    acts = parse.acts("cancel", "restart")
+    has_own_clause = any(
+        utterance.clauses[act.start] not in map(utterance.clauses.__getitem__, others) for act in acts
+    )
+    return Leaving.PERHAPS if has_own_clause else Leaving.NO
+
+
+def _requests(parse: ParseState, heard: Understanding, share: float) -> Leaving:
+    utterance = parse.utterance
+    if not heard.tasks or heard.tasks == (parse.context.task,):
+        return Leaving.NO
+    # The scorer passes over "leave it" and "drop it", which in a note are half the point.
+    telling = len(utterance.unexplained(utterance.span))
+    verbs = sum(act.among("cancel", "removals") and utterance.joined(act.end) for act in utterance.acts)
+    share = share * telling / (telling + verbs) if telling else share
+
+    is_put_as_one = any(
+        utterance.is_question(at) or utterance.past("requests", at) > at + 1 or utterance.starts("wishes", at)
+        for at in utterance.span
+    )
+    if heard.doubtful:
+        return Leaving.PERHAPS if is_put_as_one and share >= _HALF else Leaving.NO
+    if (share == 1 and len(utterance) > 1) or (is_put_as_one and share > _HALF):
+        return Leaving.YES
+    return Leaving.PERHAPS if share > _HALF or (is_put_as_one and share == _HALF) else Leaving.NO
+
+
+def _asks(parse: ParseState, plain_questions: WordList) -> Leaving:
+    """ "Could you ring twice?" and "when you come, ring twice" are notes, though they open as questions."""
+    utterance = parse.utterance
+    asked, marked = 0, False
+    for sentence in dict.fromkeys(utterance.sentences):
+        has_mark = "?" in utterance.gap_after(sentence[-1])
+        for clause in dict.fromkeys(utterance.clauses[sentence.start : sentence.stop]):
+            start = past_openers(utterance, clause.start)
+            is_plain = plain_questions.at(utterance.words, start) is not None
+            is_inverted = is_plain or start in utterance.inquiries
+            if utterance.asks_about(start) and (has_mark or is_inverted):
+                asked += len(clause)
+                marked |= has_mark or is_plain
+    statements = [at for at in parse.unexplained(utterance.span) if not utterance.is_question(at)]
+    if asked <= _HALF * len(utterance) and (statements or not asked):
+        return Leaving.NO
+    return Leaving.YES if marked and not statements else Leaving.PERHAPS
