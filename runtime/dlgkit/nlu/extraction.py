@@ -4,6 +4,7 @@ Extractors are generous, and each knows only its own type. A proposal is dropped
 words, or if it counts only where it is expected and is not. Of those left, the longest wins each word.
 """
 
+import itertools
 from collections.abc import Sequence
 
 from attrs import evolve
@@ -62,7 +63,7 @@ def _in_passing(parse: ParseState, entity: Entity, in_values: set[int]) -> bool:
     utterance, start = parse.utterance, entity.start
     if len(entity.span) > 1:
         return False
-    in_idiom = any(
+    in_idiom = "idioms" in utterance.roles and any(
         utterance.past("idioms", at) > start for at in (start, *utterance.before(start, _IDIOM_REACH))
     )
     if in_idiom or utterance.starts("ordinals", start):
@@ -90,6 +91,8 @@ def _needing_invitation(entity: Entity) -> Entity:
 
 def _without_overlaps(utterance: Utterance, entities: Sequence[Entity]) -> list[Entity]:
     """Each word goes to the longest entity that wants it. Entities of the same words become one."""
+    if all(first.end <= second.start for first, second in itertools.pairwise(entities)):
+        return list(entities)
     by_span: dict[range, Entity] = {}
     for entity in entities:
         first = by_span.setdefault(entity.span, entity)

@@ -127,7 +127,8 @@ class Lexicon:
 
     def stems(self, words: Sequence[str]) -> tuple[str, ...]:
         """Small words stay whole: "theses" is not "the"."""
-        return tuple(word if word in self.small_words else self.derivations.stem(word) for word in words)
+        small, stem = self.small_words, self.derivations.stem
+        return tuple([word if word in small else stem(word) for word in words])
 
     def is_determiner(self, word: str) -> bool:
         return word in self._words["articles"] or word in self._words["possessives"]
@@ -166,11 +167,11 @@ class Mender:
 
     def __call__(self, word: str) -> str:
         lexicon = self._lexicon
-        if not word.isalpha():
+        if word in self._values or not word.isalpha():
             return word
         calm = _HELD_DOWN.sub(r"\1", word)
         if calm != word and lexicon.acts.get(calm):  # "yesss", "nooo"
             return calm
-        if word in self._values or lexicon.stems([word])[0] in self._stems:
+        if lexicon.stems([word])[0] in self._stems:
             return word
         return lexicon.mend(word, self._speller)

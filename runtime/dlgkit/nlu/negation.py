@@ -71,6 +71,8 @@ def without_asides(
 def _is_inquired_about(parse: ParseState, entity: Entity) -> bool:
     """Ely is, in "does it stop at Ely?" and "is Ely cheaper?". But "is Friday free?" proposes Friday."""
     utterance = parse.utterance
+    if utterance.roles.isdisjoint(("inquiries", "inner_inquiries", "value_inquiries")):
+        return False
     if utterance.follows("possessives", entity.start) or _is(parse, entity, PatternType):
         return False  # a question about "my savings" or "AB1234" says which
     if entity.start in utterance.inquiries:
@@ -107,6 +109,8 @@ def _in_courtesy(parse: ParseState, entity: Entity) -> bool:
 
 
 def mark_negations(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
+    if not parse.has_any_act(*_REMOVING, "refusals", "no", "changes"):
+        return list(entities)
     marked: list[Entity] = []
     for entity in entities:
         previous = marked[-1] if marked else None

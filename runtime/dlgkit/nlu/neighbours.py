@@ -54,6 +54,8 @@ class Neighbours:
 
     def account_for(self, parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
         """The entities, each as sure as its neighbours allow."""
+        if _has_nothing_to_explain(parse, entities):
+            return list(entities)
         standing = []
         retracted = _retracted(parse, entities)
         for entity in entities:
@@ -70,6 +72,15 @@ class Neighbours:
             elif entity.cued or slot.name not in self._units or any(map(parse.expects, entity.options)):
                 standing.append(_doubted(parse.utterance, entity, found))
         return standing
+
+
+def _has_nothing_to_explain(parse: ParseState, entities: Sequence[Entity]) -> bool:
+    """As for most lines that give only lists' values."""
+    utterance = parse.utterance
+    if not utterance.roles.isdisjoint(("retractions", "alterations_before")):
+        return False
+    only_ones = all(number.value == 1 for number in utterance.numbers.values())
+    return only_ones and all(kind.choices for entity in entities for kind in parse.types_of(entity))
 
 
 def units_of(slot: Slot, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:
@@ -152,6 +163,7 @@ class _Surroundings:
         """`units` is None for a slot that is no plain number."""
         self._parse, self._utterance = parse, parse.utterance
         self._entity, self._type, self._units = entity, slot.type, units
+        self._is_amount = slot.type.noun == NumberType.noun
         self._start, self._end = entity.start, entity.end
 
     def neighbours(self) -> Iterator[Neighbour]:
@@ -292,12 +304,12 @@ class _Surroundings:
         following = self._parse.entity_at.get(end)
         if following and utterance.joined(end):
             return False
-        return self._units is not None or end - start > 1 or utterance.ends_phrase(end)
+        return self._is_amount or end - start > 1 or utterance.ends_phrase(end)
 
     def _operands(self) -> Iterator[Neighbour]:
         """Another date or time that this one counts from or to: "the Monday before Christmas"."""
         parse, utterance = self._parse, self._utterance
-        if self._units is not None or "operators" not in utterance.roles:
+        if self._is_amount or "operators" not in utterance.roles:
             return
         after = utterance.past("operators", self._end)
         before = utterance.marks_ending[self._start].get("operators", self._start)
@@ -343,19 +355,20 @@ class _Surroundings:
         first, last = (other.start, other.end) if other else (number.start, number.end)
 
         gap = utterance.tokens[right].gap.strip() if left == right else ""
-        in_figures = self._units is not None or self._edge_is_figure(after=number.start >= entity.end)
+        in_figures = self._is_amount or self._edge_is_figure(after=number.start >= entity.end)
         by_operator = by_word or gap in _ARITHMETIC_SIGNS
         in_range = utterance.make_range(min(self._start, number.start), left, right)
         is_bare = utterance.ends_phrase(number.end) or number.end in (self._start, left)
         is_bare = is_bare or bool(self._units and number.end < self._start)  # "11 stone 4"
-        like_it = self._units is not None or other is not None or (in_figures and is_bare)
+        like_it = self._is_amount or other is not None or (in_figures and is_bare)
 
-        if in_range and None not in values:
+        after_a_noun = left not in (entity.end, last) and other is not None and other.cued != entity.cued
+        if in_range and None not in values and not (after_a_noun and not utterance.starts("or", left)):
             return  # both ends were read, so the user is asked which
         if (by_operator or in_range) and like_it:
             yield Neighbour(Effect.ALTERS, first, last)
         elif left == right and utterance.joined(right) and not (number.may_be_pronoun and not in_figures):
-            runs_into = in_figures and is_bare and (other is None or self._units is not None)
+            runs_into = in_figures and is_bare and (other is None or self._is_amount)
             if runs_into or other is None:
                 yield Neighbour(Effect.ALTERS if runs_into else Effect.QUALIFIES, first, last)
         elif self._is_further_part(number, left, right):

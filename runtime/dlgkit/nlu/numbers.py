@@ -56,6 +56,14 @@ class NumberReader:
         for role in _LINKS:
             for phrase in phrases_in(language, role):
                 self._links.add(words_of(phrase), role)
+        opening = [
+            phrase
+            for role in ("numbers", "multipliers", "ordinals", "fractions")
+            for phrase, _ in numbered_in(language, role)
+        ]
+        self._openings: PhraseIndex[bool] = PhraseIndex()
+        for phrase in (*opening, *phrases_in(language, "decimal_point")):
+            self._openings.add(words_of(phrase), True)
         decimal_mark = setting(language, "decimal_mark", (".", ","))
         self._group_mark = "." if decimal_mark == "," else ","
         self._grouped = re.compile(rf"[1-9]\d{{0,2}}([{self._group_mark}]\d{{3}})+([{decimal_mark}]\d+)?")
@@ -63,11 +71,7 @@ class NumberReader:
     def find(self, tokens: Sequence[Token], mended: list[str] | None = None) -> Iterator[Number]:
         """Every number in a line, in order. `mended` has the tokens' words with their typos put right."""
         words, free = mended or [token.word for token in tokens], 0
-        openings = {
-            *self._words.openings(words),
-            *self._fractions.openings(words),
-            *self._links.openings(words),
-        }
+        openings = {at for at in self._openings.openings(words) if self._openings.at(words, at)}
         for start, word in enumerate(words):
             if start < free or not (start in openings or word[:1].isdecimal()):
                 continue
@@ -88,7 +92,7 @@ class NumberReader:
 
     def _number(self, tokens: Sequence[Token], words: list[str], start: int) -> Number | None:
         number = self._unscaled(tokens, words, start)
-        if number is None or number.ordinal:
+        if number is None or number.ordinal or not self._may_go_on(words, number.end):
             return number
         number, scale = self._scaled(tokens, words, number)
         while scale >= 100 and number.end - start < _MOST_WORDS:  # "2 million 500 thousand"
@@ -104,6 +108,12 @@ class NumberReader:
                 break
             number, scale = number._replace(value=_tidy(number.value + rest.value), end=rest.end), smaller
         return number
+
+    def _may_go_on(self, words: list[str], end: int) -> bool:
+        """Most numbers are followed by a word that no table has."""
+        return end < len(words) and (
+            words[end][:1].isdecimal() or self._words.opens(words[end]) or self._links.opens(words[end])
+        )
 
     def _counts_a_noun(self, tokens: Sequence[Token], words: list[str], number: Number) -> bool:
         """The 2 of "5 thousand and 2 tickets" may, though not that of "5 thousand and 2 euros"."""
@@ -207,7 +217,7 @@ class NumberReader:
 
     def _with_fraction(self, tokens: Sequence[Token], words: list[str], number: Number) -> Number:
         """ "Two and a half", "2 1/2", "two point five"."""
-        if number.ordinal or isinstance(number.value, float):
+        if number.ordinal or isinstance(number.value, float) or not self._may_go_on(words, number.end):
             return number
         if end := self._link(words, number.end, "and_a_half"):
             role, scale, _ = self._word(words, number.end - 1)  # "a million and a half"
@@ -262,7 +272,10 @@ class NumberReader:
         return role, value, end
 
     def _link(self, words: list[str], start: int, role: str) -> int | None:
-        return max((end for end, roles in self._links.at(words, start) if role in roles), default=None)
+        for end, roles in reversed(self._links.at(words, start)):
+            if role in roles:
+                return end
+        return None
 
 
 def _tidy(value: float) -> int | float:

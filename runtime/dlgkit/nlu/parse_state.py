@@ -149,8 +149,9 @@ class ParseState:
 
     def claim(self, entities: Iterable[Entity]) -> None:
         for entity in entities:
-            self.entity_at.update(dict.fromkeys(entity.span, entity))
-            self.taken.update(entity.span)
+            for position in range(entity.start, entity.end):
+                self.entity_at[position] = entity
+                self.taken.add(position)
 
     def act_at(self, position: int) -> Act | None:
         """The act here, unless something else won its words."""
@@ -159,6 +160,10 @@ class ParseState:
     def does(self, position: int, *roles: ActList) -> bool:
         act = self.act_at(position) if position in self.utterance.act_at else None
         return act is not None and act.among(*roles)
+
+    def has_any_act(self, *roles: ActList) -> bool:
+        """A quick test, which also counts an act whose words something else won."""
+        return not self._roles.isdisjoint(roles)
 
     def acts(self, *roles: ActList) -> list[Act]:
         if self._roles.isdisjoint(roles):

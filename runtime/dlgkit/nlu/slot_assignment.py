@@ -113,7 +113,13 @@ def _is_open(parse: ParseState, slot: str) -> bool:
 
 def assign_slots(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
     """The entities, in order, each left with its slot or with the slots that tie."""
+    if not parse.hits and all(entity.slot and not _is_number(parse, entity.slot) for entity in entities):
+        return list(entities)  # there is nothing to weigh
     return _Decoder(parse, entities).decode()
+
+
+def _is_number(parse: ParseState, slot: str) -> bool:
+    return isinstance(parse.slots[slot].type, NumberType)
 
 
 class _Decoder:
@@ -152,8 +158,9 @@ class _Decoder:
         cued = self._cues[index].get(slots[0], 0) >= _DECISIVE
         if len(slots) == 1:
             (self._emptied if entity.negated else self._filled).update(slots)
-            is_number = isinstance(parse.slots[slots[0]].type, NumberType)
-            if is_number and not (cued or parse.expects(slots[0])):  # it might count anything
+            if _is_number(parse, slots[0]) and not (
+                cued or parse.expects(slots[0])
+            ):  # it might count anything
                 ceiling = min(ceiling, MEDIUM)
 
         options = {slot: entity.options[slot].at_most(ceiling) for slot in slots}

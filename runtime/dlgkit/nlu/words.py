@@ -215,6 +215,9 @@ class PhraseIndex(Generic[Meaning]):
         """The meanings of folded words joined by spaces."""
         return self._meanings.get(phrase, ())
 
+    def opens(self, word: str) -> bool:
+        return word in self._meanings
+
     def openings(self, words: Sequence[str]) -> list[int]:
         """The positions where a phrase may start, which most are not."""
         return [position for position, word in enumerate(words) if word in self._meanings]

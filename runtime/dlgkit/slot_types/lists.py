@@ -59,6 +59,7 @@ class ListExtractor(Extractor):
             for name in (choice.name, *choice.synonyms)
         ]
         self.words = {word for words, _ in self._names for word in words}
+        self._respelled: dict[str, list[tuple[str, float]]] = {}
         self._speller = Speller(self.words)
         self._exact: PhraseIndex[_Entry] = PhraseIndex()
         self._alike: PhraseIndex[_Entry] = PhraseIndex()
@@ -120,6 +121,13 @@ class ListExtractor(Extractor):
     def _owners(self, parse: ParseState, match: _Match) -> list[str]:
         return [slot for slot in self._slots[match.entry[0]] if slot in parse.slots]
 
+    def _respell_and_keep(self, word: str) -> list[tuple[str, float]]:
+        """Only the spec's and the language's own words are kept, so nothing of a user's is."""
+        spellings = self._respell(word)
+        if word in self.words or word in self._lexicon.known:
+            self._respelled[word] = spellings
+        return spellings
+
     def _respell(self, word: str) -> list[tuple[str, float]]:
         """The lists' words that this one may stand for, and how surely."""
         lexicon, own = self._lexicon, [(word, HIGH)]
@@ -139,7 +147,9 @@ class ListExtractor(Extractor):
         return [(near, MEDIUM if slips == 1 else LOW) for near in words] or own
 
     def _whole_names(self, utterance: Utterance) -> Iterator[_Match]:
-        respelled = {word: self._respell(word) for word in set(utterance.typed)}
+        respelled = {
+            word: self._respelled.get(word) or self._respell_and_keep(word) for word in set(utterance.typed)
+        }
         for turn in range(max(map(len, respelled.values()), default=0)):
             spellings = [respelled[word][turn % len(respelled[word])] for word in utterance.typed]
             words = [word for word, _ in spellings]
@@ -151,10 +161,11 @@ class ListExtractor(Extractor):
 
     def _other_names(self, utterance: Utterance) -> Iterator[_Match]:
         """The language's synonyms, and names with a space too few or too many."""
-        for start, (word, following) in enumerate(itertools.pairwise([*utterance.typed, ""])):
+        for start in self._alike.openings(utterance.typed):
             for end, entries in self._alike.at(utterance.typed, start):
-                needs = _needs(utterance, start, end, word, HIGH)
+                needs = _needs(utterance, start, end, utterance.typed[start], HIGH)
                 yield from (_Match(start, end, entry, MEDIUM, needs) for entry in entries)
+        for start, (word, following) in enumerate(itertools.pairwise([*utterance.typed, ""])):
             entries = self._exact.get(word + following)
             if entries and utterance.joined(start + 1) and not any(utterance.small[start : start + 2]):
                 yield from (_Match(start, start + 2, entry, MEDIUM, Needs.NOTHING) for entry in entries)
@@ -185,8 +196,10 @@ class ListExtractor(Extractor):
         """ "Kestrel" for "Kestrel Coaches": a run of words that are all in the names of just a few values."""
         utterance = parse.utterance
         used = {position for match in whole for position in range(match.start, match.end)}
-        in_names = (at for at, word in enumerate(utterance.typed) if word in self.words)
-        free = set(parse.unexplained(in_names)) - used
+        in_names = [at for at, word in enumerate(utterance.typed) if word in self.words and at not in used]
+        if not in_names:
+            return
+        free = set(parse.unexplained(in_names))
         for start in sorted(position for position in free if position - 1 not in free):
             end = next(position for position in itertools.count(start) if position not in free)
             words = set(utterance.typed[start:end])
@@ -217,6 +230,8 @@ def _in_figures(words: Sequence[str], numbers: Iterable[Number]) -> list[tuple[s
 
 def _best(utterance: Utterance, matches: Sequence[_Match]) -> list[_Match]:
     """The surest. Of values that differ only in accents or signs, such as "A" and "A-", the one typed."""
+    if len(matches) == 1:
+        return list(matches)
     surest = max(match.confidence for match in matches)
     best = [match for match in matches if match.confidence == surest]
     start, end = best[0].start, best[0].end

@@ -29,6 +29,7 @@ _GROUPED = re.compile(
     r"(?P<whole>[1-9]\d{0,2}(?:(?P<mark>[.,\s’'])\d{3})+)(?:(?!(?P=mark))[.,](?P<part>\d\d?))?"
 )
 _PLAIN = re.compile(r"(?P<whole>\d+)(?:[.,](?P<part>\d+))?")
+_LONGEST_SUM = 24
 _MOST_GROUPS = 6
 _MOST_SUMS = 100
 _EXAMPLE = Decimal(20)
@@ -207,9 +208,10 @@ def _figures_at(utterance: Utterance, start: int) -> _Sum | None:
     number = utterance.numbers.get(start)
     if utterance.words[start][0].isdecimal():
         for end in range(min(len(utterance), start + _MOST_GROUPS), number.end if number else start, -1):
-            if (amount := _from_figures(utterance.source(start, end))) is not None:
+            text = utterance.source(start, end)
+            if len(text) <= _LONGEST_SUM and (amount := _from_figures(text)) is not None:
                 return _Sum(start, end, amount, (), MEDIUM, bare=True)
-    if number is None or number.ordinal:
+    if number is None or number.ordinal or abs(number.value) >= 10**_LONGEST_SUM:
         return None
     return _Sum(start, number.end, Decimal(str(number.value)), (), HIGH if number.sure else MEDIUM, bare=True)
 
