@@ -50,6 +50,7 @@ MarkList = Literal[
     "change_links", "swap_links", "naming_links", "text_leads", "name_leads", "name_particles",
     "increase_leads", "increases", "value_inquiries", "indirect_questions",
     "idioms", "infinitives", "limits", "conclusions", "respectively", "short_answers",
+    "sequels", "replacements", "declines", "prohibitions", "lacks",
     "questions", "inquiries", "inner_inquiries", "requests", "availability", "wishes",
     "approximations", "units", "currencies", "cents", "range_starts", "range_links", "age_leads",
     "date_leads", "past_leads", "time_leads", "oclock", "am_marks", "pm_marks",
