@@ -7,9 +7,12 @@ the user is asked.
 
 from enum import IntEnum
 
+from attrs import evolve
+
 from dlgkit.nlu.free_text import past_openers
 from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.understanding import Command, Understanding
+from dlgkit.nlu.utterance import Act, Utterance
 from dlgkit.nlu.word_list import WordList
 from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Language, Slot
@@ -30,18 +33,28 @@ class WaysOut:
     def __init__(self, language: Language) -> None:
         self._messages = WordList(language, "messages")
         self._dealings = WordList(language, "dealings")
+        self._misgivings = WordList(language, "misgivings")
         self._questions = WordList(language, "plain_questions")
 
     def taken(self, parse: ParseState, slot: Slot, heard: Understanding, share: float) -> Leaving:
         """`heard` is what the line would otherwise mean, and `share` how much of it is its task's words."""
+        if heard.command is Command.CANCEL and all(_says_where(parse, act) for act in parse.acts("cancel")):
+            heard = evolve(heard, command=None)
         if _says_nothing_else(parse, slot, heard):
             return Leaving.YES
-        cancels = _cancels(parse, heard, self._dealings)
+        cancels = max(_cancels(parse, heard, self._dealings), self._regrets(parse))
         question = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
         if self._messages.spans(words_of(" ".join([slot.label, *question]))):  # "What is your question?"
             is_a_phrase = share == 1 and not heard.guessed
             return max(cancels, _requests(parse, heard, share)) if is_a_phrase else cancels
         return max(cancels, _requests(parse, heard, share), _asks(parse, self._questions))
+
+    def _regrets(self, parse: ParseState) -> Leaving:
+        """ "I've changed my mind", with nothing that it could be about but the whole task."""
+        words = parse.utterance.words
+        inside = {at for span in self._misgivings.spans(words) for at in span}
+        others = [at for at in parse.unexplained(parse.utterance.span) if words[at] not in self._dealings]
+        return Leaving.PERHAPS if inside and inside.issuperset(others) else Leaving.NO
 
 
 def _says_nothing_else(parse: ParseState, slot: Slot, heard: Understanding) -> bool:
@@ -54,6 +67,16 @@ def _says_nothing_else(parse: ParseState, slot: Slot, heard: Understanding) -> b
     answers = bool(parse.context.reading) and heard.answer is not None
     leaves_open = heard.values.get(slot.name) is ANY
     return any((answers, heard.command not in ORDINARY_TEXT, leaves_open, heard.named))
+
+
+def _says_where(parse: ParseState, act: Act) -> bool:
+    """ "Leave it with them" and "drop it in here" cancel nothing."""
+    utterance = parse.utterance
+    return (
+        utterance.joined(act.end)
+        and utterance.starts("relatives", act.end)
+        and not utterance.starts("pointers", act.end)
+    )
 
 
 def _cancels(parse: ParseState, heard: Understanding, dealings: WordList) -> Leaving:
@@ -80,15 +103,18 @@ def _requests(parse: ParseState, heard: Understanding, share: float) -> Leaving:
     verbs = sum(act.among("cancel", "removals") and utterance.joined(act.end) for act in utterance.acts)
     share = share * telling / (telling + verbs) if telling else share
 
-    is_put_as_one = any(
-        utterance.is_question(at) or utterance.past("requests", at) > at + 1 or utterance.starts("wishes", at)
-        for at in utterance.span
-    )
+    is_put_as_one = any(utterance.is_question(at) or _opens_a_request(utterance, at) for at in utterance.span)
     if heard.doubtful:
         return Leaving.PERHAPS if is_put_as_one and share >= _HALF else Leaving.NO
     if (share == 1 and len(utterance) > 1) or (is_put_as_one and share > _HALF):
         return Leaving.YES
     return Leaving.PERHAPS if share > _HALF or (is_put_as_one and share == _HALF) else Leaving.NO
+
+
+def _opens_a_request(utterance: Utterance, position: int) -> bool:
+    """ "I want" and "I'd like" do. A lone "please" opens as many notes."""
+    end = utterance.past("requests", position)
+    return end > position + 1 or (end > position and utterance.starts("wishes", end))
 
 
 def _asks(parse: ParseState, plain_questions: WordList) -> Leaving:
