@@ -32,12 +32,9 @@ def duration_at(utterance: Utterance, start: int, units: Units) -> Mark | None:
 
 
 def offset_before(utterance: Utterance, start: int, units: Units) -> tuple[int, int] | None:
-    """Where the "2 hours before" ahead of this position starts, and its length, negative for "before".
-
-    "For 2 hours from 3 pm" starts at 3, so "from" is left to the forms.
-    """
+    """Where the "2 hours before" ahead of this position starts, and its length, negative for "before"."""
     link = utterance.marks_ending[start].get("offsets")
-    if link is None or utterance.starts("range_starts", link):
+    if link is None:
         return None
     for first in reversed(utterance.before(link, _MOST_WORDS)):
         length = duration_at(utterance, first, units)

@@ -43,7 +43,7 @@ MarkList = Literal[
     NumberedList, CountedList,
     "alterations_before", "alterations_after", "qualifiers_before", "qualifiers_after", "operators",
     "retractions", "speakers", "speaker_subjects", "company_links", "headcounts", "group_leads",
-    "spelling_alphabet", "spelling_links", "filled_pauses", "thinking_aloud", "danglers",
+    "spelling_alphabet", "spelling_links", "thinking_aloud", "danglers",
     "zone_leads", "zone_endings",
     "articles", "possessives", "pointers", "relatives", "and", "or", "but", "connectives", "hesitations",
     "bare_yes", "yes_fillers", "praise_leads", "thanks", "inabilities", "additions", "existence", "kinds",
@@ -52,7 +52,7 @@ MarkList = Literal[
     "idioms", "infinitives", "limits", "conclusions", "respectively", "short_answers",
     "sequels", "replacements", "declines", "prohibitions", "lacks",
     "questions", "inquiries", "inner_inquiries", "requests", "availability", "wishes",
-    "approximations", "units", "currencies", "cents", "range_starts", "range_links", "age_leads",
+    "plus_one", "approximations", "units", "currencies", "cents", "range_starts", "range_links", "age_leads",
     "date_leads", "past_leads", "time_leads", "oclock", "am_marks", "pm_marks",
     "morning", "afternoon", "night",
     "row_numbers", "last_row", "middle_row", "this_row", "other_row", "earliest_row", "latest_row",
@@ -104,7 +104,7 @@ class Lexicon:
 
         self.spoken_signs = WordList(language, "spoken_signs")
         self.friendly_signs = frozenset("".join(language.words.get("friendly_signs", ())))
-        self.filled_pauses = self._words["filled_pauses"]
+        self.hesitations = self._words["hesitations"]
 
         self._read("small_words")
         self._read("common_words")

@@ -47,7 +47,7 @@ if TYPE_CHECKING:  # A bot that takes no orders does not wait for their reader t
     from dlgkit.nlu.orders.reader import OrderReader
 
 _HUSHED_WORDS = 3
-_HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "filled_pauses")
+_HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "hesitations")
 
 
 class _Survey(NamedTuple):

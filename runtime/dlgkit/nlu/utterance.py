@@ -22,6 +22,9 @@ from dlgkit.nlu.words import Token, tokenize
 NEGATING: tuple[ActList, ...] = ("negations", "removals")
 """The word lists that turn down what follows them."""
 
+MOST_FIGURES = 500
+"""A line with more is a pasted table, and none of them is read, which bounds the time that it takes."""
+
 _NEAR = 8
 _NEGATION_REACH = 7
 _SENTENCE_END = re.compile(r"[?!;\n。？！]|\.")
@@ -45,7 +48,7 @@ class Mark(NamedTuple):
 
 def _without_pauses(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
     """Closes up "twenty, um, five". Elsewhere an "um" does no harm, and an "ER" may be a value."""
-    if lexicon.filled_pauses.isdisjoint([token.word for token in tokens]):
+    if lexicon.hesitations.isdisjoint([token.word for token in tokens]):
         return tokens
 
     def is_figure(word: str) -> bool:
@@ -54,7 +57,7 @@ def _without_pauses(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
     kept: list[Token] = []
     pauses: list[Token] = []
     for token in tokens:
-        if token.word in lexicon.filled_pauses and token.gap.endswith(" "):
+        if token.word in lexicon.hesitations and token.gap.endswith(" "):
             pauses.append(token)
             continue
         closes_up = pauses and kept and is_figure(kept[-1].word) and is_figure(token.word)
@@ -78,8 +81,6 @@ class Utterance:
         """As typed, but for typos in the language's own words and in the spec's cues."""
         self.stems = lexicon.stems(self.words)
         self.small = [word in lexicon.small_words for word in self.words]
-        self.numbers = {number.start: number for number in lexicon.numbers.find(self.tokens, self.words)}
-        self.numbers_ending = {number.end: number for number in self.numbers.values()}
 
         self.marks: list[dict[MarkList, Mark]] = [{} for _ in range(len(self) + 1)]
         """For each position, the longest phrase of each list that starts there."""
@@ -94,6 +95,11 @@ class Utterance:
             if word[:1].isdecimal() or not NUMBERED.isdisjoint(self.marks[position])
         }
         """Where digits start, or a phrase that stands for a number, such as a month's name."""
+        if len(self.figures) > MOST_FIGURES:
+            self.figures = set()
+        numbers = lexicon.numbers.find(self.tokens, self.words) if self.figures else ()
+        self.numbers = {number.start: number for number in numbers}
+        self.numbers_ending = {number.end: number for number in self.numbers.values()}
 
         self.acts = list(self._find_acts())
         self.act_at = {position: act for act in self.acts for position in range(act.start, act.end)}

@@ -336,7 +336,7 @@ class _NumberInContext:
         utterance, start, end = self._utterance, self._start, self._end
         if utterance.joined(end) and utterance.starts("increases", end):
             end += 1
-        elif not utterance.follows("increase_leads", start):
+        elif not utterance.follows("increase_leads", start) or utterance.follows("plus_one", start):
             return False
         return not utterance.joined(end) or utterance.starts("requests", end) or self._noun_at(end, slot)
 

@@ -1,0 +1,264 @@
+"""A value is never taken for sure while something beside it is unexplained."""
+
+import datetime as dt
+import random
+from zoneinfo import ZoneInfo
+
+import pytest
+
+import dlgkit
+from nlu.bots import BANK, COMBOIO, FRIDAY, HOTEL, NOW, cases, hear, understand
+
+LONDON = ZoneInfo("Europe/London")
+IN_LONDON = NOW.replace(tzinfo=LONDON)
+FORM = """
+    slot sum: number 0.0..9000000.0
+    slot price: money GBP
+    slot weight: number 1..300
+      cue "_ kg"
+    slot minutes: number 1..600
+    slot people: number 1..20
+    slot rooms: number 1..9
+    slot day: date
+    slot born: date past
+    slot hour: time
+    slot cup: eight_ounce | twelve_ounce
+    slot code: pattern "[A-Z]{2}[0-9]{4}"
+    slot phone: pattern "[0-9 ()-]{11,14}"
+    slot mail: pattern "[a-z.]+@[a-z.]+"
+    subtask all
+      collect sum, price, weight, minutes, people, rooms, day, born, hour, cup, code, phone, mail
+"""
+SOURCES = {"en": FORM, "pt": "\n    language pt" + FORM}
+
+
+def alone(language, slot, line, now=IN_LONDON):
+    """What a bot with only this slot hears in answer to its question."""
+    return hear(SOURCES[language], line, slot, slots=frozenset([slot]), now=now).replace(f"{slot}=", "")
+
+
+GOOD = {
+    "en": {
+        "sum": ["80", "eighty", "2k", "19.5"],
+        "price": ["£80", "eighty pounds", "12.50"],
+        "weight": ["70 kg", "70"],
+        "people": ["4", "four people"],
+        "day": ["Friday", "5 July", "tomorrow"],
+        "hour": ["3pm", "15:30"],
+        "cup": ["twelve ounce"],
+        "code": ["AB1234"],
+    },
+    "pt": {
+        "sum": ["80", "oitenta"],
+        "people": ["4", "quatro"],
+        "day": ["amanhã", "5 de julho"],
+        "hour": ["15h", "15:30"],
+        "code": ["AB1234"],
+    },
+}
+AMOUNTS, MOMENTS = ("sum", "price", "weight", "people"), ("day", "hour")
+NEIGHBOURS = {
+    "en": {
+        AMOUNTS: "half of _|twice _|a third of _|minus _|more than _|under _|at least _|"
+        "_ each|_ per week|_ less|"
+        "_ or more|_ times {n}|{n} x _|_ + {n}|_ minus {n}|{n}% of _|_ - {n}|_ to {n}|{n} or _|_ and a bit",
+        ("sum", "weight"): "_ lbs|_ yen|_ miles|_ {n}",
+        MOMENTS: "before _|after _|every _|{n} months before _|_ or later|_ at the latest",
+        (
+            *AMOUNTS,
+            *MOMENTS,
+            "cup",
+            "code",
+        ): "_, no wait|_. no.|_, scratch that|_, never mind|_ ❌|_, actually no",
+        ("code",): "_ {n}|{n} _",
+    },
+    "pt": {
+        ("sum", "people"): "metade de _|o dobro de _|mais de _|_ cada|_ por mês|_ vezes {n}|_ a {n}|_ e tal",
+        MOMENTS: "antes de _|após _|_ ou depois",
+        ("sum", "people", *MOMENTS, "code"): "_, não espera|_, esquece isso|_ ❌",
+    },
+}
+FRAMES = {"en": ["_", "ok _", "it's _", "_, thanks", "I think _"], "pt": ["_", "é _", "_, obrigado"]}
+
+
+@pytest.mark.parametrize("language", GOOD)
+def test_no_good_line_stays_sure_beside_a_neighbour(language):
+    draw = random.Random(11)
+
+    def sure_value(slot, line):
+        heard = understand(SOURCES[language], line, slot, slots=frozenset([slot]))
+        return heard.values[slot] if heard.confidence.get(slot, 0) >= 0.8 else None
+
+    wrong = []
+    for slots, neighbours in NEIGHBOURS[language].items():
+        for slot, neighbour in ((slot, each) for slot in slots for each in neighbours.split("|")):
+            good, frame = draw.choice(GOOD[language][slot]), draw.choice(FRAMES[language])
+            assert sure_value(slot, frame.replace("_", good)) is not None, (frame, good)
+            line = frame.replace("_", neighbour.format(n=draw.choice([2, 3, 7, 15])).replace("_", good))
+            if sure_value(slot, line) is not None:
+                wrong.append(f"{slot}: {line}")
+    assert not wrong, wrong
+
+
+ENGLISH = """
+    sum :: half a million -> 500000.0
+    sum :: three quarters of a million -> 750000.0
+    sum :: a million and a half -> 1500000.0
+    sum :: two and a half thousand -> 2500.0
+    sum :: 2 million 500 thousand -> 2500000.0
+    sum :: 1 500 000 -> 1500000.0
+    sum :: $2.5m -> 2500000.0
+    sum :: 2.5m ->
+    sum :: 21 point 5 -> 21.5
+    sum :: one point oh five -> 1.05
+    sum :: twenty, um, five -> 25.0
+    sum :: two or three hundred -> 200.0|300.0
+    sum :: between 30 and 40 -> 30.0|40.0
+    sum :: ~50~ *60* -> 60.0
+    sum :: 50 no 60 -> 60.0
+    sum :: 50 cents -> invalid sum
+    sum :: a few hundred -> invalid sum
+    sum :: steven ->
+    sum :: well, um -> /wait
+    weight :: 70 kilos -> 70
+    weight :: 11 stone 4 -> invalid weight
+    minutes :: an hour and a half -> 90
+    people :: me, my wife and two kids -> 4
+    people :: my parents and I -> 3
+    people :: 3 couples -> 6
+    people :: me and 3 workmates -> 4
+    people :: 4 people, 2 adults and 2 kids -> 4
+    people :: 4 and my wife is vegan -> 4
+    people :: me and the kids -> invalid people
+    rooms :: 2 noisy kids ->
+    rooms :: 2 family rooms -> 2
+    day :: 9-Aug-28 -> 2028-08-09
+    day :: august ninth twenty twenty nine -> 2029-08-09
+    day :: two weeks after 5 July -> 07-19
+    day :: in 2 weeks and 3 days -> 06-27
+    day :: in a month and 3 days -> invalid day
+    day :: the Monday before Christmas -> invalid day
+    day :: first I need to ask ->
+    born :: 25 03 1985 -> 1985-03-25
+    born :: march twelfth nineteen oh five -> 1905-03-12
+    hour :: in 1 hour 20 minutes -> 10:20
+    hour :: in a quarter of an hour -> 09:15
+    hour :: 20 minutes before noon -> 11:40
+    hour :: 5 to 6pm -> 17:00|18:00
+    hour :: ten to six -> 17:50
+    hour :: 3pm EST -> 20:00
+    hour :: 3pm UTC+2 -> 14:00
+    hour :: 3 pm Tokyo time -> 07:00
+    hour :: 9pm PST -> invalid hour
+    hour :: 3pm Narnia time -> invalid hour
+    hour :: XY0930 -> invalid hour
+    cup :: 8 ounce -> eight_ounce
+    code :: A as in apple, bravo, double one two three -> AB1123
+    code :: ab 1234 5 ->
+    phone :: oh seven seven double oh nine oh oh one two three -> 07700900123
+    phone :: (415) 555-0199 -> (415) 555-0199
+    mail :: <mailto:jo@example.org|jo@example.org> -> jo@example.org
+    mail :: jo. silva@example.org -> invalid mail
+"""
+PORTUGUESE = """
+    sum :: meio milhão -> 500000.0
+    sum :: um milhão e meio -> 1500000.0
+    sum :: 2 mil e 500 -> 2500.0
+    sum :: 19 vírgula 5 -> 19.5
+    sum :: mais ou menos 50 -> 50.0
+    sum :: pelo menos 50 -> 50.0
+    hour :: daqui a uma hora e meia -> 10:30
+    hour :: uma hora antes das 15h -> 14:00
+    hour :: 15h horário de Brasília -> 19:00
+    code :: a b um dois meia quatro -> AB1264
+"""
+
+
+@pytest.mark.parametrize(
+    ("language", "slot", "line", "heard"),
+    [("en", *case) for case in cases(ENGLISH)] + [("pt", *case) for case in cases(PORTUGUESE)],
+)
+def test_common_forms_are_read_whole(language, slot, line, heard):
+    assert alone(language, slot, line) == heard
+
+
+def test_people_go_to_the_slots_that_count_them():
+    assert hear(HOTEL, "me, 2 kids and my wife") == "adults=2 children=2"
+    assert hear(COMBOIO, "eu, a minha mulher e dois filhos") == "lugares=4"
+
+
+def test_a_number_that_counts_something_else_is_passed_over():
+    assert hear(BANK, "a rating greater than 3") == ""
+    assert hear(COMBOIO, "preciso de 2 cadeiras") == ""
+
+
+def test_the_ends_of_a_range_are_read_together():
+    assert hear(HOTEL, "from 18 to 24 June") == "arrival=06-18 departure=06-24"
+    assert hear(HOTEL, "from 8 to 14 June") == "departure=06-14 invalid arrival"
+
+
+def test_the_region_sets_the_order_of_a_date():
+    source = "region {}\nslot day: date\nsubtask all\n  collect day\n"
+    assert [hear(source.format(region), "07/08", "day") for region in ("US", "GB")] == [
+        "day=07-08",
+        "day=08-07",
+    ]
+
+
+@pytest.mark.parametrize(("night", "heard"), [((3, 28), "03:30"), ((10, 31), "01:30"), ((6, 10), "02:30")])
+def test_two_hours_are_real_hours_when_the_clocks_change(night, heard):
+    assert alone("en", "hour", "in 2 hours", dt.datetime(2027, *night, 0, 30, tzinfo=LONDON)) == heard
+
+
+@pytest.mark.parametrize(("hour", "day"), [(22, "06-11"), (0, "06-10")])
+def test_tonight_runs_past_midnight(hour, day):
+    heard = hear(FORM, "tonight at 2am", slots=frozenset(["day", "hour"]), now=NOW.replace(hour=hour))
+    assert heard == f"day={day} hour=02:00"
+
+
+@pytest.mark.parametrize(
+    "line", ["yes ❌", "ok :octagonal_sign:", "yes 😡", "yes :(", "yes and", "yes...", "ok so"]
+)
+def test_a_yes_with_a_sign_or_cut_short_is_not_plain(line):
+    heard = understand(BANK, line, reading={"amount": 20.0})
+    assert heard.answer is not True or heard.hedged
+
+
+@pytest.mark.parametrize("line", ["yes 😊", ":+1::skin-tone-2:", "ok then", "make it so", "*yes*"])
+def test_a_friendly_yes_is_plain(line):
+    assert hear(BANK, line, reading={"amount": 20.0}) == "yes"
+
+
+def test_a_portuguese_yes_is_held_to_the_same():
+    assert [hear(COMBOIO, line, reading={"dia": FRIDAY}) for line in ("sim e", "sim 😊")] == [
+        "yes hedged",
+        "yes",
+    ]
+
+
+SECRETS = """
+    2 4 6 8 -> pin=2468
+    the code is two four six eight -> pin=2468
+    2468, no wait, stop -> /cancel
+    2468 but to savings -> no
+    make it 1500 -> no
+    1500 pounds ->
+    send 1500 ->
+    2468 5 -> invalid pin
+"""
+
+
+@pytest.mark.parametrize(("_", "line", "heard"), cases(SECRETS))
+def test_a_secret_counts_only_if_it_is_plain(_, line, heard):
+    assert hear(BANK, line, "pin") == heard
+
+
+def test_the_user_hears_which_words_were_not_taken(tmp_path):
+    spec = tmp_path / "bot.dlg"
+    spec.write_text(
+        'dialogue scales\nslot weight: number 1..300\n  cue "_ kg"\nsubtask all\n  collect weight\n'
+    )
+    chat = dlgkit.load(spec).start()
+    reply = chat.send("it's 154 lbs")
+    assert "“154 lbs”" in reply.text
+    assert (chat.values, reply.asking) == ({}, ("weight",))
