@@ -19,7 +19,7 @@ from dlgkit.nlu.durations import Units, duration_at
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.neighbours import UNITS, units_of
 from dlgkit.nlu.numbers import Number
-from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import words_of
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
@@ -218,6 +218,8 @@ class _NumberInContext:
             return SlotCandidate(_fit(slot, held + number.value), MEDIUM, Needs.INVITATION)
 
         traits = self._traits[slot.name]
+        if utterance.follows("plus_one", self._start):  # "me and 3 workmates", unknown to `headcounts`
+            return SlotCandidate(_fit(slot, number.value + 1), LOW, Needs.INVITATION)
         if (
             counted and number.may_be_pronoun and utterance.starts("relatives", self._end)
         ):  # "one of us is late"

@@ -15,6 +15,7 @@ from dlgkit_dsl.model.types import NameType
 
 _MOST_WORDS = 6
 _FEWEST_SPELLED = 3
+_MOST_SPELLED = 40
 _SHORTEST_ROOT = 3
 _ONE_DOUBLE_INSIDE = re.compile(r".([aeiou])\1(?!\1).")
 
@@ -136,7 +137,7 @@ class Spans:
 
     def _spelled(self, start: int) -> range | None:
         end = start
-        while end < len(self._words) and self._is_letter(end):
+        while end < min(len(self._words), start + _MOST_SPELLED) and self._is_letter(end):
             end += 1
         return range(start, end) if end - start >= _FEWEST_SPELLED and self.closes_line(end) else None
 
