@@ -144,7 +144,7 @@ def summary(heard):
     """Such as `no day=06-11 not day=06-14`. Values are in the order of their slots' names."""
     parts = [{True: "yes", False: "no", None: ""}[heard.answer], "hedged" * heard.hedged]
     parts += [f"/{heard.command.value}"] if heard.command else []
-    parts += [f"@{task}" for task in heard.tasks]
+    parts += [f"@{task}{'?' * heard.guessed}" for task in heard.tasks]
     for slot, value in sorted(heard.values.items()):
         parts.append(f"{slot}{':=' if slot in heard.replaced else '='}{_short(value)}")
     parts += [f"not {slot}={_short(list(values))}" for slot, values in sorted(heard.rejected.items())]

@@ -185,7 +185,7 @@ TASKS = """
     when are you open? -> @hours
     how do I get a statement since monday? -> @statement since=06-07
     let me talk with someone -> @human
-    open an account ->
+    open an account -> @hours?
     never mind, show my statement -> /cancel @statement
     can you help me with a transfer -> @transfer
     amount :: 40, and what are your opening hours? -> @hours amount=40.0

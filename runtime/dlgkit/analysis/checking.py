@@ -33,6 +33,11 @@ def review(path: Path, unsaved: Mapping[Path, str] = MappingProxyType({})) -> An
     reworded = any(names.all(rule) for rule in ("phrase", "words", "language"))
     if reworded or any(slot.example for slot in spec.slots.values()):
         _check_examples(spec, names)
+    has_rivals = len(spec.faqs) + sum(bool(subtask.triggers) for subtask in spec.subtasks.values()) > 1
+    if has_rivals:
+        from dlgkit.analysis.twins import warn_of_twins
+
+        warn_of_twins(spec, names)
     try:
         compile_spec(spec)
     except SpecError as error:

@@ -12,7 +12,7 @@ from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.secrets import MASK, Lookalike, masked_as_words
 from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import State, Turn
-from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick, Question
+from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick, Question, WhichTask
 from dlgkit.nlg.orders import WhichItem
 from dlgkit.nlu.understanding import DialogueContext, Draft, Understanding
 from dlgkit.nlu.utterance import Utterance
@@ -128,6 +128,8 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
     question, task = state.question, state.task
     offer = question if isinstance(question, Offer) else None
     of_devices = question.kind is Asks.REQUEST
+    choosing = tuple(question.options) if isinstance(question, WhichTask) else ()
+    devices = question.start + len(question.options) if of_devices and isinstance(question, Pick) else 0
     return DialogueContext(
         now,
         asking=(question.asking,) if question.asking else (),
@@ -141,7 +143,10 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
         yes_no=question.wants_yes_or_no,
         changing=isinstance(question, AskChange),
         settling=question.ambiguity if isinstance(question, AskMeaning) else None,
-        options=question.start + len(question.options) if of_devices and isinstance(question, Pick) else 0,
+        options=len(choosing) or devices,
+        task=task.name if task else None,
+        just_guessed=task is not None and task.guessed_at == state.turns,
+        choosing=choosing,
     )
 
 
@@ -173,14 +178,17 @@ def _instead_of_secret(resources: BotResources, line: Utterance, context: Dialog
     heard = resources.nlu.understand(line, evolve(context, asking=(), yes_no=True))
     corrects = bool(heard.values) and " " in line.text.strip() and any(map(str.isalpha, line.text))
     objects = heard.answer is False or heard.named or heard.rejected or corrects
-    return Understanding(answer=False if objects else None, tasks=heard.tasks)
+    tasks = () if heard.doubtful else heard.tasks
+    return Understanding(
+        answer=False if objects else None, tasks=tasks, guessed=bool(tasks) and heard.guessed
+    )
 
 
 def _vetted(turn: Turn, heard: Understanding) -> Understanding:
     """Hold another recogniser's values to the rules that our own NLU follows."""
     resources, spec = turn.resources, turn.resources.spec
     require_slots(resources, [*heard.values, *heard.rejected, *heard.named, *heard.invalid])
-    if strangers := [task for task in heard.tasks if task not in resources.tasks]:
+    if strangers := [it for it in heard.tasks if it not in resources.tasks and it not in resources.answers]:
         tasks = ", ".join(resources.tasks)
         raise UnknownSlot(f"{spec.name} has no task {strangers[0]}. Its tasks are: {tasks}.")
     found = _rows_found(resources, turn.state)
@@ -195,7 +203,8 @@ def _vetted(turn: Turn, heard: Understanding) -> Understanding:
 
     values = {name: value for name, value in heard.values.items() if acceptable(name, value)}
     refused = [name for name in heard.values if name not in values]
-    return evolve(heard, values=values, invalid=(*heard.invalid, *refused))
+    then = tuple(_vetted(turn, later) for later in heard.then)
+    return evolve(heard, values=values, invalid=(*heard.invalid, *refused), then=then)
 
 
 def _rows_found(resources: BotResources, state: State) -> dict[str, list[Row]]:

@@ -4,8 +4,9 @@ from dlgkit.conversation.questions import values_for
 from dlgkit.conversation.state import Ending, Turn
 from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import Run, Status
-from dlgkit.nlg.acts import Apology, Noted, Notice
-from dlgkit_dsl.model.subtasks import Say
+from dlgkit.nlg.acts import Apology, NameTask, Noted, Notice, WhichTask
+from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.model.subtasks import Call, Confirm, Frame, HandOver, Say, Stop
 
 
 def start_task(turn: Turn, name: str) -> Task:
@@ -19,6 +20,7 @@ def open_task(turn: Turn, name: str) -> Task:
     waiting = (task for task in state.tasks if task.name == name)
     task = next(waiting, None) or Task(name, turn.resources, Run(turn.resources.policy, name))
     task.resumed |= any(other is task for other in state.tasks[:-1])
+    task.queued = False
     state.tasks = [other for other in state.tasks if other is not task] + [task]
     _take_over(turn, task)
     return task
@@ -35,12 +37,40 @@ def end_task(turn: Turn, ending: Ending) -> None:
     state.gave_up &= not spec.subtasks[ended.name].on_gave_up
     if ending == "done":
         turn.completed = ended
-    if state.task:
+    if state.task and spec.subtasks[ended.name].triggers:
+        take_up_again(turn)
+    elif state.task:
         _take_over(turn, state.task)
-        if spec.subtasks[ended.name].triggers:
-            state.task.resumed = True
-            if state.task.name != spec.main:
-                turn.say(Notice("resumed"))
+
+
+def take_up_again(turn: Turn) -> None:
+    """Go on with the task that was waiting for another."""
+    task = turn.state.task
+    assert task
+    _take_over(turn, task)
+    task.resumed = True
+    spec, was_queued, task.queued = turn.resources.spec, task.queued, False
+    if not was_queued:
+        if task.name != spec.main:
+            turn.say(Notice("resumed"))
+    elif task.guessed_at is None or can_be_undone(spec, task.name):
+        task.guessed_at = task.guessed_at and turn.state.turns
+        turn.say(NameTask("next_task", task.name))
+    else:
+        drop_task(turn, task)
+        turn.question = WhichTask(options=[task.name], early=dict(task.said))
+
+
+def can_be_undone(spec: Spec, task: str) -> bool:
+    """Not if it may act or end the conversation unasked, nor if a "no" would answer its first question."""
+    has_consent = False
+    for part in spec.parts_under(task):
+        if isinstance(part, Stop | HandOver) or (isinstance(part, Call) and not (part.asks or has_consent)):
+            return False
+        if isinstance(part, Confirm | Call):
+            has_consent = isinstance(part, Confirm) and part.when is None
+    first = next((part for part in spec.parts_under(task) if isinstance(part, Frame)), None)
+    return first is None or not spec.slots[first.slots[0]].type.yes_no
 
 
 def drop_task(turn: Turn, task: Task) -> None:
@@ -72,9 +102,9 @@ def give_up(turn: Turn) -> None:
     state.gave_up = True
 
 
-def own_up(turn: Turn) -> None:
-    """Leaving a task undoes none of its calls."""
-    task = turn.state.task
+def own_up(turn: Turn, task: Task | None = None) -> None:
+    """Leaving a task, by default the running one, undoes none of its calls."""
+    task = task or turn.state.task
     if task and task.keys:
         turn.say(Notice("may_stand"))
     elif task and task.has_acted:

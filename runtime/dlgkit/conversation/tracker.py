@@ -7,17 +7,16 @@ devices, to the commands that override all else, to the task that it names, and 
 
 from attrs import evolve
 
-from dlgkit.conversation import repairs
+from dlgkit.conversation import repairs, switching
 from dlgkit.conversation.answers import take_answer
 from dlgkit.conversation.state import Outcome, Turn
-from dlgkit.conversation.task_stack import give_up, start_task
+from dlgkit.conversation.task_stack import give_up
 from dlgkit.hierarchy import UserTurn
 from dlgkit.nlg.acts import (
     NO_QUESTION,
     Apology,
     AskAnythingElse,
     AskTask,
-    GoAhead,
     Notice,
     Question,
     WhichTask,
@@ -48,12 +47,24 @@ def _offer_to_devices(turn: Turn) -> Outcome | None:
 
 def _take(turn: Turn, heard: Understanding) -> Outcome:
     question, outcome = turn.answered, Outcome.NOT_UNDERSTOOD
-    if heard.command is Command.GOODBYE and not (heard.answer or heard.values):
+    agrees = heard.answer and not isinstance(question, AskTask | AskAnythingElse)  # "OK, bye"
+    if heard.command is Command.GOODBYE and not (agrees or heard.values):
         return repairs.leave(turn)
-    if override := repairs.OVERRIDING.get(heard.command):
+    heard = switching.with_choice(heard, question)
+    running = turn.state.task
+    if heard.called_off:
+        outcome = switching.call_off(turn, heard)
+        if not heard.tasks:
+            return outcome
+        if turn.state.task is not running:
+            question, heard = NO_QUESTION, evolve(heard, instead=False)
+    elif (override := repairs.OVERRIDING.get(heard.command)) and (running or not heard.tasks):
         question, outcome = NO_QUESTION, override(turn)
         if turn.state.status != "open" or (heard.command is Command.CANCEL and not heard.tasks):
             return outcome
+        heard = evolve(heard, instead=False)
+    elif not heard.tasks and (undone := switching.undo_guess(turn, heard)):
+        return undone
 
     outcome = max(outcome, _route(turn, heard, question))
     if heard.question:
@@ -69,49 +80,18 @@ def _take(turn: Turn, heard: Understanding) -> Outcome:
 def _route(turn: Turn, heard: Understanding, question: Question) -> Outcome:
     """Give the line to the running task, to the one that it asks for, or to both."""
     task = turn.state.task
-    wanted = _tasks_wanted(heard, question)
-    if task and task.name in wanted:
-        outcome = take_answer(turn, task, heard, question)
-        return Outcome.ASIDE if outcome is Outcome.NOT_UNDERSTOOD else outcome
-    if len(wanted) == 1:
-        return _switch(turn, wanted[0], heard, question)
-    if wanted:
-        return _ask_which_task(turn, wanted, heard)
+    if heard.tasks:
+        return switching.take_request(turn, heard, question)
     if isinstance(question, WhichTask) and heard.answer is False:
         turn.say(Notice("okay"))
+        turn.question = None if task else AskTask()
+        return Outcome.REFUSED
+    if isinstance(question, WhichTask) and heard.answer:  # "Yes" picks neither of two.
+        repairs.ask_again(turn, "pick_one")
         return Outcome.REFUSED
     if task:
         return take_answer(turn, task, heard, question)
     return _between_tasks(turn, heard, question)
-
-
-def _tasks_wanted(heard: Understanding, question: Question) -> list[str]:
-    offered = question.options if isinstance(question, WhichTask) else []
-    if len(offered) == 1 and heard.answer and not heard.tasks:
-        return offered
-    return [task for task in heard.tasks if task in offered] or list(heard.tasks)
-
-
-def _switch(turn: Turn, name: str, heard: Understanding, question: Question) -> Outcome:
-    """The interrupted task first gets what is its own: "four, and when are you open?"."""
-    if isinstance(question, WhichTask):
-        heard = evolve(heard, values={**question.early, **heard.values})
-    if interrupted := turn.state.task:
-        own = {slot: v for slot, v in heard.values.items() if slot not in turn.resources.slots_of[name]}
-        # A yes beside a change of subject is not plain enough for a go-ahead.
-        agrees = heard.answer and not isinstance(question, GoAhead)
-        parting = Understanding(own, True if agrees else None, heard.confidence, hedged=heard.hedged)
-        take_answer(turn, interrupted, parting, question)
-    turn.question = None
-    turn.state.question = NO_QUESTION
-    take_answer(turn, start_task(turn, name), heard, NO_QUESTION)
-    return Outcome.PROGRESS
-
-
-def _ask_which_task(turn: Turn, tasks: list[str], heard: Understanding) -> Outcome:
-    turn.question = WhichTask(options=tasks, early=dict(heard.values))
-    # Asking twice running is no progress, or this could go on for ever.
-    return Outcome.REFUSED if isinstance(turn.answered, WhichTask) else Outcome.ASIDE
 
 
 def _between_tasks(turn: Turn, heard: Understanding, question: Question) -> Outcome:
@@ -119,7 +99,7 @@ def _between_tasks(turn: Turn, heard: Understanding, question: Question) -> Outc
     if heard.values:
         fitting = [task for task in resources.tasks if heard.values.keys() <= set(resources.slots_of[task])]
         if fitting:
-            return _ask_which_task(turn, fitting, heard)
+            return switching.ask_which(turn, fitting, heard)
     if heard.answer is False:
         if isinstance(question, AskAnythingElse):
             return repairs.leave(turn)
@@ -138,6 +118,7 @@ def keep_count(turn: Turn) -> None:
         return
     state.failures = state.failures + 1 if outcome.failed else 0
     if task:
+        task = task.at_work
         if outcome.failed:
             task.take_turn(UserTurn(failed=True))
         state.trouble, state.volunteered = task.run.trouble, task.run.volunteered

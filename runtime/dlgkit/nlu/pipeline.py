@@ -2,7 +2,7 @@
 
 1. `Utterance` finds what the language alone can tell: words, clauses, numbers and acts such as "no".
 2. Each slot type's extractor proposes entities, and `extraction` gives each word to at most one.
-3. `intents` finds the tasks asked for. Their slots join those that may be filled.
+3. `meaning` finds the task or question asked for. Its slots join those that may be filled.
 4. `negation` drops what is only mentioned, and marks what is turned down.
 5. `slot_assignment` gives each entity its slot.
 6. `neighbours` doubts or withholds each value that was read only in part.
@@ -19,12 +19,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
+from dlgkit.nlu.commands import command_in
 from dlgkit.nlu.cues import Cues
 from dlgkit.nlu.extraction import select_entities
 from dlgkit.nlu.free_text import asked_text
 from dlgkit.nlu.implicit_values import settle, slots_to_change, take_unnamed_values, take_yes_or_no
-from dlgkit.nlu.intents import TaskHit, Triggers, command_in, winning_tasks
 from dlgkit.nlu.lexicon import Lexicon, MarkList, Mender
+from dlgkit.nlu.meaning.phrases import PhraseHit
+from dlgkit.nlu.meaning.requests import Request, Requests
+from dlgkit.nlu.meaning.several import in_parts
 from dlgkit.nlu.negation import mark_negations, negation_before, without_asides
 from dlgkit.nlu.neighbours import Neighbours
 from dlgkit.nlu.parse_state import HIGH, Entity, ParseState
@@ -48,14 +51,18 @@ if TYPE_CHECKING:  # A bot that takes no orders does not wait for their reader t
 
 _HUSHED_WORDS = 3
 _HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "hesitations")
+_WORDS_OF_GREETING = 2
+"""With more other words than this, a line says something that "hello" does not answer."""
+_MOST_OPEN_SLOTS, _LIKELIEST_TASKS = 60, 4
+"""Between tasks, a bot with more slots than this reads a line only for those of its likeliest tasks."""
 
 
 class _Survey(NamedTuple):
-    """An utterance's entities, each with its slot, and the tasks that it asks for."""
+    """An utterance's entities, each with its slot, and what it asks for."""
 
     parse: ParseState
     entities: list[Entity]
-    tasks: tuple[str, ...]
+    request: Request
 
 
 class _Vocabulary:
@@ -68,11 +75,11 @@ class _Vocabulary:
         self._cues = Cues(spec, self.lexicon)
         self.extractors = Extractors(spec, self.lexicon)
         self.neighbours = Neighbours(spec, self.lexicon)
-        self.triggers = Triggers(spec, self.lexicon)
+        self.requests = Requests(spec, self.lexicon)
         self.orders = _order_readers(spec, self.lexicon)
         self._only_in_items = spec.slots_only_in_items()
         values = self.extractors.words.union(*(reader.words for reader in self.orders))
-        self.mend = Mender(self.lexicon, self._cues.words | self.triggers.words, values)
+        self.mend = Mender(self.lexicon, self._cues.words | self.requests.phrases.words, values)
 
     @cached_property
     def ways_out(self) -> WaysOut:
@@ -114,6 +121,8 @@ class Pipeline:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
+        if spec.model:  # A model that is missing fails the load, and not some user's turn.
+            _ = self._vocabulary.requests.scorer
 
     @cached_property
     def _vocabulary(self) -> _Vocabulary:
@@ -131,6 +140,8 @@ class Pipeline:
             return self._secret(utterance, context, secret)
         if context.options and (picked := pick(utterance, context.options)) is not None:
             return Understanding(picked=picked)
+        if context.just_guessed and _only_objects(utterance):
+            return Understanding(answer=False)
         for reader in sorted(self._vocabulary.orders, key=lambda it: it.slot not in context.asking):
             if heard := reader.understand(utterance, context, self._but_for_orders):
                 return heard
@@ -144,7 +155,8 @@ class Pipeline:
         survey = self._survey(utterance, context)
         if text_slot := next((slot for slot in asked if slot.type.free_text), None):
             return self._free_text(survey, text_slot)
-        heard = self._interpret(survey)
+        several = in_parts(utterance, context, self._vocabulary.requests, self._understand_part)
+        heard = several or self._interpret(survey)
         doubt = context.settling
         if doubt and len(doubt.options) == 1 and self._spec.slots[doubt.options[0][0]].type.free_text:
             return self._settled_text(heard, doubt, context)
@@ -161,24 +173,39 @@ class Pipeline:
             return meant if meant.tasks or meant.command else heard
         return heard
 
+    def _understand_part(self, text: str, context: DialogueContext) -> Understanding:
+        return self._interpret(self._survey(self.read(text), context))
+
+    def _open_slots(self, utterance: Utterance, context: DialogueContext) -> Collection[str]:
+        spec = self._spec
+        if context.slots is not None:
+            return context.slots
+        if spec.main or len(spec.slots) <= _MOST_OPEN_SLOTS or len(spec.roots) <= _LIKELIEST_TASKS:
+            return spec.slots
+        tasks = self._vocabulary.requests.likeliest_tasks(utterance, _LIKELIEST_TASKS)
+        return {*self._slots_of(tasks), *context.reading}
+
+    def _slots_of(self, intents: Collection[str]) -> set[str]:
+        return {
+            slot for name in intents if name in self._spec.subtasks for slot in self._spec.slots_under(name)
+        }
+
     def _survey(self, utterance: Utterance, context: DialogueContext) -> _Survey:
-        vocabulary, spec = self._vocabulary, self._spec
-        parse = vocabulary.parse(utterance, context, spec.slots if context.slots is None else context.slots)
+        vocabulary = self._vocabulary
+        parse = vocabulary.parse(utterance, context, self._open_slots(utterance, context))
         entities = vocabulary.entities(parse)
 
-        hits = winning_tasks(parse, list(vocabulary.triggers.find(utterance)), entities)
-        # A negated phrase takes the rest of its clause with it: "don't send 50 to Bob".
-        denied = {at for start in parse.taken for at in range(start, utterance.clauses[start].stop)}
-        tasks = tuple(dict.fromkeys(hit.task for hit in hits))
-        their_slots = {slot for task in tasks for slot in spec.slots_under(task)}
-        if hits:  # other slots may now be filled, so read it again
+        request = vocabulary.requests.find(parse, entities)
+        their_slots = self._slots_of(request.names)
+        if request.names and not (request.doubtful and context.slots is None):
+            # Other slots may now be filled, so read it again.
             parse = vocabulary.parse(utterance, context, their_slots.union(context.slots or ()))
-            parse.taken.update(denied, *(hit.positions for hit in hits))
-            entities = _beside_tasks(parse, vocabulary.entities(parse), hits, their_slots)
-        entities = [entity for entity in entities if entity.start not in denied]
-        parse.taken |= denied
+            parse.taken.update(request.denied, *(hit.positions for hit in request.hits))
+            entities = _beside_tasks(parse, vocabulary.entities(parse), request.hits, their_slots)
+        entities = [entity for entity in entities if entity.start not in request.denied]
+        parse.taken.update(request.denied, request.spent)
         if not entities:
-            return _Survey(parse, entities, tasks)
+            return _Survey(parse, entities, request)
         parse.claim(entities)
 
         entities = without_asides(parse, entities, their_slots.difference(context.slots or ()))
@@ -187,12 +214,14 @@ class Pipeline:
             parse.claim(entities)
         entities = vocabulary.neighbours.account_for(parse, entities)
         parse.claim(entities)
-        return _Survey(parse, entities, tasks)
+        return _Survey(parse, entities, request)
 
     def _interpret(self, survey: _Survey) -> Understanding:
-        parse, entities, tasks = survey
+        parse, entities, request = survey
         if settled := _settled(parse, entities):
-            return settled.understanding(tasks=tasks)
+            return (
+                settled.understanding() if request.guessed else _asking_for(request, settled.understanding())
+            )
 
         talk = row_talk(parse, entities, self._vocabulary.times) if parse.slots_of(RowType) else None
         found = gather(parse, [each for each in entities if not talk or each not in talk.beaten])
@@ -203,16 +232,16 @@ class Pipeline:
         said = verdict(parse, found)
         question = talk.question if talk else None
         named = () if question else slots_to_change(parse, found, said.answer)
-        said = _for_the_question(parse, found, said, busy=bool(named or tasks))
-        command = _command(parse, said, busy=any((found, named, tasks, question)))
-        return found.understanding(
-            answer=said.answer,
-            hedged=said.hedged,
-            command=command,
-            tasks=tasks,
-            named=named,
-            question=question,
+        if request.guessed and parse.context.task and (named or question):
+            request = Request()
+        asks = bool(request.names or request.called_off)
+        if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
+            said = _for_the_question(parse, found, said, busy=bool(named or asks))
+        command = _command(parse, said, busy=any((found, named, asks, question)))
+        heard = found.understanding(
+            answer=said.answer, hedged=said.hedged, command=command, named=named, question=question
         )
+        return _asking_for(request, heard)
 
     def _free_text(self, survey: _Survey, slot: Slot) -> Understanding:
         parse, utterance = survey.parse, survey.parse.utterance
@@ -222,9 +251,7 @@ class Pipeline:
                 return self._interpret(survey)
         elif text == utterance.text.strip():
             heard = self._interpret(survey)
-            telling = utterance.unexplained(utterance.span)
-            share = sum(at in parse.taken for at in telling) / len(telling) if telling else 1.0
-            match self._vocabulary.ways_out.taken(parse, slot, heard, share):
+            match self._vocabulary.ways_out.taken(parse, slot, heard, survey.request.share):
                 case Leaving.YES:
                     return heard
                 case Leaving.PERHAPS:
@@ -263,8 +290,28 @@ class Pipeline:
         return found.understanding()
 
 
+def _asking_for(request: Request, heard: Understanding) -> Understanding:
+    if not (request.names or request.called_off):
+        return heard
+    return evolve(
+        heard,
+        tasks=request.names,
+        guessed=request.guessed,
+        doubtful=request.doubtful,
+        instead=request.instead,
+        called_off=request.called_off,
+    )
+
+
+def _only_objects(utterance: Utterance) -> bool:
+    """Whether it says no more than "no" or "that's not what I meant"."""
+    objects = any(act.among("no", "objections", "negations") for act in utterance.acts)
+    says_more = any(act.among("any", "doubts", "help", "repeat", "skip") for act in utterance.acts)
+    return objects and not says_more and not utterance.unexplained(utterance.span)
+
+
 def _beside_tasks(
-    parse: ParseState, entities: Sequence[Entity], hits: Sequence[TaskHit], their_slots: Collection[str]
+    parse: ParseState, entities: Sequence[Entity], hits: Sequence[PhraseHit], their_slots: Collection[str]
 ) -> list[Entity]:
     """The values that no longer task phrase takes in, given to the tasks' own slots where they fit one."""
     phrase_sizes = {position: len(hit.positions) for hit in hits for position in hit.positions}
@@ -315,7 +362,10 @@ def _command(parse: ParseState, said: Verdict, *, busy: bool) -> Command | None:
         return None
     if command is None and said.answer is None and _only_hesitates(parse.utterance):
         return Command.WAIT
-    if command is Command.GOODBYE and said.answer:
+    context = parse.context
+    if command is Command.GOODBYE and said.answer and (context.task or context.reading or context.choosing):
+        return None
+    if command is Command.GREETING and len(parse.unexplained(parse.utterance.span)) > _WORDS_OF_GREETING:
         return None
     if command in (Command.GREETING, Command.THANKS) and said.answer is not None:
         return None

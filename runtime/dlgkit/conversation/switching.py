@@ -1,0 +1,165 @@
+"""What a request comes to: a task started, queued, replaced or given up, a question answered, or "which?".
+
+A guess costs the user one word at most. It is named, and a "no" in the next turn undoes it. Where "no" could
+not undo it, the bot asks first.
+"""
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from dlgkit.conversation import repairs
+from dlgkit.conversation.answers import take_answer
+from dlgkit.conversation.state import Outcome, Turn
+from dlgkit.conversation.task import Task
+from dlgkit.conversation.task_stack import can_be_undone, drop_task, own_up, start_task, take_up_again
+from dlgkit.nlg.acts import NO_QUESTION, AskTask, GoAhead, NameTask, Notice, Prompt, Question, WhichTask
+from dlgkit.nlu.understanding import Understanding
+
+
+def with_choice(heard: Understanding, question: Question) -> Understanding:
+    """The line as a request, if it answers "do you mean ...?"."""
+    if not isinstance(question, WhichTask):
+        return heard
+    offered = question.options
+    if heard.picked is not None:
+        chosen = offered[heard.picked : heard.picked + 1]
+    elif len(offered) == 1 and heard.answer and (heard.guessed or not heard.tasks):
+        chosen = offered
+    else:
+        chosen = [name for name in heard.tasks if name in offered]
+    if chosen:
+        heard = evolve(heard, tasks=tuple(chosen), answer=None, guessed=heard.guessed and not heard.answer)
+        heard = evolve(
+            heard, doubtful=heard.doubtful and heard.guessed, instead=heard.instead or question.instead
+        )
+    return evolve(heard, values={**question.early, **heard.values}) if heard.tasks else heard
+
+
+def take_request(turn: Turn, heard: Understanding, question: Question) -> Outcome:
+    running, (name, *rivals) = turn.state.task, heard.tasks
+    if running and running.name in heard.tasks:
+        outcome = take_answer(turn, running, heard, question)
+        outcome = Outcome.ASIDE if outcome is Outcome.NOT_UNDERSTOOD else outcome
+        _queue(turn, heard.then)
+        return outcome
+    if rivals or _must_ask(turn, heard):
+        return ask_which(turn, heard.tasks, heard)
+
+    if running and name not in turn.resources.answers and (heard.instead or _disowns_guess(turn, heard)):
+        _give_up(turn, running)
+    outcome = _take_own_part(turn, name, heard, question)
+    if heard.guessed:
+        turn.say(NameTask("guessed_question" if name in turn.resources.answers else "guessed", name))
+    if name in turn.resources.answers:
+        return _answer(turn, heard, outcome, question)
+
+    turn.question = None
+    turn.state.question = NO_QUESTION
+    task = start_task(turn, name)
+    task.guessed_at = turn.state.turns if heard.guessed else None
+    take_answer(turn, task, heard, NO_QUESTION)
+    _queue(turn, heard.then)
+    return Outcome.PROGRESS
+
+
+def ask_which(turn: Turn, names: Sequence[str], heard: Understanding) -> Outcome:
+    replaces = heard.instead or _disowns_guess(turn, heard)
+    turn.question = WhichTask(options=list(names), early=dict(heard.values), instead=replaces)
+    # Asking twice running is no progress, or this could go on for ever.
+    return Outcome.REFUSED if isinstance(turn.answered, WhichTask) else Outcome.ASIDE
+
+
+def undo_guess(turn: Turn, heard: Understanding) -> Outcome | None:
+    """None unless the line is a bare "no" to a task that has just been guessed."""
+    task = turn.state.task
+    if task is None or not _disowns_guess(turn, heard) or heard.values or heard.named or heard.rejected:
+        return None
+    turn.say(Notice("my_mistake"))
+    drop_task(turn, task)
+    if turn.state.task:
+        take_up_again(turn)
+    else:
+        turn.question = AskTask(hint=True)
+    return Outcome.ASIDE
+
+
+def call_off(turn: Turn, heard: Understanding) -> Outcome:
+    """Give up the open tasks that the line names."""
+    state = turn.state
+    named = [task for task in state.tasks if task.name in heard.called_off]
+    if not named and not heard.tasks:
+        turn.say(Notice("not_under_way" if state.task else "nothing_to_cancel"))
+        return repairs.ask_again(turn) if state.task else Outcome.PROGRESS
+    for task in named:
+        if task is state.task and not heard.tasks:
+            repairs.cancel(turn)
+        else:
+            _give_up(turn, task)
+    return Outcome.PROGRESS
+
+
+def _disowns_guess(turn: Turn, heard: Understanding) -> bool:
+    task = turn.state.task
+    return heard.answer is False and task is not None and task.guessed_at == turn.state.turns - 1
+
+
+def _must_ask(turn: Turn, heard: Understanding) -> bool:
+    spec, (name,) = turn.resources.spec, heard.tasks
+    return heard.doubtful or (heard.guessed and name in spec.subtasks and not can_be_undone(spec, name))
+
+
+def _give_up(turn: Turn, task: Task) -> None:
+    """Nothing is resumed, since the line has more to do. The main task cannot be replaced."""
+    if task.name == turn.resources.spec.main:
+        return
+    if task.guessed_at != turn.state.turns - 1:
+        turn.say(Notice("cancelled"))
+    own_up(turn, task)
+    if task is turn.state.task:
+        turn.state.question = NO_QUESTION
+    drop_task(turn, task)
+
+
+def _take_own_part(turn: Turn, name: str, heard: Understanding, question: Question) -> Outcome:
+    """The interrupted task first gets what is its own: "four, and when are you open?"."""
+    interrupted = turn.state.task
+    if interrupted is None or (turn.state.question is NO_QUESTION and turn.answered is not NO_QUESTION):
+        return Outcome.NOT_UNDERSTOOD
+    theirs = turn.resources.slots_of.get(name, ())
+    own = {slot: value for slot, value in heard.values.items() if slot not in theirs}
+    # A yes beside a change of subject is not plain enough for a go-ahead.
+    agrees = heard.answer and not isinstance(question, GoAhead)
+    parting = Understanding(own, True if agrees else None, heard.confidence, hedged=heard.hedged)
+    return take_answer(turn, interrupted, parting, question)
+
+
+def _answer(turn: Turn, heard: Understanding, own_part: Outcome, question: Question) -> Outcome:
+    """Answer an faq. The bot's own question stands, unless the line has also moved things on."""
+    turn.say(Prompt.verbatim(turn.resources.answers[heard.tasks[0]]))
+    if heard.then:
+        following, *rest = heard.then
+        return take_request(turn, evolve(following, then=tuple(rest)), NO_QUESTION)
+    stands = turn.state.task and question is not NO_QUESTION and not isinstance(question, WhichTask)
+    return Outcome.ASIDE if stands and own_part is not Outcome.PROGRESS else Outcome.PROGRESS
+
+
+def _queue(turn: Turn, requests: Sequence[Understanding]) -> None:
+    """Questions are answered at once. Tasks wait under the running one, in the order asked for."""
+    state, answers, question = turn.state, turn.resources.answers, turn.question
+    ahead = state.tasks[-1:]
+    for heard in requests:
+        if len(heard.tasks) != 1 or heard.doubtful:
+            continue
+        (name,) = heard.tasks
+        if name in answers:
+            turn.say(Prompt.verbatim(answers[name]))
+        elif all(task.name != name for task in ahead):
+            said = list(turn.statements)  # Its values are read back when its turn comes.
+            task = start_task(turn, name)
+            task.queued, task.guessed_at = True, state.turns if heard.guessed else None
+            take_answer(turn, task, heard, NO_QUESTION)
+            turn.statements = said
+            state.tasks = [*(other for other in state.tasks if not any(other is it for it in ahead)), *ahead]
+            ahead.insert(0, task)
+    turn.question = question

@@ -1,0 +1,272 @@
+"""Tasks and questions asked for in the user's own words, and moving between them."""
+
+import pytest
+
+import dlgkit
+from scripted import Caller, load
+
+FAQ = """question,answer
+How much is a late fine?,Twenty pence a day.
+overdue charges,Twenty pence a day.
+Is there a car park?,Behind the {old} mill.
+Can I bring my dog?,Guide dogs only.
+"""
+LIBRARY = """
+    faq "faq.csv"
+    slot barcode: pattern "[0-9]{6}"
+    slot room: attic | garden_room
+    slot seats: number 1..9
+      cue "_ seats"
+    slot cause: lost | stolen
+    slot urgent: yesno
+    subtask renew
+      on "renew a loan", "keep it longer", "extend the due date"
+      collect barcode
+        until filled
+      say "Renewed {barcode}."
+    subtask hire
+      on "hire a room", "meeting space", "study room booking"
+      collect room, seats
+      call hire
+      say "Hired."
+    subtask new_card
+      on "replace my card", "lost my card"
+      collect cause
+        until filled
+      say "A new card is coming."
+    subtask lock
+      on "lock my account", "suspend borrowing"
+      call lock without asking
+      say "Locked."
+    subtask password
+      on "password reset"
+      say "Link sent."
+    subtask fault
+      on "report a broken computer"
+      collect urgent
+      say "Reported."
+    subtask librarian
+      on "speak to a librarian"
+      hand over
+    subtask hours
+      on "opening hours"
+      say "Nine to five."
+"""
+GUESSED_RENEWAL = "could I extend my loan by a week"
+
+
+@pytest.fixture(scope="module")
+def bot(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("library")
+    (folder / "faq.csv").write_text(FAQ)
+    return load(folder, LIBRARY, hire=lambda: None, lock=lambda: None)
+
+
+@pytest.fixture(params=[False, True], ids=["live", "saved"])
+def user(bot, request):
+    return Caller(bot, saving=request.param)
+
+
+def asked(user):
+    return user.chat.reply.asking
+
+
+# Guesses
+
+
+def test_a_guess_is_named_and_a_phrase_is_not(user):
+    assert "“renew a loan”" in user.say(GUESSED_RENEWAL).last
+    assert asked(user) == ("barcode",)
+    assert "“" not in user.say("cancel", "I'd like to renew a loan").last
+
+
+@pytest.mark.parametrize("line", ["no", "no, that's wrong", "that's not what I meant"])
+def test_no_undoes_a_guess(user, line):
+    assert user.say(GUESSED_RENEWAL, line).kind == "task"
+
+
+def test_undoing_a_guess_returns_to_the_task_before(user):
+    assert asked(user.say("replace my card", GUESSED_RENEWAL, "no")) == ("cause",)
+
+
+def test_a_guess_stands_after_one_turn(user):
+    assert asked(user.say(GUESSED_RENEWAL, "hold on", "no")) == ("barcode",)
+
+
+def test_a_guess_is_corrected_in_one_line(user):
+    user.say(GUESSED_RENEWAL, "no, replace my card", "stolen")
+    assert "new card" in user.last
+    assert user.kind == "anything_else"
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("I want my account locked", "lock my account"),
+        ("librarian", "speak to a librarian"),
+        ("the computer is broken", "report a broken computer"),
+    ],
+)
+def test_it_asks_first_where_no_could_not_undo_the_guess(user, line, name):
+    assert user.say(line).kind == "which_task"
+    assert name in user.last
+    assert (user.chat.calls, user.chat.status) == (0, "open")
+    assert user.say("yes").kind != "which_task"
+
+
+def test_another_recognisers_guess_is_held_to_the_same_rule(user):
+    assert user.say(dlgkit.Understanding(tasks=("lock",), guessed=True)).kind == "which_task"
+    assert "Locked." in user.say("yes").last
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "please don't lock my account",
+        "don't ever permanently lock my account",
+        "I don't want my account locked",
+        "unlock my account",
+        "cancel the room hire",
+        "what is the capital of Peru",
+    ],
+)
+def test_what_starts_nothing(user, line):
+    assert user.say(line).kind in ("task", "anything_else", "which_task")
+    assert user.chat.calls == 0
+
+
+def test_what_is_wanted_beside_what_is_not(user):
+    assert asked(user.say("I don't want to lock my account, I need to replace my card")) == ("cause",)
+
+
+@pytest.mark.parametrize("line", ["the attic, my card is in there", "the attic for a long loan"])
+def test_likeness_takes_no_answer(user, line):
+    user.say("hire a room").answer("room", line)
+    assert user.values["room"] == "attic"
+    assert user.kind != "which_task"
+
+
+def test_a_request_is_heard_beside_an_answer(user):
+    user.say("hire a room").answer("room", "the attic, and could I extend my loan by a week?")
+    assert asked(user) == ("barcode",)
+    assert user.say("123456").values["room"] == "attic"
+
+
+# Questions
+
+
+def test_a_question_is_answered_as_written(user):
+    assert user.say("Is there a car park?").last.startswith("Behind the {old} mill.")
+
+
+def test_a_question_in_other_words_is_named_and_the_task_goes_on(user):
+    user.say("renew a loan", "what's the fine if it is overdue?")
+    assert "“How much is a late fine?” Twenty pence" in user.last
+    assert "Renewed" in user.say("123456").last
+
+
+def test_questions_never_use_up_patience(user):
+    assert asked(user.say("renew a loan", *["can I bring my dog?"] * 8)) == ("barcode",)
+
+
+def test_a_yes_beside_a_question_is_no_go_ahead(user):
+    user.say("hire a room, the attic, 2 seats").at_go_ahead().say("yes, is there a car park?")
+    assert ("mill" in user.last, user.kind, user.chat.calls) == (True, "go_ahead", 0)
+
+
+def test_the_opening_offers_no_questions(user):
+    assert not any("?" in choice for choice in user.chat.reply.choices)
+
+
+def test_a_bot_with_one_main_task_answers_too(tmp_path):
+    (tmp_path / "faq.csv").write_text(FAQ)
+    user = Caller(load(tmp_path, 'faq "faq.csv"\nslot seats: number 1..9\nsubtask all\n  collect seats\n'))
+    assert "Guide dogs" in user.say("are dogs allowed?").say(*["yes"] * (user.kind == "which_task")).last
+    assert asked(user) == ("seats",)
+
+
+# Between tasks
+
+
+def test_two_requests_are_done_in_order(user):
+    assert asked(user.say("replace my card and renew my loan 123456")) == ("cause",)
+    assert "A new card is coming. Next, “renew a loan”. Renewed 123456." in user.say("stolen").last
+
+
+def test_three_requests_of_which_one_is_a_question(user):
+    user.say("is there a car park? Also I need a password reset and the opening hours")
+    assert all(part in user.last for part in ("mill", "Link sent.", "Nine to five."))
+
+
+def test_a_second_request_that_is_a_rash_guess_is_asked_about(user):
+    user.say("tell me the opening hours and I want my account locked")
+    assert ("Nine to five." in user.last, user.kind, user.chat.calls) == (True, "which_task", 0)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "replace my card instead",
+        "I don't want to renew the loan, replace my card",
+        "never mind, replace my card",
+    ],
+)
+def test_a_task_is_given_up_for_another(user, line):
+    assert user.say("renew a loan", line, "stolen").kind == "anything_else"
+
+
+def test_a_question_with_instead_gives_up_nothing(user):
+    assert asked(user.say("renew a loan", "can I bring my dog instead?")) == ("barcode",)
+
+
+def test_cancelling_by_name(user):
+    assert user.say("password reset", "renew a loan", "cancel renewing the loan").kind == "anything_else"
+
+
+def test_cancelling_a_waiting_task_leaves_the_running_one(user):
+    assert asked(user.say("hire a room", "renew a loan", "cancel the meeting space")) == ("barcode",)
+    assert user.say("123456").kind == "anything_else"
+
+
+def test_cancelling_what_is_not_under_way_loses_nothing(user):
+    assert asked(user.say("renew a loan", "cancel the meeting space")) == ("barcode",)
+
+
+@pytest.mark.parametrize(
+    ("pick", "slot"), [("the first", "barcode"), ("2", "cause"), ("the card one", "cause")]
+)
+def test_picking_a_task(user, pick, slot):
+    assert asked(user.say(dlgkit.Understanding(tasks=("renew", "new_card")), pick)) == (slot,)
+
+
+def test_yes_picks_neither_of_two(user):
+    assert user.say("renew a loan or replace my card", "yes").kind == "which_task"
+
+
+def test_an_answer_beats_its_own_tasks_phrase(user):
+    assert "new card" in user.say("replace my card", "I lost my card").last
+
+
+@pytest.mark.parametrize("line", ["password reset", "reset my password"])
+def test_a_commands_word_in_a_request_is_no_command(user, line):
+    user.say("hire a room").answer("room", "attic").say(line)
+    assert "Link sent." in user.last
+    assert user.values["room"] == "attic"
+
+
+def test_in_portuguese(tmp_path):
+    source = """
+        language pt
+        slot dia: date
+        subtask bloquear
+          on "bloquear o cartão", "perdi o cartão"
+          collect dia
+        subtask saldo
+          on "consultar o saldo", "quanto dinheiro tenho"
+          say "Dez euros."
+    """
+    bot = load(tmp_path, source)
+    assert "Dez euros." in Caller(bot).say("qual é o meu saldo?").last
+    assert asked(Caller(bot).say("quero o meu cartão bloqueado")) == ("dia",)
+    for line in ("quero desbloquear o cartão", "não quero o cartão bloqueado"):
+        assert not asked(Caller(bot).say(line))
