@@ -195,6 +195,10 @@ class Conversation:
     def view(self) -> View:
         return views.view_of(self._turn.resources, self._state, self._now())
 
+    def cards(self) -> tuple[views.Card, ...]:
+        """The rows now on offer, in the order of `reply.choices`, for a channel that can lay them out."""
+        return views.cards_of(self._turn.resources, self._state, self._turn.now)
+
     def why(self) -> tuple[Decision, ...]:
         """The decisions behind the question now put, from the root down. None if a repair put it."""
         task = self._state.task

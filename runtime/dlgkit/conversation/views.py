@@ -11,7 +11,8 @@ from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.secrets import MASK
 from dlgkit.conversation.state import State
 from dlgkit.hierarchy import Status
-from dlgkit.nlg.acts import Asks
+from dlgkit.nlg.acts import Asks, Offer
+from dlgkit.slot_types.rows import label_columns
 from dlgkit_dsl.model.types import Value
 
 
@@ -63,6 +64,15 @@ class View:
     slots: tuple[SlotView, ...]
 
 
+@frozen
+class Card:
+    """A row on offer."""
+
+    title: str
+    details: tuple[tuple[str, str], ...]
+    """Each other column that users may be told of, with its cell."""
+
+
 def reply_of(resources: BotResources, state: State, now: dt.datetime) -> Reply:
     statements, question = state.statements, state.question
     slots = state.task.slots if state.task else None
@@ -94,6 +104,21 @@ def view_of(resources: BotResources, state: State, now: dt.datetime) -> View:
     if decision is None:
         return View(running, running, None, tuple(slots))
     return View(running, decision.subtask, decision.style, tuple(slots))
+
+
+def cards_of(resources: BotResources, state: State, now: dt.datetime) -> tuple[Card, ...]:
+    offer, wording = state.question, resources.nlg.wording
+    if not (isinstance(offer, Offer) and offer.asking):
+        return ()
+    slot = resources.spec.slots[offer.asking]
+    in_title = label_columns(slot, offer.options)
+    columns = [column for column in resources.told_columns[slot.name] if column not in in_title]
+    cards = []
+    for row in offer.options:
+        known = [column for column in columns if row.get(column) not in (None, "")]
+        details = tuple((column.replace("_", " "), wording.cell(row[column], now)) for column in known)
+        cards.append(Card(wording.row(slot, row, now), details))
+    return tuple(cards)
 
 
 def copied(values: dict[str, Value]) -> dict[str, Value]:

@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from attrs import Factory, field, frozen
@@ -29,6 +29,8 @@ class Message:
     arrived: float = Factory(time.monotonic)
     describe: Callable[[Conversation], dict[str, Any]] | None = None
     """Gives the answer's `details`, for a channel that shows more than text and buttons."""
+    listen: Callable[[Sequence[str]], Awaitable[Speech | None]] | None = None
+    """For a message in audio: what it says, given the hints of the question that it answers."""
     speech: Speech | None = None
     """If the user spoke or pressed keys. The line is then empty."""
 

@@ -1,13 +1,14 @@
 """What one message does to its sender's conversation. It yields its hooks, and touches no store."""
 
 import logging
+from functools import partial
 from typing import NamedTuple
 
 from dlgkit import Bot, Conversation, Reply
 from dlgkit.conversation.chat import Checkpoint
 from dlgkit.conversation.hearing import Event
 from dlgkit.conversation.speech import Speech
-from dlgkit.hooks import Steps
+from dlgkit.hooks import HookCall, Steps
 from dlgkit.nlg.acts import Asks
 from dlgkit.nlu.understanding import Command, Understanding
 from dlgkit.server import payloads
@@ -57,6 +58,8 @@ def respond(
     if message.metadata is not None:
         chat.metadata = message.metadata
     event = message.speech or payloads.event_of(bot, message.line, entry.question, chat.reply)
+    if message.listen:
+        event = yield HookCall("the recogniser", partial(message.listen, chat.reply.hints), is_async=True)
     if event is not None and is_early and _can_be_agreed_to(bot, chat.reply):
         event = _objection(bot, chat, event)
     if event is None:
