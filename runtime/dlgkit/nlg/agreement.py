@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 
 from dlgkit.nlu.words import fold, phrases_in, words_of
 from dlgkit_dsl.model.spec import Language, Slot
@@ -14,6 +14,7 @@ _NOUN_PHRASE = re.compile(r"( [^\W\d_]+){1,2}")
 class Agreement:
     def __init__(self, language: Language) -> None:
         self._language = language
+        self._listed = cache(self._read)
 
     def is_plural(self, words: str) -> bool:
         return self.singular(words) != words
@@ -37,9 +38,10 @@ class Agreement:
     def _nouns(self, slot: Slot) -> set[str]:
         asked = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
         own = {word for phrase in (slot.label, *slot.cues, *asked) for word in words_of(phrase)}
-        listed = [*phrases_in(self._language, "counted_nouns"), *phrases_in(self._language, "units")]
-        small = {word for phrase in phrases_in(self._language, "small_words") for word in words_of(phrase)}
-        return own.union(*map(words_of, listed)) - small
+        return (own | self._listed("counted_nouns") | self._listed("units")) - self._listed("small_words")
+
+    def _read(self, name: str) -> set[str]:
+        return {word for phrase in phrases_in(self._language, name) for word in words_of(phrase)}
 
     def _one(self, word: str) -> str:
         """By the longest ending that the language lists."""
