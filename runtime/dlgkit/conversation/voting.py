@@ -23,6 +23,7 @@ from dlgkit.nlu.parse_state import HIGH
 from dlgkit.nlu.spoken.transcripts import Line
 from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.types import EmailType, PatternType, PhoneType, Value
 
 T = TypeVar("T")
@@ -126,8 +127,15 @@ class _Listener:
     def _by_sound(self, utterance: Utterance, plain: Reading) -> Reading | None:
         state = self._turn.state
         expected = self._hints.expected(state.question, self._context.slots, self._turn.now)
-        unanswered = self._is_unanswered(plain)
-        line = self._transcripts.with_sound_alikes(utterance, self._context, expected, unanswered=unanswered)
+        off_the_menu = map(words_of, plain.heard.order.unknown if plain.heard.order else ())
+        suspects = [
+            [at for at, word in enumerate(utterance.typed) if word in words] for words in off_the_menu
+        ]
+        if (request := plain.turn.request) and request.parse:
+            suspects += [list(range(span.start, span.end)) for span in request.parse.spans if not span.senses]
+        if self._is_unanswered(plain):
+            suspects.append(self._transcripts.telling_words(utterance, self._context))
+        line = self._transcripts.with_sound_alikes(utterance, expected, suspects)
         if line is None or (plain.turn.request and plain.turn.request.is_clear):
             return None
         mended = self._reading(line, plain.probability, plain)
@@ -153,7 +161,7 @@ class _Listener:
         asks = (
             heard.command or heard.named or heard.question or request or (heard.tasks and not heard.guessed)
         )
-        return not (answers or asks or heard.values or heard.rejected or heard.ambiguities)
+        return not (answers or asks or heard.values or heard.rejected or heard.ambiguities or heard.order)
 
     def _reading(self, line: Line, probability: float, unmended: Reading | None = None) -> Reading:
         turn = copy.copy(self._turn)
@@ -225,20 +233,22 @@ def _with_voted_answer(
 ) -> Understanding:
     if heard.answer is None:
         return heard
+    question = turn.state.question
+    is_go_ahead = heard.answer and isinstance(question, GoAhead)
     share = _share(readings, lambda each: each.answer is heard.answer)
-    if not (heard.answer and isinstance(turn.state.question, GoAhead)):
-        return heard if share >= MAJORITY else evolve(heard, answer=None, hedged=False)
-    if share < WORTH_ACTING_ON:
+    if share < (WORTH_ACTING_ON if is_go_ahead else MAJORITY):
         return evolve(heard, answer=None, hedged=False)
+    # The yes to a read-back may stand in for a go-ahead. Hedged, it only confirms the values.
+    if not (is_go_ahead or (heard.answer and question.reading)):
+        return heard
 
-    plain = _share(
-        readings,
-        lambda each: each.answer and not (each.hedged or each.rejected) and each.values == heard.values,
-    )
+    def is_plain_yes(other: Understanding) -> bool:
+        return bool(other.answer) and not (other.hedged or other.rejected) and other.values == heard.values
+
     dissent = _share(readings, lambda each: each.answer is False or each.command in _DRASTIC)
-    if interrupted:
+    if interrupted and is_go_ahead:
         turn.say(Notice("hear_me_out"))
-    is_sure = plain >= HIGH_FROM and dissent <= MOST_DISSENT and not interrupted
+    is_sure = _share(readings, is_plain_yes) >= HIGH_FROM and dissent <= MOST_DISSENT and not interrupted
     return heard if is_sure else evolve(heard, hedged=True)
 
 
@@ -250,6 +260,8 @@ def _with_voted_requests(turn: Turn, heard: Understanding, readings: Sequence[Re
         heard = evolve(heard, command=None)
     if lead.tasks and (share := _share(readings, lambda each: each.tasks == lead.tasks)) < HIGH_FROM:
         heard = evolve(heard, guessed=True, doubtful=heard.doubtful or share < MAJORITY)
+    if _share(readings, lambda each: each.order == lead.order) < WORTH_ACTING_ON:
+        heard = evolve(heard, order=None)
     if lead.picked is not None and isinstance(question, Pick):
         # Nobody heard the numbers, so "the first" of a later page is the first that was said.
         place = lead.picked + (question.start if lead.picked < len(question.options) else 0)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dlgkit.nlg.acts import Asks, Offer, Question
 from dlgkit.nlg.render import Renderer
 from dlgkit.nlu.words import phrases_in, words_of
+from dlgkit_dsl.model.types import OrderType
 
 if TYPE_CHECKING:
     from dlgkit.domain import Domain
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
 
 class Expected(NamedTuple):
     answers: tuple[str, ...]
-    """Those that would answer the question."""
+    """Those that would answer the question, or name a device."""
     others: tuple[str, ...]
-    """The task's other values, and the names of devices."""
+    """The task's other values."""
 
 
 class Hints:
@@ -40,10 +41,10 @@ class Hints:
         return tuple(dict.fromkeys([*answers, *others, *self._without_yeses(triggers)]))
 
     def expected(self, question: Question, slots: Collection[str] | None, now: dt.datetime) -> Expected:
-        others = self._of_slots(None if slots is None else frozenset(slots))
+        answers = self._answers(question, now)
         if self._domain and (slots is None or question.kind is Asks.REQUEST):
-            others += self._without_yeses(self._domain.names())
-        return Expected(self._answers(question, now), others)
+            answers += self._without_yeses(self._domain.names())
+        return Expected(answers, self._of_slots(None if slots is None else frozenset(slots)))
 
     def _answers(self, question: Question, now: dt.datetime) -> tuple[str, ...]:
         if question.asking and not isinstance(question, Offer):
@@ -58,6 +59,11 @@ class Hints:
 
     def _find_for_slot(self, name: str) -> tuple[str, ...]:
         slot = self._spec.slots[name]
+        if isinstance(slot.type, OrderType):
+            items = slot.type.items
+            kinds = (kind.replace("_", " ") for item in items for kind in (item.name, *item.synonyms))
+            parts = (phrase for item in items for part in item.slots for phrase in self._of_slot(part))
+            return self._without_yeses([*kinds, *parts])
         return () if slot.secret else self._without_yeses(self._nlg.wording.display.handler(slot.type).hints)
 
     def _find_for_slots(self, names: frozenset[str] | None) -> tuple[str, ...]:

@@ -120,8 +120,9 @@ def _on_the_menu(act: OnTheMenu, nlg: Renderer, now: dt.datetime) -> str:
         names = nlg.prompts.choices(nlg.spec.slots[act.part])
     else:
         names = tuple(namer.plural(kind.replace("_", " ")) for kind in namer.menu.kinds)
-    phrase = "order_menu" if len(names) <= _MOST_LISTED else "order_menu_some"
-    return nlg.wording.sentence(phrase, choices=nlg.wording.display.join(names[:_MOST_LISTED]))
+    most = nlg.prompts.most_options(_MOST_LISTED)
+    phrase = "order_menu" if len(names) <= most else "order_menu_some"
+    return nlg.wording.sentence(phrase, choices=nlg.wording.display.join(names[:most]))
 
 
 @realise.register

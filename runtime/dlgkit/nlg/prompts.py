@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 
+from dlgkit.nlg.acts import SPOKEN_OPTIONS
 from dlgkit.nlg.wording import Wording
 from dlgkit.nlu.understanding import READ_IN_PART
 from dlgkit.slot_types import Phrase
@@ -17,9 +18,9 @@ MOST_SLOTS_IN_EXAMPLE = 3
 
 
 class Prompts:
-    def __init__(self, wording: Wording, most_choices: int = MOST_CHOICES_SAID) -> None:
+    def __init__(self, wording: Wording, *, spoken: bool = False) -> None:
         self.wording = wording
-        self._most_choices = most_choices
+        self._spoken = spoken
         self._handler = wording.display.handler
         self.yes_or_no = (wording.phrase("value_yes"), wording.phrase("value_no"))
 
@@ -58,9 +59,13 @@ class Prompts:
         hints = [self._how_to_answer(slot, now), self.wording.sentence("hint_any") if slot.allow_any else ""]
         return " ".join(filter(None, hints))
 
+    def most_options(self, on_a_screen: int) -> int:
+        return SPOKEN_OPTIONS if self._spoken else on_a_screen
+
     def some_of(self, choices: Sequence[str]) -> str:
-        name = "hint_choices" if len(choices) <= self._most_choices else "hint_some_choices"
-        return self.wording.sentence(name, choices=self.wording.either(choices[: self._most_choices]))
+        most = self.most_options(MOST_CHOICES_SAID)
+        name = "hint_choices" if len(choices) <= most else "hint_some_choices"
+        return self.wording.sentence(name, choices=self.wording.either(choices[:most]))
 
     def limits(self, slot: Slot, now: dt.datetime, fault: str = "") -> str:
         """Why a value was not taken."""

@@ -55,7 +55,7 @@ class Speaker:
     def __init__(self, spec: Spec, domain: "Domain | None") -> None:
         self._language = spec.language
         self._wording = _SpokenWording(spec)
-        self._renderer = Renderer(spec, domain, Prompts(self._wording, most_choices=acts.SPOKEN_OPTIONS))
+        self._renderer = Renderer(spec, domain, Prompts(self._wording, spoken=True))
         self._currencies = {
             sign: names.split(", ") for sign, names in named(spec.language, "spoken_currencies")
         }

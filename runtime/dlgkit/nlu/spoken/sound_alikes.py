@@ -90,19 +90,18 @@ class SoundAlikes:
         for phrase in self._phrases:
             self._written.add(words_of(phrase), phrase)
 
-    def find(self, utterance: Utterance, cues: Collection[str], *, unanswered: bool) -> list[SoundAlike]:
-        """The best that do not overlap. If the line is yet `unanswered`, all but its `cues` may be one."""
+    def find(self, utterance: Utterance, suspects: Sequence[Collection[int]]) -> list[SoundAlike]:
+        """The best that do not overlap. `suspects` have the positions of words meant as an answer."""
         if len(utterance) > _LONGEST_LINE:
             return []
         written = list(self._as_written(utterance))
-        telling = [at for at in utterance.unexplained(utterance.span) if utterance.typed[at] not in cues]
         found: list[SoundAlike] = []
         for start in utterance.span:
             for end in range(start + 1, min(start + _LONGEST_SPAN, len(utterance)) + 1):
                 touched = [span for span in written if span.start < end and start < span.stop]
                 if any(span.start < start or end < span.stop or len(span) == end - start for span in touched):
                     continue
-                is_all = unanswered and all(start <= at < end for at in telling)
+                is_all = any(all(start <= at < end for at in suspect) for suspect in suspects)
                 kept = {word for span in touched for word in utterance.typed[span.start : span.stop]}
                 found += self._like(utterance, range(start, end), self._sounds.words(kept), is_all)
 

@@ -37,7 +37,7 @@ class Transcripts:
     def __init__(self, spec: Spec, read: Callable[[str], Utterance]) -> None:
         self._spec, self._read = spec, read
         # Neither the "mm" of "50 mm", nor the "ER" of a code.
-        pauses = set(phrases_in(spec.language, "filled_pauses")) - set(phrases_in(spec.language, "units"))
+        pauses = set(phrases_in(spec.language, "hesitations")) - set(phrases_in(spec.language, "units"))
         spellings = "|".join(re.escape(each) for pause in pauses for each in (pause, pause.capitalize()))
         self._pause = re.compile(rf"(?<![\w'@.-])(?:{spellings or '(?!)'})(?![\w'@-]|\.\w)[,.…]*\s*")
         self._homophones = {fold(word): character for word, character in named(spec.language, "homophones")}
@@ -55,16 +55,20 @@ class Transcripts:
             return self._edited(utterance, [_Edit(0, no.end, f"{utterance.source(0, no.end)},")])
         return None
 
+    def telling_words(self, utterance: Utterance, context: DialogueContext) -> list[int]:
+        """The positions of those that would be the answer: not the "to" and "please" around it."""
+        asked = (self._spec.slots[name] for name in context.asking)
+        cues = {word for slot in asked for cue in (slot.label, *slot.cues) for word in words_of(cue)}
+        return [at for at in utterance.unexplained(utterance.span) if utterance.typed[at] not in cues]
+
     def with_sound_alikes(
         self,
         utterance: Utterance,
-        context: DialogueContext,
         expected: tuple[tuple[str, ...], tuple[str, ...]],
-        *,
-        unanswered: bool,
+        suspects: Sequence[Sequence[int]],
     ) -> Line | None:
         """`expected` has the phrases that would answer the question, and the others that may come up."""
-        found = self._sound_alikes(*expected).find(utterance, self._cues(context), unanswered=unanswered)
+        found = self._sound_alikes(*expected).find(utterance, suspects)
         if not found:
             return None
         edits = [_Edit(each.start, each.end, each.phrase) for each in found]
@@ -83,7 +87,7 @@ class Transcripts:
         """Where the word stands as a number would, and little else is said: "for", "a table for to"."""
         if utterance.starts("questions", 0):
             return
-        cues = self._cues(context)
+        others = set(self.telling_words(utterance, context)) - utterance.figures
         for edit in reversed(self._homophones_in(utterance)[-_MOST_HOMOPHONES:]):
             after = edit.end
             rounds_off = utterance.starts("bare_yes", after) or utterance.starts(
@@ -92,17 +96,12 @@ class Transcripts:
             leads_on = utterance.joined(after) and utterance.small[after] and not rounds_off
             if leads_on or utterance.follows("infinitives", after) or not edit.text.isdecimal():
                 continue
-            others = utterance.unexplained(utterance.span, {edit.start, *utterance.figures})
-            if sum(utterance.typed[at] not in cues for at in others) <= 1:
+            if len(others - {edit.start}) <= 1:
                 yield Line(self._edited(utterance, [edit]), GUESSED)
 
     def _homophones_in(self, utterance: Utterance) -> list[_Edit]:
         words = enumerate(utterance.typed)
         return [_Edit(at, at + 1, self._homophones[word]) for at, word in words if word in self._homophones]
-
-    def _cues(self, context: DialogueContext) -> set[str]:
-        asked = (self._spec.slots[name] for name in context.asking)
-        return {word for slot in asked for cue in (slot.label, *slot.cues) for word in words_of(cue)}
 
     def _edited(self, utterance: Utterance, edits: Sequence[_Edit]) -> Utterance:
         text, tokens = utterance.text, utterance.tokens
