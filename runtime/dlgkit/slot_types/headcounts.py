@@ -24,7 +24,7 @@ _MOST_ADJECTIVES = 2
 class _Member(NamedTuple):
     start: int
     end: int
-    count: int | None
+    heads: int | None
     """None for a plural with no number."""
     kind: MarkList
     """The list that its noun is in, `speakers`, or `numbers` if it has no noun."""
@@ -58,7 +58,7 @@ class Headcounts:
             for slot, run in itertools.groupby(zip(owners, party, strict=True), key=lambda pair: pair[0]):
                 members = [member for _, member in run]
                 all_own = [member for owner, member in zip(owners, party, strict=True) if owner == slot]
-                if slot and (entity := self._added_up(parse, slot, members, all_own, alone=len(party) == 1)):
+                if slot and (entity := self._added_up(parse, slot, members, all_own)):
                     yield entity
 
     def _owner(self, parse: ParseState, slots: Sequence[str], member: _Member) -> str | None:
@@ -74,12 +74,12 @@ class Headcounts:
         return max(general, key=parse.expects, default=None)
 
     def _added_up(
-        self, parse: ParseState, slot: str, run: Sequence[_Member], members: Sequence[_Member], *, alone: bool
+        self, parse: ParseState, slot: str, run: Sequence[_Member], members: Sequence[_Member]
     ) -> Entity | None:
         """Each run of a slot's members has their whole sum: "me, 2 kids and my wife" has 2 adults."""
         start, end, kind = run[0].start, run[-1].end, parse.slots[slot].type
         assert isinstance(kind, NumberType)
-        counts = [member.count for member in members if member.count is not None]
+        counts = [member.heads for member in members if member.heads is not None]
         if len(counts) < len(members):
             unknown = {slot: SlotCandidate(None, LOW, Needs.INVITATION)}
             return Entity(start, end, unknown, unread=quoted(parse.utterance, start, end))
@@ -90,14 +90,9 @@ class Headcounts:
             and members[0].noun in parse.hits_from
         ):
             return None  # "2 adults" needs no adding
-        needs = (
-            Needs.INVITATION if alone and members[0].count == 2 * (not members[0].counted) else Needs.NOTHING
-        )
         # A slot for adults alone may not be meant to count children.
         strays = self._kinds[slot] == {"companions"} and any(member.kind == "children" for member in members)
-        return Entity(
-            start, end, {slot: SlotCandidate(kind.fit(sum(counts)), LOW if strays else MEDIUM, needs)}
-        )
+        return Entity(start, end, {slot: SlotCandidate(kind.fit(sum(counts)), LOW if strays else MEDIUM)})
 
 
 def _kinds_counted(slot: Slot, lexicon: Lexicon) -> set[MarkList]:

@@ -198,6 +198,10 @@ class _NumberInContext:
     def invites(self, slot: Slot) -> bool:
         """Whether a phrase such as "a couple" can be this slot's."""
         answers = self._is_asked(slot) and self._utterance.ends_phrase(self._end)
+        # "I am the only one" can be about nothing but people.
+        answers = answers or (
+            self._traits[slot.name].counts_people and self._utterance.starts("speaker_subjects", self._start)
+        )
         return answers or self._noun_at(self._end, slot) or (self._before_thing and not slot.cues)
 
     def candidate(self, slot: Slot) -> SlotCandidate | None:

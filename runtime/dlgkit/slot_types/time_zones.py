@@ -44,8 +44,8 @@ class ZoneReader:
             if closed == stop and start == end:
                 continue
             words = tuple(utterance.typed[start:stop])
-            if key := _cities().get(words):
-                return NamedZone(closed, _zone(key))
+            if city := _cities().get(words):
+                return NamedZone(closed, _zone(city))
             is_whole = closed > stop or utterance.ends_phrase(stop)
             if is_whole and not utterance.small[start] and not all(map(utterance.lexicon.is_known, words)):
                 return NamedZone(closed, None)
