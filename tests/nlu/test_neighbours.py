@@ -197,6 +197,15 @@ def test_the_ends_of_a_range_are_read_together():
     assert hear(HOTEL, "from 8 to 14 June") == "departure=06-14 invalid arrival"
 
 
+def test_the_word_time_alone_names_no_zone():
+    heard = hear(FORM, "August 11, 2028, and the time 8 pm", slots=frozenset(["day", "hour"]))
+    assert heard == "day=2028-08-11 hour=20:00"
+
+
+def test_a_pasted_table_has_no_figure_read():
+    assert [alone("en", "day", "Friday. " + "x 100 " * rows) for rows in (10, 600)] == ["06-11", ""]
+
+
 def test_the_region_sets_the_order_of_a_date():
     source = "region {}\nslot day: date\nsubtask all\n  collect day\n"
     assert [hear(source.format(region), "07/08", "day") for region in ("US", "GB")] == [

@@ -47,7 +47,8 @@ class ZoneReader:
             if city := _cities().get(words):
                 return NamedZone(closed, _zone(city))
             is_whole = closed > stop or utterance.ends_phrase(stop)
-            if is_whole and not utterance.small[start] and not all(map(utterance.lexicon.is_known, words)):
+            like_a_name = "".join(words).isalpha() and not any(utterance.small[start:stop])
+            if is_whole and like_a_name and not all(map(utterance.lexicon.is_known, words)):
                 return NamedZone(closed, None)
         return None
 
