@@ -28,7 +28,7 @@ from dlgkit_dsl.checking.declarations import (
     read_users,
 )
 from dlgkit_dsl.checking.faqs import read_faqs
-from dlgkit_dsl.checking.flow import check_needs, find_roots, resolve_go_aheads, with_implied_queries
+from dlgkit_dsl.checking.flow import check_needs, find_roots, resolve_go_aheads
 from dlgkit_dsl.checking.language import WORDING, check_translation, read_wording
 from dlgkit_dsl.checking.names import NAMED, Names, Sources
 from dlgkit_dsl.checking.references import Scope, Use
@@ -131,7 +131,7 @@ def check_spec(path: Path, names: Names, sources: Sources) -> Spec | None:
         return None
     parts = (part for subtask in names.all("subtask") for part in subtask.each("part"))
     goals_written = {part.children[0].span for part in parts if any(part.each("until"))}
-    subtasks = resolve_go_aheads(with_implied_queries(spec), roots, names.secrets, goals_written)
+    subtasks = resolve_go_aheads(spec, roots, names.secrets, goals_written)
     spec = evolve(spec, roots=roots, main=main, subtasks=subtasks)
     check_needs(spec, problems)
     return None if problems.failed else _with_role_frames(_with_item_tasks(spec), names)

@@ -1,5 +1,7 @@
 """Known rates, through real conversations and their log, and back."""
 
+import json
+
 import pytest
 from click.testing import CliRunner
 
@@ -10,7 +12,8 @@ from dlgkit.conversation.logs import read_conversations
 from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit.learning import evaluate, train
 from dlgkit_dsl import load_spec
-from logged_callers import write_log
+from dlgkit_dsl.model.rates import all_rates
+from logged_callers import NOISE, write_log
 
 GROVE = """
 dialogue grove
@@ -50,7 +53,7 @@ def bot_with(folder, rules):
 
 
 def fitted_to(log, bot):
-    return fit(bot.spec, read_conversations([log], "grove"))
+    return fit(bot.spec, read_conversations([log], "grove"), all_rates())
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +65,6 @@ def logged(tmp_path_factory):
 
 def test_it_recovers_the_rates_of_each_style(logged):
     fitted = fitted_to(*logged)
-    assert fitted.informative is True
     for style, rates in fitted.by_style.items():
         assert {"obey", "extra", "error"} <= rates.estimates.keys()
         for rate, estimate in rates.estimates.items():
@@ -87,12 +89,40 @@ def test_the_pasted_user_trains_a_policy_as_good_as_the_true_one(logged, tmp_pat
     assert evaluate(Policy.fallback(true)).reward != pytest.approx(best.reward, rel=0.02)
 
 
+def values_of(fitted):
+    return {rate: it.value for rate, it in fitted.overall.estimates.items()}
+
+
 def test_echoes_show_what_users_notice_and_confidence_may_tell_nothing(tmp_path):
     bot, rates = bot_with(tmp_path, ECHOES), RATES["plain"] | {"extra": 0.05, "notices": 0.7}
-    log = write_log(tmp_path / "log.jsonl", bot, {"plain": rates}, 1_000, informative=False)
-    fitted = fitted_to(log, bot)
-    assert fitted.informative is False
-    assert {rate: it.value for rate, it in fitted.overall.estimates.items()} == pytest.approx(rates, abs=0.05)
+    noise = NOISE | {name: 1 / 3 for name in NOISE if name.startswith(("right", "wrong"))}
+    log = write_log(tmp_path / "log.jsonl", bot, {"plain": rates}, 1_000, **noise)
+    assert values_of(fitted_to(log, bot)) == pytest.approx(rates | noise, abs=0.05)
+
+
+@pytest.mark.parametrize("rules", ["", "    always confirm when count(pending) > 0\n"])
+def test_it_recovers_a_recognisers_noise(tmp_path, rules):
+    bot, rates = bot_with(tmp_path, rules), RATES["plain"]
+    noise = {"lost": 0.6, "replaced": 0.25, "inserted": 0.15, "yesno_lost": 0.2, "yesno_flipped": 0.05}
+    noise |= {"wrong_low": 0.1, "wrong_medium": 0.2, "wrong_high": 0.7}
+    found = values_of(fitted_to(write_log(tmp_path / "log.jsonl", bot, {"plain": rates}, 700, **noise), bot))
+    assert {name: found[name] for name in (*noise, "error")} == pytest.approx(
+        noise | {"error": 0.35}, abs=0.07
+    )
+    assert found["yesno_flipped"] == pytest.approx(0.05, abs=0.025)
+
+
+def test_typists_and_callers_are_fitted_apart_and_keep_the_rates_that_were_not_seen(logged, tmp_path):
+    log, bot = logged
+    chat = bot.start()
+    chat.hear([("ash", 1.0)])
+    (tmp_path / "calls.jsonl").write_text(json.dumps(chat.record) + "\n")
+    printed = (
+        CliRunner().invoke(dlg, ["fit", str(bot.spec.path), str(log), str(tmp_path / "calls.jsonl")]).stdout
+    )
+    typist, caller = load_spec(write_spec(tmp_path / "pasted.dlg", user=printed)).users
+    assert (typist.share, caller.share) == (2000, 1)
+    assert (caller.rates["error"], caller.rates["wrong_high"]) == (0.2, 0.8)
 
 
 def test_too_little_data_is_said(tmp_path):

@@ -71,7 +71,7 @@ class Replay:
                 {slot: next(self._fresh) for slot in filled},
                 answer,
                 {slot: CONFIDENCE[status] for slot, status in filled.items()},
-                rejected={slot: (self.chat.values[slot],) for slot in edits.keys() - filled.keys()},
+                rejected={slot: (self.chat.values[slot],) for slot in edits if slot in self.chat.values},
             )
         )
 

@@ -45,7 +45,7 @@ def test_a_policy_for_another_spec_is_refused_by_name(path, tmp_path):
         (lambda whole: whole[:-1], "truncated or damaged"),
         (lambda whole: whole[:-40] + bytes(40), "truncated or damaged"),
         (lambda whole: whole.replace(b'["main"]', b'["other"]'), "truncated or damaged"),
-        (lambda whole: whole.replace(b'"version": 1', b'"version": 9'), "format version 9"),
+        (lambda whole: whole.replace(b'"version": 2', b'"version": 9'), "format version 9"),
     ],
 )
 def test_a_damaged_or_foreign_file_is_refused_by_name(policy, path, damage, message):

@@ -55,7 +55,7 @@ def hashes(hierarchy):
 @pytest.mark.parametrize("name", PINNED)
 def test_each_example_keeps_its_hashes(name):
     copy = AS_RELEASED / f"{name}.dlg"
-    hierarchy = compile_spec(load_spec(copy)) if copy.exists() else example(name)
+    hierarchy = compile_spec(load_spec(copy) if copy.exists() else example(name).spec, trusts_offers=False)
     _, layout = hashes(hierarchy)
     assert (hierarchy.shape_for(ROLES), layout) == PINNED[name]
 

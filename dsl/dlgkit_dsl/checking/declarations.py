@@ -9,7 +9,8 @@ from dlgkit_dsl.checking.references import RESERVED, Scope, Use, read_template
 from dlgkit_dsl.checking.types import TypeReader, can_have, constant, literal
 from dlgkit_dsl.diagnostics import Label, Problems
 from dlgkit_dsl.model.expressions import Constant, Expression, SlotValue, Template
-from dlgkit_dsl.model.spec import RATES, Check, Expectation, Script, Slot, User, UserLine
+from dlgkit_dsl.model.rates import MIXES, RATES, ROUNDING
+from dlgkit_dsl.model.spec import Check, Expectation, Script, Slot, User, UserLine
 from dlgkit_dsl.model.types import Item, OrderType, SlotType
 from dlgkit_dsl.syntax.trees import Tree, Word, listed_after, number_of, text_of, texts_of
 from dlgkit_dsl.values import slots_in
@@ -186,6 +187,13 @@ def _rates(nodes: Iterable[Tree], known: Collection[str], problems: Problems) ->
         elif name != "share" and not 0 <= value <= 1:
             hint = f"For {value:g}%, write {value / 100:g}." if 1 < value <= 100 else ""
             problems.error(number.span, f"`{name}` is a probability, from 0 to 1.", hint)
+    for mix in MIXES:
+        written = [share for share in mix if share in firsts]
+        total = sum(rates[share] for share in written)
+        is_short = len(written) == len(mix) and total < 1 - ROUNDING
+        if (is_short or total > 1 + ROUNDING) and all(0 <= rates[share] <= 1 for share in written):
+            message = f"`{mix[0]}`, `{mix[1]}` and `{mix[2]}` are shares of 1, but add up to {total:g}."
+            problems.error(firsts[written[-1]].span, message, "Leave one out, and it takes what is left.")
     return rates
 
 

@@ -5,8 +5,8 @@ that tree in the order written, as a list of `Visit`s.
 
 - A `call` asks for a go-ahead of its own, unless it is written `without asking`, or a `confirm` that is
   sure to have run stands just before it. Between the two may come only a `look`, or secrets collected.
-- A frame may stop at `filled`, short of `confirmed`, only if a later go-ahead reads back its slots.
-- A subtask may be done from several places, so either saving holds only if it holds at all of them.
+- A frame may stop at `filled`, short of `confirmed`, only if a later go-ahead or offer says its slots.
+- A subtask may be done from several places, so each saving holds only if it holds at all of them.
 
 Parts that say the same are equal, so they are told apart here by `id`.
 """
@@ -208,18 +208,21 @@ def _report_missing(need: Need, user: Part | SlotValue | HookResult, root: str, 
 
 
 def resolve_go_aheads(
-    subtasks: Subtasks, roots: Collection[str], secrets: set[str], goals_written: Collection[Span]
+    spec: Spec, roots: Collection[str], secrets: set[str], goals_written: Collection[Span]
 ) -> dict[str, Subtask]:
     """`goals_written` are the frames whose `until` the author wrote."""
+    subtasks = with_implied_queries(spec)
     tasks = [list(visits(subtasks, root)) for root in roots]
     asking = {id(visit.part) for task in tasks for visit in _unconfirmed_calls(task, secrets)}
     bare = {frame for task in tasks for frame in _bare_frames(task, asking, secrets)}
+    unsearched = {frame for task in tasks for frame in _unsearched_frames(spec, task, secrets)}
 
     def resolved(part: Part) -> Part:
         if isinstance(part, Call) and part.asks and id(part) not in asking:
             return evolve(part, asks=False)
-        if isinstance(part, Frame) and part.span not in goals_written:
-            return evolve(part, until_filled=id(part) not in bare)
+        if isinstance(part, Frame) and (part.until_filled or part.span not in goals_written):
+            until_filled = part.until_filled or id(part) not in bare
+            return evolve(part, until_filled=until_filled, searched=id(part) not in unsearched)
         return part
 
     reached = {visit.subtask.name for task in tasks for visit in task}
@@ -274,6 +277,33 @@ def _bare_frames(task: list[Visit], asking: set[int], secrets: set[str]) -> set[
     parts = [visit.part for visit in task if not isinstance(visit.part, Call) or id(visit.part) in asking]
     frames = {id(part) for part in parts if isinstance(part, Frame)}
     return frames - {id(frame) for frame in covered_frames(parts, secrets)}
+
+
+def _unsearched_frames(spec: Spec, task: list[Visit], secrets: set[str]) -> Iterator[int]:
+    """The ids of the frames with a value that could do harm before, or without, an offer saying it."""
+    ahead: list[Visit] = []  # the next offer, and then its query
+    searched: set[str] = set()
+    acts_unasked = False
+    for visit in reversed(task):
+        part = visit.part
+        if isinstance(part, Frame):
+            is_said = searched and searched.union(secrets).issuperset(part.slots)
+            if acts_unasked or part.offer or not (is_said and all(_follows(it, visit) for it in ahead)):
+                yield id(part)
+            if part.offer:
+                ahead, searched = [visit], set()
+        elif isinstance(part, Query):
+            if len(ahead) == 1 and part.table == spec.offered_table(ahead[0].part):
+                ahead, searched = [*ahead, visit], set(part.by)
+        elif not isinstance(part, Say | Look | SetSlot):
+            ahead, searched = [], set()
+            acts_unasked |= isinstance(part, Call) and not part.asks
+
+
+def _follows(later: Visit, visit: Visit) -> bool:
+    """Whether no `when` can skip the later part without skipping this one too."""
+    shared = {id(step) for step in _steps(visit)}
+    return all(step.when is None or id(step) in shared for step in _steps(later))
 
 
 def covered_frames(parts: Sequence[Part], secrets: Collection[str]) -> Iterator[Frame]:

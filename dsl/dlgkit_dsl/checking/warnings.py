@@ -187,7 +187,7 @@ def _never_legal(act: str, frame: Frame, spec: Spec) -> str | None:
     askable = [slot for slot in frame.slots if not spec.slots[slot].type.yes_no]
     if act == "present" and not frame.offer:
         return "which is no `offer`"
-    if act == "accept" and not frame.until_filled:
+    if act == "accept" and not (frame.until_filled or frame.searched):
         return "which goes on until its slots are confirmed"
     if act == "advance" and Observable(Signal.FOCUS) not in frame.tuning.observe:
         return "which does not observe `focus`"

@@ -84,9 +84,6 @@ class Language:
     words: Mapping[str, tuple[str, ...]]
 
 
-RATES = ("obey", "extra", "error", "corrects", "notices")
-
-
 @frozen
 class User(Located):
     """A kind of simulated user. Only the rates that the author wrote are here."""

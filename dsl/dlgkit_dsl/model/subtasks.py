@@ -52,6 +52,8 @@ class Frame(Step):
     """As written, or else true if a go-ahead covers every slot."""
     styles: tuple[str, ...] = ("plain",)
     tuning: Tuning = Tuning()
+    searched: bool = False
+    """Its values only feed a search, whose offer says them, and it is not written `until confirmed`."""
 
 
 @frozen

@@ -14,6 +14,7 @@ from dlgkit.engine import codes as c
 from dlgkit.engine.state import EngineState, copy_state
 from dlgkit.engine.structure import Node
 from dlgkit.hierarchy import Policy
+from dlgkit.hierarchy.audiences import TYPIST
 from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit.hierarchy.moves import Move
 from dlgkit.hierarchy.run import latest_move
@@ -22,7 +23,6 @@ from dlgkit.learning.samples import Subject, comes_true, telling_values
 from dlgkit.learning.simulation import dialogue
 from dlgkit.learning.simulation.simulation_state import Simulation
 from dlgkit.learning.simulator import scoring_simulation
-from dlgkit.learning.users import TYPIST
 
 Reply = Literal["says", "takes_back", "skips", "yes", "no", "withdraws", "unheard"]
 Circumstance = Literal["finds", "returns", "fails", "refuses", "sets", "given", "kept", "supposed"]

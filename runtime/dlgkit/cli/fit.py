@@ -1,17 +1,19 @@
 """`dlg fit`: the simulated user's rates, estimated from logs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import click
 
-from dlgkit.analysis.fit import WIDEST_INTERVAL, FittedRates, FittedUser, fit
+from dlgkit.analysis.fit import BY_STYLE, WIDEST_INTERVAL, YES_AND_NO, Estimate, FittedRates, FittedUser, fit
 from dlgkit.cli.arguments import spec_argument
-from dlgkit.conversation.logs import read_conversations
+from dlgkit.conversation.logs import Exchange, read_conversations
+from dlgkit.hierarchy.audiences import CALLER, TYPIST
 from dlgkit.inert_text import columns
 from dlgkit_dsl import load_spec
 from dlgkit_dsl.errors import DlgError
-from dlgkit_dsl.model.spec import RATES
+from dlgkit_dsl.model.rates import MIXES, all_rates
+from dlgkit_dsl.model.spec import Spec, User
 
 
 @click.command("fit")
@@ -27,40 +29,65 @@ def fit_command(path: Path, logs: tuple[Path, ...]) -> None:
     """Estimate the simulated user from logs, as a `user` block to paste."""
     spec = load_spec(path)
     conversations = read_conversations(logs, spec.name)
-    fitted = fit(spec, conversations)
-    source = (
-        f"conversations: {len(conversations):,}; answers to a question for a slot: {fitted.overall.answers:,}"
-    )
-    if not fitted.overall.estimates:
+    audiences: dict[str, list[list[Exchange]]] = {}
+    for turns in conversations:
+        audiences.setdefault("caller" if any(it.spoken for it in turns) else "typist", []).append(turns)
+    blocks, sources, shown = [], [], False
+    for name, logged in (audiences or {"typist": []}).items():
+        expected = expected_of(spec, CALLER if name == "caller" else TYPIST)
+        fitted = fit(spec, logged, expected)
+        shown |= bool(fitted.overall.estimates)
+        sources.append(
+            f"conversations: {len(logged):,}; answers to a question for a slot: {fitted.overall.answers:,}"
+        )
+        heading = ["user fitted"]
+        if len(audiences) > 1:
+            heading = [f"user fitted_{name}", f"  share {len(logged)}"]
+        blocks.append("\n".join([*notes(fitted, sources[-1]), *heading, *settings(fitted, expected)]))
+    if not shown:
         raise DlgError(
-            f"There is too little data to estimate any rate ({source}). Log some hundreds of answers."
+            f"There is too little data to estimate any rate ({'; '.join(sources)}). "
+            "Log some hundreds of answers."
         )
-    styles = dict(fitted.by_style) if len(fitted.by_style) > 1 else {}
-    rows = {"all styles": fitted.overall, **styles}
-    table = columns([("", "answers", *RATES), *(row(name, rates) for name, rates in rows.items())])
-    notes = [f"Fitted to logs ({source}), with 95% intervals.", *table.splitlines()]
-    if any(len(rates.estimates) < len(RATES) for rates in rows.values()):
-        notes.append(
-            f"? is too little data: an interval wider than {WIDEST_INTERVAL}. Such a rate is left out below,"
-        )
-        notes.append("so a style takes the rate for all styles, and that falls back on the default.")
-    click.echo("\n".join([*(f"# {note}" for note in notes), *block(fitted, styles)]))
+    click.echo("\n\n".join(blocks))
 
 
-def row(name: str, rates: FittedRates) -> tuple[str, ...]:
-    cells = {rate: f"{it.value:.2f} ({it.low:.2f}–{it.high:.2f})" for rate, it in rates.estimates.items()}
-    return (name, f"{rates.answers:,}", *(cells.get(rate, "?") for rate in RATES))
+def expected_of(spec: Spec, by_default: User) -> dict[str, float]:
+    """The rates that the policy is trained on now. Those that the logs cannot show stay so."""
+    users = spec.users or (by_default,)
+    each = [(user.share, all_rates(user.rates, informative=user.informative)) for user in users]
+    total = sum(user.share for user in users)
+    return {name: sum(share * rates[name] for share, rates in each) / total for name in each[0][1]}
 
 
-def block(fitted: FittedUser, styles: dict[str, FittedRates]) -> Iterator[str]:
-    yield "user fitted"
-    yield from (f"  {setting}" for setting in settings(fitted.overall))
-    if fitted.informative is not None:
-        yield f"  confidence {'informative' if fitted.informative else 'uninformative'}"
-    for style, rates in styles.items():
-        if rates.estimates:
-            yield f"  with {style}: {', '.join(settings(rates))}"
+def styles_apart(fitted: FittedUser) -> Mapping[str, FittedRates]:
+    return fitted.by_style if len(fitted.by_style) > 1 else {}
 
 
-def settings(rates: FittedRates) -> list[str]:
-    return [f"{rate} {estimate.value:.2f}" for rate, estimate in rates.estimates.items()]
+def notes(fitted: FittedUser, source: str) -> list[str]:
+    rows, overall = {"all styles": fitted.overall, **styles_apart(fitted)}, fitted.overall.estimates
+    by_style = [
+        (name, f"{it.answers:,}", *(cell(it.estimates.get(rate)) for rate in BY_STYLE))
+        for name, it in rows.items()
+    ]
+    noise = [[f"{rate} {cell(overall.get(rate))}" for rate in group] for group in (*MIXES, YES_AND_NO)]
+    tables = [columns([("", "answers", *BY_STYLE), *by_style]), *(", ".join(row) for row in noise)]
+    lines = [f"Fitted to logs ({source}), with 95% intervals.", *"\n".join(tables).splitlines()]
+    if any("?" in table for table in tables):
+        lines.append(f"? is too little data: an interval wider than {WIDEST_INTERVAL}.")
+        lines.append("A style then takes the rate for all styles, and that stays as it was.")
+    return [f"# {line}" for line in lines]
+
+
+def cell(it: Estimate | None) -> str:
+    return f"{it.value:.2f} ({it.low:.2f}–{it.high:.2f})" if it else "?"
+
+
+def settings(fitted: FittedUser, expected: Mapping[str, float]) -> Iterator[str]:
+    rates = {**expected, **{name: it.value for name, it in fitted.overall.estimates.items()}}
+    yield from (f"  {name} {rates[name]:.2f}" for name in (*BY_STYLE, *YES_AND_NO))
+    yield from (f"  {share} {rates[share]:.3f}" for mix in MIXES for share in mix)
+    for style, own in styles_apart(fitted).items():
+        if own.estimates:
+            written = (f"{name} {it.value:.2f}" for name, it in own.estimates.items())
+            yield f"  with {style}: {', '.join(written)}"

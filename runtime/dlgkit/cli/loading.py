@@ -12,7 +12,7 @@ import click
 import platformdirs
 
 import dlgkit
-from dlgkit.conversation.bot import cached_policy
+from dlgkit.conversation.policy_cache import cached_policy, with_callers
 from dlgkit.hierarchy import Hierarchy, Policy
 
 if TYPE_CHECKING:  # a chat with a cached policy never loads numpy
@@ -84,9 +84,10 @@ def progress_line() -> Iterator[None]:
             click.echo(CLEAR_LINE, err=True, nl=False)
 
 
-def policy_for(hierarchy: Hierarchy, path: Path | None) -> Policy:
-    """The policy in a file, or else the cached one, trained if need be."""
+def policy_for(hierarchy: Hierarchy, path: Path | None, *, callers: bool = False) -> Policy:
+    """The policy in a file, or else the cached one, trained if need be: with `callers`, for them too."""
     if path is not None:
         return Policy.load(path, hierarchy)
     with progress_line():
-        return cached_policy(hierarchy, show_progress)
+        policy = cached_policy(hierarchy, show_progress)
+        return with_callers(policy, show_progress) if callers else policy

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import attrs
@@ -15,6 +16,7 @@ from dlgkit.cli.loading import announce_compiling, policy_for, progress_line, sh
 from dlgkit.cli.plots import interval, learning_curves, plot_curves, plot_option, plot_scores
 from dlgkit.cli.transcripts import Narrator
 from dlgkit.hierarchy import Policy, cached_policy_path, compile_spec
+from dlgkit.hierarchy.audiences import for_callers
 from dlgkit.hierarchy.policy import refuse_to_replace
 from dlgkit.inert_text import columns, inert
 from dlgkit.learning import Score, Training, baselines, evaluate, train
@@ -66,18 +68,20 @@ def train_command(
     hierarchy = compile_spec(load_spec(path))
     if output:
         refuse_to_replace(output)
-    with progress_line():
-        training = train(
-            hierarchy, seed=seed, dialogues=dialogues, method=method, style=style, progress=show_progress
-        )
+    learn = partial(train, seed=seed, dialogues=dialogues, method=method, style=style, progress=show_progress)
     # An experiment must not become the policy that people talk to.
     experiment = (dialogues, method, style) != (None, "default", None)
     saved = output or (None if experiment else cached_policy_path(hierarchy))
+    with progress_line():
+        training = learn(hierarchy)
+        spoken = learn(callers) if saved and (callers := for_callers(hierarchy)) else None
     if saved is not None:
-        training.policy.save(saved)
-    click.echo(
-        json.dumps(training_as_data(training, saved)) if as_json else training_as_text(training, saved)
-    )
+        attrs.evolve(training.policy, for_callers=spoken.policy.q_values if spoken else None).save(saved)
+    if as_json:
+        for_them = spoken and training_as_data(spoken, saved)
+        click.echo(json.dumps(training_as_data(training, saved) | {"callers": for_them}))
+    else:
+        click.echo(training_as_text(training, spoken, saved))
     if plot:
         plot_curves(hierarchy.spec.name, training.curve, plot)
 
@@ -91,19 +95,34 @@ def training_as_data(training: Training, saved: Path | None) -> dict[str, object
     return {**totals, "policy": saved and str(saved), "curve": curve}
 
 
-def training_as_text(training: Training, saved: Path | None) -> str:
-    work = f"{training.dialogues:,} dialogues ({training.actions:,} actions) in {training.seconds:.2f} s"
+def work_of(training: Training) -> str:
+    return f"{training.dialogues:,} dialogues ({training.actions:,} actions) in {training.seconds:.2f} s"
+
+
+def training_as_text(training: Training, spoken: Training | None, saved: Path | None) -> str:
     lines = [
-        f"Simulated {work}." if training.curve else "This spec leaves nothing to learn.",
+        f"Simulated {work_of(training)}." if training.curve else "This spec leaves nothing to learn.",
+        *([f"For callers, simulated {work_of(spoken)}."] if spoken and spoken.curve else []),
         f"Saved the policy to {saved}" if saved else "The policy was not saved. To keep it, add -o POLICY.",
         *learning_curves(training.curve),
     ]
     return "\n".join(lines)
 
 
+callers_option = click.option(
+    "--callers", is_flag=True, help="Take the policy and the users of a spoken conversation."
+)
+
+
+def policy_to_study(path: Path, policy: Path | None, callers: bool) -> Policy:
+    chosen = policy_for(compile_spec(load_spec(path)), policy, callers=callers)
+    return chosen.spoken if callers else chosen
+
+
 @click.command("eval")
 @spec_argument
 @policy_option
+@callers_option
 @click.option(
     "--dialogues",
     type=click.IntRange(min=1),
@@ -123,6 +142,7 @@ def training_as_text(training: Training, saved: Path | None) -> str:
 def eval_command(
     path: Path,
     policy: Path | None,
+    callers: bool,
     dialogues: int,
     seed: int,
     compare: bool,
@@ -131,8 +151,8 @@ def eval_command(
     as_json: bool,
 ) -> None:
     """Score a policy on simulated users: actions, turns, reward and success."""
-    hierarchy = compile_spec(load_spec(path))
-    chosen = policy_for(hierarchy, policy)
+    chosen = policy_to_study(path, policy, callers)
+    hierarchy = chosen.hierarchy
     for text in in_words(chosen, show, seed):
         click.echo(inert(text), err=as_json)
     backend = compiled(announce_compiling)
@@ -179,10 +199,10 @@ def score_row(name: str, score: Score) -> tuple[str, ...]:
 @click.command("explain")
 @spec_argument
 @policy_option
-def explain_command(path: Path, policy: Path | None) -> None:
+@callers_option
+def explain_command(path: Path, policy: Path | None, callers: bool) -> None:
     """Sum up a policy as rules, with the share of its decisions that each covers."""
-    hierarchy = compile_spec(load_spec(path))
-    explanations = [explanation_as_text(it) for it in explain(policy_for(hierarchy, policy))]
+    explanations = [explanation_as_text(it) for it in explain(policy_to_study(path, policy, callers))]
     legend = (
         "The first rule that fits applies. "
         f"Shares are of the decisions in {EXPLAINED_DIALOGUES:,} simulated dialogues."

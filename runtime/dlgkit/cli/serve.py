@@ -100,4 +100,4 @@ def serve_command(
         workers=workers,
     )
     spec = load_spec(path)
-    serve(Release.of(spec, policy_for(compile_spec(spec), policy)), settings, host, port)
+    serve(Release.of(spec, policy_for(compile_spec(spec), policy, callers=True)), settings, host, port)

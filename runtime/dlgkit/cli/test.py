@@ -62,16 +62,21 @@ def test_command(
     """
     log_to_stderr("%(message)s")
     spec = load_spec(path)
-    chosen = policy_for(compile_spec(spec), policy)
+    chosen = policy_for(compile_spec(spec), policy, callers=True)
     with_hooks = evolve(spec, hooks=hooks or spec.hooks)
     # The hooks are imported only if a test calls them, or if what they lock could meet a check.
     resources = BotResources(with_hooks, chosen, {}, None) if spec.scripts or spec.checks else None
     failed = run_scripts(Bot(resources), now) if resources and spec.scripts else 0
 
     parameters = hook_parameters(resources) if resources else {}
-    searches = verify(chosen, steps, parameters, now.date() if now else None)
-    findings = [show_finding(finding) for finding in searches]
+    today = now.date() if now else None
+    findings = [show_finding(finding) for finding in verify(chosen, steps, parameters, today)]
     violated = show_violations(chosen, findings)
+    if chosen.for_callers and not violated:
+        click.echo("\nThe policy for callers:")
+        spoken = chosen.spoken
+        more = [show_finding(finding) for finding in verify(spoken, steps, parameters, today)]
+        findings, violated = findings + more, show_violations(spoken, more)
     proved = all(finding.proved for finding in findings)
     tests = (
         f"{len(spec.scripts) - failed} of {len(spec.scripts)} tests passed." if spec.scripts else "No tests."

@@ -38,7 +38,8 @@ def _take_for_slots(turn: Turn, task: Task, heard: Understanding, question: Ques
     if named:
         outcome = max(outcome, _reopen(updates, named))
     elif isinstance(question, GoAhead):
-        outcome = max(outcome, _answer_go_ahead(updates, question, bool(updates.disputed or unclear)))
+        says_more = bool(updates.disputed or updates.outweighed or unclear)
+        outcome = max(outcome, _answer_go_ahead(updates, question, says_more))
     elif question.reading and not unclear:
         outcome = max(outcome, _answer_read_back(updates, question))
     elif heard.answer is not None and not updates.disputed:
@@ -99,14 +100,15 @@ def _answer_read_back(updates: SlotUpdates, question: Question) -> Outcome:
             return _give(updates, Verdict.YES)
         return Outcome.NOT_UNDERSTOOD
 
-    restated = read <= heard.values.keys()
+    restated = read <= heard.values.keys() - updates.outweighed
     moved_on = question.asking in turn.filled
     if heard.answer is False and not (moved_on or restated or updates.disputed):
         if len(read) == 1:
             turn.say(Notice("my_mistake"))
         return _give(updates, Verdict.NO)
     # A plain yes can stand in for a go-ahead, but not where a look may yet have a price to tell.
-    is_plain = not (heard.hedged or updates.disputed or updates.task.name in turn.resources.tasks_that_look)
+    says_more = heard.hedged or updates.disputed or updates.outweighed
+    is_plain = not (says_more or updates.task.name in turn.resources.tasks_that_look)
     if moved_on or (heard.answer and is_plain):
         return _give(updates, Verdict.YES)
     if restated or heard.answer:

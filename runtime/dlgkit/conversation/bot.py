@@ -1,7 +1,6 @@
 """A spec made ready to talk."""
 
 import datetime as dt
-import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -9,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from dlgkit.conversation import hearing
 from dlgkit.conversation.chat import Checkpoint, Conversation
+from dlgkit.conversation.policy_cache import Policies, cached_policy
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.state import State
-from dlgkit.hierarchy import Hierarchy, Policy, PolicyError, cached_policy_path, compile_spec
+from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit.hooks import Function, Steps, run, run_async
 from dlgkit.nlu.understanding import DialogueContext, Understanding
 from dlgkit_dsl import load_spec
@@ -132,21 +132,8 @@ def load(
     """
     spec = load_spec(Path(path))
     hierarchy = compile_spec(spec)
-    chosen = Policy.load(Path(policy), hierarchy) if policy else cached_policy(hierarchy, progress)
-    return Bot(BotResources(spec, chosen, dict(hooks or {}), Path(store) if store else None))
-
-
-def cached_policy(hierarchy: Hierarchy, progress: Callable[[Any], None] | None = None) -> Policy:
-    path = cached_policy_path(hierarchy)
-    try:
-        return Policy.load(path, hierarchy)
-    except PolicyError:
-        # Imported late: a conversation with a cached policy never needs numba.
-        from dlgkit.learning import train
-
-        policy = train(hierarchy, progress=progress).policy
-    try:
-        policy.save(path)
-    except (OSError, PolicyError) as error:
-        logging.getLogger("dlgkit").warning("The policy could not be cached: %s", error)
-    return policy
+    if policy:
+        policies = Policies(Policy.load(Path(policy), hierarchy))
+    else:
+        policies = Policies(cached_policy(hierarchy, progress), from_cache=True, progress=progress)
+    return Bot(BotResources(spec, policies, dict(hooks or {}), Path(store) if store else None))

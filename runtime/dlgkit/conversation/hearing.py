@@ -204,7 +204,9 @@ def _vetted(turn: Turn, heard: Understanding) -> Understanding:
     values = {name: value for name, value in heard.values.items() if acceptable(name, value)}
     refused = [name for name in heard.values if name not in values]
     then = tuple(_vetted(turn, later) for later in heard.then)
-    return evolve(heard, values=values, invalid=(*heard.invalid, *refused), then=then)
+    rivals = {name: [it for it in heard.rivals.get(name, ()) if acceptable(name, it[0])] for name in values}
+    rivals = {name: others for name, others in rivals.items() if others}
+    return evolve(heard, values=values, rivals=rivals, invalid=(*heard.invalid, *refused), then=then)
 
 
 def _rows_found(resources: BotResources, state: State) -> dict[str, list[Row]]:

@@ -22,7 +22,7 @@ from dlgkit_dsl.model.types import Row, item_task
 def ask(turn: Turn, task: Task) -> bool:
     """Put the next question about an item, if any is unfinished."""
     while item_in_hand := task.item or _push(turn, task):
-        move = item_in_hand.next_move({}, {})
+        move = item_in_hand.next_move({}, {}, turn.state.spoken)
         slot, item = note(task)
         if move.kind not in (MoveKind.GO_AHEAD, MoveKind.DONE):
             turn.question = _naming(turn, task, questions.for_move(turn, item_in_hand, move))

@@ -9,8 +9,8 @@ Otherwise the line has failed, as it would have anyway.
 from attrs import evolve
 
 from dlgkit.conversation import hearing, policy, repairs, tracker
+from dlgkit.conversation.beliefs import MEDIUM_FROM
 from dlgkit.conversation.errors import UnknownSlot
-from dlgkit.conversation.slot_updates import MEDIUM_FROM
 from dlgkit.conversation.spec_hooks import log
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import drop_task, start_task

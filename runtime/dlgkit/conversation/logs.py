@@ -17,7 +17,7 @@ from attrs import asdict, frozen
 from dlgkit.conversation.state import Turn
 from dlgkit.hierarchy import Status
 from dlgkit.inert_text import counted, inert
-from dlgkit.nlg.acts import Asks
+from dlgkit.nlg.acts import Asks, Offer
 from dlgkit_dsl.errors import DlgError
 
 FORMAT = "dlgkit log"
@@ -51,8 +51,10 @@ def record_of(turn: Turn, line: str | None, reply: str) -> dict[str, Any]:
             "kind": answered.kind.value,
             "asking": answered.asking,
             "reading": list(answered.reading),
+            **({"searched": list(answered.searched)} if isinstance(answered, Offer) else {}),
             **(asdict(answered.decision) if answered.decision else {}),
         },
+        "spoken": state.spoken,
         "user": None if has_secret else line,
         "filled": {slot: status.name.lower() for slot, status in turn.filled.items()},
         "answer": heard.answer,
@@ -137,6 +139,9 @@ class Exchange:
     answer: bool | None
     rejected: tuple[str, ...]
     failed: bool
+    searched: tuple[str, ...]
+    """The slots whose values an offer said that it had searched by."""
+    spoken: bool
 
 
 class _BadField(Exception):
@@ -213,6 +218,8 @@ def _exchange(record: dict[str, Any]) -> Exchange:
         answer=_field(record, "answer", bool | None),
         rejected=_names(record, "rejected"),
         failed=_field(record, "failed", bool),
+        searched=_names(question, "searched") if "searched" in question else (),
+        spoken=bool(_field(record, "spoken", bool | None)),
     )
 
 

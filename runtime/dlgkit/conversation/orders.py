@@ -14,8 +14,8 @@ from collections.abc import Sequence
 from attrs import define, evolve
 
 from dlgkit.conversation import items
+from dlgkit.conversation.beliefs import status_of
 from dlgkit.conversation.resources import BotResources
-from dlgkit.conversation.slot_updates import status_of
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import Status

@@ -12,7 +12,7 @@ from dlgkit.conversation.task_stack import end_conversation, end_task, give_up
 from dlgkit.hierarchy.moves import Move, MoveKind
 from dlgkit.hooks import Steps
 from dlgkit.nlg.acts import Apology, Ask, AskAnythingElse, Asks, AskTask, GoAhead, Noted, Notice
-from dlgkit_dsl.model.subtasks import Call, Look, Query, Say, SetSlot
+from dlgkit_dsl.model.subtasks import Call, Frame, Look, Query, Say, SetSlot
 
 
 def respond(turn: Turn) -> Steps[None]:
@@ -45,6 +45,8 @@ def advance(turn: Turn) -> Steps[None]:
 
 def step(turn: Turn, task: Task) -> Steps[None]:
     """Bring what the task has looked up into date, and then make one move."""
+    if turn.state.spoken:
+        yield from turn.resources.policies.ready_for_callers()
     if task.drafts and items.ask(turn, task):
         return
     if task.resumed:
@@ -55,7 +57,7 @@ def step(turn: Turn, task: Task) -> Steps[None]:
         yield from looks.refresh(turn, task)
         if turn.question or turn.state.task is not task or turn.state.status != "open":
             return
-    yield from _make(turn, task, task.next_move(turn.state.kept, turn.results))
+    yield from _make(turn, task, task.next_move(turn.state.kept, turn.results, turn.state.spoken))
 
 
 def _make(turn: Turn, task: Task, move: Move) -> Steps[None]:
@@ -86,6 +88,8 @@ def _make(turn: Turn, task: Task, move: Move) -> Steps[None]:
         case MoveKind.STUCK, _:
             turn.say(Notice("stuck"))
             end_task(turn, "failed")
+        case _, Frame() as frame if searches.report_if_empty(turn, task, frame):
+            pass
         case _:
             _ask(turn, task, move)
 

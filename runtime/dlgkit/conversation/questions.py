@@ -7,12 +7,13 @@ from attrs import evolve
 
 from dlgkit.conversation.state import Turn
 from dlgkit.conversation.task import Task
-from dlgkit.hierarchy.moves import Move, MoveKind
+from dlgkit.hierarchy.moves import Move, MoveKind, Status
 from dlgkit.nlg.acts import (
     Apology,
     Ask,
     AskChange,
     GoAhead,
+    NoRows,
     Offer,
     PolicyDecision,
     Prompt,
@@ -50,10 +51,21 @@ def for_slot(turn: Turn, task: Task, name: str, decision: PolicyDecision | None 
         return AskMore(asking=name, decision=decision, phrase=phrase)
     if not slot.type.table:
         return Ask(asking=name, prompt=prompt, decision=decision, reworded=tries > 0 and len(slot.asks) > 1)
-    rows, start = task.rows(slot.type.table), task.searches[slot.type.table].start
+    rows, search = task.rows(slot.type.table), task.searches[slot.type.table]
+    start = search.start
     page = rows[start : start + turn.state.page_size]
     later = len(rows) - start - len(page)
-    return Offer(asking=name, prompt=prompt, decision=decision, options=page, start=start, later=later)
+    is_settled = all(it not in task.said or task.run.status(it) is Status.CONFIRMED for it in search.wanted)
+    searched = {} if is_settled or start else search.wanted
+    return Offer(
+        asking=name,
+        prompt=prompt,
+        decision=decision,
+        options=page,
+        start=start,
+        later=later,
+        searched=searched,
+    )
 
 
 def prompt_for(turn: Turn, task: Task, name: str) -> Prompt | None:
@@ -75,7 +87,12 @@ def _ask(turn: Turn, task: Task, move: Move, slot: str, decision: PolicyDecision
     question = for_slot(turn, task, slot, decision)
     reading = values_for(move.reading, task.values)
     if reading and isinstance(question, Ask):
-        return evolve(question, reading=reading, echo=reading != turn.state.question.reading)
+        just_said = any(
+            isinstance(it, NoRows) and reading.keys() <= it.wanted.keys() for it in turn.statements
+        )
+        return evolve(
+            question, reading=reading, echo=reading != turn.state.question.reading and not just_said
+        )
     return question
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from attrs import evolve
 
+from dlgkit.conversation.policy_cache import Policies
 from dlgkit.conversation.secrets import Secrets
 from dlgkit.conversation.spec_hooks import SpecHooks, find_functions
 from dlgkit.hierarchy import Policy
@@ -21,7 +22,7 @@ from dlgkit.nlu.pipeline import Pipeline
 from dlgkit.slot_types.row_index import RowIndex
 from dlgkit_dsl.model.expressions import Expression, SlotValue
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.subtasks import Confirm, Do, Frame, Look, Say
+from dlgkit_dsl.model.subtasks import Confirm, Do, Frame, Look, Query, Say
 from dlgkit_dsl.model.types import EnumValue, ListType, ManyType, OrderType, Row, SlotType, Value
 from dlgkit_dsl.values import is_about_values, rows_matching, spoken
 
@@ -63,13 +64,13 @@ class BotResources:
     def __init__(
         self,
         spec: Spec,
-        policy: Policy,
+        policy: Policy | Policies,
         hooks: Mapping[str, Function],
         store: Path | None,
         hooks_source: bytes | None = None,
     ) -> None:
         self.spec = spec
-        self.policy = policy
+        self.policies = policy if isinstance(policy, Policies) else Policies(policy)
         self.nlu = Pipeline(spec)
         self.secrets = Secrets(spec)
         self.slots_of = {root: spec.slots_under(root) for root in spec.roots}
@@ -91,6 +92,27 @@ class BotResources:
         self._cached_scan: Callable[..., list[Row]] = lru_cache(maxsize=256, typed=True)(self._scan)
         self.domain = self._open_domain(store)
         self.nlg = Renderer(spec, self.domain)
+
+    @property
+    def policy(self) -> Policy:
+        return self.policies.policy
+
+    @cached_property
+    def file_searches(self) -> dict[str, list[Query]]:
+        """By task, the queries that can be tried at any time, and whose rows are there to be shown.
+
+        Any other may be checking who the user is, and must not tell which of its values was wrong.
+        """
+        spec, searches = self.spec, {}
+        for root in spec.roots:
+            offered = {spec.offered_table(part) for part in spec.parts_under(root)}
+            queries = (it for it in spec.parts_under(root) if isinstance(it, Query) and it.table in offered)
+            searches[root] = [
+                it
+                for it in queries
+                if not spec.tables[it.table].function and self.secrets.slots.keys().isdisjoint(it.by)
+            ]
+        return searches
 
     @cached_property
     def hooks(self) -> SpecHooks:

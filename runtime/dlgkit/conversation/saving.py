@@ -124,6 +124,8 @@ def _still_fits(resources: BotResources, state: State) -> bool:
     for task in state.tasks:
         if not (task.said.keys() <= set(task.slots) and task.searches.keys() <= spec.tables.keys()):
             return False
+        if not {*task.beliefs, *task.set_aside} <= set(task.slots):
+            return False
         if not all(map(resources.hooks.knows, task.looked)) or any(broken_checks(spec, task.said, {})):
             return False
         if not all(
@@ -132,6 +134,7 @@ def _still_fits(resources: BotResources, state: State) -> bool:
             return False
 
     held = [*state.kept.items(), *(pair for task in state.tasks for pair in task.said.items())]
+    held += [(slot, it.value) for task in state.tasks for slot, it in task.set_aside.items()]
     match question:
         case WhichTask():
             held += question.early.items()

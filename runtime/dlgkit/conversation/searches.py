@@ -8,7 +8,7 @@ again. Rows never keep a secret's column, nor a search the secret that it was by
 import os
 
 from dlgkit.conversation import actions
-from dlgkit.conversation.questions import values_for
+from dlgkit.conversation.questions import for_slot, values_for
 from dlgkit.conversation.spec_hooks import HookFailed
 from dlgkit.conversation.state import Turn
 from dlgkit.conversation.task import Search, Task
@@ -19,8 +19,8 @@ from dlgkit.nlg.acts import NoRows, Notice
 from dlgkit.slot_types.row_index import RowIndex
 from dlgkit.slot_types.rows import label_columns
 from dlgkit_dsl.model.spec import Table
-from dlgkit_dsl.model.subtasks import Query
-from dlgkit_dsl.model.types import Row, Value
+from dlgkit_dsl.model.subtasks import Frame, Query
+from dlgkit_dsl.model.types import ANY, Row, Value
 from dlgkit_dsl.values import rows_matching
 
 ROWS_SAVED = 10
@@ -42,6 +42,8 @@ def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
 
     task.searches[table.name] = search
     count = len(task.rows(table.name))
+    if not count and search.wanted == wanted and _report_empty(turn, task, part, wanted):
+        return
     if not count:
         turn.retract_notes(search.wanted)
         turn.say(NoRows(search.wanted))
@@ -49,6 +51,38 @@ def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
     if any(task.run.locked(slot) and task.run.status(slot) is Status.EMPTY for slot in task.said):
         # The way on would be to change a value that a call has acted on, such as a verified account.
         end_task(turn, "failed")
+
+
+def report_if_empty(turn: Turn, task: Task, frame: Frame) -> bool:
+    """Ask for no more of a search's values if those given so far already find nothing."""
+    for part in () if task.set_aside else turn.resources.file_searches[task.name]:
+        wanted = values_for(part.by, task.said)
+        is_at_hand = wanted and part.when is None and any(slot in part.by for slot in frame.slots)
+        is_empty = is_at_hand and not turn.resources.rows(part.table, wanted) and task.run.applies(part)
+        if is_empty and (slot := _report_empty(turn, task, part, wanted)):
+            turn.question = for_slot(turn, task, slot)
+            return True
+    return False
+
+
+def _report_empty(turn: Turn, task: Task, part: Query, wanted: dict[str, Value]) -> str | None:
+    """Returns the slot to ask for again: the one at fault, or else the last. None if that cannot change."""
+    resources, collected = turn.resources, turn.resources.slots_of[task.name]
+    suspects = [it for it in wanted if it in task.said and it in collected and wanted[it] is not ANY]
+    if suspects and part in resources.file_searches[task.name]:
+        hopeless = [it for it in suspects if not resources.rows(part.table, {it: wanted[it]})]
+        if hopeless:
+            suspects, wanted = hopeless, values_for(hopeless, wanted)
+        else:
+            others = {it: values_for((other for other in wanted if other != it), wanted) for it in suspects}
+            suspects = task.changeable(suspects)
+            suspects = [it for it in suspects if resources.rows(part.table, others[it])] or suspects
+    if not suspects or task.run.locked(suspects[-1]):
+        return None
+    turn.retract_notes(wanted)
+    turn.say(NoRows(wanted))
+    task.blame(part, suspects[-1])
+    return suspects[-1]
 
 
 def recall(turn: Turn) -> Steps[None]:

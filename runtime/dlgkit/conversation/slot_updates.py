@@ -1,29 +1,22 @@
 """Applying a line's values to a task: new ones, corrections, rejections and edits of lists.
 
 A change is refused, and the old value stays, if a call has acted on the slot or if it would break a `check`.
+Nor is it made if the slot's belief still favours the old value.
 """
 
 from attrs import Factory, define
 
+from dlgkit.conversation import beliefs
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import Status, UserTurn
-from dlgkit.nlg.acts import Noted, OutOfRange, Prompt, TooLate
+from dlgkit.nlg.acts import AskChange, Noted, Offer, OutOfRange, Prompt, TooLate
 from dlgkit.nlu.understanding import Understanding
 from dlgkit_dsl.model.types import Value
 from dlgkit_dsl.values import broken_checks
 
-MEDIUM_FROM = 0.5
-HIGH_FROM = 0.8
-
 Changes = dict[str, Value | None]
 """What slots should now hold. None is no value."""
-
-
-def status_of(confidence: float) -> Status:
-    if confidence >= HIGH_FROM:
-        return Status.HIGH
-    return Status.MEDIUM if confidence >= MEDIUM_FROM else Status.LOW
 
 
 @define
@@ -35,9 +28,14 @@ class SlotUpdates:
     """The same changes, as the engine is to be told of them."""
     disputed: set[str] = Factory(set)
     """The slots that the user tried to change, whether or not they could."""
+    outweighed: set[str] = Factory(set)
+    """The slots for which another value was heard, but too faintly."""
+    _believed: dict[str, beliefs.Belief] = Factory(dict)
 
     def apply(self) -> Outcome:
         task = self.task
+        for slot in (*self.heard.values, *self.heard.rejected, *self.heard.named):
+            task.set_aside.pop(slot, None)
         wanted = self._wanted()
         changes = {slot: value for slot, value in wanted.items() if value != task.said.get(slot)}
         invalid = [slot for slot in self.heard.invalid if slot in task.slots and slot not in wanted]
@@ -50,13 +48,15 @@ class SlotUpdates:
                 self.clear(slot)
             else:
                 self._fill(slot, value)
-        for slot in wanted:
-            if slot not in changes:
-                self._restate(slot)
+        unchanged = [slot for slot in wanted if slot not in changes and slot in task.said]
+        for slot in unchanged:
+            self._reweigh(slot)
 
         if self.user_turn.filled or self.user_turn.emptied:
             return Outcome.PROGRESS
-        return Outcome.REFUSED if self.disputed else Outcome.NOT_UNDERSTOOD
+        if self.disputed:
+            return Outcome.REFUSED
+        return self._acknowledge([slot for slot in unchanged if slot in self.heard.values])
 
     def may_change(self, slot: str) -> bool:
         if locked := self.task.run.locked(slot):
@@ -64,7 +64,9 @@ class SlotUpdates:
         return not locked
 
     def clear(self, slot: str) -> None:
-        self.task.said.pop(slot, None)
+        denied = self.task.said.pop(slot, None)
+        if slot in self.task.beliefs:
+            self.task.beliefs[slot] = beliefs.without(self.task.beliefs[slot], [denied])
         self.user_turn.filled.pop(slot, None)
         self.user_turn.emptied.append(slot)
 
@@ -79,12 +81,43 @@ class SlotUpdates:
             if isinstance(said, list):
                 wanted[slot] = self._edited_list(slot, held, said)
             elif said is not None:
-                wanted[slot] = said
+                wanted[slot] = self._likeliest(slot, said)
             elif isinstance(held, list):
                 wanted[slot] = self._edited_list(slot, held, None)
             elif held is not None and held in heard.rejected.get(slot, ()):
                 wanted[slot] = None
         return wanted
+
+    def _likeliest(self, slot: str, said: Value) -> Value:
+        """Of the value held and those just heard."""
+        task, heard = self.task, self.heard
+        if self.turn.resources.spec.slots[slot].secret:
+            return said
+        held, before = task.said.get(slot), task.beliefs.get(slot, [])
+        if held is not None and all(value != held for value, _ in before):
+            before = [(held, beliefs.BY_STATUS[task.run.status(slot)])]
+        denied = [*heard.rejected.get(slot, ()), *([held] if said != held and self._objects_to(slot) else [])]
+        hypotheses = [(said, heard.confidence.get(slot, 1.0)), *heard.rivals.get(slot, ())]
+        belief = beliefs.updated(beliefs.without(before, denied), hypotheses)
+        self._believed[slot] = belief
+        candidates = [said, *(it for it in (held, *(value for value, _ in hypotheses)) if it not in denied)]
+        likeliest = next(value for value, _ in belief if value in candidates)
+        if likeliest == held != said:
+            self.outweighed.add(slot)
+        return likeliest
+
+    def _objects_to(self, slot: str) -> bool:
+        """Whether another value for it is a correction, which stands however faint it is."""
+        question, answer = self.turn.state.question, self.heard.answer
+        if slot == question.asking or slot in self.heard.named:
+            return True
+        if isinstance(question, AskChange):
+            return slot in question.options
+        if slot in question.reading and answer is None:
+            return self.task.run.status(slot) is not Status.CONFIRMED
+        return answer is False and slot in (
+            question.searched if isinstance(question, Offer) else question.reading
+        )
 
     def _edited_list(self, slot: str, held: Value | None, added: list[str] | None) -> list[str] | None:
         items = list(held) if isinstance(held, list) and slot not in self.heard.replaced else []
@@ -115,7 +148,7 @@ class SlotUpdates:
         return changes
 
     def _fill(self, name: str, value: Value) -> None:
-        turn, task, status = self.turn, self.task, self._status(name)
+        turn, task, status = self.turn, self.task, self._believe(name, value)
         slot, asked = turn.resources.spec.slots[name], turn.state.question.asking
         surprising = name in task.values or status < Status.HIGH or slot.default is not None
         off_the_question = asked is not None and asked not in self.heard.values
@@ -129,15 +162,30 @@ class SlotUpdates:
         task.tries.pop(name, None)
         turn.filled[name] = self.user_turn.filled[name] = status
 
-    def _restate(self, slot: str) -> None:
-        """Saying a doubtful value again makes it surer. What was read out is left alone, for its yes."""
-        if slot in self.task.said and slot not in self.turn.state.question.reading:
-            status = self._status(slot)
-            if self.task.run.status(slot) < status:
-                self.user_turn.filled[slot] = status
+    def _reweigh(self, slot: str) -> None:
+        """The value stays, surer or less sure than it was. What was read out is left alone, for its yes."""
+        run, status = self.task.run, min(self._believe(slot, self.task.said[slot]), Status.HIGH)
+        if slot not in self.turn.state.question.reading and run.status(slot) is not Status.CONFIRMED:
+            run.reweigh(slot, status if slot in self._believed else max(status, run.status(slot)))
 
-    def _status(self, name: str) -> Status:
-        if (status := status_of(self.heard.confidence.get(name, 1.0))) < Status.HIGH:
+    def _acknowledge(self, unchanged: list[str]) -> Outcome:
+        """Saying a value again is no failure. It gives way to a command, which may be the line's point."""
+        slots = self.turn.resources.spec.slots
+        repeated = [slot for slot in unchanged if slot not in self.outweighed and not slots[slot].secret]
+        if not repeated or self.heard.command or self.heard.question:
+            return Outcome.NOT_UNDERSTOOD
+        self.turn.say(*(Noted(slot, self.task.said[slot]) for slot in repeated))
+        return Outcome.PROGRESS
+
+    def _believe(self, name: str, value: Value) -> Status:
+        """The slot holds this value from now on. Returns how surely."""
+        confidence = self.heard.confidence.get(name, 1.0)
+        self.task.beliefs.pop(name, None)
+        if belief := self._believed.get(name):
+            confidence = beliefs.weight_of(belief, value)
+            if kept := beliefs.worth_keeping(belief, value):
+                self.task.beliefs[name] = kept
+        if (status := beliefs.status_of(confidence)) < Status.HIGH:
             return status
         # Reading back a yes would only ask the same question again.
         is_yes_no = self.turn.resources.spec.slots[name].type.yes_no

@@ -9,6 +9,7 @@ from typing import Any
 
 from attrs import Factory, define
 
+from dlgkit.conversation.beliefs import Belief, without
 from dlgkit.conversation.resources import BotResources, Route
 from dlgkit.conversation.spec_hooks import Result
 from dlgkit.hierarchy import Run, Status, UserTurn
@@ -17,6 +18,7 @@ from dlgkit.nlg.acts import Prompt
 from dlgkit.nlu.understanding import Draft
 from dlgkit.records import record
 from dlgkit_dsl.model.expressions import Expression, HookResult, Template
+from dlgkit_dsl.model.subtasks import Query
 from dlgkit_dsl.model.types import Row, Value
 from dlgkit_dsl.values import Results, holds, slots_in
 
@@ -47,6 +49,17 @@ class Looked:
     stale: bool = False
 
 
+@record
+@define
+class SetAside:
+    """A value that is being asked for again, since a search found nothing."""
+
+    value: Value
+    status: int
+    beside: dict[str, Value | None]
+    """The search's other values. If the user changes one of those instead, this one stands."""
+
+
 @define
 class Task:
     """But for `resources`, its fields are the keys of a dump."""
@@ -55,6 +68,9 @@ class Task:
     resources: BotResources
     run: Run
     said: dict[str, Value] = Factory(dict)
+    beliefs: dict[str, Belief] = Factory(dict)
+    """For the slots that are in some doubt."""
+    set_aside: dict[str, SetAside] = Factory(dict)
     results: dict[str, dict[str, Any]] = Factory(dict)
     returned: dict[str, Any] = Factory(dict)
     """The whole of those results that a later hook takes."""
@@ -103,7 +119,8 @@ class Task:
     @property
     def values(self) -> dict[str, Value]:
         """What the user said, and defaults for the rest."""
-        return self.resources.defaults[self.name] | self.said
+        aside = {slot: it.value for slot, it in self.set_aside.items()}
+        return self.resources.defaults[self.name] | aside | self.said
 
     def keep_result(self, function: str, result: Result) -> None:
         self.results[function] = result.named
@@ -141,11 +158,20 @@ class Task:
 
     def take_turn(self, user_turn: UserTurn) -> None:
         """The values that it filled must be in `said` by now."""
+        before = {slot: self.run.status(slot) for slot in self.beliefs}
         self.run.take_turn(user_turn)
+        for slot, was in before.items():
+            if self.run.status(slot) is Status.EMPTY:  # With that value denied, its rivals are still in play.
+                self.beliefs[slot] = without(self.beliefs[slot], [self.said.get(slot)])
+            elif self.run.status(slot) is Status.CONFIRMED and was is not Status.CONFIRMED:
+                del self.beliefs[slot]
         self._forget_emptied()
 
-    def next_move(self, kept: dict[str, Value], results: Results) -> Move:
+    def next_move(self, kept: dict[str, Value], results: Results, spoken: bool) -> Move:
+        if spoken:
+            self.run.follow_for_callers(self.resources.policy)
         self._forget_emptied()
+        self._take_back_up()
         self._drop_abandoned(kept, results)
         self.run.judge(kept | self.values, results)
         move = self.run.next()
@@ -155,13 +181,22 @@ class Task:
     def fill(self, slot: str, value: Value, status: Status) -> None:
         """With a value that is not from the user's line."""
         self.said[slot] = value
+        self.beliefs.pop(slot, None)
         self.run.fill(slot, status)
         if slot in self.drafts and self.drafts.pop(slot).focus is not None:
             self.item = None
 
     def empty(self, slot: str) -> None:
         self.said.pop(slot, None)
+        self.beliefs.pop(slot, None)
         self.run.empty(slot)
+
+    def blame(self, query: Query, slot: str) -> None:
+        """The query finds nothing, so the slot is asked for again. Its value stays until it is replaced."""
+        beside = {other: self.said.get(other) for other in query.by if other != slot}
+        self.set_aside[slot] = SetAside(self.said.pop(slot), int(self.run.status(slot)), beside)
+        self.beliefs.pop(slot, None)
+        self.run.blame(query, slot)
 
     def lock(self, slots: Iterable[str]) -> None:
         """A chosen row takes with it the slots that found it, since changing one would empty it."""
@@ -185,6 +220,13 @@ class Task:
 
     def _forget_emptied(self) -> None:
         self.said = {slot: v for slot, v in self.said.items() if self.run.status(slot) is not Status.EMPTY}
+
+    def _take_back_up(self) -> None:
+        for slot, aside in list(self.set_aside.items()):
+            if not self.run.missing(slot):
+                del self.set_aside[slot]
+            elif any(self.said.get(other) != value for other, value in aside.beside.items()):
+                self.fill(slot, self.set_aside.pop(slot).value, Status(aside.status))
 
     def _drop_abandoned(self, kept: dict[str, Value], results: Results) -> None:
         """An address given for a delivery must not outlive a change to collection."""

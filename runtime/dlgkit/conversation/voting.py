@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from attrs import evolve
 
-from dlgkit.conversation.slot_updates import HIGH_FROM
+from dlgkit.conversation.beliefs import HIGH_FROM
 from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import Turn
 from dlgkit.nlg.acts import GoAhead, Notice, Pick
@@ -203,6 +203,7 @@ def _share(readings: Iterable[Reading], agrees: Callable[[Understanding], object
 def _with_voted_values(turn: Turn, lead: Understanding, readings: Sequence[Reading]) -> Understanding:
     values: dict[str, Value] = {}
     confidence: dict[str, float] = {}
+    rivals: dict[str, list[tuple[Value, float]]] = {}
     for slot in dict.fromkeys(slot for each in readings for slot in each.heard.values):
         giving = [each for each in readings if slot in each.heard.values]
         votes = (
@@ -219,9 +220,12 @@ def _with_voted_values(turn: Turn, lead: Understanding, readings: Sequence[Readi
             said = (each.heard.values[slot] for each in giving)
             values[slot] = next(value for value in said if _comparable(value) == winner)
             confidence[slot] = min(share, 1.0)
+            heard = [(each.heard.values[slot], each.probability * each.trust[slot]) for each in giving]
+            if others := [vote for vote in heard if _comparable(vote[0]) != winner]:
+                rivals[slot] = others
     # A yes that came with a value is no plain one, even if the value was too faint to take.
     lost = bool(lead.answer and lead.values.keys() - values.keys())
-    return evolve(lead, values=values, confidence=confidence, hedged=lead.hedged or lost)
+    return evolve(lead, values=values, confidence=confidence, rivals=rivals, hedged=lead.hedged or lost)
 
 
 def _comparable(value: Value) -> Value:

@@ -105,7 +105,7 @@ class Node:
     until_filled: bool = False
     moves_focus: bool = False
     covered: bool = False
-    """Whether a go-ahead will read back all that it collects."""
+    """Whether a go-ahead or an offer will say all that it collects."""
     variables: tuple[Variable, ...] = ()
     actions: tuple[Action, ...] = ()
     which: Action = Action(NONE, NONE, NONE, NONE, (), (), 0.0)

@@ -83,14 +83,20 @@ def found(state: EngineState, query: Node, rows: int) -> None:
             narrowed = state.status[slot.index] != c.EMPTY and not state.indifferent[slot.index]
             if narrowed and len(slot.frames):
                 last = slot.index
-    if last == c.NONE:
-        state.done[query.index] = 1
-    else:
-        empty(state, state.task.slots[last])
+    if last != c.NONE:
+        blame(state, query, state.task.slots[last])
+        return
+    state.done[query.index] = 1
     if rows == 0:
         state.results[query.table] = c.NO_ROWS
     else:
         state.results[query.table] = c.FEW_ROWS if rows <= c.PAGE_SIZE else c.MANY_ROWS
+
+
+def blame(state: EngineState, query: Node, slot: CompiledSlot) -> None:
+    """The query has no rows, and this slot is to be asked again."""
+    empty(state, slot)
+    state.results[query.table] = c.NO_ROWS
 
 
 def expire(state: EngineState, table: int) -> None:

@@ -79,9 +79,9 @@ def is_sure_to_follow(place: Place, frame: Place) -> bool:
 class Assembler:
     """Builds one task's nodes in order, so that a subtask has planned for its parts before they are built."""
 
-    def __init__(self, spec: Spec, task: str, cells_before: int) -> None:
+    def __init__(self, outline: Outline, cells_before: int) -> None:
         self.cells_before = cells_before
-        self.outline = outline = Outline(spec, task)
+        self.outline = outline
         self.translator = Translator(outline)
         self.guards = guards(outline)
         self.needs: dict[int, tuple[int, ...]] = {}
@@ -185,7 +185,7 @@ class Assembler:
             parts=tuple(child.index for child in place.children),
             any_order=place.kind == c.SUBTASK and place.subtask.any_order,
             offer=isinstance(part, m.Frame) and part.offer,
-            until_filled=isinstance(part, m.Frame) and part.until_filled,
+            until_filled=self.outline.may_accept(place),
             moves_focus=moves_focus(place),
             covered=place.kind == c.FRAME and self._is_covered(place),
             variables=tuple(it.variable for it in seen),
@@ -207,7 +207,9 @@ class Assembler:
             self.needs |= needs_of_children(self.outline, place)
 
     def _is_covered(self, frame: Place) -> bool:
-        """Whether later go-aheads read back all that it collects, before any call that asks nothing."""
+        """Whether an offer or later go-aheads say all that it collects, before any call that asks nothing."""
+        if self.outline.is_left_to_an_offer(frame):
+            return True
         secrets = {name for name in frame.slots if self.slots[name].secret}
         later = self.go_aheads[bisect(self.go_aheads, frame.index, key=lambda it: it.index) :]
         certain = [place.part for place in later if is_sure_to_follow(place, frame)]
@@ -218,6 +220,8 @@ class Assembler:
 class Hierarchy:
     spec: Spec
     tasks: Mapping[str, CompiledTask]
+    trusts_offers: bool = True
+    """False for a policy of format 1, which was trained to confirm a search's values first."""
 
     @cached_property
     def shape(self) -> str:
@@ -228,7 +232,7 @@ class Hierarchy:
     def shape_for(self, trained: Collection[str]) -> str:
         """Without the frames of any other devices' roles, so that a policy outlives the library's growth."""
         roots = tuple(name for name in self.tasks if name in trained or ":" not in name)
-        return compile_spec(evolve(self.spec, roots=roots)).shape
+        return compile_spec(evolve(self.spec, roots=roots), trusts_offers=self.trusts_offers).shape
 
     @cached_property
     def key(self) -> str:
@@ -240,12 +244,12 @@ class Hierarchy:
         return digest([self.shape, self.spec.users, self.spec.patience, goals])
 
 
-def compile_spec(spec: Spec, fallback: Strategy = FALLBACK) -> Hierarchy:
+def compile_spec(spec: Spec, fallback: Strategy = FALLBACK, *, trusts_offers: bool = True) -> Hierarchy:
     tasks, cells = {}, 0
     for name in spec.roots:
-        tasks[name] = Assembler(spec, name, cells).assemble(fallback)
+        tasks[name] = Assembler(Outline(spec, name, trusts_offers), cells).assemble(fallback)
         cells += tasks[name].task.cells
-    return Hierarchy(spec, tasks)
+    return Hierarchy(spec, tasks, trusts_offers)
 
 
 def queries(task: CompiledTask) -> dict[int, Query]:

@@ -89,8 +89,9 @@ class Place:
 
 
 class Outline:
-    def __init__(self, spec: Spec, task: str) -> None:
+    def __init__(self, spec: Spec, task: str, trusts_offers: bool = True) -> None:
         self.spec = spec
+        self._trusts_offers = trusts_offers
         self.places: list[Place] = []
         root = spec.subtasks[task]
         self._add(m.Do(task, name=task, span=root.span), None, root)
@@ -143,6 +144,24 @@ class Outline:
         named = self._by_name.get(name, [])
         inside = (it for scope in place.lineage() for it in named if scope.index <= it.index < scope.end)
         return next(inside, None)
+
+    def is_left_to_an_offer(self, place: Place) -> bool:
+        """Whether a frame can count on an offer to show up a wrong value.
+
+        Not under the author's own rewards, which may put no price on the repair.
+        """
+        has_rewards = self.spec.rewards or any(it.tuning.rewards for it in place.lineage())
+        return (
+            self._trusts_offers
+            and isinstance(place.part, m.Frame)
+            and place.part.searched
+            and not has_rewards
+        )
+
+    def may_accept(self, place: Place) -> bool:
+        return isinstance(place.part, m.Frame) and (
+            place.part.until_filled or self.is_left_to_an_offer(place)
+        )
 
     def condition_slots(self, place: Place) -> tuple[str, ...]:
         return () if place.part.when is None else slots_in(place.part.when)

@@ -10,16 +10,17 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import platformdirs
-from attrs import frozen
+from attrs import evolve, frozen
 
 from dlgkit.engine.codes import NONE
 from dlgkit.engine.state import EngineState, new_state
-from dlgkit.hierarchy.compiler import Hierarchy
+from dlgkit.hierarchy import audiences
+from dlgkit.hierarchy.compiler import Hierarchy, compile_spec
 from dlgkit_dsl.errors import DlgError
 from dlgkit_dsl.files import write_atomically
 
 FORMAT = "dlgkit policy"
-VERSION = 1
+VERSION = 2
 SIGNATURE = json.dumps({"format": FORMAT}).removesuffix("}").encode()
 MAX_HEADER = 65_536
 
@@ -36,10 +37,18 @@ class Policy:
     method: str = "default"
     style: str | None = None
     """The one style that it keeps to, if it does not switch."""
+    for_callers: "Mapping[str, array[float]] | None" = None
+    """The values for users who speak, if they have their own."""
 
     @classmethod
     def fallback(cls, hierarchy: Hierarchy) -> Self:
         return cls(hierarchy, {})
+
+    @property
+    def spoken(self) -> "Policy":
+        """The policy that a caller gets, with callers as its simulated users unless the spec has its own."""
+        hierarchy = audiences.for_callers(self.hierarchy) or self.hierarchy
+        return evolve(self, hierarchy=hierarchy, q_values=self.for_callers or self.q_values, for_callers=None)
 
     def start(self, task: str) -> EngineState:
         """The state in which a dialogue begins."""
@@ -52,10 +61,11 @@ class Policy:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Whatever happens meanwhile, the file is either as it was or whole."""
         spec, values = self.hierarchy.spec, array("d")
-        for table in self.q_values.values():
+        for table in (*self.q_values.values(), *(self.for_callers or {}).values()):
             values += table
         header = {"format": FORMAT, "version": VERSION, "spec": spec.name, "shape": self.hierarchy.shape}
         header |= {"method": self.method, "style": self.style, "tasks": list(self.q_values)}
+        header |= {"callers": self.for_callers is not None, "trusts_offers": self.hierarchy.trusts_offers}
         contents = json.dumps(header).encode() + b"\n" + zlib.compress(little_endian(values), level=1)
         try:
             is_device = Path(path).exists() and not Path(path).is_file()  # /dev/null must not be replaced
@@ -67,14 +77,12 @@ class Policy:
     def load(cls, path: str | os.PathLike[str], hierarchy: Hierarchy) -> Self:
         try:
             with Path(path).open("rb") as file:
-                header = read_header(file, path, hierarchy)
+                header = read_header(file, path)
+                hierarchy = as_trained(hierarchy, header, path)
                 sizes = {task: hierarchy.tasks[task].task.cells for task in header["tasks"]}
-                return cls(
-                    hierarchy,
-                    read_tables(file, sizes),
-                    str(header["method"]),
-                    header["style"] and str(header["style"]),
-                )
+                typed, *spoken = read_tables(file, sizes, 2 if header.get("callers") else 1)
+                style = header["style"] and str(header["style"])
+                return cls(hierarchy, typed, str(header["method"]), style, *spoken)
         except OSError as error:
             raise PolicyError(f"cannot read the policy {path}: {error.strerror}") from None
         except (zlib.error, EOFError, KeyError, TypeError):
@@ -100,40 +108,49 @@ def little_endian(values: "array[float]") -> "array[float]":
     return values
 
 
-def read_header(file: BinaryIO, path: object, hierarchy: Hierarchy) -> dict[str, Any]:
+def read_header(file: BinaryIO, path: object) -> dict[str, Any]:
     try:
         header = json.loads(file.readline(MAX_HEADER))
     except (ValueError, RecursionError):
         header = None
     if not isinstance(header, dict) or header.get("format") != FORMAT:
         raise PolicyError(f"{path} is not a dlgkit policy, or is truncated")
-    if header["version"] != VERSION:
+    if header["version"] not in range(1, VERSION + 1):
         raise PolicyError(
-            f"the policy {path} has format version {header['version']!r}, not {VERSION}; train it again"
+            f"the policy {path} has format version {header['version']!r}, not 1 to {VERSION}; train it again"
         )
+    return header
+
+
+def as_trained(hierarchy: Hierarchy, header: Mapping[str, Any], path: object) -> Hierarchy:
+    """The spec's hierarchy as the policy knew it."""
     name = hierarchy.spec.name
     if header["spec"] != name:
         raise PolicyError(f"the policy {path} was trained for the spec {header['spec']!r}, not for {name!r}")
     shape, trained = header["shape"], header["tasks"]  # With no tables, nothing can be out of step.
+    if shape != hierarchy.shape and not header.get("trusts_offers"):
+        hierarchy = compile_spec(hierarchy.spec, trusts_offers=False)
     if trained and shape != hierarchy.shape and shape != hierarchy.shape_for(trained):
         raise PolicyError(
             f"the policy {path} was trained for another version of the spec {name!r}, "
             "with other slots, parts, observations, rules or rewards; train it again"
         )
-    return header
+    return hierarchy
 
 
-def read_tables(file: BinaryIO, sizes: dict[str, int]) -> dict[str, "array[float]"]:
+def read_tables(file: BinaryIO, sizes: dict[str, int], copies: int) -> list[dict[str, "array[float]"]]:
     values = array("d")
-    expected = sum(sizes.values()) * values.itemsize
+    expected = copies * sum(sizes.values()) * values.itemsize
     inflater = zlib.decompressobj()
     contents = inflater.decompress(file.read(2 * expected + MAX_HEADER), expected + 1)
     if len(contents) != expected or not inflater.eof:
         raise EOFError
     values.frombytes(contents)
     little_endian(values)
-    tables, start = {}, 0
-    for task, size in sizes.items():
-        tables[task] = values[start : start + size]
-        start += size
-    return tables
+    policies: list[dict[str, array[float]]] = [{} for _ in range(copies)]
+    start = 0
+    for tables in policies:
+        for task, size in sizes.items():
+            tables[task] = values[start : start + size]
+            start += size
+    return policies

@@ -78,6 +78,11 @@ class Run:
     def volunteered(self, ever: bool) -> None:
         self._state.volunteered = int(ever)
 
+    def follow_for_callers(self, policy: Policy) -> None:
+        """Decide from now on by this policy's values for callers, if it has any."""
+        if policy.for_callers is not None:
+            self._state.q_values = policy.for_callers.get(self.task, ())
+
     def next(self) -> Move:
         """Take silent steps up to the next move. With nothing reported since, it is the same move again."""
         state = self._state
@@ -142,6 +147,10 @@ class Run:
     def fill(self, slot: str, status: Status) -> None:
         transitions.fill(self._edit(), self._slot(slot), int(status))
 
+    def reweigh(self, slot: str, status: Status) -> None:
+        """The same pending value has become more or less sure. That is no change, so it undoes nothing."""
+        self._edit().status[self._slot(slot).index] = int(status)
+
     def empty(self, slot: str) -> None:
         transitions.empty(self._edit(), self._slot(slot))
 
@@ -176,6 +185,11 @@ class Run:
         if place.part != query:
             raise ValueError(f"the last move was not the query `{query.name}`")
         transitions.found(self._edit(), self._state.task.nodes[place.index], rows)
+
+    def blame(self, query: Query, slot: str) -> None:
+        """The query has no rows, whether or not it has run yet, and this slot is to be asked again."""
+        place = next(it for it in self._compiled.outline.places if it.part == query)
+        transitions.blame(self._edit(), self._state.task.nodes[place.index], self._slot(slot))
 
     def expire(self, table: str) -> None:
         """The table's live rows may have changed, so its query runs again and the chosen row is emptied."""

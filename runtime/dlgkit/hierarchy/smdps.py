@@ -126,7 +126,7 @@ def possible_acts(frame: m.Frame, place: Place, outline: Outline) -> list[int]:
         c.CONFIRM: doubtful > 0,
         c.CONFIRM_ALL: doubtful > 1,
         c.ADVANCE: moves_focus(place) and len(slots) > 1,
-        c.ACCEPT: frame.until_filled and doubtful > 0,
+        c.ACCEPT: outline.may_accept(place) and doubtful > 0,
     }
     return [act for act, can in possible.items() if can]
 

@@ -108,7 +108,8 @@ def styles_of(hierarchy: Hierarchy) -> list[str]:
 
 def by_hand(hierarchy: Hierarchy) -> dict[str, Hierarchy]:
     """The hierarchy with each hand-written strategy as its fallback, under the spec's own rules."""
-    return {name: compile_spec(hierarchy.spec, fallback=strategy) for name, strategy in BASELINES.items()}
+    spec, trusts_offers = hierarchy.spec, hierarchy.trusts_offers
+    return {name: compile_spec(spec, it, trusts_offers=trusts_offers) for name, it in BASELINES.items()}
 
 
 def baselines(hierarchy: Hierarchy) -> Iterator[tuple[str, Policy]]:

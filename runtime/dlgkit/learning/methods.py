@@ -84,7 +84,7 @@ class DefaultMethod:
             group_rows=zeros(len(self._groups) * k.ROW_SIZE),
             weights=self._weights,
             equations=zeros(len(self._weights) * (k.FEATURES + 1)),
-            has_go_aheads=any(it.kind == c.GO_AHEAD or it.asks for it in self._task.nodes),
+            has_repairs=any(it.kind == c.GO_AHEAD or it.asks or it.covered for it in self._task.nodes),
             epsilon=EPSILON,
             curiosity=CURIOSITY,
             head_start=HEAD_START,

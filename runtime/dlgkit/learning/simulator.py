@@ -1,5 +1,6 @@
 """Setting up simulated dialogues, and running them compiled or as plain Python."""
 
+import logging
 from array import array
 from collections.abc import Callable
 from itertools import accumulate
@@ -77,6 +78,11 @@ def interpreted(sim: Simulation) -> Play:
 
 def compiled(on_compile: Callable[[], None] = lambda: None) -> Backend:
     """`on_compile` is told if numba has nothing cached, and so is about to take a while."""
+    import numba
+
+    if numba.core.config.DISABLE_JIT:
+        logging.getLogger("dlgkit").warning("NUMBA_DISABLE_JIT is set, so simulating is far slower.")
+        return interpreted
     from dlgkit.learning.kernel import load_kernel
     from dlgkit.learning.kernel.pointers import Packed
 

@@ -7,22 +7,20 @@ import random
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
 
+from dlgkit.hierarchy.audiences import TYPIST
 from dlgkit.hierarchy.compiler import CompiledTask, queries, telling_checks, telling_slots
 from dlgkit.learning.simulation.simulation_state import FactVisibility, Goal, Rates, SimulatedUser, UserKind
 from dlgkit_dsl.model import expressions as e
 from dlgkit_dsl.model import types as t
+from dlgkit_dsl.model.rates import all_rates
 from dlgkit_dsl.model.spec import Slot, User
 from dlgkit_dsl.model.subtasks import Query
 from dlgkit_dsl.values import holds, rows_matching, slots_in, walk
 
-DEFAULT_RATES = {"obey": 0.82, "extra": 0.1, "error": 0.05, "corrects": 0.8, "notices": 0.8}
-"""The first two are how people typed in the WOZ 2.0 corpus. The others are estimates."""
-
-TYPIST = User("typist", rates_by_style={"open": {"extra": 0.3}, "guided": {"obey": 0.95, "error": 0.03}})
-
 
 def rates_in(user: User, style: str) -> Rates:
-    return Rates(**{**DEFAULT_RATES, **user.rates, **user.rates_by_style.get(style, {})})
+    rates = all_rates(user.rates, user.rates_by_style.get(style, {}), informative=user.informative)
+    return Rates(*(rates[name] for name in Rates.__match_args__))
 
 
 def population(task: CompiledTask) -> SimulatedUser:
@@ -32,7 +30,7 @@ def population(task: CompiledTask) -> SimulatedUser:
     kinds = []
     for user, share in zip(users, shares, strict=True):
         rates = tuple(rates_in(user, style) for style in task.styles)
-        kinds.append(UserKind(share / shares[-1], user.informative, rates))
+        kinds.append(UserKind(share / shares[-1], rates))
     return SimulatedUser(
         kinds=tuple(kinds),
         goals=GoalSampler(task).sample(),

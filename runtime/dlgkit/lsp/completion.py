@@ -15,7 +15,7 @@ from dlgkit_dsl.checking.subtasks import ACTS
 from dlgkit_dsl.checking.types import CONTACTS, values_of
 from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.model.expressions import COUNTED, STATUSES
-from dlgkit_dsl.model.spec import RATES
+from dlgkit_dsl.model.rates import RATES
 from dlgkit_dsl.syntax.grammar import Automaton
 from dlgkit_dsl.syntax.parser import COMMENT, STRAY, keywords_among, marker, scan, words_in
 from dlgkit_dsl.syntax.trees import Word

@@ -274,6 +274,8 @@ class Offer(Pick):
 
     kind = Asks.SLOT
 
+    searched: dict[str, Value] = Factory(dict)
+    """What found the rows, if the user has yet to hear some of it confirmed."""
     discussed: Row | None = None
     """The row that the user last asked about, which is what "that one" means."""
 

@@ -41,13 +41,14 @@ class Renderer:
         if apologies and not reworded:
             sentences.append(realise(apologies[0], self, now))
         if not echoes:
-            unread = {slot: value for slot, value in noted.items() if slot not in question.reading}
-            sentences.append(self._listing("noted", unread, now))
+            read = question.searched if in_full and isinstance(question, acts.Offer) else question.reading
+            unread = {slot: value for slot, value in noted.items() if slot not in read}
+            sentences.append(self.naming("noted", unread, now))
         for act in statements:
             if not isinstance(act, acts.Preamble | acts.Apology | acts.Noted):
                 sentences.append(realise(act, self, now))
         if echoes:
-            sentences.append(self._listing("so_far" if apologies else "noted", noted | question.reading, now))
+            sentences.append(self.naming("so_far" if apologies else "noted", noted | question.reading, now))
         if question.form != "unsaid":
             sentences += self._put(question, now)
         return joined(sentences)
@@ -91,7 +92,7 @@ class Renderer:
     def intent_names(self) -> dict[str, str]:
         return self.task_names | {faq.name: faq.questions[0] for faq in self.spec.faqs}
 
-    def _listing(self, phrase: str, values: Values, now: dt.datetime) -> str:
+    def naming(self, phrase: str, values: Values, now: dt.datetime) -> str:
         return self.wording.sentence(phrase, values=self.wording.mentions(values, now)) if values else ""
 
     def _put(self, question: acts.Question, now: dt.datetime) -> list[str]:
@@ -216,7 +217,8 @@ def _offer(act: acts.Offer, nlg: Renderer, now: dt.datetime) -> str:
     text = nlg.wording.sentence("take_it") if count == 1 else _slot_question(act, nlg, now)
     if act.form != "full":
         return text
-    return joined([nlg.prompts.listing(nlg.spec.slots[act.asking], act.options, act.start, count, now), text])
+    rows = nlg.prompts.listing(nlg.spec.slots[act.asking], act.options, act.start, count, now)
+    return joined([nlg.naming("searched", act.searched, now), rows, text])
 
 
 @answers.register

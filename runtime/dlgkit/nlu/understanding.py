@@ -111,6 +111,8 @@ class Understanding:
     """Yes, no or neither, to a read-back or a go-ahead."""
     confidence: Mapping[str, float] = Factory(dict)
     """From 0 to 1: low under 0.5, medium under 0.8, else high. A value without one is high."""
+    rivals: Mapping[str, Sequence[tuple[Value, float]]] = field(factory=dict, kw_only=True)
+    """For a slot in `values`, what else it may have been, with probabilities. They add up over turns."""
     hedged: bool = field(default=False, kw_only=True)
     """The yes came with a reservation, so it is no go-ahead."""
     command: Command | None = field(default=None, kw_only=True)

@@ -4,6 +4,7 @@
 
 import hashlib
 import inspect
+import pickle
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -34,6 +35,7 @@ NOT_INLINED = (
     action_selection.is_legal,
     action_selection.sift,
     user.utter,
+    user.corrects_search,
     user.speak_first,
     hsmq.decide,
     hsmq.learn,
@@ -45,6 +47,8 @@ NOT_INLINED = (
 """Large or rarely run, so inlining them would only slow the compiler."""
 
 Kernel = Callable[[int, int, int], None]
+SIGNATURE = (numba.int64,) * 3
+DAMAGED_CACHE = (EOFError, pickle.UnpicklingError)
 
 simulation_at = pointers.object_at(simulation_state.Simulation)
 
@@ -119,6 +123,11 @@ def dispatcher() -> numba.core.dispatcher.Dispatcher:
 
 
 def load_kernel(on_compile: Callable[[], None]) -> Kernel:
+    kernel: Kernel
     with event.install_listener("numba:compile", Announcer(on_compile)):
-        kernel: Kernel = dispatcher().compile((numba.int64,) * 3)
+        try:
+            kernel = dispatcher().compile(SIGNATURE)
+        except DAMAGED_CACHE:
+            dispatcher().recompile()  # which empties the cache's index, and has no signature yet to compile
+            kernel = dispatcher().compile(SIGNATURE)
     return kernel

@@ -5,8 +5,8 @@ whatever it hides. Measured against a critic that sees the hidden state, an acti
 
 The critic says how much reward is still to come in an SMDP. It is told the kind of user, the exact counts,
 and which values are wrong. For each frame and kind it has two linear models: one for a state on the way, and
-one for what the state that a frame ends in will cost later, at a go-ahead. Their least-squares equations are
-added up here, and solved between rounds.
+one for what the state that a frame ends in will cost later, at a go-ahead or an offer. Their least-squares
+equations are added up here, and solved between rounds.
 """
 
 from dlgkit.engine import codes as c
@@ -108,8 +108,9 @@ def appraise_ending(sim: Simulation, frame: Node) -> float:
 
 
 def note_reward(sim: Simulation, node: Node, reward: float) -> None:
-    """The aftermath of a frame is the go-aheads after it, and the repairs that they lead to."""
-    if sim.state.act == c.GO_AHEAD or sim.learner.pending_actions[node.index].ended:
+    """The aftermath of a frame is the later go-aheads, the turns that undo earlier work, and the repairs."""
+    state = sim.state
+    if state.act == c.GO_AHEAD or state.unwinding or sim.learner.pending_actions[node.index].ended:
         sim.learner.aftermath += reward
 
 
@@ -167,7 +168,7 @@ def learn(sim: Simulation, node: Node, worth: float, going_on: float) -> None:
 
 
 def conclude(sim: Simulation, node: Node) -> None:
-    if node.kind == c.FRAME and sim.learner.has_go_aheads and sim.ending != k.GAVE_UP:
+    if node.kind == c.FRAME and sim.learner.has_repairs and sim.ending != k.GAVE_UP:
         sim.learner.pending_actions[node.index].reward += appraise_ending(sim, node)
     learn(sim, node, 0.0, 0.0)
 

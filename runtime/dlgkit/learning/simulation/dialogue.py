@@ -113,6 +113,8 @@ def account(sim: Simulation, node: Node, action: Action, act: int) -> None:
     state.registers[c.DONE] = done
     state.registers[c.STALLED] = row == sim.row
     state.registers[c.WRONG] = count_wrong(sim, node) if done else 0
+    if act == c.GO_AHEAD and sim.user.verdict == c.YES:
+        state.registers[c.WRONG] = count_misheard_consent(sim)
     state.registers[c.GAVE_UP] = sim.ending == k.GAVE_UP
     reward = step_reward(state, node, action, c.is_question(act))
     credit(sim, node.index, reward, sim.learner.gamma)
@@ -177,7 +179,7 @@ def play(sim: Simulation, first: int, count: int) -> None:
         begin(sim, number)
         while not is_over(sim):
             step(sim)
-        if sim.learner.has_go_aheads:
+        if sim.learner.has_repairs:
             actor_critic.review_endings(sim)
         success = sim.ending == k.COMPLETED
         for slot in sim.state.task.slots:
@@ -214,7 +216,7 @@ def step_reward(state: EngineState, node: Node, action: Action, took_turn: bool)
     """The first clause that matches, or else the default reward."""
     step = state.registers
     cost = (1.0 + action.cost if took_turn else step[c.ILLEGAL]) + READ_COST * step[c.READ]
-    # A wrong value that a go-ahead will catch costs just the turns of its repair.
+    # A wrong value that a go-ahead or an offer will catch costs just the turns of its repair.
     cost += (0.0 if node.covered else WRONG_COST) * step[c.WRONG] + GIVING_UP_COST * step[c.GAVE_UP]
     return first_match(state, node, action.rewards, -cost)
 
@@ -226,6 +228,14 @@ def count_wrong(sim: Simulation, frame: Node) -> int:
         if sim.user.wrong[slot.index] == 1 and sim.state.status[slot.index] != c.EMPTY:
             sim.user.wrong[slot.index] = 2
             wrong += 1
+    return wrong
+
+
+def count_misheard_consent(sim: Simulation) -> int:
+    """The wrong values that a go-ahead let through, since a no was heard as a yes."""
+    wrong = 0
+    for place in range(sim.state.reading):
+        wrong += user.is_wrong(sim, sim.state.read[place])
     return wrong
 
 

@@ -38,13 +38,21 @@ class Rates:
     error: float
     corrects: float
     notices: float
+    yesno_lost: float
+    yesno_flipped: float
+    lost: float
+    replaced: float
+    right_low: float
+    right_medium: float
+    wrong_low: float
+    wrong_medium: float
+    """The third share of each mix is what these leave."""
 
 
 @frozen
 class UserKind:
     up_to: float
     """Its share, added to those of the kinds before it."""
-    informative: bool
     rates: tuple[Rates, ...]
     """By style."""
 
@@ -142,7 +150,8 @@ class LearnerState:
     """How often the most hopeful action is tried."""
     head_start: float = 0.0
     """How often a dialogue starts with values already given."""
-    has_go_aheads: bool = False
+    has_repairs: bool = False
+    """Whether a go-ahead or an offer may bring a wrong value to light after its frame has ended."""
     aftermath: float = 0.0
     fitting: int = 0
     """Whether this dialogue adds to the equations. They have few unknowns, so a sample will do."""

@@ -10,20 +10,15 @@ from dlgkit.engine.structure import CompiledSlot, Node
 from dlgkit.engine.turn import stage, take_turn
 from dlgkit.learning.simulation.simulation_state import Rates, Simulation, below, happens, uniform
 
-# The chance of low confidence, and of low or medium.
-RIGHT_TIERS = (0.05, 0.2)
-WRONG_TIERS = (0.6, 0.9)
-EVEN_TIERS = (1 / 3, 2 / 3)
-
 
 def rates(sim: Simulation) -> Rates:
     return sim.user.kinds[sim.user.kind].rates[sim.user.style]
 
 
 def hear(sim: Simulation, slot: CompiledSlot, wrong: bool) -> None:
-    user = sim.user
-    tiers = WRONG_TIERS if wrong else RIGHT_TIERS
-    low, medium = tiers if user.kinds[user.kind].informative else EVEN_TIERS
+    user, rate = sim.user, rates(sim)
+    low = rate.wrong_low if wrong else rate.right_low
+    medium = low + (rate.wrong_medium if wrong else rate.right_medium)
     draw = uniform(sim)
     stage(sim.state, slot.index, c.LOW + (draw >= low) + (draw >= medium))
     user.wrong[slot.index] = wrong
@@ -51,15 +46,35 @@ def any_free(sim: Simulation, node: Node) -> int:
 
 
 def utter(sim: Simulation, node: Node, slot: CompiledSlot) -> None:
-    """Say a value. If garbled it is lost, replaced, or joined by a wrong value, in equal thirds."""
-    draw, error = uniform(sim) * 3, rates(sim).error
-    if draw < error:
+    """Say a value. If garbled it is lost, replaced, or joined by a wrong value."""
+    draw, rate = uniform(sim), rates(sim)
+    if draw < rate.error * rate.lost:
         return
-    hear(sim, slot, draw < 2 * error)
-    if 2 * error <= draw < 3 * error:
+    replaced = draw < rate.error * (rate.lost + rate.replaced)
+    hear(sim, slot, replaced)
+    if draw < rate.error and not replaced:
         inserted = any_free(sim, node)
         if inserted != c.NONE:
             hear(sim, sim.state.task.slots[inserted], True)
+
+
+def as_heard(sim: Simulation, verdict: int) -> int:
+    """What the system makes of a bare yes or no."""
+    rate = rates(sim)
+    if rate.yesno_lost > 0 and happens(sim, rate.yesno_lost):
+        return c.NO_VERDICT
+    if rate.yesno_flipped > 0 and happens(sim, rate.yesno_flipped):
+        return c.YES + c.NO - verdict
+    return verdict
+
+
+def settle_outright(sim: Simulation, slot: CompiledSlot) -> None:
+    """Give a secret, or the yes or no that a slot asked for. Neither is read back by its frame."""
+    heard = c.YES if slot.secret else as_heard(sim, c.YES)
+    if heard != c.NO_VERDICT:
+        stage(sim.state, slot.index, c.CONFIRMED)
+        sim.user.wrong[slot.index] = heard != c.YES
+        sim.user.progressed = 1
 
 
 def answer(sim: Simulation, frame: Node) -> None:
@@ -77,9 +92,7 @@ def answer(sim: Simulation, frame: Node) -> None:
 
     for slot in frame.slots:
         if user.saying[slot.index] and slot.index == asked.index and (slot.yes_no or slot.secret):
-            stage(state, slot.index, c.CONFIRMED)
-            user.wrong[slot.index] = 0
-            user.progressed = 1
+            settle_outright(sim, slot)
         elif user.saying[slot.index]:
             utter(sim, frame, slot)
     for slot in frame.slots:
@@ -113,6 +126,24 @@ def objects(sim: Simulation) -> bool:
     return False
 
 
+def corrects_search(sim: Simulation, offer: Node) -> bool:
+    """An offer says what was searched for, so they say again each value that was wrong. True if one was."""
+    state, spoke = sim.state, False
+    for index in sim.user.queries:
+        query = state.task.nodes[index]
+        if query.table == offer.table and state.done[index]:
+            for slot in query.slots:
+                if is_wrong(sim, slot.index) and not state.locked[slot.index]:
+                    utter(sim, query, slot)
+                    spoke = True
+    return spoke
+
+
+def say_bare(sim: Simulation, verdict: int) -> None:
+    sim.user.verdict = as_heard(sim, verdict)
+    sim.user.progressed = sim.user.verdict != c.NO_VERDICT
+
+
 def reply(sim: Simulation) -> None:
     """Take a turn, in answer to the engine's latest move."""
     state, user = sim.state, sim.user
@@ -122,15 +153,19 @@ def reply(sim: Simulation) -> None:
     read_back = state.reading > 0 or state.act == c.GO_AHEAD
     user.progressed = read_back
 
-    if not (state.which or objects(sim)):
+    if node.offer and not read_back and corrects_search(sim, node):
+        user.verdict = c.NO_VERDICT
+    elif not (state.which or objects(sim)):
         user.verdict = c.YES if read_back else c.NO_VERDICT
-        if state.asked != c.NONE:
+        if state.asked == c.NONE:
+            say_bare(sim, c.YES)
+        else:
             answer(sim, node)
     elif state.which or happens(sim, rates(sim).corrects):
         user.verdict = c.WITHDRAW if state.which else c.NO_VERDICT
         correct(sim, node)
     else:
-        user.verdict = c.NO
+        say_bare(sim, c.NO)
     user.failures = 0 if user.progressed else user.failures + 1
     take_turn(state, user.verdict, user.progressed == 0)
 
@@ -188,7 +223,7 @@ def speak_first(sim: Simulation) -> None:
         if happens(sim, settled):
             stage(state, slot.index, c.CONFIRMED)
         elif happens(sim, share):
-            hear(sim, slot, happens(sim, rates(sim).error * 2 / 3))
+            hear(sim, slot, happens(sim, rates(sim).error * (1 - rates(sim).lost)))
     take_turn(state, c.NO_VERDICT, False)
     # Both carry over from earlier tasks.
     state.volunteered = happens(sim, 0.5)
