@@ -50,7 +50,7 @@ def test_alternatives_differ_and_come_best_first(recogniser):
     texts, probabilities = zip(*recogniser.recognise(recording("crossing")), strict=True)
     assert len({text.lower().strip(".") for text in texts}) == len(texts) > 1
     assert list(probabilities) == sorted(probabilities, reverse=True)
-    assert sum(probabilities) == pytest.approx(1, abs=1e-4)
+    assert sum(probabilities) == pytest.approx(1, abs=0.02)
 
 
 def test_hints_bring_out_a_rare_name(recogniser):

@@ -46,21 +46,24 @@ class Recogniser:
 
     def recognise(self, samples: ArrayLike, hints: Iterable[str] = ()) -> list[tuple[str, float]]:
         """`(text, probability)` pairs, best first, from 16 kHz mono floats. Empty if nobody spoke."""
-        speech = self._speech_in(_checked(samples))
-        if speech is None:
+        speech, certainty = self._speech_in(_checked(samples))
+        if certainty < SPEECH:
             return []
         max_tokens = TOKENS_A_SECOND * (len(speech) // RATE + 2)
-        return search(Decoding(self._model, speech), self._vocabulary, self._bias(tuple(hints)), max_tokens)
+        found = search(Decoding(self._model, speech), self._vocabulary, self._bias(tuple(hints)), max_tokens)
+        # A voice in the background barely passes the detector. Its "okay" must be too unsure to act on.
+        return [(text, share * certainty**2) for text, share in found]
 
-    def _speech_in(self, samples: Floats) -> Floats | None:
-        """Moonshine makes words of any noise, so it is only given audio that has a voice in it."""
+    def _speech_in(self, samples: Floats) -> tuple[Floats, float]:
+        """The stretch that has a voice in it, and how surely. Moonshine would make words of any noise."""
         if len(samples) < SHORTEST_WORD * FRAME:
-            return None
+            return samples, 0.0
         probabilities = self._detector.probabilities(samples)
-        if np.count_nonzero(probabilities > SPEECH) < SHORTEST_WORD:
-            return None
         voiced = np.flatnonzero(probabilities > MAYBE_SPEECH) * FRAME
-        return samples[max(voiced[0] - MARGIN, 0) : voiced[-1] + FRAME + MARGIN]
+        if len(voiced) == 0:
+            return samples, 0.0
+        certainty = float(np.sort(probabilities)[-SHORTEST_WORD:].mean())
+        return samples[max(voiced[0] - MARGIN, 0) : voiced[-1] + FRAME + MARGIN], certainty
 
 
 def _checked(audio: ArrayLike) -> Floats:

@@ -45,6 +45,8 @@ class DeviceState:
     """A line of several requests, until the last is dealt with."""
     taken: int = 0
     """How many of them have been started on."""
+    misheard: bool = False
+    """That line was spoken, and may have been misheard, so each of its requests is proposed."""
     parse: Parse | None = field(default=None, eq=False)
     """That line as the DKM reads it. It is not saved."""
 

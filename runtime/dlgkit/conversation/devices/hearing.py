@@ -39,6 +39,7 @@ class DeviceUnderstanding:
     """All that it says, in answer to a question for a role."""
     enters: str | None = None
     """The task that it starts, being a request made between tasks."""
+    misheard: bool = False
 
     @property
     def meaning(self) -> object:
@@ -53,7 +54,7 @@ class DeviceUnderstanding:
 
     def in_doubt(self) -> Self:
         """The words may have been misheard, so nothing is done unasked."""
-        return evolve(self, answers=[evolve(answer, doubtful=True) for answer in self.answers])
+        return evolve(self, answers=[evolve(each, doubtful=True) for each in self.answers], misheard=True)
 
 
 def understand(turn: Turn, utterance: Utterance | None, heard: Understanding) -> DeviceUnderstanding | None:

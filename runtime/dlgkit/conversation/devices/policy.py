@@ -8,6 +8,8 @@ import logging
 from collections.abc import Mapping
 from typing import Literal
 
+from attrs import evolve
+
 from dlgkit.conversation.devices import DeviceState, devices_of
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import start_task
@@ -181,7 +183,7 @@ def _begin_next(turn: Turn) -> bool:
     if len(waiting) < 2:
         state.drop_line()
     if waiting:
-        begin(turn, waiting[0])
+        begin(turn, evolve(waiting[0], doubtful=True) if state.misheard else waiting[0])
     return bool(waiting)
 
 

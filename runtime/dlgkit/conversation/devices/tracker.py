@@ -137,6 +137,7 @@ def _take_request(turn: Turn, state: DeviceState, said: DeviceUnderstanding) -> 
     state.drop_line()
     if said.parse and len(said.answers) > 1:
         state.line, state.parse, state.taken = said.parse.text, said.parse, 1
+        state.misheard = said.misheard
     policy.begin(turn, first)
     return Outcome.PROGRESS if first.suggestions else Outcome.ASIDE
 
