@@ -148,7 +148,7 @@ def _shared_triggers(spec: Spec, problems: Problems) -> None:
 def _twin_slots(slots: list[Slot], problems: Problems) -> None:
     firsts: dict[Hashable, Slot] = {}
     for slot in slots:
-        if (family := slot.type.family) is None or slot.secret or not slot.span.path:
+        if (family := slot.type.family) is None or slot.secret or slot.unwanted or not slot.span.path:
             continue
         twin = firsts.setdefault((family, frozenset(map(spoken, slot.cues))), slot)
         if twin is not slot and twin.type.overlaps(slot.type):

@@ -3,6 +3,7 @@
 A story is the engine's moves, and what users, tables and hooks do in between.
 """
 
+import itertools
 import random
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -19,6 +20,7 @@ from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit.hierarchy.moves import Move
 from dlgkit.hierarchy.run import latest_move
 from dlgkit.learning.evaluation import ENDINGS
+from dlgkit.learning.orders import item_simulation, shopping_lists, without_items
 from dlgkit.learning.samples import Subject, comes_true, telling_values
 from dlgkit.learning.simulation import dialogue
 from dlgkit.learning.simulation.simulation_state import Simulation
@@ -67,14 +69,27 @@ def decisions(sim: Simulation, number: int) -> Iterator[Node]:
 
 
 def simulate(policy: Policy, count: int, seed: int) -> Iterator[Simulated]:
-    """The first of the dialogues that `evaluate` scores with this seed, taking the tasks in turn."""
-    tasks = list(policy.hierarchy.tasks.values())
-    tasks = [task for task in tasks if task.slots] or tasks
-    simulations = [scoring_simulation(policy, task.name, seed) for task in tasks[:count]]
-    users = policy.hierarchy.spec.users or (TYPIST,)
-    for number in range(count):
-        task, sim = tasks[number % len(tasks)], simulations[number % len(tasks)]
-        story = tuple(watch(task, sim, number // len(tasks)))
+    """The first of the dialogues that `evaluate` scores with this seed, taking the tasks in turn.
+
+    One that takes an order is followed by those of its items.
+    """
+    hierarchy = policy.hierarchy
+    tasks = without_items(hierarchy, list(hierarchy.tasks))
+    tasks = [task for task in tasks if hierarchy.tasks[task].slots] or tasks
+    lists = {task: shopping_lists(hierarchy, task, seed) for task in tasks[:count]}
+    dialogues = {task: _dialogues(policy, task, scoring_simulation(policy, task, seed)) for task in lists}
+    for task in itertools.islice(itertools.cycle(tasks), count):
+        yield next(dialogues[task])
+        for item in next(lists[task]):
+            if item not in dialogues:
+                dialogues[item] = _dialogues(policy, item, item_simulation(policy, item, seed))
+            yield next(dialogues[item])
+
+
+def _dialogues(policy: Policy, name: str, sim: Simulation) -> Iterator[Simulated]:
+    task, users = policy.hierarchy.tasks[name], policy.hierarchy.spec.users or (TYPIST,)
+    for number in itertools.count():
+        story = tuple(watch(task, sim, number))
         ending = next(name for name, code in ENDINGS.items() if code == sim.ending)
         wishes = wishes_behind(task, sim.user.goals[sim.user.goal].facts)
         yield Simulated(task, users[sim.user.kind].name, story, ending, sim.reward, wishes)

@@ -10,6 +10,7 @@ from dlgkit.engine import codes as c
 from dlgkit.engine.codes import FRAME
 from dlgkit.hierarchy import Hierarchy, Policy, compile_spec
 from dlgkit.hierarchy.strategies import BASELINES
+from dlgkit.learning.orders import orders_in, play_orders, without_items
 from dlgkit.learning.simulation import simulation_state as k
 from dlgkit.learning.simulator import Backend, Play, compiled, scoring_simulation
 
@@ -87,10 +88,14 @@ def evaluate(
 ) -> Score:
     """The dialogues are shared evenly among the tasks that leave a policy something to choose."""
     backend = backend or compiled()
-    hierarchy, tallies = policy.hierarchy, []
-    tasks = tasks_with_choices(hierarchy) or list(hierarchy.tasks)
+    hierarchy = policy.hierarchy
+    tallies: list[Sequence[float]] = []
+    tasks = without_items(hierarchy, tasks_with_choices(hierarchy) or list(hierarchy.tasks))
     with ThreadPoolExecutor(SHARDS) as pool:
         for task, count in zip(tasks, shares(dialogues, len(tasks)), strict=True):
+            if orders_in(hierarchy, task):
+                tallies.append(play_orders(policy, task, count, seed, backend))
+                continue
             simulations = [scoring_simulation(policy, task, seed) for _ in range(SHARDS)]
             play_together(
                 pool, [backend(sim) for sim in simulations], 0, count, len(hierarchy.tasks[task].slots)
