@@ -39,6 +39,13 @@ policy_option = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A file from `dlg train -o`. Default: the cached policy, trained if need be.",
 )
+logs_argument = click.argument(
+    "logs",
+    metavar="LOG...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
 log_option = click.option(
     "--log",
     type=click.Path(dir_okay=False, path_type=Path),

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from dlgkit.analysis.fit import BY_STYLE, WIDEST_INTERVAL, YES_AND_NO, Estimate, FittedRates, FittedUser, fit
-from dlgkit.cli.arguments import spec_argument
+from dlgkit.cli.arguments import logs_argument, spec_argument
 from dlgkit.conversation.logs import Exchange, read_conversations
 from dlgkit.hierarchy.audiences import CALLER, TYPIST
 from dlgkit.inert_text import columns
@@ -18,13 +18,7 @@ from dlgkit_dsl.model.spec import Spec, User
 
 @click.command("fit")
 @spec_argument
-@click.argument(
-    "logs",
-    metavar="LOG...",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-)
+@logs_argument
 def fit_command(path: Path, logs: tuple[Path, ...]) -> None:
     """Estimate the simulated user from logs, as a `user` block to paste."""
     spec = load_spec(path)

@@ -21,6 +21,7 @@ COMMANDS = {
     "test": "test",
     "explain": "policies",
     "fit": "fit",
+    "review": "review",
     "serve": "serve",
     "lsp": "authoring",
 }

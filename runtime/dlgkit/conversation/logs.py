@@ -15,6 +15,7 @@ from typing import Any
 from attrs import asdict, frozen
 
 from dlgkit.conversation.state import Turn
+from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import Status
 from dlgkit.inert_text import counted, inert
 from dlgkit.nlg.acts import Asks, Offer
@@ -61,10 +62,34 @@ def record_of(turn: Turn, line: str | None, reply: str) -> dict[str, Any]:
         "rejected": [*heard.rejected, *heard.named],
         "command": heard.command.value if heard.command else None,
         "failed": turn.outcome.failed,
+        "outcome": turn.outcome.name.lower(),
+        "corrected": {slot: None if has_secret else _shown(turn, slot) for slot in turn.corrected},
+        "tasks": _task_changes(turn),
         "called": turn.called,
+        "asks": {"kind": state.question.kind.value, "asking": state.question.asking},
         "reply": None if has_secret else reply,
         "status": state.status,
     }
+
+
+def _shown(turn: Turn, slot: str) -> list[str]:
+    show, described = turn.resources.nlg.wording.show, turn.resources.spec.slots[slot]
+    return [show(described, value, turn.now) for value in turn.corrected[slot]]
+
+
+def _task_changes(turn: Turn) -> dict[str, list[str]]:
+    """Of the author's own tasks, and not the frames that the bot pushes for itself."""
+    spec, state = turn.resources.spec, turn.state
+    still_open = state.tasks if state.status == "open" else []
+    accounted_for = {id(task) for task in (*still_open, *turn.finished)}
+    left = [task for task in (*turn.open_before, *turn.begun) if id(task) not in accounted_for]
+
+    def names(tasks: list[Task]) -> list[str]:
+        subtasks = (spec.subtasks[task.name] for task in tasks)
+        return [it.name for it in subtasks if it.triggers or it.on_gave_up or it.name == spec.main]
+
+    changes = {"began": turn.begun, "finished": turn.finished, "left": left, "open": still_open}
+    return {change: names(tasks) for change, tasks in changes.items()}
 
 
 class LogFile:
@@ -151,31 +176,39 @@ class _BadField(Exception):
 def read_conversations(paths: Iterable[Path], dialogue: str) -> list[list[Exchange]]:
     """Turns may be interleaved, and spread over files. Of one that is logged twice, the last counts."""
     conversations: dict[str, dict[int, Exchange]] = {}
-    for path in paths:
-        others, ours = set(), 0
-        for number, record in _records(path):
-            try:
-                if _field(record, "dialogue", str) == dialogue:
-                    turns = conversations.setdefault(_field(record, "conversation", str), {})
-                    turns[_field(record, "turn", int)] = _exchange(record)
-                    ours += 1
-                else:
-                    others.add(record["dialogue"])
-            except _BadField as key:
-                raise LogError(
-                    f'{path}:{number}: "{key}" is missing, or is not as `--log` wrote it.'
-                ) from None
-        if others and not ours:
-            raise LogError(f"{path} is a log of the dialogue {min(others)!r}, not of {dialogue!r}.")
+    for place, record in read_records(paths, dialogue):
+        try:
+            turns = conversations.setdefault(_field(record, "conversation", str), {})
+            turns[_field(record, "turn", int)] = _exchange(record)
+        except _BadField as key:
+            raise LogError(f'{place}: "{key}" is missing, or is not as `--log` wrote it.') from None
     return [[turns[number] for number in sorted(turns)] for turns in conversations.values()]
 
 
-def _records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_records(paths: Iterable[Path], dialogue: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each turn of this dialogue, after its file and line."""
+    for path in paths:
+        others, ours = set(), 0
+        for place, record in _records(path):
+            name = record.get("dialogue")
+            if name == dialogue:
+                ours += 1
+                yield place, record
+            elif isinstance(name, str):
+                others.add(name)
+            else:
+                raise LogError(f'{place}: "dialogue" is missing, or is not as `--log` wrote it.')
+        if others and not ours:
+            raise LogError(f"{path} is a log of the dialogue {min(others)!r}, not of {dialogue!r}.")
+
+
+def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     try:
         with path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD), ""), start=1):
-                if line.strip() and (record := _parse(line, f"{path}:{number}")):
-                    yield number, record
+                place = f"{path}:{number}"
+                if line.strip() and (record := _parse(line, place)):
+                    yield place, record
     except OSError as error:
         raise LogError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:

@@ -158,6 +158,8 @@ class SlotUpdates:
             turn.state.secrets.append(str(value))
         if (surprising or off_the_question) and not slot.secret:
             turn.say(Noted(name, value))
+        if name in task.said and not (slot.secret or isinstance(value, list)):
+            turn.corrected[name] = task.said[name], value
         task.said[name] = value
         task.tries.pop(name, None)
         turn.filled[name] = self.user_turn.filled[name] = status

@@ -129,7 +129,12 @@ class Turn:
     """Once this is set, the policy is not asked."""
 
     filled: dict[str, Status] = Factory(dict)
+    corrected: dict[str, tuple[Value, Value]] = Factory(dict)
+    """The old and the new value."""
     called: list[str] = Factory(list)
+    open_before: list[Task] = Factory(lambda self: list(self.state.tasks), takes_self=True)
+    begun: list[Task] = Factory(list)
+    finished: list[Task] = Factory(list)
     completed: Task | None = None
     """The task that has just been done, and has left the stack."""
 

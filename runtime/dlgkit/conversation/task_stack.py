@@ -19,6 +19,8 @@ def open_task(turn: Turn, name: str) -> Task:
     state = turn.state
     waiting = (task for task in state.tasks if task.name == name)
     task = next(waiting, None) or Task(name, turn.resources, Run(turn.resources.policy, name))
+    if not any(other is task for other in state.tasks):
+        turn.begun.append(task)
     task.resumed |= any(other is task for other in state.tasks[:-1])
     task.queued = False
     state.tasks = [other for other in state.tasks if other is not task] + [task]
@@ -37,6 +39,7 @@ def end_task(turn: Turn, ending: Ending) -> None:
     state.gave_up &= not spec.subtasks[ended.name].on_gave_up
     if ending == "done":
         turn.completed = ended
+        turn.finished.append(ended)
     if state.task and spec.subtasks[ended.name].triggers:
         take_up_again(turn)
     elif state.task:
@@ -79,6 +82,8 @@ def drop_task(turn: Turn, task: Task) -> None:
 
 
 def end_conversation(turn: Turn, ending: Ending) -> None:
+    if ending in ("done", "handed_over"):
+        turn.finished += turn.state.tasks[-1:]
     turn.state.status = "failed" if turn.state.gave_up and ending != "handed_over" else ending
     if all(isinstance(act, Apology | Noted) for act in turn.statements):
         turn.say(Notice({"done": "finished", "handed_over": "handed_over"}.get(ending, "goodbye")))

@@ -57,6 +57,7 @@ def take_first_turn(turn: Turn, line: Event) -> Steps[bool]:
     """
     state = turn.state
     yield from searches.recall(turn)
+    turn.begun, turn.open_before = turn.open_before, []  # The opening is no turn of its own in a log.
     welcome, opening = state.statements, state.question
     takes_requests = opening.kind is Asks.REQUEST
     state.question = turn.answered = opening if takes_requests else NO_QUESTION

@@ -132,6 +132,10 @@ class Pipeline:
         """For a caller with another use for the words, who then passes them to `understand`."""
         return Utterance(text, self._vocabulary.lexicon, self._vocabulary.mend)
 
+    def likeliest_tasks(self, utterance: Utterance, count: int) -> list[str]:
+        """However unlikely they are."""
+        return self._vocabulary.requests.likeliest_tasks(utterance, count) if self._spec.main is None else []
+
     @patterns.one_line()
     def understand(self, line: str | Utterance, context: DialogueContext) -> Understanding:
         utterance = self.read(line) if isinstance(line, str) else line

@@ -1,0 +1,91 @@
+"""`dlg review`: what to mend this week."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from dlgkit.analysis.review import Group, Place, Review, as_test, groups_of, quoted, review
+from dlgkit.cli.arguments import logs_argument, spec_argument
+from dlgkit.inert_text import columns, counted, inert
+from dlgkit.nlg.acts import Asks
+from dlgkit_dsl import load_spec
+
+MOST_GROUPS, MOST_SLOTS, MOST_SHOWN = 10, 8, 3
+MEGABYTES_IN_TWO_SECONDS = 50
+
+
+@click.command("review")
+@spec_argument
+@logs_argument
+@click.option("--test", "conversation", metavar="ID", help="Print that conversation as a `test` block.")
+def review_command(path: Path, logs: tuple[Path, ...], conversation: str | None) -> None:
+    """Say what went wrong in logged conversations, and what to add to the spec."""
+    spec = load_spec(path)
+    megabytes = sum(log.stat().st_size for log in logs) // 1_000_000
+    if megabytes > MEGABYTES_IN_TWO_SECONDS:
+        click.echo(f"Reading {megabytes:,} MB of logs...", err=True)
+    lines = as_test(spec, logs, conversation) if conversation else _report(review(spec, logs))
+    click.echo(inert("\n".join(lines)))
+
+
+def _report(found: Review) -> Iterator[str]:
+    yield f"{counted(found.conversations, 'conversation')}, {counted(found.turns, 'turn')}."
+    if found.tasks:
+        rows = [("Task", "Began", "Finished", "Left", "Most often")]
+        for name, tally in sorted(found.tasks.items(), key=lambda it: -it[1].left.total()):
+            places = ", ".join(
+                f"{_place(at)} ({count:,})" for at, count in tally.left.most_common(MOST_SHOWN)
+            )
+            rows.append((name, f"{tally.began:,}", f"{tally.finished:,}", f"{tally.left.total():,}", places))
+        yield from ("", columns(rows))
+
+    share = found.not_understood / max(found.turns, 1)
+    yield from ("", f"Not understood: {counted(found.not_understood, 'line')} ({share:.1%})")
+    if found.not_understood and not found.lines:
+        yield "  Their words are not in the log. A bot with a secret logs none."
+    for group in groups_of(found, MOST_GROUPS):
+        yield from _group(found, group)
+
+    if found.corrected:
+        yield from ("", "Most corrected")
+        yield columns(
+            (_corrections(found, slot) for slot, _ in found.corrected.most_common(MOST_SLOTS)), "  "
+        )
+
+
+def _group(found: Review, group: Group) -> Iterator[str]:
+    commonest = group.lines.most_common(MOST_SHOWN)
+    yield ""
+    size = counted(group.lines.total(), "line")
+    yield f"  {size}, mostly {_place(group.place)}, as in {group.conversation}"
+    yield columns(((f"{count:,}", quoted(line)) for line, count in commonest), "    ")
+    if group.place.asking:
+        yield f"    If these are answers, give {group.place.asking} a synonym, a cue or a clearer question."
+    if group.task:
+        yield f"    The nearest task is {group.task}. If they mean that, add:  on {quoted(commonest[0][0])}"
+    if not group.place.asking:
+        yield "    If they mean something new, add a task or a row of the faq."
+
+
+def _corrections(found: Review, slot: str) -> tuple[str, str, str]:
+    changes = [
+        (old, new, count) for (name, old, new), count in found.corrections.most_common() if name == slot
+    ]
+    shown = ", ".join(
+        f"{quoted(old)} to {quoted(new)} ({count:,})" for old, new, count in changes[:MOST_SHOWN]
+    )
+    return (
+        slot,
+        f"{found.corrected[slot]:,} of {max(found.filled[slot], found.corrected[slot]):,} values",
+        shown,
+    )
+
+
+def _place(place: Place) -> str:
+    names = {Asks.TASK: "the opening", Asks.NOTHING: "the start", Asks.ANYTHING_ELSE: "“anything else?”"}
+    names |= {Asks.READ_BACK: "a read-back", Asks.GO_AHEAD: "the go-ahead", Asks.CHANGE: "what to change"}
+    kind = next(
+        (name for asks, name in names.items() if asks.value == place.kind), place.kind.replace("_", " ")
+    )
+    return f"{'after' if place.was_answered else 'at'} {place.asking or kind}"
