@@ -75,7 +75,9 @@ def _understand_line(turn: Turn, line: str) -> tuple[Utterance, Understanding]:
         for slot, value in heard.values.items()
         if isinstance(value, str) and resources.spec.slots[slot].type.free_text
     }
-    return utterance, evolve(heard, values={**heard.values, **notes}) if notes else heard
+    # A note that is in doubt would be said back, and saved, with the secret in it.
+    doubts = [it for it in heard.ambiguities if masked_as_words(it.text, turn.state.secrets) == it.text]
+    return utterance, evolve(heard, values={**heard.values, **notes}, ambiguities=tuple(doubts))
 
 
 def _stray_secret(turn: Turn, line: str, heard: Understanding, context: DialogueContext) -> Lookalike | None:

@@ -308,6 +308,10 @@ class AskMeaning(Question):
 
     ambiguity: Ambiguity
 
+    @property
+    def wants_yes_or_no(self) -> bool:
+        return len(self.ambiguity.options) == 1
+
 
 @record
 @frozen(kw_only=True)

@@ -282,6 +282,8 @@ def _ask_meaning(act: acts.AskMeaning, nlg: Renderer, now: dt.datetime) -> str:
 @answers.register
 def _meanings(question: acts.AskMeaning, nlg: Renderer, now: dt.datetime) -> Sequence[str]:
     slots, options = nlg.spec.slots, question.ambiguity.options
+    if question.wants_yes_or_no:
+        return nlg.prompts.yes_or_no
     if _is_about_the_slot(question):
         return [slots[slot].label for slot, _ in options]
     one_slot = len({slot for slot, _ in options}) == 1

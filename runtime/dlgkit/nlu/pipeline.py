@@ -162,17 +162,15 @@ class Pipeline:
         several = in_parts(utterance, context, self._vocabulary.requests, self._understand_part)
         heard = several or self._interpret(survey)
         doubt = context.settling
-        if doubt and len(doubt.options) == 1 and self._spec.slots[doubt.options[0][0]].type.free_text:
-            return self._settled_text(heard, doubt, context)
+        if doubt and len(doubt.options) == 1:
+            return self._confirmed(heard, doubt, context)
         return heard
 
-    def _settled_text(
-        self, heard: Understanding, doubt: Ambiguity, context: DialogueContext
-    ) -> Understanding:
-        """The bot asked if a line was the text. If not, it means what it would have meant elsewhere."""
+    def _confirmed(self, heard: Understanding, doubt: Ambiguity, context: DialogueContext) -> Understanding:
+        """The bot asked if some words were one slot's. What is no text is then read afresh."""
         if heard.answer and not heard.hedged:
             return Understanding({**dict(doubt.options), **heard.values})
-        if heard == Understanding(answer=False):
+        if heard == Understanding(answer=False) and self._spec.slots[doubt.options[0][0]].type.free_text:
             meant = self.understand(doubt.text, evolve(context, settling=None, yes_no=False))
             return meant if meant.tasks or meant.command else heard
         return heard
