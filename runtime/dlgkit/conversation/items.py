@@ -23,10 +23,11 @@ def ask(turn: Turn, task: Task) -> bool:
     """Put the next question about an item, if any is unfinished."""
     while item_in_hand := task.item or _push(turn, task):
         move = item_in_hand.next_move({}, {}, turn.state.spoken)
-        slot, item = note(task)
+        slot, item = _note(turn, task)
         if move.kind not in (MoveKind.GO_AHEAD, MoveKind.DONE):
             turn.question = _naming(turn, task, questions.for_move(turn, item_in_hand, move))
             return True
+        assert turn.resources.menu(slot).is_finished(item), "the item's frame ended too soon"
         draft = task.drafts[slot]
         draft.latest = [draft.focus or 0]
         task.item = draft.focus = None
@@ -35,18 +36,18 @@ def ask(turn: Turn, task: Task) -> bool:
     return False
 
 
-def note(task: Task) -> tuple[str, Row]:
+def _note(turn: Turn, task: Task) -> tuple[str, Row]:
     """Bring the order up to date with the item in hand. Returns the order's slot, and the item."""
     slot, place = next((slot, it.focus) for slot, it in task.drafts.items() if it.focus is not None)
     in_hand, items = task.at_work, task.drafts[slot].items
-    values = {name: None if in_hand.run.missing(name) else in_hand.values.get(name) for name in in_hand.slots}
-    items[place] = {KIND: items[place][KIND]} | values
+    wanting = dict.fromkeys(filter(in_hand.run.missing, in_hand.slots))
+    items[place] = turn.resources.menu(slot).kind_of(items[place]).blank() | in_hand.said | wanting
     return slot, items[place]
 
 
 def after_answer(turn: Turn, task: Task, heard: Understanding) -> Understanding:
     """The item in hand has taken its part of a line. Returns the rest."""
-    _, item = note(task)
+    _, item = _note(turn, task)
     turn.retract_notes(item)
     if type(turn.question) is Ask:
         turn.question = _naming(turn, task, turn.question)
@@ -56,7 +57,7 @@ def after_answer(turn: Turn, task: Task, heard: Understanding) -> Understanding:
 
 def _naming(turn: Turn, task: Task, question: Question) -> Question:
     """The same question, about the item in hand."""
-    slot, item = note(task)
+    slot, item = _note(turn, task)
     fields = asdict(question, recurse=False)
     if isinstance(question, ReadBack):
         return CheckItem(**fields, slot=slot, item=item)
@@ -123,14 +124,14 @@ def _push(turn: Turn, task: Task) -> Task | None:
 
 def _told(turn: Turn, in_hand: Task, slot: str, item: Row, status: Status) -> UserTurn:
     """Give the task the item's values. Returns the changes, as its engine is to be told of them."""
-    user_turn, before = UserTurn(), in_hand.values
-    for name in turn.resources.menu(slot).kind_of(item).slots:
-        is_answer = name == turn.answered.asking and item[name] is not None
-        if item[name] is None and name in before:
+    kind, user_turn = turn.resources.menu(slot).kind_of(item), UserTurn()
+    before = kind.blank() | in_hand.said
+    for name in kind.slots:
+        value = item[name]
+        is_answer = name == turn.answered.asking and in_hand.run.missing(name)
+        if value is None and before[name] is not None:
             user_turn.emptied.append(name)
-        elif item[name] is not None and (
-            item[name] != before.get(name) or (is_answer and name not in in_hand.said)
-        ):
-            in_hand.said[name] = item[name]
+        elif value is not None and (value != before[name] or is_answer):
+            in_hand.said[name] = value
             user_turn.filled[name] = status
     return user_turn

@@ -218,7 +218,7 @@ class _Order:
         return len(lines) - 1
 
     def _news(self, lines: Sequence[list[Row]], new: Sequence[Row], removed: list[Row]) -> Ordered:
-        """An unfinished item is named by its questions, and announced once it is finished."""
+        """An unfinished item is named by its questions instead, unless they must wait."""
         news, is_finished = Ordered(self.slot, removed=removed), self.menu.is_finished
         for place, (before, line) in enumerate(zip(self.draft.items, lines, strict=True)):
             if line != [before]:
@@ -226,7 +226,8 @@ class _Order:
                 (news.changed if is_finished(before) else news.added).extend(
                     filter(is_finished, line[in_hand:])
                 )
-        news.added.extend(filter(is_finished, new))
+        must_wait = self.draft.focus is not None
+        news.added.extend(item for item in new if must_wait or is_finished(item))
         return news
 
     def _keep(self, lines: Sequence[list[Row]], touched: set[int], status: Status) -> dict[int, int]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from dlgkit.nlu.orders.menu import Kind, Menu, given
-from dlgkit.nlu.words import fold
+from dlgkit.nlu.words import fold, phrases_in
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import ANY, OrderType, Row, Value
 
@@ -19,11 +19,16 @@ class ItemNamer:
     def __init__(self, wording: "Wording", order: OrderType) -> None:
         self._wording = wording
         self._words = wording.spec.language.words
+        self._adjectives = phrases_in(wording.spec.language, "order_quality_labels")
         self.menu = Menu(wording.spec, order)
 
     def listing(self, items: Sequence[Row], now: dt.datetime) -> str:
         names = [self.counted(item, now) for item in items]
-        link = self._wording.phrase("list_format", items="", last="")
+        links = [
+            self._wording.phrase("list_format", items="", last=""),
+            self._parts([""], []),
+            self._parts([], [""]),
+        ]
         if len(names) > 1 and any(
             link in name for name in names[-2:]
         ):  # A bare "and" would join their parts.
@@ -44,7 +49,8 @@ class ItemNamer:
         return f"{self._wording.phrase(count_word)} {name}".strip()
 
     def definite(self, item: Row, now: dt.datetime) -> str:
-        return self._wording.phrase("order_the", item=self.bare(item, now))
+        are_several = self.menu.kind_of(item).count(item) > 1
+        return self._wording.phrase("order_the", item=(self.counted if are_several else self.bare)(item, now))
 
     def bare(self, item: Row, now: dt.datetime) -> str:
         """With no number or article, but in the plural if there are several."""
@@ -59,7 +65,7 @@ class ItemNamer:
                 notes += [self._note(slot, value, now)] if value != slot.default_value else []
             elif slot.unwanted:
                 left_out += self._each(slot, value, now)
-            elif name in kind.identifying and is_short:
+            elif name in kind.identifying and is_short and slot.label not in self._adjectives:
                 sorts.append(wording.show(slot, value, now))
             elif slot.cues:
                 added += [wording.attribute(slot, text) for text in self._each(slot, value, now)]

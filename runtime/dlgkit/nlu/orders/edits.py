@@ -6,6 +6,7 @@ Otherwise the edit is left unclear, and the user is asked.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from attrs import evolve
 
@@ -39,6 +40,10 @@ class Editor:
         return [item for line in self._lines[self._held :] for item in line]
 
     def follow(self, mentions: Sequence[Mention]) -> None:
+        for mention, following in pairwise(mentions):  # "two red and one white vase"
+            shares_head = Role.HEAD in following.marks and following.kinds[0] in mention.kinds
+            if shares_head and mention.count and Role.AND in following.lead and mention is mentions[0]:
+                mention.kinds = following.kinds
         queue = list(reversed(mentions))
         while queue:
             mention = queue.pop()
@@ -55,7 +60,7 @@ class Editor:
     def chosen(self, mention: Mention) -> list[int]:
         """Which of the items that the bot asked about it picks."""
         places = [at for at in self._draft.choosing if self._matches(at, mention, mention.parts)]
-        return _at(places, mention.place)
+        return _at(places, mention)
 
     # What a mention does
 
@@ -109,7 +114,7 @@ class Editor:
     def _remove(self, mention: Mention) -> None:
         """The item, or else just the values named, if the item can do without them."""
         parts = [part._replace(negated=False) for part in mention.parts]
-        places = _at(self._matching(mention, parts), mention.place)
+        places = _at(self._matching(mention, parts), mention)
         if self._are_only_parts(mention) and not self._are_the_whole(places, mention):
             negated = [part._replace(negated=True) for part in parts]
             self._change(self._under_discussion(places or self._fitting(mention, negated)), mention, negated)
@@ -119,7 +124,7 @@ class Editor:
             if mention.marks.isdisjoint((Role.IT, Role.ONE, Role.NUMBER)):
                 return
             places = self._under_discussion(places)
-        units = mention.count or (1 if Role.ARTICLE in mention.marks else None)
+        units = _units(mention) or (1 if Role.ARTICLE in mention.marks else None)
         if places:
             self._make(places, Edit(removes=True, units=units), every=Role.EVERY in mention.marks)
         else:
@@ -175,7 +180,7 @@ class Editor:
             gone = [part._replace(negated=True) for part in old.parts]
             self._edit(target, new, [*gone, *new.parts], replacing=False)
             return
-        places = _at(self._matching(old, old.parts), old.place)
+        places = _at(self._matching(old, old.parts), old)
         if not old.has_content and old.place is None and Role.EVERY not in old.marks:
             self._correct(new, places, units=_units(old))
         elif places:
@@ -428,10 +433,10 @@ class Editor:
             return [], parts
 
         if mention.place is not None:
-            counted_from_the_top = _at(self._places(), mention.place) if not length else []
+            counted_from_the_top = _at(self._places(), mention) if not length else []
             is_named = Role.HEAD in mention.marks
             among_all = [at for at in counted_from_the_top if at in places and not is_named]
-            places = among_all or _at(places, mention.place)
+            places = among_all or _at(places, mention)
         elif Role.EVERY in mention.marks:
             unfinished = [at for at in places if _lacks_any(self._item(at), rest)]
             places = unfinished if unfinished and self._draft.focus is not None else places
@@ -440,8 +445,12 @@ class Editor:
         return places, parts[length:]
 
 
-def _at(places: list[int], place: int | None) -> list[int]:
-    return places if place is None else places[place:][:1]
+def _at(places: list[int], mention: Mention) -> list[int]:
+    """Those that it picks by their place: "the second", "the last two"."""
+    if mention.place is None:
+        return places
+    run = int(mention.count or 1) if Role.EVERY in mention.marks else 1
+    return places[-run:] if mention.place < 0 else places[mention.place :][:run]
 
 
 def _has(kind: Kind, item: Row, part: Part) -> bool:
@@ -483,7 +492,7 @@ def _as_edit(kind: Kind, parts: Sequence[Part], *, replacing: bool = False) -> E
 
 def _units(mention: Mention) -> float | None:
     """The "one" of "one of the red ones"."""
-    return None if Role.IT in mention.marks and Role.NUMBER not in mention.marks else mention.count
+    return None if Role.EVERY in mention.marks else mention.count
 
 
 def _removes(mention: Mention) -> bool:
@@ -508,6 +517,7 @@ def _is_target(target: Mention, mention: Mention) -> bool:
     is_item = Role.HEAD in mention.marks or (
         mention.refers and not _removes(mention) and mention.verb is None
     )
-    linked = not target.lead.isdisjoint(_LINKS) and target.refers
+    is_object = not (target.lead or mention.refers or mention.count) and mention.verb is Role.ADD
+    linked = (is_object or not target.lead.isdisjoint(_LINKS)) and target.refers
     is_named = any(kind.noun in part.options for kind in mention.kinds for part in mention.parts)
     return linked and bool(mention.parts) and not is_item and (not is_named or mention.verb is Role.CHANGE)

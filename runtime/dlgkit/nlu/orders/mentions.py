@@ -233,7 +233,7 @@ class MentionReader:
 
         part = self._part(term)
         kinds = self._holding(mention.kinds, mention.parts, term)
-        is_unclear = term.role is Role.VALUE and part.value is None and self._is_listed(term)
+        is_unclear = term.role is Role.VALUE and part.value is None and not self._will_be_asked(term)
         if is_unclear or not kinds:
             mention.strangers.append(range(term.start, term.end))
         elif term.role is Role.HEAD:
@@ -246,6 +246,11 @@ class MentionReader:
             mention.marks.add(Role.EVERY)
         self._cues, self._degree = frozenset(), False
         self._extend(mention, term)
+
+    def _will_be_asked(self, term: Term) -> bool:
+        """Words that fit several values say what kind of item is meant, if the bot can ask for the rest."""
+        slots = [self._menu.slots[name] for name in term.options]
+        return all(it.type.choices and not (it.type.many or it.default) for it in slots)
 
     def _is_plural(self, term: Term) -> bool:
         word = self._utterance.typed[term.end - 1]

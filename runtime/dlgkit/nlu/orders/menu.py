@@ -9,7 +9,7 @@ from copy import copy
 from dlgkit.nlu.understanding import Edit
 from dlgkit.nlu.words import phrases_in, words_of
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import Item, NumberType, OrderType, Row
+from dlgkit_dsl.model.types import Item, NumberType, OrderType, Row, Value
 from dlgkit_dsl.values import holds, slots_in
 
 KIND = OrderType.KIND
@@ -33,7 +33,12 @@ class Kind:
         """The slots that tell one item from another, where the rest only qualify it."""
 
     def blank(self) -> Row:
-        return {KIND: self.name} | {name: copy(slot.default_value) for name, slot in self.slots.items()}
+        return {KIND: self.name} | {name: self.unsaid(name) for name in self.slots}
+
+    def unsaid(self, name: str) -> Value | None:
+        """What a slot holds until the user says otherwise. An optional list is never None."""
+        slot = self.slots[name]
+        return copy(slot.default_value or []) if slot.type.many and slot.default else slot.default_value
 
     def count(self, item: Row) -> int:
         return int(item[self.quantity] or 1) if self.quantity else 1
@@ -41,7 +46,7 @@ class Kind:
     def lacks(self, item: Row) -> list[str]:
         values = given(item)
         empty = (slot for name, slot in self.slots.items() if name not in values)
-        return [slot.name for slot in empty if slot.default or _is_needed(slot, values)]
+        return [slot.name for slot in empty if _is_needed(slot, values)]
 
     def holder(self, item: Row, slots: Iterable[str], value: object) -> str | None:
         """Which of these slots has the value. What is `unwanted` is not had."""
@@ -91,7 +96,7 @@ class Menu:
         if edit.count is not None and kind.quantity:
             changed[kind.quantity] = edit.count
         for name in kind.slots.keys() & edit.replaced:
-            changed[name] = copy(kind.slots[name].default_value)
+            changed[name] = kind.unsaid(name)
         for gone in edit.rejected:
             _turn_down(kind, changed, gone)
         for name, value in edit.values.items():
@@ -107,6 +112,8 @@ def given(item: Row) -> Row:
 
 def _is_needed(slot: Slot, values: Row) -> bool:
     """As in the engine, a `when` waits until its slots have values."""
+    if slot.default:  # It is empty only if its value was refused.
+        return slot.default_value is not None
     return slot.when is None or (values.keys() >= set(slots_in(slot.when)) and holds(slot.when, values))
 
 
@@ -139,8 +146,7 @@ def _turn_down(kind: Kind, item: Row, value: str) -> None:
     holders = [name for name in kind.slots if kind.holder(item, [name], value)]
     for name in holders:
         left = _without(item[name], [value])
-        default = kind.slots[name].default_value
-        item[name] = left or ([] if isinstance(default, list) else None)
+        item[name] = left or ([] if isinstance(kind.unsaid(name), list) else None)
     for name, slot in kind.slots.items():
         if slot.unwanted and not holders and slot.accepts([value]):
             item[name] = [*_without(item[name], [value]), value]

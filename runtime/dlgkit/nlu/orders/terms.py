@@ -190,6 +190,8 @@ class Scanner:
         if value and _is_everyday(utterance, value) and not (last and last.role in _BEFORE_A_VALUE):
             value = None
         rivals = [*self._cue_at(utterance, start, found), *self._phrases_at(utterance, start, found)]
+        if value:
+            rivals = [it for it in rivals if it.role is not Role.FILLER or start in utterance.act_at]
         if last and last.role is Role.NUMBER:  # "Two more" counts items.
             rivals.sort(key=lambda term: term.role not in (Role.ANOTHER, Role.FEWER))
         if last and last.role not in SEPARATORS:
