@@ -24,14 +24,8 @@ class ItemNamer:
 
     def listing(self, items: Sequence[Row], now: dt.datetime) -> str:
         names = [self.counted(item, now) for item in items]
-        links = [
-            self._wording.phrase("list_format", items="", last=""),
-            self._parts([""], []),
-            self._parts([], [""]),
-        ]
-        if len(names) > 1 and any(
-            link in name for name in names[-2:]
-        ):  # A bare "and" would join their parts.
+        links = [self._wording.display.join(["", ""]), self._parts([""], []), self._parts([], [""])]
+        if len(names) > 1 and any(link in names[-2] for link in links):  # A bare "and" would add a part.
             return self._wording.phrase("order_long_list", items=", ".join(names[:-1]), last=names[-1])
         return self._wording.display.join(names)
 
