@@ -21,6 +21,7 @@ import numpy as np
 from attrs import evolve
 
 import dlgkit
+from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.meaning.decision import odds_of_none
 from dlgkit.nlu.meaning.intent import Query, intents_of
@@ -99,7 +100,8 @@ def time_large_bot():
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "large.dlg")
         path.write_text(source)
-        bot = dlgkit.load(path)
+        Policy.fallback(compile_spec(load_spec(path))).save(Path(folder, "untrained"))
+        bot = dlgkit.load(path, policy=Path(folder, "untrained"))
     bot.start().send("hello there")
     for name, line, times in [
         ("A request", "could you repair 2 red pianos on Friday", 50),

@@ -270,3 +270,7 @@ def test_in_portuguese(tmp_path):
     assert asked(Caller(bot).say("quero o meu cartão bloqueado")) == ("dia",)
     for line in ("quero desbloquear o cartão", "não quero o cartão bloqueado"):
         assert not asked(Caller(bot).say(line))
+
+
+def test_a_value_answers_which_task(user):
+    assert "Renewed 123456." in user.say(dlgkit.Understanding(tasks=("renew", "hire")), "barcode 123456").last

@@ -98,6 +98,10 @@ def _between_tasks(turn: Turn, heard: Understanding, question: Question) -> Outc
     resources = turn.resources
     if heard.values:
         fitting = [task for task in resources.tasks if heard.values.keys() <= set(resources.slots_of[task])]
+        offered = [task for task in fitting if isinstance(question, WhichTask) and task in question.options]
+        if offered and heard.answer is not False:  # "Do you mean tracking?" "40417."
+            chosen = evolve(heard, tasks=tuple(offered), guessed=True)
+            return switching.take_request(turn, switching.with_choice(chosen, question), question)
         if fitting:
             return switching.ask_which(turn, fitting, heard)
     if heard.answer is False:

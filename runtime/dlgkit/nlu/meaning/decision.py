@@ -3,7 +3,6 @@
 The odds become probabilities, with "none of them" as one more candidate.
 """
 
-import heapq
 import math
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -39,7 +38,7 @@ def choose(scores: Mapping[str, float], none: float, by_phrase: Collection[str],
     """`by_phrase` has the intents with the longest phrase in the line. They are at least asked about."""
     odds = {name: math.exp(score) for name, score in scores.items()}
     total = none + sum(odds.values())
-    best = heapq.nlargest(MOST_CHOICES, odds, key=odds.__getitem__)
+    best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CHOICES]
     if not best:
         return Choice(tuple(by_phrase)[:MOST_CHOICES])
 

@@ -5,16 +5,15 @@
 - *Coverage*: the most of any one phrase that the line holds.
 - *Kinship*: how related the line's words are to its words, where the language has `word_codes`.
 
-Spelling is found through an index, and picks the few intents for which the others are worked out.
+Spelling is found through an index, and picks the few intents that are weighed in full.
 """
 
-import heapq
 import math
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
-from operator import mul
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import Lexicon
@@ -48,25 +47,38 @@ _WEIGHTS = Evidence(11.8, 2.3, 9.9, -10.15)
 _WEIGHTS_WITHOUT_CODES = Evidence(16.0, 2.1, 3.4, -6.0)
 
 
+class _Profile(NamedTuple):
+    """An intent's words, with their weights."""
+
+    codes: list[int]
+    weights: list[float]
+    uncoded: Vector
+    """The stems that have no code, and so are akin only to themselves."""
+
+
+class _Kinships(dict[int, float]):
+    """One word's kinship to each intent, by the intent's place, worked out when first needed."""
+
+    def __init__(self, profiles: Sequence[_Profile], stem: str, code: int | None, weight: float) -> None:
+        self._profiles, self._stem, self._code, self._weight = profiles, stem, code, weight
+
+    def __missing__(self, place: int) -> float:
+        codes, weights, uncoded = self._profiles[place]
+        akin = uncoded.get(self._stem, 0.0) if self._code is None else likeness(self._code, codes, weights)
+        self[place] = self._weight * akin
+        return self[place]
+
+
 class _Word(NamedTuple):
     """All that one word of a line adds to the evidence."""
 
     stem: str
     weight: float
-    code: int | None
     length: float
     """Of its vector of spelling."""
-    products: Mapping[int, float]
-    """Of that vector with each intent's, by the intent's place."""
-
-
-class _Profile(NamedTuple):
-    phrases: list[Vector]
-    """The share of each phrase that each of its stems is."""
-    codes: list[int]
-    weights: list[float]
-    uncoded: Vector
-    """The weights of the stems that have no code, and so are akin only to themselves."""
+    products: Sequence[float]
+    """Of that vector with each intent's."""
+    kinships: _Kinships
 
 
 class LexicalScorer:
@@ -77,8 +89,8 @@ class LexicalScorer:
         self._lexicon = lexicon
         self._codes = codes_of(lexicon.language.name)
         self._weights = _WEIGHTS if self._codes else _WEIGHTS_WITHOUT_CODES
-        self._letters = lru_cache(maxsize=8192)(self._find_letters)
-        self._word = lru_cache(maxsize=4096)(self._weigh_word)
+        self._letters = lru_cache(maxsize=2048)(self._find_letters)
+        self._word = lru_cache(maxsize=2048)(self._weigh_word)
 
         phrases = [[_plain(words_of(phrase)) for phrase in intent.phrases] for intent in intents]
         backgrounds = [_plain(words_of(" ".join(intent.background))) for intent in intents]
@@ -90,32 +102,43 @@ class LexicalScorer:
                 self._index[feature].append((place, weight))
         self._profiles = [self._profile(own) for own in phrases]
 
+        # The phrases of all intents are numbered in one run. Each stem has a share of those that it is in.
+        self._bounds = list(pairwise(accumulate(map(len, phrases), initial=0)))
+        self._shares: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for number, words in enumerate(chain(*phrases)):
+            for stem, x in _unit({self._stem(word): self._weight(word) for word in words}).items():
+                self._shares[stem].append((number, x * x))
+
     def scores(self, query: Query) -> dict[str, float]:
-        return {name: sum(map(mul, self._weights, found)) for name, found in self.evidence(query).items()}
+        a, b, c, constant = self._weights
+        return {name: a * x + b * y + c * z + constant for name, x, y, z in self._evidence(query)}
 
     def evidence(self, query: Query) -> dict[str, Evidence]:
-        words = [self._word(word) for word in _plain(query.words)]
-        products = [0.0] * len(self._names)
-        for word in words:
-            for place, product in word.products.items():
-                products[place] += product
-        letters = math.hypot(*(word.length for word in words)) or 1.0
-        length = math.hypot(*(word.weight for word in words)) or 1.0
-        stems = {word.stem for word in words}
-        coded = [(word.code, word.weight) for word in words if word.code is not None]
-        uncoded = [word for word in words if word.code is None]
+        return {name: Evidence(x, y, z) for name, x, y, z in self._evidence(query)}
 
-        found = {}
-        for place in heapq.nlargest(_SHORTLIST, range(len(products)), key=products.__getitem__):
-            profile = self._profiles[place]
-            coverage = max(
-                sum(map(phrase.__getitem__, stems.intersection(phrase))) for phrase in profile.phrases
+    def _evidence(self, query: Query) -> list[tuple[str, float, float, float]]:
+        words = list(map(self._word, _plain(query.words)))
+        if not words:
+            return []
+        stems, weights, lengths, rows, kinships = zip(*words, strict=True)
+        products = list(map(sum, zip(*rows, strict=True)))
+        shortlist = sorted(range(len(products)), key=products.__getitem__, reverse=True)[:_SHORTLIST]
+        akin = map(sum, zip(*(map(each.__getitem__, shortlist) for each in kinships), strict=True))
+        covered = [0.0] * self._bounds[-1][1]
+        for stem in dict.fromkeys(stems):
+            for phrase, share in self._shares.get(stem, ()):
+                covered[phrase] += share
+
+        letters, length = math.hypot(*lengths), math.hypot(*weights)
+        return [
+            (
+                self._names[place],
+                products[place] / letters,
+                max(covered[slice(*self._bounds[place])]),
+                math.sqrt(kinship / length),
             )
-            kinship = sum(weight * likeness(code, profile.codes, profile.weights) for code, weight in coded)
-            kinship += sum(word.weight * profile.uncoded.get(word.stem, 0.0) for word in uncoded)
-            spelling = products[place] / letters
-            found[self._names[place]] = Evidence(spelling, coverage, math.sqrt(kinship / length))
-        return found
+            for place, kinship in zip(shortlist, akin, strict=True)
+        ]
 
     # Words
 
@@ -149,12 +172,13 @@ class LexicalScorer:
 
     def _weigh_word(self, word: str) -> _Word:
         vector = self._spelling(word)
-        products: dict[int, float] = defaultdict(float)
+        products = array("d", [0.0]) * len(self._names)
         for feature, x in vector.items():
             for place, weight in self._index.get(feature, ()):
                 products[place] += x * weight
-        length = math.hypot(*vector.values())
-        return _Word(self._stem(word), self._weight(word), self._code(word), length, products)
+        stem, weight = self._stem(word), self._weight(word)
+        kinships = _Kinships(self._profiles, stem, self._code(word), weight)
+        return _Word(stem, weight, math.hypot(*vector.values()), products, kinships)
 
     # Intents
 
@@ -174,12 +198,8 @@ class LexicalScorer:
         return hints | centroid
 
     def _profile(self, phrases: Sequence[Sequence[str]]) -> _Profile:
-        def weighed(key: Callable[[str], str]) -> list[Vector]:
-            return [_unit({key(word): self._weight(word) for word in words}) for words in phrases]
-
-        shares = [{stem: x * x for stem, x in phrase.items()} for phrase in weighed(self._stem)]
-        profile = _Profile(shares, [], [], {})
-        for word, weight in _pooled(weighed(str)).items():
+        profile = _Profile([], [], {})
+        for word, weight in _pooled({it: self._weight(it) for it in words} for words in phrases).items():
             if (code := self._code(word)) is None:
                 profile.uncoded[self._stem(word)] = weight
             else:
