@@ -10,7 +10,7 @@ from typing import NamedTuple
 MOST_CHOICES = 3
 _WORTH_OFFERING = 0.02
 """A choice's probability, as a part of the best one's."""
-_USUAL_SIZE, _CROWDING = 12, 1.1
+_USUAL_SIZE, _CROWDING = 12, 1.2
 
 
 class Thresholds(NamedTuple):
