@@ -1,0 +1,156 @@
+"""`dlg homeassistant`: be a real home's conversation agent, or talk to that home from the terminal."""
+
+import asyncio
+import contextlib
+import hashlib
+import logging
+import os
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from functools import partial
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import platformdirs
+
+import dlgkit
+from dlgkit.cli.arguments import SpecPath, require_extra
+from dlgkit.cli.loading import progress_line, show_progress
+from dlgkit.hooks import Function
+from dlgkit.inert_text import InertFormatter, counted, inert, log_to_stderr
+from dlgkit_dsl.errors import DlgError
+from dlgkit_dsl.model.subtasks import Suggest
+
+if TYPE_CHECKING:  # `dlg --help` must work without the extra
+    from dlgkit.homeassistant.home import Home
+
+BUNDLED = Path(dlgkit.__file__).parent / "homeassistant"
+
+
+@click.command("homeassistant")
+@click.argument("path", metavar="[SPEC]", type=SpecPath(), required=False)
+@click.option("--url", required=True, help="Where you open Home Assistant, such as http://192.168.1.10:8123.")
+@click.option("--port", type=click.IntRange(0, 65535), default=10700, help="For Wyoming. Default: 10700.")
+@click.option("--host", default="127.0.0.1", help="Default: 127.0.0.1. Any other admits only Home Assistant.")
+@click.option(
+    "--allow",
+    metavar="IP",
+    multiple=True,
+    type=ip_address,
+    help="Where Home Assistant connects from, if not from the address in --url.",
+)
+@click.option(
+    "--store",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where habits are kept. Default: a file in your data folder.",
+)
+@click.option("--chat", is_flag=True, help="Talk to the real home from this terminal instead.")
+def homeassistant_command(
+    path: Path | None,
+    url: str,
+    port: int,
+    host: str,
+    allow: tuple[IPv4Address | IPv6Address, ...],
+    store: Path | None,
+    chat: bool,
+) -> None:
+    """Be Home Assistant's conversation agent.
+
+    Put an administrator's long-lived token in HASS_TOKEN. A SPEC adds words, kinds and tasks.
+    """
+    require_extra("homeassistant")
+    from dlgkit.homeassistant.client import NEW_TOKEN, Address
+    from dlgkit.homeassistant.home import Home
+
+    # It is taken out, so that no program that a hook starts inherits it.
+    address = Address(url, os.environ.pop("HASS_TOKEN", "").strip())
+    if not address.token:
+        raise DlgError(f"HASS_TOKEN is not set. {NEW_TOKEN}")
+    digest = hashlib.sha256(address.url.encode()).hexdigest()[:8]
+    store = store or platformdirs.user_data_path("dlgkit") / f"homeassistant-{digest}.sqlite"
+    _show_logs()
+    # An agent that shares the store is already counting the presses.
+    home = Home(address, partial(_load, path, store), learns_presses=not chat)
+    with contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
+        asyncio.run(_beside(home, _chat if chat else partial(_listen, host=host, port=port, allow=allow)))
+
+
+def _show_logs() -> None:
+    log_to_stderr("%(message)s")
+    handler, log = logging.StreamHandler(), logging.getLogger("dlgkit.homeassistant")
+    handler.setFormatter(InertFormatter("%(message)s"))
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+
+
+def _load(path: Path | None, store: Path, language: str, hooks: dict[str, Function]) -> dlgkit.Bot:
+    if path is None:
+        path = BUNDLED / ("pt.dlg" if language.startswith("pt") else "en.dlg")
+        if not language.startswith(path.stem):
+            click.echo(
+                inert(f"dlgkit has no words for the language {language}, so it speaks English."), err=True
+            )
+    with progress_line():
+        bot = dlgkit.load(path, hooks, store=store, progress=show_progress)
+    parts = (part for subtask in bot.spec.subtasks.values() for part in subtask.parts)
+    if not (
+        bot.domain and "light" in bot.domain.model.kinds and any(isinstance(it, Suggest) for it in parts)
+    ):
+        raise DlgError(f"{path} needs the line `use appliances`, and a subtask with the line `suggest`.")
+    bot.check_hooks()
+    return bot
+
+
+async def _beside(home: "Home", work: Callable[["Home"], Awaitable[None]]) -> None:
+    """Follow the home while the work goes on. Either one's end, or error, ends both."""
+
+    async def work_when_ready() -> None:
+        await home.ready.wait()
+        await work(home)
+
+    tasks = [asyncio.create_task(home.follow()), asyncio.create_task(work_when_ready())]
+    with contextlib.suppress(NotImplementedError):  # on Windows
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, tasks[1].cancel)
+    ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    ended.pop().result()
+
+
+def _summary(home: "Home") -> str:
+    devices, areas = len(home.mirror.domain.devices), len(home.mirror.layout.areas)
+    advice = "" if devices else " Expose some under Settings > Voice assistants > Expose."
+    return f"Found {counted(devices, 'device')} and {counted(areas, 'area')} at {home.address.url}.{advice}"
+
+
+async def _listen(home: "Home", host: str, port: int, allow: tuple[IPv4Address | IPv6Address, ...]) -> None:
+    from dlgkit.homeassistant.listener import Listener
+
+    with contextlib.closing(await Listener(home, allow).start(host, port)) as server:
+        port = server.sockets[0].getsockname()[1]
+        click.echo(f"{_summary(home)}\nListening on {host}:{port}.", err=True)
+        click.echo(
+            "In Home Assistant, add the Wyoming Protocol integration with this machine's address and that "
+            "port. Then choose dlgkit as the conversation agent, under Settings > Voice assistants.",
+            err=True,
+        )
+        await asyncio.Event().wait()
+
+
+async def _chat(home: "Home") -> None:
+    from prompt_toolkit import PromptSession
+
+    from dlgkit.homeassistant.agent import Agent, Line
+
+    agent = Agent(home)
+    prompt: PromptSession[str] | None = PromptSession("you> ") if sys.stdin.isatty() else None
+    click.echo(f"{_summary(home)} What you ask for really happens. Ctrl-D leaves.", err=True)
+    with contextlib.suppress(EOFError, KeyboardInterrupt):
+        while True:
+            text = await (prompt.prompt_async() if prompt else asyncio.to_thread(input))
+            try:
+                if text.strip():
+                    click.echo(inert((await agent.answer(Line(text, "terminal"))).text))
+            except DlgError as error:
+                click.echo(inert(str(error)), err=True)
