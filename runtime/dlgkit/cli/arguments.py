@@ -8,7 +8,12 @@ import click
 from dlgkit_dsl.errors import DlgError
 from dlgkit_dsl.files import EXAMPLES
 
-EXTRAS = {"plot": ("matplotlib",), "lsp": ("pygls",), "serve": ("starlette", "uvicorn", "redis")}
+EXTRAS = {
+    "plot": ("matplotlib",),
+    "lsp": ("pygls",),
+    "serve": ("starlette", "uvicorn", "redis"),
+    "homeassistant": ("websockets", "wyoming"),
+}
 
 
 def bundled_examples() -> dict[str, Path]:

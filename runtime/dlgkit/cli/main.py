@@ -23,6 +23,7 @@ COMMANDS = {
     "fit": "fit",
     "review": "review",
     "serve": "serve",
+    "homeassistant": "homeassistant",
     "lsp": "authoring",
 }
 """The module that holds each, as `NAME_command`."""

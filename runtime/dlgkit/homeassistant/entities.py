@@ -138,7 +138,7 @@ def kind_of(entity: Entity) -> str | None:
 
 
 def is_a_way_in(entity: Entity) -> bool:
-    """Whether it may unlock or open something. A relay is judged by its name: "Gate", but not "Gate Light"."""
+    """Whether it may unlock or open something. A relay goes by its name: "Gate", not "Gate Light"."""
     if entity.domain in ("switch", "input_boolean"):
         return bool(_WAY_IN.fullmatch(entity.name.split()[-1]))
     return entity.domain == "alarm_control_panel" or kind_of(entity) in ("lock", "door", "valve")

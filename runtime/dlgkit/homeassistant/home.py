@@ -181,10 +181,10 @@ class Home:
     def _on_state_change(self, event: Json) -> None:
         data, context = event["data"], event["context"]
         old, new = (data[key] and Entity.of(data[key]) for key in ("old_state", "new_state"))
-        if old and new and self._learns_presses:
-            # Our call's context is not known until it returns, which is after its changes.
-            if not (self._calls_under_way and context["user_id"] == self._user_id):
-                self._presses.note_change(old, new, context)
+        # Our call's context is not known until it returns, which is after its changes.
+        may_be_ours = self._calls_under_way and context["user_id"] == self._user_id
+        if old and new and self._learns_presses and not may_be_ours:
+            self._presses.note_change(old, new, context)
         if new and new.domain == "script" and (not old or old.state == "unavailable"):
             self._stale.set()  # It was edited.
         self.mirror.update(data["entity_id"], new)
