@@ -120,6 +120,11 @@ ENGLISH = """
     sum :: a few hundred -> invalid sum
     sum :: steven ->
     sum :: well, um -> /wait
+    sum :: twice as much as 40 -> invalid sum
+    sum :: 3 lots of 40 -> invalid sum
+    sum :: 40 less than before -> invalid sum
+    weight :: 12 firkins -> invalid weight
+    people :: me + 1 -> 2
     weight :: 70 kilos -> 70
     weight :: 11 stone 4 -> invalid weight
     minutes :: an hour and a half -> 90

@@ -208,12 +208,16 @@ class _Surroundings:
         beside = []
         first = utterance.marks_ending[self._start].get("currencies")
         if first is not None and utterance.joined(self._start) and self._leads(first):
+            is_glued = first > 0 and not utterance.tokens[first].gap and utterance.words[first - 1].isalpha()
+            first -= is_glued and not utterance.small[first - 1]  # "R$" is not "$"
             beside.append((first, self._start))
             self._start = first
         last = max(utterance.past(role, self._end) for role in UNITS)
         if last > self._end and utterance.joined(self._end) and self._end not in self._parse.taken:
             beside.append((self._end, last))
             self._end = last
+        elif self._units and not beside and self._is_unknown_word(self._end):  # "40 cedis"
+            yield Neighbour(Effect.ALTERS, self._end, self._end + 1)
 
         for start, end in beside:
             if (
@@ -224,6 +228,17 @@ class _Surroundings:
                 yield Neighbour(Effect.QUALIFIES, start, end)
         if utterance.joined(self._end):
             self._end = self._own_cue_end(self._end) or self._end
+
+    def _is_unknown_word(self, position: int) -> bool:
+        parse, utterance = self._parse, self._utterance
+        if not (
+            utterance.joined(position)
+            and parse.unexplained([position])
+            and utterance.ends_phrase(position + 1)
+        ):
+            return False
+        word = utterance.typed[position]
+        return word.isalpha() and not (utterance.lexicon.is_known(word) or utterance.capitalised(position))
 
     def _leads(self, currency: int) -> bool:
         """Whether a currency belongs to the number after it, and not to one before."""
@@ -261,7 +276,8 @@ class _Surroundings:
         for effect, before, after in _MODIFIERS_BY_EFFECT:
             for edge in self._left_edges():
                 first = utterance.marks_ending[edge].get(before)
-                if first is not None and self._is_loose(first, edge):
+                at_a_distance = edge < self._start - 1 and not (self._is_amount and effect is Effect.ALTERS)
+                if first is not None and not at_a_distance and self._is_loose(first, edge):
                     yield Neighbour(effect, first, edge)
             last = utterance.past(after, end)
             if (
@@ -275,25 +291,20 @@ class _Surroundings:
     def _left_edges(self) -> Iterator[int]:
         """Where a modifier may end: at the value, or before the small words of "half of my £80"."""
         utterance, edge = self._utterance, self._start
-        for _ in range(3):
+        for _ in range(4):
             if not utterance.joined(edge):
                 return
             yield edge
-            ending = utterance.marks_ending[edge]
-            fillers = [
-                ending[role] for role in ("articles", "possessives", "approximations") if role in ending
-            ]
-            if not fillers:
-                return
-            edge = min(fillers)
+            if not utterance.small[edge - 1] or edge - 1 in self._parse.taken or edge in self._parse.hits_to:
+                edge = utterance.marks_ending[edge].get("approximations", 0)
+            else:
+                edge -= 1
 
     def _looks_back(self, start: int, end: int) -> bool:
         """Whether a modifier is this value's, unlike the "less" of "Friday less than 50"."""
         utterance = self._utterance
-        if (
-            utterance.past("qualifiers_before", start) > end
-            or utterance.past("qualifiers_before", end - 1) > end
-        ):
+        bound_end = max(utterance.past("qualifiers_before", at) for at in (start, end - 1))
+        if bound_end > end and not utterance.figures.isdisjoint((bound_end, bound_end + 1)):
             return False
         added = all(
             each.confidence < HIGH and slot in self._parse.known
@@ -371,7 +382,7 @@ class _Surroundings:
             runs_into = in_figures and is_bare and (other is None or self._is_amount)
             if runs_into or other is None:
                 yield Neighbour(Effect.ALTERS if runs_into else Effect.QUALIFIES, first, last)
-        elif self._is_further_part(number, left, right):
+        elif self._is_further_part(number, left, right) or self._is_worked_from(number):
             yield Neighbour(Effect.ALTERS, first, min(last + 1, len(utterance)))
 
     def _edge_is_figure(self, *, after: bool) -> bool:
@@ -387,6 +398,18 @@ class _Surroundings:
         last = entity.end - 1
         number = utterance.numbers_ending.get(entity.end)
         return not number.ordinal if number else utterance.words[last][:1].isdecimal()
+
+    def _is_worked_from(self, number: Number) -> bool:
+        """The 3 of "3 lots of 40"."""
+        utterance, start = self._utterance, self._start
+        operator = utterance.marks_ending[start].get("operators")
+        if operator is None or not self._is_amount or number.end > operator:
+            return False
+        return (
+            utterance.clauses[number.start] == utterance.clauses[start]
+            and self._is_loose(operator, start)
+            and not utterance.follows("group_leads", start)
+        )
 
     def _is_further_part(self, number: Number, left: int, right: int) -> bool:
         """The 3 of "in a month and 3 days"."""

@@ -93,7 +93,7 @@ _HOLES = {
     "lasting": listed("durations"),
 }
 _DIGITS = re.compile(r"(\d{1,4})([/.-])(\d{1,2})(?:\2(\d{1,4}))?")
-_SPACED_DIGITS = re.compile(r"\d\d? \d\d? (19|20)\d\d|(19|20)\d\d \d\d? \d\d?|\d\d \d\d \d\d")
+_SPACED_DIGITS = re.compile(r"\d\d? \d\d? (19|20)\d\d|(19|20)\d\d \d\d? \d\d?|\d\d? \d\d? \d\d")
 _CLOCK_MARKS: tuple[MarkList, ...] = ("am_marks", "pm_marks", "oclock")
 _MAY_FOLLOW: tuple[MarkList, ...] = ("morning", "afternoon", "night", "availability")
 _YEARS = {"year", "short_year", "relative_year"}

@@ -51,7 +51,8 @@ class Headcounts:
         """`dated` has the positions of plain dates and times, whose figures are nobody."""
         utterance = parse.utterance
         slots = [name for name in self._kinds if name in parse.slots]
-        if not slots or utterance.roles.isdisjoint((*NOUNS, "company_links", "and")):
+        speaker_and_more = "speakers" in utterance.roles and utterance.numbers
+        if not slots or (utterance.roles.isdisjoint(NOUNS) and not speaker_and_more):
             return
         for party in _parties(utterance, dated):
             owners = [self._owner(parse, slots, member) for member in party]

@@ -252,7 +252,8 @@ def _is_pronoun(utterance: Utterance, start: int, end: int) -> bool:
 
 def _figure_or_day_at(utterance: Utterance, position: int) -> bool:
     is_day = utterance.starts("relative_days", position) or utterance.starts("weekdays", position)
-    return is_day or position in utterance.numbers
+    opens_range = utterance.starts("range_links", position) and position + 1 in utterance.figures
+    return is_day or opens_range or position in utterance.numbers
 
 
 def _touching_part(utterance: Utterance, start: int, end: int) -> tuple[str | None, int, int]:
