@@ -84,6 +84,11 @@ def test_the_user_may_change_another_value_instead(hire):
     assert hire.values["body"] == "estate"
 
 
+def test_a_user_who_stands_by_a_value_is_asked_for_another(hire):
+    assert hire.say("a red petrol estate", "estate").chat.reply.asking == ("fuel",)
+    assert hire.say("petrol").chat.reply.asking == ("colour",)
+
+
 def test_a_value_that_the_user_drops_is_gone(hire):
     hire.say("a red petrol estate", "blue, and not an estate")
     assert "body" not in hire.values

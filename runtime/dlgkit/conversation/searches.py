@@ -6,6 +6,7 @@ again. Rows never keep a secret's column, nor a search the secret that it was by
 """
 
 import os
+from functools import partial
 
 from dlgkit.conversation import actions
 from dlgkit.conversation.questions import for_slot, values_for
@@ -66,23 +67,28 @@ def report_if_empty(turn: Turn, task: Task, frame: Frame) -> bool:
 
 
 def _report_empty(turn: Turn, task: Task, part: Query, wanted: dict[str, Value]) -> str | None:
-    """Returns the slot to ask for again: the one at fault, or else the last. None if that cannot change."""
-    resources, collected = turn.resources, turn.resources.slots_of[task.name]
-    suspects = [it for it in wanted if it in task.said and it in collected and wanted[it] is not ANY]
-    if suspects and part in resources.file_searches[task.name]:
-        hopeless = [it for it in suspects if not resources.rows(part.table, {it: wanted[it]})]
-        if hopeless:
-            suspects, wanted = hopeless, values_for(hopeless, wanted)
+    """Returns the slot to ask for again, or None if there is none that can change."""
+    suspects = [it for it in wanted if it in task.said and it in task.slots and wanted[it] is not ANY]
+    likely = suspects
+    if part in turn.resources.file_searches[task.name]:
+        rows = partial(turn.resources.rows, part.table)
+        if hopeless := [it for it in suspects if not rows({it: wanted[it]})]:
+            suspects = likely = hopeless
+            wanted = values_for(hopeless, wanted)
         else:
             others = {it: values_for((other for other in wanted if other != it), wanted) for it in suspects}
             suspects = task.changeable(suspects)
-            suspects = [it for it in suspects if resources.rows(part.table, others[it])] or suspects
-    if not suspects or task.run.locked(suspects[-1]):
+            likely = [it for it in suspects if rows(others[it])] or suspects
+    if not likely or task.run.locked(slot := likely[-1]):
         return None
+    if NoRows(wanted) in turn.state.statements and turn.answered.asking in (
+        free := task.changeable(suspects)
+    ):
+        slot = free[free.index(turn.answered.asking) - 1]  # The user stands by that value, so try another.
     turn.retract_notes(wanted)
     turn.say(NoRows(wanted))
-    task.blame(part, suspects[-1])
-    return suspects[-1]
+    task.blame(part, slot)
+    return slot
 
 
 def recall(turn: Turn) -> Steps[None]:
