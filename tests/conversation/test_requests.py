@@ -274,3 +274,9 @@ def test_in_portuguese(tmp_path):
 
 def test_a_value_answers_which_task(user):
     assert "Renewed 123456." in user.say(dlgkit.Understanding(tasks=("renew", "hire")), "barcode 123456").last
+
+
+@pytest.mark.parametrize(("phrase", "line"), [("where is it", "where's it"), ("I'm lost", "I am lost")])
+def test_a_phrase_matches_with_or_without_a_contraction(tmp_path, phrase, line):
+    heard = load(tmp_path, f'subtask map\n  on "{phrase}"\n  say "Here."\n').understand(line)
+    assert (heard.tasks, heard.guessed) == (("map",), False)

@@ -39,10 +39,14 @@ class _Phrase(NamedTuple):
 class Phrases:
     def __init__(self, intents: Sequence[Intent], lexicon: Lexicon) -> None:
         synonyms = synonyms_of(lexicon)
+        contractions = [
+            [f" {' '.join(words_of(form))} " for form in entry.split("|")]
+            for entry in lexicon.language.words.get("request_contractions", ())
+        ]
         self._verbatim: dict[tuple[str, ...], dict[str, None]] = defaultdict(dict)
         phrases = []
         for intent in intents:
-            for written in filter(words_of, intent.phrases):
+            for written in _with_contractions(intent.phrases, contractions):
                 self._verbatim[words_of(written)][intent.name] = None
                 words = telling_words(written, lexicon)
                 phrases.append(
@@ -77,6 +81,16 @@ class Phrases:
                     words = tuple(utterance.words[at] for at in positions)
                     exact = utterance.lexicon.stems(words) == utterance.lexicon.stems(phrase.words)
                     yield PhraseHit(phrase.intent, positions, exact, literal=words == phrase.words)
+
+
+def _with_contractions(phrases: Sequence[str], groups: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Each phrase, and then with one "where is" as "where's", or the reverse."""
+    for words in filter(None, map(words_of, phrases)):
+        padded = f" {' '.join(words)} "
+        yield padded
+        for group in groups:
+            for form in filter(padded.__contains__, group):
+                yield from (padded.replace(form, other) for other in group if other != form)
 
 
 def synonyms_of(lexicon: Lexicon) -> dict[str, set[str]]:
