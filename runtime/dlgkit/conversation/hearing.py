@@ -93,7 +93,8 @@ def _stray_secret(turn: Turn, line: str, heard: Understanding, context: Dialogue
 
     last = lookalikes[-1]
     rest = last.cut_from(line)
-    if state.after_secret and not state.secrets and not rest:  # Another process took the secret itself.
+    # With no secrets known, another process took it.
+    if state.after_secret and not rest and (last.text in state.secrets or not state.secrets):
         return last
     if state.task is None or last.slot not in state.task.slots:
         return None

@@ -72,7 +72,7 @@ class BotResources:
         self.spec = spec
         self.policies = policy if isinstance(policy, Policies) else Policies(policy)
         self.nlu = Pipeline(spec)
-        self.secrets = Secrets(spec)
+        self.secrets = Secrets(spec, self.nlu.read)
         self.slots_of = {root: spec.slots_under(root) for root in spec.roots}
         orders = {name for name, slot in spec.slots.items() if isinstance(slot.type, OrderType)}
         self.orders_of = {root: [it for it in slots if it in orders] for root, slots in self.slots_of.items()}

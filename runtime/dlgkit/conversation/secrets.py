@@ -12,9 +12,11 @@ Text on its way to a log or to a hook is scrubbed of the secrets that this proce
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from dlgkit.nlu.dictation import dictations
+from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import Row
 from dlgkit_dsl.patterns import one_line
@@ -43,7 +45,8 @@ class Lookalike(NamedTuple):
 class Secrets:
     """The secret slots of one spec."""
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, read: Callable[[str], Utterance]) -> None:
+        self._read = read
         self.slots = {name: slot for name, slot in spec.slots.items() if slot.secret}
 
     def lookalikes(self, line: str) -> list[Lookalike]:
@@ -52,7 +55,7 @@ class Secrets:
         with one_line():
             candidates = [
                 Lookalike(name, text, start, end)
-                for text, start, end in (_stretches(line) if self.slots else ())
+                for text, start, end in ((*_stretches(line), *self._dictated(line)) if self.slots else ())
                 for name, slot in self.slots.items()
                 if _has_shape(slot, text)
             ]
@@ -60,6 +63,13 @@ class Secrets:
             if not found or found[-1].end <= candidate.start:
                 found.append(candidate)
         return found
+
+    def _dictated(self, line: str) -> Iterator[tuple[str, int, int]]:
+        """ "Two, four, six, eight"."""
+        utterance = self._read(line)
+        for start, end, digits in dictations(utterance, letters=False):
+            if end - start >= _SHORTEST_NUMBER:
+                yield digits, utterance.tokens[start].start, utterance.tokens[end - 1].end
 
     def beside_its_name(self, line: str, lookalikes: list[Lookalike]) -> Lookalike | None:
         """The first after a secret's name, or else the last before it."""

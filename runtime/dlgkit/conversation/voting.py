@@ -1,6 +1,6 @@
 """From a recogniser's alternatives to one `Understanding`.
 
-Each alternative is read as a typed line would be, and then they vote with their probabilities.
+Each alternative is understood by itself, and then they vote with their probabilities.
 
 - Alternatives that mean nothing abstain, but their probability is doubt, as is any that the list leaves out.
 - The likeliest meaning leads. It gives all but the values, which are voted on slot by slot.
@@ -9,22 +9,18 @@ Each alternative is read as a typed line would be, and then they vote with their
 - A secret is never mended, and only a majority gives it.
 """
 
-import copy
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from attrs import evolve
 
+from dlgkit.conversation.alternatives import AsTyped, Listener, Reading
 from dlgkit.conversation.beliefs import HIGH_FROM
 from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import Turn
 from dlgkit.nlg.acts import GoAhead, Notice, Pick
-from dlgkit.nlu.parse_state import HIGH
-from dlgkit.nlu.spoken.transcripts import Line
 from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
-from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.words import words_of
-from dlgkit_dsl.model.types import EmailType, PatternType, PhoneType, Value
+from dlgkit_dsl.model.types import Value
 
 T = TypeVar("T")
 
@@ -40,33 +36,7 @@ _DRASTIC = (Command.CANCEL, Command.RESTART, Command.GOODBYE)
 NOTHING = Understanding()
 
 
-class Reading(NamedTuple):
-    """One alternative, as understood."""
-
-    turn: Turn
-    """A copy of the real one, with what was heard."""
-    probability: float
-    trust: dict[str, float]
-    """For each value, how surely the words give it."""
-    mended: bool = False
-
-    @property
-    def heard(self) -> Understanding:
-        return self.turn.heard
-
-    @property
-    def meaning(self) -> tuple[Understanding, object]:
-        request = self.turn.request
-        return evolve(self.heard, confidence={}), request.meaning if request else None
-
-    @property
-    def is_empty(self) -> bool:
-        return self.meaning == (NOTHING, None) and not self.turn.withheld
-
-
-def understand(
-    turn: Turn, speech: Speech, context: DialogueContext, as_typed: Callable[[Turn, str], Understanding]
-) -> Understanding:
+def understand(turn: Turn, speech: Speech, context: DialogueContext, as_typed: AsTyped) -> Understanding:
     """Like `as_typed`, it leaves the line and any request to devices on the turn."""
     if speech.keys:
         decimal_mark = turn.resources.spec.language.phrases["decimal_mark"]
@@ -74,13 +44,17 @@ def understand(
     if speech.is_silence:
         return NOTHING
 
-    listener = _Listener(turn, context, as_typed)
+    listener = Listener(turn, context, as_typed)
     readings = [listener.read(text, probability) for text, probability in _normalised(speech.alternatives)]
     # If any of them may hold a secret out of turn, so may the others, in words that were not noticed.
     readings = [each for each in readings if each.turn.withheld] or readings
     meaningful = [each for each in readings if not each.is_empty]
+    if sum(each.probability for each in meaningful) < WORTH_ACTING_ON:
+        asked = turn.state.question.asking
+        meaningful = [each for each in meaningful if asked in each.heard.values or each.turn.withheld]
     if not meaningful:
-        turn.line, turn.request = readings[0].turn.line, readings[0].turn.request
+        as_typed(turn, "")
+        turn.line = readings[0].turn.line
         return NOTHING
 
     meaning, _ = _winner((each.meaning, _weight(each)) for each in meaningful)
@@ -93,90 +67,6 @@ def understand(
     heard = _with_voted_values(turn, lead.heard, readings)
     heard = _with_voted_answer(turn, heard, readings, interrupted=speech.interrupted)
     return _with_voted_requests(turn, heard, readings)
-
-
-class _Listener:
-    """Reads one transcript, and guesses at other words only where that makes more of it."""
-
-    def __init__(
-        self, turn: Turn, context: DialogueContext, as_typed: Callable[[Turn, str], Understanding]
-    ) -> None:
-        self._turn, self._context, self._as_typed = turn, context, as_typed
-        self._transcripts = turn.resources.transcripts
-        question, slots = turn.state.question, turn.resources.spec.slots
-        self._asked = slots[question.asking] if question.asking else None
-        self._hints = turn.resources.nlg.hints
-
-    def read(self, transcript: str, probability: float) -> Reading:
-        utterance = self._transcripts.tidied(transcript)
-        plain = self._reading(Line(utterance), probability)
-        if plain.turn.withheld or (self._asked and (self._asked.secret or self._asked.type.free_text)):
-            return plain
-        if paused := self._as_correction(utterance, plain):
-            utterance, plain = paused, self._reading(Line(paused), probability)
-        return self._by_sound(utterance, plain) or self._by_homophone(utterance, plain) or plain
-
-    def _as_correction(self, utterance: Utterance, plain: Reading) -> Utterance | None:
-        """Nobody turns down a value that the bot does not have: "no Friday" corrects the day that it read."""
-        reading, rejected = self._context.reading, plain.heard.rejected
-        for slot in rejected.keys() & reading.keys():
-            if not isinstance(reading[slot], list) and reading[slot] not in rejected[slot]:
-                return self._transcripts.with_pause_after_no(utterance)
-        return None
-
-    def _by_sound(self, utterance: Utterance, plain: Reading) -> Reading | None:
-        state = self._turn.state
-        expected = self._hints.expected(state.question, self._context.slots, self._turn.now)
-        off_the_menu = map(words_of, plain.heard.order.unknown if plain.heard.order else ())
-        suspects = [
-            [at for at, word in enumerate(utterance.typed) if word in words] for words in off_the_menu
-        ]
-        if (request := plain.turn.request) and request.parse:
-            suspects += [list(range(span.start, span.end)) for span in request.parse.spans if not span.senses]
-        if self._is_unanswered(plain):
-            suspects.append(self._transcripts.telling_words(utterance, self._context))
-        line = self._transcripts.with_sound_alikes(utterance, expected, suspects)
-        if line is None or (plain.turn.request and plain.turn.request.is_clear):
-            return None
-        mended = self._reading(line, plain.probability, plain)
-        gains_nothing = mended.meaning == plain.meaning and line.trust < 1
-        return None if mended.is_empty or gains_nothing else mended
-
-    def _by_homophone(self, utterance: Utterance, plain: Reading) -> Reading | None:
-        if not (self._is_unanswered(plain) and (self._asked or self._context.options)):
-            return None
-        if self._asked and isinstance(self._asked.type, PatternType | PhoneType):
-            lines = self._transcripts.with_characters(utterance)
-        else:
-            lines = self._transcripts.with_numbers(utterance, self._context)
-        readings = (self._reading(line, plain.probability, plain) for line in lines)
-        return next((each for each in readings if not self._is_unanswered(each)), None)
-
-    def _is_unanswered(self, reading: Reading) -> bool:
-        """A yes or no that nobody asked for answers nothing, and may be a name: "Right" for Wright."""
-        heard, request = reading.meaning
-        context = self._context
-        takes_answer = context.yes_no or (heard.answer is False and (context.reading or context.offered))
-        answers = (heard.answer is not None and takes_answer) or heard.picked is not None
-        asks = (
-            heard.command or heard.named or heard.question or request or (heard.tasks and not heard.guessed)
-        )
-        return not (answers or asks or heard.values or heard.rejected or heard.ambiguities or heard.order)
-
-    def _reading(self, line: Line, probability: float, unmended: Reading | None = None) -> Reading:
-        turn = copy.copy(self._turn)
-        heard = self._as_typed(turn, line.utterance.text)
-        slots = turn.resources.spec.slots
-        # An address has no case in speech. The recogniser's capital only began a sentence.
-        emails = {k: str(v).lower() for k, v in heard.values.items() if isinstance(slots[k].type, EmailType)}
-        heard = turn.heard = evolve(heard, values={**heard.values, **emails})
-        trust = {slot: min(heard.confidence.get(slot, 1.0) / HIGH, line.trust) for slot in heard.values}
-        for slot, value in unmended.heard.values.items() if unmended else ():
-            if unmended and heard.values.get(slot) == value:
-                trust[slot] = max(trust[slot], unmended.trust[slot])
-        if unmended and heard.answer and not unmended.heard.answer:  # No guess makes a yes.
-            turn.heard = evolve(heard, answer=None)
-        return Reading(turn, probability, trust, mended=line.trust < 1)
 
 
 def _normalised(alternatives: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:

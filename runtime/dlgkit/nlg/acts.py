@@ -261,7 +261,7 @@ class Pick(Question):
 
     def for_the_ear(self) -> Self:
         """Of a list that has pages, the options that would not be remembered go to the next."""
-        if self.kind in (Asks.CHANGE, Asks.WHICH_TASK):
+        if self.kind not in (Asks.SLOT, Asks.REQUEST):
             return self
         page, rest = self.options[:SPOKEN_OPTIONS], self.options[SPOKEN_OPTIONS:]
         return evolve(self, options=page, later=self.later + len(rest))
