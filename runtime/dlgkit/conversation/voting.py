@@ -96,6 +96,10 @@ def _with_voted_values(turn: Turn, lead: Understanding, readings: Sequence[Readi
     rivals: dict[str, list[tuple[Value, float]]] = {}
     for slot in dict.fromkeys(slot for each in readings for slot in each.heard.values):
         giving = [each for each in readings if slot in each.heard.values]
+        if slot not in lead.values:  # Not from words that the lead took for another slot's value.
+            giving = [each for each in giving if each.heard.values.keys() >= lead.values.keys()]
+        if not giving:
+            continue
         votes = (
             (_comparable(each.heard.values[slot]), each.probability * each.trust[slot]) for each in giving
         )
