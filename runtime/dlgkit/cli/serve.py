@@ -1,5 +1,6 @@
 """`dlg serve`: its options, checked and handed to the server."""
 
+import os
 import re
 from pathlib import Path
 
@@ -66,6 +67,9 @@ def _store(ctx: click.Context, param: click.Parameter, given: str | None) -> str
     help="Forget a conversation after this long in silence. Default: an hour.",
 )
 @click.option("--workers", type=click.IntRange(min=1), default=1, help="Processes to run. Default: 1.")
+@click.option("--public", is_flag=True, help="Open the chat page to anyone, at a limited rate.")
+@click.option("--inspect", is_flag=True, help="Show the slots and the policy's reasons beside the chat page.")
+@click.option("--voice", is_flag=True, help="Give the chat page a microphone. Needs the voice extra.")
 @policy_option
 @log_option
 def serve_command(
@@ -79,11 +83,23 @@ def serve_command(
     hook_timeout: float,
     idle: int,
     workers: int,
+    public: bool,
+    inspect: bool,
+    voice: bool,
     policy: Path | None,
     log: Path | None,
 ) -> None:
-    """Serve a bot over HTTP, to any chat widget that speaks Rasa's REST channel."""
+    """Serve a bot over HTTP, on a chat page and to any widget that speaks Rasa's REST channel."""
     require_extra("serve")
+    if voice:
+        require_extra("voice")
+    if public and inspect:
+        raise click.UsageError("--inspect shows the bot's workings, so it cannot be --public.")
+    if public and not token:
+        # Behind the same proxy as the page, the REST channel would let anyone speak as any sender.
+        token = os.urandom(16).hex()
+        click.echo("With --public and no token, only the chat page can be used.", err=True)
+    from dlgkit.server.page import PageOptions
     from dlgkit.server.release import Release
     from dlgkit.server.workers import Settings, serve
 
@@ -98,6 +114,7 @@ def serve_command(
         token=token or None,
         origins=origins,
         workers=workers,
+        page=PageOptions(public, inspect, voice),
     )
     spec = load_spec(path)
     serve(Release.of(spec, policy_for(compile_spec(spec), policy, callers=True)), settings, host, port)

@@ -13,8 +13,9 @@ import math
 import signal
 import socket
 import sys
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import uvicorn
@@ -26,12 +27,16 @@ from dlgkit.inert_text import log_to_stderr
 from dlgkit.server.app import WEBHOOK, Access, build_app
 from dlgkit.server.connections import TimedConnection
 from dlgkit.server.metrics import Metrics
+from dlgkit.server.page import Page, PageOptions
 from dlgkit.server.release import Release
 from dlgkit.server.stores import Store
 from dlgkit.server.stores.sqlite import SqliteStore
 from dlgkit.server.supervisor import supervise
 from dlgkit.server.turns import Turns
 from dlgkit_dsl.model.subtasks import Call
+
+if TYPE_CHECKING:  # It needs the voice extra.
+    from dlgkit.server.page.listening import Listener
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 BACKLOG = 2048
@@ -53,6 +58,7 @@ class Settings:
     token: str | None = field(repr=False)
     origins: list[str]
     workers: int
+    page: PageOptions
 
     @property
     def drain_seconds(self) -> int:
@@ -64,6 +70,10 @@ def serve(release: Release, settings: Settings, host: str, port: int) -> None:
     log_to_stderr(LOG_FORMAT)
     rows = Metrics.for_workers(settings.workers)
     with _listen(host, port, settings.token) as listener:
+        if settings.page.inspect and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
+            raise DlgError("--inspect shows the bot's workings, so it is served only on a loopback address.")
+        if settings.page.voice:
+            _listener()  # so that a model is downloaded once, and a failure comes now
         turns = _open(release, settings, rows[0])
         with contextlib.ExitStack() as on_refusal:
             on_refusal.callback(turns.close)
@@ -89,8 +99,10 @@ def _run(turns: Turns, settings: Settings, listener: socket.socket) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # While a thread reads a long line, the loop waits this long for the interpreter after each system call.
     sys.setswitchinterval(SWITCH_SECONDS)
+    access = Access(settings.token, settings.origins)
+    page = Page(turns, access, settings.page, _listener() if settings.page.voice else None)
     config = uvicorn.Config(
-        build_app(turns, Access(settings.token, settings.origins)),
+        build_app(turns, access, page.routes()),
         backlog=BACKLOG,
         http=TimedConnection,
         ws="none",
@@ -101,6 +113,13 @@ def _run(turns: Turns, settings: Settings, listener: socket.socket) -> None:
         server_header=False,
     )
     uvicorn.Server(config).run([listener])
+
+
+@cache
+def _listener() -> "Listener":
+    from dlgkit.server.page.listening import Listener
+
+    return Listener()
 
 
 def _listen(host: str, port: int, token: str | None) -> socket.socket:
@@ -164,6 +183,8 @@ def _announce(turns: Turns, settings: Settings, listener: socket.socket) -> None
         f"Serving {spec.name} at http://{address}:{port}{WEBHOOK}",
         f"Conversations are kept in {turns.store.name}",
     ]
+    if settings.page.public or settings.token is None:
+        lines.append(f"The chat page is at http://{address}:{port}/")
     if spec.domain is not None:
         lines.append(f"What it learns about devices is kept in {settings.database}")
     zone = spec.timezone or f"{dt.datetime.now().astimezone():%Z (UTC%z)}, this machine's"
