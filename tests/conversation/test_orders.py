@@ -1,0 +1,231 @@
+"""Taking an order: finishing its items, every edit, and what hooks are given."""
+
+import random
+
+import pytest
+
+import dlgkit
+from scripted import NOW, Caller, load
+
+SHOP = """
+    type flower: rose | tulip | lily
+    slot quantity: number 1..20
+      default 1
+    slot size: small | medium | large
+    slot flowers: many flower
+    slot without: many flower
+      unwanted
+      default nothing
+    slot pot: clay | glazed
+      default nothing
+    slot plant_type: fern | orchid
+    check quantity <= 5 or size is not large else "Five large ones at most."
+    item bouquet: quantity, size, flowers, without
+    item plant: quantity, plant_type, pot
+    slot basket: many bouquet | plant
+    slot street: address
+    subtask buy
+      on "buy flowers"
+      collect basket
+      look price
+      collect street
+      confirm "That's {basket} to {street}, for {price.total}?"
+      call place
+      collect wants_receipt
+    slot wants_receipt: yesno
+    subtask hours
+      on "opening hours"
+      say "Nine to five."
+"""
+THREE = "two large rose and a small tulip, and a fern"
+ROSES, TULIP, FERN = "two large rose bouquets", "a small tulip bouquet", "a fern"
+
+
+class Till:
+    def __init__(self):
+        self.priced, self.placed, self.sold_out = [], [], None
+
+    def price(self, basket):
+        self.priced.append(basket)
+        if any(item.get("plant_type") == self.sold_out for item in basket if self.sold_out):
+            raise dlgkit.Refuse("That plant has sold out.", "basket")
+        return {"total": sum(item["quantity"] for item in basket)}
+
+    def place(self, basket, price):
+        self.placed.append(price["total"])
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    till = Till()
+    return load(tmp_path_factory.mktemp("shop"), SHOP, price=till.price, place=till.place), till
+
+
+@pytest.fixture
+def till(shop):
+    shop[1].__init__()
+    return shop[1]
+
+
+@pytest.fixture(params=[False, True], ids=["live", "saved"])
+def caller(request, shop, till):
+    return Caller(shop[0], saving=request.param)
+
+
+def shown(caller):
+    return caller.settle().chat.view().slots[0].text
+
+
+def at_the_till(caller):
+    return caller.say(THREE).answer("basket", "that's all").answer("street", "4 Rose Lane").at_go_ahead()
+
+
+def test_items_start_their_task_and_are_said_back(caller):
+    assert (
+        caller.say(THREE).last == "Two large rose bouquets, a small tulip bouquet and a fern. Anything else?"
+    )
+    fern = {"item": "plant", "quantity": 1, "plant_type": "fern", "pot": None}
+    assert caller.values["basket"][2] == fern and caller.values["basket"][0]["without"] == []
+
+
+def test_each_question_names_its_item(caller):
+    caller.say("a lily bouquet and two plants")
+    assert caller.is_asked("size") and "For the lily bouquet" in caller.last
+    assert [item["item"] for item in caller.values["basket"]] == ["bouquet", "plant"]
+    assert caller.chat.view().slots[-3].name == "size" and caller.chat.view().slots[-3].status == "empty"
+    assert caller.say("medium").is_asked("plant_type") and "For the two plants" in caller.last
+    assert shown(caller.say("a fern and an orchid")) == "a medium lily bouquet, a fern and an orchid"
+
+
+@pytest.mark.parametrize(
+    ("lines", "after"),
+    [
+        (["and an orchid"], f"{ROSES}, {TULIP}, {FERN} and an orchid"),
+        (["another fern"], f"{ROSES}, {TULIP} and two ferns"),
+        (["a fern", "two more"], f"{ROSES}, {TULIP} and four ferns"),
+        (["make that three ferns", "one less fern"], f"{ROSES}, {TULIP} and two ferns"),
+        (["cancel the fern"], f"{ROSES} and {TULIP}"),
+        (["I don't want the tulips"], f"{ROSES} and {FERN}"),
+        (["take the last one off"], f"{ROSES} and {TULIP}"),
+        (["remove the first two"], FERN),
+        (["an orchid", "scratch that"], f"{ROSES}, {TULIP} and {FERN}"),
+        (["make the tulip one medium"], f"{ROSES}, a medium tulip bouquet and {FERN}"),
+        (["make it large"], f"{ROSES}, a large tulip bouquet and {FERN}"),
+        (["swap the fern for an orchid"], f"{ROSES}, {TULIP} and an orchid"),
+        (["lilies instead of tulips"], f"{ROSES}, a small lily bouquet and {FERN}"),
+        (["change the fern to a medium lily"], f"{ROSES}, {TULIP} and a medium lily bouquet"),
+        (["add lilies to the second one"], f"{ROSES}, a small tulip and lily bouquet, and {FERN}"),
+        (["add lilies to the second one", "no lilies"], f"{ROSES}, {TULIP} and {FERN}"),
+        (["no lilies in the small one"], f"{ROSES}, {TULIP} with no lily, and {FERN}"),
+        (["make one of the roses small"], f"a small rose bouquet, a large rose bouquet, {TULIP} and {FERN}"),
+        (["remove the bouquet", "the small one"], f"{ROSES} and {FERN}"),
+        (["remove the bouquet", "1"], f"{TULIP} and {FERN}"),
+        (["remove the bouquet", "both"], FERN),
+        (["remove the bouquet", "never mind"], f"{ROSES}, {TULIP} and {FERN}"),
+        (["a lily, and a tulip bouquet", "both medium", "remove the first two"], None),
+    ],
+)
+def test_an_edit(caller, lines, after):
+    after = after or "a fern, a medium lily bouquet and a medium tulip bouquet"
+    caller.say(THREE)
+    for line in lines:
+        caller.settle().say(line)
+    assert shown(caller).replace(", and", " and") == after.replace(", and", " and")
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("make that forty ferns", "from 1 to 20"),
+        ("make the roses six", "Five large ones at most."),
+        ("drop the orchid", "can't find “orchid” in your order"),
+        ("and a cactus", "can't find “cactus” on the menu"),
+        ("what have I got?", f"So far you have {ROSES}"),
+        ("which plants do you have?", "We have fern and orchid."),
+        ("what are your opening hours?", "Nine to five."),
+    ],
+)
+def test_a_line_that_changes_nothing_says_why(caller, line, told):
+    before = caller.say(THREE).values
+    assert told in caller.say(line).last and caller.values == before and caller.is_asked("basket")
+
+
+def test_an_order_has_a_limit(caller):
+    caller.say("a fern", ", ".join(["a plant"] * 100))
+    assert "at most 100 items" in caller.last and shown(caller) == FERN
+
+
+def test_a_later_question_takes_both_an_edit_and_its_own_answer(caller):
+    caller.say(THREE).answer("basket", "no").answer("street", "drop the fern").answer("street", "2 Fern Road")
+    assert (shown(caller), caller.values["street"]) == (f"{ROSES} and {TULIP}", "2 Fern Road")
+
+
+@pytest.mark.parametrize(
+    ("line", "total"), [("yes, and another fern", 5), ("yes and a cactus", 4), ("no fern", 3)]
+)
+def test_a_yes_beside_an_edit_places_nothing(caller, till, line, total):
+    assert f"for {total}?" in at_the_till(caller).say(line).at_go_ahead().last and not till.placed
+    caller.go_ahead()
+    assert till.placed == [total]
+
+
+def test_an_item_added_at_the_till_is_finished_before_it_is_priced(caller, till):
+    at_the_till(caller).say("add a bouquet").answer("size", "small")
+    assert len(till.priced) == 1
+    assert "for 5?" in caller.answer("flowers", "lily").at_go_ahead().last
+
+
+def test_a_refusal_opens_the_order_and_loses_nothing(caller, till):
+    till.sold_out = "fern"
+    assert "sold out" in caller.say(THREE).answer("basket", "that's it").settle().last
+    assert caller.answer("basket", "an orchid instead").answer("basket", "no").is_asked("street")
+    assert shown(caller) == f"{ROSES}, {TULIP} and an orchid"
+
+
+def test_an_order_that_was_placed_cannot_change(caller):
+    assert "can't change now" in at_the_till(caller).go_ahead().say("drop the fern").last
+    assert shown(caller) == f"{ROSES}, {TULIP} and {FERN}"
+
+
+def test_another_recognisers_items_are_held_to_the_same_rules(caller):
+    items = [{"item": "plant", "quantity": 99, "plant_type": "fern"}]
+    assert caller.say("buy flowers", dlgkit.Understanding({"basket": items})).is_asked("quantity")
+
+
+def test_an_order_whose_value_has_left_the_menu_starts_again(caller, till, tmp_path):
+    edited = load(tmp_path, SHOP.replace("fern | ", "palm | "), price=till.price, place=till.place)
+    assert edited.resume(caller.say("a fern and a bouquet").chat.dump(), now=NOW).restarted
+
+
+def test_no_run_of_words_breaks_an_order_or_prices_an_unfinished_one(shop, till):
+    words = ["a", "two", "the", "one", "0", "99", "x2", "both", "it", "second", "last", "another", "more", "and", ",", "or", "with", "no", "not", "on", "to", "off", "instead", "make", "add", "remove", "change", "sorry", "small", "large", "rose", "tulips", "lily", "fern", "orchid", "clay", "bouquet", "plants", "cactus"]
+    answers = ["yes", "no", "that's all", "4 Mill Lane", "small", "rose", "a fern", "both", THREE]
+    draw = random.Random(0)
+    for _ in range(40):
+        caller = Caller(shop[0], saving=True).say(THREE)
+        for _ in range(15):
+            line = " ".join(draw.choices(words, k=draw.randint(1, 7)))
+            if caller.chat.status == "open":
+                assert caller.say(line if draw.random() < 0.5 else draw.choice(answers)).last
+    items = [item for basket in till.priced for item in basket]
+    assert items and not [it for it in items for slot in it if it[slot] is None and slot != "pot"]
+
+
+def test_an_order_in_portuguese(ring):
+    source = """
+        language pt
+        slot quantidade: number 1..20
+          default 1
+        slot cor: azul | preta
+        slot tamanho: pequeno | grande
+        item caneta: quantidade, cor
+        item caderno: quantidade, tamanho
+        slot pedido: many caneta | caderno
+        subtask vender
+          collect pedido
+          confirm "São {pedido}?"
+    """
+    caller = ring(source).say("duas canetas azuis e um caderno").answer("tamanho", "grande")
+    for line in ["troca a azul por preta", "mais um caderno grande", "afinal são três canetas", "é tudo"]:
+        caller.answer("pedido", line)
+    assert caller.at_go_ahead().last == "São 3 canetas pretas e 2 cadernos grandes?"
