@@ -85,15 +85,19 @@ def test_items_start_their_task_and_are_said_back(caller):
         caller.say(THREE).last == "Two large rose bouquets, a small tulip bouquet and a fern. Anything else?"
     )
     fern = {"item": "plant", "quantity": 1, "plant_type": "fern", "pot": None}
-    assert caller.values["basket"][2] == fern and caller.values["basket"][0]["without"] == []
+    assert caller.values["basket"][2] == fern
+    assert caller.values["basket"][0]["without"] == []
 
 
 def test_each_question_names_its_item(caller):
     caller.say("a lily bouquet and two plants")
-    assert caller.is_asked("size") and "For the lily bouquet" in caller.last
+    assert caller.is_asked("size")
+    assert "For the lily bouquet" in caller.last
     assert [item["item"] for item in caller.values["basket"]] == ["bouquet", "plant"]
-    assert caller.chat.view().slots[-3].name == "size" and caller.chat.view().slots[-3].status == "empty"
-    assert caller.say("medium").is_asked("plant_type") and "For the two plants" in caller.last
+    assert caller.chat.view().slots[-3].name == "size"
+    assert caller.chat.view().slots[-3].status == "empty"
+    assert caller.say("medium").is_asked("plant_type")
+    assert "For the two plants" in caller.last
     assert shown(caller.say("a fern and an orchid")) == "a medium lily bouquet, a fern and an orchid"
 
 
@@ -122,11 +126,13 @@ def test_each_question_names_its_item(caller):
         (["remove the bouquet", "1"], f"{TULIP} and {FERN}"),
         (["remove the bouquet", "both"], FERN),
         (["remove the bouquet", "never mind"], f"{ROSES}, {TULIP} and {FERN}"),
-        (["a lily, and a tulip bouquet", "both medium", "remove the first two"], None),
+        (["remove all", "a lily, and a tulip bouquet", "both small"], f"a small lily bouquet and {TULIP}"),
+        (["remove all", "a small tulip", "same again but large"], f"{TULIP} and a large tulip bouquet"),
+        (["an orchid", "3 of those"], f"{ROSES}, {TULIP}, {FERN} and three orchids"),
+        (["an orchid with no roses"], f"{ROSES}, {TULIP}, {FERN} and an orchid"),
     ],
 )
 def test_an_edit(caller, lines, after):
-    after = after or "a fern, a medium lily bouquet and a medium tulip bouquet"
     caller.say(THREE)
     for line in lines:
         caller.settle().say(line)
@@ -147,12 +153,15 @@ def test_an_edit(caller, lines, after):
 )
 def test_a_line_that_changes_nothing_says_why(caller, line, told):
     before = caller.say(THREE).values
-    assert told in caller.say(line).last and caller.values == before and caller.is_asked("basket")
+    assert told in caller.say(line).last
+    assert caller.values == before
+    assert caller.is_asked("basket")
 
 
 def test_an_order_has_a_limit(caller):
     caller.say("a fern", ", ".join(["a plant"] * 100))
-    assert "at most 100 items" in caller.last and shown(caller) == FERN
+    assert "at most 100 items" in caller.last
+    assert shown(caller) == FERN
 
 
 def test_a_later_question_takes_both_an_edit_and_its_own_answer(caller):
@@ -164,7 +173,8 @@ def test_a_later_question_takes_both_an_edit_and_its_own_answer(caller):
     ("line", "total"), [("yes, and another fern", 5), ("yes and a cactus", 4), ("no fern", 3)]
 )
 def test_a_yes_beside_an_edit_places_nothing(caller, till, line, total):
-    assert f"for {total}?" in at_the_till(caller).say(line).at_go_ahead().last and not till.placed
+    assert f"for {total}?" in at_the_till(caller).say(line).at_go_ahead().last
+    assert not till.placed
     caller.go_ahead()
     assert till.placed == [total]
 
@@ -198,7 +208,9 @@ def test_an_order_whose_value_has_left_the_menu_starts_again(caller, till, tmp_p
 
 
 def test_no_run_of_words_breaks_an_order_or_prices_an_unfinished_one(shop, till):
-    words = ["a", "two", "the", "one", "0", "99", "x2", "both", "it", "second", "last", "another", "more", "and", ",", "or", "with", "no", "not", "on", "to", "off", "instead", "make", "add", "remove", "change", "sorry", "small", "large", "rose", "tulips", "lily", "fern", "orchid", "clay", "bouquet", "plants", "cactus"]
+    links = "a two the one 0 99 x2 both it second last another more and , or with no not on to off instead"
+    verbs = "make add remove change sorry"
+    words = f"{links} {verbs} small large rose tulips lily fern clay bouquet plants kite".split()
     answers = ["yes", "no", "that's all", "4 Mill Lane", "small", "rose", "a fern", "both", THREE]
     draw = random.Random(0)
     for _ in range(40):
@@ -208,7 +220,8 @@ def test_no_run_of_words_breaks_an_order_or_prices_an_unfinished_one(shop, till)
             if caller.chat.status == "open":
                 assert caller.say(line if draw.random() < 0.5 else draw.choice(answers)).last
     items = [item for basket in till.priced for item in basket]
-    assert items and not [it for it in items for slot in it if it[slot] is None and slot != "pot"]
+    assert items
+    assert not [it for it in items for slot in it if it[slot] is None and slot != "pot"]
 
 
 def test_an_order_in_portuguese(ring):

@@ -2,5 +2,6 @@
 
     utterance ─terms→ terms ─mentions→ mentions ─edits→ items and edits
 
-`reader` runs those stages, and `menu` has what an item can hold and what an edit makes of it.
+`reader` runs those stages, `references` finds the items that a mention points to, and `menu` has what an item
+can hold and what an edit makes of it.
 """

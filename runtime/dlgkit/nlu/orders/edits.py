@@ -11,7 +11,8 @@ from itertools import pairwise
 from attrs import evolve
 
 from dlgkit.nlu.orders.mentions import Mention, Part, slots_for
-from dlgkit.nlu.orders.menu import KIND, Kind, Menu, given
+from dlgkit.nlu.orders.menu import KIND, Kind, Menu
+from dlgkit.nlu.orders.references import Referents, by_place
 from dlgkit.nlu.orders.terms import Role
 from dlgkit.nlu.understanding import Draft, Edit
 from dlgkit_dsl.model.types import OrderType, Row, Value
@@ -21,23 +22,19 @@ _MORE = (Role.ADD, Role.AND, Role.ANOTHER)
 
 
 class Editor:
-    """Places count the items already ordered, and go on through those that the line adds."""
-
     def __init__(self, menu: Menu, draft: Draft, asking: str | None, *, is_open: bool) -> None:
         """`asking` is the slot asked for, and `is_open` whether the bot is waiting for items."""
         self._menu, self._draft, self._asking, self._is_open = menu, draft, asking, is_open
-        self._held = len(draft.items)
-        self._lines: list[list[Row]] = [[item] for item in draft.items]
-        """What now stands at each place."""
+        self._order = Referents(menu, draft)
         self._sharing_out: int | None = None
         self._previous: Mention | None = None
-        self.edits: list[Edit] = []
+        self.edits = self._order.edits
         self.absent: list[Mention] = []
         """Those that point to something that is not in the order."""
 
     @property
     def added(self) -> list[Row]:
-        return [item for line in self._lines[self._held :] for item in line]
+        return [item for line in self._order.lines[self._order.held :] for item in line]
 
     def follow(self, mentions: Sequence[Mention]) -> None:
         for mention, following in pairwise(mentions):  # "two red and one white vase"
@@ -45,7 +42,7 @@ class Editor:
             if shares_head and mention.count and Role.AND in following.lead and mention is mentions[0]:
                 mention.kinds = following.kinds
         queue = list(reversed(mentions))
-        while queue:
+        while queue and len(self._order.lines) - self._order.held <= OrderType.MOST_ITEMS:  # or it is refused
             mention = queue.pop()
             new = queue.pop() if queue and _replaces(queue[-1], mention) else None
             target = queue.pop() if queue and _is_target(queue[-1], new or mention) else None
@@ -59,8 +56,8 @@ class Editor:
 
     def chosen(self, mention: Mention) -> list[int]:
         """Which of the items that the bot asked about it picks."""
-        places = [at for at in self._draft.choosing if self._matches(at, mention, mention.parts)]
-        return _at(places, mention)
+        places = [at for at in self._draft.choosing if self._order.matches(at, mention, mention.parts)]
+        return by_place(places, mention)
 
     # What a mention does
 
@@ -89,41 +86,49 @@ class Editor:
         (item,) = self._menu.edited(kind.blank(), evolve(edit, count=count))
         # A kind with no quantity is ordered once for each. One too many is enough to be refused.
         copies = 1 if kind.quantity else min(int(1 if count is None else count), OrderType.MOST_ITEMS + 1)
-        self._lines += [[dict(item)] for _ in range(copies)]
-        self._sharing_out = len(self._lines) - 1 if kind.count(item) > 1 else None
+        self._order.lines += [[dict(item)] for _ in range(copies)]
+        self._sharing_out = len(self._order.lines) - 1 if kind.count(item) > 1 else None
 
     def _likeliest_kind(self, mention: Mention) -> Kind:
         """One that a part identifies, else that of the latest item that could be meant."""
         named = [kind for kind in mention.kinds if _identifies(kind, mention.parts)]
         kinds = {kind.name: kind for kind in named or mention.kinds}
-        latest = (self._item(at)[KIND] for at in reversed(self._places()))
+        latest = (self._order.item(at)[KIND] for at in reversed(self._order.places()))
         return kinds[next((name for name in latest if name in kinds), next(iter(kinds)))]
 
     def _repeat(self, mention: Mention) -> None:
         """ "Another", "two more of those": as before, unless only the kind is named."""
-        places = self._under_discussion(self._matching(mention, mention.parts))
-        if (
-            not places
-            or (Role.HEAD in mention.marks and not mention.parts)
-            or (len(places) > 1 and mention.parts)
-        ):
-            self._add(mention)
+        same = self._order.under_discussion(self._order.matching(mention, mention.parts))
+        similar = self._order.under_discussion(self._order.fitting(mention, mention.parts))
+        names_its_own = Role.HEAD in mention.marks or any(
+            _identifies(it, mention.parts) for it in mention.kinds
+        )
+        if similar and mention.parts and not names_its_own:  # "the same again, but small"
+            item = self._order.item(similar[-1])
+            edit = _as_edit(self._menu.kind_of(item), mention.parts)
+            self._order.lines.append(self._menu.edited(item, evolve(edit, count=mention.count or 1)))
+        elif (len(same) == 1 and mention.parts) or (same and not mention.has_content):
+            self._make(same, Edit(repeats=mention.count or 1))
         else:
-            self._make(places, Edit(repeats=mention.count or 1))
+            self._add(mention)
 
     def _remove(self, mention: Mention) -> None:
         """The item, or else just the values named, if the item can do without them."""
         parts = [part._replace(negated=False) for part in mention.parts]
-        places = _at(self._matching(mention, parts), mention)
+        places = by_place(self._order.matching(mention, parts), mention)
         if self._are_only_parts(mention) and not self._are_the_whole(places, mention):
             negated = [part._replace(negated=True) for part in parts]
-            self._change(self._under_discussion(places or self._fitting(mention, negated)), mention, negated)
+            self._change(
+                self._order.under_discussion(places or self._order.fitting(mention, negated)),
+                mention,
+                negated,
+            )
             return
 
         if not mention.has_content and mention.place is None and Role.EVERY not in mention.marks:
             if mention.marks.isdisjoint((Role.IT, Role.ONE, Role.NUMBER)):
                 return
-            places = self._under_discussion(places)
+            places = self._order.under_discussion(places)
         units = _units(mention) or (1 if Role.ARTICLE in mention.marks else None)
         if places:
             self._make(places, Edit(removes=True, units=units), every=Role.EVERY in mention.marks)
@@ -141,7 +146,7 @@ class Editor:
     def _are_the_whole(self, places: Sequence[int], mention: Mention) -> bool:
         """ "Drop the roses", of a bunch that has nothing else."""
         named = {str(part.value) for part in mention.parts}
-        items = [self._item(at) for at in places]
+        items = [self._order.item(at) for at in places]
         emptied = (
             named.issuperset(item[slot] or ()) and self._menu.slots[slot].type.many
             for item in items
@@ -151,28 +156,28 @@ class Editor:
 
     def _points_back(self, mention: Mention) -> bool:
         """ "I'll have the roses" points to the menu, and "the roses in red" to the order."""
-        if {Role.THE, Role.ONE} <= mention.marks and self._places() and Role.WANT not in mention.lead:
-            return self._draft.focus is None or bool(self._described(mention, keep=0)[0])
+        if {Role.THE, Role.ONE} <= mention.marks and self._order.places() and Role.WANT not in mention.lead:
+            return self._draft.focus is None or bool(self._order.described(mention, keep=0)[0])
         if mention.verb is Role.CHANGE or mention.place is not None or Role.THE not in mention.marks:
-            return bool(self._places()) or not mention.has_content or mention.verb is Role.CHANGE
-        places, rest = self._described(mention, keep=0)
+            return bool(self._order.places()) or not mention.has_content or mention.verb is Role.CHANGE
+        places, rest = self._order.described(mention, keep=0)
         is_a_wish = self._is_open and mention.lead.isdisjoint((Role.WITH, *_LINKS))
         return bool(places) and (bool(rest) or not is_a_wish)
 
     def _edit_by_its_own_parts(self, mention: Mention) -> None:
         """ "The small one in red": the parts that pick out no item are what is to change."""
         replacing = _is_a_change(mention)
-        places, rest = self._described(mention, keep=int(replacing or Role.EVERY in mention.marks))
+        places, rest = self._order.described(mention, keep=int(replacing or Role.EVERY in mention.marks))
         if rest:
             self._change(places, mention, rest, replacing=replacing, units=_units(mention))
-        elif mention.count and not mention.has_content and replacing:  # "make it three"
+        elif mention.count and not mention.has_content and Role.IT in mention.marks:  # "three of those"
             self._make(places, Edit(count=mention.count))
 
     def _edit(self, target: Mention, mention: Mention, parts: Sequence[Part], *, replacing: bool) -> None:
         """The parts go on the item that the target picks out, or come off it."""
         if _removes(mention) or Role.OFF in target.lead:
             parts = [part._replace(negated=True) for part in parts]
-        places, rest = self._described(target, keep=0, changes=parts)
+        places, rest = self._order.described(target, keep=0, changes=parts)
         self._change(places, target, [*parts, *rest], replacing=replacing, units=_units(target))
 
     def _swap(self, old: Mention, new: Mention, target: Mention | None) -> None:
@@ -180,7 +185,7 @@ class Editor:
             gone = [part._replace(negated=True) for part in old.parts]
             self._edit(target, new, [*gone, *new.parts], replacing=False)
             return
-        places = _at(self._matching(old, old.parts), old)
+        places = by_place(self._order.matching(old, old.parts), old)
         if not old.has_content and old.place is None and Role.EVERY not in old.marks:
             self._correct(new, places, units=_units(old))
         elif places:
@@ -194,10 +199,10 @@ class Editor:
         if focus is None or mention.verb is Role.CHANGE or not mention.parts:
             return False
         answered = {at for edit in self.edits for at in edit.places}
-        for place in dict.fromkeys([focus, *(range(self._held) if answered else ())]):
-            if not self._lines[place] or not self._completes(place, mention):
+        for place in dict.fromkeys([focus, *(range(self._order.held) if answered else ())]):
+            if not self._order.lines[place] or not self._completes(place, mention):
                 continue
-            item = self._item(place)
+            item = self._order.item(place)
             kind = self._menu.kind_of(item)
             count = mention.count or (1 if Role.ARTICLE in mention.marks else None)
             edit = _as_edit(kind, mention.parts)
@@ -207,7 +212,7 @@ class Editor:
         return False
 
     def _completes(self, place: int, mention: Mention) -> bool:
-        item = self._item(place)
+        item = self._order.item(place)
         kind = self._menu.kind_of(item)
         slots = slots_for(kind, mention.parts) if kind in mention.kinds else None
         if slots is None:
@@ -233,7 +238,7 @@ class Editor:
         place = self._sharing_out
         if place is None or not mention.count or not mention.parts or Role.HEAD in mention.marks:
             return False
-        item, has_begun = self._item(place), len(self._lines[place]) > 1
+        item, has_begun = self._order.item(place), len(self._order.lines[place]) > 1
         kind = self._menu.kind_of(item)
         slots = slots_for(kind, mention.parts)
         if slots is None or mention.count > kind.count(item) - (not has_begun):
@@ -253,10 +258,10 @@ class Editor:
 
     def _leave_open(self, mention: Mention) -> bool:
         """ "Red or white" is neither, so the bot will ask."""
-        place = len(self._lines) - 1
-        if place < self._held or not self._fits(place, mention, mention.parts):
+        place = len(self._order.lines) - 1
+        if place < self._order.held or not self._order.fits(place, mention, mention.parts):
             return False
-        edit = _as_edit(self._menu.kind_of(self._item(place)), mention.parts)
+        edit = _as_edit(self._menu.kind_of(self._order.item(place)), mention.parts)
         self._make([place], Edit(replaced=tuple(edit.values)))
         return True
 
@@ -264,25 +269,27 @@ class Editor:
         """Take a mention that points to nothing as an edit, if it corrects or could not stand alone."""
         parts = mention.parts
         turned_down = [part._replace(negated=False) for part in parts if part.negated]
-        having = self._matching(evolve(mention, parts=[]), turned_down) if turned_down else []
+        having = self._order.matching(evolve(mention, parts=[]), turned_down) if turned_down else []
         is_counted = mention.count is not None or not mention.marks.isdisjoint((Role.ARTICLE, Role.HEAD))
         if self._are_only_parts(mention) and not any(_identifies(kind, parts) for kind in mention.kinds):
             is_counted = False  # "add some ribbon"
         swaps = any(not self._menu.slots[next(iter(part.options))].type.many for part in turned_down)
         if having and (swaps or not is_counted):  # "red, not white"
-            self._change(self._under_discussion(having), mention, parts, count=mention.count)
+            self._change(self._order.under_discussion(having), mention, parts, count=mention.count)
             return True
         if self._is_a_correction(mention):
-            return self._correct(mention, self._places())
+            return self._correct(mention, self._order.places())
         if not parts:
             return self._count_afterwards(mention)
 
-        fitting = self._fitting(mention, parts)
+        fitting = self._order.fitting(mention, parts)
         tops_up = self._are_only_parts(mention) and not (mention.lead | mention.marks).isdisjoint(_MORE)
         stands_alone = any(_identifies(kind, parts) for kind in mention.kinds) and not tops_up
         if is_counted or stands_alone or not fitting:
             return False
-        self._change(self._under_discussion(fitting), mention, parts, replacing=Role.ONLY in mention.lead)
+        self._change(
+            self._order.under_discussion(fitting), mention, parts, replacing=Role.ONLY in mention.lead
+        )
         return True
 
     def _is_a_correction(self, mention: Mention) -> bool:
@@ -291,15 +298,22 @@ class Editor:
             return True
         if not (lead | mention.marks).isdisjoint(_MORE):
             return False
-        recounts = mention.count is not None and bool(self._matching(mention, mention.parts))
+        recounts = mention.count is not None and bool(self._order.matching(mention, mention.parts))
         if recounts and not lead.isdisjoint((Role.SORRY, Role.ONLY)):
             return True
-        return Role.SORRY in lead and Role.WANT not in lead and bool(self._fitting(mention, mention.parts))
+        return (
+            Role.SORRY in lead and Role.WANT not in lead and bool(self._order.fitting(mention, mention.parts))
+        )
 
     def _count_afterwards(self, mention: Mention) -> bool:
         """ "Roses, two"."""
-        previous, place = self._previous, len(self._lines) - 1
-        if not (previous and mention.count) or mention.has_content or previous.count or place < self._held:
+        previous, place = self._previous, len(self._order.lines) - 1
+        if (
+            not (previous and mention.count)
+            or mention.has_content
+            or previous.count
+            or place < self._order.held
+        ):
             return False
         self._make([place], Edit(count=mention.count))
         return True
@@ -308,13 +322,13 @@ class Editor:
         """Make it the item that it best fits: one that it describes, one of its kind, or the latest."""
         if not (mention.has_content or mention.count):
             return True
-        described = [at for at in places if self._matches(at, mention, mention.parts)]
-        fitting = [at for at in places if self._fits(at, mention, mention.parts)]
-        places = self._under_discussion((described if mention.count else []) or fitting or places)
+        described = [at for at in places if self._order.matches(at, mention, mention.parts)]
+        fitting = [at for at in places if self._order.fits(at, mention, mention.parts)]
+        places = self._order.under_discussion((described if mention.count else []) or fitting or places)
         if not places or not (fitting or len(places) == 1):
             return False
         previous = self._previous
-        just_said = previous and places[0] >= self._held and mention.verb is not Role.CHANGE
+        just_said = previous and places[0] >= self._order.held and mention.verb is not Role.CHANGE
         old = evolve(previous, parts=previous.parts[-1:]) if previous and just_said else None
         self._become(places, mention, old, units=units)
         return True
@@ -329,8 +343,8 @@ class Editor:
         units: float | None = None,
     ) -> None:
         """A new value takes the place of the old one from its list, or else of the whole list."""
-        fitting = [at for at in places if self._fits(at, new, new.parts)]
-        kind = self._menu.kind_of(self._item(fitting[0])) if fitting else self._likeliest_kind(new)
+        fitting = [at for at in places if self._order.fits(at, new, new.parts)]
+        kind = self._menu.kind_of(self._order.item(fitting[0])) if fitting else self._likeliest_kind(new)
         edit = _as_edit(kind, new.parts, replacing=True)
         gone = [
             part for part in (old.parts if old else ()) if not part.options.keys().isdisjoint(edit.values)
@@ -359,109 +373,27 @@ class Editor:
         every = Role.EVERY in target.marks
         by_kind: dict[str, list[int]] = {}
         for place in places:
-            by_kind.setdefault(self._item(place)[KIND], []).append(place)
+            by_kind.setdefault(self._order.item(place)[KIND], []).append(place)
         edits = [_as_edit(self._menu.kinds[kind], parts, replacing=replacing) for kind in by_kind]
         values = {slot: value for edit in edits for slot, value in edit.values.items()}
         self._make(places, evolve(edits[0], values=values, units=units, count=count), every=every)
 
     def _make(self, places: list[int], edit: Edit, *, every: bool = False) -> None:
         places = [
-            at for at in places if self._menu.edited(self._item(at), edit) != [self._item(at)]
+            at for at in places if self._menu.edited(self._order.item(at), edit) != [self._order.item(at)]
         ] or places
-        if not every and places and (places[-1] >= self._held or self._are_alike(places)):
+        if not every and places and (places[-1] >= self._order.held or self._are_alike(places)):
             places = places[-1:]
         if len(places) > 1 and not every:
             self.edits.append(evolve(edit, places=tuple(places), unclear=True))
             return
-        if held := tuple(at for at in places if at < self._held):
+        if held := tuple(at for at in places if at < self._order.held):
             self.edits.append(evolve(edit, places=held))
         for place in places:
-            self._lines[place][-1:] = self._menu.edited(self._item(place), edit)
+            self._order.lines[place][-1:] = self._menu.edited(self._order.item(place), edit)
 
     def _are_alike(self, places: Sequence[int]) -> bool:
-        return all(self._item(at) == self._item(places[0]) for at in places)
-
-    # Finding items
-
-    def _places(self) -> list[int]:
-        return [place for place, line in enumerate(self._lines) if line]
-
-    def _item(self, place: int) -> Row:
-        return self._lines[place][-1]
-
-    def _fits(self, place: int, mention: Mention, parts: Sequence[Part]) -> bool:
-        """Whether the item could take the parts."""
-        kind = self._menu.kind_of(self._item(place))
-        return kind in mention.kinds and slots_for(kind, parts) is not None
-
-    def _matches(self, place: int, mention: Mention, parts: Sequence[Part]) -> bool:
-        """Whether the item has the parts."""
-        item = self._item(place)
-        kind = self._menu.kind_of(item)
-        return kind in mention.kinds and all(_has(kind, item, part) for part in parts)
-
-    def _fitting(self, mention: Mention, parts: Sequence[Part]) -> list[int]:
-        return [at for at in self._places() if self._fits(at, mention, parts)]
-
-    def _matching(self, mention: Mention, parts: Sequence[Part]) -> list[int]:
-        return [at for at in self._places() if self._matches(at, mention, parts)]
-
-    def _under_discussion(self, places: list[int]) -> list[int]:
-        touched = [at for edit in self.edits[-1:] if not edit.unclear for at in edit.places]
-        for wanted in (range(self._held, len(self._lines)), touched, [self._draft.focus], self._draft.latest):
-            if narrowed := [at for at in places if at in wanted]:
-                return narrowed
-        return places
-
-    def _described(
-        self, mention: Mention, keep: int, changes: Sequence[Part] = ()
-    ) -> tuple[list[int], list[Part]]:
-        """The items that the most of its first parts pick out, and the other parts: at least `keep`."""
-        parts = mention.parts
-        is_pointed_at = (
-            Role.THE not in mention.marks or mention.place is not None or Role.HEAD in mention.marks
-        )
-        most = 0 if Role.IT in mention.marks else max(len(parts) - keep, 0)
-        fewest = 0 if is_pointed_at or not most else 1
-        for length in range(most, fewest - 1, -1):
-            rest = [*parts[length:], *changes]
-            matching = self._matching(mention, parts[:length])
-            places = [at for at in matching if self._fits(at, mention, rest)]
-            if places and not any(part.negated for part in parts[:length]):
-                break
-        else:
-            return [], parts
-
-        if mention.place is not None:
-            counted_from_the_top = _at(self._places(), mention) if not length else []
-            is_named = Role.HEAD in mention.marks
-            among_all = [at for at in counted_from_the_top if at in places and not is_named]
-            places = among_all or _at(places, mention)
-        elif Role.EVERY in mention.marks:
-            unfinished = [at for at in places if _lacks_any(self._item(at), rest)]
-            places = unfinished if unfinished and self._draft.focus is not None else places
-        elif not length and Role.HEAD not in mention.marks:
-            places = self._under_discussion(places)
-        return places, parts[length:]
-
-
-def _at(places: list[int], mention: Mention) -> list[int]:
-    """Those that it picks by their place: "the second", "the last two"."""
-    if mention.place is None:
-        return places
-    run = int(mention.count or 1) if Role.EVERY in mention.marks else 1
-    return places[-run:] if mention.place < 0 else places[mention.place :][:run]
-
-
-def _has(kind: Kind, item: Row, part: Part) -> bool:
-    slots = [name for name in part.options if name in kind.slots]
-    if part.value is None:
-        return bool(slots)
-    return any(kind.holder(item, [name], part.options[name]) for name in slots) != part.negated
-
-
-def _lacks_any(item: Row, parts: Sequence[Part]) -> bool:
-    return any(name in item and name not in given(item) for part in parts for name in part.options)
+        return all(self._order.item(at) == self._order.item(places[0]) for at in places)
 
 
 def _identifies(kind: Kind, parts: Sequence[Part]) -> bool:

@@ -25,7 +25,7 @@ _CONTENT = (Role.VALUE, Role.HEAD)
 _DETERMINERS = (Role.NUMBER, Role.ARTICLE, Role.THE, Role.EVERY, Role.IT, Role.PLACE, Role.LAST, Role.ANOTHER)
 _CLOSING = (*VERBS, Role.MEANT, Role.SORRY, Role.ON, Role.TO, Role.OFF)
 _AFFIRMING = (Role.BUT, Role.WITH, Role.STOP, Role.ADD, Role.CHANGE, Role.MEANT, Role.SORRY, Role.ONLY)
-_LONGEST_RUN = 12
+_LONGEST_RUN = 8
 
 
 class Part(NamedTuple):
@@ -226,6 +226,10 @@ class MentionReader:
         term, mention = self._terms[index], self._open
         if self._negated and not self._is_still_negated(index):
             self._negated = False
+        if mention and self._is_a_part_it_cannot_have(index, mention):
+            mention.strangers.append(range(mention.words.start, term.end))
+            self._extend(mention, term)
+            return
         if mention is None or self._starts_another(index, mention):
             if term.role is Role.HEAD and self._utterance.small[term.start]:  # It only says where it goes.
                 return
@@ -246,6 +250,15 @@ class MentionReader:
             mention.marks.add(Role.EVERY)
         self._cues, self._degree = frozenset(), False
         self._extend(mention, term)
+
+    def _is_a_part_it_cannot_have(self, index: int, mention: Mention) -> bool:
+        """It must not go on some other item instead, unless the user goes on to say which."""
+        term, links = self._terms[index], {Role.WITH, Role.NOT, Role.CUE, Role.DEGREE}
+        if not (mention.has_content and self._lead and self._lead <= links and self._is_listed(term)):
+            return False
+        has_target = self._role(index + len(list(self._run(index)))) in (Role.ON, Role.TO)
+        is_an_item = any(it.role is Role.HEAD for it in self._run(index))
+        return not (has_target or is_an_item or self._holding(mention.kinds, mention.parts, term))
 
     def _will_be_asked(self, term: Term) -> bool:
         """Words that fit several values say what kind of item is meant, if the bot can ask for the rest."""
