@@ -12,6 +12,7 @@ EXTRAS = {
     "plot": ("matplotlib",),
     "lsp": ("pygls",),
     "serve": ("starlette", "uvicorn", "redis"),
+    "voice": ("huggingface_hub", "onnxruntime", "tokenizers"),
     "homeassistant": ("websockets", "wyoming"),
 }
 
