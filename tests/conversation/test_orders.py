@@ -158,6 +158,17 @@ def test_a_line_that_changes_nothing_says_why(caller, line, told):
     assert caller.is_asked("basket")
 
 
+@pytest.mark.parametrize("line", ["my fern was dead, what are your opening hours?", "is a fern hardy?"])
+def test_to_speak_of_an_item_is_not_to_order_it(caller, line):
+    assert "basket" not in caller.say(line).values
+
+
+def test_an_order_can_be_opened_by_name(caller):
+    assert at_the_till(caller).say("no", "the basket").last == "What would you like to add or change?"
+    assert "for 4?" in caller.say("nothing").at_go_ahead().last
+    assert caller.say("I want to change my basket").last == "What would you like to add or change?"
+
+
 def test_an_order_has_a_limit(caller):
     caller.say("a fern", ", ".join(["a plant"] * 100))
     assert "at most 100 items" in caller.last

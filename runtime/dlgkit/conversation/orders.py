@@ -84,6 +84,9 @@ class _Order:
             first, *others = question.edits
             edits = [evolve(first, places=talk.chosen, unclear=False), *others]
 
+        if slot in heard.named and not (added or edits):  # It is about to be opened again.
+            self.draft.is_closed = True
+
         outcome = Outcome.NOT_UNDERSTOOD
         if added or edits:
             turn.say(*(OutOfRange(name) for name in heard.invalid if name in self.menu.slots))

@@ -83,6 +83,8 @@ class OrderReader:
         mentions = [it for it in _without_headings(mentions) if self._is_ours(it, asked, context, draft)]
         if calls_off and (len(draft.items) < 2 or draft.is_closed or not all(map(_is_just_it, mentions))):
             mentions = [it for it in mentions if it.has_content or it.place is not None]
+        if asked is not self._slot and not draft.items:
+            mentions = [it for it in mentions if not _speaks_of_an_old_order(it, terms)]
         editor = Editor(self._menu, draft, asked.name if asked else None, is_open=is_open)
         if talk := _choice(name, editor, mentions, draft):
             return Understanding(order=talk)
@@ -112,7 +114,7 @@ class OrderReader:
             listing=listing,
         )
         if talk == OrderTalk(name) and not editor.added:
-            return None
+            return Understanding(named=(name,)) if draft.items and self._is_named(utterance, terms) else None
 
         is_ordering = bool(editor.added or editor.edits or editor.absent or talk.recap)
         if not (is_ordering or (talk.enough and is_open)):
@@ -124,7 +126,7 @@ class OrderReader:
         taken = {at for mention in known if _counts(mention) for at in range(mention.start, mention.end)}
         taken -= {at for span in strange if span not in unknown for at in span}
         taken.update(*unknown, *(range(it.start, it.end) for it in terms if it.role in _SPOKEN_FOR))
-        rest = _rest(utterance, taken, hear, context)
+        rest = _rest(utterance, taken, hear, self._once_started(context))
         added, invalid = self._within_range(editor.added)
         confidence = min((mention.confidence for mention in known), default=1.0)
         return evolve(
@@ -134,6 +136,21 @@ class OrderReader:
             invalid=(*rest.invalid, *invalid),
             order=talk,
         )
+
+    def _once_started(self, context: DialogueContext) -> DialogueContext:
+        """Items start their task, so the words beside them are heard as they would be inside it."""
+        if context.task or context.asking or len(self._tasks) != 1:
+            return context
+        (task,) = self._tasks
+        return DialogueContext(
+            context.now, (self.slot,), slots=frozenset(self._spec.slots_under(task)), task=task
+        )
+
+    def _is_named(self, utterance: Utterance, terms: Sequence[Term]) -> bool:
+        """ "Change my order", with no word of how."""
+        roles = {term.role for term in terms} - {Role.THE, Role.WANT, Role.TO}
+        label = self._lexicon.stems(words_of(self._slot.label))
+        return Role.CHANGE in roles <= {Role.CHANGE, Role.STRANGER} and set(label) <= set(utterance.stems)
 
     def _other_slots(self, context: DialogueContext) -> frozenset[str]:
         slots = self._spec.slots if context.slots is None else context.slots
@@ -187,6 +204,12 @@ class OrderReader:
         ]
         mended = [item | dict.fromkeys(names) for item, names in zip(items, faults, strict=True)]
         return mended, list(dict.fromkeys(name for names in faults for name in names))
+
+
+def _speaks_of_an_old_order(mention: Mention, terms: Sequence[Term]) -> bool:
+    """ "My parcel was late" orders none, unlike "I'll have the parcel"."""
+    is_wanted = not mention.lead.isdisjoint((Role.WANT, Role.ADD, Role.AND, Role.TO))
+    return Role.THE in mention.marks and not is_wanted and any(it.role is Role.STRANGER for it in terms)
 
 
 def _is_just_it(mention: Mention) -> bool:
@@ -279,10 +302,12 @@ def _unless_more_is_meant(heard: Understanding, talk: OrderTalk) -> Understandin
     """Nothing was ordered, so any other meaning of the line comes first. But "that's all" is no goodbye."""
     if talk.enough and heard.command is Command.GOODBYE:
         return evolve(heard, command=None, order=talk)
-    is_help = heard.command is Command.HELP and talk.listing
+    is_vague = heard.command is Command.HELP or heard.doubtful or (heard.guessed and not talk.unknown)
+    is_specific = talk.listing != (talk.slot,)
+    asks_for_the_menu = talk.listing and is_vague and (is_specific or not heard.guessed)
     if heard.answer and talk.unknown:
         return evolve(heard, order=talk)
-    return Understanding(order=talk) if heard == Understanding() or is_help else heard
+    return Understanding(order=talk) if heard == Understanding() or asks_for_the_menu else heard
 
 
 def _rest(utterance: Utterance, taken: set[int], hear: Hear, context: DialogueContext) -> Understanding:
