@@ -118,7 +118,9 @@ class Agent:
 
 
 def _asks(chat: Conversation) -> bool:
-    return chat.reply.kind not in ("nothing", "request", "task", "anything_else")
+    """Whether it waits for an answer, and not just for the next request."""
+    kind = chat.reply.kind
+    return bool(chat.reply.choices) if kind == "request" else kind not in ("nothing", "task", "anything_else")
 
 
 def _language(line: Line) -> dict[str, str]:
