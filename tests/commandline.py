@@ -18,6 +18,10 @@ def write_spec(folder, source, hooks=None):
         (folder / "hooks.py").write_text(textwrap.dedent(hooks), encoding="utf-8")
         heading += 'hooks "hooks.py"\n'
     path.write_text(heading + textwrap.dedent(source), encoding="utf-8")
-    hierarchy = compile_spec(load_spec(path))
-    Policy.fallback(hierarchy).save(cached_policy_path(hierarchy))
+    cache_fallback_policy(path)
     return path
+
+
+def cache_fallback_policy(spec):
+    hierarchy = compile_spec(load_spec(spec))
+    Policy.fallback(hierarchy).save(cached_policy_path(hierarchy))
