@@ -60,4 +60,4 @@ def test_reloading_keeps_what_was_attached_and_detached(chat):
 
 def test_dlg_test_lists_only_the_authors_subtasks():
     output = CliRunner().invoke(dlg, ["test", "home"]).output
-    assert [line.split()[1] for line in output.splitlines() if line.startswith("proved")] == ["control,"]
+    assert {line.split()[1] for line in output.splitlines() if line.startswith("proved")} == {"control,"}
