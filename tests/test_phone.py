@@ -6,7 +6,7 @@ import pytest
 
 from scripted import CROSSING, FERRY, FRIDAY, NOW, Caller, load
 
-pytestmark = [pytest.mark.real, pytest.mark.filterwarnings("ignore::DeprecationWarning")]
+pytestmark = [pytest.mark.real, pytest.mark.filterwarnings("ignore:'audioop' is deprecated")]
 
 
 @pytest.fixture
@@ -91,7 +91,9 @@ def test_a_yes_after_the_question_books(at_go_ahead, booked):
     assert len(booked) == 1
 
 
-@pytest.mark.parametrize("before", [[], ["<plays>"]], ids=["not begun", "cut off"])
+@pytest.mark.parametrize(
+    "before", [[], ["<plays>"], ["<played>"]], ids=["not begun", "cut off", "an older reply ended"]
+)
 def test_a_yes_over_the_question_is_asked_again(at_go_ahead, booked, before):
     said = call(at_go_ahead, *before, "<speaks>", "<cuts in>", "<played>", "Yes.", "<stops>", 2)
     assert said[-1].endswith("Shall I go ahead?")
@@ -125,6 +127,20 @@ def test_keys_end_at_a_hash_or_a_pause(bot, keys, pause):
     assert caller.is_asked("tickets")
     call(caller.chat, "<plays>", *keys, 2, key_pause=pause)
     assert caller.values["tickets"] == 4
+
+
+def test_a_turn_that_fails_is_reported(at_go_ahead, booked):
+    def store(dump):
+        raise OSError("The disk is full.")
+
+    from loguru import logger
+
+    errors = []
+    sink = logger.add(errors.append, level="ERROR")
+    call(at_go_ahead, *PLAYED, *says("Yes."), lambda: errors, before_call=store)
+    logger.remove(sink)
+    assert "The turn failed" in errors[0]
+    assert booked == []
 
 
 def test_silence_is_timed_from_the_end_of_the_reply(bot):

@@ -8,6 +8,7 @@ It goes after speech to text and the turn detector, and before text to speech. T
 """
 
 import asyncio
+import enum
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -23,6 +24,16 @@ Alternatives = Sequence[tuple[str, float]]
 
 MOST_WAITING = 4
 """Turns that may wait for a slow hook. Any more are dropped."""
+
+
+class _Reply(enum.Enum):
+    """How far the latest one has got."""
+
+    SENT = enum.auto()
+    PLAYING = enum.auto()
+    HEARD = enum.auto()
+    OVERTAKEN = enum.auto()
+    """It was cut off, or has been answered."""
 
 
 def best_guess(frame: frames.TranscriptionFrame) -> Alternatives:
@@ -50,9 +61,7 @@ class DialogueProcessor(FrameProcessor):
         self._worker: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
 
-        self._reply_is_out = False
-        """It has been sent to be spoken, and nobody has cut it off."""
-        self._heard_out = False
+        self._reply = _Reply.SENT
         self._began_early: bool | None = None
         """Whether the caller's turn began too soon. None while they have no turn."""
         self._is_speaking = False
@@ -79,12 +88,14 @@ class DialogueProcessor(FrameProcessor):
                 await self._take_key(frame.button.value)
                 return
             case frames.InterruptionFrame():
-                self._reply_is_out = False
-            case frames.BotStartedSpeakingFrame() if self._reply_is_out and self._began_early is None:
-                self._heard_out = False  # It had only paused.
-                self._end_turn_in(None)
+                self._cut_off()
+            case frames.BotStartedSpeakingFrame() if self._reply is not _Reply.OVERTAKEN:
+                self._reply = _Reply.PLAYING
+                if self._began_early is None:
+                    self._end_turn_in(None)
             case frames.BotStoppedSpeakingFrame() if self._began_early is None:
-                self._heard_out = self._reply_is_out
+                if self._reply is _Reply.PLAYING:
+                    self._reply = _Reply.HEARD
                 self._end_turn_in(self._silence)
             case frames.EndFrame() if self._worker:
                 self._turns.put_nowait(None)
@@ -94,7 +105,7 @@ class DialogueProcessor(FrameProcessor):
             self._worker = self.create_task(self._converse())
 
     async def cleanup(self) -> None:
-        await super().cleanup()
+        await super().cleanup()  # type: ignore[no-untyped-call]
         self._end_turn_in(None)
         if self._worker:
             await self.cancel_task(self._worker)
@@ -104,7 +115,11 @@ class DialogueProcessor(FrameProcessor):
     def _begin_turn(self) -> None:
         self._end_turn_in(None)
         if self._began_early is None:
-            self._began_early = not self._heard_out
+            self._began_early = self._reply is not _Reply.HEARD
+
+    def _cut_off(self) -> None:
+        if self._reply is not _Reply.HEARD:
+            self._reply = _Reply.OVERTAKEN
 
     def _take_words(self, alternatives: Alternatives) -> None:
         """A turn may come in several parts, each with its own alternatives."""
@@ -119,9 +134,9 @@ class DialogueProcessor(FrameProcessor):
 
     async def _take_key(self, key: str) -> None:
         self._begin_turn()
-        if not (self._keys or self._heard_out):
-            await self.broadcast_interruption()
-            self._reply_is_out = False
+        if self._reply in (_Reply.SENT, _Reply.PLAYING):
+            self._cut_off()
+            await self.broadcast_interruption()  # type: ignore[no-untyped-call]
         self._keys += key
         if key == "#" or len(self._keys) == MOST_KEYS:
             self._end_turn()
@@ -142,7 +157,7 @@ class DialogueProcessor(FrameProcessor):
             self._turns.put_nowait(Speech(self._words, keys=self._keys, interrupted=bool(self._began_early)))
         self._end_turn_in(None)
         self._words, self._keys, self._began_early = [], "", None
-        self._heard_out = self._reply_is_out = False
+        self._reply = _Reply.OVERTAKEN
 
     # The bot's turn
 
@@ -155,7 +170,8 @@ class DialogueProcessor(FrameProcessor):
             try:
                 await self.chat.asend(speech, self._before_call)
             except Exception as error:  # Otherwise the caller would be left on a dead line.
-                await self.push_error("The turn failed.", exception=error, fatal=True)
+                await self.push_error("The turn failed.", exception=error)
+                await self.push_frame(frames.EndWorkerFrame())
                 return
             await self._say_reply()
         await self._call_event_handler("on_ended", self.chat.status)
@@ -165,6 +181,6 @@ class DialogueProcessor(FrameProcessor):
     async def _say_reply(self) -> None:
         reply = self.chat.reply
         await self._call_event_handler("on_reply", reply)
-        self._heard_out, self._reply_is_out = not reply.speech, True
+        self._reply = _Reply.SENT if reply.speech else _Reply.HEARD
         if reply.speech:
             await self.push_frame(frames.TTSSpeakFrame(reply.speech))

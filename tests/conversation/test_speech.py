@@ -92,6 +92,12 @@ def test_each_slot_has_its_own_vote(desk):
     assert chat.record["filled"] == {"fish": "high", "boxes": "medium"}
 
 
+def test_the_same_words_fill_one_slot(desk):
+    chat = asked_for("fish", desk)
+    hear(chat, [("Gurnard.", 0.6), ("Ten boxes.", 0.4)])
+    assert chat.values == {"fish": "Gurnard"}
+
+
 def test_a_faint_cancel_cancels_nothing(desk):
     chat = asked_for("fish", desk)
     assert hear(chat, [("Can sell.", 0.7), ("Cancel.", 0.3)]).asking == ("fish",)
@@ -206,6 +212,20 @@ def test_a_doubtful_yes_is_asked_again(ferry, booked, said, interrupted):
     assert len(booked) == 1
 
 
+@pytest.mark.parametrize(("said", "interrupted"), [([("Yes.", 0.6), ("No.", 0.4)], False), ("Yes.", True)])
+def test_a_doubtful_yes_to_a_read_back_is_no_go_ahead(ring, booked, said, interrupted):
+    frame = "  collect seats\n    always confirm when focus.status is high\n"
+    bot = ring(
+        f"slot seats: number 1..6\nsubtask all\n{frame}  call book\n", book=lambda seats: booked.append(seats)
+    ).bot
+    chat = Caller(bot).say("2").chat
+    assert chat.reply.kind == "read_back"
+    assert hear(chat, said, interrupted=interrupted).kind == "go_ahead"
+    assert booked == []
+    hear(Caller(bot).say("2").chat, "Yes.")
+    assert booked == [2]
+
+
 def test_an_interruption_may_still_correct(ferry):
     chat = ferry.say(CROSSING).at_go_ahead().chat
     hear(chat, "No, on Friday.", interrupted=True)
@@ -247,11 +267,11 @@ def test_a_secret_is_never_guessed_or_repeated(desk, charged, said, keys, pins):
     assert "five" not in everything
 
 
-def test_a_secret_out_of_turn_is_withheld(desk):
-    chat = Caller(desk).say("pay").chat
-    reply = hear(chat, [("My pen is 0007.", 0.6), ("My PIN is 0007.", 0.4)])
-    assert chat.values == {}
-    assert "7" not in reply.text
+@pytest.mark.parametrize("pin", ["0007", "oh, oh, oh, seven"])
+def test_a_secret_out_of_turn_is_withheld(desk, pin):
+    chat = Caller(desk).say("comment").chat
+    reply = hear(chat, [(f"My pen is {pin}.", 0.6), (f"My PIN is {pin}.", 0.4)])
+    assert pin not in chat.dump() + reply.text
 
 
 # Silence and keys
@@ -323,8 +343,12 @@ def test_a_sure_request_is_carried_out(flat, deeds):
 
 @pytest.mark.parametrize(
     "said",
-    [[("Turn on the night light.", 0.55), ("Turn on the fan.", 0.45)], "Turn on the knight light."],
-    ids=["outvoted", "sound-alike"],
+    [
+        [("Turn on the night light.", 0.55), ("Turn on the fan.", 0.45)],
+        "Turn on the knight light.",
+        "Turn on the light in the nurse ree.",
+    ],
+    ids=["outvoted", "a device's sound-alike", "a room's"],
 )
 def test_a_doubtful_request_is_proposed(flat, deeds, said):
     assert "night light?" in hear(flat, said).speech
@@ -332,6 +356,18 @@ def test_a_doubtful_request_is_proposed(flat, deeds, said):
     assert deeds == []
     hear(flat, "Yes.")
     assert deeds == [("night_light", "turn_on")]
+
+
+def test_each_request_of_a_doubtful_line_is_proposed(flat, deeds):
+    hear(flat, [("Turn on the fan and unlock the back door.", 0.6)])
+    assert "unlock" in hear(flat, "Yes.").speech
+    assert deeds == [("fan", "turn_on")]
+
+
+def test_a_faint_undo_undoes_nothing(flat, deeds):
+    hear(flat, "Turn on the fan.")
+    hear(flat, [("Mumble.", 0.9), ("Undo.", 0.1)])
+    assert deeds == [("fan", "turn_on")]
 
 
 def test_idle_devices_bear_any_silence(flat):
@@ -349,6 +385,32 @@ def test_the_first_of_a_later_page_is_the_first_that_was_said(flat, deeds):
 
 def test_hints_follow_the_devices(flat):
     assert {"night light", "nursery", "lock"} <= set(flat.reply.hints)
+
+
+# Orders
+
+BAKERY = """
+    slot count: number 1..9
+      default 1
+    slot filling: custard | rhubarb | praline | quince
+    item doughnut ("ring"): count, filling
+    slot box: many doughnut
+    subtask buy
+      collect box
+"""
+
+
+def test_an_order_is_hinted_at_and_mended(ring):
+    chat = ring(BAKERY).chat
+    assert chat.reply.hints == ("doughnut", "ring", "custard", "rhubarb", "praline", "quince")
+    hear(chat, "Um, two rue barb doughnuts.")
+    assert chat.values["box"] == [{"item": "doughnut", "count": 2, "filling": "rhubarb"}]
+
+
+def test_a_faint_edit_is_not_made(ring):
+    chat = ring(BAKERY).say("a quince doughnut").settle().chat
+    hear(chat, [("Mumble.", 0.9), ("Remove the doughnut.", 0.1)])
+    assert len(chat.values["box"]) == 1
 
 
 # Replies

@@ -20,8 +20,8 @@ from tokenizers import CompiledTokenizer
 
 from dlgkit.voice.models import Decoding, Floats
 
-BEAM = 4
-BOOST = 20.0
+BEAM = 5
+BOOST = 40.0
 """More finds a few more names, and hears many that were not said."""
 HOPELESS = 8.0
 """A hypothesis this many nats behind the best is dropped."""

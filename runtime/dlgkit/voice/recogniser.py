@@ -21,7 +21,8 @@ MAX_SECONDS = 30
 SPEECH, MAYBE_SPEECH = 0.5, 0.2
 SHORTEST_WORD = 3
 """In frames of 32 ms."""
-MARGIN = RATE * 3 // 10
+MARGIN = RATE * 8 // 10
+"""In noise, the detector loses a soft last word."""
 TOKENS_A_SECOND = 8
 """More than anyone says. A transcript that has not ended by then is the decoder repeating itself."""
 
