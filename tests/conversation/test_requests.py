@@ -280,3 +280,8 @@ def test_a_value_answers_which_task(user):
 def test_a_phrase_matches_with_or_without_a_contraction(tmp_path, phrase, line):
     heard = load(tmp_path, f'subtask map\n  on "{phrase}"\n  say "Here."\n').understand(line)
     assert (heard.tasks, heard.guessed) == (("map",), False)
+
+
+def test_a_synonym_of_a_one_word_phrase_is_only_a_guess(tmp_path):
+    user = Caller(load(tmp_path, 'subtask adviser\n  on "human"\n  hand over\n'))
+    assert user.say("for two persons").kind == "which_task"

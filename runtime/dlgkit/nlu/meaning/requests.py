@@ -16,7 +16,6 @@ from typing import NamedTuple
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.meaning import decision, scope
 from dlgkit.nlu.meaning.intent import Query, Scorer, intents_of
-from dlgkit.nlu.meaning.lexical import LexicalScorer
 from dlgkit.nlu.meaning.opposites import Opposites
 from dlgkit.nlu.meaning.phrases import PhraseHit, Phrases
 from dlgkit.nlu.parse_state import Entity, ParseState
@@ -64,6 +63,8 @@ class Requests:
 
     @cached_property
     def scorer(self) -> Scorer:
+        from dlgkit.nlu.meaning.lexical import LexicalScorer  # A bot without tasks never loads it.
+
         lexical = LexicalScorer(self._intents, self._lexicon)
         if self._spec.model is None:
             return lexical
@@ -111,7 +112,10 @@ class Requests:
         is_task = bool(request.names) and request.names[0] not in self._questions
         unwanted = [hit for hit in negated if is_task and scope.is_unwanted(utterance, hit)]
         ends = ((hit.positions[0], utterance.clauses[hit.positions[-1]].stop) for hit in negated)
+        # One word, and not the author's own, is little to go on: "two persons" asks for no "human".
+        is_faint = bool(request.hits) and all(hit.rank == (1, False) for hit in request.hits)
         return request._replace(
+            guessed=request.guessed or is_faint,
             denied={*chain(*(range(*span) for span in ends), *(hit.positions for hit in cancelled))},
             called_off=tuple(dict.fromkeys(hit.intent for hit in (*cancelled, *unwanted))),
             instead=is_task and utterance.has("replacements", utterance.span),
