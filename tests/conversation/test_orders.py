@@ -146,6 +146,7 @@ def test_an_edit(caller, lines, after):
         ("make the roses six", "Five large ones at most."),
         ("drop the orchid", "can't find “orchid” in your order"),
         ("and a cactus", "can't find “cactus” on the menu"),
+        ("my lily bouquet last week was dead", "didn't understand"),
         ("what have I got?", f"So far you have {ROSES}"),
         ("which plants do you have?", "We have fern and orchid."),
         ("what are your opening hours?", "Nine to five."),

@@ -7,12 +7,12 @@ user names each item with some of its values, and its last turn is the bot's say
 
 import random
 from collections.abc import Iterator
-from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dlgkit.hierarchy import Hierarchy, Policy
+from dlgkit.learning.methods import view
 from dlgkit.learning.simulation import simulation_state as k
 from dlgkit.learning.simulator import Backend, scoring_simulation
 from dlgkit_dsl.model.types import OrderType, item_task
@@ -39,7 +39,7 @@ def orders_in(hierarchy: Hierarchy, task: str) -> list[OrderType]:
 def shopping_lists(hierarchy: Hierarchy, task: str, seed: int) -> Iterator[list[str]]:
     """For each user in turn, the tasks of the items that they want."""
     draw, orders = random.Random(seed), orders_in(hierarchy, task)
-    for _ in count():
+    while True:
         wanted = (draw.choices(order.items, k=draw.randint(1, MOST_ITEMS)) for order in orders)
         yield [item_task(item.name) for items in wanted for item in items]
 
@@ -72,7 +72,7 @@ def play_orders(policy: Policy, task: str, dialogues: int, seed: int, backend: B
 
 
 def _each(sim: k.Simulation, dialogues: int, backend: Backend) -> Tallies:
-    play, running = backend(sim), np.frombuffer(sim.tally)
+    play, running = backend(sim), view(sim.tally)
     totals = np.zeros((dialogues + 1, len(running)))
     for number in range(dialogues):
         play(number, 1)

@@ -219,7 +219,7 @@ class Editor:
             return False
         wanted = [(slot, part) for slot, part in zip(slots, mention.parts, strict=True) if not part.negated]
         fills = any(item[slot] is None or slot == self._asking for slot, _ in wanted)
-        is_counted = mention.count is not None or not mention.marks.isdisjoint((Role.ARTICLE, Role.HEAD))
+        is_counted = mention.is_counted or Role.HEAD in mention.marks
         asked = [slot for slot, _ in wanted if slot == self._asking]
         if is_counted and not mention.lead.isdisjoint(_MORE) and not self.edits and not asked:
             return False
@@ -270,7 +270,7 @@ class Editor:
         parts = mention.parts
         turned_down = [part._replace(negated=False) for part in parts if part.negated]
         having = self._order.matching(evolve(mention, parts=[]), turned_down) if turned_down else []
-        is_counted = mention.count is not None or not mention.marks.isdisjoint((Role.ARTICLE, Role.HEAD))
+        is_counted = mention.is_counted or Role.HEAD in mention.marks
         if self._are_only_parts(mention) and not any(_identifies(kind, parts) for kind in mention.kinds):
             is_counted = False  # "add some ribbon"
         swaps = any(not self._menu.slots[next(iter(part.options))].type.many for part in turned_down)

@@ -73,6 +73,10 @@ class Mention:
         return bool(self.parts) or Role.HEAD in self.marks
 
     @property
+    def is_counted(self) -> bool:
+        return self.count is not None or Role.ARTICLE in self.marks
+
+    @property
     def refers(self) -> bool:
         """Whether it points to what has been ordered already."""
         return self.place is not None or not self.marks.isdisjoint((Role.THE, Role.EVERY, Role.IT))

@@ -5,7 +5,7 @@ are reported.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from attrs import evolve
 
@@ -83,8 +83,10 @@ class OrderReader:
         mentions = [it for it in _without_headings(mentions) if self._is_ours(it, asked, context, draft)]
         if calls_off and (len(draft.items) < 2 or draft.is_closed or not all(map(_is_just_it, mentions))):
             mentions = [it for it in mentions if it.has_content or it.place is not None]
-        if asked is not self._slot and not draft.items:
-            mentions = [it for it in mentions if not _speaks_of_an_old_order(it, terms)]
+        remarks = {utterance.clauses[it.start] for it in mentions if _is_a_remark(it, terms)}
+        mentions = [
+            it for it in mentions if Role.AND in it.lead or utterance.clauses[it.start] not in remarks
+        ]
         editor = Editor(self._menu, draft, asked.name if asked else None, is_open=is_open)
         if talk := _choice(name, editor, mentions, draft):
             return Understanding(order=talk)
@@ -118,7 +120,7 @@ class OrderReader:
 
         is_ordering = bool(editor.added or editor.edits or editor.absent or talk.recap)
         if not (is_ordering or (talk.enough and is_open)):
-            return _unless_more_is_meant(hear(utterance, context), talk)
+            return _unless_more_is_meant(hear(utterance, context), talk, has_strangers=bool(strange))
         if self._has_rivals and not any(term.role in SEPARATORS for term in terms):
             whole = hear(utterance, context)  # "Complain about a parcel" orders none.
             if whole.tasks and not whole.guessed and set(whole.tasks).isdisjoint(self._tasks):
@@ -164,9 +166,8 @@ class OrderReader:
         if mention.is_strange:
             adds = mention.verb is Role.ADD or Role.ANOTHER in mention.marks
             is_closed_question = asked is None or asked.type.yes_no
-            is_counted = mention.count is not None or Role.ARTICLE in mention.marks
             return adds or (
-                is_closed_question and is_counted and (Role.AND in mention.lead or not draft.items)
+                is_closed_question and mention.is_counted and (Role.AND in mention.lead or not draft.items)
             )
         if not mention.has_content:  # "Make it three" is for any other number in question.
             in_question = (self._spec.slots[name].type for name in (*context.asking, *context.reading))
@@ -176,11 +177,12 @@ class OrderReader:
         if asked.type.choices:
             is_answer = any(asked.accepts(it.value) or asked.accepts([it.value]) for it in mention.parts)
             return Role.HEAD in mention.marks or not is_answer
-        is_counted = mention.count is not None or Role.ARTICLE in mention.marks
         is_edit = not mention.lead.isdisjoint((Role.NOT, Role.ON, Role.TO, Role.DEGREE, Role.CUE))
         if isinstance(asked.type, TextType):
-            return has_verb or (is_counted and Role.AND in mention.lead and not mention.strangers)
-        return has_verb or ((is_counted or is_edit or len(mention.parts) > 1) and not mention.strangers)
+            return has_verb or (mention.is_counted and Role.AND in mention.lead and not mention.strangers)
+        return has_verb or (
+            (mention.is_counted or is_edit or len(mention.parts) > 1) and not mention.strangers
+        )
 
     def _asked_for(self, utterance: Utterance, question: Sequence[Term]) -> Iterator[str]:
         """The slots whose values answer a question about what there is."""
@@ -206,10 +208,18 @@ class OrderReader:
         return mended, list(dict.fromkeys(name for names in faults for name in names))
 
 
-def _speaks_of_an_old_order(mention: Mention, terms: Sequence[Term]) -> bool:
-    """ "My parcel was late" orders none, unlike "I'll have the parcel"."""
-    is_wanted = not mention.lead.isdisjoint((Role.WANT, Role.ADD, Role.AND, Role.TO))
-    return Role.THE in mention.marks and not is_wanted and any(it.role is Role.STRANGER for it in terms)
+def _is_a_remark(mention: Mention, terms: Sequence[Term]) -> bool:
+    """ "My parcel was late" neither orders one nor changes one, unlike "I'll have the parcel"."""
+    if (
+        Role.THE not in mention.marks
+        or mention.verb
+        or not mention.lead <= {Role.COMMA, Role.STOP, Role.SORRY}
+    ):
+        return False
+    later = (term.role for term in terms if term.start > mention.start)
+    return Role.STRANGER in takewhile(
+        lambda role: role not in (*SEPARATORS, Role.TO, Role.WITH, Role.NOT), later
+    )
 
 
 def _is_just_it(mention: Mention) -> bool:
@@ -298,11 +308,11 @@ def _quoted(utterance: Utterance, spans: Iterable[range]) -> tuple[str, ...]:
     return tuple(words)[:_MOST_REPORTED]
 
 
-def _unless_more_is_meant(heard: Understanding, talk: OrderTalk) -> Understanding:
+def _unless_more_is_meant(heard: Understanding, talk: OrderTalk, *, has_strangers: bool) -> Understanding:
     """Nothing was ordered, so any other meaning of the line comes first. But "that's all" is no goodbye."""
     if talk.enough and heard.command is Command.GOODBYE:
         return evolve(heard, command=None, order=talk)
-    is_vague = heard.command is Command.HELP or heard.doubtful or (heard.guessed and not talk.unknown)
+    is_vague = heard.command is Command.HELP or heard.doubtful or (heard.guessed and not has_strangers)
     is_specific = talk.listing != (talk.slot,)
     asks_for_the_menu = talk.listing and is_vague and (is_specific or not heard.guessed)
     if heard.answer and talk.unknown:
