@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dlgkit.hierarchy import Hierarchy, Policy
-from dlgkit.learning.methods import view
 from dlgkit.learning.simulation import simulation_state as k
 from dlgkit.learning.simulator import Backend, scoring_simulation
 from dlgkit_dsl.model.types import OrderType, item_task
@@ -72,9 +71,9 @@ def play_orders(policy: Policy, task: str, dialogues: int, seed: int, backend: B
 
 
 def _each(sim: k.Simulation, dialogues: int, backend: Backend) -> Tallies:
-    play, running = backend(sim), view(sim.tally)
-    totals = np.zeros((dialogues + 1, len(running)))
+    play = backend(sim)
+    totals = np.zeros((dialogues + 1, len(sim.tally)))
     for number in range(dialogues):
         play(number, 1)
-        totals[number + 1] = running
+        totals[number + 1] = sim.tally
     return np.diff(totals, axis=0)
