@@ -85,7 +85,7 @@ class OrderReader:
             mentions = [it for it in mentions if it.has_content or it.place is not None]
         remarks = {utterance.clauses[it.start] for it in mentions if _is_a_remark(it, terms)}
         mentions = [
-            it for it in mentions if Role.AND in it.lead or utterance.clauses[it.start] not in remarks
+            it for it in mentions if it.is_counted or utterance.clauses[it.start] not in remarks
         ]
         editor = Editor(self._menu, draft, asked.name if asked else None, is_open=is_open)
         if talk := _choice(name, editor, mentions, draft):
