@@ -17,7 +17,8 @@ class WordyUser:
     def __init__(self, spec, random):
         self.spec = spec
         self.random = random
-        self.task = spec.main or random.choice([root for root in spec.roots if spec.slots_under(root)])
+        tasks = [root for root in spec.roots if spec.slots_under(root) and spec.subtasks[root].triggers]
+        self.task = spec.main or random.choice(tasks)
         self.goal = {}
         self.asked = Counter()
         self.wandered = False
@@ -30,6 +31,8 @@ class WordyUser:
         if wrong := [slot for slot, value in reply.reading.items() if self.goal.get(slot, value) != value]:
             return self._correct(wrong[0])
         match reply.kind:
+            case "slot" if isinstance(self.spec.slots[reply.asking[0]].type, types.OrderType):
+                return self._order(reply.asking[0])
             case "slot":
                 return self._answer(reply.asking[0], reply)
             case "read_back" | "go_ahead":
@@ -44,6 +47,26 @@ class WordyUser:
     def _side_tasks(self):
         subtasks = self.spec.subtasks.values()
         return [task.triggers[0] for task in subtasks if task.triggers and len(task.parts) == 1]
+
+    def _order(self, slot):
+        """One to three items, each in full and each of another kind."""
+        kinds = self.spec.slots[slot].type.items
+        items = self.goal.setdefault(slot, [])
+        if items and (len(items) == len(kinds) or self.random.random() < 0.4):
+            return self.random.choice(["that's all", "no thanks"])
+        kind = kinds[len(items)]
+        item, words = {"item": kind.name}, []
+        for part in (self.spec.slots[name] for name in kind.slots):
+            if part.type.many and part.default:
+                item[part.name] = []
+            else:
+                value = (
+                    self.random.choice(part.type.choices).name if part.type.many else self._sample(part.name)
+                )
+                item[part.name] = [value] if part.type.many else value
+                words.append(str(value))
+        items.append(item)
+        return " ".join(words)
 
     def _answer(self, slot, reply):
         self.asked[slot] += 1
@@ -62,7 +85,9 @@ class WordyUser:
         return line
 
     def _agree_or_change(self, reply):
-        changeable = [slot for slot in reply.reading if slot in self.goal]
+        changeable = [
+            it for it, value in reply.reading.items() if it in self.goal and not isinstance(value, list)
+        ]
         if changeable and self.random.random() < 0.15:
             slot = self.random.choice(changeable)
             self.goal[slot] = self._sample(slot)

@@ -26,12 +26,9 @@ def policy(tmp_path):
 
 
 def test_a_simulated_user_orders_one_to_three_items(policy):
-    tasks = "".join(
-        {"buy": " ", "item hat": "h", "item scarf": "s"}[it.task.name] for it in simulate(policy, 30, 0)
-    )
-    assert len(tasks.split()) == 30
-    assert set(map(len, tasks.split())) == {1, 2, 3}
-    assert {"h", "s"} < set(tasks)
+    baskets = [[item["item"] for item in it.wishes["basket"]] for it in simulate(policy, 30, 0)]
+    assert set(map(len, baskets)) == {1, 2, 3}
+    assert ["hat", "scarf"] in baskets
 
 
 def test_a_score_is_of_whole_orders(policy):

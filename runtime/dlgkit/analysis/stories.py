@@ -8,7 +8,7 @@ import random
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
@@ -25,9 +25,10 @@ from dlgkit.learning.samples import Subject, comes_true, telling_values
 from dlgkit.learning.simulation import dialogue
 from dlgkit.learning.simulation.simulation_state import Simulation
 from dlgkit.learning.simulator import scoring_simulation
+from dlgkit_dsl.model.types import OrderType, item_task
 
 Reply = Literal["says", "takes_back", "skips", "yes", "no", "withdraws", "unheard"]
-Circumstance = Literal["finds", "returns", "fails", "refuses", "sets", "given", "kept", "supposed"]
+Circumstance = Literal["finds", "returns", "fails", "refuses", "sets", "given", "kept", "supposed", "orders"]
 
 
 @frozen
@@ -71,7 +72,7 @@ def decisions(sim: Simulation, number: int) -> Iterator[Node]:
 def simulate(policy: Policy, count: int, seed: int) -> Iterator[Simulated]:
     """The first of the dialogues that `evaluate` scores with this seed, taking the tasks in turn.
 
-    One that takes an order is followed by those of its items.
+    One that takes an order has the dialogue of each item inside it.
     """
     hierarchy = policy.hierarchy
     tasks = without_items(hierarchy, list(hierarchy.tasks))
@@ -79,11 +80,33 @@ def simulate(policy: Policy, count: int, seed: int) -> Iterator[Simulated]:
     lists = {task: shopping_lists(hierarchy, task, seed) for task in tasks[:count]}
     dialogues = {task: _dialogues(policy, task, scoring_simulation(policy, task, seed)) for task in lists}
     for task in itertools.islice(itertools.cycle(tasks), count):
-        yield next(dialogues[task])
+        items = []
         for item in next(lists[task]):
             if item not in dialogues:
                 dialogues[item] = _dialogues(policy, item, item_simulation(policy, item, seed))
-            yield next(dialogues[item])
+            items.append(next(dialogues[item]))
+        yield _with_items(next(dialogues[task]), items)
+
+
+def _with_items(whole: Simulated, items: list[Simulated]) -> Simulated:
+    """They come after the reply that first gives the order."""
+    slots, story = whole.task.outline.spec.slots, list(whole.story)
+    events = ((at, it) for at, it in enumerate(story) if isinstance(it, Event) and it.kind == "says")
+    given = next(
+        ((at, it.subject) for at, it in events if isinstance(slots[it.subject].type, OrderType)), None
+    )
+    if given is None or not items:
+        return whole
+    at, order = given
+    end = next((after for after in range(at, len(story)) if isinstance(story[after], Move)), len(story))
+    story[end:end] = [Event("orders", order, item) for item in items]
+    kinds = {item_task(kind): kind for kind in whole.task.outline.spec.items}
+    return evolve(
+        whole,
+        story=tuple(story),
+        reward=whole.reward + sum(item.reward for item in items),
+        wishes=whole.wishes | {order: [{OrderType.KIND: kinds[item.task.name]} for item in items]},
+    )
 
 
 def _dialogues(policy: Policy, name: str, sim: Simulation) -> Iterator[Simulated]:

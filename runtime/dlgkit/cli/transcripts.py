@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, get_args
 
-from dlgkit.analysis.stories import Event, Reply, Story
+from dlgkit.analysis.stories import Event, Reply, Simulated, Story
 from dlgkit.conversation.questions import values_for
 from dlgkit.conversation.secrets import MASK
 from dlgkit.engine import codes as c
@@ -18,6 +18,7 @@ from dlgkit.hierarchy.compiler import CompiledTask, queries
 from dlgkit.hierarchy.moves import Move, MoveKind
 from dlgkit.learning.samples import Subject, values_of
 from dlgkit.nlg import acts
+from dlgkit.nlg.orders import AskMore, Ordered
 from dlgkit.nlg.render import Renderer
 from dlgkit_dsl.model import types as t
 from dlgkit_dsl.model.expressions import STATUSES, HookResult, Template
@@ -52,6 +53,9 @@ class Narrator:
         self._held: dict[str, t.Value] = dict(task.defaults)
         self._asking: str | None = None
         self._found_nothing = False
+        self._items_told = 0
+        self._finishing: tuple[str, t.Row] | None = None
+        """For an item's task, the order's slot and the item."""
 
     def tell(self, story: Story) -> Iterator[str]:
         for is_reply, run in groupby(story, lambda it: it.kind in get_args(Reply)):
@@ -95,6 +99,8 @@ class Narrator:
         if event.kind in REMARKS:
             self._held.pop(event.subject, None)
             return REMARKS[event.kind].format(label=self._label(event.subject))
+        if event.kind == "yes" and self._finishing and self._asking is None:
+            return "(lets it stand)"
         yes, no = self._nlg.prompts.yes_or_no
         return {"yes": yes, "no": no, "withdraws": "(nothing was wrong)"}.get(event.kind, "(not understood)")
 
@@ -121,12 +127,25 @@ class Narrator:
             self._found_nothing = step.value == 0
             amount = "no" if step.value == 0 else "a few" if step.value <= c.PAGE_SIZE else "many"
             return f"{MARGIN}({step.subject} has {amount} rows for that)"
+        if step.kind == "orders":
+            return "\n".join(self._item(step.subject, step.value))
         if step.kind == "sets":
             self._value(step)
             return f"{MARGIN}({step.subject} is set)"
         if step.kind == "returns":
             return f"{MARGIN}({step.subject} returns {step.value})" if step.value else ""
         return f"{MARGIN}({CIRCUMSTANCES[step.kind].format(subject=step.subject, value=step.value)})"
+
+    def _item(self, order: str, simulated: Simulated) -> Iterator[str]:
+        """An item's own dialogue, in which the go-ahead is the bot's saying it back and asking for more."""
+        narrator = Narrator(simulated.task, simulated.wishes, self._draw.getrandbits(32))
+        items, self._items_told = self._wanted[order], self._items_told + 1
+        item = items[self._items_told - 1]
+        narrator._finishing = order, item
+        narrator._held = dict(narrator._wanted)  # The user named it with some of its values.
+        yield f"{MARGIN}(finishing the {item[t.OrderType.KIND]})"
+        yield from narrator.tell(simulated.story)
+        self._held[order] = items
 
     def _move(self, move: Move) -> str:
         self._asking = move.asking
@@ -140,6 +159,10 @@ class Narrator:
             return f"{MARGIN}(hands over)"
         if move.kind in (MoveKind.QUERY, MoveKind.SET, MoveKind.FINISH, MoveKind.STOP, MoveKind.SUGGEST):
             return ""
+        if move.kind is MoveKind.GO_AHEAD and self._finishing:
+            order, item = self._finishing
+            item |= {name: it for name, it in self._held.items() if not self._spec.slots[name].default}
+            return self._spoken([Ordered(order, added=[item])], AskMore(asking=order))
         apologies = [acts.Apology("ask_again")] if move.kind is MoveKind.REASK else []
         styles_compete = move.asking and isinstance(move.part, Frame) and len(move.part.styles) > 1
         action = f"{move.kind.value}, {move.style}" if styles_compete else move.kind.value

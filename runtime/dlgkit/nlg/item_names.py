@@ -31,6 +31,7 @@ class ItemNamer:
 
     def counted(self, item: Row, now: dt.datetime) -> str:
         kind = self.menu.kind_of(item)
+        item = kind.blank() | item  # Another recogniser may leave slots out.
         count, name = kind.count(item), self.bare(item, now)
         if count == 1 and self._is_plural(self._noun(kind, item, now)):
             count_word = "order_one_plural"
