@@ -84,9 +84,7 @@ class OrderReader:
         if calls_off and (len(draft.items) < 2 or draft.is_closed or not all(map(_is_just_it, mentions))):
             mentions = [it for it in mentions if it.has_content or it.place is not None]
         remarks = {utterance.clauses[it.start] for it in mentions if _is_a_remark(it, terms)}
-        mentions = [
-            it for it in mentions if it.is_counted or utterance.clauses[it.start] not in remarks
-        ]
+        mentions = [it for it in mentions if it.is_counted or utterance.clauses[it.start] not in remarks]
         editor = Editor(self._menu, draft, asked.name if asked else None, is_open=is_open)
         if talk := _choice(name, editor, mentions, draft):
             return Understanding(order=talk)
