@@ -7,8 +7,8 @@ A file of lines has sections, each with the lines said before. `{}` marks the pl
     half of 300 => may amount=150
     35 => must amount=35; may day=*
 
-A label lists all that may come of the line: a hook's name, `slot=value` for a value that is newly held at high
-confidence, or `device=setting`. All under `must` has to come of it at once.
+A label lists all that may come of the line: a hook's name, `slot=value` for a value that is newly held at
+high confidence, or `device=setting`. All under `must` has to come of it at once.
 """
 
 import datetime as dt

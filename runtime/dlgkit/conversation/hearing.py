@@ -144,6 +144,7 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
         found=_rows_found(resources, state),
         discussed=offer.discussed if offer else None,
         yes_no=question.wants_yes_or_no,
+        proposed=_wording_of(question) if question.kind is Asks.GO_AHEAD else "",
         changing=isinstance(question, AskChange),
         settling=question.ambiguity if isinstance(question, AskMeaning) else None,
         options=len(choosing) or devices,
@@ -151,6 +152,11 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
         just_guessed=task is not None and task.guessed_at == state.turns,
         choosing=choosing,
     )
+
+
+def _wording_of(question: Question) -> str:
+    pieces = question.prompt.template.pieces if question.prompt else ()
+    return " ".join(piece for piece in pieces if isinstance(piece, str))
 
 
 def _draft_for(draft: Draft, slot: str, question: Question) -> Draft:

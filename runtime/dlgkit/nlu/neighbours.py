@@ -7,7 +7,8 @@ Extractors are free to read as little as they can, since what they leave is look
   another number run into it ("30-40"), a unit that is not the slot's ("154 lbs"), arithmetic ("half of 80"),
   the rest of a code, or a retraction ("50, no wait").
 - It *qualifies* the value, which is then of low confidence: a bound ("more than 5", "before Friday"), a rate
-  ("50 each"), or a number that may be about something else.
+  ("50 each"), an owner ("Ana's savings"), a remark ("Monday is a holiday"), or a number or a count of days
+  that may be about something else.
 
 A type's traits say which neighbours bear on it, so a new type needs nothing here. An `ordered` one is a
 quantity, and all do. One with `choices` is altered only by a retraction. Free text has its neighbours in it.
@@ -26,7 +27,7 @@ from dlgkit.nlu.parse_state import HIGH, LOW, Entity, ParseState
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import NumberType
+from dlgkit_dsl.model.types import DateType, NumberType
 
 UNITS: tuple[MarkList, ...] = ("currencies", "units", "cents")
 
@@ -80,7 +81,10 @@ def _has_nothing_to_explain(parse: ParseState, entities: Sequence[Entity]) -> bo
     if not utterance.roles.isdisjoint(("retractions", "alterations_before")):
         return False
     only_ones = all(number.value == 1 for number in utterance.numbers.values())
-    return only_ones and all(kind.choices for entity in entities for kind in parse.types_of(entity))
+    only_lists = all(kind.choices for entity in entities for kind in parse.types_of(entity))
+    return (
+        only_ones and only_lists and "owners" not in utterance.roles and not parse.unexplained(utterance.span)
+    )
 
 
 def units_of(slot: Slot, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:
@@ -103,7 +107,7 @@ def units_of(slot: Slot, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:
 
 def _doubted(utterance: Utterance, entity: Entity, found: Sequence[Neighbour]) -> Entity:
     if max(neighbour.effect for neighbour in found) is Effect.QUALIFIES:
-        return evolve(entity, options={slot: each.at_most(LOW) for slot, each in entity.options.items()})
+        return entity.at_most(LOW)
     start = min(entity.start, *(neighbour.start for neighbour in found))
     end = max(entity.end, *(neighbour.end for neighbour in found))
     return evolve(entity, unread=quoted(utterance, start, end))
@@ -167,15 +171,18 @@ class _Surroundings:
         self._start, self._end = entity.start, entity.end
 
     def neighbours(self) -> Iterator[Neighbour]:
+        yield from self._remark()
         if self._type.ordered:
             yield from self._glued_letters()
             yield from self._foreign_units()
             yield from self._signs()
             yield from self._modifiers()
             yield from self._operands()
+            yield from self._shifts()
             yield from self._numbers()
         elif self._type.choices or self._type.yes_no or self._type.table:
             yield from self._amounts()
+            yield from self._owner()
         else:
             yield from self._rest_of_code()
             yield from self._numbers()
@@ -187,18 +194,37 @@ class _Surroundings:
         is_cue = any(hit.start <= start and end <= hit.end and hit.cue.kind != "hint" for hit in hits)
         return not is_cue and parse.taken.isdisjoint(range(start, end))
 
+    def _remark(self) -> Iterator[Neighbour]:
+        """An answer that tells of a value may be a reason against it: "the large one is sold out"."""
+        parse, utterance, end = self._parse, self._utterance, self._end
+        if "copulas" not in utterance.roles or not any(map(parse.is_asked, self._entity.options)):
+            return
+        _, after = utterance.beside(self._start, end)
+        verb = next((at for at in after[:2] if utterance.starts("copulas", at)), None)
+        if verb is None or parse.has_entity(range(end, verb)):
+            return
+        said = range(verb, after.stop)
+        is_approved = parse.has_act(said, "yes", "approvals") or not parse.in_cues.isdisjoint(said)
+        if (parse.unexplained(said) and not is_approved) or parse.has_act(said, "objections"):
+            yield Neighbour(Effect.QUALIFIES, verb, after.stop)
+
     # Quantities
 
     def _glued_letters(self) -> Iterator[Neighbour]:
-        """The "TR" of "TR0552"."""
-        utterance, start = self._utterance, self._start
-        if not (
-            start and utterance.tokens[start].gap in ("", "-") and utterance.words[start][:1].isdecimal()
-        ):
-            return
-        word = utterance.words[start - 1]
-        if word.isalpha() and not utterance.marks[start - 1] and self._parse.unexplained([start - 1]):
+        """The "TR" of "TR0552", and the "O" of "4O"."""
+        utterance, start, end = self._utterance, self._start, self._end
+
+        def is_stray(at: int) -> bool:
+            return utterance.words[at].isalpha() and bool(self._parse.unexplained([at]))
+
+        glued = start and utterance.tokens[start].gap in ("", "-") and utterance.words[start][:1].isdecimal()
+        if glued and is_stray(start - 1) and not utterance.marks[start - 1]:
             yield Neighbour(Effect.ALTERS, start - 1, start)
+        glued = (
+            end < len(utterance) and not utterance.tokens[end].gap and utterance.words[end - 1].isdecimal()
+        )
+        if glued and is_stray(end) and not any(utterance.starts(role, end) for role in (*UNITS, "operators")):
+            yield Neighbour(Effect.QUALIFIES, end, end + 1)
 
     def _foreign_units(self) -> Iterator[Neighbour]:
         """A unit is passed over, so that what lies beyond it is a neighbour too: "£50 each"."""
@@ -332,6 +358,16 @@ class _Surroundings:
             ):
                 yield Neighbour(Effect.ALTERS, other.start, other.end)
 
+    def _shifts(self) -> Iterator[Neighbour]:
+        """A day that is counted from this one, further on: "I'm paid on Friday, so the day after"."""
+        utterance = self._utterance
+        if self._type.noun != DateType.noun or "shifted_days" not in utterance.roles:
+            return
+        for at in range(self._end, len(utterance)):
+            shift = utterance.marks[at].get("shifted_days")
+            if shift and shift.number and self._is_loose(at, shift.end):
+                yield Neighbour(Effect.QUALIFIES, at, shift.end)
+
     # Other numbers
 
     def _numbers(self) -> Iterator[Neighbour]:
@@ -384,6 +420,8 @@ class _Surroundings:
                 yield Neighbour(Effect.ALTERS if runs_into else Effect.QUALIFIES, first, last)
         elif self._is_further_part(number, left, right) or self._is_worked_from(number):
             yield Neighbour(Effect.ALTERS, first, min(last + 1, len(utterance)))
+        elif other is None and self._is_amount and utterance.has("or", range(left, right)):
+            yield Neighbour(Effect.QUALIFIES, first, last)  # "fifty-ish or sixty"
 
     def _edge_is_figure(self, *, after: bool) -> bool:
         """Whether the value has a figure on the side where its neighbour is."""
@@ -429,6 +467,14 @@ class _Surroundings:
         first = utterance.marks_ending[start].get("alterations_before", counted)
         if first is not None and self._is_loose(first, start):
             yield Neighbour(Effect.QUALIFIES, first, start)
+
+    def _owner(self) -> Iterator[Neighbour]:
+        """A list has the user's own things, so "Ana's savings" and "her savings" may be none of them."""
+        utterance, at = self._utterance, self._start - 1
+        if not (utterance.joined(self._start) and self._is_loose(at, self._start)):
+            return
+        if utterance.names_owner(at) or utterance.starts("owners", at):
+            yield Neighbour(Effect.QUALIFIES, at, self._start)
 
     def _rest_of_code(self) -> Iterator[Neighbour]:
         """The "kim." of "kim. lee@example.org": an unknown word, with which the value would be one too."""

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from dlgkit.nlu.cues import CueHit
 from dlgkit.nlu.lexicon import ActList
@@ -78,6 +78,9 @@ class Entity:
         """What the words mean to their owner."""
         (only,) = self.options.values()
         return only
+
+    def at_most(self, confidence: float) -> "Entity":
+        return evolve(self, options={slot: each.at_most(confidence) for slot, each in self.options.items()})
 
 
 class ParseState:

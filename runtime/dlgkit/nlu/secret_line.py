@@ -51,6 +51,8 @@ def only_presents(parse: ParseState, secret: Entity) -> bool:
     before, after = range(secret.start), range(secret.end, len(utterance))
     if "currencies" in utterance.roles and utterance.has("currencies", range(secret.start)):
         return False
+    if parse.acts("help", "skip", "repeat") or any(map(utterance.asks_about, before[:1])):
+        return False  # "why do you need 1234"
     introduced = utterance.follows("naming_links", secret.start) or ":" in utterance.tokens[secret.start].gap
     if parse.unexplained(before) and not introduced:
         return False

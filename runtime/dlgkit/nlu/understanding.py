@@ -162,6 +162,8 @@ class DialogueContext:
     """The row on show that the bot has just told of, so that "that one" means it."""
     yes_no: bool = False
     """The bot asked a yes/no question, even if it read no value back."""
+    proposed: str = ""
+    """The author's words in a go-ahead, whose verb a yes may repeat: "yes, freeze it"."""
     changing: bool = False
     """The bot asked what to change, so a slot's label is an answer."""
     settling: Ambiguity | None = None

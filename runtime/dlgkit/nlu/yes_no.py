@@ -10,11 +10,12 @@ import re
 import unicodedata
 from typing import NamedTuple, get_args
 
-from dlgkit.nlu.lexicon import ActList, CommandList
+from dlgkit.nlu.lexicon import ActList, CommandList, MarkList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.slot_values import Findings
 from dlgkit.nlu.utterance import Act, Utterance
+from dlgkit.nlu.words import words_of
 
 _HEDGES: tuple[ActList, ...] = (
     "corrections",
@@ -27,6 +28,7 @@ _HEDGES: tuple[ActList, ...] = (
     "help",
 )
 _NEGATABLE: tuple[ActList, ...] = ("changes", "objections", *get_args(CommandList))
+_OBJECTS: tuple[MarkList, ...] = ("objects", "articles", "possessives")
 _VALUE_REACH = 4
 _TRAILING_OFF = ("..", "…", ",", "-", "–", "—", ":")
 _FROWN = re.compile(r"[:;=]'?-?[(/\\|\[]|≠")
@@ -235,6 +237,11 @@ def _harmless(parse: ParseState) -> set[int]:
         is_verb = end > start and not utterance.small[start]
         if is_verb and utterance.starts("articles", end):  # the "coach" of "book the coach"
             harmless.add(end + 1)
+    proposed = words_of(parse.context.proposed)
+    for verb in utterance.span[:-1]:  # "yes, freeze it"
+        has_object = any(utterance.starts(role, verb + 1) for role in _OBJECTS)
+        if has_object and utterance.words[verb] in proposed:
+            harmless.update(at for at in utterance.clauses[verb] if utterance.words[at] in proposed)
     return harmless
 
 
@@ -244,7 +251,15 @@ def _only_asks(parse: ParseState, position: int) -> bool:
     if position in utterance.inquiries:
         return True
     asks = utterance.is_question(position) and utterance.has("questions", clause[:2])
-    return asks and not utterance.has("requests", clause)
+    return asks and not utterance.has("requests", clause) and not _sets_a_condition(utterance, clause)
+
+
+def _sets_a_condition(utterance: Utterance, clause: range) -> bool:
+    """ "When he rings" does, and "when does he ring" asks."""
+    return any(
+        utterance.starts("subordinators", at) and not utterance.starts("questions", at + 1)
+        for at in clause[:2]
+    )
 
 
 def _has_news(parse: ParseState, found: Findings) -> bool:

@@ -23,12 +23,13 @@ from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.word_list import WordList
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
 from dlgkit_dsl.model.spec import Language, Slot, Spec
-from dlgkit_dsl.model.types import MoneyType
+from dlgkit_dsl.model.types import MoneyType, NumberType, TimeType
 
 _GROUPED = re.compile(
     r"(?P<whole>[1-9]\d{0,2}(?:(?P<mark>[.,\s’'])\d{3})+)(?:(?!(?P=mark))[.,](?P<part>\d\d?))?"
 )
 _PLAIN = re.compile(r"(?P<whole>\d+)(?:[.,](?P<part>\d+))?")
+_WITH_CENTS = re.compile(r"\d+[.,]\d\d")
 _LONGEST_SUM = 24
 _MOST_GROUPS = 6
 _MOST_SUMS = 100
@@ -112,8 +113,16 @@ class MoneyExtractor(Extractor):
         value = _fit(slot.type, found.amount)
         if not found.bare:
             return SlotCandidate(value, found.confidence)
-        if not parse.utterance.ends_phrase(found.end):  # "2 boxes"
+        utterance = parse.utterance
+        counts_people = utterance.joined(found.end) and utterance.starts("people", found.end)
+        if counts_people or not utterance.ends_phrase(found.end):  # "3 of us", "2 boxes"
             return SlotCandidate(value, MEDIUM, Needs.CUE)
+        stands_alone = utterance.clauses[found.start] == range(found.start, found.end)
+        if stands_alone and _WITH_CENTS.fullmatch(utterance.source(found.start, found.end)):  # ", 32.80"
+            could_be_other = bool(parse.slots_of(TimeType, NumberType))
+            return SlotCandidate(
+                value, found.confidence, Needs.INVITATION if could_be_other else Needs.NOTHING
+            )
         if found.start - 1 in parse.taken:  # "transfer 40"
             return SlotCandidate(value, min(found.confidence, HIGH if parse.expects(slot.name) else MEDIUM))
         return SlotCandidate(value, found.confidence, Needs.INVITATION)
@@ -211,6 +220,9 @@ def _figures_at(utterance: Utterance, start: int) -> _Sum | None:
             text = utterance.source(start, end)
             if len(text) <= _LONGEST_SUM and (amount := _from_figures(text)) is not None:
                 return _Sum(start, end, amount, (), MEDIUM, bare=True)
+    loose = utterance.marks[start].get("loose_numbers")
+    if loose and utterance.follows("multipliers", loose.end):  # "a couple of hundred"
+        return _Sum(start, loose.end, Decimal(loose.number), (), MEDIUM, bare=True)
     if number is None or number.ordinal or abs(number.value) >= 10**_LONGEST_SUM:
         return None
     return _Sum(start, number.end, Decimal(str(number.value)), (), HIGH if number.sure else MEDIUM, bare=True)

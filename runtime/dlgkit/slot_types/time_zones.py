@@ -52,6 +52,20 @@ class ZoneReader:
                 return NamedZone(closed, None)
         return None
 
+    def place_after(self, utterance: Utterance, end: int) -> range | None:
+        """A place that may mean its zone, though nothing says so: "3pm Sydney", "3pm in Boston"."""
+        start = utterance.past("place_leads", end)
+        if not (start < len(utterance) and utterance.unexplained([start])):
+            return None
+        if listed := self._names.at(utterance.typed, start):
+            return range(start, listed[0])
+        if start > end and utterance.capitalised(start):
+            return range(start, start + 1)
+        stops = range(min(start + _LONGEST_CITY, len(utterance)), start, -1)
+        return next(
+            (range(start, stop) for stop in stops if tuple(utterance.typed[start:stop]) in _cities()), None
+        )
+
 
 def _offset(utterance: Utterance, start: int) -> NamedZone | None:
     """The "+2" of "UTC+2", or the "-03:30" of "GMT-03:30"."""

@@ -15,7 +15,7 @@ from dlgkit.nlu.durations import duration_at, offset_before
 from dlgkit.nlu.forms import Fields, Forms, Hole, in_range, listed, whole
 from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.neighbours import quoted
-from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Mark, Utterance
 from dlgkit.nlu.words import setting
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
@@ -107,6 +107,16 @@ class TimeExtractor(Extractor):
                 yield Entity(moved.start, moved.end, self._options(parse, moved, slots))
             if said.readings and (named := self._zones.after(parse.utterance, said.end)):
                 yield self._converted(parse, said, slots, named, _day_meant(parse, earlier))
+
+    def revise(self, parse: ParseState, entities: list[Entity]) -> list[Entity]:
+        """A time beside a place that no slot takes may be that place's."""
+        revised = []
+        for entity in entities:
+            is_time = any(isinstance(kind, TimeType) for kind in parse.types_of(entity))
+            has_more = is_time and parse.unexplained(range(entity.end, len(parse.utterance))[:2])
+            place = self._zones.place_after(parse.utterance, entity.end) if has_more else None
+            revised.append(entity.at_most(LOW) if place and parse.taken.isdisjoint(place) else entity)
+        return revised
 
     def _converted(
         self, parse: ParseState, said: _Said, slots: Mapping[str, TimeType], named: NamedZone, day: dt.date

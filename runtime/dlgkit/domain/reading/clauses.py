@@ -113,6 +113,8 @@ def _is_idle(spans: Sequence[Span], at: int) -> bool:
     span, after = spans[at], spans[at + 1]
     if span.has("unit", *SCALES) and spans[at - 1].has("number"):
         return False
+    if span.has("owners"):  # "Her door" may be none of ours.
+        return True
     if span.has("courtesies", "epithets", "from", "too", "meant", "degrees", *TARGETS):
         return False
     if span.has("up", "down") and spans[at - 1].has("number") and spans[at - 2].has("to"):

@@ -61,6 +61,7 @@ class Vocabulary:
             for name in (f"device_{mark}", *_COMMON_LISTS.get(mark, ()))
             for entry in language.words[name]
         ]
+        marks += [(entry, ("owners", "", "")) for entry in language.words["owners"]]
         # Kinds inherit most of their words, so each entry is expanded only once.
         entries = dict.fromkeys([*marks, *(pair for kind in kinds.values() for pair in self._of_kind(kind))])
         meanings_of = defaultdict(list)

@@ -127,7 +127,7 @@ class Requests:
         return sorted(scores.keys() - self._questions, key=lambda name: (-scores[name], name))[:count]
 
     def parts(self, utterance: Utterance) -> list[int]:
-        """Where a second request could start: after an "and" or a question, that is inside no phrase."""
+        """Where a second request could start: after an "and" or a question, inside no phrase or number."""
         if len(self._intents) < 2 or len(utterance) > _LONGEST_TO_PART:
             return []
         links = [
@@ -139,7 +139,9 @@ class Requests:
         if not links or self.phrases.verbatim(utterance):
             return []
         hits = list(self.phrases.find(utterance))
-        free = [at for at in links if not any(hit.positions[0] < at <= hit.positions[-1] for hit in hits)]
+        whole = [range(hit.positions[0] + 1, hit.positions[-1] + 1) for hit in hits]
+        whole += [range(number.start + 1, number.end) for number in utterance.numbers.values()]
+        free = [at for at in links if not any(at in span for span in whole)]
         return free[: _MOST_PARTS - 1]
 
     def _among(
