@@ -61,9 +61,14 @@ def throughput(flight: Path) -> None:
     print(f"Training on {os.cpu_count()} cores: {rate / 1e6:.1f} million actions a second")
 
 
-def spec_of(slots: int) -> str:
+def spec_of(slots: int, conditional: bool) -> str:
+    """If `conditional`, the first slot of each frame decides which of the others are needed."""
     starts = range(0, slots, SLOTS_A_SUBTASK)
-    lines = ["dialogue large", *(f"slot s{number}: number 1..9" for number in range(slots))]
+    lines = ["dialogue large"]
+    for number in range(slots):
+        lines.append(f"slot s{number}: number 1..9")
+        if conditional and (place := number % SLOTS_A_SUBTASK):
+            lines.append(f"  when s{number - place} > {place}")
     lines += ["subtask main", *(f"  do part{start}" for start in starts), "  call save"]
     for start in starts:
         names = ", ".join(f"s{number}" for number in range(start, start + SLOTS_A_SUBTASK))
@@ -72,12 +77,13 @@ def spec_of(slots: int) -> str:
 
 
 def growth(folder: Path) -> None:
-    print("\nslots  subtasks  dialogues  million actions  seconds    MB")
-    for slots in SIZES:
+    print("\nslots  subtasks  whens  dialogues  million actions  seconds    MB")
+    for slots, conditional in [*((it, False) for it in SIZES), (100, True), (400, True)]:
         spec = folder / "large.dlg"
-        spec.write_text(spec_of(slots))
+        spec.write_text(spec_of(slots, conditional))
         report, seconds, megabytes = run_train(spec, folder)
-        work = f"{report['dialogues']:11,}{report['actions'] / 1e6:17.1f}"
+        whens = conditional * (slots - slots // SLOTS_A_SUBTASK)
+        work = f"{whens:7}{report['dialogues']:11,}{report['actions'] / 1e6:17.1f}"
         print(f"{slots:5}{slots // SLOTS_A_SUBTASK:10}{work}{seconds:9.1f}{megabytes:6.0f}", flush=True)
 
 

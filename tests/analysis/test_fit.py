@@ -56,6 +56,10 @@ def fitted_to(log, bot):
     return fit(bot.spec, read_conversations([log], "grove"), all_rates())
 
 
+def values_of(fitted):
+    return {rate: it.value for rate, it in fitted.overall.estimates.items()}
+
+
 @pytest.fixture(scope="module")
 def logged(tmp_path_factory):
     folder = tmp_path_factory.mktemp("grove")
@@ -69,6 +73,7 @@ def test_it_recovers_the_rates_of_each_style(logged):
         assert {"obey", "extra", "error"} <= rates.estimates.keys()
         for rate, estimate in rates.estimates.items():
             assert estimate.value == pytest.approx(RATES[style][rate], abs=0.05), (style, rate)
+    assert {name: values_of(fitted)[name] for name in NOISE} == pytest.approx(NOISE, abs=0.04)
     assert fitted.by_style.keys() == RATES.keys()
     assert "corrects" in fitted.by_style["guided"].estimates
 
@@ -87,10 +92,6 @@ def test_the_pasted_user_trains_a_policy_as_good_as_the_true_one(logged, tmp_pat
     )
     assert ours.reward == pytest.approx(best.reward, rel=0.02)
     assert evaluate(Policy.fallback(true)).reward != pytest.approx(best.reward, rel=0.02)
-
-
-def values_of(fitted):
-    return {rate: it.value for rate, it in fitted.overall.estimates.items()}
 
 
 def test_echoes_show_what_users_notice_and_confidence_may_tell_nothing(tmp_path):

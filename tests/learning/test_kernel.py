@@ -2,17 +2,22 @@
 
 import ast
 import inspect
+import os
 import subprocess
 import sys
 from array import array
+from pathlib import Path
 
+import numba
 import pytest
 from attrs import evolve
 from numba.core import codegen, compiler
 
 from dlgkit.engine.codes import NONE
+from dlgkit.engine.state import copy_state
 from dlgkit.hierarchy import Policy
 from dlgkit.learning import kernel, simulator, train
+from dlgkit.learning.simulation import conditions, dialogue
 from dlgkit.learning.simulator import compiled, interpreted
 from hierarchies import compile_text, example, random_spec
 
@@ -70,6 +75,53 @@ def test_a_new_spec_in_a_new_process_compiles_nothing(tmp_path):
         assert stages == {"training"}, stages
     """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+@pytest.mark.parametrize("damaged", [".nbi", ".nbc"])
+def test_a_truncated_cache_is_replaced(tmp_path, monkeypatch, damaged):
+    """With a small function in place of the kernel, which takes too long to compile."""
+    monkeypatch.setattr(numba.core.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(kernel, "dispatcher", lambda: functions[-1])
+    functions, compilations = [], []
+
+    def load():
+        functions.append(numba.njit(add_up, cache=True))
+        return kernel.load_kernel(lambda: compilations.append(len(functions)))(1, 2, 3)
+
+    load()
+    [file] = tmp_path.rglob(f"*{damaged}")
+    file.write_bytes(file.read_bytes()[:40])
+    assert (load(), load(), compilations) == (6, 6, [1, 2])
+
+
+def add_up(first, second, third):
+    return first + second + third
+
+
+def test_training_works_with_numba_switched_off(tmp_path):
+    compile_text(tmp_path, "subtask main\n  collect x\n", "x")
+    command = [Path(sys.executable).with_name("dlg"), "train", "test.dlg", "--dialogues", "200"]
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    result = subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
+    )
+    assert "Simulated 200 dialogues" in result.stdout
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_simulator_misses_no_condition_that_a_step_has_moved(tmp_path, seed):
+    hierarchy = compile_text(tmp_path, random_spec(seed))
+    sim = simulator.scoring_simulation(Policy.fallback(hierarchy), hierarchy.spec.roots[0], seed)
+    for number in range(15):
+        dialogue.begin(sim, number)
+        while not dialogue.is_over(sim):
+            dialogue.step(sim)
+            whole = evolve(sim, state=copy_state(sim.state))
+            conditions.reveal_all(whole)
+            assert (whole.state.facts, whole.state.wanted) == (sim.state.facts, sim.state.wanted)
+            for node in sim.state.task.conditional_nodes:
+                if node.index not in sim.user.conditions.watchful_parts:
+                    assert whole.state.skipped[node.index] == sim.state.skipped[node.index]
 
 
 @pytest.mark.parametrize("index", [NONE, 10_000])

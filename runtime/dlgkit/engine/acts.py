@@ -204,9 +204,9 @@ def pinned_member(state: EngineState, frame: Node) -> int:
 
 def start(state: EngineState, part: Node, style: int) -> int:
     """Start a legal part, and return the act that this comes to."""
-    for node in state.task.conditional_nodes:
+    for node in state.task.once_nodes:
         gone_past = node.parent == part.parent and node.index < part.index
-        if node.once and gone_past and state.skipped[node.index]:
+        if gone_past and state.skipped[node.index]:
             state.done[node.index] = 1
     if part.kind == c.FRAME or part.kind == c.SUBTASK:
         state.node = part.index

@@ -69,6 +69,9 @@ class EngineState:
     edits_start: int = 0
     edits_end: int = 0
     """The staged edits lie in this range, so that a turn costs no more in a larger task."""
+    touched_start: int = 0
+    touched_end: int = 0
+    """Likewise the slots that have changed since the simulator last cleared the range."""
 
     node: int = 0
     """The top of the stack; the rest of it is that node's ancestors."""

@@ -5,7 +5,7 @@ its `end`. A subtask or frame is a table with one row for each observed state an
 `Action`. The columns of one style are one member of a competing group.
 """
 
-from attrs import frozen
+from attrs import field, frozen
 
 from dlgkit.engine.codes import NONE
 
@@ -132,3 +132,4 @@ class TaskTree:
     """The length of all its tables together."""
     scratch: int
     """Room enough for any menu, stack or set of registers."""
+    once_nodes: tuple[Node, ...] = field(default=(), eq=False)

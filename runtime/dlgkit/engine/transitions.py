@@ -26,6 +26,8 @@ def reopen(state: EngineState, index: int) -> None:
 
 def put(state: EngineState, slot: CompiledSlot, status: int) -> None:
     state.status[slot.index] = status
+    state.touched_start = min(state.touched_start, slot.index) if state.touched_end else slot.index
+    state.touched_end = max(state.touched_end, slot.index + 1)
     state.awaiting_confirmation[slot.index] = state.which = 0
     if not slot.secret:
         state.voided = 1
@@ -136,25 +138,27 @@ def call_failed(state: EngineState) -> None:
 
 def review(state: EngineState) -> None:
     """Test every `when` again. Those of slots are on values alone, so only a change of facts moves them."""
-    review_slots(state)
-    review_parts(state)
-
-
-def review_slots(state: EngineState) -> None:
-    root = state.task.nodes[0]
     for slot in state.task.conditional_slots:
-        wanted = state.said[slot.index] != 0 or holds(state, root, slot.when)
-        if wanted and not state.wanted[slot.index]:
-            for frame in slot.frames:
-                reopen(state, frame)
-        state.wanted[slot.index] = wanted
-
-
-def review_parts(state: EngineState) -> None:
+        review_slot(state, slot)
     for node in state.task.conditional_nodes:
-        skipped = not holds(state, state.task.nodes[node.parent], node.when)
-        if skipped != (state.skipped[node.index] != 0):
-            state.skipped[node.index] = skipped
-            if not state.done[node.index]:
-                state.unwinding |= node.index <= state.node
-                reopen(state, node.parent)
+        review_part(state, node)
+
+
+def review_slot(state: EngineState, slot: CompiledSlot) -> None:
+    wanted = state.said[slot.index] != 0 or holds(state, state.task.nodes[0], slot.when)
+    if wanted and not state.wanted[slot.index]:
+        for frame in slot.frames:
+            if state.done[frame]:
+                reopen(state, frame)
+    state.wanted[slot.index] = wanted
+
+
+def review_part(state: EngineState, node: Node) -> None:
+    parent = state.task.nodes[node.parent]
+    skipped = not holds(state, parent, node.when)
+    if skipped != (state.skipped[node.index] != 0):
+        state.skipped[node.index] = skipped
+        if not state.done[node.index]:
+            state.unwinding |= node.index <= state.node
+            if state.done[parent.index] or node.index < parent.parts[state.focus[parent.index]]:
+                reopen(state, parent.index)

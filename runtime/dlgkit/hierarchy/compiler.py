@@ -131,6 +131,7 @@ class Assembler:
             facts=len(self.translator.facts),
             cells=self.cells,
             scratch=max(widest, self.translator.longest),
+            once_nodes=tuple(node for node in nodes if node.once),
         )
 
     def _slot(self, name: str, dependents: tuple[int, ...]) -> CompiledSlot:

@@ -59,7 +59,11 @@ def new_simulation(
     state: EngineState, user: SimulatedUser, learner: LearnerState, seed: int, purpose: int
 ) -> Simulation:
     own_user = attrs.evolve(
-        user, wrong=user.wrong.copy(), saying=user.saying.copy(), relented=user.relented.copy()
+        user,
+        wrong=user.wrong.copy(),
+        saying=user.saying.copy(),
+        relented=user.relented.copy(),
+        news=user.news.copy(),
     )
     # Ample for any policy that gets anywhere; the paper's learner needs it to end its first dialogues.
     max_actions = 200 + 40 * (len(state.task.slots) + len(state.task.nodes))

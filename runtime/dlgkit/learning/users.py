@@ -4,12 +4,21 @@ Their values are drawn from the types and tables, and the engine gets only bits.
 """
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 
+from dlgkit.engine import codes as c
+from dlgkit.engine.structure import CompiledSlot, Node
 from dlgkit.hierarchy.audiences import TYPIST
 from dlgkit.hierarchy.compiler import CompiledTask, queries, telling_checks, telling_slots
-from dlgkit.learning.simulation.simulation_state import FactVisibility, Goal, Rates, SimulatedUser, UserKind
+from dlgkit.learning.simulation.simulation_state import (
+    Conditions,
+    FactVisibility,
+    Goal,
+    Rates,
+    SimulatedUser,
+    UserKind,
+)
 from dlgkit_dsl.model import expressions as e
 from dlgkit_dsl.model import types as t
 from dlgkit_dsl.model.rates import all_rates
@@ -34,12 +43,13 @@ def population(task: CompiledTask) -> SimulatedUser:
     return SimulatedUser(
         kinds=tuple(kinds),
         goals=GoalSampler(task).sample(),
-        visibilities=tuple(visibilities(task)),
+        conditions=conditions_of(task),
         queries=tuple(queries(task)),
         patience=task.outline.spec.patience,
         wrong=[0] * len(task.slots),
         saying=[0] * len(task.slots),
         relented=[0] * task.task.tables,
+        news=[0] * task.task.facts,
     )
 
 
@@ -60,14 +70,42 @@ def hooks_in(fact: e.Expression) -> set[str]:
     return {it.function for it in walk(fact) if isinstance(it, e.HookResult)}
 
 
+def conditions_of(task: CompiledTask) -> Conditions:
+    each = tuple(visibilities(task))
+    by_slot: list[list[int]] = [[] for _ in task.slots]
+    for fact, visibility in enumerate(each):
+        for slot in visibility.slots:
+            by_slot[slot].append(fact)
+    watchful = [
+        node.index
+        for node in task.task.conditional_nodes
+        if any(c.reads_state(op.code) and op.code != c.FACT for op in node.when)
+    ]
+    of_hooks = [fact for fact, visibility in enumerate(each) if visibility.calls]
+    return Conditions(each, tuple(map(tuple, by_slot)), tuple(of_hooks), tuple(watchful))
+
+
+def readers(conditional: Iterable[CompiledSlot | Node], facts: int) -> list[tuple[int, ...]]:
+    """For each fact, those whose `when` reads it."""
+    found: list[list[int]] = [[] for _ in range(facts)]
+    for reader in conditional:
+        for fact in {op.subject for op in reader.when if op.code == c.FACT}:
+            found[fact].append(reader.index)
+    return list(map(tuple, found))
+
+
 def visibilities(task: CompiledTask) -> Iterator[FactVisibility]:
-    outline = task.outline
-    for fact, blank in zip(task.facts, task.first_facts, strict=True):
+    outline, tree = task.outline, task.task
+    hooks = outline.of_kind(c.CALL, c.LOOK)
+    waiting = readers(tree.conditional_slots, tree.facts), readers(tree.conditional_nodes, tree.facts)
+    for fact, blank, slots, parts in zip(task.facts, task.first_facts, *waiting, strict=True):
         asked = [
             it for it in slots_in(fact) if it in outline.frames_of and outline.spec.slots[it].default is None
         ]
-        calls = [it.index for it in outline.places if it.function and it.function in hooks_in(fact)]
-        yield FactVisibility(tuple(outline.slots[slot] for slot in asked), tuple(calls[:1]), blank)
+        calls = [it.index for it in hooks if it.function in hooks_in(fact)]
+        yield FactVisibility(
+            tuple(outline.slots[slot] for slot in asked), tuple(calls[:1]), blank, slots, parts
+        )
 
 
 class GoalSampler:

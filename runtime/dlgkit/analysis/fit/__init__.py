@@ -56,12 +56,12 @@ def fit(spec: Spec, conversations: Iterable[Iterable[Exchange]], expected: Rates
         answers[answer.style] = answers.get(answer.style, 0) + count
     styles = [style for style in spec.styles if answers[style]]
     [pooled] = climb(Likelihood(evidence, defaultdict(int)), 1, expected)
-    overall = narrow(pooled, (*BY_STYLE, *YES_AND_NO))
-    if "error" in overall:
-        overall |= {share: pooled[share] for share in SHARES}
     # The first row is for styles that the spec no longer has.
     groups = defaultdict(int, {style: row for row, style in enumerate(styles, start=1)})
     apart = climb(Likelihood(evidence, groups), len(styles) + 1, expected)
+    overall = narrow(pooled, BY_STYLE) | narrow(apart[0], YES_AND_NO)
+    if "error" in overall:
+        overall |= {share: apart[0][share] for share in SHARES}
     return FittedUser(
         FittedRates(evidence.answers.total(), overall),
         {style: FittedRates(answers[style], narrow(apart[groups[style]], BY_STYLE)) for style in styles},

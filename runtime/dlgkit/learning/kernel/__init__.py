@@ -16,10 +16,10 @@ from numba.extending import register_jitable
 
 from dlgkit.engine import action_selection, acts, codes, observations, state, structure, transitions, turn
 from dlgkit.learning.kernel import pointers
-from dlgkit.learning.simulation import actor_critic, dialogue, hsmq, simulation_state, user
+from dlgkit.learning.simulation import actor_critic, conditions, dialogue, hsmq, simulation_state, user
 
 ENGINE = (action_selection, acts, codes, observations, state, transitions, turn)
-SIMULATION = (actor_critic, dialogue, hsmq, simulation_state, user)
+SIMULATION = (actor_critic, conditions, dialogue, hsmq, simulation_state, user)
 JITTED = (*ENGINE, *SIMULATION)
 SOURCES = (*JITTED, structure, pointers)
 
@@ -29,8 +29,9 @@ NOT_INLINED = (
     transitions.undo,
     transitions.empty,
     turn.vouch,
-    transitions.review_slots,
-    transitions.review_parts,
+    transitions.review_slot,
+    transitions.review_part,
+    conditions.reveal_all,
     action_selection.fallback_choice,
     action_selection.is_legal,
     action_selection.sift,

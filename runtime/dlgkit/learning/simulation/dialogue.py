@@ -10,7 +10,7 @@ from dlgkit.engine import codes as c
 from dlgkit.engine.observations import evaluate, holds, observe, read, survey
 from dlgkit.engine.state import EngineState, restart
 from dlgkit.engine.structure import Action, CompiledSlot, Node, RewardClause
-from dlgkit.learning.simulation import actor_critic, hsmq, user
+from dlgkit.learning.simulation import actor_critic, conditions, hsmq, user
 from dlgkit.learning.simulation import simulation_state as k
 from dlgkit.learning.simulation.simulation_state import Simulation, happens, reseed
 
@@ -24,8 +24,7 @@ def begin(sim: Simulation, number: int) -> None:
     user.arrive(sim)
     if happens(sim, sim.learner.head_start):
         user.speak_first(sim)
-    user.reveal(sim)
-    transitions.review(sim.state)
+    conditions.reveal_all(sim)
     sim.learner.fitting = number < ALWAYS_FITTED or number % FITTED_ONE_IN == 0
     for pending in sim.learner.pending_actions:
         pending.column = c.NONE
@@ -55,7 +54,7 @@ def settle(sim: Simulation, node: Node) -> None:
     conclude(sim, node, sim.ending == k.GAVE_UP or state.done[node.index] != 0)
     if node.parent == c.NONE and sim.ending == k.UNDER_WAY:
         sim.ending = k.COMPLETED
-    transitions.review_parts(state)
+    conditions.review_watchful(sim)
 
 
 def decide(sim: Simulation, node: Node) -> int:
@@ -96,9 +95,7 @@ def respond(sim: Simulation, act: int) -> None:
         sim.ending = k.COMPLETED
     if sim.user.failures >= sim.user.patience:
         sim.ending = k.GAVE_UP
-    if user.reveal(sim):
-        transitions.review_slots(state)
-    transitions.review_parts(state)
+    conditions.reveal(sim, act)
 
 
 def account(sim: Simulation, node: Node, action: Action, act: int) -> None:

@@ -68,18 +68,30 @@ class Goal:
 
 @frozen
 class FactVisibility:
-    """What hides a fact, and how it looks until then."""
+    """What hides a fact, how it looks until then, and whose `when` reads it."""
 
     slots: tuple[int, ...]
     calls: tuple[int, ...]
     blank: int
+    slots_waiting: tuple[int, ...]
+    parts_waiting: tuple[int, ...]
+
+
+@frozen
+class Conditions:
+    visibilities: tuple[FactVisibility, ...]
+    """By fact."""
+    facts_by_slot: tuple[tuple[int, ...], ...]
+    facts_of_hooks: tuple[int, ...]
+    watchful_parts: tuple[int, ...]
+    """Those whose `when` reads the state of the dialogue, which any step may change."""
 
 
 @define
 class SimulatedUser:
     kinds: tuple[UserKind, ...]
     goals: tuple[Goal, ...]
-    visibilities: tuple[FactVisibility, ...]
+    conditions: Conditions
     queries: tuple[int, ...]
     patience: int
     wrong: list[int]
@@ -87,6 +99,9 @@ class SimulatedUser:
     saying: list[int]
     relented: list[int]
     """By table: whether they have settled for something that exists."""
+    news: list[int]
+    """The facts that have just changed are the first `news_count` of these."""
+    news_count: int = 0
     kind: int = 0
     goal: int = 0
     style: int = 0

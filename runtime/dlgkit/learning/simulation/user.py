@@ -181,23 +181,6 @@ def look_up(sim: Simulation, query: Node) -> None:
     transitions.found(sim.state, query, rows)
 
 
-def reveal(sim: Simulation) -> bool:
-    """Show the engine the facts whose slots are filled and whose calls are done. True if any changed."""
-    state, user = sim.state, sim.user
-    changed = False
-    for fact in range(len(user.visibilities)):
-        visibility = user.visibilities[fact]
-        hidden = False
-        for slot in visibility.slots:
-            hidden |= state.status[slot] == c.EMPTY
-        for call in visibility.calls:
-            hidden |= state.done[call] == 0
-        bit = visibility.blank if hidden else user.goals[user.goal].facts[fact]
-        changed |= bit != state.facts[fact]
-        state.facts[fact] = bit
-    return changed
-
-
 def arrive(sim: Simulation) -> None:
     """A new user picks up the phone."""
     user = sim.user
