@@ -20,7 +20,7 @@ import dlgkit
 from dlgkit.cli.arguments import SpecPath, require_extra
 from dlgkit.cli.loading import progress_line, show_progress
 from dlgkit.hooks import Function
-from dlgkit.inert_text import InertFormatter, counted, inert, log_to_stderr
+from dlgkit.inert_text import counted, inert, log_to_stderr
 from dlgkit_dsl.errors import DlgError
 from dlgkit_dsl.model.subtasks import Suggest
 
@@ -66,7 +66,7 @@ def homeassistant_command(
     from dlgkit.homeassistant.home import Home
 
     # It is taken out, so that no program that a hook starts inherits it.
-    address = Address(url, os.environ.pop("HASS_TOKEN", "").strip())
+    address = Address(url.rstrip("/"), os.environ.pop("HASS_TOKEN", "").strip())
     if not address.token:
         raise DlgError(f"HASS_TOKEN is not set. {NEW_TOKEN}")
     digest = hashlib.sha256(address.url.encode()).hexdigest()[:8]
@@ -80,10 +80,9 @@ def homeassistant_command(
 
 def _show_logs() -> None:
     log_to_stderr("%(message)s")
-    handler, log = logging.StreamHandler(), logging.getLogger("dlgkit.homeassistant")
-    handler.setFormatter(InertFormatter("%(message)s"))
-    log.handlers, log.propagate = [handler], False
-    log.setLevel(logging.INFO)
+    logging.getLogger("dlgkit.homeassistant").setLevel(logging.INFO)
+    if logging.lastResort:
+        logging.lastResort.setLevel(logging.INFO)
 
 
 def _load(path: Path | None, store: Path, language: str, hooks: dict[str, Function]) -> dlgkit.Bot:

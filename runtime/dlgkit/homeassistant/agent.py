@@ -11,7 +11,7 @@ from attrs import Factory, define, frozen
 
 from dlgkit import Conversation
 from dlgkit.domain import Context
-from dlgkit.homeassistant.client import Client, Rejected
+from dlgkit.homeassistant.client import Client, Json, Rejected
 from dlgkit.homeassistant.home import Home
 
 OWN_AGENT = "conversation.home_assistant"
@@ -75,7 +75,7 @@ class Agent:
             len(sittings) > MOST_CONVERSATIONS or now - next(iter(sittings.values())).used_at > IDLE_SECONDS
         ):
             sittings.popitem(last=False)
-        sitting = sittings[conversation] = sittings.pop(conversation, None) or _Sitting()
+        sitting = sittings[conversation] = sittings.pop(conversation, _Sitting())
         sitting.used_at = now
         return sitting
 
@@ -123,7 +123,7 @@ def _asks(chat: Conversation) -> bool:
     return bool(chat.reply.choices) if kind == "request" else kind not in ("nothing", "task", "anything_else")
 
 
-def _language(line: Line) -> dict[str, str]:
+def _language(line: Line) -> Json:
     return {"language": line.language} if line.language else {}
 
 

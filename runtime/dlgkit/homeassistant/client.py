@@ -51,7 +51,7 @@ class Rejected(DlgError):
 
 @frozen
 class Address:
-    url: str = field(converter=lambda url: str(url).rstrip("/"))
+    url: str
     token: str = field(repr=False)
 
     def __attrs_post_init__(self) -> None:

@@ -27,6 +27,7 @@ _KINDS = {
     "valve": "valve",
     "lock": "lock",
     "climate": "climate",
+    "water_heater": "thermal",
     "media_player": "media_player",
     "vacuum": "vacuum",
     "scene": "scene",
@@ -55,6 +56,7 @@ _FEATURES = {
     "cover": {"open": 1 | 16, "close": 2 | 32, "position": 4 | 128, "stop": 8 | 64},
     "valve": {"open": 1, "close": 2, "position": 4},
     "climate": {"temperature": 1 | 2},
+    "water_heater": {"temperature": 1, "turn_on": 8, "turn_off": 8},
     "media_player": {
         "pause": 1 | 4096,
         "volume": 4,
@@ -73,6 +75,13 @@ _COLOUR_MODES = {"hs", "xy", "rgb", "rgbw", "rgbww"}
 _HUES = {0: "red", 35: "orange", 60: "yellow", 120: "green", 175: "turquoise", 240: "blue", 290: "purple"}
 _HUES |= {330: "pink", 360: "red"}
 _WAY_IN = re.compile(r"\b(door|gate|garage|lock|opener|porta|portão|garagem|fechadura)\b", re.IGNORECASE)
+_COVER_NAMES = {
+    "blind": re.compile(r"\b(blind|shade|awning|estore|persiana)s?\b", re.IGNORECASE),
+    "curtain": re.compile(r"\b(curtain|drape|cortina)s?\b", re.IGNORECASE),
+    "door": _WAY_IN,
+    "window": re.compile(r"\b(window|janela)s?\b", re.IGNORECASE),
+}
+"""Many covers have no class. The first that fits counts, so "Patio Door Blind" is a blind."""
 
 
 @frozen
@@ -118,14 +127,15 @@ class Abilities:
 class Reading(NamedTuple):
     condition: Condition | None
     states: States
-    """A level that is left out, as of a light that is off, stays as it was last seen."""
+    """A level that is left out, as of a light that is off, stays as it was last seen.
+    The mirror drops those that the entity's kind does not have."""
 
 
 def kind_of(entity: Entity) -> str | None:
     """None for what is left to Home Assistant's own agent."""
     device_class, unit = entity.attributes.get("device_class"), entity.attributes.get("unit_of_measurement")
-    if entity.domain == "cover" and not device_class and _WAY_IN.search(entity.name):
-        return "door"  # Many openers have no class, and a door needs care.
+    if entity.domain == "cover" and not device_class:
+        return next((kind for kind, words in _COVER_NAMES.items() if words.search(entity.name)), "cover")
     if entity.domain == "sensor":
         if device_class == "temperature" and unit not in SCALES:
             return "sensor"
@@ -152,6 +162,9 @@ def abilities_of(entity: Entity, degrees: Scale) -> Abilities | None:
     lacks = {name for name, bits in _FEATURES.get(entity.domain, {}).items() if not entity.supports(bits)}
     ranges: dict[str, Sequence[Setting]] = {}
     units = {}
+    low, high = entity.number("min_temp"), entity.number("max_temp")
+    if low is not None and high is not None and low < high:
+        ranges["temperature"] = (low, high)
     if entity.domain == "light":
         modes = set(attributes.get("supported_color_modes") or ())
         needs = {
@@ -164,9 +177,6 @@ def abilities_of(entity: Entity, degrees: Scale) -> Abilities | None:
         if low and high and low < high:  # Outwards, so that a bulb of 6493 K can do daylight.
             ranges["color_temperature"] = (math.floor(low / 100) * 100, math.ceil(high / 100) * 100)
     elif entity.domain == "climate":
-        low, high = entity.number("min_temp"), entity.number("max_temp")
-        if low is not None and high is not None and low < high:
-            ranges["temperature"] = (low, high)
         offered = attributes.get("hvac_modes") or ()
         if running_modes := [mode for mode in offered if mode != "off"]:
             ranges["mode"] = running_modes
@@ -207,7 +217,7 @@ def _states_of(entity: Entity) -> States:
             return {"position": 0 if state == "closed" else 100 if position is None else max(1, position)}
         case "lock":
             return {} if state == "jammed" else {"locked": state in ("locked", "unlocking")}
-        case "climate":
+        case "climate" | "water_heater":
             return {
                 **_known(on=state != "off", temperature=_target(entity)),
                 "mode": None if state == "off" else state,
@@ -223,8 +233,8 @@ def _states_of(entity: Entity) -> States:
             }
         case "vacuum":
             return {"cleaning": state == "cleaning", "docked": state == "docked"}
-        case "sensor":  # The mirror keeps whichever of these the kind has.
-            value = state if attributes.get("options") else _number(state)
+        case "sensor":
+            value = state if attributes.get("options") else _spoken(_number(state))
             return dict.fromkeys(("reading", "current_temperature", "humidity"), value)
         case "binary_sensor":
             return {"open": is_on, "detected": is_on, "on": is_on, "locked": not is_on}
@@ -241,6 +251,11 @@ def _number(value: Any, times: float = 1) -> float | None:
     except (TypeError, ValueError):
         return None
     return None if not math.isfinite(number) else number if number % 1 else int(number)
+
+
+def _spoken(number: float | None) -> float | None:
+    """Sensors give more digits than anyone wants to hear."""
+    return None if number is None else _number(round(number, 1 if abs(number) >= 10 else 2))
 
 
 def _colour(light: Entity) -> str | None:

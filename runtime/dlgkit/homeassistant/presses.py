@@ -14,6 +14,7 @@ from attrs import evolve
 from dlgkit.homeassistant.client import Client, Json
 from dlgkit.homeassistant.entities import Entity
 from dlgkit.homeassistant.mirror import Mirror
+from dlgkit_dsl.domain.model import Setting
 
 HISTORY_DAYS = 10
 """What the recorder keeps by default."""
@@ -74,7 +75,7 @@ class Presses:
             before, after = self._mirror.fitted(old), self._mirror.fitted(new)
             for level in _LEVELS:
                 if (value := after.get(level)) is not None and before.get(level) not in (None, value):
-                    self._observe(new.id, f"set_{level}", **{level: value})
+                    self._observe(new.id, f"set_{level}", None, **{level: value})
 
     async def recall(self, client: Client) -> int:
         """Learn from the recorder what was pressed since the last choice in the store. Returns how many."""
@@ -132,12 +133,12 @@ class Presses:
         return learned
 
     def _observe(
-        self, device: str, task: str | None, now: dt.datetime | None = None, **roles: object
+        self, device: str, task: str | None, now: dt.datetime | None = None, **roles: Setting
     ) -> bool:
         domain = self._mirror.domain
         if task is None or task not in domain.kind_of(device).tasks:
             return False
-        domain.observe(device, task, None, now, **roles)  # type: ignore[arg-type]
+        domain.observe(device, task, None, now, **roles)
         return True
 
 

@@ -50,6 +50,8 @@ def service_for(
             return f"set_{entity.domain}_{tilt}position", {f"{tilt}position": roles["position"]}
         case "climate", _:
             return _climate_service(entity, task, roles)
+        case "water_heater", "set_temperature":
+            return "set_temperature", {"temperature": roles["temperature"]}
         case "media_player", "pause":
             return "media_pause" if entity.supports(1) else "media_stop", {}
         case "media_player", "set_volume" | "increase_volume" | "decrease_volume":
