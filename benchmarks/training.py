@@ -73,6 +73,7 @@ def spec_of(slots: int, conditional: bool) -> str:
     for start in starts:
         names = ", ".join(f"s{number}" for number in range(start, start + SLOTS_A_SUBTASK))
         lines += [f"subtask part{start}", f"  collect {names}", "    compete plain, open, guided"]
+    lines += ["user typist", "  with open: extra 0.3", "  with guided: obey 0.95, error 0.03"]
     return "\n".join(lines) + "\n"
 
 

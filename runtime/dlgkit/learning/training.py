@@ -34,6 +34,9 @@ FIRST_ROUND, GROWTH = 400, 1.2
 FEWEST_DIALOGUES, MOST_DIALOGUES = 50_000, 600_000
 LAST_ROUNDS, SETTLED = 4, 0.0007
 """Training stops when that many rounds have gained less than this share of the reward, on average."""
+LONG_TRAINING, FLAT_ROUNDS, FLAT = 15_000_000, 3, 0.005
+"""In a large task, noise in the many tables passes for gains. So after this many actions it also stops when
+that many rounds score less than this share above those before them."""
 CURVE_DIALOGUES = 400
 TRIAL_DIALOGUES = 2_000
 """For each hand-written strategy that training might start from."""
@@ -54,6 +57,7 @@ class TrainingLoop:
         self._budget, self._seed, self._backend = budget, seed, backend
         self._user = population(self._task)
         self.dialogues = self.actions = 0
+        self._rewards: list[float] = []
 
     def run(self, starts: Sequence[Hierarchy]) -> Iterator[Point]:
         """Fill in the policy's values. `starts` are its hierarchy with other fallbacks to begin from."""
@@ -63,21 +67,27 @@ class TrainingLoop:
         test_bed = self._test_bed(self._policy)
         size, remembered, gains = float(FIRST_ROUND), 0.0, [math.inf]
         with ThreadPoolExecutor(SHARDS) as pool:
-            while count := min(int(size), self._left(gains)):
+            while count := min(int(size), self._left(gains, method.simulations)):
                 play_together(pool, shards, self.dialogues, count, len(self._task.slots))
                 self.dialogues += count
                 size, remembered = size * GROWTH, remembered * MEMORY + count
                 gain = method.improve() / remembered
                 result = self._test(*test_bed, CURVE_DIALOGUES)
                 gains.append(gain / (abs(result.reward) or 1.0))
+                self._rewards.append(result.reward)
                 yield Point(self._task.name, self.dialogues, result)
         self.actions += int(sum(sim.tally[ACTIONS] for sim in method.simulations))
 
-    def _left(self, gains: list[float]) -> int:
+    def _left(self, gains: list[float], simulations: Sequence[Simulation]) -> int:
         if self._budget is not None:
             return self._budget - self.dialogues
-        settled = fmean(gains[-LAST_ROUNDS:]) < SETTLED and self.dialogues >= FEWEST_DIALOGUES
-        return 0 if settled else MOST_DIALOGUES - self.dialogues
+        is_long = sum(sim.tally[ACTIONS] for sim in simulations) > LONG_TRAINING
+        settled = fmean(gains[-LAST_ROUNDS:]) < SETTLED or (is_long and self._is_flat())
+        return 0 if settled and self.dialogues >= FEWEST_DIALOGUES else MOST_DIALOGUES - self.dialogues
+
+    def _is_flat(self) -> bool:
+        before, latest = self._rewards[-2 * FLAT_ROUNDS : -FLAT_ROUNDS], self._rewards[-FLAT_ROUNDS:]
+        return bool(before) and fmean(latest) - fmean(before) < FLAT * abs(fmean(latest))
 
     def _best_of(self, policies: list[Policy]) -> Policy:
         """Frames improve one by one, so they could miss a strategy that pays only if all adopt it."""
