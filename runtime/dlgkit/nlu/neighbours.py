@@ -10,6 +10,10 @@ Extractors are free to read as little as they can, since what they leave is look
   ("50 each"), an owner ("Ana's savings"), a remark ("Monday is a holiday"), or a number or a count of days
   that may be about something else.
 
+No list has every such word. So a value that answers the bot, or replaces one that it holds, is of high
+confidence only if more is explained: a quantity's whole sentence ("I already paid 30"), and what stands
+between any other value and its article ("the joint savings").
+
 A type's traits say which neighbours bear on it, so a new type needs nothing here. An `ordered` one is a
 quantity, and all do. One with `choices` is altered only by a retraction. Free text has its neighbours in it.
 Any other is a code. A number that nobody asked for, and that has no cue, is dropped without a word.
@@ -23,7 +27,7 @@ from attrs import evolve
 
 from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.numbers import Number
-from dlgkit.nlu.parse_state import HIGH, LOW, Entity, ParseState
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, ParseState
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot, Spec
@@ -31,6 +35,8 @@ from dlgkit_dsl.model.types import DateType, NumberType
 
 UNITS: tuple[MarkList, ...] = ("currencies", "units", "cents")
 
+_ORDINARY: tuple[MarkList, ...] = ("yes_fillers", "requests", "wishes", "availability", "approximations")
+"""Words that only ask for a value."""
 _ARITHMETIC_SIGNS = frozenset("*×÷^/")
 _BOUNDING_SIGNS = frozenset("<>≤≥±")
 _CODE_JOINTS = frozenset("._-+")
@@ -69,7 +75,7 @@ class Neighbours:
             if entity in retracted:
                 found.append(retracted[entity])
             if not found:
-                standing.append(entity)
+                standing.append(entity.at_most(MEDIUM) if _is_part_of_a_story(parse, entity) else entity)
             elif entity.cued or slot.name not in self._units or any(map(parse.expects, entity.options)):
                 standing.append(_doubted(parse.utterance, entity, found))
         return standing
@@ -85,6 +91,30 @@ def _has_nothing_to_explain(parse: ParseState, entities: Sequence[Entity]) -> bo
     return (
         only_ones and only_lists and "owners" not in utterance.roles and not parse.unexplained(utterance.span)
     )
+
+
+def _is_part_of_a_story(parse: ParseState, entity: Entity) -> bool:
+    utterance = parse.utterance
+    replaces = any(slot in parse.known and not parse.holds(slot, entity) for slot in entity.options)
+    if entity.cued or not (replaces or any(map(parse.is_asked, entity.options))):
+        return False
+    if not any(kind.ordered for kind in parse.types_of(entity)):
+        before = entity.start - 1
+        has_article = (
+            not utterance.marks_ending[max(before, 0)].keys().isdisjoint(("articles", "possessives"))
+        )
+        return has_article and utterance.joined(entity.start) and bool(parse.unexplained([before]))
+    sentence = utterance.sentences[entity.start]
+    ordinary = {
+        at for start in sentence for role in _ORDINARY for at in range(start, utterance.past(role, start))
+    }
+    if not ordinary.issuperset(parse.unexplained(sentence)):
+        return True
+    rest = range(entity.end, sentence.stop)
+    if parse.has_entity(rest):
+        return parse.has_act(utterance.beside(entity.start, entity.end)[1], "refusals")  # "80 with 10 off"
+    mended = (act for act in parse.acts("corrections") if act.start in rest and utterance.joined(act.end))
+    return parse.has_act(rest, "objections") or any(act.end not in utterance.act_at for act in mended)
 
 
 def units_of(slot: Slot, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:

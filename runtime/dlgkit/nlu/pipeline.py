@@ -38,6 +38,7 @@ from dlgkit.nlu.slot_values import Findings, gather
 from dlgkit.nlu.understanding import Ambiguity, Command, DialogueContext, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.way_out import ORDINARY_TEXT, Leaving, WaysOut
+from dlgkit.nlu.words import words_of
 from dlgkit.nlu.yes_no import Verdict, verdict
 from dlgkit.slot_types import Extractors
 from dlgkit.slot_types.rows import row_talk, take_row
@@ -234,7 +235,8 @@ class Pipeline:
         said = verdict(parse, found)
         question = talk.question if talk else None
         named = () if question else slots_to_change(parse, found, said.answer)
-        if request.guessed and parse.context.task and (named or question):
+        is_aside = request.guessed and parse.context.task and (named or question)
+        if is_aside or (said.answer and _repeats_the_go_ahead(parse, request)):
             request = Request()
         asks = bool(request.names or request.called_off)
         if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
@@ -303,6 +305,15 @@ def _asking_for(request: Request, heard: Understanding) -> Understanding:
         instead=request.instead,
         called_off=request.called_off,
     )
+
+
+def _repeats_the_go_ahead(parse: ParseState, request: Request) -> bool:
+    """ "Yes, freeze my card" asks for nothing new."""
+    if not request.hits or request.names != (parse.context.task,) or request.called_off:
+        return False
+    proposed, utterance = words_of(parse.context.proposed), parse.utterance
+    said = utterance.unexplained(at for hit in request.hits for at in hit.positions)
+    return bool(said) and all(utterance.words[at] in proposed for at in said)
 
 
 def _only_objects(utterance: Utterance) -> bool:

@@ -7,6 +7,7 @@ from dlgkit.nlu.neighbours import retractions
 from dlgkit.nlu.parse_state import Entity, ParseState
 from dlgkit.nlu.understanding import Command, Understanding
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.yes_no import has_unfriendly_sign, is_cut_short
 from dlgkit_dsl.model.spec import Slot
 
 _OBJECTIONS: tuple[ActList, ...] = (
@@ -46,14 +47,13 @@ def _start_of_afterthought(utterance: Utterance) -> int:
 
 
 def only_presents(parse: ParseState, secret: Entity) -> bool:
-    """Whether the other words do no more than "the code is" does. "Send 1500" and "£1500" give no PIN."""
+    """Whether the other words do no more than "the code is" does. "The amount is 1500" gives no PIN."""
     utterance = parse.utterance
     before, after = range(secret.start), range(secret.end, len(utterance))
     if "currencies" in utterance.roles and utterance.has("currencies", range(secret.start)):
         return False
     if parse.acts("help", "skip", "repeat") or any(map(utterance.asks_about, before[:1])):
         return False  # "why do you need 1234"
-    introduced = utterance.follows("naming_links", secret.start) or ":" in utterance.tokens[secret.start].gap
-    if parse.unexplained(before) and not introduced:
+    if has_unfriendly_sign(utterance) or (after and is_cut_short(utterance)):
         return False
-    return not parse.unexplained(after) or (utterance.starts("naming_links", secret.end) and len(after) <= 3)
+    return all(utterance.starts("secret_names", at) for at in parse.unexplained(utterance.span))

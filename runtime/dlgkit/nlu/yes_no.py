@@ -198,9 +198,9 @@ def _is_plain(parse: ParseState, found: Findings) -> bool:
     utterance = parse.utterance
     if found.rejected or found.invalid or found.ambiguities or _has_news(parse, found):
         return False
-    if parse.acts(*_HEDGES) or "but" in utterance.roles:
+    if parse.acts(*_HEDGES) or not utterance.roles.isdisjoint(("but", "evasions")):
         return False
-    if _is_cut_short(utterance) or _has_unfriendly_sign(utterance):
+    if is_cut_short(utterance) or has_unfriendly_sign(utterance):
         return False
 
     harmless = _harmless(parse)
@@ -208,17 +208,18 @@ def _is_plain(parse: ParseState, found: Findings) -> bool:
     firm = any(not act.among("approvals") for act in parse.acts("yes"))
     if firm:
         return all(_only_asks(parse, position) for position in others)
-    return not (others or parse.acts("goodbye") or "?" in utterance.text)
+    may_decline = "polite_refusals" in utterance.roles and not parse.context.reading
+    return not (others or may_decline or parse.acts("goodbye") or "?" in utterance.text)
 
 
-def _is_cut_short(utterance: Utterance) -> bool:
+def is_cut_short(utterance: Utterance) -> bool:
     """As "yes and", "yes, um" and "yes..." are. The "so" of "make it so" ends a phrase of its own."""
     end = len(utterance)
     dangles = utterance.follows("danglers", end) and end - 1 not in utterance.act_at
     return dangles or utterance.gap_after(end - 1).rstrip().endswith(_TRAILING_OFF)
 
 
-def _has_unfriendly_sign(utterance: Utterance) -> bool:
+def has_unfriendly_sign(utterance: Utterance) -> bool:
     """Pictures lie in the gaps between words, and one that is not known to be harmless may say anything."""
     gaps = " ".join([*(token.gap for token in utterance.tokens), utterance.gap_after(len(utterance) - 1)])
     pictures = {sign for sign in gaps if unicodedata.category(sign) in ("So", "Cn")}
@@ -228,7 +229,7 @@ def _has_unfriendly_sign(utterance: Utterance) -> bool:
 def _harmless(parse: ParseState) -> set[int]:
     """The positions of acts, of values with their cues, and of the language's `yes_fillers`."""
     utterance = parse.utterance
-    harmless = parse.taken | utterance.act_at.keys()
+    harmless = parse.taken | {at for at, act in utterance.act_at.items() if not act.among("reservations")}
     if parse.entity_at:
         harmless.update(at for hit in parse.hits for at in range(hit.start, hit.end))
     for start in utterance.span:
@@ -250,7 +251,9 @@ def _only_asks(parse: ParseState, position: int) -> bool:
     utterance, clause = parse.utterance, parse.utterance.clauses[position]
     if position in utterance.inquiries:
         return True
-    asks = utterance.is_question(position) and utterance.has("questions", clause[:2])
+    is_marked = "?" in utterance.gap_after(clause.stop - 1)  # "yes, could be" asks nothing
+    opener: MarkList = "questions" if is_marked else "plain_questions"
+    asks = utterance.is_question(position) and utterance.has(opener, clause[:2])
     return asks and not utterance.has("requests", clause) and not _sets_a_condition(utterance, clause)
 
 

@@ -104,18 +104,20 @@ class MoneyExtractor(Extractor):
 
     def _candidate(self, parse: ParseState, slot: Slot, found: _Sum) -> SlotCandidate:
         assert isinstance(slot.type, MoneyType)
-        own = slot.type.currency
-        meant = next(
-            (code for code in (*self._local, own, *found.currencies) if code in found.currencies), own
-        )
+        utterance, own = parse.utterance, slot.type.currency
+        lead_end = utterance.past("place_leads", found.end)
+        wanted_in = self._currency_after(utterance, lead_end) if lead_end > found.end else None
+        currencies = wanted_in[1] if wanted_in else found.currencies  # "£30 in dollars"
+        meant = next((code for code in (*self._local, own, *currencies) if code in currencies), own)
         if meant != own:
             return SlotCandidate(None, fault=meant)
         value = _fit(slot.type, found.amount)
         if not found.bare:
             return SlotCandidate(value, found.confidence)
-        utterance = parse.utterance
+        number = utterance.numbers.get(found.start)
+        is_pronoun = number and number.may_be_pronoun and utterance.follows("pointers", found.start)
         counts_people = utterance.joined(found.end) and utterance.starts("people", found.end)
-        if counts_people or not utterance.ends_phrase(found.end):  # "3 of us", "2 boxes"
+        if is_pronoun or counts_people or not utterance.ends_phrase(found.end):  # "that one", "2 boxes"
             return SlotCandidate(value, MEDIUM, Needs.CUE)
         stands_alone = utterance.clauses[found.start] == range(found.start, found.end)
         if stands_alone and _WITH_CENTS.fullmatch(utterance.source(found.start, found.end)):  # ", 32.80"

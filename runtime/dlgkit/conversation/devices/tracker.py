@@ -88,7 +88,12 @@ def _take_answer(turn: Turn, state: DeviceState, said: DeviceUnderstanding) -> O
 
 
 def _answer_proposal(turn: Turn, state: DeviceState, said: DeviceUnderstanding) -> Outcome | None:
-    match consent.judge(turn.heard, says_more=said.says_more):
+    parse = said.parse
+    # "Yes, who is it?" is not yet a reason to unlock.
+    asks = parse is not None and any(
+        span.has("questions") and span.start not in parse.utterance.act_at for span in parse.spans
+    )
+    match consent.judge(turn.heard, says_more=said.says_more or asks):
         case Consent.GIVEN:
             state.choose(0)
             return Outcome.PROGRESS
