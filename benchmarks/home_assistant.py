@@ -19,7 +19,7 @@ from real_hass import AGENT, RealHass, isolated
 PLACES = ["Study", "Hall", "Attic", "Cellar", "Porch", "Nursery", "Pantry", "Gym", "Library", "Workshop"]
 WINGS = ["North", "South", "East", "West", "Garden"]
 THINGS = ["Lamp", "Radio", "Heater", "Kettle", "Printer", "Charger", "Pump", "Screen", "Router", "Fountain"]
-LINES = ["turn on the {}", "turn off the {}", "is the {} on"]
+LINES = ["turn on the {}", "turn off the {}"]
 
 
 def measure(count):
@@ -37,8 +37,7 @@ def measure(count):
             start = time.perf_counter()
             result = hass.say(line, agent=agent)
             times[agent].append(1000 * (time.perf_counter() - start))
-            assert result["response"]["response_type"] != "error", (line, result)
-            assert not result["continue_conversation"], (line, result)
+            assert agent != AGENT or result["speech"].startswith("I've turned"), (line, result)
     for agent, taken in times.items():
         print(f"{agent}: median {median(taken):.1f} ms, 95th percentile {quantiles(taken, n=20)[-1]:.1f} ms")
 

@@ -64,7 +64,7 @@ class RealHass:
     def start(self):
         command = [INSTALLED / "ha/bin/python", LAUNCH, "--config", self.folder, "--skip-pip"]
         self._running.enter_context(self._process("hass", command))
-        wait_for(lambda: self._http.get("/api/").status_code == 401, 240)
+        wait_for(lambda: self._http.get("/api/").status_code in (200, 401), 240)
         self.token = self.token or self._onboard()
         self._http.headers["Authorization"] = f"Bearer {self.token}"
         self._socket = self._running.enter_context(
