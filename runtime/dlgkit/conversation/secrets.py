@@ -3,7 +3,7 @@
 A secret is taken only at its own question. Typed anywhere else it could pass for another slot's value, and
 so be read back and saved. So a line loses, before it is understood, whatever has a secret's shape and:
 
-- stands beside that secret's name ("my pin is 2468");
+- stands beside that secret's name, or the language's for any ("my passcode is 2468");
 - is all that the line says, straight after the secret's own question;
 - would have to be asked about, as one of two values for a slot; or
 - is all that the line says, or all but a yes, at a yes/no question of a task that has the secret.
@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from dlgkit.nlu.dictation import dictations
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.words import phrases_in
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import Row
 from dlgkit_dsl.patterns import one_line
@@ -47,6 +48,7 @@ class Secrets:
 
     def __init__(self, spec: Spec, read: Callable[[str], Utterance]) -> None:
         self._read = read
+        self._common_names = list(phrases_in(spec.language, "secret_names"))
         self.slots = {name: slot for name, slot in spec.slots.items() if slot.secret}
 
     def lookalikes(self, line: str) -> list[Lookalike]:
@@ -75,6 +77,7 @@ class Secrets:
         """The first after a secret's name, or else the last before it."""
         for slot in self.slots.values():
             names = [slot.label, slot.name, *(cue.replace("_", "").strip() for cue in slot.cues)]
+            names += self._common_names
             named = re.search(rf"\b({'|'.join(map(re.escape, names))})\b", line, re.IGNORECASE)
             if named is None:
                 continue

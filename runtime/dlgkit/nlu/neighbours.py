@@ -7,12 +7,9 @@ Extractors are free to read as little as they can, since what they leave is look
   another number run into it ("30-40"), a unit that is not the slot's ("154 lbs"), arithmetic ("half of 80"),
   the rest of a code, or a retraction ("50, no wait").
 - It *qualifies* the value, which is then of low confidence: a bound ("more than 5", "before Friday"), a rate
-  ("50 each"), an owner ("Ana's savings"), a remark ("Monday is a holiday"), or a number or a count of days
-  that may be about something else.
+  ("50 each"), an owner ("Ana's savings"), or a number or a count of days that may be about something else.
 
-No list has every such word. So a value that answers the bot, or replaces one that it holds, is of high
-confidence only if more is explained: a quantity's whole sentence ("I already paid 30"), and what stands
-between any other value and its article ("the joint savings").
+A value with neither is left to `remarks`.
 
 A type's traits say which neighbours bear on it, so a new type needs nothing here. An `ordered` one is a
 quantity, and all do. One with `choices` is altered only by a retraction. Free text has its neighbours in it.
@@ -27,7 +24,8 @@ from attrs import evolve
 
 from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.numbers import Number
-from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, ParseState
+from dlgkit.nlu.parse_state import HIGH, LOW, Entity, ParseState
+from dlgkit.nlu.remarks import most_confidence
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot, Spec
@@ -35,8 +33,6 @@ from dlgkit_dsl.model.types import DateType, NumberType
 
 UNITS: tuple[MarkList, ...] = ("currencies", "units", "cents")
 
-_ORDINARY: tuple[MarkList, ...] = ("yes_fillers", "requests", "wishes", "availability", "approximations")
-"""Words that only ask for a value."""
 _ARITHMETIC_SIGNS = frozenset("*×÷^/")
 _BOUNDING_SIGNS = frozenset("<>≤≥±")
 _CODE_JOINTS = frozenset("._-+")
@@ -75,7 +71,7 @@ class Neighbours:
             if entity in retracted:
                 found.append(retracted[entity])
             if not found:
-                standing.append(entity.at_most(MEDIUM) if _is_part_of_a_story(parse, entity) else entity)
+                standing.append(entity.at_most(most_confidence(parse, entity)))
             elif entity.cued or slot.name not in self._units or any(map(parse.expects, entity.options)):
                 standing.append(_doubted(parse.utterance, entity, found))
         return standing
@@ -84,37 +80,11 @@ class Neighbours:
 def _has_nothing_to_explain(parse: ParseState, entities: Sequence[Entity]) -> bool:
     """As for most lines that give only lists' values."""
     utterance = parse.utterance
-    if not utterance.roles.isdisjoint(("retractions", "alterations_before")):
+    if not utterance.roles.isdisjoint(("retractions", "alterations_before", "owners", "copulas")):
         return False
     only_ones = all(number.value == 1 for number in utterance.numbers.values())
     only_lists = all(kind.choices for entity in entities for kind in parse.types_of(entity))
-    return (
-        only_ones and only_lists and "owners" not in utterance.roles and not parse.unexplained(utterance.span)
-    )
-
-
-def _is_part_of_a_story(parse: ParseState, entity: Entity) -> bool:
-    utterance = parse.utterance
-    replaces = any(slot in parse.known and not parse.holds(slot, entity) for slot in entity.options)
-    if entity.cued or not (replaces or any(map(parse.is_asked, entity.options))):
-        return False
-    if not any(kind.ordered for kind in parse.types_of(entity)):
-        before = entity.start - 1
-        has_article = (
-            not utterance.marks_ending[max(before, 0)].keys().isdisjoint(("articles", "possessives"))
-        )
-        return has_article and utterance.joined(entity.start) and bool(parse.unexplained([before]))
-    sentence = utterance.sentences[entity.start]
-    ordinary = {
-        at for start in sentence for role in _ORDINARY for at in range(start, utterance.past(role, start))
-    }
-    if not ordinary.issuperset(parse.unexplained(sentence)):
-        return True
-    rest = range(entity.end, sentence.stop)
-    if parse.has_entity(rest):
-        return parse.has_act(utterance.beside(entity.start, entity.end)[1], "refusals")  # "80 with 10 off"
-    mended = (act for act in parse.acts("corrections") if act.start in rest and utterance.joined(act.end))
-    return parse.has_act(rest, "objections") or any(act.end not in utterance.act_at for act in mended)
+    return only_ones and only_lists and not (parse.unexplained(utterance.span) or parse.acts("nothing"))
 
 
 def units_of(slot: Slot, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:
@@ -201,7 +171,6 @@ class _Surroundings:
         self._start, self._end = entity.start, entity.end
 
     def neighbours(self) -> Iterator[Neighbour]:
-        yield from self._remark()
         if self._type.ordered:
             yield from self._glued_letters()
             yield from self._foreign_units()
@@ -223,20 +192,6 @@ class _Surroundings:
         hits = (*parse.hits_to.get(end, ()), *parse.hits_from.get(start, ()))
         is_cue = any(hit.start <= start and end <= hit.end and hit.cue.kind != "hint" for hit in hits)
         return not is_cue and parse.taken.isdisjoint(range(start, end))
-
-    def _remark(self) -> Iterator[Neighbour]:
-        """An answer that tells of a value may be a reason against it: "the large one is sold out"."""
-        parse, utterance, end = self._parse, self._utterance, self._end
-        if "copulas" not in utterance.roles or not any(map(parse.is_asked, self._entity.options)):
-            return
-        _, after = utterance.beside(self._start, end)
-        verb = next((at for at in after[:2] if utterance.starts("copulas", at)), None)
-        if verb is None or parse.has_entity(range(end, verb)):
-            return
-        said = range(verb, after.stop)
-        is_approved = parse.has_act(said, "yes", "approvals") or not parse.in_cues.isdisjoint(said)
-        if (parse.unexplained(said) and not is_approved) or parse.has_act(said, "objections"):
-            yield Neighbour(Effect.QUALIFIES, verb, after.stop)
 
     # Quantities
 
@@ -450,8 +405,17 @@ class _Surroundings:
                 yield Neighbour(Effect.ALTERS if runs_into else Effect.QUALIFIES, first, last)
         elif self._is_further_part(number, left, right) or self._is_worked_from(number):
             yield Neighbour(Effect.ALTERS, first, min(last + 1, len(utterance)))
-        elif other is None and self._is_amount and utterance.has("or", range(left, right)):
-            yield Neighbour(Effect.QUALIFIES, first, last)  # "fifty-ish or sixty"
+        elif self._is_amount and self._is_rival(number, other, range(left, right)):
+            yield Neighbour(Effect.QUALIFIES, first, last)
+
+    def _is_rival(self, number: Number, other: Entity | None, between: range) -> bool:
+        """The other number of "fifty-ish or sixty", "£40, well, 45" and "30 and 30"."""
+        utterance = self._utterance
+        if other:
+            is_alike = other.options == self._entity.options
+            return is_alike and utterance.linked(between.start, between.stop, "and")
+        stands_alone = utterance.clauses[number.start] == range(number.start, number.end)
+        return utterance.has("or", between) or (stands_alone and number.start >= self._end)
 
     def _edge_is_figure(self, *, after: bool) -> bool:
         """Whether the value has a figure on the side where its neighbour is."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dlgkit.nlu.lexicon import ActList
+from dlgkit.nlu.lexicon import ActList, MarkList
 from dlgkit.nlu.neighbours import retractions
 from dlgkit.nlu.parse_state import Entity, ParseState
 from dlgkit.nlu.understanding import Command, Understanding
@@ -14,6 +14,7 @@ _OBJECTIONS: tuple[ActList, ...] = (
     *("no", "objections", "negations", "removals", "refusals"),
     *("changes", "corrections", "reservations", "wait", "cancel", "restart"),
 )
+_PRESENTING: tuple[MarkList, ...] = ("secret_names", "secret_fillers", "hesitations", "thinking_aloud")
 
 
 def objection(parse: ParseState, slot: Slot, entities: Sequence[Entity]) -> Understanding | None:
@@ -56,4 +57,11 @@ def only_presents(parse: ParseState, secret: Entity) -> bool:
         return False  # "why do you need 1234"
     if has_unfriendly_sign(utterance) or (after and is_cut_short(utterance)):
         return False
-    return all(utterance.starts("secret_names", at) for at in parse.unexplained(utterance.span))
+    explained = {*parse.taken, *utterance.act_at}
+    explained.update(at for hit in parse.hits for at in range(hit.start, hit.end))
+    for start in utterance.span:
+        explained.update(*(range(start, utterance.past(role, start)) for role in _PRESENTING))
+    return all(
+        at in explained or (utterance.small[at] and utterance.starts("yes_fillers", at))
+        for at in utterance.span
+    )

@@ -19,6 +19,8 @@ from dlgkit.nlu.words import words_of
 
 _HEDGES: tuple[ActList, ...] = (
     "corrections",
+    "objections",
+    "cancel",
     "fallbacks",
     "reversals",
     "any",

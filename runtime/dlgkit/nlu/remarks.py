@@ -1,0 +1,80 @@
+"""A sentence may tell of a value without asking for it: "I already paid 30", "the large one is sold out".
+
+No word list has every such sentence, so these rules go by what is left unexplained. They only lower a
+confidence, and mostly for a value that answers the bot or replaces one that it holds.
+"""
+
+from dlgkit.nlu.lexicon import MarkList
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, ParseState
+
+_ORDINARY: tuple[MarkList, ...] = ("yes_fillers", "requests", "wishes", "availability", "approximations")
+"""Words that only ask for a value."""
+
+
+def most_confidence(parse: ParseState, entity: Entity) -> float:
+    if any(parse.slots[slot].secret for slot in entity.options):
+        return HIGH  # `secret_line` is stricter.
+    is_asked = any(map(parse.is_asked, entity.options))
+    if is_asked and _is_spoken_against(parse, entity):
+        return LOW
+    replaces = any(slot in parse.known and not parse.holds(slot, entity) for slot in entity.options)
+    kinds = parse.types_of(entity)
+    if any(kind.choices for kind in kinds):
+        in_doubt = (is_asked or replaces) and _is_an_object(parse, entity)
+    elif entity.cued or not any(kind.ordered for kind in kinds):
+        in_doubt = False
+    elif is_asked or replaces:
+        utterance = parse.utterance
+        is_had = utterance.follows("existence", entity.start) and not any(kind.counts for kind in kinds)
+        is_unclear = _has_unknown_words(parse, utterance.sentences[entity.start])
+        in_doubt = is_had or is_unclear or _has_second_thoughts(parse, entity)
+    else:
+        in_doubt = _measures_something_else(parse, entity)
+    return MEDIUM if in_doubt else HIGH
+
+
+def _is_spoken_against(parse: ParseState, entity: Entity) -> bool:
+    """As in "Monday is a holiday" and "there's nothing in savings", but not "Monday is fine"."""
+    utterance = parse.utterance
+    before, after = utterance.beside(entity.start, entity.end)
+    if parse.has_act(before, "nothing") and not parse.has_entity(before):
+        return True
+    verb = next((at for at in after[:2] if utterance.starts("copulas", at)), None)
+    if verb is None or parse.has_entity(range(entity.end, verb)):
+        return False
+    said = range(verb, after.stop)
+    is_approved = parse.has_act(said, "yes", "approvals") or not parse.in_cues.isdisjoint(said)
+    return bool(parse.unexplained(said) and not is_approved) or parse.has_act(said, "objections")
+
+
+def _is_an_object(parse: ParseState, entity: Entity) -> bool:
+    """A thing with its article, among unknown words: "the joint savings", "I closed my savings"."""
+    utterance, start = parse.utterance, entity.start
+    if utterance.joined(start) and parse.unexplained([start - 1]):
+        start -= 1
+    has_article = utterance.follows("articles", start) or utterance.follows("possessives", start)
+    return has_article and _has_unknown_words(parse, utterance.clauses[start])
+
+
+def _has_unknown_words(parse: ParseState, span: range) -> bool:
+    utterance = parse.utterance
+    unknown = set(parse.unexplained(span))
+    for start in span if unknown else ():
+        unknown.difference_update(*(range(start, utterance.past(role, start)) for role in _ORDINARY))
+    return bool(unknown)
+
+
+def _has_second_thoughts(parse: ParseState, entity: Entity) -> bool:
+    """As in "80 with 10 off" and "Friday, or rather the one after"."""
+    utterance = parse.utterance
+    rest = range(entity.end, utterance.sentences[entity.start].stop)
+    if parse.has_entity(rest):
+        return parse.has_act(utterance.beside(entity.start, entity.end)[1], "refusals")
+    mended = (act for act in parse.acts("corrections") if act.start in rest and utterance.joined(act.end))
+    return parse.has_act(rest, "objections") or any(act.end not in utterance.act_at for act in mended)
+
+
+def _measures_something_else(parse: ParseState, entity: Entity) -> bool:
+    """As in "the limit is £3000", where no slot is called a limit."""
+    verb = parse.utterance.marks_ending[entity.start].get("copulas")
+    return verb is not None and parse.utterance.joined(verb) and bool(parse.unexplained([verb - 1]))
