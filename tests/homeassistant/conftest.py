@@ -14,4 +14,4 @@ def hass(caplog):
         hass.add("light.desk", "off", "Desk Light", "study", ["angle poise"], **dims)
         hass.add("lock.front", "locked", "Front Door")
         yield hass
-    assert not [record for record in caplog.get_records("call") if "passed over" in record.message]
+    assert not [record for record in caplog.get_records("call") if "passed over" in record.getMessage()]

@@ -135,10 +135,12 @@ def test_degrees_are_the_homes(hass):
 def test_odd_names_and_values_harm_nothing(hass):
     hass.add("light.odd", "on", "Lamp (left | {x}", aliases=["[", " ", "a|b)"], brightness="high")
     hass.add("switch.blank", "on", " ")
+    hass.add("fan.wrong", "on", "Fan", supported_features="all")
     hass.add("sensor.broken", "nan", "Gauge", unit_of_measurement="W")
     hass.connect()
     hass.say("turn off the left lamp")
     assert hass.calls == [("light.odd", "turn_off", {})]
+    assert hass.states.keys() - hass.domain.devices.keys() == {"fan.wrong"}
 
 
 def step(action, entity):

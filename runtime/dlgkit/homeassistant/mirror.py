@@ -4,11 +4,12 @@ A device is an entity that is exposed to Assist and has a kind, under its entity
 under its area id, or a floor. The DKM is told only what has changed.
 """
 
+import logging
 from collections.abc import Iterable, Mapping
 
 from attrs import Factory, asdict, evolve, frozen
 
-from dlgkit.domain import Domain
+from dlgkit.domain import Domain, DomainError
 from dlgkit.homeassistant.care import needs_care
 from dlgkit.homeassistant.client import Json
 from dlgkit.homeassistant.entities import Abilities, Entity, Reading, States, abilities_of, reading_of
@@ -119,6 +120,15 @@ class Mirror:
         )
 
     def _follow(self, entity_id: str) -> None:
+        """Anyone can give an entity any attributes, and an odd one must not cost the rest of the home."""
+        try:
+            self._copy(entity_id)
+        except (DomainError, TypeError, ValueError) as error:
+            if self.has(entity_id):
+                self._attach(entity_id, None)
+            logging.getLogger("dlgkit.homeassistant").warning("%s is left out: %s", entity_id, error)
+
+    def _copy(self, entity_id: str) -> None:
         entity = self.entities.get(entity_id) if entity_id in self.layout.exposed else None
         description = self._describe(entity) if entity else None
         if description != self._described.get(entity_id):
