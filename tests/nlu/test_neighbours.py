@@ -276,3 +276,18 @@ def test_the_user_hears_which_words_were_not_taken(tmp_path):
     reply = chat.send("it's 154 lbs")
     assert "“154 lbs”" in reply.text
     assert (chat.values, reply.asking) == ({}, ("weight",))
+
+
+@pytest.mark.parametrize(
+    "line", ["3pm Sydney", "3pm in New York", "3pm in new york", "3pm in Boston", "3pm in japan"]
+)
+def test_a_time_beside_a_place_may_be_that_places(line):
+    heard = understand(FORM, line, "hour", slots=frozenset(["hour"]))
+    assert heard.confidence.get("hour", 0) < 0.5
+
+
+def test_a_place_that_a_slot_takes_is_no_time_zone():
+    source = "slot hour: time\nslot city: sydney | leeds\nsubtask all\n  collect hour, city\n"
+    heard = understand(source, "3pm in Sydney", "hour")
+    assert heard.values == {"hour": dt.time(15), "city": "sydney"}
+    assert heard.confidence["hour"] >= 0.8
