@@ -1,30 +1,29 @@
 """A policy as short lists of rules, drawn from the decisions that it takes with simulated users."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import hashlib
+from array import array
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
+from numpy.typing import NDArray
 
-from dlgkit.analysis.stories import decisions
-from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
-from dlgkit.engine.observations import evaluate, focus_status
-from dlgkit.engine.state import EngineState
 from dlgkit.engine.structure import Node
 from dlgkit.hierarchy import Policy
 from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit.hierarchy.smdps import NO_YES, Observation
 from dlgkit.learning.estimates import Floats
-from dlgkit.learning.simulation.simulation_state import Simulation
-from dlgkit.learning.simulator import scoring_simulation
+from dlgkit.learning.evaluation import tasks_with_choices
+from dlgkit.learning.simulation.simulation_state import JOURNAL_BASE, JOURNAL_DIGITS, Simulation
+from dlgkit.learning.simulator import Backend, compiled, scoring_simulation
 from dlgkit_dsl.model.expressions import STATUSES
+
+Integers = NDArray[np.int64]
 
 # What a rule may speak of: all that an SMDP observes and, in a frame, its counts and its focus
 
-Situation = tuple[int, ...]
-"""The counts in `COUNTED`, the status of the focus, and then each observed variable."""
-
+# A situation is a row: the counts in `COUNTED`, the status of the focus, and each observed variable.
 COUNTED = {"empty": c.EMPTY, "pending": c.PENDING, "low": c.LOW, "medium": c.MEDIUM, "high": c.HIGH}
 NUMBERS = ("none", "one", "two", "three", "four")
 
@@ -37,11 +36,6 @@ class Range:
     low: int
     high: float
     text: str
-
-
-def situation(state: EngineState, node: Node) -> Situation:
-    observed = [min(int(evaluate(state, node, it.program)), it.size - 1) for it in node.variables]
-    return (*[state.counts[it] for it in COUNTED.values()], focus_status(state, node), *observed)
 
 
 def conditions_of(task: CompiledTask, node: Node) -> Iterator[Range]:
@@ -86,6 +80,7 @@ MOST_RULES, MOST_CONDITIONS, BEAM = 10, 3, 20
 MISTAKE_COSTS = (8.0, 2.0)
 """A rule must get this many decisions right for each that it gets wrong: the first if any rule can."""
 LENIENT_COST = 0.3
+NO_CONDITIONS: tuple[int, ...] = ()
 CONDITION_COST = 0.003
 """The share of all decisions that a condition must be worth."""
 
@@ -102,20 +97,14 @@ class SummaryRule:
 
 
 def decision_list(
-    counts: Mapping[tuple[Situation, str], int], conditions: Sequence[Range]
+    situations: Integers, taken: Sequence[str], times: Integers, conditions: Sequence[Range]
 ) -> tuple[SummaryRule, ...]:
     """Take the best rule, set aside the decisions that it covers, and go on with those that are left."""
-    if not counts:
-        return ()
-    actions = sorted({action for _, action in counts})
-    situations = np.array([seen for seen, _ in counts])
-    left: Floats = np.array(
-        [[times * (action == it) for it in actions] for (_, action), times in counts.items()]
-    )
-    left = left / left.sum()
-    fits = np.ones((len(conditions), len(counts)))
-    for row, it in zip(fits, conditions, strict=True):
-        row *= (it.low <= situations[:, it.feature]) & (situations[:, it.feature] <= it.high)
+    actions = sorted(set(taken))
+    left: Floats = (np.array(taken)[:, None] == np.array(actions)) * (times / times.sum())[:, None]
+    features = situations.T[[it.feature for it in conditions]]
+    lows, highs = np.array([(it.low, it.high) for it in conditions]).reshape(-1, 2).T[:, :, None]
+    fits = 1.0 * ((lows <= features) & (features <= highs))
     rules: list[SummaryRule] = []
     while left.any():
         shares = left.sum(axis=0)
@@ -124,38 +113,48 @@ def decision_list(
         covered = left * fits[list(chosen)].prod(axis=0)[:, None]
         shares, texts = covered.sum(axis=0), tuple(conditions[it].text for it in chosen)
         rules.append(SummaryRule(texts, actions[shares.argmax()], shares.sum(), shares.max() / shares.sum()))
-        left = left - covered
+        uncovered = ~covered.any(axis=1)
+        left, fits = left[uncovered], fits[:, uncovered]
     return tuple(rules)
 
 
 def best_conditions(fits: Floats, left: Floats) -> tuple[int, ...]:
     """Those of the rule that is worth most; none if no rule is worth anything."""
-    for mistake_cost in MISTAKE_COSTS:
-        worths: list[tuple[float, tuple[int, ...]]] = []
-        for right in left.T:
-            worths += candidates(fits, right, left.sum(axis=1) - right, mistake_cost)
-        worth, chosen = max(worths, key=lambda it: it[0], default=(0.0, ()))
-        if worth > 0:
-            return chosen
-    return ()
+    totals = left.sum(axis=1)
+    best = [(0.0, NO_CONDITIONS)] * len(MISTAKE_COSTS)
+    for right in sorted(left.T, key=lambda it: -it.sum()):
+        for beam, hits, mistakes in candidates(fits, right, totals - right):
+            price = CONDITION_COST * (len(beam[0]) + 1)
+            for at, mistake_cost in enumerate(MISTAKE_COSTS):
+                worths = (hits - mistake_cost * mistakes - price).round(9)
+                row, added = divmod(int(worths.argmax()), len(fits))
+                if worths[row, added] > best[at][0]:
+                    best[at] = worths[row, added], tuple(sorted((*beam[row], added)))
+            if right.sum() - price - CONDITION_COST <= best[0][0]:
+                break  # No longer rule for this action could be worth more.
+    return next((chosen for _, chosen in best if chosen), NO_CONDITIONS)
 
 
 def candidates(
-    fits: Floats, right: Floats, wrong: Floats, mistake_cost: float
-) -> Iterator[tuple[float, tuple[int, ...]]]:
-    """A beam search for one action's rules. It is lenient with those that another condition may yet mend."""
-    beam: list[tuple[int, ...]] = [()]
-    for length in range(1, MOST_CONDITIONS + 1):
-        scores: dict[tuple[int, ...], tuple[float, float]] = {}
-        for chosen in beam:
-            narrowed = fits * fits[list(chosen)].prod(axis=0)
-            hits_and_mistakes = zip((narrowed @ right).tolist(), (narrowed @ wrong).tolist(), strict=True)
-            for added, score in enumerate(hits_and_mistakes):
-                if added not in chosen:
-                    scores[tuple(sorted((*chosen, added)))] = score
-        for chosen, (hits, mistakes) in scores.items():
-            yield round(hits - mistake_cost * mistakes - CONDITION_COST * length, 9), chosen
-        beam = sorted(scores, key=lambda it: LENIENT_COST * scores[it][1] - scores[it][0])[:BEAM]
+    fits: Floats, right: Floats, wrong: Floats
+) -> Iterator[tuple[list[tuple[int, ...]], Floats, Floats]]:
+    """A beam search for one action's rules: each beam, and its hits and mistakes with each condition added.
+
+    It is lenient with rules that another condition may yet mend.
+    """
+    beam = [NO_CONDITIONS]
+    for _ in range(min(MOST_CONDITIONS, len(fits))):
+        covered = fits[np.array(beam, dtype=int)].prod(axis=1)
+        hits, mistakes = (covered * right) @ fits.T, (covered * wrong) @ fits.T
+        yield beam, hits, mistakes
+        longer: dict[tuple[int, ...], None] = {}
+        for place in (LENIENT_COST * mistakes - hits).round(9).argsort(axis=None, kind="stable"):
+            row, added = divmod(int(place), len(fits))
+            if added not in beam[row]:
+                longer[tuple(sorted((*beam[row], added)))] = None
+            if len(longer) == BEAM:
+                break
+        beam = list(longer)
 
 
 # Counting the decisions
@@ -163,8 +162,7 @@ def candidates(
 DIALOGUES = 2_000
 """For each task."""
 
-Taken = Counter[tuple[Situation, int]]
-"""How often each column was chosen in each situation."""
+JOURNAL_LENGTH = 200_000
 
 
 @frozen
@@ -176,35 +174,63 @@ class Explanation:
     """For the decisions that ask for a slot, where styles compete."""
 
 
-def explain(policy: Policy) -> Iterator[Explanation]:
+def explain(
+    policy: Policy, backend: Backend | None = None, progress: Callable[[str], None] = lambda task: None
+) -> Iterator[Explanation]:
     """One for each frame and `in any order` subtask that the dialogues reach."""
-    for task in policy.hierarchy.tasks.values():
-        taken = count_decisions(scoring_simulation(policy, task.name, seed=0))
-        for index in sorted(taken):
-            yield summarise(task, task.task.nodes[index], taken[index])
+    backend = backend or compiled()
+    journals: dict[Hashable, tuple[int, Integers, Integers]] = {}
+    summaries: dict[Hashable, Explanation] = {}
+    for name in tasks_with_choices(policy.hierarchy):
+        progress(name)
+        task, sim = policy.hierarchy.tasks[name], scoring_simulation(policy, name, seed=0)
+        # Tasks that differ only in their names play the same dialogues.
+        values = hashlib.sha256(policy.q_values.get(name, b"")).digest()
+        alike = (task.task, task.styles, values, sim.user.kinds, sim.user.goals, sim.user.visibilities)
+        if (journal := journals.get(alike)) is None:
+            journals[alike] = journal = len(journals), *count_decisions(sim, backend)
+        number, entries, times = journal
+        for node in task.task.nodes:
+            cells = np.array([node.offset, node.offset + node.states * len(node.actions)])
+            own = slice(*entries.searchsorted(cells * JOURNAL_BASE**JOURNAL_DIGITS))
+            if own.start < own.stop:
+                wording = (number, node.index, tuple(conditions_of(task, node)), names_of(task, node))
+                if wording not in summaries:
+                    summaries[wording] = summarise(task, node, entries[own], times[own])
+                yield evolve(summaries[wording], smdp=task.outline.places[node.index].name)
 
 
-def count_decisions(sim: Simulation) -> dict[int, Taken]:
-    taken: dict[int, Taken] = defaultdict(Counter)
-    for number in range(DIALOGUES):
-        for node in decisions(sim, number):
-            if (node.kind == c.FRAME or node.any_order) and not sim.state.which:
-                column = action_selection.choose(sim.state, node, sim.row)
-                if column != c.NONE:
-                    taken[node.index][situation(sim.state, node), column] += 1
-    return taken
+def count_decisions(sim: Simulation, backend: Backend) -> tuple[Integers, Integers]:
+    """The journal's different entries, in order, and how often each was made."""
+    # Each action may come after a choice of part at each level.
+    most_decisions = sim.max_actions * (1 + sum(node.any_order for node in sim.state.task.nodes))
+    batch = max(JOURNAL_LENGTH // most_decisions, 1)
+    sim.journal = buffer = array("q", [0]) * (1 + batch * most_decisions)
+    play, journal, entries = backend(sim), np.frombuffer(buffer, np.int64), []
+    for first in range(0, DIALOGUES, batch):
+        journal[0] = 0
+        play(first, min(batch, DIALOGUES - first))
+        entries.append(journal[1 : journal[0] + 1].copy())
+    return np.unique(np.concatenate(entries), return_counts=True)
 
 
-def summarise(task: CompiledTask, node: Node, taken: Taken) -> Explanation:
-    actions, styles = Counter[tuple[Situation, str]](), Counter[tuple[Situation, str]]()
-    for (seen, column), times in taken.items():
-        action = node.actions[column]
-        name = c.ACT_NAMES[action.act] if node.kind == c.FRAME else task.action_name(node, column)
-        actions[seen, name] += times
-        if len(node.styles) > 1 and c.asks_for_slot(action.act):
-            styles[seen, task.styles[action.style]] += times
-    conditions = list(conditions_of(task, node))
-    name = task.outline.places[node.index].name
-    return Explanation(
-        name, taken.total(), decision_list(actions, conditions), decision_list(styles, conditions)
-    )
+def names_of(task: CompiledTask, node: Node) -> tuple[str, ...]:
+    """What each column is called, without its style."""
+    if node.kind == c.FRAME:
+        return tuple(c.ACT_NAMES[action.act] for action in node.actions)
+    return tuple(task.action_name(node, column) for column in range(len(node.actions)))
+
+
+def summarise(task: CompiledTask, node: Node, entries: Integers, times: Integers) -> Explanation:
+    shape = (*(it.size for it in node.variables), len(node.actions), *[JOURNAL_BASE] * JOURNAL_DIGITS)
+    digits = np.unravel_index(entries - node.offset * JOURNAL_BASE**JOURNAL_DIGITS, shape)
+    *observed, columns = digits[:-JOURNAL_DIGITS]
+    *counts, focus = digits[-JOURNAL_DIGITS:]
+    situations = np.column_stack([*(counts[it] for it in COUNTED.values()), focus, *observed])
+    conditions, names = list(conditions_of(task, node)), names_of(task, node)
+    actions = decision_list(situations, [names[it] for it in columns], times, conditions)
+
+    asks = np.array([len(node.styles) > 1 and c.asks_for_slot(it.act) for it in node.actions])[columns]
+    in_style = [task.styles[node.actions[it].style] for it in columns[asks]]
+    styles = decision_list(situations[asks], in_style, times[asks], conditions) if in_style else ()
+    return Explanation(task.outline.places[node.index].name, int(times.sum()), actions, styles)

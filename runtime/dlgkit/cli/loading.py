@@ -66,13 +66,17 @@ def announce_compiling() -> None:
 
 
 def show_progress(progress: "Progress") -> None:
-    """One line on standard error, kept up to date on a terminal. Use it inside `progress_line`."""
     if progress.point is None:
         announce_compiling()
-    elif sys.stderr.isatty():
+    else:
         point = progress.point
-        news = f"{point.dialogues:,} dialogues, reward {point.score.reward:.2f}"
-        click.echo(f"{CLEAR_LINE}Training {point.task}: {news}", err=True, nl=False)
+        show_status(f"Training {point.task}: {point.dialogues:,} dialogues, reward {point.score.reward:.2f}")
+
+
+def show_status(news: str) -> None:
+    """One line on standard error, kept up to date on a terminal. Use it inside `progress_line`."""
+    if sys.stderr.isatty():
+        click.echo(f"{CLEAR_LINE}{news}", err=True, nl=False)
 
 
 @contextmanager
@@ -80,8 +84,7 @@ def progress_line() -> Iterator[None]:
     try:
         yield
     finally:
-        if sys.stderr.isatty():
-            click.echo(CLEAR_LINE, err=True, nl=False)
+        show_status("")
 
 
 def policy_for(hierarchy: Hierarchy, path: Path | None, *, callers: bool = False) -> Policy:

@@ -12,7 +12,7 @@ from dlgkit.analysis.explain import DIALOGUES as EXPLAINED_DIALOGUES
 from dlgkit.analysis.explain import Explanation, SummaryRule, explain
 from dlgkit.analysis.stories import simulate
 from dlgkit.cli.arguments import json_option, policy_option, seed_option, spec_argument
-from dlgkit.cli.loading import announce_compiling, policy_for, progress_line, show_progress
+from dlgkit.cli.loading import announce_compiling, policy_for, progress_line, show_progress, show_status
 from dlgkit.cli.plots import interval, learning_curves, plot_curves, plot_option, plot_scores
 from dlgkit.cli.transcripts import Narrator
 from dlgkit.hierarchy import Policy, cached_policy_path, compile_spec
@@ -202,7 +202,10 @@ def score_row(name: str, score: Score) -> tuple[str, ...]:
 @callers_option
 def explain_command(path: Path, policy: Path | None, callers: bool) -> None:
     """Sum up a policy as rules, with the share of its decisions that each covers."""
-    explanations = [explanation_as_text(it) for it in explain(policy_to_study(path, policy, callers))]
+    chosen, backend = policy_to_study(path, policy, callers), compiled(announce_compiling)
+    with progress_line():
+        explained = explain(chosen, backend, lambda task: show_status(f"Explaining {task}"))
+        explanations = [explanation_as_text(it) for it in explained]
     legend = (
         "The first rule that fits applies. "
         f"Shares are of the decisions in {EXPLAINED_DIALOGUES:,} simulated dialogues."

@@ -68,7 +68,8 @@ def new_simulation(
     # Ample for any policy that gets anywhere; the paper's learner needs it to end its first dialogues.
     max_actions = 200 + 40 * (len(state.task.slots) + len(state.task.nodes))
     stream = (mix(seed & MASK) + purpose) & MASK
-    return Simulation(state, own_user, learner, zeros(k.TALLY_SIZE), array("q"), stream, max_actions)
+    tally = zeros(k.TALLY_SIZE)
+    return Simulation(state, own_user, learner, tally, array("q"), array("q"), stream, max_actions)
 
 
 def scoring_simulation(policy: Policy, task: str, seed: int) -> Simulation:

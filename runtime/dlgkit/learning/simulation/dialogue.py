@@ -7,7 +7,7 @@ pending action of every SMDP on the stack. An SMDP learns from its action when i
 
 from dlgkit.engine import action_selection, transitions
 from dlgkit.engine import codes as c
-from dlgkit.engine.observations import evaluate, holds, observe, read, survey
+from dlgkit.engine.observations import evaluate, focus_status, holds, observe, read, survey
 from dlgkit.engine.state import EngineState, restart
 from dlgkit.engine.structure import Action, CompiledSlot, Node, RewardClause
 from dlgkit.learning.simulation import actor_critic, conditions, hsmq, user
@@ -57,6 +57,15 @@ def settle(sim: Simulation, node: Node) -> None:
     conditions.review_watchful(sim)
 
 
+def note_decision(sim: Simulation, node: Node, column: int) -> None:
+    entry = node.offset + sim.row * len(node.actions) + column
+    for count in sim.state.counts:
+        entry = entry * k.JOURNAL_BASE + min(count, k.JOURNAL_BASE - 1)
+    if sim.journal[0] + 1 < len(sim.journal):
+        sim.journal[0] += 1
+        sim.journal[sim.journal[0]] = entry * k.JOURNAL_BASE + focus_status(sim.state, node)
+
+
 def decide(sim: Simulation, node: Node) -> int:
     method = sim.learner.method
     if method == k.ACTOR_CRITIC:
@@ -65,6 +74,8 @@ def decide(sim: Simulation, node: Node) -> int:
         column = hsmq.decide(sim, node)
     else:
         column = action_selection.choose(sim.state, node, sim.row)
+        if len(sim.journal) and column != c.NONE and (node.kind == c.FRAME or node.any_order):
+            note_decision(sim, node, column)
     pending = sim.learner.pending_actions[node.index]
     pending.row, pending.column = sim.row, column
     pending.reward, pending.bonus, pending.discount = 0.0, 0.0, 1.0

@@ -18,6 +18,10 @@ ACTS = ENDINGS + CUT_SHORT + 1
 ILLEGAL_ACT = c.LAST_ACT + 1
 TALLY_SIZE = ACTS + ILLEGAL_ACT + 1
 
+# A decision in the journal is its cell of the tables, followed by a digit for each count and for the focus.
+JOURNAL_BASE = 6
+JOURNAL_DIGITS = c.PENDING + 2
+
 # What the critic knows of a frame. The first four count slots by status, and the next four the wrong ones.
 WRONG_BY_STATUS = 3
 ANY_EMPTY, ANY_PENDING, ANY_CONFIRMED, ANY_WRONG = range(8, 12)
@@ -180,6 +184,8 @@ class Simulation:
     tally: MutableSequence[float]
     trail: MutableSequence[int]
     """The acts of the latest dialogue, as many as fit."""
+    journal: MutableSequence[int]
+    """Empty, or a count of decisions and then a number for each that fits."""
     seed: int
     max_actions: int
     counter: int = 0
