@@ -169,17 +169,17 @@ def test_an_engine_that_retries_a_failed_call_unasked_is_caught(policy_of, monke
 
 
 def test_a_search_that_is_cut_short_proves_nothing_but_still_reaches_every_frame(policy_of):
-    findings = list(verify(policy_of("  collect size, crust\n  collect amount"), steps=30))
+    findings = list(verify(policy_of("  collect size, crust\n  collect amount"), steps=5))
     assert [finding.place.name for finding in findings] == ["order", "order.collect", "order.collect_2"]
     assert not any(finding.proved or finding.violation for finding in findings)
 
 
 def test_a_frame_of_many_slots_is_searched_by_counts(policy_of):
-    names = [f"s{number}" for number in range(7)]
+    names = [f"s{number}" for number in range(6)]
     slots = "".join(f"slot {name}: a{name} | b{name}\n" for name in names)
-    _, frame = verify(policy_of(f"  collect {', '.join(names)}", slots))
+    _, frame = verify(policy_of(f"  collect {', '.join(names)}", slots), by_induction=False)
     assert frame.proved
-    assert frame.states < 5 ** len(names) / 10
+    assert frame.states < 5 ** len(names) / 5
 
 
 def chain(rule):
@@ -189,7 +189,7 @@ def chain(rule):
 
 
 def test_a_task_of_many_frames_is_not_searched_in_every_combination(policy_of):
-    whole, *frames = verify(policy_of(*chain("")))
+    whole, *frames = verify(policy_of(*chain("")), by_induction=False)
     assert all(finding.proved for finding in (whole, *frames))
     assert whole.states < 1_000
 

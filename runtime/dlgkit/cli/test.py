@@ -10,7 +10,7 @@ from attrs import evolve
 
 from dlgkit.analysis.verify import STEPS, Fault, Finding, Parameters, verify
 from dlgkit.cli.arguments import policy_option, spec_argument
-from dlgkit.cli.loading import policy_for
+from dlgkit.cli.loading import policy_for, progress_line, show_status
 from dlgkit.cli.transcripts import Narrator
 from dlgkit.conversation.bot import Bot
 from dlgkit.conversation.resources import BotResources
@@ -56,7 +56,7 @@ NOT_PROVED = 3
 def test_command(
     path: Path, policy: Path | None, hooks: Path | None, now: dt.datetime | None, steps: int
 ) -> None:
-    """Run a spec's tests, then verify its policy by exhaustive search.
+    """Run a spec's tests, then verify its policy.
 
     Exits 1 if anything fails, and 3 if nothing does but a search was cut short.
     """
@@ -70,12 +70,12 @@ def test_command(
 
     parameters = hook_parameters(resources) if resources else {}
     today = now.date() if now else None
-    findings = [show_finding(finding) for finding in verify(chosen, steps, parameters, today)]
+    findings = prove(chosen, steps, parameters, today)
     violated = show_violations(chosen, findings)
     if chosen.for_callers and not violated:
         click.echo("\nThe policy for callers:")
         spoken = chosen.spoken
-        more = [show_finding(finding) for finding in verify(spoken, steps, parameters, today)]
+        more = prove(spoken, steps, parameters, today)
         findings, violated = findings + more, show_violations(spoken, more)
     proved = all(finding.proved for finding in findings)
     tests = (
@@ -86,6 +86,14 @@ def test_command(
         for gap in gaps_in_the_proof(findings, locks_known=parameters is not None):
             click.echo(inert(f"Not covered: {gap}."))
     raise click.exceptions.Exit(1 if failed or violated else 0 if proved else NOT_PROVED)
+
+
+def prove(policy: Policy, steps: int, parameters: Parameters | None, today: dt.date | None) -> list[Finding]:
+    def show_search(task: str, states: int) -> None:
+        show_status(f"Verifying {task}: {states:,} states")
+
+    with progress_line():
+        return [show_finding(it) for it in verify(policy, steps, parameters, today, progress=show_search)]
 
 
 def hook_parameters(resources: BotResources) -> Parameters | None:
@@ -138,6 +146,7 @@ def run_scripts(bot: Bot, now: dt.datetime | None) -> int:
 def show_finding(finding: Finding) -> Finding:
     outcome = "FAILED" if finding.violation else "proved" if finding.proved else "unproved"
     place = finding.place
+    show_status("")
     name = f"{place.name} ({', '.join(place.slots)})" if place.parent else f"{place.name}, between its frames"
     if outcome != "proved" or ":" not in finding.task:  # The frames for devices' roles are not the author's.
         show_outcome(outcome, f"{name}: {finding.states:,} states{', cut short' * (outcome == 'unproved')}")

@@ -1,8 +1,9 @@
 """Searching one frame: every status of every slot, with every focus, style and history that it can see."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 
+from dlgkit.analysis.verify.induction import Layout
 from dlgkit.analysis.verify.search import StateSearch, deciding_programs, signals_in
 from dlgkit.analysis.verify.search_state import (
     EVERY_STATUS,
@@ -10,6 +11,7 @@ from dlgkit.analysis.verify.search_state import (
     World,
     changes,
     helpful,
+    unheard,
     verdicts,
     with_volunteered_reversed,
 )
@@ -59,6 +61,26 @@ class FrameSearch(StateSearch):
                 yield point
                 if not point.speaking:
                     yield point.listening().suppose("what follows", "said earlier")
+
+    def dead_ends(self, entries: Iterable[SearchState], layout: Layout) -> Iterator[SearchState]:
+        """Go straight to a layout in which induction found no act, which may lie too deep for the search."""
+        for point in (it.fork() for it in entries if it.state.node == self.node.index):
+            for _ in range(c.MAX_TROUBLE + 1):
+                if point.fault or not c.is_question(point.decide(self.node)):
+                    break
+                for surplus in (c.EMPTY, c.HIGH, c.MEDIUM, c.LOW, c.CONFIRMED):
+                    line = self._saying(point.fork(), layout, surplus)
+                    yield from (after for after, _ in islice(self.bot_steps(line), 1) if after.fault)
+                point = unheard(point)
+                if action_selection.decider(point.state) != self.node.index:
+                    break
+
+    def _saying(self, point: SearchState, layout: Layout, surplus: int) -> SearchState:
+        for slot in (it for it in self.node.slots if not point.state.locked[it.index]):
+            status = surplus if layout[slot.index] == c.SKIP else layout[slot.index]
+            if status != c.EMPTY:
+                point.say(slot, status).suppositions += slot.secret or status == c.CONFIRMED
+        return point
 
     def key(self, point: SearchState) -> Hashable:
         return self._context(point), self._statuses(point)

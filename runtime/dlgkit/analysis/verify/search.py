@@ -7,7 +7,7 @@ goal marks every point that has a way on, and any point left over is in a loop.
 
 import heapq
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import count
 
 from attrs import frozen
@@ -21,6 +21,9 @@ from dlgkit.hierarchy.outline import Place
 from dlgkit_dsl.model.spec import Check
 
 Cost = tuple[int, int, int]
+Report = Callable[[int], None]
+"""Told now and then how many states a search has reached."""
+REPORT_EVERY = 100
 GOAL = "goal"
 
 
@@ -82,7 +85,7 @@ class StateSearch(ABC):
     def additions(self, point: SearchState) -> Iterator[SearchState]:
         """What a user who has the floor can add to their line."""
 
-    def run(self, starts: Iterable[SearchState], steps: int) -> Finding:
+    def run(self, starts: Iterable[SearchState], steps: int, report: Report = lambda _: None) -> Finding:
         tried, costs = count(), dict[Hashable, Cost]()
         queue = sorted((cost_of(it), next(tried), self._key(it), it) for it in starts)
         while queue and steps > 0:
@@ -91,6 +94,8 @@ class StateSearch(ABC):
                 return self._finding(False, self._violation(point, point.fault))
             if key == GOAL or key in self.reached:
                 continue
+            if len(self.reached) % REPORT_EVERY == 0:
+                report(len(self.reached))
             self.reached[key] = point
             for after, after_key in self._successors(point, key):
                 steps -= 1

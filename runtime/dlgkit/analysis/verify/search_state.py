@@ -280,15 +280,19 @@ def fill_up(point: SearchState, frame: Node) -> SearchState:
     return point
 
 
+def unheard(question: SearchState) -> SearchState:
+    point = question.fork().answer(c.NO_VERDICT, failed=True).note(Event("unheard"))
+    point.speaking = False
+    return point
+
+
 def verdicts(question: SearchState) -> Iterator[SearchState]:
     """The ways to begin a reply, to which `changes` can add: with no verdict, a failure, a yes or a no.
 
     Vouching is the same as giving each value again as confirmed, so it is among the changes.
     """
     yield question
-    failed = question.fork().answer(c.NO_VERDICT, failed=True).note(Event("unheard"))
-    failed.speaking = False
-    yield failed
+    yield unheard(question)
     if wants_verdict(question):
         yield question.fork().agree()
         yield question.fork().void().answer(c.NO).note(Event("no"))

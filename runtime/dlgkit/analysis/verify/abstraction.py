@@ -1,0 +1,157 @@
+"""What the search of a task tells apart: all that one of its parts can see of another."""
+
+from collections.abc import Collection, Hashable, Iterator
+
+from dlgkit.analysis.verify.frames import frame_signals
+from dlgkit.analysis.verify.search import deciding_programs, signals_in
+from dlgkit.analysis.verify.search_state import SearchState, World
+from dlgkit.analysis.verify.stretches import Stretch, Stretches
+from dlgkit.engine import action_selection
+from dlgkit.engine import codes as c
+from dlgkit.engine.acts import settled
+from dlgkit.engine.observations import read
+from dlgkit.engine.state import EngineState
+from dlgkit.engine.structure import Node, Op
+from dlgkit.learning.samples import Subject, subjects_of
+
+STATUS_SIGNALS = (c.SLOT_STATUS, c.FRAME_STATUS)
+PROGRESS_SIGNALS = (c.PROGRESS, c.PART_DONE)
+
+
+def facts_read(world: World, frame: int) -> list[int]:
+    return [op.subject for op in frame_signals(world, frame) if op.code == c.FACT]
+
+
+def only_orders_its_parts(node: Node, op: Op) -> bool:
+    return node.any_order and not node.rules and op.code == c.PART_DONE and op.subject in node.parts
+
+
+def outer_signals(world: World, proved: Collection[int]) -> Iterator[tuple[Node, Op]]:
+    """What subtasks read to choose a part, and what frames read of the task that they cannot change.
+
+    Each comes with the node that reads it. A fact in a `when` comes with its part.
+    """
+    nodes = world.task.task.nodes
+    for node in nodes:
+        if node.kind == c.SUBTASK:
+            # In written order, a table only picks a frame's first style, and each of those is searched.
+            programs = deciding_programs(node) if node.any_order else [it.condition for it in node.rules]
+            yield from ((node, op) for op in signals_in(programs))
+            for part in (nodes[it] for it in node.parts):
+                yield from ((part if op.code == c.FACT else node, op) for op in signals_in([part.when]))
+        elif node.kind == c.FRAME and node.index not in proved:
+            own = {slot.index for slot in node.slots}
+            for op in frame_signals(world, node.index):
+                foreign_status = op.code in STATUS_SIGNALS and op.subject not in own
+                if foreign_status or op.code in (c.PROGRESS, c.PART_DONE, c.VOLUNTEERED):
+                    yield nodes[0], op
+
+
+def all_settled(state: EngineState, parts: Stretch) -> bool:
+    return all(settled(state, part.index) for part in parts)
+
+
+class Abstraction:
+    """A stretch, or a frame whose progress nothing reads, is *unseen*: it matters only once it is reached.
+
+    So of those that are open, only the first two are told apart. Corrections can reopen any set of them, and
+    without this the search would double with each frame.
+    """
+
+    def __init__(self, world: World, proved: Collection[int]) -> None:
+        self._world, self._nodes = world, world.task.task.nodes
+        nodes = self._nodes
+        self.watched = {op.subject for _, op in outer_signals(world, proved) if op.code in STATUS_SIGNALS}
+        stretches = self._stretches(proved)
+        self.stretch_of = {it: run[0].index for run in stretches for it in range(run[0].index, run[-1].end)}
+        """For each node in a stretch, the first."""
+        self.signals = self._signals(proved)
+        self.unseen = dict(sorted({it[0].index: it for it in (*stretches, *self._unseen_frames())}.items()))
+        places = world.task.outline.places
+        self._above = {it: [up.index for up in places[it].lineage() if up.index != it] for it in self.unseen}
+        hidden = {*self.unseen, *self.stretch_of, *(up for above in self._above.values() for up in above)}
+        self._seen = [node.index for node in nodes if node.index not in hidden]
+        outside = [node for node in nodes if node.index not in self.stretch_of]
+        self._conditional = [node.index for node in outside if node.when]
+        self._facts = {node.index: self._foreign_facts(node) for node in outside if node.kind == c.FRAME}
+        facts = [op.subject for _, op in self.signals if op.code == c.FACT]
+        self._seen_facts = [*facts, *(fact for frame in self._seen for fact in self._facts.get(frame, ()))]
+        self._subjects = [subjects_of(fact) for fact in world.task.facts]
+        facts += [fact for it in outside if it.kind == c.FRAME for fact in facts_read(world, it.index)]
+        self.telling = {*world.trap_slots, *(subject for fact in facts for subject in self._subjects[fact])}
+        """What has a value that matters outside the stretches."""
+        # A user can change a slot of the task again when it matters, but not these.
+        self._settled: list[Subject] = [it for it in world.values if it not in world.task.outline.frames_of]
+        self._settled += world.trap_slots
+        self._trap_slots = [world.task.outline.slots[name] for name in world.trap_slots]
+
+    def _stretches(self, proved: Collection[int]) -> list[Stretch]:
+        nodes = self._nodes
+        inert = {it for it in proved if not any(slot.index in self.watched for slot in nodes[it].slots)}
+        followed = {
+            op.subject
+            for node, op in outer_signals(self._world, proved)
+            if op.code in PROGRESS_SIGNALS and not only_orders_its_parts(node, op)
+        }
+        return list(Stretches(self._world, inert, followed).under(nodes[0]))
+
+    def _signals(self, proved: Collection[int]) -> list[tuple[Node, Op]]:
+        """All but those that only steer a stretch."""
+        kept = {
+            (node.index, op): (node, op)
+            for node, op in outer_signals(self._world, proved)
+            if not (op.code == c.FACT and node.index in self.stretch_of)
+            and not (op.code == c.PART_DONE and op.subject in self.stretch_of)
+        }
+        return list(kept.values())
+
+    def _unseen_frames(self) -> Iterator[Stretch]:
+        followed = {op.subject for _, op in self.signals if op.code in PROGRESS_SIGNALS}
+        for place in self._world.task.outline.of_kind(c.FRAME):
+            frame = self._nodes[place.index]
+            is_read = any(slot.index in self.watched for slot in frame.slots)
+            is_followed = any(
+                it.index in followed or self._nodes[it.index].any_order for it in place.lineage()
+            )
+            if not (is_read or is_followed or frame.offer or frame.index in self.stretch_of):
+                yield (frame,)
+
+    def _foreign_facts(self, frame: Node) -> list[int]:
+        task = self._world.task
+        own = {task.slots[slot.index] for slot in frame.slots}
+        facts = facts_read(self._world, frame.index)
+        return [fact for fact in facts if not own.issuperset(subjects_of(task.facts[fact]))]
+
+    def ahead(self, state: EngineState) -> list[int]:
+        """The first two of the unseen that are still to do."""
+        ahead = []
+        for first, parts in self.unseen.items():
+            if not all_settled(state, parts) and not any(settled(state, up) for up in self._above[first]):
+                ahead.append(first)
+                if len(ahead) == 2:
+                    break
+        return ahead
+
+    def whereabouts(self, state: EngineState) -> Hashable:
+        """The top of the stack or its stretch, and whether that has nothing more to ask."""
+        top = self._nodes[state.node]
+        at_goal = top.kind == c.FRAME and action_selection.reached_goal(state, top)
+        if (first := self.stretch_of.get(top.index)) is None:
+            return top.index, at_goal
+        later = range(top.end, self.unseen[first][-1].end)
+        return first, at_goal and all(self._nodes[it].kind != c.FRAME or settled(state, it) for it in later)
+
+    def view(self, point: SearchState) -> Hashable:
+        state, ahead = point.state, self.ahead(point.state)
+        facts = [*self._seen_facts, *(fact for frame in ahead for fact in self._facts.get(frame, ()))]
+        subjects = [*self._settled, *(subject for fact in facts for subject in self._subjects[fact])]
+        return (
+            tuple(ahead),
+            *[state.done[index] for index in self._seen],
+            *[state.skipped[index] for index in self._conditional],
+            *state.results,
+            *[state.status[slot] == c.EMPTY for slot in self._trap_slots],
+            *[read(state, node, op) for node, op in self.signals],
+            *[state.facts[fact] for fact in facts],
+            *[point.wishes.get(subject) for subject in subjects],
+        )

@@ -1,0 +1,138 @@
+"""Induction and stretches: proofs stay small, and come to the same verdicts as a plain search."""
+
+import random
+from array import array
+
+import pytest
+
+from dlgkit.analysis.verify import Fault, verify
+from dlgkit.engine import action_selection, acts, codes, turn
+from dlgkit.hierarchy import Policy
+from hierarchies import compile_text
+
+TYPES = ("number 1..9", "number 1..9", "yesno", "number 1..9\n  default 1", "number 1..9\n  when s0 > 4")
+ACTS = ("ask", "confirm", "confirm_all", "ask, echo", "confirm, confirm_all", "confirm, reask")
+CONDITIONS = (
+    *("count(pending) > 1", "count(pending) is 3", "count(empty) > 1", "count(confirmed) is 1"),
+    *("count(low) + count(high) is 2", "focus.status is low", "trouble > 1", "retries > 2"),
+    *("s0 > 7", "s0.status is medium", "s1.status is confirmed", "count(medium) > count(empty)"),
+)
+
+
+def numbers(count):
+    return "".join(f"slot s{it}: number 1..9\n" for it in range(count))
+
+
+def collect(slots):
+    return f"  collect {', '.join(f's{it}' for it in slots)}\n"
+
+
+def small_spec(draw):
+    size = draw.randint(3, 4)
+    source = numbers(1) + "".join(f"slot s{it}: {draw.choice(TYPES)}\n" for it in range(1, size))
+    source += "subtask main\n" + "  in any order\n" * (draw.random() < 0.2)
+    first = 0
+    while first < size:
+        slots = range(first, min(first + draw.randint(1, 3), size))
+        source += collect(slots).rstrip() + " when s0 < 3" * (first and draw.random() < 0.3) + "\n"
+        if draw.random() < 0.4:
+            conditions = " and ".join(draw.sample(CONDITIONS, draw.randint(1, 2)))
+            source += f"    never {draw.choice(ACTS)} when {conditions}\n"
+        source += draw.choice(("", "", "", '  say "Right."\n', f"  call hold{first}\n"))
+        first = slots.stop
+    return source + draw.choice(("", "  call book\n", '  confirm "{s0}?"\n  call book\n'))
+
+
+def random_policy(folder, seed):
+    """With tables of noise, and the slots that its calls lock."""
+    draw = random.Random(seed)
+    hierarchy = compile_text(folder, small_spec(draw))
+    task = hierarchy.tasks["main"]
+    values = array("d", [draw.random() for _ in range(task.task.cells)])
+    locks = {place.function: draw.sample(task.slots, 1) for place in task.outline.places if place.function}
+    return Policy(hierarchy, {"main": values}), locks
+
+
+def faults(policy, locks=None, **options):
+    findings = list(verify(policy, parameters=locks, **options))
+    assert all(it.proved or it.violation for it in findings)
+    return {it.violation.fault for it in findings if it.violation}
+
+
+def test_random_specs_get_the_verdicts_of_a_plain_search(tmp_path):
+    verdicts = []
+    for seed in range(12):
+        policy, locks = random_policy(tmp_path, seed)
+        verdicts.append(faults(policy, locks))
+        assert verdicts[-1] == faults(policy, locks, by_induction=False), seed
+    assert any(verdicts)
+    assert not all(verdicts)
+
+
+def states(folder, source):
+    findings = list(verify(Policy.fallback(compile_text(folder, source))))
+    assert all(finding.proved for finding in findings)
+    return [finding.states for finding in findings]
+
+
+def test_the_proof_of_a_frame_does_not_grow_with_its_slots(tmp_path):
+    rule = "    never confirm_all when count(pending) > 4\n  call book\n"
+    narrow, wide = (
+        states(tmp_path, f"{numbers(it)}subtask main\n{collect(range(it))}{rule}") for it in (20, 60)
+    )
+    assert narrow == wide
+
+
+@pytest.mark.parametrize("order", ["", "  in any order\n"])
+def test_the_search_of_a_task_does_not_grow_with_its_frames_and_conditions(tmp_path, order):
+    def task(size):
+        parts = "".join(f'  collect s{it} when s{it - 1} > 3\n  say "Right."\n' for it in range(1, size))
+        return f"{numbers(size)}subtask main\n{order}  collect s0\n{parts}  call book\n"
+
+    assert states(tmp_path, task(20))[0] <= 2 * states(tmp_path, task(3))[0]
+
+
+@pytest.mark.parametrize(
+    "condition",
+    ["count(high) is 17", "count(low) is 9 and trouble > 1", "s20.status is medium and count(empty) is 1"],
+)
+def test_a_dead_end_deep_in_a_wide_frame_comes_with_its_conversation(tmp_path, condition):
+    rule = f"    never ask, reask, echo, echo_all, confirm, confirm_all when {condition}\n"
+    hierarchy = compile_text(tmp_path, f"{numbers(30)}subtask main\n{collect(range(30))}{rule}")
+    _, frame = verify(Policy.fallback(hierarchy), steps=5_000)
+    assert (frame.violation.fault, frame.violation.certain) == (Fault.NO_ACTION, True)
+
+
+def test_an_engine_whose_act_gets_nowhere_is_caught(tmp_path, monkeypatch):
+    policy = Policy.fallback(compile_text(tmp_path, f"{numbers(2)}subtask main\n{collect(range(2))}"))
+    perform = action_selection.perform
+
+    def forgetful(state, frame, act):
+        perform(state, frame, act)
+        if act == codes.CONFIRM and state.status[state.read[0]] == codes.LOW:
+            state.awaiting_confirmation[state.read[0]] = 0
+
+    monkeypatch.setattr(action_selection, "perform", forgetful)
+    assert faults(policy) == {Fault.NO_WAY_ON}
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "broken"),
+    [(acts, "missing_go_ahead", lambda *_: codes.NONE), (turn, "revoke_consent", lambda _: None)],
+)
+def test_a_call_without_its_go_ahead_is_found_beyond_a_long_stretch(
+    tmp_path, monkeypatch, module, name, broken
+):
+    frames = "".join(collect([it]) for it in range(12))
+    source = f'{numbers(12)}slot pin: pattern "[0-9]{{4}}"\n  secret\nsubtask main\n{frames}'
+    source += '  confirm "{s0}?"\n  collect pin\n  call pay without asking\n'
+    policy = Policy.fallback(compile_text(tmp_path, source))
+    assert not faults(policy)
+    monkeypatch.setattr(module, name, broken)
+    assert faults(policy) == {Fault.NO_GO_AHEAD}
+
+
+def test_an_optional_slot_that_is_locked_before_it_is_asked_for_is_a_fault(tmp_path):
+    source = f"{numbers(2)}  default 1\nsubtask main\n  collect s0\n  call hold\n  collect s1\n"
+    policy = Policy.fallback(compile_text(tmp_path, source))
+    assert faults(policy, {"hold": ["s1"]}) == faults(policy, {"hold": ["s1"]}, by_induction=False)
