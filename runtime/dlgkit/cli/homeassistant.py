@@ -19,10 +19,12 @@ import platformdirs
 import dlgkit
 from dlgkit.cli.arguments import SpecPath, require_extra
 from dlgkit.cli.loading import progress_line, show_progress
+from dlgkit.conversation.bot import make_bot
 from dlgkit.hooks import Function
 from dlgkit.inert_text import counted, inert, log_to_stderr
 from dlgkit_dsl.errors import DlgError
-from dlgkit_dsl.model.subtasks import Suggest
+from dlgkit_dsl.loading import analyse, load_spec
+from dlgkit_dsl.model.spec import Spec
 
 if TYPE_CHECKING:  # `dlg --help` must work without the extra
     from dlgkit.homeassistant.home import Home
@@ -93,14 +95,24 @@ def _load(path: Path | None, store: Path, language: str, hooks: dict[str, Functi
                 inert(f"dlgkit has no words for the language {language}, so it speaks English."), err=True
             )
     with progress_line():
-        bot = dlgkit.load(path, hooks, store=store, progress=show_progress)
-    parts = (part for subtask in bot.spec.subtasks.values() for part in subtask.parts)
-    if not (
-        bot.domain and "light" in bot.domain.model.kinds and any(isinstance(it, Suggest) for it in parts)
-    ):
-        raise DlgError(f"{path} needs the line `use appliances`, and a subtask with the line `suggest`.")
+        bot = make_bot(_with_devices(path), hooks, store=store, progress=show_progress)
     bot.check_hooks()
     return bot
+
+
+def _with_devices(path: Path) -> Spec:
+    """A spec of only words or only tasks is given the lines that a home needs."""
+    written = analyse(path)
+    missing = "\nuse appliances\n"
+    if not any(written.names.parts("suggest")):
+        has_tasks = written.spec is not None and written.spec.main is None
+        trigger = '  on "Home Assistant"\n' if has_tasks else ""
+        missing += f"subtask home_assistant\n{trigger}  suggest\n"
+    text = written.texts.get(str(path), "")
+    if text and (spec := analyse(path, {path.resolve(): text + missing}).spec):
+        return spec
+    load_spec(path)  # Its own mistakes are shown in its own lines.
+    raise DlgError(f"{path} cannot also run a home. Give its subtasks `on` lines, so that they are tasks.")
 
 
 async def _beside(home: "Home", work: Callable[["Home"], Awaitable[None]]) -> None:

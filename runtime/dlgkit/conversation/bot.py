@@ -130,7 +130,17 @@ def load(
 
     `hooks` come before those in the spec's `hooks` file. `store` is where the DKM keeps what it learns.
     """
-    spec = load_spec(Path(path))
+    return make_bot(load_spec(Path(path)), hooks, policy=policy, store=store, progress=progress)
+
+
+def make_bot(
+    spec: Spec,
+    hooks: Mapping[str, Function] | None = None,
+    *,
+    policy: FilePath | None = None,
+    store: FilePath | None = None,
+    progress: Callable[[Any], None] | None = None,
+) -> Bot:
     hierarchy = compile_spec(spec)
     if policy:
         policies = Policies(Policy.load(Path(policy), hierarchy))
