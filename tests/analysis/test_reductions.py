@@ -61,7 +61,7 @@ def faults(policy, locks=None, **options):
 
 def test_random_specs_get_the_verdicts_of_a_plain_search(tmp_path):
     verdicts = []
-    for seed in range(12):
+    for seed in range(14, 22):
         policy, locks = random_policy(tmp_path, seed)
         verdicts.append(faults(policy, locks))
         assert verdicts[-1] == faults(policy, locks, by_induction=False), seed

@@ -186,7 +186,7 @@ def explain(
         task, sim = policy.hierarchy.tasks[name], scoring_simulation(policy, name, seed=0)
         # Tasks that differ only in their names play the same dialogues.
         values = hashlib.sha256(policy.q_values.get(name, b"")).digest()
-        alike = (task.task, task.styles, values, sim.user.kinds, sim.user.goals, sim.user.visibilities)
+        alike = (task.task, task.styles, values, repr(sim.user))
         if (journal := journals.get(alike)) is None:
             journals[alike] = journal = len(journals), *count_decisions(sim, backend)
         number, entries, times = journal
