@@ -66,7 +66,7 @@ def test_declarations(spec_of):
     assert (spec.region, spec.timezone, spec.model) == ("GB", "Europe/London", "some/encoder")
     assert spec.faqs == (Faq("8,10", ("Open?", "hours")), Faq("Yes {all}.", ("Cards?",)))
     assert spec.tables["staff"].tell == ("day_rate",)
-    assert (spec.roots, spec.main) == (("order", "search"), "order")
+    assert (spec.roots, spec.main) == (("order", "search", "item pizza", "item drink"), "order")
     assert spec.slots["basket"].type.items[0] == types.Item("pizza", ("size", "without"), ("pie",))
     assert spec.slots["without"].unwanted
     assert spec.slots["tip"].default_value == Decimal("0.10")
