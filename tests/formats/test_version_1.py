@@ -3,9 +3,6 @@
 import datetime as dt
 import json
 import shutil
-import sqlite3
-import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -14,6 +11,7 @@ from click.testing import CliRunner
 import dlgkit
 from dlgkit.cli.main import dlg
 from serving import Server
+from stored_files import assert_goes_on, restore_conversations, restore_store
 
 SAVED = Path(__file__).parent / "version_1"
 NOW = dt.datetime(2027, 3, 10, 9)
@@ -25,28 +23,6 @@ def load(spec):
     return dlgkit.load(SAVED / f"{spec}.dlg", policy=SAVED / f"{spec}.policy")
 
 
-def shown(chat, line):
-    reply = chat.reply
-    return {
-        "user": line,
-        "text": reply.text,
-        "kind": reply.kind,
-        "asking": list(reply.asking),
-        "reading": {slot: repr(value) for slot, value in reply.reading.items()},
-        "choices": list(reply.choices),
-        "secret": reply.secret,
-        "values": {slot: repr(value) for slot, value in chat.values.items()},
-        "status": chat.status,
-        "calls": chat.calls,
-    }
-
-
-def restore_store(name, path):
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript((SAVED / name).read_text(encoding="utf-8"))
-    return path
-
-
 @pytest.mark.parametrize("saved_again", [False, True], ids=["directly", "saved_again"])
 @pytest.mark.parametrize("saved", CONVERSATIONS, ids=lambda saved: saved["name"])
 def test_a_conversation_resumes_and_goes_on_as_it_did(saved, saved_again):
@@ -56,19 +32,12 @@ def test_a_conversation_resumes_and_goes_on_as_it_did(saved, saved_again):
     chat = bot.resume(saved["dump"], now=NOW)
     if saved_again:
         chat = bot.resume(chat.dump(), now=NOW)
-    resumed, *later = saved["turns"]
-    assert not chat.restarted
-    assert shown(chat, None) == resumed
-    for turn in later:
-        chat.send(turn["user"])
-        assert shown(chat, turn["user"]) == turn
+    assert_goes_on(chat, saved["turns"])
 
 
 def test_a_server_takes_over_the_conversations_in_its_store(tmp_path):
     folder = shutil.copytree(SAVED, tmp_path / "inn")
-    store = restore_store("conversations.sql", tmp_path / "store")
-    with closing(sqlite3.connect(store, isolation_level=None)) as database:
-        database.execute("UPDATE conversations SET expires = ?", (time.time() + 600,))
+    store = restore_conversations(SAVED / "conversations.sql", tmp_path / "store")
     server = Server(folder / "inn.dlg", "--policy", folder / "inn.policy", "--store", store)
     try:
         assert server.say("ana", "yes").startswith("The Jetty is yours, as JE7.")
@@ -86,7 +55,8 @@ def test_a_policy_and_a_conversation_go_on():
 
 
 def test_a_store_keeps_its_states_and_habits(tmp_path):
-    home = dlgkit.load(SAVED / "flat.dlg", store=restore_store("store.sql", tmp_path / "store")).domain
+    store = restore_store(SAVED / "store.sql", tmp_path / "store")
+    home = dlgkit.load(SAVED / "flat.dlg", store=store).domain
     assert home.state("floor_lamp")["brightness"] == 30
     assert home.rank(task="turn_off", user="kim", now=NOW)[0].devices == ("floor_lamp",)
 

@@ -1,0 +1,17 @@
+PRAGMA application_id = 1684825963;
+BEGIN TRANSACTION;
+CREATE TABLE choices (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, user TEXT, task TEXT NOT NULL, devices TEXT NOT NULL, roles TEXT NOT NULL, reward INTEGER NOT NULL);
+INSERT INTO "choices" VALUES(1,1804669200.0,'kim','turn_on','["desk_lamp"]','{}',1);
+INSERT INTO "choices" VALUES(2,1804669200.0,'kim','turn_off','["desk_lamp"]','{}',1);
+INSERT INTO "choices" VALUES(3,1804669200.0,'kim','set_brightness','["desk_lamp"]','{"brightness": 30}',1);
+INSERT INTO "choices" VALUES(4,1804669200.0,'kim','turn_off','["desk_lamp"]','{}',1);
+CREATE TABLE ranker (edition INTEGER NOT NULL, weights TEXT);
+INSERT INTO "ranker" VALUES(0,'[0.40004397538464825, 0.40004397538464825, 0.3000439753846482, 0.5, 0.40004397538464825, 0.3000825189825289, 0.20000495607193755, 0.2, 2.0, 0.5026932267389606, 0.5026932267389606, 0.6000246469231043, 0.002693226738960452, 0.7026932267389605, 1.0026932267389606, -3.5005732169687387]');
+CREATE TABLE sections (name TEXT PRIMARY KEY, version INTEGER NOT NULL);
+INSERT INTO "sections" VALUES('habits',1);
+CREATE TABLE states (id INTEGER PRIMARY KEY AUTOINCREMENT, device TEXT UNIQUE, state TEXT NOT NULL);
+INSERT INTO "states" VALUES(3,'desk_lamp','{"on": true, "brightness": 30, "color": "white", "color_temperature": 2700}');
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('states',3);
+INSERT INTO "sqlite_sequence" VALUES('choices',4);
+COMMIT;
