@@ -170,6 +170,8 @@ def _void_consent(state: State) -> None:
 def _reword(turn: Turn, task: Task) -> None:
     """The question holds the author's words for it, which they may have edited since."""
     question = turn.state.question
+    if question.form == "unsaid":  # Version 1 has it among the statements, as text.
+        return
     if isinstance(question, Ask | Offer) and question.asking:
         asks = turn.resources.spec.slots[question.asking].asks
         if (question.prompt.template not in asks) if question.prompt else asks:
