@@ -8,6 +8,9 @@ os.environ.setdefault(
     "HF_HOME", str(Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "huggingface"))
 )
 
+# Many tests start `dlg`, which would otherwise compile its sources every time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 
 def pytest_addoption(parser):
     parser.addoption("--real", action="store_true", help="also run the tests marked real, and allow no skip")

@@ -317,5 +317,5 @@ class TypeReader:
             )
         for key, cell in reversed(cells.items()):
             known = choices.get(key)
-            choices[key] = evolve(known, name=cell) if known else EnumValue(cell, from_table=True, span=span)
+            choices[key] = evolve(known, name=cell) if known else EnumValue(cell, span=span)
         return bool(cells)

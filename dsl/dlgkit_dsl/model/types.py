@@ -57,8 +57,6 @@ class EnumValue(Located):
     name: str
     """The value in Python, as the author or the table wrote it."""
     synonyms: tuple[str, ...] = ()
-    from_table: bool = field(default=False, eq=False, repr=False)
-    """Whether only a column gave it, and the spec does not list it."""
 
 
 class CellFormat(NamedTuple):

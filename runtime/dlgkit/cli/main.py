@@ -9,6 +9,7 @@ import click
 
 from dlgkit.inert_text import inert
 from dlgkit_dsl.errors import DlgError
+from dlgkit_dsl.loading import uncollected
 
 COMMANDS = {
     "new": "authoring",
@@ -36,7 +37,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = importlib.import_module(f"dlgkit.cli.{COMMANDS[cmd_name]}")
+        with uncollected():
+            module = importlib.import_module(f"dlgkit.cli.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 

@@ -6,7 +6,6 @@ then resolve to a day for each slot, counting forwards from today, or backwards 
 that does not exist, or is on the wrong side of today, has the value None, so that the bot can say why.
 """
 
-import calendar
 import datetime as dt
 import re
 from collections.abc import Hashable, Iterator, Sequence
@@ -18,10 +17,11 @@ from attrs import Factory, evolve, frozen
 from dlgkit.nlu.durations import duration_at, offset_before
 from dlgkit.nlu.forms import Fields, Forms, in_range, listed, whole
 from dlgkit.nlu.lexicon import Lexicon, MarkList
-from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Mark, Utterance
 from dlgkit.nlu.words import numbered_in, setting
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
+from dlgkit.slot_types.days import YEARS, days_after, months_on, resolve
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import DateType, NumberType, TimeType, Value
 
@@ -96,8 +96,6 @@ _DIGITS = re.compile(r"(\d{1,4})([/.-])(\d{1,2})(?:\2(\d{1,4}))?")
 _SPACED_DIGITS = re.compile(r"\d\d? \d\d? (19|20)\d\d|(19|20)\d\d \d\d? \d\d?|\d\d? \d\d? \d\d")
 _CLOCK_MARKS: tuple[MarkList, ...] = ("am_marks", "pm_marks", "oclock")
 _MAY_FOLLOW: tuple[MarkList, ...] = ("morning", "afternoon", "night", "availability")
-_YEARS = {"year", "short_year", "relative_year"}
-_FURTHEST_SHORT_YEAR = 20
 _ORDERS = {
     "day month year": (),
     "month day year": ("US", "AS", "GU", "MP", "PR", "UM", "VI", "PH", "FM", "MH", "PW"),
@@ -175,7 +173,7 @@ class DateExtractor(Extractor):
                 value = entity.option.value
                 end = dates.get(following)
                 if anchor and (anchor > today or _lends_month(entity, end)):
-                    value, _ = _resolve(entity.fields, anchor, past=False)
+                    value, _ = resolve(entity.fields, anchor, past=False)
                 value = _after_midnight(parse, entity, entities, value)
                 if isinstance(value, dt.date) and (value < today or _has_begun(entity, value, end)):
                     value = None
@@ -274,9 +272,7 @@ def _offset_from(parse: ParseState, date: DateEntity) -> Iterator[Entity]:
     if offset := offset_before(utterance, date.start, "day_units"):
         start, days = offset
         options = {
-            slot: SlotCandidate(
-                _days_after(each.value, days, today, past=_is_past(parse.slots[slot])), MEDIUM
-            )
+            slot: SlotCandidate(days_after(each.value, days, today, past=_is_past(parse.slots[slot])), MEDIUM)
             for slot, each in date.options.items()
             if isinstance(each.value, dt.date)
         }
@@ -291,7 +287,7 @@ def _lends_month(start: DateEntity, end: DateEntity | None) -> bool:
 def _has_begun(start: DateEntity, value: dt.date, end: DateEntity | None) -> bool:
     """Said on the 10th, "8 June to 14 June" began two days ago, and not next year."""
     last = end.option.value if end else None
-    return isinstance(last, dt.date) and value.year > last.year and _YEARS.isdisjoint(start.fields)
+    return isinstance(last, dt.date) and value.year > last.year and YEARS.isdisjoint(start.fields)
 
 
 def _after_midnight(
@@ -305,7 +301,7 @@ def _after_midnight(
     hours = [time for time in times if isinstance(time, dt.time)]
     if not hours or hours[0] >= _NIGHT_ENDS or (value == now.date() and now.time() <= hours[0]):
         return value
-    return _days_after(value, 1, now.date(), past=False)
+    return days_after(value, 1, now.date(), past=False)
 
 
 def _is_past(slot: Slot) -> bool:
@@ -317,12 +313,12 @@ def _dated(parse: ParseState, slot: Slot, match: _Match) -> SlotCandidate | None
     fields, past = match.fields, _is_past(slot)
     if not past and parse.utterance.follows("past_leads", match.start):
         return None
-    date, confidence = _resolve(fields, parse.context.now.date(), past=past)
+    date, confidence = resolve(fields, parse.context.now.date(), past=past)
 
     needs = match.needs
     # Where days to come are in play, "it began yesterday" is neither one of them nor a birthday.
     gone_by = past or (date is None and _DAY_ALONE.isdisjoint(fields))
-    if gone_by and _YEARS.isdisjoint(fields) and not all(map(_is_past, parse.slots_of(DateType))):
+    if gone_by and YEARS.isdisjoint(fields) and not all(map(_is_past, parse.slots_of(DateType))):
         needs = Needs.INVITATION
     lone_figure = match.needs and fields.keys() == {"day"} and match.end - match.start == 1
     if lone_figure and _may_be_a_count(parse, slot, match.start):
@@ -356,7 +352,7 @@ def _shifted(parse: ParseState, slot: Slot, match: _Match, last_plain: object) -
     if anchor is None:
         return None
     days = fields.get("shifted_day", fields.get("ahead", 1) * fields.get("days", 1) * fields.get("shift", 1))
-    date = _days_after(anchor, days, parse.context.now.date(), past=_is_past(slot))
+    date = days_after(anchor, days, parse.context.now.date(), past=_is_past(slot))
     return SlotCandidate(date, MEDIUM, match.needs)
 
 
@@ -372,106 +368,9 @@ def _anchor(fields: Fields, old: object, earlier: dt.date | None, later: DateEnt
     if fields.keys() <= _DAY_ALONE:
         if later and "month" in later.fields and isinstance(end := later.option.value, dt.date):
             same_month = max(fields.values()) <= end.day
-            return dt.date(*_months_on(end, 0 if same_month else -1), 1)
+            return dt.date(*months_on(end, 0 if same_month else -1), 1)
         return earlier or (old.replace(day=1) if isinstance(old, dt.date) else None)
     return earlier if fields.keys() <= {"weekday", "short_weekday"} else None
-
-
-# From the fields of a form, such as a weekday and a "next", to a day on the calendar
-
-
-def _resolve(fields: Fields, today: dt.date, *, past: bool) -> tuple[dt.date | None, float]:
-    """The date and how sure it is; None for one that does not exist or is on the wrong side of today."""
-    count = fields.get("ahead", 0) - fields.get("ago", 0)
-    shift = count * fields.get("days", 0) + fields.get("next_day", 0) + fields.get("length", 0)
-    try:
-        base, confidence = _locate(fields, today, -1 if past else 1)
-    except (ValueError, OverflowError, IndexError):
-        return None, HIGH
-    agrees = _weekday(fields) in (None, base.isoweekday())
-    return _days_after(base, shift, today, past=past), confidence if agrees else LOW
-
-
-def _days_after(base: dt.date, days: int, today: dt.date, *, past: bool) -> dt.date | None:
-    """None on the wrong side of today, or off the calendar."""
-    first, last = (dt.date.min, today) if past else (today, dt.date.max)
-    return base + dt.timedelta(days) if (first - base).days <= days <= (last - base).days else None
-
-
-def _locate(fields: Fields, today: dt.date, direction: int) -> tuple[dt.date, float]:
-    day, weekday = fields.get("day", fields.get("nth")), _weekday(fields)
-    count = fields.get("ahead", 0) - fields.get("ago", 0)
-    if "holiday" in fields:
-        month, day = divmod(fields["holiday"], 100)
-        return _by_day({**fields, "month": month}, day, today, direction)
-    if "last_day" in fields or "which" in fields:
-        return _in_month(fields, today, direction), MEDIUM
-    if day is not None:
-        return _by_day(fields, day, today, direction)
-    if "months" in fields:
-        year, month = _months_on(today, count * fields["months"])
-        return dt.date(year, month, min(today.day, calendar.monthrange(year, month)[1])), MEDIUM
-    if weekday is None or "relative_day" in fields:
-        return today + dt.timedelta(fields.get("relative_day", 0)), HIGH
-    return _by_weekday(fields, weekday, today, direction)
-
-
-def _weekday(fields: Fields) -> int | None:
-    return fields.get("weekday", fields.get("short_weekday"))
-
-
-def _in_month(fields: Fields, today: dt.date, direction: int) -> dt.date:
-    """ "The end of the month", "the first Monday of July"."""
-    ahead = direction * (direction * (fields.get("month", today.month) - today.month) % 12)
-    year, month = _months_on(today, ahead + fields.get("relative_month", 0))
-    first_weekday, length = calendar.monthrange(year, month)
-    days = range(1, length + 1)
-    if "weekday" in fields:
-        days = days[(fields["weekday"] - 1 - first_weekday) % 7 :: 7]
-    return dt.date(year, month, days[fields.get("which", 0) - 1])
-
-
-def _by_weekday(fields: Fields, weekday: int, today: dt.date, direction: int) -> tuple[dt.date, float]:
-    this_week = today + dt.timedelta(weekday - today.isoweekday())
-    if "week" in fields:
-        return this_week + dt.timedelta(weeks=fields["week"]), HIGH if fields["week"] < 2 else MEDIUM
-    step = fields.get("next")
-    if step in (1, -1):
-        direction = step
-    distance = (direction * (weekday - today.isoweekday())) % 7
-    nearest = today + dt.timedelta(direction * (distance or 7))
-    if step == 0 and not distance:
-        return today, HIGH
-    if step == 7:  # "next Friday" is next week's, though some mean the coming one
-        date = this_week + dt.timedelta(7)
-        return date, HIGH if date == nearest else MEDIUM
-    return nearest, HIGH if distance or step else MEDIUM
-
-
-def _by_day(fields: Fields, day: int, today: dt.date, direction: int) -> tuple[dt.date, float]:
-    if "relative_month" in fields:
-        return dt.date(*_months_on(today, fields["relative_month"]), day), HIGH
-    if not _YEARS.isdisjoint(fields):
-        year = fields.get("year", fields.get("short_year", today.year + fields.get("relative_year", 0)))
-        if year < 100:
-            latest = today.year % 100 + (_FURTHEST_SHORT_YEAR if direction > 0 else 0)
-            year += 1900 if year > latest else 2000
-        return dt.date(year, fields.get("month", today.month), day), HIGH
-    if "month" in fields:
-        months = [(today.year + direction * step, fields["month"]) for step in range(9)]  # 29 February
-    else:
-        months = [_months_on(today, direction * step) for step in range(3)]
-    for year, month in months:
-        if day <= calendar.monthrange(year, month)[1]:
-            date = dt.date(year, month, day)
-            if (distance := direction * (date - today).days) >= 0:
-                return date, HIGH if distance < 300 else MEDIUM
-    raise ValueError("no such day")
-
-
-def _months_on(date: dt.date, months: int) -> tuple[int, int]:
-    year, month = divmod(date.year * 12 + date.month - 1 + months, 12)
-    return year, month + 1
 
 
 class DateHandler(TypeHandler[DateType]):
