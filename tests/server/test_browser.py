@@ -262,6 +262,7 @@ TAXI = """
     slot passengers: number 1..6
     subtask ride
       collect destination, passengers
+      confirm "To the {destination}, for {passengers}. Shall I go ahead?"
       call dispatch
       say "A car is on its way."
 """
@@ -297,7 +298,7 @@ def record(path, lines):
 
 def test_a_whole_booking_by_voice(playwright, serve, tmp_path):
     # The recording plays in a loop, so a line that came too soon for the bot comes round again.
-    record(tmp_path / "caller.wav", ["To the airport, for three passengers.", "Yes, please.", "Yes, please."])
+    record(tmp_path / "caller.wav", ["The airport, for three passengers.", *["Yes, please."] * 3])
     server = serve(write_spec(tmp_path, TAXI, DISPATCH), "--voice")
     microphone = [
         "--use-fake-device-for-media-stream",
@@ -306,9 +307,8 @@ def test_a_whole_booking_by_voice(playwright, serve, tmp_path):
     with launch(playwright, "--use-fake-ui-for-media-stream", *microphone) as browser:
         visitor = Visitor(browser, url_of(server)).sees("Where to?")
         visitor.page.evaluate(SLOW_SPEAKER)
-        visitor.clicks("Talk by voice").sees("airport", "#log").sees("Shall I go ahead?", "#log").poses(
-            "voice"
-        )
+        visitor.clicks("Talk by voice").sees("airport", "#log")
+        visitor.sees("Shall I go ahead?", "#log").poses("voice")
         visitor.sees("A car is on its way.")
         spoken = visitor.page.evaluate("spoken")
     assert spoken[-1] == "A car is on its way."
