@@ -17,7 +17,8 @@ def pytest_addoption(parser):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("real") and not item.config.getoption("--real"):
+    is_real = item.get_closest_marker("real") or "redis_server" in getattr(item, "fixturenames", ())
+    if is_real and not item.config.getoption("--real"):
         pytest.skip("needs a real model, browser or service; .ci/run installs them and passes --real")
 
 

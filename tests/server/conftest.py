@@ -25,8 +25,7 @@ def serve():
 @pytest.fixture(scope="session")
 def redis_server():
     program = shutil.which("redis-server")
-    if program is None:
-        pytest.skip("redis-server is not installed, so the Redis store is not tested")
+    assert program, "redis-server is not on the PATH."
     with tempfile.TemporaryDirectory() as folder:  # pytest's own folders are too long a path for a socket
         socket = Path(folder, "redis.sock")
         command = [program, "--port", "0", "--unixsocket", socket, "--save", "", "--dir", folder]
@@ -44,7 +43,7 @@ def redis_client(redis_server):
         yield client
 
 
-@pytest.fixture(params=["sqlite", "redis"])
+@pytest.fixture(params=["sqlite", pytest.param("redis", marks=pytest.mark.real)])
 def store(request, tmp_path):
     """An empty store of each kind, as `--store` names it."""
     if request.param == "sqlite":

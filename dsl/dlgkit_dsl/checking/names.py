@@ -8,6 +8,7 @@ that each mistake is reported once. `references` serves the editor and the warni
 import os
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from attrs import Factory, define
@@ -29,6 +30,14 @@ def path_of(word: Word) -> Path:
 
 def built_in_names() -> list[str]:
     return sorted(path.stem for path in GRAMMARS.glob("*.dlg"))
+
+
+@lru_cache(maxsize=16)
+def _parse_built_in(text: str, path: str) -> list[Tree] | None:
+    """A language is far longer than most specs, so it is parsed once. None if it has a mistake to report."""
+    problems = Problems()
+    trees = parse(text, path, problems)
+    return None if problems.diagnostics else trees
 
 
 @define
@@ -63,7 +72,9 @@ class Sources:
             self.problems.error(at, str(error))
             self.problems.incomplete = True
             return
-        for node in self.parser(text, str(path), self.problems):
+        is_as_shipped = GRAMMARS in path.parents and path not in self.unsaved
+        trees = _parse_built_in(text, str(path)) if is_as_shipped else None
+        for node in self.parser(text, str(path), self.problems) if trees is None else trees:
             if node.data != "use":
                 yield node
             elif used := self.locate(node.children[0], "library"):

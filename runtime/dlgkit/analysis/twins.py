@@ -1,6 +1,6 @@
 """Tasks and questions that the bot cannot tell apart, since their phrases are the same words to it."""
 
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import lexicon_of
 from dlgkit.nlu.meaning.intent import intents_of
 from dlgkit.nlu.meaning.phrases import synonyms_of, telling_words
 from dlgkit.nlu.words import WordListError
@@ -14,7 +14,7 @@ from dlgkit_dsl.values import spoken
 def warn_of_twins(spec: Spec, names: Names) -> None:
     """Once for each pair. The language's own checks have warned of one phrase on two tasks."""
     try:
-        lexicon = Lexicon(spec.language)
+        lexicon = lexicon_of(spec.language)
     except WordListError:  # The check of the word lists reports it.
         return
     synonyms = synonyms_of(lexicon)

@@ -36,7 +36,7 @@ from dlgkit.domain.learning.store import stored
 from dlgkit.domain.reading import LONGEST_REQUEST, Parse, Reader
 from dlgkit.domain.traits import Traits, scale_in
 from dlgkit.hooks import Function, Steps, run
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import Lexicon, lexicon_of
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import expand
 from dlgkit_dsl.domain.model import Device, Kind, Ranker, Room, Scale, Setting, Task, names_of
@@ -290,7 +290,7 @@ class Domain:
 
     @cached_property
     def _lexicon(self) -> Lexicon:
-        return Lexicon(self.language)
+        return lexicon_of(self.language)
 
     @cached_property
     def _reader(self) -> Reader:

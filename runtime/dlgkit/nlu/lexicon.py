@@ -5,6 +5,7 @@ The names of the lists are types, so mypy rejects a misspelt one, and an act's n
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Literal, get_args
 
 from dlgkit.nlu.numbers import NumberReader
@@ -76,6 +77,18 @@ _SHORTEST_MENDED = 5
 _SHORTEST_MENDED_YES = 7
 _VOWELS = "aeiouy"
 _HELD_DOWN = re.compile(r"(.)\1+")
+
+
+def lexicon_of(language: Language) -> "Lexicon":
+    """One for all the bots of a process that have the same words, since building it is most of a start."""
+    return _lexicon_of(language.name, tuple(language.phrases.items()), tuple(language.words.items()))
+
+
+@lru_cache(maxsize=8)
+def _lexicon_of(
+    name: str, phrases: tuple[tuple[str, str], ...], words: tuple[tuple[str, tuple[str, ...]], ...]
+) -> "Lexicon":
+    return Lexicon(Language(name, dict(phrases), dict(words)))
 
 
 class Lexicon:

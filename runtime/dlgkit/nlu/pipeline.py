@@ -24,7 +24,7 @@ from dlgkit.nlu.cues import Cues
 from dlgkit.nlu.extraction import select_entities
 from dlgkit.nlu.free_text import asked_text
 from dlgkit.nlu.implicit_values import settle, slots_to_change, take_unnamed_values, take_yes_or_no
-from dlgkit.nlu.lexicon import Lexicon, MarkList, Mender
+from dlgkit.nlu.lexicon import Lexicon, MarkList, Mender, lexicon_of
 from dlgkit.nlu.meaning.phrases import PhraseHit
 from dlgkit.nlu.meaning.requests import Request, Requests
 from dlgkit.nlu.meaning.several import in_parts
@@ -72,7 +72,7 @@ class _Vocabulary:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._places = {name: place for place, name in enumerate(spec.slots)}
-        self.lexicon = Lexicon(spec.language)
+        self.lexicon = lexicon_of(spec.language)
         self._cues = Cues(spec, self.lexicon)
         self.extractors = Extractors(spec, self.lexicon)
         self.neighbours = Neighbours(spec, self.lexicon)
