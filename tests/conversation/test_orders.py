@@ -176,6 +176,12 @@ def test_an_order_has_a_limit(caller):
     assert shown(caller) == FERN
 
 
+@pytest.mark.parametrize("times", [120, 600])
+def test_a_line_too_long_to_read_whole_orders_nothing(caller, times):
+    caller.say("a fern", ", ".join(["two ferns"] * times))
+    assert shown(caller) == FERN
+
+
 def test_a_later_question_takes_both_an_edit_and_its_own_answer(caller):
     caller.say(THREE).answer("basket", "no").answer("street", "drop the fern").answer("street", "2 Fern Road")
     assert (shown(caller), caller.values["street"]) == (f"{ROSES} and {TULIP}", "2 Fern Road")

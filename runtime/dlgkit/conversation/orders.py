@@ -153,7 +153,8 @@ class _Order:
         news = self._news(lines, new, removed)
         touched = {place for place, line in enumerate(lines) if line != [draft.items[place]]}
         touched.update(self._append(item, lines) for item in new)
-        if sum(map(len, lines)) > OrderType.MOST_ITEMS:
+        # The reader stops past the limit, so a line that long is refused even if its items would merge.
+        if max(len(new), sum(map(len, lines))) > OrderType.MOST_ITEMS:
             turn.say(OutOfRange(self.slot))
             return Outcome.REFUSED
 

@@ -147,7 +147,9 @@ class Pipeline:
             return Understanding(picked=picked)
         if context.just_guessed and _only_objects(utterance):
             return Understanding(answer=False)
-        for reader in sorted(self._vocabulary.orders, key=lambda it: it.slot not in context.asking):
+        # Without its counts, an order would be one of everything.
+        readers = () if utterance.has_unread_figures else self._vocabulary.orders
+        for reader in sorted(readers, key=lambda it: it.slot not in context.asking):
             if heard := reader.understand(utterance, context, self._but_for_orders):
                 return heard
         return self._but_for_orders(utterance, context)

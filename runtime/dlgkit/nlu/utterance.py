@@ -95,7 +95,8 @@ class Utterance:
             if word[:1].isdecimal() or not NUMBERED.isdisjoint(self.marks[position])
         }
         """Where digits start, or a phrase that stands for a number, such as a month's name."""
-        if len(self.figures) > MOST_FIGURES:
+        self.has_unread_figures = len(self.figures) > MOST_FIGURES
+        if self.has_unread_figures:
             self.figures = set()
         numbers = lexicon.numbers.find(self.tokens, self.words) if self.figures else ()
         self.numbers = {number.start: number for number in numbers}
