@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 def call(turn: Turn, task: Task, part: Call) -> Steps[None]:
     name, hooks = part.function, turn.resources.hooks
-    given = [slot for slot in hooks.slots_for(name) if slot in task.slots]
+    given = task.slots_for(name)
     if reopen_lapsed(turn, task, given):
         return
 
@@ -99,11 +99,8 @@ def enforce_checks(turn: Turn, task: Task) -> bool:
 
 def _name_attempt(turn: Turn, task: Task, function: str) -> str:
     """The same for the same call on the same values. A secret is no part of what is being done."""
-    resources, values = turn.resources, turn.state.values
-    slots = dict.fromkeys([*task.slots, *resources.hooks.slots_for(function)])
-    given = [values.get(slot) for slot in slots if slot not in resources.secrets.slots]
-    results = [task.returned.get(name) for name in resources.hooks.results_for(function)]
-    return digest(to_json([function, given, results]))
+    slots = dict.fromkeys([*task.slots, *turn.resources.hooks.slots_for(function)])
+    return digest(to_json([function, *turn.savable_inputs(task, function, slots)]))
 
 
 def reopen_lapsed(turn: Turn, task: Task, slots: list[str]) -> bool:

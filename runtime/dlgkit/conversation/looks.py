@@ -25,7 +25,7 @@ from dlgkit_dsl.values import holds, is_about_values
 
 def look(turn: Turn, task: Task, part: Look) -> Steps[None]:
     """The engine's own move."""
-    if actions.reopen_lapsed(turn, task, _slots_for(turn, task, part.function)):
+    if actions.reopen_lapsed(turn, task, task.slots_for(part.function)):
         return
     if (yield from _run(turn, task, part.function)):
         task.run.finish()
@@ -89,7 +89,7 @@ def _run(turn: Turn, task: Task, name: str) -> Steps[bool]:
     if isinstance(result.whole, Understanding):
         turn.suggested, result = result.whole, result._replace(named={}, whole=None)
     task.keep_result(name, result)
-    given = [slot for slot in _slots_for(turn, task, name) if slot in inputs.values]
+    given = [slot for slot in task.slots_for(name) if slot in inputs.values]
     task.looked[name] = Looked(_inputs(turn, task, name), given)
     return True
 
@@ -116,17 +116,9 @@ def _is_due(turn: Turn, task: Task, name: str) -> bool:
     return not any(task.looked[it].stale for it in earlier)
 
 
-def _slots_for(turn: Turn, task: Task, name: str) -> list[str]:
-    return [slot for slot in turn.resources.hooks.slots_for(name) if slot in task.slots]
-
-
 def _inputs(turn: Turn, task: Task, name: str) -> str:
-    """A digest of a secret would give it away, so a new secret expires the looks instead."""
-    resources, values = turn.resources, turn.state.values
-    given = [
-        values.get(slot) for slot in resources.hooks.slots_for(name) if slot not in resources.secrets.slots
-    ]
-    return digest(to_json([given, [task.returned.get(it) for it in resources.hooks.results_for(name)]]))
+    """It holds no secret, so a new secret expires the looks instead."""
+    return digest(to_json(turn.savable_inputs(task, name, turn.resources.hooks.slots_for(name))))
 
 
 def _read_out(turn: Turn, task: Task, name: str) -> str:

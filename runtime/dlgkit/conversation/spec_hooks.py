@@ -34,7 +34,7 @@ log = logging.getLogger("dlgkit")
 class Inputs(NamedTuple):
     values: Mapping[str, Value]
     context: Mapping[str, Any]
-    """All else that a hook can be given: by the names above, and by those of earlier hooks."""
+    """All else that a hook can be given: `user`, `key` and the like, and earlier hooks' results."""
     secrets: Collection[str]
     """To be kept out of whatever the hook raises or returns."""
 

@@ -3,7 +3,7 @@
 import datetime as dt
 import enum
 import os
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from attrs import Factory, define
@@ -172,6 +172,15 @@ class Turn:
         if hooks.any_takes("line"):
             given["line"] = self.resources.secrets.masked(self.line or "", state.secrets)
         return Inputs(state.values, given, state.secrets)
+
+    def savable_inputs(self, task: Task, function: str, slots: Iterable[str]) -> list[list[Any]]:
+        """The values of these slots, and the earlier results that a hook takes, for a digest.
+
+        Secrets are left out, since a digest of a short one would give it away.
+        """
+        resources, values = self.resources, self.state.values
+        given = [values.get(slot) for slot in slots if slot not in resources.secrets.slots]
+        return [given, [task.returned.get(name) for name in resources.hooks.results_for(function)]]
 
     def side_effect(self, steps: Steps[T]) -> Steps[T]:
         """Mark the state first: whoever finds it after a crash must know that this may have happened."""

@@ -122,6 +122,10 @@ class Task:
         aside = {slot: it.value for slot, it in self.set_aside.items()}
         return self.resources.defaults[self.name] | aside | self.said
 
+    def slots_for(self, function: str) -> list[str]:
+        """Those of its own slots that a hook is given."""
+        return [slot for slot in self.resources.hooks.slots_for(function) if slot in self.slots]
+
     def keep_result(self, function: str, result: Result) -> None:
         self.results[function] = result.named
         if self.resources.hooks.any_takes(function):
