@@ -89,6 +89,14 @@ def test_items_start_their_task_and_are_said_back(caller):
     assert caller.values["basket"][0]["without"] == []
 
 
+def test_more_of_the_same_is_said_with_its_new_count(caller):
+    assert "two ferns" in caller.say("a fern").say("a fern").last
+
+
+def test_all_done_does_not_ask_for_every_flower(caller):
+    assert caller.say("a small bouquet").say("all done").is_asked("flowers")
+
+
 def test_each_question_names_its_item(caller):
     caller.say("a lily bouquet and two plants")
     assert caller.is_asked("size")
@@ -129,6 +137,28 @@ def test_each_question_names_its_item(caller):
         (["remove all", "a lily, and a tulip bouquet", "both small"], f"a small lily bouquet and {TULIP}"),
         (["remove all", "a small tulip", "same again but large"], f"{TULIP} and a large tulip bouquet"),
         (["an orchid", "3 of those"], f"{ROSES}, {TULIP}, {FERN} and three orchids"),
+        (["the tulip should be large"], f"{ROSES}, a large tulip bouquet and {FERN}"),
+        (["orchid actually"], f"{ROSES}, {TULIP} and an orchid"),
+        (["the fern"], f"{ROSES}, {TULIP} and {FERN}"),
+        (["just the fern"], f"{ROSES}, {TULIP} and {FERN}"),
+        (["I only want the fern"], FERN),
+        (["remove everything but the tulips"], TULIP),
+        (["one more of the second"], f"{ROSES}, two small tulip bouquets and {FERN}"),
+        (["make that three ferns", "minus one fern"], f"{ROSES}, {TULIP} and two ferns"),
+        (["make that three ferns", "not three, two"], f"{ROSES}, {TULIP} and two ferns"),
+        (["make that three ferns", "swap the ferns for an orchid"], f"{ROSES}, {TULIP} and an orchid"),
+        (
+            ["make that three ferns", "swap a fern for an orchid"],
+            f"{ROSES}, {TULIP}, an orchid and two ferns",
+        ),
+        (
+            ["a lily and a rose, both medium"],
+            f"{ROSES}, {TULIP}, {FERN}, a medium lily bouquet and a medium rose bouquet",
+        ),
+        (
+            ["remove all", "a small bouquet and a large bouquet", "lilies in all of them"],
+            "a small lily bouquet and a large lily bouquet",
+        ),
         (["an orchid with no roses"], f"{ROSES}, {TULIP}, {FERN} and an orchid"),
     ],
 )

@@ -10,7 +10,8 @@ from scripted import NOW
 FLORIST = """\
 dialogue florist
 type flower: rose | tulip | lily | daisy
-type trimming: ribbon | twine | glitter | "eucalyptus leaves"
+type trimming: ribbon | twine | glitter | "eucalyptus leaves" | "palm leaves" | "ivy leaves" |
+  moss | everything
 slot quantity: number 1..30
   default 1
 slot size: small | medium | large
@@ -29,11 +30,11 @@ slot wrapped: yesno
 slot colour: red | white | blue
 slot height: number 10..60
   cue "_ cm"
-slot plant_type: fern | orchid | "peace lily"
+slot plant_type: fern | orchid | moss | "peace lily" | "canna lily"
 slot day: date
 item bouquet ("bunch"): quantity, size, flowers, trimmings, extra, without, wrapped
 item vase: quantity, colour, height
-item plant: quantity, plant_type
+item plant ("pot of"): quantity, plant_type
 item card: colour
 slot order: many bouquet | vase | plant | card
 subtask sell
@@ -47,7 +48,7 @@ slot quantidade: number 1..50
   default 1
 slot cor: azul | preta | vermelha
 slot tamanho: pequeno | grande
-slot extras: many capa | elástico
+slot extras: many capa | elástico | "folhas de linhas" | "folhas de quadrados"
   default nothing
 slot sem: many capa | elástico
   unwanted
@@ -118,6 +119,30 @@ def brief(heard):
         ("two white cards", "card white; card white"),
         ("a large tuliip bouqet", "bouquet 1 large tulip"),
         ("how much is a fern?", ""),
+        ("did I order a fern", ""),
+        ("a rose bouquet w/o glitter", "bouquet 1 rose -glitter"),
+        ("a rose bouquet topped off with plenty of twine", "bouquet 1 rose +twine"),
+        ("two bouquets, one rose, one tulip, both small", "bouquet 1 small rose; bouquet 1 small tulip"),
+        ("two bouquets, a rose and another with tulips", "bouquet 1 rose; bouquet 1 tulip"),
+        ("ten vases, the red ones", "vase 10 red"),
+        ("a rose bouquet in a large size", "bouquet 1 large rose"),
+        ("a rose bouquet and a pot of twine", "bouquet 1 rose twine"),
+        ("a rose bouquet with palm and ivy leaves", "bouquet 1 rose palm leaves ivy leaves"),
+        ("a peace and two canna lilies", "plant 1 peace lily; plant 2 canna lily"),
+        ("a rose bouquet with ivy for the leaves", "bouquet 1 rose ivy leaves"),
+        ("a rose bouquet with everything but glitter", "bouquet 1 rose everything -glitter"),
+        ("a rose bouquet with ribbon extra", "bouquet 1 rose +ribbon"),
+        ("a rose bouquet, no twine on it, glitter", "bouquet 1 rose glitter -twine"),
+        ("a rose and a tulip bouquet with twine on both", "bouquet 1 rose twine; bouquet 1 tulip twine"),
+        ("a large and a small rose", "bouquet 1 large rose; bouquet 1 small rose"),
+        ("a large rose and a small one", "bouquet 1 large rose; bouquet 1 small rose"),
+        ("ribbon on a small rose bouquet", "bouquet 1 small rose ribbon"),
+        ("a fern and a second rose bouquet", "plant 1 fern; bouquet 1 rose"),
+        ("a rose bouquet with fern and moss", "bouquet 1 rose; plant 1 fern; plant 1 moss"),
+        ("a fern with moss", "plant 1 fern; plant 1 moss"),
+        ("a rose bouquet and add some moss to it", "bouquet 1 rose moss"),
+        ("a rose bouquet with moss plant", "bouquet 1 rose; plant 1 moss"),
+        ("the last lot I need is a fern and orchids", "plant 1 fern; plant 1 orchid"),
     ],
 )
 def test_the_items_in_a_line(florist, line, items):
@@ -130,6 +155,8 @@ def test_the_items_in_a_line(florist, line, items):
         ("três canetas azuis e uma preta", "caneta 3 azul; caneta 1 preta"),
         ("quero dois cadernos grandes com capa mas sem elástico", "caderno 2 grande capa -elástico"),
         ("um caderno pequeno, aliás grande, e caneta vermelha x4", "caderno 1 grande; caneta 4 vermelha"),
+        ("meia dúzia de canetas azuis", "caneta 6 azul"),
+        ("um caderno com folhas de linhas e de quadrados", "caderno 1 folhas de linhas folhas de quadrados"),
     ],
 )
 def test_the_items_in_a_portuguese_line(stationer, line, items):
@@ -144,6 +171,8 @@ def test_the_items_in_a_portuguese_line(stationer, line, items):
         ("a large teddy and a small rose", "bouquet 1 small rose", ("large teddy",)),
         ("a rose candle", "", ("rose candle",)),
         ("a rose bouquet with ribbon and feathers", "bouquet 1 rose ribbon", ("feathers",)),
+        ("a large fern", "plant 1 fern", ("large fern",)),
+        ("a fern, make the fern large", "plant 1 fern", ("large fern",)),
         ("a purple vase", "vase 1", ("purple",)),
         ("a 90 cm vase", "vase 1", ("90 cm",)),
         ("a rose bouquet with no feathers, I'm in a hurry", "bouquet 1 rose", ()),

@@ -149,20 +149,20 @@ class _Order:
         removed, said_before = [], len(turn.statements)
         for edit in (edit for edit in edits if not edit.unclear):
             removed += self._apply(edit, lines)
-        new = [self._admitted(item) for item in added]
-        news = self._news(lines, new, removed)
-        touched = {place for place, line in enumerate(lines) if line != [draft.items[place]]}
-        touched.update(self._append(item, lines) for item in new)
+        for item in added:
+            self._append(self._admitted(item), lines)
+        before = [[item] for item in draft.items]
+        touched = {place for place, line in enumerate(lines) if [line] != before[place : place + 1]}
         # The reader stops past the limit, so a line that long is refused even if its items would merge.
-        if max(len(new), sum(map(len, lines))) > OrderType.MOST_ITEMS:
+        if max(len(added), sum(map(len, lines))) > OrderType.MOST_ITEMS:
             turn.say(OutOfRange(self.slot))
             return Outcome.REFUSED
 
         was_refused = not touched and len(turn.statements) > said_before
-        if not (touched or was_refused):  # It was so already, which the user should hear.
-            same = [draft.items[at] for edit in edits if not edit.unclear for at in edit.places]
-            news = Ordered(self.slot, added=same)
-        items.announce(turn, news)
+        if touched:
+            items.announce(turn, self._news(lines, removed))
+        elif not (was_refused or any(edit.unclear for edit in edits)):
+            turn.say(Recap(self.slot, list(draft.items)))  # It was so already, which the user should hear.
         places = self._keep(lines, touched, status)
 
         unclear = [evolve(it, places=tuple(places[at] for at in it.places if at in places)) for it in edits]
@@ -206,10 +206,10 @@ class _Order:
     def _say_once(self, statements: Sequence[OutOfRange | Prompt]) -> None:
         self.turn.say(*(it for it in statements if it not in self.turn.statements))
 
-    def _append(self, item: Row, lines: list[list[Row]]) -> int:
-        """More of a finished item only raises its quantity. Returns its place."""
+    def _append(self, item: Row, lines: list[list[Row]]) -> None:
+        """More of a finished item only raises its quantity."""
         kind = self.menu.kind_of(item)
-        for place, line in enumerate(lines):
+        for line in lines:
             if kind.quantity and line and self.menu.is_finished(item):
                 total = kind.count(item) + self.menu.kind_of(line[-1]).count(line[-1])
                 merged = item | {kind.quantity: total}
@@ -217,20 +217,20 @@ class _Order:
                 breaks = any(broken_checks(self.turn.resources.spec, given(merged), {}))
                 if is_same and kind.slots[kind.quantity].accepts(total) and not breaks:
                     line[-1] = merged
-                    return place
+                    return
         lines.append([item])
-        return len(lines) - 1
 
-    def _news(self, lines: Sequence[list[Row]], new: Sequence[Row], removed: list[Row]) -> Ordered:
+    def _news(self, lines: Sequence[list[Row]], removed: list[Row]) -> Ordered:
         """An unfinished item is named by its questions instead, unless they must wait."""
         news, is_finished = Ordered(self.slot, removed=removed), self.menu.is_finished
-        for place, (before, line) in enumerate(zip(self.draft.items, lines, strict=True)):
+        for place, (before, line) in enumerate(zip(self.draft.items, lines, strict=False)):
             if line != [before]:
                 in_hand = int(place == self.draft.focus)
                 (news.changed if is_finished(before) else news.added).extend(
                     filter(is_finished, line[in_hand:])
                 )
         must_wait = self.draft.focus is not None
+        new = [item for line in lines[len(self.draft.items) :] for item in line]
         news.added.extend(item for item in new if must_wait or is_finished(item))
         return news
 

@@ -33,15 +33,17 @@ class ItemNamer:
         kind = self.menu.kind_of(item)
         item = kind.blank() | item  # Another recogniser may leave slots out.
         count, name = kind.count(item), self.bare(item, now)
-        if count == 1 and self._is_plural(self._noun(kind, item, now)):
-            count_word = "order_one_plural"
-        elif count == 1:
-            starts_with_vowel = fold(name).startswith(self._words.get("order_vowels", ()))
-            count_word = "order_one_before_vowel" if starts_with_vowel else "order_one"
-        else:
+        phrase, has_plural_name = self._wording.phrase, self._is_plural(self._noun(kind, item, now))
+        if count != 1:
             spelled = self._words.get("order_count_words", ())[count - 2 : count - 1]
-            return f"{spelled[0] if spelled else count} {name}"
-        return f"{self._wording.phrase(count_word)} {name}".strip()
+            number = spelled[0] if spelled else str(count)
+            how_many = phrase("order_several_plural", count=number) if has_plural_name else number
+        elif has_plural_name:
+            how_many = phrase("order_one_plural")
+        else:
+            starts_with_vowel = fold(name).startswith(self._words.get("order_vowels", ()))
+            how_many = phrase("order_one_before_vowel" if starts_with_vowel else "order_one")
+        return f"{how_many} {name}".strip()
 
     def definite(self, item: Row, now: dt.datetime) -> str:
         are_several = self.menu.kind_of(item).count(item) > 1

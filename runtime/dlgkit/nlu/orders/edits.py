@@ -6,18 +6,26 @@ Otherwise the edit is left unclear, and the user is asked.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from attrs import evolve
 
-from dlgkit.nlu.orders.mentions import Mention, Part, slots_for
+from dlgkit.nlu.orders.mentions import (
+    Mention,
+    Part,
+    as_edit,
+    complete_pairs,
+    identifies,
+    slots_for,
+    without_denied_counts,
+)
 from dlgkit.nlu.orders.menu import KIND, Kind, Menu
-from dlgkit.nlu.orders.references import Referents, by_place
 from dlgkit.nlu.orders.terms import Role
+from dlgkit.nlu.orders.working_order import WorkingOrder, by_place
 from dlgkit.nlu.understanding import Draft, Edit
-from dlgkit_dsl.model.types import OrderType, Row, Value
+from dlgkit_dsl.model.types import OrderType, Row
 
 _LINKS = (Role.ON, Role.TO, Role.OFF)
+_WISHES = (Role.WANT, Role.ADD, Role.AND)
 _MORE = (Role.ADD, Role.AND, Role.ANOTHER)
 
 
@@ -25,23 +33,21 @@ class Editor:
     def __init__(self, menu: Menu, draft: Draft, asking: str | None, *, is_open: bool) -> None:
         """`asking` is the slot asked for, and `is_open` whether the bot is waiting for items."""
         self._menu, self._draft, self._asking, self._is_open = menu, draft, asking, is_open
-        self._order = Referents(menu, draft)
+        self._order = WorkingOrder(menu, draft)
         self._sharing_out: int | None = None
         self._previous: Mention | None = None
-        self.edits = self._order.edits
-        self.absent: list[Mention] = []
-        """Those that point to something that is not in the order."""
+        self.edits, self.absent = self._order.edits, self._order.absent
+        self.unavailable: list[list[Mention]] = []
+        """A quality that an item does not come in, and that item."""
 
     @property
     def added(self) -> list[Row]:
         return [item for line in self._order.lines[self._order.held :] for item in line]
 
     def follow(self, mentions: Sequence[Mention]) -> None:
-        for mention, following in pairwise(mentions):  # "two red and one white vase"
-            shares_head = Role.HEAD in following.marks and following.kinds[0] in mention.kinds
-            if shares_head and mention.count and Role.AND in following.lead and mention is mentions[0]:
-                mention.kinds = following.kinds
-        queue = list(reversed(mentions))
+        if self._draft.focus is None:  # Otherwise a bare "a large" is an answer.
+            complete_pairs(mentions)
+        queue = list(reversed(without_denied_counts(mentions)))
         while queue and len(self._order.lines) - self._order.held <= OrderType.MOST_ITEMS:  # or it is refused
             mention = queue.pop()
             new = queue.pop() if queue and _replaces(queue[-1], mention) else None
@@ -49,7 +55,7 @@ class Editor:
             if new:
                 self._swap(mention, new, target)
             elif target:
-                self._edit(target, mention, mention.parts, replacing=_is_a_change(mention))
+                self._edit(target, mention, mention.parts, replacing=mention.is_a_change)
             else:
                 self._follow_one(mention)
             self._previous = mention
@@ -62,12 +68,15 @@ class Editor:
     # What a mention does
 
     def _follow_one(self, mention: Mention) -> None:
-        if _removes(mention):
+        if self._keeps_only(mention) or self._spread(mention):
+            return
+        if mention.removes:
             self._remove(mention)
         elif Role.OR in mention.lead and self._leave_open(mention):
             return
         elif Role.ANOTHER in mention.marks:
-            self._repeat(mention)
+            if not self._share_out(mention):
+                self._repeat(mention)
         elif mention.refers and self._points_back(mention):
             self._edit_by_its_own_parts(mention)
         elif not (self._answer(mention) or self._share_out(mention) or self._amend(mention)):
@@ -79,7 +88,7 @@ class Editor:
                 self.absent.append(mention)
             return
         kind = self._likeliest_kind(mention)
-        edit = _as_edit(kind, mention.parts)
+        edit = as_edit(kind, mention.parts)
         count = mention.count
         if count is None and not mention.marks.isdisjoint((Role.ARTICLE, Role.ANOTHER)):
             count = 1
@@ -91,26 +100,51 @@ class Editor:
 
     def _likeliest_kind(self, mention: Mention) -> Kind:
         """One that a part identifies, else that of the latest item that could be meant."""
-        named = [kind for kind in mention.kinds if _identifies(kind, mention.parts)]
-        kinds = {kind.name: kind for kind in named or mention.kinds}
+        named = [kind for kind in mention.kinds if identifies(kind, mention.parts)]
+        by_noun = [kind for kind in named if kind.noun and Role.ONE not in mention.marks]
+        kinds = {kind.name: kind for kind in by_noun or named or mention.kinds}
         latest = (self._order.item(at)[KIND] for at in reversed(self._order.places()))
         return kinds[next((name for name in latest if name in kinds), next(iter(kinds)))]
 
     def _repeat(self, mention: Mention) -> None:
         """ "Another", "two more of those": as before, unless only the kind is named."""
-        same = self._order.under_discussion(self._order.matching(mention, mention.parts))
+        same = self._order.under_discussion(by_place(self._order.matching(mention, mention.parts), mention))
         similar = self._order.under_discussion(self._order.fitting(mention, mention.parts))
         names_its_own = Role.HEAD in mention.marks or any(
-            _identifies(it, mention.parts) for it in mention.kinds
+            identifies(it, mention.parts) for it in mention.kinds
         )
         if similar and mention.parts and not names_its_own:  # "the same again, but small"
             item = self._order.item(similar[-1])
-            edit = _as_edit(self._menu.kind_of(item), mention.parts)
+            edit = as_edit(self._menu.kind_of(item), mention.parts)
             self._order.lines.append(self._menu.edited(item, evolve(edit, count=mention.count or 1)))
         elif (len(same) == 1 and mention.parts) or (same and not mention.has_content):
-            self._make(same, Edit(repeats=mention.count or 1))
+            self._order.make(same, Edit(repeats=mention.count or 1))
         else:
             self._add(mention)
+
+    def _keeps_only(self, mention: Mention) -> bool:
+        """ "Remove everything but the fern", "I only want the fern"."""
+        is_excepted = mention.verb is Role.REMOVE and {Role.REMOVE, Role.NOT} <= mention.lead
+        is_all_wanted = {Role.ONLY, Role.WANT} <= mention.lead and not self._are_only_parts(mention)
+        if not (mention.refers and (is_excepted or is_all_wanted)) or self._previous:
+            return False
+        parts = [part._replace(negated=False) for part in mention.parts]
+        kept = by_place(self._order.matching(mention, parts), mention)
+        others = [at for at in self._order.places() if at not in kept]
+        if kept and others:
+            self._order.make(others, Edit(removes=True), every=True)
+        return bool(kept and others)
+
+    def _spread(self, mention: Mention) -> bool:
+        """The "on both" of "a rose and a tulip with ribbon on both"."""
+        is_bare = Role.EVERY in mention.marks and Role.ON in mention.lead and not mention.has_content
+        if not (is_bare and self._previous and self.added):
+            return False
+        shared = [part for part in self._previous.parts if part.attached or part.negated]
+        places = [at for at in self._order.fitting(mention, shared) if at >= self._order.held]
+        if shared and len(places) > 1:
+            self._order.change(places[:-1], mention, shared)
+        return True
 
     def _remove(self, mention: Mention) -> None:
         """The item, or else just the values named, if the item can do without them."""
@@ -118,7 +152,7 @@ class Editor:
         places = by_place(self._order.matching(mention, parts), mention)
         if self._are_only_parts(mention) and not self._are_the_whole(places, mention):
             negated = [part._replace(negated=True) for part in parts]
-            self._change(
+            self._order.change(
                 self._order.under_discussion(places or self._order.fitting(mention, negated)),
                 mention,
                 negated,
@@ -129,13 +163,14 @@ class Editor:
             if mention.marks.isdisjoint((Role.IT, Role.ONE, Role.NUMBER)):
                 return
             places = self._order.under_discussion(places)
-        units = _units(mention) or (1 if Role.ARTICLE in mention.marks else None)
+        units = mention.units or mention.article
         if places:
-            self._make(places, Edit(removes=True, units=units), every=Role.EVERY in mention.marks)
+            self._order.make(places, Edit(removes=True, units=units), every=Role.EVERY in mention.marks)
         else:
             self.absent.append(mention)
 
     def _are_only_parts(self, mention: Mention) -> bool:
+        """Whether it speaks of things that go on an item, and of no item."""
         slots = self._menu.slots
         is_item = mention.count or mention.place is not None or {Role.HEAD, Role.ONE} & mention.marks
         of_lists = (
@@ -161,24 +196,32 @@ class Editor:
         if mention.verb is Role.CHANGE or mention.place is not None or Role.THE not in mention.marks:
             return bool(self._order.places()) or not mention.has_content or mention.verb is Role.CHANGE
         places, rest = self._order.described(mention, keep=0)
-        is_a_wish = self._is_open and mention.lead.isdisjoint((Role.WITH, *_LINKS))
+        is_a_wish = self._is_open and Role.ONLY not in mention.lead and not mention.lead.isdisjoint(_WISHES)
         return bool(places) and (bool(rest) or not is_a_wish)
 
     def _edit_by_its_own_parts(self, mention: Mention) -> None:
         """ "The small one in red": the parts that pick out no item are what is to change."""
-        replacing = _is_a_change(mention)
+        replacing = mention.is_a_change
+        names_what_is_there = Role.ONLY in mention.lead and not self._are_only_parts(mention)
+        if names_what_is_there and self._order.matching(mention, mention.parts):  # "just the fern"
+            replacing = False
         places, rest = self._order.described(mention, keep=int(replacing or Role.EVERY in mention.marks))
+        if not places and mention.verb is None:  # "ten vases, the red ones"
+            fitting = self._order.fitting(mention, rest)
+            places = [at for at in fitting if self._order.would_complete(at, rest)][-1:]
         if rest:
-            self._change(places, mention, rest, replacing=replacing, units=_units(mention))
+            self._order.change(places, mention, rest, replacing=replacing, units=mention.units)
         elif mention.count and not mention.has_content and Role.IT in mention.marks:  # "three of those"
-            self._make(places, Edit(count=mention.count))
+            self._order.make(places, Edit(count=mention.count))
+        elif mention.has_content and mention.verb is None:  # Nothing changes, so the order is read back.
+            self._order.make(places, Edit(), every=True)
 
     def _edit(self, target: Mention, mention: Mention, parts: Sequence[Part], *, replacing: bool) -> None:
         """The parts go on the item that the target picks out, or come off it."""
-        if _removes(mention) or Role.OFF in target.lead:
+        if mention.removes or Role.OFF in target.lead:
             parts = [part._replace(negated=True) for part in parts]
         places, rest = self._order.described(target, keep=0, changes=parts)
-        self._change(places, target, [*parts, *rest], replacing=replacing, units=_units(target))
+        self._order.change(places, target, [*parts, *rest], replacing=replacing, units=target.units)
 
     def _swap(self, old: Mention, new: Mention, target: Mention | None) -> None:
         if target:  # "swap the ribbon for twine on the small one"
@@ -187,11 +230,13 @@ class Editor:
             return
         places = by_place(self._order.matching(old, old.parts), old)
         if not old.has_content and old.place is None and Role.EVERY not in old.marks:
-            self._correct(new, places, units=_units(old))
+            self._correct(new, places, units=old.units)
         elif places:
             self._become(places, new, old, every=Role.EVERY in old.marks)
         else:
             self.absent.append(old)
+
+    # A mention that points to nothing: an answer, a share of a new item, or an amendment
 
     def _answer(self, mention: Mention) -> bool:
         """Give an unfinished item what it lacks, starting with the one that was asked about."""
@@ -204,14 +249,15 @@ class Editor:
                 continue
             item = self._order.item(place)
             kind = self._menu.kind_of(item)
-            count = mention.count or (1 if Role.ARTICLE in mention.marks else None)
-            edit = _as_edit(kind, mention.parts)
+            count = mention.count or mention.article
+            edit = as_edit(kind, mention.parts)
             is_more = count is not None and (count > kind.count(item) or kind.quantity in kind.lacks(item))
-            self._make([place], evolve(edit, count=count) if is_more else evolve(edit, units=count))
+            self._order.make([place], evolve(edit, count=count) if is_more else evolve(edit, units=count))
             return True
         return False
 
     def _completes(self, place: int, mention: Mention) -> bool:
+        """Whether the mention fills a gap in this item, and is not plainly another one."""
         item = self._order.item(place)
         kind = self._menu.kind_of(item)
         slots = slots_for(kind, mention.parts) if kind in mention.kinds else None
@@ -236,12 +282,15 @@ class Editor:
     def _share_out(self, mention: Mention) -> bool:
         """ "Two bunches, one red and one white" is two bunches, and not four."""
         place = self._sharing_out
-        if place is None or not mention.count or not mention.parts or Role.HEAD in mention.marks:
+        count = mention.count or mention.article or int(Role.ANOTHER in mention.marks)
+        if place is None or not count or not mention.parts or Role.HEAD in mention.marks:
             return False
         item, has_begun = self._order.item(place), len(self._order.lines[place]) > 1
+        if Role.ANOTHER in mention.marks and not has_begun:
+            return False
         kind = self._menu.kind_of(item)
         slots = slots_for(kind, mention.parts)
-        if slots is None or mention.count > kind.count(item) - (not has_begun):
+        if slots is None or count > kind.count(item) - (not has_begun):
             return False
         wanted = [
             (slot, part._replace(attached=False))
@@ -251,9 +300,9 @@ class Editor:
         lists_differ = any(item[slot] and kind.slots[slot].type.many for slot, _ in wanted)
         if self._differs(item, wanted) or lists_differ or (Role.AND in mention.lead and not has_begun):
             return False
-        if mention.count == kind.count(item):
+        if count == kind.count(item):
             self._sharing_out = None
-        self._make([place], evolve(_as_edit(kind, mention.parts), units=mention.count))
+        self._order.make([place], evolve(as_edit(kind, mention.parts), units=count))
         return True
 
     def _leave_open(self, mention: Mention) -> bool:
@@ -261,8 +310,8 @@ class Editor:
         place = len(self._order.lines) - 1
         if place < self._order.held or not self._order.fits(place, mention, mention.parts):
             return False
-        edit = _as_edit(self._menu.kind_of(self._order.item(place)), mention.parts)
-        self._make([place], Edit(replaced=tuple(edit.values)))
+        edit = as_edit(self._menu.kind_of(self._order.item(place)), mention.parts)
+        self._order.make([place], Edit(replaced=tuple(edit.values)))
         return True
 
     def _amend(self, mention: Mention) -> bool:
@@ -271,11 +320,11 @@ class Editor:
         turned_down = [part._replace(negated=False) for part in parts if part.negated]
         having = self._order.matching(evolve(mention, parts=[]), turned_down) if turned_down else []
         is_counted = mention.is_counted or Role.HEAD in mention.marks
-        if self._are_only_parts(mention) and not any(_identifies(kind, parts) for kind in mention.kinds):
+        if self._are_only_parts(mention) and not any(identifies(kind, parts) for kind in mention.kinds):
             is_counted = False  # "add some ribbon"
         swaps = any(not self._menu.slots[next(iter(part.options))].type.many for part in turned_down)
         if having and (swaps or not is_counted):  # "red, not white"
-            self._change(self._order.under_discussion(having), mention, parts, count=mention.count)
+            self._order.change(self._order.under_discussion(having), mention, parts, count=mention.count)
             return True
         if self._is_a_correction(mention):
             return self._correct(mention, self._order.places())
@@ -284,13 +333,20 @@ class Editor:
 
         fitting = self._order.fitting(mention, parts)
         tops_up = self._are_only_parts(mention) and not (mention.lead | mention.marks).isdisjoint(_MORE)
-        stands_alone = any(_identifies(kind, parts) for kind in mention.kinds) and not tops_up
+        stands_alone = any(identifies(kind, parts) for kind in mention.kinds) and not tops_up
         if is_counted or stands_alone or not fitting:
             return False
-        self._change(
-            self._order.under_discussion(fitting), mention, parts, replacing=Role.ONLY in mention.lead
-        )
+        places = self._order.under_discussion(fitting)
+        if self._would_rename(places[-1], parts):
+            return False
+        self._order.change(places, mention, parts, replacing=Role.ONLY in mention.lead)
         return True
+
+    def _would_rename(self, place: int, parts: Sequence[Part]) -> bool:
+        """Only a correction may turn one thing into another. Otherwise the first would be lost."""
+        item = self._order.item(place)
+        kind = self._menu.kind_of(item)
+        return kind.noun in as_edit(kind, parts).values and item[kind.noun or ""] is not None
 
     def _is_a_correction(self, mention: Mention) -> bool:
         lead = mention.lead
@@ -301,21 +357,16 @@ class Editor:
         recounts = mention.count is not None and bool(self._order.matching(mention, mention.parts))
         if recounts and not lead.isdisjoint((Role.SORRY, Role.ONLY)):
             return True
-        return (
-            Role.SORRY in lead and Role.WANT not in lead and bool(self._order.fitting(mention, mention.parts))
-        )
+        takes_back = Role.SORRY in lead and Role.WANT not in lead
+        return takes_back and bool(self._order.fitting(mention, mention.parts))
 
     def _count_afterwards(self, mention: Mention) -> bool:
         """ "Roses, two"."""
         previous, place = self._previous, len(self._order.lines) - 1
-        if (
-            not (previous and mention.count)
-            or mention.has_content
-            or previous.count
-            or place < self._order.held
-        ):
+        follows_an_uncounted_item = previous is not None and not previous.count and place >= self._order.held
+        if not (follows_an_uncounted_item and mention.count) or mention.has_content:
             return False
-        self._make([place], Edit(count=mention.count))
+        self._order.make([place], Edit(count=mention.count))
         return True
 
     def _correct(self, mention: Mention, places: list[int], units: float | None = None) -> bool:
@@ -344,101 +395,31 @@ class Editor:
     ) -> None:
         """A new value takes the place of the old one from its list, or else of the whole list."""
         fitting = [at for at in places if self._order.fits(at, new, new.parts)]
+        if not fitting and new.only_qualifies:  # "Make the fern large" must not make it a large bouquet.
+            self.unavailable.append([new, old] if old and old.has_content else [new])
+            return
         kind = self._menu.kind_of(self._order.item(fitting[0])) if fitting else self._likeliest_kind(new)
-        edit = _as_edit(kind, new.parts, replacing=True)
-        gone = [
-            part for part in (old.parts if old else ()) if not part.options.keys().isdisjoint(edit.values)
-        ]
+        edit = as_edit(kind, new.parts, replacing=True)
+        gone = [str(it.value) for it in (old.parts if old else ()) if it.options.keys() & edit.values.keys()]
         if gone and fitting:
-            edit = evolve(edit, replaced=(), rejected=(*edit.rejected, *(str(part.value) for part in gone)))
-        units = units or (_units(old) if old and old.verb is Role.CHANGE else None)
-        edit = evolve(edit, becomes=None if fitting else kind.name, count=new.count, units=units)
-        self._make(fitting or places, edit, every=every)
-
-    # Making edits
-
-    def _change(
-        self,
-        places: list[int],
-        target: Mention,
-        parts: Sequence[Part],
-        *,
-        replacing: bool = False,
-        units: float | None = None,
-        count: float | None = None,
-    ) -> None:
-        if not places:
-            self.absent.append(target)
-            return
-        every = Role.EVERY in target.marks
-        by_kind: dict[str, list[int]] = {}
-        for place in places:
-            by_kind.setdefault(self._order.item(place)[KIND], []).append(place)
-        edits = [_as_edit(self._menu.kinds[kind], parts, replacing=replacing) for kind in by_kind]
-        values = {slot: value for edit in edits for slot, value in edit.values.items()}
-        self._make(places, evolve(edits[0], values=values, units=units, count=count), every=every)
-
-    def _make(self, places: list[int], edit: Edit, *, every: bool = False) -> None:
-        places = [
-            at for at in places if self._menu.edited(self._order.item(at), edit) != [self._order.item(at)]
-        ] or places
-        if not every and places and (places[-1] >= self._order.held or self._are_alike(places)):
-            places = places[-1:]
-        if len(places) > 1 and not every:
-            self.edits.append(evolve(edit, places=tuple(places), unclear=True))
-            return
-        if held := tuple(at for at in places if at < self._order.held):
-            self.edits.append(evolve(edit, places=held))
-        for place in places:
-            self._order.lines[place][-1:] = self._menu.edited(self._order.item(place), edit)
-
-    def _are_alike(self, places: Sequence[int]) -> bool:
-        return all(self._order.item(at) == self._order.item(places[0]) for at in places)
-
-
-def _identifies(kind: Kind, parts: Sequence[Part]) -> bool:
-    slots = slots_for(kind, parts) or []
-    bare = (slot for slot, part in zip(slots, parts, strict=False) if not (part.negated or part.attached))
-    return not kind.identifying.isdisjoint(bare)
-
-
-def _as_edit(kind: Kind, parts: Sequence[Part], *, replacing: bool = False) -> Edit:
-    values: dict[str, Value] = {}
-    rejected, replaced = [], []
-    for name, part in zip(slots_for(kind, parts) or (), parts, strict=False):
-        slot, value = kind.slots[name], part.options[name]
-        if value is None:
-            continue
-        if slot.type.yes_no:
-            values[name] = value != part.negated
-        elif part.negated:
-            rejected.append(str(value))
-        elif slot.type.many:
-            listed = values.get(name)
-            values[name] = [*(listed if isinstance(listed, list) else ()), value]
-            replaced += [name] if replacing and not part.attached and name in kind.identifying else []
-        else:
-            values[name] = value
-    return Edit(values=values, rejected=tuple(rejected), replaced=() if rejected else tuple(replaced))
-
-
-def _units(mention: Mention) -> float | None:
-    """The "one" of "one of the red ones"."""
-    return None if Role.EVERY in mention.marks else mention.count
-
-
-def _removes(mention: Mention) -> bool:
-    if mention.verb is Role.REMOVE or not mention.marks.isdisjoint((Role.OFF, Role.FEWER)):
-        return True
-    return Role.NOT in mention.lead and all(part.negated for part in mention.parts)
-
-
-def _is_a_change(mention: Mention) -> bool:
-    return mention.verb is Role.CHANGE or not mention.lead.isdisjoint((Role.MEANT, Role.ONLY))
+            edit = evolve(edit, replaced=(), rejected=(*edit.rejected, *gone))
+        if units is None and old and old.verb is Role.CHANGE:
+            units = old.units or old.article
+        count = new.article if new.count is None and new.is_named else new.count
+        edit = evolve(edit, becomes=None if fitting else kind.name, count=count, units=units)
+        self._order.make(fitting or places, edit, every=every)
 
 
 def _replaces(new: Mention, old: Mention) -> bool:
-    """ "Change the red to white", "make the small one large", "make that two"."""
+    """ "Change the red to white", "make the small one large", "make that two", "the red should be white"."""
+    if (
+        new.lead == {Role.MEANT}
+        and old.refers
+        and old.has_content
+        and not old.verb
+        and Role.WANT not in old.lead
+    ):
+        return new.has_content or bool(new.count)
     if old.verb is not Role.CHANGE or new.verb is not Role.CHANGE or not (new.has_content or new.count):
         return False
     return new.lead <= {Role.TO, Role.WITH} and (Role.TO in new.lead or old.refers or bool(old.count))
@@ -446,10 +427,8 @@ def _replaces(new: Mention, old: Mention) -> bool:
 
 def _is_target(target: Mention, mention: Mention) -> bool:
     """ "A ribbon on the second", where the first mention is no item of its own."""
-    is_item = Role.HEAD in mention.marks or (
-        mention.refers and not _removes(mention) and mention.verb is None
-    )
+    is_item = Role.HEAD in mention.marks or (mention.refers and not mention.removes and mention.verb is None)
     is_object = not (target.lead or mention.refers or mention.count) and mention.verb is Role.ADD
     linked = (is_object or not target.lead.isdisjoint(_LINKS)) and target.refers
-    is_named = any(kind.noun in part.options for kind in mention.kinds for part in mention.parts)
-    return linked and bool(mention.parts) and not is_item and (not is_named or mention.verb is Role.CHANGE)
+    could_be_parts = any(kind.noun not in (slots_for(kind, mention.parts) or ()) for kind in mention.kinds)
+    return linked and bool(mention.parts) and not is_item and (could_be_parts or mention.verb is Role.CHANGE)

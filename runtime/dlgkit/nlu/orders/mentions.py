@@ -1,31 +1,20 @@
-"""Terms to mentions: the stretches of a line that each speak of one item, or of some parts of one.
+"""Mentions: the stretches of a line that each speak of one item, or of some parts of one.
 
-The reader goes from left to right, and puts each value in the mention that is open. A new one opens at
-
-- a number, an article or a pointer, unless only a part of the open item follows ("with a ribbon");
-- a value that no kind of item could hold together with the others, such as a second size;
-- a value that describes a name just after it, where the open mention has its name already;
-- a verb, a correction, or a link to another item ("on", "to").
-
-A negation runs until "but", "with", a wish, a cue or the next mention.
+In "swap the red vase for a fern", "the red vase" is a mention whose `verb` is CHANGE, whose `marks` are THE
+and HEAD, and whose one part is "red". "A fern" is another, with TO as its `lead`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
-from dlgkit.nlu.orders.menu import Kind, Menu
-from dlgkit.nlu.orders.terms import Role, Term
-from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.orders.menu import Kind
+from dlgkit.nlu.orders.terms import Role
+from dlgkit.nlu.understanding import Edit
+from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import Value
-
-VERBS = (Role.ADD, Role.REMOVE, Role.CHANGE)
-_CONTENT = (Role.VALUE, Role.HEAD)
-_DETERMINERS = (Role.NUMBER, Role.ARTICLE, Role.THE, Role.EVERY, Role.IT, Role.PLACE, Role.LAST, Role.ANOTHER)
-_CLOSING = (*VERBS, Role.MEANT, Role.SORRY, Role.ON, Role.TO, Role.OFF)
-_AFFIRMING = (Role.BUT, Role.WITH, Role.STOP, Role.ADD, Role.CHANGE, Role.MEANT, Role.SORRY, Role.ONLY)
-_LONGEST_RUN = 8
 
 
 class Part(NamedTuple):
@@ -40,6 +29,16 @@ class Part(NamedTuple):
     @property
     def value(self) -> Value | None:
         return next(iter(self.options.values()))
+
+    def misfit(self, slot: Slot) -> tuple[bool, ...]:
+        """Least for the slot whose cue it has, then for a plain one, and after "with" for a list."""
+        is_an_addition = self.attached or self.negated
+        return (
+            slot.name not in self.cues,
+            slot.unwanted,
+            bool(slot.cues),
+            is_an_addition and not slot.type.many,
+        )
 
 
 @define
@@ -73,6 +72,26 @@ class Mention:
         return bool(self.parts) or Role.HEAD in self.marks
 
     @property
+    def is_named(self) -> bool:
+        return Role.HEAD in self.marks or self.has_a_noun
+
+    @property
+    def has_a_noun(self) -> bool:
+        """Whether one of its values could stand for an item by itself."""
+        return any(kind.noun in part.options for kind in self.kinds for part in self.parts)
+
+    @property
+    def only_qualifies(self) -> bool:
+        """Whether it says what an item is like, but not what it is: "a large"."""
+        if not self.parts or Role.HEAD in self.marks or any(part.negated for part in self.parts):
+            return False
+        return not any(
+            name in kind.identifying or kind.slots[name].type.many
+            for kind in self.kinds
+            for name in slots_for(kind, self.parts) or ()
+        )
+
+    @property
     def is_counted(self) -> bool:
         return self.count is not None or Role.ARTICLE in self.marks
 
@@ -80,6 +99,26 @@ class Mention:
     def refers(self) -> bool:
         """Whether it points to what has been ordered already."""
         return self.place is not None or not self.marks.isdisjoint((Role.THE, Role.EVERY, Role.IT))
+
+    @property
+    def article(self) -> int | None:
+        """The count that "a" gives."""
+        return 1 if Role.ARTICLE in self.marks else None
+
+    @property
+    def units(self) -> float | None:
+        """The "one" of "one of the red ones"."""
+        return None if Role.EVERY in self.marks else self.count
+
+    @property
+    def removes(self) -> bool:
+        if self.verb is Role.REMOVE or not self.marks.isdisjoint((Role.OFF, Role.FEWER)):
+            return True
+        return Role.NOT in self.lead and all(part.negated for part in self.parts)
+
+    @property
+    def is_a_change(self) -> bool:
+        return self.verb is Role.CHANGE or not self.lead.isdisjoint((Role.MEANT, Role.ONLY))
 
 
 def slots_for(kind: Kind, parts: Sequence[Part]) -> list[str] | None:
@@ -96,387 +135,81 @@ def slots_for(kind: Kind, parts: Sequence[Part]) -> list[str] | None:
         ]
         if not free:
             return None
-        best = min(
-            free,
-            key=lambda it: (
-                it.name not in part.cues,
-                it.unwanted,
-                bool(it.cues),
-                (part.attached or part.negated) and not it.type.many,
-            ),
-        )
+        best = min(free, key=part.misfit)
         slots.append(best.name)
         if not (best.type.many or part.negated):
             filled[best.name] = part.options[best.name]
     return slots
 
 
-class MentionReader:
-    def __init__(self, menu: Menu, utterance: Utterance, terms: Sequence[Term]) -> None:
-        self._menu, self._utterance, self._terms = menu, utterance, terms
-        self._mentions: list[Mention] = []
-        self._open: Mention | None = None
-        self._lead: set[Role] = set()
-        self._lead_start: int | None = None
-        self._verb: Role | None = None
-        self._negated = self._attached = self._degree = False
-        self._cues: frozenset[str] = frozenset()
+def identifies(kind: Kind, parts: Sequence[Part]) -> bool:
+    """Whether the parts are enough to order an item of this kind."""
+    slots = slots_for(kind, parts) or []
+    bare = (slot for slot, part in zip(slots, parts, strict=False) if not (part.negated or part.attached))
+    return not kind.identifying.isdisjoint(bare)
 
-    def read(self) -> list[Mention]:
-        for index, term in enumerate(self._terms):
-            if self._marks_the_open_one(index):
-                continue
-            if term.role in _CONTENT:
-                self._take_content(index)
-            elif term.role in _DETERMINERS:
-                self._take_determiner(index)
-            elif term.role is Role.STRANGER:
-                self._take_stranger(index)
-            else:
-                self._take_link(index)
-        return self._mentions
 
-    # Looking around
-
-    def _role(self, index: int) -> Role:
-        return self._terms[index].role if 0 <= index < len(self._terms) else Role.STOP
-
-    def _part(self, term: Term) -> Part:
-        # "No ribbon and extra leaves" wants the leaves, but "without extra leaves" does not.
-        negated = self._negated and not (self._degree and Role.NOT not in self._lead)
-        return Part(term.options, negated, self._cues, self._attached or self._degree)
-
-    def _holding(self, kinds: Sequence[Kind], parts: Sequence[Part], term: Term) -> list[Kind]:
-        if term.role is Role.HEAD:
-            return [kind for kind in kinds if kind.name in term.options]
-        return [kind for kind in kinds if slots_for(kind, [*parts, self._part(term)])]
-
-    def _is_listed(self, term: Term) -> bool:
-        """Whether it is a value of which an item can have several."""
-        return term.role is Role.VALUE and any(self._menu.slots[name].type.many for name in term.options)
-
-    def _run(self, index: int) -> Iterator[Term]:
-        """The values and heads from here on, up to the next link."""
-        for term in self._terms[index : index + _LONGEST_RUN]:
-            if term.role in _CONTENT:
-                yield term
-            elif term.role not in (Role.CUE, Role.DEGREE, Role.STRANGER):
-                return
-
-    def _belongs_ahead(self, index: int, mention: Mention) -> bool:
-        """Whether the value here describes a name that follows, which the mention could not hold."""
-        kinds: Sequence[Kind] = list(self._menu.kinds.values())
-        parts: list[Part] = []
-        for term in self._run(index):
-            kinds = self._holding(kinds, parts, term)
-            if not kinds:
-                return False
-            second_head = term.role is Role.HEAD and Role.HEAD in mention.marks
-            is_a_name = term.role is Role.HEAD or any(it.identifying & term.options.keys() for it in kinds)
-            if parts and is_a_name and (second_head or not self._holding(mention.kinds, mention.parts, term)):
-                return True
-            parts += [self._part(term)] if term.role is Role.VALUE else []
-        return False
-
-    # Opening and closing
-
-    def _begin(self, term: Term) -> Mention:
-        lead = self._lead
-        adds_another = Role.AND in lead and term.role in (Role.ARTICLE, Role.NUMBER, Role.ANOTHER)
-        if adds_another and lead.isdisjoint(VERBS):
-            self._verb = None
-        self._negated = Role.NOT in lead and self._negated
-        self._attached = Role.WITH in lead and term.role is Role.VALUE
-        start = term.start if self._lead_start is None else self._lead_start
-        mention = self._open = Mention(start, term.end, list(self._menu.kinds.values()), lead, self._verb)
-        self._mentions.append(mention)
-        return mention
-
-    def _extend(self, mention: Mention, term: Term) -> None:
-        mention.end = term.end
-        if mention.first_word < 0 and term.role in (*_CONTENT, Role.STRANGER, Role.PLACE):
-            mention.first_word = term.start
-        self._lead, self._lead_start = set(), None
-
-    # Each sort of term
-
-    def _marks_the_open_one(self, index: int) -> bool:
-        """Take a word that tells of what came before it: "one", "x2", "more", "off", "instead", "too"."""
-        mention, term = self._open, self._terms[index]
-        if mention is None or not self._lead <= {Role.TIMES, Role.COMMA}:
-            return False
-        role, following = term.role, self._role(index + 1)
-        ends_clause = following in (Role.STOP, Role.COMMA, Role.AND, Role.ENOUGH)
-        is_one = role is Role.ONE or self._is_the_word_one(term)
-        if is_one and mention.marks == {Role.IT} and self._verb is Role.CHANGE and following is not Role.TO:
-            is_one = following in (Role.VALUE, Role.ARTICLE) and not self._names_an_item(index + 1)
-        if role is Role.NUMBER and Role.TIMES in self._lead and mention.has_content and not mention.count:
-            mention.count = term.number
-            mention.marks.add(Role.TIMES)
-        elif is_one and not self._lead and (mention.refers or ends_clause or not mention.has_content):
-            mention.marks.add(Role.ONE)
-        elif role in (Role.ANOTHER, Role.FEWER) and mention.count and not mention.has_content:
-            mention.marks.add(role)
-        elif (role is Role.OFF and not self._lead) or (role in (Role.MEANT, Role.ADD) and ends_clause):
-            mention.marks.add(role)
-            self._extend(mention, term)
-            return role is not Role.OFF
+def as_edit(kind: Kind, parts: Sequence[Part], *, replacing: bool = False) -> Edit:
+    """With `replacing`, the list that identifies the item is emptied first."""
+    values: dict[str, Value] = {}
+    rejected, replaced = [], []
+    for name, part in zip(slots_for(kind, parts) or (), parts, strict=False):
+        slot, value = kind.slots[name], part.options[name]
+        if value is None:
+            continue
+        if slot.type.yes_no:
+            values[name] = value != part.negated
+        elif part.negated:
+            rejected.append(str(value))
+        elif slot.type.many:
+            listed = values.get(name)
+            values[name] = [*(listed if isinstance(listed, list) else ()), value]
+            replaced += [name] if replacing and not part.attached and name in kind.identifying else []
         else:
-            return False
-        self._extend(mention, term)
-        return True
+            values[name] = value
+    return Edit(values=values, rejected=tuple(rejected), replaced=() if rejected else tuple(replaced))
 
-    def _take_content(self, index: int) -> None:
-        term, mention = self._terms[index], self._open
-        if self._negated and not self._is_still_negated(index):
-            self._negated = False
-        if mention and self._is_a_part_it_cannot_have(index, mention):
-            mention.strangers.append(range(mention.words.start, term.end))
-            self._extend(mention, term)
-            return
-        if mention is None or self._starts_another(index, mention):
-            if term.role is Role.HEAD and self._utterance.small[term.start]:  # It only says where it goes.
-                return
-            mention = self._begin(term)
 
-        part = self._part(term)
-        kinds = self._holding(mention.kinds, mention.parts, term)
-        is_unclear = term.role is Role.VALUE and part.value is None and not self._will_be_asked(term)
-        if is_unclear or not kinds:
-            mention.strangers.append(range(term.start, term.end))
-        elif term.role is Role.HEAD:
-            mention.marks.add(Role.HEAD)
-        elif part not in mention.parts:
-            mention.parts.append(part)
-        mention.kinds = kinds or mention.kinds
-        mention.confidence = min(mention.confidence, term.confidence)
-        if mention.refers and not (mention.count or self._is_listed(term)) and self._is_plural(term):
-            mention.marks.add(Role.EVERY)
-        self._cues, self._degree = frozenset(), False
-        self._extend(mention, term)
+def without_denied_counts(mentions: Sequence[Mention]) -> list[Mention]:
+    """ "Not three, two" corrects a count, and removes nothing."""
 
-    def _is_a_part_it_cannot_have(self, index: int, mention: Mention) -> bool:
-        """It must not go on some other item instead, unless the user goes on to say which."""
-        term, links = self._terms[index], {Role.WITH, Role.NOT, Role.CUE, Role.DEGREE}
-        if not (mention.has_content and self._lead and self._lead <= links and self._is_listed(term)):
-            return False
-        has_target = self._role(index + len(list(self._run(index)))) in (Role.ON, Role.TO)
-        is_an_item = any(it.role is Role.HEAD for it in self._run(index))
-        return not (has_target or is_an_item or self._holding(mention.kinds, mention.parts, term))
+    def is_a_bare_count(mention: Mention) -> bool:
+        return mention.marks - {Role.ONE} == {Role.NUMBER} and not mention.parts
 
-    def _will_be_asked(self, term: Term) -> bool:
-        """Words that fit several values say what kind of item is meant, if the bot can ask for the rest."""
-        slots = [self._menu.slots[name] for name in term.options]
-        return all(it.type.choices and not (it.type.many or it.default) for it in slots)
+    kept = [it for it in mentions if not (is_a_bare_count(it) and Role.NOT in it.lead)]
+    if len(kept) == len(mentions):
+        return kept
+    return [evolve(it, lead={Role.MEANT}) if it.count else it for it in kept]
 
-    def _is_plural(self, term: Term) -> bool:
-        word = self._utterance.typed[term.end - 1]
-        name = str(next(iter(term.options)) if term.role is Role.HEAD else self._part(term).value)
-        endings = tuple(self._utterance.lexicon.language.words.get("plural_endings", ()))
-        return word.endswith(endings) and not name.endswith(endings)
 
-    def _is_still_negated(self, index: int) -> bool:
-        """A negation passes only to more of the same list."""
-        term, mention = self._terms[index], self._open
-        if Role.NOT in self._lead or not (mention and mention.parts):
-            return True
-        same_list = term.options.keys() == mention.parts[-1].options.keys()
-        return self._is_listed(term) and (same_list or not self._lead.isdisjoint((Role.AND, Role.OR)))
-
-    def _starts_another(self, index: int, mention: Mention) -> bool:
-        term, lead = self._terms[index], self._lead
-        if not self._holding(mention.kinds, mention.parts, term):
-            return True
-        if not mention.has_content:
-            return False
-        if term.role is Role.HEAD:
-            return not lead.isdisjoint((Role.AND, Role.NOT))
-        if self._negated:
-            names = any(kind.noun in term.options for kind in mention.kinds)
-            return names and not lead.isdisjoint((Role.AND, Role.STOP))
-        if self._is_listed(term) and (self._attached or self._degree):
-            return False
-        counted = Role.TIMES in mention.marks and self._is_listed(term)
-        counted_next = Role.COMMA in lead and self._role(index + len(list(self._run(index)))) is Role.TIMES
-        return counted or counted_next or self._belongs_ahead(index, mention)
-
-    def _take_determiner(self, index: int) -> None:
-        term, mention = self._terms[index], self._open
-        if mention and mention.has_content and self._leads_to_a_part(index, mention):
-            if term.number > 1:  # Parts are not counted, so the user must hear that.
-                mention.strangers.append(range(term.start, next(self._run(index + 1)).end))
-            return
-        if mention and mention.has_content and self._points_to_the_open_one(index, mention):
-            self._extend(mention, term)
-            return
-        if mention is None or self._lead or not self._adds_to_its_determiners(term, mention):
-            mention = self._begin(term)
-
-        role, self._degree = term.role, False
-        if role is Role.IT and self._role(index + 1) in _CONTENT and self._verb is not Role.CHANGE:
-            role = Role.THE  # "that red one"
-        elif role is Role.EVERY and mention.count:
-            role = Role.IT  # "one of them"
-        mention.marks.add(role)
-        if term.role is Role.NUMBER and not mention.refers:
-            mention.count = term.number
-        elif term.role is Role.NUMBER and term.number > 1:  # "the two large ones", "all three"
-            mention.marks.add(Role.EVERY)
-            mention.count = term.number
-        elif term.role in (Role.PLACE, Role.LAST):
-            mention.place = int(term.number) - 1
-        self._extend(mention, term)
-
-    def _adds_to_its_determiners(self, term: Term, mention: Mention) -> bool:
-        """As in "the second" and "all three", but not in "make it three"."""
-        if mention.has_content or not mention.marks.isdisjoint((Role.ONE, Role.IT)):
-            return False
-        if Role.EVERY in mention.marks and term.role is Role.ARTICLE:
-            return False
-        return not (mention.count and term.role is Role.NUMBER)
-
-    def _points_to_the_open_one(self, index: int, mention: Mention) -> bool:
-        """ "With a ribbon on it" says no more than "with a ribbon"."""
-        if self._role(index - 1) not in (Role.ON, Role.TO) or self._verb is Role.CHANGE:
-            return False
-        if self._role(index) is Role.EVERY:
-            return bool(mention.count)
-        following = self._terms[index + 1 : index + 2]
-        is_described = any(it.role in (Role.HEAD, Role.ONE) or self._is_the_word_one(it) for it in following)
-        return self._role(index) is Role.IT and not is_described and self._role(index + 2) is not Role.NUMBER
-
-    def _names_an_item(self, index: int) -> bool:
-        """So "make that one rose" counts, and "make that one large" points."""
-        kinds = self._menu.kinds.values()
-        return any(
-            term.role is Role.HEAD or any(kind.identifying & term.options.keys() for kind in kinds)
-            for term in self._run(index)
-        )
-
-    def _is_the_word_one(self, term: Term) -> bool:
-        number = self._utterance.numbers.get(term.start) if term.role is Role.NUMBER else None
-        return number is not None and number.may_be_pronoun
-
-    def _leads_to_a_part(self, index: int, mention: Mention) -> bool:
-        role, lead = self._role(index), self._lead
-        first = next(self._run(index + 1), None)
-        if role not in (Role.ARTICLE, Role.NUMBER, Role.THE) or first is None or first.role is Role.HEAD:
-            return False
-        kinds = self._holding(mention.kinds, mention.parts, first)
-        if not kinds or self._belongs_ahead(index + 1, mention):
-            return False
-        if any(term.role is Role.HEAD for term in self._run(index + 1)):
-            return False
-        if self._role(index - 1) in (Role.WITH, Role.NOT):
-            return True
-        is_optional = all(first.options.keys().isdisjoint(kind.identifying) for kind in kinds)
-        is_one = role is not Role.NUMBER or (self._terms[index].number == 1 and self._attached)
-        if self._is_listed(first):
-            return is_one and is_optional and not mention.refers
-        return role is Role.ARTICLE and is_optional and Role.AND not in lead
-
-    def _take_stranger(self, index: int) -> None:
-        """A stranger is of note only where a word of the menu could stand."""
-        term, mention = self._terms[index], self._open
-        before, after = self._role(index - 1), self._role(index + 1)
-        span = range(term.start, term.end)
-        in_a_list = before in (Role.WITH, Role.NOT, Role.DEGREE) or (
-            before in (Role.AND, Role.COMMA, Role.OR) and (self._attached or self._negated)
-        )
-        touches = index > 0 and self._terms[index - 1].end == term.start
-        if mention and not self._lead and (touches or not mention.has_content):
-            mention.strangers.append(span)
-            is_named = Role.HEAD in mention.marks or any(part.attached for part in mention.parts)
-            mention.is_strange = not is_named and after not in _CONTENT and self._is_name(mention, term)
-            self._extend(mention, term)
-            if mention.is_strange:
-                self._open = None
-        elif mention and mention.has_content and in_a_list and touches:
-            if not self._negated:  # What is not on the menu need not be left out.
-                mention.strangers.append(span)
-            mention.end = term.end
-        elif after in _CONTENT and self._terms[index + 1].start == term.end and before is not Role.STOP:
-            (mention or self._begin(term)).strangers.append(span)
-        elif touches and (before in (Role.ADD, Role.AND, Role.WANT) or (mention and before is Role.COMMA)):
-            self._add_unknown(term)
-        else:
-            self._lead_start = None
-
-    def _is_name(self, mention: Mention, stranger: Term) -> bool:
-        """Whether the stranger is the thing itself. After a full name, it is only an aside."""
-        after_a_noun = any(kind.noun in part.options for kind in mention.kinds for part in mention.parts)
-        return (not (after_a_noun and mention.confidence > 0.8) and not mention.refers) or not mention.parts
-
-    def _add_unknown(self, term: Term) -> None:
-        span = range(term.start, term.end)
-        unknown = Mention(term.start, term.end, [], set(self._lead), self._verb, strangers=[span])
-        unknown.is_strange, unknown.first_word = True, term.start
-        self._mentions.append(unknown)
-        self._lead_start = None
-
-    def _take_link(self, index: int) -> None:
-        term = self._terms[index]
-        role = self._as_meant(index)
-        if role in _CLOSING and not self._is_idle_link(index):
-            self._open = None
-        if role in VERBS:
-            self._verb = role
-            self._attached = False
-        elif role in (Role.STOP, Role.WANT) and self._lead.isdisjoint((*VERBS, Role.NOT)):
-            self._verb = None
-
-        if role is Role.NOT:
-            self._negated = True
-        elif role in _AFFIRMING or role is Role.WANT:
-            # "Don't want" and "without adding" are one negation.
-            self._negated &= role in (Role.WANT, Role.ADD, Role.WITH) and self._role(index - 1) is Role.NOT
-        if role is Role.WITH:
-            self._attached = True
-        elif role in (Role.CUE, Role.DEGREE):
-            self._cues, self._degree = frozenset(term.options), True
-            if role is Role.DEGREE and self._role(index + 1) is Role.VALUE:
-                self._doubt_degree(index)
-
-        if self._lead_start is None and term.end > term.start and not self._is_an_answer(index):
-            self._lead_start = term.start
-        self._lead = {*self._lead, role}
-
-    def _doubt_degree(self, index: int) -> None:
-        """ "Extra large" is not "large"."""
-        term, value = self._terms[index], self._terms[index + 1]
-        is_a_name = any(kind.noun in value.options for kind in self._menu.kinds.values())
-        if not self._is_listed(value):
-            self._degree = False
-            if not is_a_name:
-                (self._open or self._begin(term)).strangers.append(range(term.start, value.end))
-
-    def _as_meant(self, index: int) -> Role:
-        if self._is_an_answer(index):
-            return Role.SORRY
-        if self._role(index) is Role.ADD and self._role(index - 1) is Role.NOT:
-            return Role.WITH
-        return self._role(index)
-
-    def _is_an_answer(self, index: int) -> bool:
-        """The "no" of "no, three" turns nothing down."""
-        term = self._terms[index]
-        act = self._utterance.act_at.get(term.start)
-        if term.role is not Role.NOT or not (act and act.among("no") and act.end == term.end):
-            return False
-        negates = (*_CONTENT, Role.CUE, Role.DEGREE, Role.STRANGER, Role.ANOTHER)
-        return self._role(index + 1) not in ((*negates, Role.WANT) if act.among("negations") else negates)
-
-    def _is_idle_link(self, index: int) -> bool:
-        """ "On" and "to" part two mentions only before a pointer, or in a change: not in "on top"."""
-        if self._role(index) not in (Role.ON, Role.TO):
-            return False
-        following, mention = self._role(index + 1), self._open
-        if mention and mention.has_content and self._points_to_the_open_one(index + 1, mention):
-            return True
-        changes = self._verb is Role.CHANGE and following in (
-            Role.VALUE,
-            Role.CUE,
-            Role.DEGREE,
-            Role.STRANGER,
-        )
-        return not changes and following not in (*_DETERMINERS, Role.HEAD)
+def complete_pairs(mentions: Sequence[Mention]) -> None:
+    """Give each of two contrasted mentions what only the other says."""
+    for first, second in pairwise(mentions):
+        if (
+            not (first.is_counted and second.is_counted and Role.AND in second.lead)
+            or first.refers
+            or second.refers
+        ):
+            continue
+        kinds = [kind for kind in second.kinds if kind in first.kinds]
+        if not kinds:
+            continue
+        firsts, seconds = (slots_for(kinds[0], it.parts) or [] for it in (first, second))
+        if (
+            Role.HEAD in second.marks and first is mentions[0] and not first.is_named
+        ):  # "two red and one white vase"
+            first.kinds = kinds
+        if set(firsts).isdisjoint(seconds):
+            continue
+        if first.only_qualifies and Role.ONE not in first.marks:  # "a small and a large rose"
+            first.kinds = kinds
+            first.parts += [
+                part
+                for slot, part in zip(seconds, second.parts, strict=True)
+                if slot not in firsts and not (part.attached or part.negated)
+            ]
+        elif Role.ONE in second.marks and kinds[0].identifying.isdisjoint(seconds):  # "and a small one"
+            second.kinds = kinds
+            second.parts += [
+                part for slot, part in zip(firsts, first.parts, strict=True) if slot in kinds[0].identifying
+            ]

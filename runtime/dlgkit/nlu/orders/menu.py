@@ -3,7 +3,7 @@
 An item is a dict with its kind and every slot of that kind. A slot with no value yet holds None.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 
 from dlgkit.nlu.understanding import Edit
@@ -70,6 +70,10 @@ class Menu:
 
     def kind_of(self, item: Row) -> Kind:
         return self.kinds[item[KIND]]
+
+    def is_a_noun(self, slots: Collection[str]) -> bool:
+        """Whether a value of one of these slots can stand for an item by itself."""
+        return any(kind.noun in slots for kind in self.kinds.values())
 
     def is_finished(self, item: Row) -> bool:
         return not self.kind_of(item).lacks(item)

@@ -11,7 +11,8 @@ from attrs import evolve
 
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.orders.edits import Editor
-from dlgkit.nlu.orders.mentions import VERBS, Mention, MentionReader
+from dlgkit.nlu.orders.grouping import VERBS, MentionReader
+from dlgkit.nlu.orders.mentions import Mention
 from dlgkit.nlu.orders.menu import Menu, given
 from dlgkit.nlu.orders.terms import SEPARATORS, Role, Scanner, Term
 from dlgkit.nlu.picker import pick
@@ -26,7 +27,6 @@ Hear = Callable[[str | Utterance, DialogueContext], Understanding]
 
 _LONGEST_UNKNOWN = 5
 _MOST_REPORTED = 4
-_SPOKEN_FOR = (Role.ENOUGH, Role.RECAP)
 _ENDS_A_QUESTION = (Role.STOP, Role.COMMA, Role.ADD, Role.REMOVE, Role.CHANGE)
 
 
@@ -78,55 +78,55 @@ class OrderReader:
         if draft.choosing and calls_off and not utterance.unexplained(utterance.span):
             return Understanding(answer=False)
 
-        terms, questions = _apart_from_questions(self._scanner.scan(utterance, context))
-        mentions = MentionReader(self._menu, utterance, terms).read()
-        mentions = [it for it in _without_headings(mentions) if self._is_ours(it, asked, context, draft)]
+        scanned = self._scanner.scan(utterance, context)
+        terms, questions = _apart_from_questions(scanned)
+        mentions = _without_headings(MentionReader(self._menu, utterance, terms).read())
+        mentions = [it for it in mentions if self._is_ours(it, asked, context, draft)]
         if calls_off and (len(draft.items) < 2 or draft.is_closed or not all(map(_is_just_it, mentions))):
             mentions = [it for it in mentions if it.has_content or it.place is not None]
-        remarks = {utterance.clauses[it.start] for it in mentions if _is_a_remark(it, terms)}
-        mentions = [it for it in mentions if it.is_counted or utterance.clauses[it.start] not in remarks]
+        mentions = _without_remarks(mentions, terms, utterance)
         editor = Editor(self._menu, draft, asked.name if asked else None, is_open=is_open)
         if talk := _choice(name, editor, mentions, draft):
             return Understanding(order=talk)
 
-        def is_unknown(span: range) -> bool:
-            words = utterance.source(span.start, span.stop)
-            heard = hear(words, DialogueContext(context.now, slots=self._other_slots(context)))
-            return len(span) <= _LONGEST_UNKNOWN and not (heard.values or heard.tasks)
-
-        strange = [span for mention in mentions for span in _strange_spans(mention)]
-        strange += [
-            range(it.start, it.end) for question in questions for it in _strangers_asked_for(question)
-        ]
-        unknown = [span for span in strange[: 2 * _MOST_REPORTED] if is_unknown(span)]
         known = [mention for mention in mentions if not mention.is_strange]
         editor.follow(known)
-        listing = tuple(
-            dict.fromkeys(it for clause in questions for it in self._asked_for(utterance, clause))
-        )
+        strange = [span for mention in mentions for span in _strange_spans(mention)]
+        strange += [span for question in questions for span in _strangers_asked_for(question)]
+        unknown = [
+            it for it in strange[: 2 * _MOST_REPORTED] if self._means_nothing(utterance, it, context, hear)
+        ]
+        unavailable = (" ".join(_quoted(utterance, (it.words for it in each))) for each in editor.unavailable)
+        listing = (slot for question in questions for slot in self._asked_for(utterance, question))
         talk = OrderTalk(
             name,
             tuple(editor.edits),
-            unknown=_quoted(utterance, unknown),
+            unknown=(*_quoted(utterance, unknown), *unavailable),
             absent=_quoted(utterance, (mention.words for mention in editor.absent)),
-            recap=any(term.role is Role.RECAP for term in terms),
+            recap=any(term.role is Role.RECAP for term in scanned),
             enough=bool(draft.items or editor.added) and _has_had_enough(terms),
-            listing=listing,
+            listing=tuple(dict.fromkeys(listing)),
         )
         if talk == OrderTalk(name) and not editor.added:
             return Understanding(named=(name,)) if draft.items and self._is_named(utterance, terms) else None
 
-        is_ordering = bool(editor.added or editor.edits or editor.absent or talk.recap)
+        is_ordering = bool(editor.added or editor.edits or editor.absent or editor.unavailable or talk.recap)
         if not (is_ordering or (talk.enough and is_open)):
-            return _unless_more_is_meant(hear(utterance, context), talk, has_strangers=bool(strange))
+            heard = hear(utterance, context)
+            heard = self._without_whole_lists(heard) if talk.enough else heard
+            return _unless_more_is_meant(heard, talk, has_strangers=bool(strange))
         if self._has_rivals and not any(term.role in SEPARATORS for term in terms):
             whole = hear(utterance, context)  # "Complain about a parcel" orders none.
             if whole.tasks and not whole.guessed and set(whole.tasks).isdisjoint(self._tasks):
                 return whole
+
         taken = {at for mention in known if _counts(mention) for at in range(mention.start, mention.end)}
         taken -= {at for span in strange if span not in unknown for at in span}
-        taken.update(*unknown, *(range(it.start, it.end) for it in terms if it.role in _SPOKEN_FOR))
-        rest = _rest(utterance, taken, hear, self._once_started(context))
+        taken.update(*unknown, *(range(it.start, it.end) for it in terms if it.role is Role.ENOUGH))
+        taken.update(*(range(it[0].start, it[-1].end) for it in questions if _asks_for_a_recap(it)))
+        rest = self._without_whole_lists(_rest(utterance, taken, hear, self._once_started(context)))
+        if talk.enough and is_open and not context.reading:  # The "no" of "no, that's all" says nothing more.
+            rest = evolve(rest, answer=None)
         added, invalid = self._within_range(editor.added)
         confidence = min((mention.confidence for mention in known), default=1.0)
         return evolve(
@@ -136,6 +136,23 @@ class OrderReader:
             invalid=(*rest.invalid, *invalid),
             order=talk,
         )
+
+    def _means_nothing(self, utterance: Utterance, span: range, context: DialogueContext, hear: Hear) -> bool:
+        """Whether these few words are nothing to the other slots and tasks either."""
+        if len(span) > _LONGEST_UNKNOWN:
+            return False
+        words = utterance.source(span.start, span.stop)
+        heard = hear(words, DialogueContext(context.now, slots=self._other_slots(context)))
+        return not heard.values and (heard.doubtful or not heard.tasks)
+
+    def _without_whole_lists(self, heard: Understanding) -> Understanding:
+        """The "all" of "all done" or "on all of them" does not ask for every value of an item's list."""
+        values = {
+            name: value
+            for name, value in heard.values.items()
+            if not (name in self._menu.slots and isinstance(value, list) and value)
+        }
+        return evolve(heard, values=values)
 
     def _once_started(self, context: DialogueContext) -> DialogueContext:
         """Items start their task, so the words beside them are heard as they would be inside it."""
@@ -206,13 +223,17 @@ class OrderReader:
         return mended, list(dict.fromkeys(name for names in faults for name in names))
 
 
+def _without_remarks(
+    mentions: Sequence[Mention], terms: Sequence[Term], utterance: Utterance
+) -> list[Mention]:
+    remarks = {utterance.clauses[it.start] for it in mentions if _is_a_remark(it, terms)}
+    return [it for it in mentions if it.is_counted or utterance.clauses[it.start] not in remarks]
+
+
 def _is_a_remark(mention: Mention, terms: Sequence[Term]) -> bool:
     """ "My parcel was late" neither orders one nor changes one, unlike "I'll have the parcel"."""
-    if (
-        Role.THE not in mention.marks
-        or mention.verb
-        or not mention.lead <= {Role.COMMA, Role.STOP, Role.SORRY}
-    ):
+    opens_its_clause = not mention.verb and mention.lead <= {Role.COMMA, Role.STOP, Role.SORRY}
+    if not (opens_its_clause and mention.has_content and Role.THE in mention.marks):
         return False
     later = (term.role for term in terms if term.start > mention.start)
     return Role.STRANGER in takewhile(
@@ -243,10 +264,13 @@ def _apart_from_questions(terms: Sequence[Term]) -> tuple[list[Term], list[list[
     asking = False
     for index, term in enumerate(terms):
         opens_clause = not index or terms[index - 1].role in SEPARATORS
-        if not asking and (term.role is Role.AVAILABLE or (term.role is Role.QUESTION and opens_clause)):
+        if not asking and (
+            term.role in (Role.AVAILABLE, Role.RECAP) or (term.role is Role.QUESTION and opens_clause)
+        ):
             asking = True
             questions.append([])
-        asking &= term.role not in _ENDS_A_QUESTION
+        follows_a_recap = term.role is Role.AND and asking and _asks_for_a_recap(questions[-1])
+        asking &= term.role not in _ENDS_A_QUESTION and not follows_a_recap
         if asking:
             questions[-1].append(term)
         elif term.role is not Role.QUESTION:
@@ -254,25 +278,30 @@ def _apart_from_questions(terms: Sequence[Term]) -> tuple[list[Term], list[list[
     return others, questions
 
 
-def _strangers_asked_for(question: Sequence[Term]) -> list[Term]:
+def _asks_for_a_recap(question: Sequence[Term]) -> bool:
+    return any(term.role is Role.RECAP for term in question)
+
+
+def _strangers_asked_for(question: Sequence[Term]) -> list[range]:
     pairs = pairwise(term for term in question if term.role is not Role.ARTICLE)
-    return [term for before, term in pairs if before.role is Role.AVAILABLE and term.role is Role.STRANGER]
+    return [
+        range(term.start, term.end)
+        for before, term in pairs
+        if before.role is Role.AVAILABLE and term.role is Role.STRANGER
+    ]
 
 
 def _without_headings(mentions: Sequence[Mention]) -> list[Mention]:
     """ "For my gift, a candle" is one item."""
 
     def is_heading(mention: Mention) -> bool:
-        if mention.parts or Role.HEAD not in mention.marks or Role.TO not in mention.lead or mention.verb:
+        if mention.parts or Role.HEAD not in mention.marks or Role.TO not in mention.lead:
             return False
-        return any(it.kinds == mention.kinds and it.parts and _is_ordered(it) for it in mentions)
+        if mention.verb and (mention.verb is not Role.ADD or mention.refers):
+            return False
+        return any(it.kinds == mention.kinds and it.has_a_noun for it in mentions)
 
     return [mention for mention in mentions if not is_heading(mention)]
-
-
-def _is_ordered(mention: Mention) -> bool:
-    """Rather than an edit of something."""
-    return any(kind.noun in part.options for kind in mention.kinds for part in mention.parts)
 
 
 def _choice(slot: str, editor: Editor, mentions: Sequence[Mention], draft: Draft) -> OrderTalk | None:
@@ -313,6 +342,8 @@ def _unless_more_is_meant(heard: Understanding, talk: OrderTalk, *, has_stranger
     is_vague = heard.command is Command.HELP or heard.doubtful or (heard.guessed and not has_strangers)
     is_specific = talk.listing != (talk.slot,)
     asks_for_the_menu = talk.listing and is_vague and (is_specific or not heard.guessed)
+    if heard.doubtful and talk.unknown:
+        return Understanding(order=talk)
     if heard.answer and talk.unknown:
         return evolve(heard, order=talk)
     return Understanding(order=talk) if heard == Understanding() or asks_for_the_menu else heard

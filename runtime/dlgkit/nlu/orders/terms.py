@@ -14,6 +14,7 @@ from dlgkit.nlu.cues import Cues
 from dlgkit.nlu.extraction import select_entities
 from dlgkit.nlu.lexicon import ActList, Lexicon
 from dlgkit.nlu.orders.menu import KIND, Menu
+from dlgkit.nlu.orders.short_names import ShortNames
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, ParseState
 from dlgkit.nlu.slot_assignment import assign_slots
 from dlgkit.nlu.understanding import DialogueContext
@@ -50,6 +51,7 @@ class Role(enum.Enum):
     DEGREE = enum.auto()
     ON_THE = enum.auto()
     TO_THE = enum.auto()
+    ON_EVERY = enum.auto()
     ARTICLE = enum.auto()
     THE = enum.auto()
     EVERY = enum.auto()
@@ -85,6 +87,7 @@ _WORD_LISTS = {
     Role.FEWER: ("order_fewer",),
     Role.ON_THE: ("order_on_the",),
     Role.TO_THE: ("order_to_the",),
+    Role.ON_EVERY: ("order_on_every",),
     Role.ARTICLE: ("order_articles",),
     Role.THE: ("order_definite",),
     Role.EVERY: ("order_every",),
@@ -142,7 +145,7 @@ class Scanner:
         labels = (words_of(slot.label) for slot in menu.slots.values() if not (slot.type.yes_no or slot.cues))
         self._labels = {stem for label in labels for stem in lexicon.stems(label)}
         self._cues = self._index_cues(spec)
-        self._by_first_word = self._index_first_words()
+        self._short = ShortNames((it for it in slots.values() if it.type.choices), lexicon)
 
     def _index_cues(self, spec: Spec) -> PhraseIndex[str]:
         """A cue for more or less of something brings with it the language's other ways to say so."""
@@ -154,17 +157,6 @@ class Scanner:
                 index.add(words, name)
         return index
 
-    def _index_first_words(self) -> dict[str, dict[str, Value | None]]:
-        """A long name is often cut to its first word."""
-        index: dict[str, dict[str, Value | None]] = {}
-        for name, slot in self._lists.items():
-            for choice in slot.type.choices if name != KIND else ():
-                first, *rest = words_of(choice.name) or ("",)
-                if rest and first.isalpha():
-                    options = index.setdefault(first, {})
-                    options[name] = None if name in options else choice.name
-        return index
-
     def scan(self, utterance: Utterance, context: DialogueContext) -> list[Term]:
         found = self._menu_terms(utterance, context)
         terms: list[Term] = []
@@ -173,15 +165,35 @@ class Scanner:
             if position and not utterance.joined(position) and utterance.tokens[position].gap != " ":
                 stops = utterance.sentences[position].start == position
                 terms.append(Term(Role.STOP if stops else Role.COMMA, position, position))
+            if self._is_a_heading(utterance, position, found, terms):
+                link = -2 if terms[-1].role is Role.THE else -1
+                terms[link:] = [Term(Role.COMMA, position, position)]
+                position += 1
+                continue
             term = self._term_at(utterance, position, found, terms[-1] if terms else None)
-            position = term.end
             if term.role is Role.STRANGER and terms and terms[-1].role is Role.STRANGER:
                 terms[-1] = terms[-1]._replace(end=term.end)
-            elif term.role in _CONTRACTED:
-                terms += [term._replace(role=_CONTRACTED[term.role]), term._replace(role=Role.THE)]
-            elif term.role is not Role.FILLER:
-                terms.append(term)
+            else:
+                terms += _unpacked(term, utterance, found)
+            position = term.end
         return terms
+
+    def _is_a_heading(
+        self, utterance: Utterance, start: int, found: Mapping[int, Term], before: Sequence[Term]
+    ) -> bool:
+        """The "paper" of "brown paper for the paper" names a family of values, and orders none of them."""
+        if [term.role for term in before[-2:] if term.role is not Role.THE][-1:] != [Role.TO]:
+            return False
+        value, following = found.get(start), found.get(start + 1)
+        if value and (
+            value.role is Role.HEAD or value.end > start + 1 or self._menu.is_a_noun(value.options)
+        ):
+            return False
+        is_a_value = value is not None and value.confidence > MEDIUM
+        names_a_family = self._short.endings[utterance.stems[start]] > (1 if is_a_value else 0)
+        is_an_edit = any(term.role in (Role.CHANGE, Role.ADD) for term in before)
+        describes_an_item = following is not None and following.role is Role.HEAD
+        return names_a_family and not (is_an_edit or describes_an_item)
 
     def _term_at(
         self, utterance: Utterance, start: int, found: Mapping[int, Term], last: Term | None
@@ -189,32 +201,49 @@ class Scanner:
         value = found.get(start)
         if value and _is_everyday(utterance, value) and not (last and last.role in _BEFORE_A_VALUE):
             value = None
-        rivals = [*self._cue_at(utterance, start, found), *self._phrases_at(utterance, start, found)]
-        if value:
-            rivals = [it for it in rivals if it.role is not Role.FILLER or start in utterance.act_at]
-        if last and last.role is Role.NUMBER:  # "Two more" counts items.
-            rivals.sort(key=lambda term: term.role not in (Role.ANOTHER, Role.FEWER))
-        if last and last.role not in SEPARATORS:
-            rivals = [term for term in rivals if term.role is not Role.QUESTION]
-        best = max(rivals, key=lambda term: term.end, default=None)
-        if best and best.role is Role.NUMBER and self._counts_a_label(utterance, best.end, found):
-            return Term(Role.FILLER, start, best.end + 1)
-        is_exact = value is not None and (value.confidence > MEDIUM or value.end > start + 1)
-        if utterance.stems[start] in self._labels and not (best or is_exact):
-            return Term(Role.FILLER, start, start + 1)
-        if best and value and best.end == value.end:
+        phrase = self._best_phrase(utterance, start, found, last, rivals_a_value=value is not None)
+
+        if phrase and phrase.role is Role.NUMBER and self._counts_a_label(utterance, phrase.end, found):
+            return Term(Role.FILLER, start, phrase.end + 1)
+        if phrase and phrase.role is Role.PLACE and last and last.role is Role.ARTICLE:
+            return phrase._replace(role=Role.FILLER)  # "A second vase" points to none.
+        if phrase and value and phrase.end == value.end:
             # A bare number is a count, and a cue is one only before its value.
-            return best if best.role in (Role.CUE, Role.NUMBER) else value
-        if best and not (value and value.end > best.end):
-            return best
+            return phrase if phrase.role in (Role.CUE, Role.NUMBER) else value
+        if phrase and not (value and value.end > phrase.end):
+            return phrase
+
+        is_exact = value is not None and (value.confidence > MEDIUM or value.end > start + 1)
+        if utterance.stems[start] in self._labels and not (phrase or is_exact):
+            return Term(Role.FILLER, start, start + 1)
         if value:
             return value
-
-        if options := self._cut_short(utterance, start, found.get(start + 1)):
+        if options := self._cut_short(utterance, start, found.get(start + 1), last):
             return Term(Role.VALUE, start, start + 1, options, confidence=MEDIUM)
         act = utterance.act_at.get(start)
         is_empty = utterance.small[start] or (act is not None and found.keys().isdisjoint(range(*act[:2])))
         return Term(Role.FILLER if is_empty else Role.STRANGER, start, start + 1)
+
+    def _best_phrase(
+        self,
+        utterance: Utterance,
+        start: int,
+        found: Mapping[int, Term],
+        last: Term | None,
+        *,
+        rivals_a_value: bool,
+    ) -> Term | None:
+        """The longest cue, number or phrase of the language. Of equals, the first that suits its place."""
+        rivals = [*self._cue_at(utterance, start, found, last), *self._phrases_at(utterance, start, found)]
+        if rivals_a_value and start not in utterance.act_at:
+            rivals = [term for term in rivals if term.role is not Role.FILLER]
+        if last and last.role not in SEPARATORS:
+            rivals = [term for term in rivals if term.role is not Role.QUESTION]
+        if last and last.role is Role.NUMBER:  # "Two more" counts items.
+            rivals.sort(key=lambda term: term.role not in (Role.ANOTHER, Role.FEWER))
+        # "No more roses" does not end the order.
+        rivals.sort(key=lambda term: term.role is Role.ENOUGH and not _ends_a_clause(utterance, term.end))
+        return max(rivals, key=lambda term: term.end, default=None)
 
     def _counts_a_label(self, utterance: Utterance, end: int, found: Mapping[int, Term]) -> bool:
         """The "two" of "a two colour print" counts no items."""
@@ -222,11 +251,14 @@ class Scanner:
         return is_label and end + 1 in found and found[end + 1].role is Role.HEAD
 
     def _cut_short(
-        self, utterance: Utterance, start: int, following: Term | None
+        self, utterance: Utterance, start: int, following: Term | None, last: Term | None
     ) -> Mapping[str, Value | None]:
         """An everyday word is taken for a name only before a kind of item, and no word for another item's."""
-        options = self._by_first_word.get(utterance.typed[start], {})
+        options = self._short.by_first_word.get(utterance.typed[start], {})
         if not options or (following and following.role is Role.HEAD and not utterance.small[start]):
+            return options
+        is_pointed_at = last is not None and last.role in (Role.IT, Role.EVERY)  # "make it peace"
+        if is_pointed_at and self._menu.is_a_noun(options) and _ends_a_clause(utterance, start + 1):
             return options
         is_a_part = following is None or all(self._lists[name].type.many for name in options)
         return options if is_a_part and not self._lexicon.is_known(utterance.typed[start]) else {}
@@ -235,7 +267,7 @@ class Scanner:
         for end, meanings in self._phrases.at(utterance.words, start):
             inside = range(start + 1, end)
             cuts_a_value = any(at in found and found[at].end > end for at in inside)
-            if not cuts_a_value and all(utterance.tokens[at].gap.strip() in ("", "-") for at in inside):
+            if not cuts_a_value and all(utterance.tokens[at].gap.strip() in ("", "-", "/") for at in inside):
                 yield from (Term(role, start, end, number=number) for role, number in meanings)
         act = utterance.act_at.get(start)
         if act and act.start == start and act.among(*_SET_PHRASES) and start not in found:
@@ -243,8 +275,14 @@ class Scanner:
         if number := utterance.numbers.get(start):
             yield Term(Role.PLACE if number.ordinal else Role.NUMBER, start, number.end, number=number.value)
 
-    def _cue_at(self, utterance: Utterance, start: int, found: Mapping[int, Term]) -> Iterator[Term]:
+    def _cue_at(
+        self, utterance: Utterance, start: int, found: Mapping[int, Term], last: Term | None
+    ) -> Iterator[Term]:
+        """A cue stands before a value of its slot, or ends the clause: "glitter, but not too much"."""
         for end, slots in self._cues.at(utterance.words, start):
+            if last and last.role in (Role.VALUE, Role.BUT, Role.ONLY) and _ends_a_clause(utterance, end):
+                yield Term(Role.CUE, start, end, dict.fromkeys(slots))
+                continue
             following = end
             while following < len(utterance) and following not in found and utterance.small[following]:
                 following += 1
@@ -264,7 +302,17 @@ class Scanner:
                 found[entity.start] = Term(Role.HEAD, entity.start, entity.end, {str(kind): None})
             elif KIND not in options and not is_guess:
                 found[entity.start] = Term(Role.VALUE, entity.start, entity.end, options, 0, confidence)
+        self._add_short_names(utterance, found)
         return found
+
+    def _add_short_names(self, utterance: Utterance, found: dict[int, Term]) -> None:
+        """Words that are a value as they stand are left as that."""
+        exact = [term for term in found.values() if term.confidence > MEDIUM]
+        taken = {at for term in exact for at in range(term.start, term.end)}
+        for name in (range(term.start, term.end) for term in exact if term.end > term.start + 1):
+            for span, options in self._short.sharing_words(utterance, name):
+                if not taken.issuperset(span):
+                    found[span.start] = Term(Role.VALUE, span.start, span.stop, options)
 
     def _other_entities(self, utterance: Utterance, context: DialogueContext) -> Sequence[Entity]:
         """Values of the slots that are no lists, each with its cue. An uncued number counts items."""
@@ -283,9 +331,33 @@ class Scanner:
 
 
 _SHORTEST_GUESS = 8
-_CONTRACTED = {Role.ON_THE: Role.ON, Role.TO_THE: Role.TO}
+_CONTRACTED = {
+    Role.ON_THE: (Role.ON, Role.THE),
+    Role.TO_THE: (Role.TO, Role.THE),
+    Role.ON_EVERY: (Role.ON, Role.EVERY),
+}
 _SET_PHRASES: tuple[ActList, ...] = ("neutral", "wait", "thanks", "greeting", "doubts", "repeat", "restart")
 _BEFORE_A_VALUE = (Role.WITH, Role.VALUE, Role.NUMBER, Role.ARTICLE, Role.NOT)
+
+
+def _unpacked(term: Term, utterance: Utterance, found: Mapping[int, Term]) -> list[Term]:
+    """The terms that a phrase stands for. A filler stands for none, and a few phrases for two."""
+    if term.role is Role.FILLER:
+        return []
+    if term.role in _CONTRACTED:
+        return [term._replace(role=role) for role in _CONTRACTED[term.role]]
+    if term.role is Role.NUMBER and term.number < 0 and utterance.typed[term.start].isalpha():  # "minus one"
+        return [Term(Role.REMOVE, term.start, term.start + 1), term._replace(number=-term.number)]
+    value = found.get(term.start)
+    if term.role is Role.NOT and value and value.end < term.end and value.confidence > MEDIUM:
+        return [value, term._replace(start=value.end)]  # "everything but", where the menu has "everything"
+    return [term]
+
+
+def _ends_a_clause(utterance: Utterance, end: int) -> bool:
+    if end == len(utterance) or not utterance.joined(end):
+        return True
+    return utterance.starts("and", end) or end in utterance.act_at
 
 
 def _is_everyday(utterance: Utterance, value: Term) -> bool:
