@@ -243,6 +243,8 @@ def _number(value: Any) -> Any:
 
 
 def _compare(sign: str, left: Any, right: Any) -> bool:
+    if type(left) is int is type(right):
+        return bool(left == right if sign == "is" else OPERATORS[sign](left, right))
     if left is ANY or right is ANY:
         return sign == "is" and left is right
     if isinstance(left, list) and isinstance(right, list):

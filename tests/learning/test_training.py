@@ -127,6 +127,19 @@ def test_the_order_written_is_changed_only_for_a_reason(tmp_path, reward, order)
         comply(run, move, Status.CONFIRMED)
 
 
+def test_frames_of_one_shape_learn_from_each_other(tmp_path):
+    def reward_for_a_frame(frames, dialogues):
+        slots = [f"s{number}" for number in range(3 * frames)]
+        parts = [f"  collect {', '.join(slots[at : at + 3])}\n" for at in range(0, len(slots), 3)]
+        text = "subtask main\n" + "    compete plain, open, guided\n".join([*parts, ""])
+        text += "user u\n  with open: extra 0.6\n  with guided: obey 0.95, error 0.03\n"
+        hierarchy = compile_text(tmp_path, text, " ".join(slots))
+        policy = train(hierarchy, dialogues=dialogues).policy
+        return evaluate(policy, dialogues=40_000 // frames).reward / frames
+
+    assert reward_for_a_frame(20, 1_500) == pytest.approx(reward_for_a_frame(1, 50_000), rel=0.015)
+
+
 def test_tasks_that_differ_only_in_name_are_trained_once(tmp_path):
     source = "".join(f'subtask {name}\n  on "{name}"\n  collect {slots}\n' for name, slots in SIMILAR.items())
     training = train(compile_text(tmp_path, source, "a b"))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dlgkit.engine import codes as c
 from dlgkit.engine.codes import UNTRIED
-from dlgkit.engine.structure import Node
+from dlgkit.engine.structure import Node, TaskTree
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -83,7 +83,20 @@ def order_values(moments: Floats) -> tuple[Floats, Floats]:
     return mean, trusted(np.minimum(mean + margin - surely_reached, 0), count)
 
 
-# Which rows of a table are alike
+# Which tables, and which of their rows, are alike
+
+
+def families(task: TaskTree) -> list[list[Node]]:
+    """Frames that differ only in which slots they fill, and so can borrow from each other's evidence."""
+    alike: dict[object, list[Node]] = {}
+    for node in task.nodes:
+        slots = tuple((slot.optional, bool(slot.when), slot.yes_no, slot.secret) for slot in node.slots)
+        goal = node.until_filled, node.covered, node.offer
+        shape = (
+            (slots, goal, node.variables, node.actions, node.rules) if node.kind == c.FRAME else node.index
+        )
+        alike.setdefault(shape, []).append(node)
+    return [family for family in alike.values() if family[0].states]
 
 
 def groupings(node: Node) -> list[Integers]:

@@ -13,10 +13,10 @@ from dlgkit.engine import codes as c
 from dlgkit.engine.structure import Node
 from dlgkit.hierarchy import Policy
 from dlgkit.learning import estimates
-from dlgkit.learning.estimates import Floats, groupings
+from dlgkit.learning.estimates import Floats, families, groupings
 from dlgkit.learning.evaluation import SHARDS
 from dlgkit.learning.simulation import simulation_state as k
-from dlgkit.learning.simulation.simulation_state import SimulatedUser, Simulation
+from dlgkit.learning.simulation.simulation_state import SimulatedUser
 from dlgkit.learning.simulator import TRAINING, first_rows, new_learner, new_simulation, zeros
 
 CAUTION, HOPE = 0.5, 2.0
@@ -60,13 +60,15 @@ class DefaultMethod:
         self._q_values = view(policy.q_values[task])
         self._hopes = array("d", [c.UNTRIED]) * compiled.cells
         self._first_rows = first_rows(compiled)
-        self._groupings = {it.index: groupings(it) for it in compiled.nodes if it.kind == c.FRAME}
+        self._families = families(compiled)
+        self._groupings = {it[0].index: groupings(it[0]) for it in self._families if it[0].kind == c.FRAME}
         # All of a subtask's rows are one group, so that a rare one is not thought better for being unknown.
         groups = np.repeat(self._first_rows[:-1], np.diff(self._first_rows)).astype(np.int64)
-        for index, (*_, close) in self._groupings.items():
-            groups[self._rows_of(index)] += close
+        for family in self._families:
+            for frame in (it for it in family if it.kind == c.FRAME):
+                groups[self._rows_of(frame.index)] += self._groupings[family[0].index][-1]
         self._groups = array("q", groups.tobytes())
-        frames = len(self._groupings)
+        frames = sum(node.kind == c.FRAME for node in compiled.nodes)
         self._weights = zeros(frames * len(user.kinds) * k.MODELS * k.FEATURES)
         self._rounds = 0
         self.simulations = [
@@ -104,7 +106,7 @@ class DefaultMethod:
             return float("inf")
         rows = self._merge([sim.learner.rows for sim in self.simulations])
         self._merge([sim.learner.group_rows for sim in self.simulations])
-        return sum(self._improve_table(node, rows[self._rows_of(node.index)]) for node in self._task.nodes)
+        return sum(self._improve_tables(family, rows) for family in self._families)
 
     def _fit_critic(self) -> None:
         shards = [view(sim.learner.equations, -1, k.FEATURES, k.FEATURES + 1) for sim in self.simulations]
@@ -123,47 +125,40 @@ class DefaultMethod:
             shard[:, : k.CORRECTION] *= MEMORY
         return mean
 
-    def _moments(self, sim: Simulation, node: Node) -> Floats:
-        return table_of(view(sim.learner.tables, -1, k.MOMENTS), node)
-
-    def _improve_table(self, node: Node, rows: Floats) -> float:
+    def _improve_tables(self, family: list[Node], every_row: Floats) -> float:
         """Value the actions in the rows that were visited, and return what that is expected to gain."""
-        seen = np.flatnonzero(rows[:, k.VISITS])
+        node, columns = family[0], len(family[0].actions)
+        tables = np.stack([every_row[self._rows_of(it.index)] for it in family])
+        member, seen = np.nonzero(tables[..., k.VISITS])
         if not len(seen):
             return 0.0
-        moments = np.zeros((len(seen), len(node.actions), k.MOMENTS))
+        rows, offsets = tables[member, seen], np.array([it.offset for it in family])
+        cells = (offsets[member] + seen * columns)[:, None] + np.arange(columns)
+        moments = np.zeros((*cells.shape, k.MOMENTS))
         for sim in self.simulations:
-            own = self._moments(sim, node)[seen]
-            moments += own
-            self._moments(sim, node)[seen] = own * MEMORY
+            shard = view(sim.learner.tables, -1, k.MOMENTS)
+            moments += (own := shard[cells])
+            shard[cells] = own * MEMORY
 
-        visits = rows[seen, k.VISITS] * SHARDS
+        visits = rows[:, k.VISITS] * SHARDS
         twins = [action.twin for action in node.actions]
         if node.kind == c.FRAME:
             groups = [grouping[seen] for grouping in self._groupings[node.index]]
-            mean, error, tries = estimates.shared_estimates(moments, groups)
-            worth = rows[seen, k.WORTH, None] / rows[seen, k.VISITS, None]
+            same_row = [seen] if len(family) > 1 else []
+            mean, error, tries = estimates.shared_estimates(moments, groups + same_row)
+            worth = rows[:, k.WORTH, None] / rows[:, k.VISITS, None]
             values = estimates.trusted(worth + mean - CAUTION * error, tries)
-            hopes = np.where(tries > 0, mean + HOPE * error, c.UNTRIED)
-            table_of(view(self._hopes), node)[seen] = hopes[:, twins]
+            view(self._hopes)[cells] = np.where(tries > 0, mean + HOPE * error, c.UNTRIED)[:, twins]
         else:
             mean, values = estimates.order_values(moments)
         values[visits < FEWEST_VISITS] = c.UNTRIED
 
-        table = table_of(self._q_values, node)
-        before, after = table[seen], values[:, twins]
-        table[seen] = after
+        before, after = self._q_values[cells], values[:, twins]
+        self._q_values[cells] = after
         return float(visits @ gain(mean[:, twins], before, after))
 
 
 METHODS: dict[str, type[DefaultMethod | PaperMethod]] = {"default": DefaultMethod, "paper": PaperMethod}
-
-
-def table_of(cells: Floats, node: Node) -> Floats:
-    columns = len(node.actions)
-    return cells[node.offset : node.offset + node.states * columns].reshape(
-        node.states, columns, *cells.shape[1:]
-    )
 
 
 def gain(mean: Floats, before: Floats, after: Floats) -> Floats:

@@ -34,12 +34,14 @@ FIRST_ROUND, GROWTH = 400, 1.2
 FEWEST_DIALOGUES, MOST_DIALOGUES = 50_000, 600_000
 LAST_ROUNDS, SETTLED = 4, 0.0007
 """Training stops when that many rounds have gained less than this share of the reward, on average."""
-LONG_TRAINING, FLAT_ROUNDS, FLAT = 15_000_000, 3, 0.005
+LONG_TRAINING, FLAT_ROUNDS, FLAT = 8_000_000, 3, 0.005
 """In a large task, noise in the many tables passes for gains. So after this many actions it also stops when
 that many rounds score less than this share above those before them."""
 CURVE_DIALOGUES = 400
 TRIAL_DIALOGUES = 2_000
 """For each hand-written strategy that training might start from."""
+SMALL_TASK = 40
+"""In slots. A longer dialogue holds more evidence, so a larger task needs fewer of each of those."""
 
 
 @frozen
@@ -72,7 +74,7 @@ class TrainingLoop:
                 self.dialogues += count
                 size, remembered = size * GROWTH, remembered * MEMORY + count
                 gain = method.improve() / remembered
-                result = self._test(*test_bed, CURVE_DIALOGUES)
+                result = self._test(*test_bed, self._scaled(CURVE_DIALOGUES))
                 gains.append(gain / (abs(result.reward) or 1.0))
                 self._rewards.append(result.reward)
                 yield Point(self._task.name, self.dialogues, result)
@@ -83,7 +85,11 @@ class TrainingLoop:
             return self._budget - self.dialogues
         is_long = sum(sim.tally[ACTIONS] for sim in simulations) > LONG_TRAINING
         settled = fmean(gains[-LAST_ROUNDS:]) < SETTLED or (is_long and self._is_flat())
-        return 0 if settled and self.dialogues >= FEWEST_DIALOGUES else MOST_DIALOGUES - self.dialogues
+        is_enough = settled and self.dialogues >= self._scaled(FEWEST_DIALOGUES)
+        return 0 if is_enough else MOST_DIALOGUES - self.dialogues
+
+    def _scaled(self, dialogues: int) -> int:
+        return math.ceil(dialogues * SMALL_TASK / max(len(self._task.slots), SMALL_TASK))
 
     def _is_flat(self) -> bool:
         before, latest = self._rewards[-2 * FLAT_ROUNDS : -FLAT_ROUNDS], self._rewards[-FLAT_ROUNDS:]
@@ -93,7 +99,8 @@ class TrainingLoop:
         """Frames improve one by one, so they could miss a strategy that pays only if all adopt it."""
         if len(policies) == 1:
             return policies[0]
-        trial = min(TRIAL_DIALOGUES, (self._budget or MOST_DIALOGUES) // (10 * len(policies)))
+        affordable = (self._budget or MOST_DIALOGUES) // (10 * len(policies))
+        trial = min(self._scaled(TRIAL_DIALOGUES), affordable)
         self.dialogues += trial * len(policies)
         return max(policies, key=lambda policy: self._test(*self._test_bed(policy), trial).reward)
 

@@ -116,8 +116,9 @@ class GoalSampler:
         self._checks = [it for it in telling_checks(self._spec, task) if not hooks_in(it.condition)]
         telling = [self._spec.slots[name] for name in telling_slots(task) if name in task.outline.frames_of]
         self._slots = {slot.name: slot for slot in telling if slot.default is None}
-        self._landmarks = {name: list(self._constants_beside(name)) for name in self._slots}
+        self._landmarks = self._constants_beside_slots()
         self._indexes = {query: self._index(query) for query in self._queries}
+        self._on_hooks = [bool(hooks_in(fact)) for fact in task.facts]
         self._scanned = 0
 
     def sample(self) -> tuple[Goal, ...]:
@@ -135,7 +136,8 @@ class GoalSampler:
                 break
         # Nothing is known of what a hook returns, of metadata or of the day, so a test on it is a coin.
         facts = [
-            self._random.random() < 0.5 if hooks_in(it) else holds(it, values) for it in self._task.facts
+            self._random.random() < 0.5 if on_hook else holds(fact, values)
+            for fact, on_hook in zip(self._task.facts, self._on_hooks, strict=True)
         ]
         return Goal(tuple(facts), tuple(self._count(query, values) for query in self._queries))
 
@@ -149,12 +151,15 @@ class GoalSampler:
                 values |= {name: row[name] for name in self._listed(query) if values[name] is not t.ANY}
         return values
 
-    def _constants_beside(self, slot: str) -> Iterator[t.Value]:
+    def _constants_beside_slots(self) -> dict[str, list[t.Value]]:
+        beside: dict[str, list[t.Value]] = {name: [] for name in self._slots}
         for fact in self._task.facts:
-            if slot in slots_in(fact):
-                yield from (
-                    it.value for it in operands(fact) if isinstance(it, e.Constant) and it.value is not None
-                )
+            constants = [
+                it.value for it in operands(fact) if isinstance(it, e.Constant) and it.value is not None
+            ]
+            for slot in beside.keys() & slots_in(fact):
+                beside[slot] += constants
+        return beside
 
     def _value(self, slot: Slot) -> t.Value:
         draw = self._random

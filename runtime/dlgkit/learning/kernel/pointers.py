@@ -85,6 +85,9 @@ class Packed:
             self._words[start + 1] = items.buffer_info()[0]
             return start
         self._point(start + 1, self._reserve(len(items)))
+        if annotation.__args__[0] in (int, bool):
+            self._words[start + 2 :] = array("q", items)
+            return start
         for at, item in enumerate(items, start + 2):
             self._write(at, item, annotation.__args__[0])
         return start
