@@ -1,8 +1,14 @@
-"""Reading a file as text, and writing one so that it is never seen half done."""
+"""Reading a file as text, writing one so that it is never seen half done, and caching what is made of one."""
 
 import contextlib
+import json
 import os
+import zlib
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
 
 from dlgkit_dsl.errors import DlgError
 
@@ -56,3 +62,19 @@ def write_atomically(path: Path, contents: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def cached(name: str, source: str, build: Callable[[], Any]) -> Any:
+    """What `build` makes of this source, kept as JSON in the user's cache folder. Tuples become lists.
+
+    The name ends in a version, to be raised whenever the same source would give something else.
+    """
+    path = user_cache_path("dlgkit") / f"{name}-{zlib.crc32(source.encode()):08x}.json"
+    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+        saved = json.loads(path.read_bytes())
+        if saved["source"] == source:
+            return saved["built"]
+    built = build()
+    with contextlib.suppress(OSError):  # A read-only home costs time, nothing more.
+        write_atomically(path, json.dumps({"source": source, "built": built}).encode())
+    return built

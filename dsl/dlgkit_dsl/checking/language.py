@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, Self
 
 from attrs import Factory, define, evolve
 
 from dlgkit_dsl.checking.names import Sources
 from dlgkit_dsl.diagnostics import Problems, one_of, suggest
-from dlgkit_dsl.files import GRAMMARS
+from dlgkit_dsl.files import GRAMMARS, cached
 from dlgkit_dsl.model.source import NOWHERE, Span
 from dlgkit_dsl.model.spec import Language
 from dlgkit_dsl.syntax.trees import Tree, Word, text_of, texts_of
@@ -36,6 +38,24 @@ class LanguageDraft:
     def language(self) -> Language:
         return Language(self.name, self.phrases, self.words)
 
+    def as_json(self) -> list[Any]:
+        places = {
+            kind: {name: (word.line, word.column, word.end) for name, word in names.items()}
+            for kind, names in self.declared.items()
+        }
+        return [self.phrases, self.words, self.styles, places]
+
+    @classmethod
+    def from_json(cls, fields: list[Any], path: Path) -> Self:
+        phrases, words, styles, places = fields
+        file = str(path)
+        declared = {
+            kind: {name: Word(name, "NAME", file, *place) for name, place in names.items()}
+            for kind, names in places.items()
+        }
+        lists = {name: tuple(entries) for name, entries in words.items()}
+        return cls(path.stem, dict(phrases), lists, dict(styles), declared)
+
     def add(self, declarations: Iterable[Tree]) -> None:
         for node in declarations:
             name, content = node.children
@@ -59,6 +79,24 @@ def read_wording(choice: Word | None, own: list[Tree], sources: Sources) -> Lang
 
 
 def read_language_file(path: Path, sources: Sources, at: Span) -> LanguageDraft:
+    text = sources.as_shipped(path) if path in (ENGLISH, PORTUGUESE) else None
+    kept = _built_in(path, text) if text else None
+    return LanguageDraft.from_json(kept, path) if kept else _parse_language(path, sources, at)
+
+
+@lru_cache(maxsize=2)
+def _built_in(path: Path, text: str) -> Any:
+    """A language is far longer than most specs, so it is parsed once. None if it has a mistake to report."""
+
+    def build() -> object:
+        sources = Sources(Problems(), {})
+        wording = _parse_language(path, sources, NOWHERE)
+        return None if sources.problems.diagnostics else wording.as_json()
+
+    return cached("language-1", text, build)
+
+
+def _parse_language(path: Path, sources: Sources, at: Span) -> LanguageDraft:
     problems, wording = sources.problems, LanguageDraft(path.stem)
     declarations = sources.gather(path, at)
     if stray := next((node for node in declarations if node.data not in WORDING), None):

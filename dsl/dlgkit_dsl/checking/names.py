@@ -8,7 +8,6 @@ that each mistake is reported once. `references` serves the editor and the warni
 import os
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from functools import lru_cache
 from pathlib import Path
 
 from attrs import Factory, define
@@ -32,14 +31,6 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in GRAMMARS.glob("*.dlg"))
 
 
-@lru_cache(maxsize=16)
-def _parse_built_in(text: str, path: str) -> list[Tree] | None:
-    """A language is far longer than most specs, so it is parsed once. None if it has a mistake to report."""
-    problems = Problems()
-    trees = parse(text, path, problems)
-    return None if problems.diagnostics else trees
-
-
 @define
 class Sources:
     problems: Problems
@@ -52,6 +43,12 @@ class Sources:
     def gather(self, path: Path, at: Span = NOWHERE) -> list[Tree]:
         """Declarations in the order written, with each used file's in place, once."""
         return list(self._gather(path, at, set(), 0))
+
+    def as_shipped(self, path: Path) -> str | None:
+        """The text of a built-in file, unless it is open in an editor."""
+        if path.parent != GRAMMARS or path in self.unsaved:
+            return None
+        return self._read(path, set(), 0)
 
     def locate(self, word: Word, kind: str) -> Path | None:
         """The file meant by a path in quotes, or by the name of a built-in one."""
@@ -72,9 +69,7 @@ class Sources:
             self.problems.error(at, str(error))
             self.problems.incomplete = True
             return
-        is_as_shipped = GRAMMARS in path.parents and path not in self.unsaved
-        trees = _parse_built_in(text, str(path)) if is_as_shipped else None
-        for node in self.parser(text, str(path), self.problems) if trees is None else trees:
+        for node in self.parser(text, str(path), self.problems):
             if node.data != "use":
                 yield node
             elif used := self.locate(node.children[0], "library"):

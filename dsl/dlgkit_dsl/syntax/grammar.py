@@ -10,21 +10,15 @@ No word is reserved. A name that spells a keyword is taken as that keyword only 
 place for it. Where it has a place for both, the two words that follow decide.
 """
 
-import contextlib
-import json
-import zlib
 from collections.abc import Sequence
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from platformdirs import user_cache_path
-
 from dlgkit_dsl import limits
-from dlgkit_dsl.files import GRAMMARS, write_atomically
+from dlgkit_dsl.files import GRAMMARS, cached
 from dlgkit_dsl.syntax.trees import Tree, Word
 
-FORMAT = 1
 END = "$END"
 
 
@@ -49,15 +43,7 @@ def grammar_text() -> str:
 @cache
 def load_grammar() -> Grammar:
     text = grammar_text()
-    path = user_cache_path("dlgkit") / f"grammar-{FORMAT}-{zlib.crc32(text.encode()):08x}.json"
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-        saved = json.loads(path.read_bytes())
-        if saved["source"] == text:
-            return Grammar(*saved["tables"])
-    grammar = _build(text)
-    with contextlib.suppress(OSError):  # A read-only home costs time, nothing more.
-        write_atomically(path, json.dumps({"source": text, "tables": grammar}).encode())
-    return grammar
+    return Grammar(*cached("grammar-2", text, lambda: _build(text)))
 
 
 def _build(text: str) -> Grammar:

@@ -1,5 +1,6 @@
 """The `dlg` entry point. A subcommand's module is imported only when it runs, to keep start-up short."""
 
+import gc
 import importlib
 import os
 import sys
@@ -39,6 +40,7 @@ class LazyGroup(click.Group):
             return None
         with uncollected():
             module = importlib.import_module(f"dlgkit.cli.{COMMANDS[cmd_name]}")
+        gc.freeze()  # Code lives until the exit, so no collection need look at it again.
         command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from dlgkit_dsl.errors import DlgError
@@ -42,8 +42,8 @@ class Token(NamedTuple):
 
 def fold(text: str) -> str:
     """Lower case, with no accents or apostrophes: "Don’t" and "dont" are one word."""
-    if text.isascii() and text.isalnum():
-        return text.lower()
+    if text.isascii():
+        return text.lower().replace("'", "").replace("`", "")
     return unicodedata.normalize("NFKD", text.casefold().translate(_DROPPED)).translate(_DROPPED)
 
 
@@ -56,9 +56,10 @@ def tokenize(text: str) -> list[Token]:
     return tokens
 
 
-@lru_cache(maxsize=4096)
 def words_of(phrase: str) -> tuple[str, ...]:
     """The folded words of a name or a phrase. Underscores and punctuation only part them."""
+    if phrase.isascii() and phrase.replace(" ", "").isalpha():
+        return tuple(phrase.lower().split())
     return tuple(map(fold, _TOKEN.findall(phrase)))
 
 

@@ -8,7 +8,7 @@ samples) is on the type itself, in `dlgkit_dsl.model.types`.
 import datetime as dt
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from functools import cache
-from pkgutil import resolve_name
+from importlib import import_module
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from dlgkit.nlu.lexicon import Lexicon
@@ -134,7 +134,8 @@ class TypeHandler(Generic[Type]):
 
 @cache
 def handler_class(type_class: type[types.SlotType]) -> type[TypeHandler[Any]]:
-    handler: type[TypeHandler[Any]] = resolve_name(f"{__name__}.{_HANDLERS[type_class]}")
+    module, name = _HANDLERS[type_class].split(":")
+    handler: type[TypeHandler[Any]] = getattr(import_module(f"{__name__}.{module}"), name)
     return handler
 
 
