@@ -25,7 +25,7 @@ from dlgkit.nlu.understanding import Draft, Edit
 from dlgkit_dsl.model.types import OrderType, Row
 
 _LINKS = (Role.ON, Role.TO, Role.OFF)
-_WISHES = (Role.WANT, Role.ADD, Role.AND)
+_WISHES = (Role.WANT, Role.AND)
 _MORE = (Role.ADD, Role.AND, Role.ANOTHER)
 
 
@@ -72,6 +72,8 @@ class Editor:
             return
         if mention.removes:
             self._remove(mention)
+        elif Role.NOT in mention.marks and not self._order.described(mention, keep=0)[0]:
+            self.absent.append(mention)
         elif Role.OR in mention.lead and self._leave_open(mention):
             return
         elif Role.ANOTHER in mention.marks:
@@ -213,7 +215,9 @@ class Editor:
             self._order.change(places, mention, rest, replacing=replacing, units=mention.units)
         elif mention.count and not mention.has_content and Role.IT in mention.marks:  # "three of those"
             self._order.make(places, Edit(count=mention.count))
-        elif mention.has_content and mention.verb is None:  # Nothing changes, so the order is read back.
+        elif (
+            mention.has_content and mention.verb is not Role.CHANGE
+        ):  # Nothing changes, so the order is read back.
             self._order.make(places, Edit(), every=True)
 
     def _edit(self, target: Mention, mention: Mention, parts: Sequence[Part], *, replacing: bool) -> None:

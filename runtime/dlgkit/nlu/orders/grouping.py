@@ -68,7 +68,8 @@ class MentionReader:
         """Those of the kinds that could take this term as well as the parts."""
         if term.role is Role.HEAD:
             return [kind for kind in kinds if kind.name in term.options]
-        return [kind for kind in kinds if slots_for(kind, [*parts, self._part(term)])]
+        together = [*parts, self._part(term)]
+        return [kind for kind in kinds if slots_for(kind, together)]
 
     def _is_listed(self, term: Term) -> bool:
         """Whether it is a value of which an item can have several."""
@@ -302,11 +303,16 @@ class MentionReader:
             self._negated &= self._role(index + 1) is not Role.COMMA
             self._extend(mention, term)
             return
+        is_spared = self._is_spared(index)
+        if is_spared:
+            self._lead, self._negated = self._lead - {Role.NOT}, False
         if mention and self._lead == {Role.ON} and self._leads_to_their_item(index, mention):
             self._attached = False
         elif mention is None or self._lead or not self._adds_to_its_determiners(term, mention):
             mention = self._begin(term)
 
+        if is_spared and Role.AND not in mention.lead:
+            mention.marks.add(Role.NOT)
         role, self._degree = term.role, False
         if role is Role.IT and self._role(index + 1) in _CONTENT and self._verb is not Role.CHANGE:
             role = Role.THE  # "that red one"
@@ -321,6 +327,14 @@ class MentionReader:
         elif term.role in (Role.PLACE, Role.LAST):
             mention.place = int(term.number) - 1
         self._extend(mention, term)
+
+    def _is_spared(self, index: int) -> bool:
+        """ "No soil in the fern" and "don't wrap the fern" turn down something other than the item."""
+        is_apart = self._role(index - 1) in (Role.STRANGER, Role.ON, Role.TO, Role.AND)
+        is_an_item = any(
+            it.role is Role.HEAD or self._menu.is_a_noun(it.options) for it in self._run(index + 1)
+        )
+        return Role.NOT in self._lead and is_apart and is_an_item
 
     def _adds_to_its_determiners(self, term: Term, mention: Mention) -> bool:
         """As in "the second" and "all three", but not in "make it three"."""
@@ -401,6 +415,10 @@ class MentionReader:
             if not self._negated:  # What is not on the menu need not be left out.
                 mention.strangers.append(span)
             mention.end = term.end
+            self._lead = self._lead - {Role.NOT}  # It must not turn down the next item instead.
+        elif before is Role.REMOVE and after in (Role.ON, Role.OFF):  # "Remove soil from the fern" keeps it.
+            self._add_unknown(term)
+            self._lead, self._verb = set(), None
         elif after in _CONTENT and self._terms[index + 1].start == term.end and before is not Role.STOP:
             (mention or self._begin(term)).strangers.append(span)
         elif touches and (before in (Role.ADD, Role.AND, Role.WANT) or (mention and before is Role.COMMA)):

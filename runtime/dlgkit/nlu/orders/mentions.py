@@ -51,7 +51,10 @@ class Mention:
     """The roles of the words between the mention before and this one."""
     verb: Role | None
     marks: set[Role] = Factory(set)
-    """The roles of its own determiners and head, and of any "instead", "too" or "off" just after it."""
+    """The roles of its own determiners and head, and of any "instead", "too" or "off" just after it.
+
+    NOT is here if something else was turned down for it, as in "no soil in the fern".
+    """
     count: float | None = None
     place: int | None = None
     """From 0, or -1 for the last."""
@@ -126,16 +129,13 @@ def slots_for(kind: Kind, parts: Sequence[Part]) -> list[str] | None:
     slots: list[str] = []
     filled: dict[str, Value | None] = {}
     for part in parts:
-        free = [
-            slot
-            for name, slot in kind.slots.items()
-            if name in part.options
-            and (part.negated or not slot.unwanted)
-            and (part.negated or filled.get(name, part.options[name]) == part.options[name])
-        ]
+        free = [slot for name, slot in kind.slots.items() if name in part.options]
+        if not part.negated:
+            clashing = {name for name, value in filled.items() if part.options.get(name) != value}
+            free = [slot for slot in free if not slot.unwanted and slot.name not in clashing]
         if not free:
             return None
-        best = min(free, key=part.misfit)
+        best = min(free, key=part.misfit) if len(free) > 1 else free[0]
         slots.append(best.name)
         if not (best.type.many or part.negated):
             filled[best.name] = part.options[best.name]
