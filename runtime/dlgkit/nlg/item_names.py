@@ -33,17 +33,24 @@ class ItemNamer:
         kind = self.menu.kind_of(item)
         item = kind.blank() | item  # Another recogniser may leave slots out.
         count, name = kind.count(item), self.bare(item, now)
-        phrase, has_plural_name = self._wording.phrase, self._is_plural(self._noun(kind, item, now))
+        has_plural_name = self._is_plural(self._noun(kind, item, now))
+        measure = self._measure(count) if has_plural_name else ""
+        name = f"{measure} {name}".strip()
         if count != 1:
             spelled = self._words.get("order_count_words", ())[count - 2 : count - 1]
-            number = spelled[0] if spelled else str(count)
-            how_many = phrase("order_several_plural", count=number) if has_plural_name else number
-        elif has_plural_name:
-            how_many = phrase("order_one_plural")
+            return f"{spelled[0] if spelled else count} {name}"
+        if has_plural_name and not measure:
+            article = "order_one_plural"
         else:
             starts_with_vowel = fold(name).startswith(self._words.get("order_vowels", ()))
-            how_many = phrase("order_one_before_vowel" if starts_with_vowel else "order_one")
-        return f"{how_many} {name}".strip()
+            article = "order_one_before_vowel" if starts_with_vowel else "order_one"
+        return f"{self._wording.phrase(article)} {name}".strip()
+
+    def _measure(self, count: int) -> str:
+        """The "order of" that lets a plural name be counted."""
+        entries = self._words.get("order_measures") or ("",)
+        for_one, _, for_several = entries[-1].partition("=")
+        return (for_one if count == 1 else for_several).strip()
 
     def definite(self, item: Row, now: dt.datetime) -> str:
         are_several = self.menu.kind_of(item).count(item) > 1

@@ -95,7 +95,7 @@ def _ordered(act: Ordered, nlg: Renderer, now: dt.datetime) -> str:
     news = {
         "order_removed": nlg.wording.display.join([namer.definite(item, now) for item in act.removed]),
         "order_changed": namer.listing(act.changed, now),
-        "order_added_too" if act.removed or act.changed else "order_added": namer.listing(act.added, now),
+        "order_added": namer.listing(act.added, now),
     }
     return joined(nlg.wording.sentence(phrase, items=items) for phrase, items in news.items() if items)
 
