@@ -1,9 +1,11 @@
 """The chat page in Chromium. Set DLG_SCREENSHOTS to a folder to keep a picture of each state."""
 
+import contextlib
 import http.server
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
 import threading
 import wave
@@ -154,7 +156,7 @@ def test_a_booking_by_buttons_and_cards(browser, serve, spec):
         "cards"
     )
     assert visitor.page.locator("main img, main b").count() == 0
-    assert "Harbour" not in visitor.bubbles[-1]
+    assert visitor.bubbles[-1].endswith("I found 3. Which room would you like?")
 
     visitor.clicks("Orchard").sees("Shall I book it?").clicks("yes").sees("member's code")
     visitor.page.locator("#line").fill("2468")
@@ -194,7 +196,7 @@ def test_a_lost_answer_is_fetched_again_with_the_same_id(browser, serve, spec, t
         route.fetch()
         route.abort()
 
-    visitor.page.route("**/page/message", lose_the_answer)
+    visitor.page.route("**/page/message*", lose_the_answer)
     visitor.types("2468").sees("can't reach the server", "#state").poses("away").clicks("Try now")
     while len(sent) < 2:
         visitor.page.wait_for_timeout(50)
@@ -218,6 +220,32 @@ def test_by_keyboard_alone_on_a_dark_phone(browser, serve, spec):
 
     heard = visitor.page.locator("main").aria_snapshot()
     assert all(it in heard for it in ("log:", "You: yes", "Assistant:", 'button "Send"', "is hidden"))
+
+
+def test_only_the_bots_own_web_addresses_are_links(browser, serve, tmp_path):
+    source = 'slot note: text\nsubtask all\n  say "See https://inn.example/map?a=1&b=2."\n  collect note\n'
+    visitor = Visitor(browser, url_of(serve(write_spec(tmp_path, source + '  confirm "Post {note}"\n'))))
+    visitor.sees("See").types("https://other.example/").sees("Post https://other.example/")
+    links = [link.get_attribute("href") for link in visitor.page.get_by_role("link").all()]
+    assert links == ["https://inn.example/map?a=1&b=2"]
+
+
+def test_a_secret_is_no_other_value_once_its_conversation_has_expired(browser, serve, tmp_path):
+    source = """
+        slot amount: number 1..5000
+        slot pin: pattern "[0-9]{4}"
+          secret
+        subtask pay
+          collect amount
+          confirm "Send {amount}?"
+          collect pin
+    """
+    visitor = Visitor(browser, url_of(serve(write_spec(tmp_path, source))))
+    visitor.sees("amount").types("20").sees("Send 20?").clicks("yes").sees("pin")
+    with contextlib.closing(sqlite3.connect(tmp_path / "store")) as store, store:
+        store.execute("UPDATE conversations SET expires = 0")
+    visitor.types("2468").sees("New conversation", ".divider")
+    assert "2468" not in visitor.sees("amount").page.content()
 
 
 def test_the_page_speaks_the_bots_language(browser, serve, tmp_path):

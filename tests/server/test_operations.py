@@ -7,6 +7,7 @@ import pickle
 import signal
 import socket
 import sqlite3
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -49,17 +50,40 @@ def test_no_hook_holds_a_sender_or_the_server_for_ever(serve, tmp_path, stop):
         2,
         1,
     ]
-    assert "dispatch did not finish in 0.1 s" in server.errors.read_text()
+    assert (
+        "dispatch did not finish in 0.1 s (--hook-timeout).\nThe sender was 'plain'."
+        in server.errors.read_text()
+    )
     server.process.send_signal(stop)
     assert server.process.wait(20) == -stop
 
 
-def test_a_turn_under_way_is_answered_before_the_server_stops(serve, tmp_path):
-    server = serve(parcel_spec(tmp_path))
+@contextlib.contextmanager
+def hang_ups(disposition):
+    """For the processes started meanwhile."""
+    earlier = signal.signal(signal.SIGHUP, disposition)
+    yield
+    signal.signal(signal.SIGHUP, earlier)
+
+
+def test_under_nohup_the_workers_outlive_their_terminal(serve, tmp_path):
+    with hang_ups(signal.SIG_IGN):
+        server = serve(parcel_spec(tmp_path), "--workers", "2")
+    server.say("ana", "hi")
+    server.process.send_signal(signal.SIGHUP)
+    with pytest.raises(subprocess.TimeoutExpired):
+        server.process.wait(1)
+    assert "How many?" in server.say("ana", "large")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_turn_under_way_is_answered_before_the_server_stops(serve, tmp_path, stop):
+    with hang_ups(signal.SIG_DFL):
+        server = serve(parcel_spec(tmp_path))
     with ThreadPoolExecutor() as pool:
         answer = pool.submit(server.say, "slow", *TO_THE_GO_AHEAD, "yes")
         wait_until(lambda: calls(tmp_path))
-        server.process.terminate()
+        server.process.send_signal(stop)
         wait_until(lambda: not server.is_listening())
         (tmp_path / "go").touch()
         assert answer.result() == "Sent 3 large."

@@ -38,8 +38,6 @@ class SpecPath(click.ParamType[Path]):
 
 
 spec_argument = click.argument("path", metavar="SPEC", type=SpecPath())
-
-
 policy_option = click.option(
     "--policy",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -55,7 +53,7 @@ logs_argument = click.argument(
 log_option = click.option(
     "--log",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Append each turn to this file, as JSON Lines for `dlg fit`. Secrets are left out.",
+    help="Append each turn to this file, for `dlg review` and `dlg fit`. Secrets are left out.",
 )
 seed_option = click.option(
     "--seed", type=int, default=0, show_default=True, help="The same seed gives the same result."

@@ -33,15 +33,30 @@ def _store(ctx: click.Context, param: click.Parameter, given: str | None) -> str
     return given
 
 
+def _seconds(ctx: click.Context, param: click.Parameter, given: float) -> float:
+    if not 0 < given <= MAX_HOOK_SECONDS:  # click's own ranges let "nan" through
+        raise click.BadParameter(f"give more than 0 seconds, and at most {MAX_HOOK_SECONDS}.")
+    return given
+
+
 @click.command("serve")
 @spec_argument
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=5005, help="Default: 5005. 0 takes a free one."
+    "--port",
+    metavar="N",
+    type=click.IntRange(0, 65535),
+    default=5005,
+    help="Default: 5005. 0 takes a free one.",
 )
 @click.option("--host", default="127.0.0.1", help="Default: 127.0.0.1. Any but loopback needs a token.")
 @click.option("--token", envvar="DLG_TOKEN", show_envvar=True, help="What every message must carry.")
 @click.option(
-    "--origin", "origins", multiple=True, callback=_origins, help="A site whose pages may use the bot."
+    "--origin",
+    "origins",
+    metavar="URL",
+    multiple=True,
+    callback=_origins,
+    help="A site whose pages may use the bot.",
 )
 @click.option(
     "--store",
@@ -55,8 +70,8 @@ def _store(ctx: click.Context, param: click.Parameter, given: str | None) -> str
 @click.option(
     "--hook-timeout",
     metavar="SECONDS",
-    type=click.FloatRange(0, MAX_HOOK_SECONDS, min_open=True),
-    default=30,
+    callback=_seconds,
+    default=30.0,
     help="Stop waiting for a hook after this long. Default: 30.",
 )
 @click.option(
@@ -66,7 +81,9 @@ def _store(ctx: click.Context, param: click.Parameter, given: str | None) -> str
     default=3600,
     help="Forget a conversation after this long in silence. Default: an hour.",
 )
-@click.option("--workers", type=click.IntRange(min=1), default=1, help="Processes to run. Default: 1.")
+@click.option(
+    "--workers", metavar="N", type=click.IntRange(min=1), default=1, help="Processes to run. Default: 1."
+)
 @click.option("--public", is_flag=True, help="Open the chat page to anyone, at a limited rate.")
 @click.option("--inspect", is_flag=True, help="Show the slots and the policy's reasons beside the chat page.")
 @click.option("--voice", is_flag=True, help="Give the chat page a microphone. Needs the voice extra.")

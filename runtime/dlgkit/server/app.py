@@ -28,6 +28,9 @@ WEBHOOK = "/webhooks/rest/webhook"
 MAX_BODY = 256 * 1024
 OLDEST_COMPATIBLE = "0.1.0"
 ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+FAILED = "The bot failed to answer. The cause is in the server's output."
+
+log = logging.getLogger("dlgkit")
 
 
 @frozen
@@ -68,9 +71,8 @@ def build_app(turns: Turns, access: Access, page: Sequence[Route] = ()) -> Starl
         message = await receive(request)
         messages = write_answer(message.sender, await answer(turns, message))
         if request.scope["query_string"] and request.query_params.get("stream", "").lower() == "true":
-            return Response(
-                "".join(f"{ENCODER.encode(it)}\n" for it in messages), media_type="text/event-stream"
-            )
+            lines = "".join(f"{ENCODER.encode(it)}\n" for it in messages)
+            return Response(lines, media_type="text/event-stream")
         return Response(ENCODER.encode(messages), media_type="application/json")
 
     async def health(request: Request) -> Response:
@@ -87,7 +89,7 @@ def build_app(turns: Turns, access: Access, page: Sequence[Route] = ()) -> Starl
     async def tell_version(request: Request) -> Response:
         return JSONResponse(versions)
 
-    cors = Middleware(CORSMiddleware, access.origins, ["GET", "POST"], ["*"])
+    cors = Middleware(CORSMiddleware, access.origins, allow_methods=["GET", "POST"], allow_headers=["*"])
     return Starlette(
         routes=[
             Route(WEBHOOK, webhook, methods=["POST"]),
@@ -102,14 +104,15 @@ def build_app(turns: Turns, access: Access, page: Sequence[Route] = ()) -> Starl
     )
 
 
-async def receive(request: Request) -> Message:
+async def receive(request: Request, sender: str | None = None) -> Message:
     try:
-        return read_message(await read_body(request))
+        return read_message(await read_body(request), sender)
     except BadMessage as error:
         raise HTTPException(400, str(error)) from None
 
 
 async def answer(turns: Turns, message: Message) -> Answer:
+    """A failure becomes its HTTP status. The sender is told nothing of the bot's insides."""
     try:
         return await turns.answer(message)
     except LineTooLong as error:
@@ -120,13 +123,8 @@ async def answer(turns: Turns, message: Message) -> Answer:
     except Exception as error:
         turns.metrics.count("messages_failed", "store" if isinstance(error, StoreError) else "error")
         unforeseen = not isinstance(error, DlgError)
-        logging.getLogger("dlgkit").error(
-            "A turn of %r failed: %s", message.sender, error, exc_info=unforeseen
-        )
-        status = 503 if isinstance(error, StoreAway) else 500
-        raise HTTPException(
-            status, "The bot failed to answer. The cause is in the server's output."
-        ) from None
+        log.error("A turn of %r failed: %s", message.sender, error, exc_info=unforeseen)
+        raise HTTPException(503 if isinstance(error, StoreAway) else 500, FAILED) from None
 
 
 async def read_body(request: Request, limit: int = MAX_BODY) -> bytes:

@@ -33,6 +33,8 @@ class Message:
     """For a message in audio: what it says, given the hints of the question that it answers."""
     speech: Speech | None = None
     """If the user spoke or pressed keys. The line is then empty."""
+    is_masked: bool = False
+    """It was typed in a masked field, so it may be taken as a secret and as nothing else."""
 
     @property
     def length(self) -> int:

@@ -54,18 +54,23 @@ def event_of(bot: Bot, line: str, question: str, asked: Reply) -> Event | None:
 
     match = PAYLOAD.fullmatch(line)
     assert match
-    entities = _entities(match["entities"])
-    if intent in ANSWERS and not match["entities"] and asked.choices == yes_and_no(bot.spec):
-        return asked.choices[not ANSWERS[intent]]
-    subtask = bot.spec.subtasks.get(intent)
+    return _rasa_event(bot, match, asked)
+
+
+def _rasa_event(bot: Bot, payload: re.Match[str], asked: Reply) -> Event:
+    intent, subtask = payload["intent"], bot.spec.subtasks.get(payload["intent"])
     is_task = intent in bot.spec.roots and subtask is not None and bool(subtask.triggers)
-    if asked.secret and not (is_task or match["entities"] or intent in ANSWERS or intent in COMMANDS):
-        return line  # a password may begin with a slash
+    if not payload["entities"]:
+        if intent in ANSWERS and asked.choices == yes_and_no(bot.spec):
+            return _word_for(bot.spec, ANSWERS[intent])
+        if asked.secret and not (is_task or intent in ANSWERS or intent in COMMANDS):
+            return payload.string  # a password may begin with a slash
+
+    entities = _entities(payload["entities"])
     if entities is None:
         return Understanding()
     if asked.asking and (chosen := entities.get(asked.asking[0])) in asked.choices and len(entities) == 1:
         return str(chosen)  # which is how a row is picked
-
     read = {slot: _read(bot, slot, given) for slot, given in entities.items() if slot in bot.spec.slots}
     return Understanding(
         {slot: heard.values[slot] for slot, heard in read.items() if slot in heard.values},
@@ -80,6 +85,11 @@ def event_of(bot: Bot, line: str, question: str, asked: Reply) -> Event | None:
 def yes_and_no(spec: Spec) -> tuple[str, str]:
     """The choices of a yes/no question."""
     return spec.language.phrases["value_yes"], spec.language.phrases["value_no"]
+
+
+def _word_for(spec: Spec, answer: bool) -> str:
+    yes, no = yes_and_no(spec)
+    return yes if answer else no
 
 
 def _button(question: str, choice: str) -> str:
@@ -102,7 +112,7 @@ def _read(bot: Bot, slot: str, given: object) -> Understanding:
     items = given if isinstance(given, list) else [given]
     if not all(isinstance(item, str | int | float) for item in items):
         return Understanding()
-    words = ", ".join(yes_and_no(bot.spec)[not it] if isinstance(it, bool) else str(it) for it in items)
+    words = ", ".join(_word_for(bot.spec, it) if isinstance(it, bool) else str(it) for it in items)
     if isinstance(bot.spec.slots[slot].type, TextType):
         return Understanding({slot: words.strip()} if words.strip() else {})
     return bot.understand(words, asking=[slot])

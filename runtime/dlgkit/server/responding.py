@@ -49,7 +49,7 @@ def respond(
             )
         return Response(chat, is_turn=True, was_interrupted=chat.interrupted)
     if chat is None or restarts:
-        first = message.speech or payloads.event_of(bot, message.line, entry.question, NOT_ASKED)
+        first = _event(bot, message, entry, NOT_ASKED)
         starting = bot.starting(
             message.sender, first=first, metadata=message.metadata, before_call=before_call
         )
@@ -57,7 +57,7 @@ def respond(
 
     if message.metadata is not None:
         chat.metadata = message.metadata
-    event = message.speech or payloads.event_of(bot, message.line, entry.question, chat.reply)
+    event = _event(bot, message, entry, chat.reply)
     if message.listen:
         event = yield HookCall("the recogniser", partial(message.listen, chat.reply.hints), is_async=True)
     if event is not None and is_early and _can_be_agreed_to(bot, chat.reply):
@@ -66,6 +66,12 @@ def respond(
         return Response(chat, is_turn=False)
     yield from chat.sending(event, before_call)
     return Response(chat, is_turn=True)
+
+
+def _event(bot: Bot, message: Message, entry: Entry, asked: Reply) -> Event | None:
+    if message.is_masked and not asked.secret:  # its conversation expired while the user looked for the PIN
+        return None
+    return message.speech or payloads.event_of(bot, message.line, entry.question, asked)
 
 
 def _can_be_agreed_to(bot: Bot, asked: Reply) -> bool:

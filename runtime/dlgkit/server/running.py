@@ -19,20 +19,37 @@ class Stretch(HookCall):
     """No hook, but the turn's own work from one hook to the next."""
 
 
+class HookTimeout(TimeoutError):
+    """The server's own deadline passed, and not one inside the hook."""
+
+
 class Runner:
     def __init__(self, hook_timeout: float, metrics: Metrics) -> None:
         self._hook_timeout, self._metrics = hook_timeout, metrics
         self._threads = ThreadPoolExecutor(SLOW_TURN_THREADS, "turn")
 
-    async def run(self, steps: Steps[T], *, may_be_slow: bool) -> T:
+    async def run(self, steps: Steps[T], sender: str, *, may_be_slow: bool) -> T:
         """A thread costs as much as a usual turn does, so only a slow one leaves the loop."""
-        return await run_async(_in_stretches(steps) if may_be_slow else steps, self._perform)
+        return await run_async(_in_stretches(steps) if may_be_slow else steps, partial(self._perform, sender))
 
-    async def _perform(self, call: HookCall) -> Any:
+    async def _perform(self, sender: str, call: HookCall) -> Any:
         if isinstance(call, Stretch):
             return await asyncio.get_running_loop().run_in_executor(self._threads, call.start)
         if call.is_checkpoint:
             return await call.start()
+        try:
+            result = await self._in_time(call)
+        except Refuse:
+            raise
+        except Exception as error:
+            self._metrics.count("hook_failures", "timeout" if isinstance(error, HookTimeout) else "error")
+            error.add_note(f"The sender was {sender!r}.")  # whose call the operator may have to look into
+            raise
+        if result is False:
+            self._metrics.count("hook_failures", "error")
+        return result
+
+    async def _in_time(self, call: HookCall) -> Any:
         # In a task of its own, the deadline holds even for a hook that will not be cancelled.
         hook = asyncio.create_task(_contained(call))
         try:
@@ -40,12 +57,8 @@ class Runner:
         finally:
             is_late = hook.cancel()
         if is_late:
-            hook.add_done_callback(asyncio.Task.exception)
-            self._metrics.count("hook_failures", "timeout")
-            raise TimeoutError(f"{call.name} did not finish in {self._hook_timeout:g} s (--hook-timeout).")
-        error = hook.exception()
-        if (not isinstance(error, Refuse)) if error else hook.result() is False:
-            self._metrics.count("hook_failures", "error")
+            hook.add_done_callback(asyncio.Task.exception)  # or asyncio would report it as unseen
+            raise HookTimeout(f"{call.name} did not finish in {self._hook_timeout:g} s (--hook-timeout).")
         return hook.result()
 
 

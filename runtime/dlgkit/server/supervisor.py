@@ -15,7 +15,6 @@ from dlgkit.server.metrics import Metrics
 
 WATCH_SECONDS = 0.25
 RESTART_SECONDS = 1.0
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 Work = Callable[[Metrics], None]
 """It is pickled for a fresh interpreter, and must `beat` its metrics while it is well."""
@@ -56,7 +55,7 @@ class Worker:
 def supervise(work: Work, rows: Sequence[Metrics], listener: socket.socket, patience: float) -> None:
     """Run a worker for each row, until a signal. `patience` is how long one may be stuck, or take to stop."""
     signals: list[int] = []
-    for number in STOP_SIGNALS:
+    for number in (signal.SIGINT, signal.SIGTERM, *([signal.SIGHUP] if minds_hang_ups() else [])):
         signal.signal(number, lambda number, frame: signals.append(number))
     workers = [Worker(work, row) for row in rows]
     try:
@@ -72,6 +71,11 @@ def supervise(work: Work, rows: Sequence[Metrics], listener: socket.socket, pati
         for worker in workers:
             worker.process.join(max(0, deadline - time.monotonic()))
             worker.process.kill()
+
+
+def minds_hang_ups() -> bool:
+    """Not under `nohup`, which is how a server is asked to outlive its terminal."""
+    return signal.getsignal(signal.SIGHUP) != signal.SIG_IGN
 
 
 def _run(work: Work, metrics: Metrics) -> None:

@@ -151,11 +151,7 @@ class Turns:
         entry.handed_over = chat.status == "handed_over"
         if response.is_turn:
             entry.move_on()
-        reply = chat.reply
-        buttons = payloads.buttons_for(entry.question, reply.choices)
-        spoken = {"speech": reply.speech, "hints": reply.hints} if message.speech else {}
-        details = message.describe(chat) if message.describe else {}
-        answer = Answer(reply.text, buttons, chat.status, details, spoken)
+        answer = _answer_of(chat, message, entry.question)
         if message.id is not None:
             entry.remember(message.id, answer)
 
@@ -175,12 +171,13 @@ class Turns:
             marked = Entry(dump, answers=entry.answers).text()
             await self._in_store(partial(hold.save, marked), waits_for_disk=True)
 
-        is_early = waited or self.store.now() - (time.monotonic() - message.arrived) < entry.asked
+        arrived = self.store.now() - (time.monotonic() - message.arrived)  # by the store's clock
+        is_early = waited or arrived < entry.asked
         alive = self._recent.take(message.sender, entry.dump)
         steps = respond(self.bot, message, entry, alive, is_early, before_call)
         # A turn with devices may wait for the lock on their store.
         may_be_slow = message.length > LONG_LINE or self.bot.domain is not None
-        return await self._runner.run(steps, may_be_slow=may_be_slow)
+        return await self._runner.run(steps, message.sender, may_be_slow=may_be_slow)
 
     def _report(self, response: Response) -> None:
         chat = response.chat
@@ -231,7 +228,19 @@ class Turns:
                 logging.getLogger("dlgkit").error("%s", error)
 
 
+def _answer_of(chat: Conversation, message: Message, question: str) -> Answer:
+    reply = chat.reply
+    return Answer(
+        text=reply.text,
+        buttons=payloads.buttons_for(question, reply.choices),
+        status=chat.status,
+        details=message.describe(chat) if message.describe else {},
+        spoken={"speech": reply.speech, "hints": reply.hints} if message.speech else {},
+    )
+
+
 def _pauses(deadline: float) -> Iterator[float]:
+    """How long to wait before each new try."""
     pause = FIRST_POLL_SECONDS
     while time.monotonic() < deadline:
         yield pause

@@ -31,12 +31,12 @@ from dlgkit.server.page import Page, PageOptions
 from dlgkit.server.release import Release
 from dlgkit.server.stores import Store
 from dlgkit.server.stores.sqlite import SqliteStore
-from dlgkit.server.supervisor import supervise
+from dlgkit.server.supervisor import minds_hang_ups, supervise
 from dlgkit.server.turns import Turns
 from dlgkit_dsl.model.subtasks import Call
 
 if TYPE_CHECKING:  # It needs the voice extra.
-    from dlgkit.server.page.listening import Listener
+    from dlgkit.server.page.listening import Transcriber
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 BACKLOG = 2048
@@ -73,7 +73,7 @@ def serve(release: Release, settings: Settings, host: str, port: int) -> None:
         if settings.page.inspect and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
             raise DlgError("--inspect shows the bot's workings, so it is served only on a loopback address.")
         if settings.page.voice:
-            _listener()  # so that a model is downloaded once, and a failure comes now
+            _transcriber()  # so that a model is downloaded once, and a failure comes now
         turns = _open(release, settings, rows[0])
         with contextlib.ExitStack() as on_refusal:
             on_refusal.callback(turns.close)
@@ -97,10 +97,12 @@ def _work(release: Release, settings: Settings, listener: socket.socket, metrics
 def _run(turns: Turns, settings: Settings, listener: socket.socket) -> None:
     # After the drain uvicorn raises its signal again. That must end the process, though a hook be stuck.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if minds_hang_ups():
+        signal.signal(signal.SIGHUP, lambda number, frame: signal.raise_signal(signal.SIGTERM))
     # While a thread reads a long line, the loop waits this long for the interpreter after each system call.
     sys.setswitchinterval(SWITCH_SECONDS)
     access = Access(settings.token, settings.origins)
-    page = Page(turns, access, settings.page, _listener() if settings.page.voice else None)
+    page = Page(turns, access, settings.page, _transcriber() if settings.page.voice else None)
     config = uvicorn.Config(
         build_app(turns, access, page.routes()),
         backlog=BACKLOG,
@@ -116,10 +118,10 @@ def _run(turns: Turns, settings: Settings, listener: socket.socket) -> None:
 
 
 @cache
-def _listener() -> "Listener":
-    from dlgkit.server.page.listening import Listener
+def _transcriber() -> "Transcriber":
+    from dlgkit.server.page.listening import Transcriber
 
-    return Listener()
+    return Transcriber()
 
 
 def _listen(host: str, port: int, token: str | None) -> socket.socket:
@@ -166,8 +168,8 @@ def _check_secrets(bot: Bot, settings: Settings) -> None:
 def _check_durability(turns: Turns, settings: Settings) -> None:
     spec = turns.bot.spec
     parts = (part for subtask in spec.subtasks.values() for part in subtask.parts)
-    acts = spec.domain is not None or any(isinstance(part, Call) for part in parts)
-    if acts and not settings.volatile_store and not turns.store.is_durable():
+    has_side_effects = spec.domain is not None or any(isinstance(part, Call) for part in parts)
+    if has_side_effects and not settings.volatile_store and not turns.store.is_durable():
         raise DlgError(
             f"The store {turns.store.name} does not report `appendonly yes`. After a crash it could forget "
             "that a call was made, and the bot would make it again. Set that in Redis, "

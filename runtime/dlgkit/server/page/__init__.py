@@ -26,13 +26,13 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from dlgkit import MAX_LINE, Conversation
-from dlgkit.server.app import Access, answer, names_loopback, read_body
-from dlgkit.server.messages import Answer, BadMessage, Message, read_message
+from dlgkit.server.app import Access, answer, names_loopback, read_body, receive
+from dlgkit.server.messages import Answer, Message
 from dlgkit.server.page.rates import RateLimit, address_of
 from dlgkit.server.turns import Turns
 
 if TYPE_CHECKING:
-    from dlgkit.server.page.listening import Listener
+    from dlgkit.server.page.listening import Transcriber
 
 ASSETS = {"chat.css": "text/css"}
 ASSETS |= dict.fromkeys(("chat.js", "inspector.js", "microphone.js", "capture.js"), "text/javascript")
@@ -52,9 +52,9 @@ class PageOptions:
 
 class Page:
     def __init__(
-        self, turns: Turns, access: Access, options: PageOptions, listener: "Listener | None"
+        self, turns: Turns, access: Access, options: PageOptions, transcriber: "Transcriber | None"
     ) -> None:
-        self._turns, self._access, self._options, self._listener = turns, access, options, listener
+        self._turns, self._access, self._options, self._transcriber = turns, access, options, transcriber
         self._visitors = RateLimit(burst=30, per_second=1)
         self._addresses = RateLimit(burst=120, per_second=5)
         spec = turns.bot.spec
@@ -71,7 +71,9 @@ class Page:
             Route("/page/message", self._message, methods=["POST"]),
             Route("/page/{name}", self._asset),
         ]
-        return [Route("/page/speech", self._speech, methods=["POST"]), *routes] if self._listener else routes
+        return (
+            [Route("/page/speech", self._speech, methods=["POST"]), *routes] if self._transcriber else routes
+        )
 
     async def _page(self, request: Request) -> Response:
         self._admit(request)
@@ -95,20 +97,16 @@ class Page:
         return Response(_file(name), 200, HEADERS, ASSETS[name])
 
     async def _message(self, request: Request) -> Response:
-        sender = self._visitor(request)
-        try:
-            sent = read_message(await read_body(request), sender)
-        except BadMessage as error:
-            raise HTTPException(400, str(error)) from None
-        return _shown(await answer(self._turns, self._from_the_page(sent, request)))
+        message = await receive(request, self._visitor(request))
+        return _shown(await answer(self._turns, self._from_the_page(message, request)))
 
     async def _speech(self, request: Request) -> Response:
-        assert self._listener
+        assert self._transcriber
         sender, query = self._visitor(request), request.query_params
         message = Message(sender, "", query.get("message_id", "")[:64] or None)
-        with self._listener.place_in_queue():
-            audio = await read_body(request, self._listener.max_bytes)
-            clip = self._listener.clip(audio, interrupted=query.get("interrupted") == "true")
+        with self._transcriber.place_in_queue():
+            audio = await read_body(request, self._transcriber.max_bytes)
+            clip = self._transcriber.clip(audio, interrupted=query.get("interrupted") == "true")
             reply = await answer(self._turns, evolve(self._from_the_page(message, request), listen=clip.hear))
         return _shown(reply, heard=clip.heard)  # which is not stored, since it may be a secret
 
@@ -125,8 +123,8 @@ class Page:
         self._admit(request)
         headers = request.headers
         origin = headers.get("origin")
-        is_own = headers.get("sec-fetch-site") == "same-origin" or origin is None
-        if not (is_own or urlsplit(origin).netloc == headers.get("host")):
+        is_foreign = origin is not None and urlsplit(origin).netloc != headers.get("host")
+        if is_foreign and headers.get("sec-fetch-site") != "same-origin":  # a proxy may have changed Host
             raise HTTPException(403, "Only the chat page itself may send this.")
         secret = headers.get("x-visitor", "")
         if not VISITOR_SECRET.fullmatch(secret):
@@ -141,7 +139,10 @@ class Page:
     def _from_the_page(self, message: Message, request: Request) -> Message:
         zone = request.headers.get("x-timezone", "")
         metadata = {"timezone": zone} if ZONE.fullmatch(zone) else None
-        return evolve(message, metadata=metadata, describe=partial(_describe, self._options))
+        describe = partial(_describe, self._options)
+        return evolve(
+            message, metadata=metadata, describe=describe, is_masked="masked" in request.query_params
+        )
 
 
 def _describe(options: PageOptions, chat: Conversation) -> dict[str, Any]:

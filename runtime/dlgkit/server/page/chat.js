@@ -1,6 +1,6 @@
 // The chat page. These hold throughout:
 //
-// - Text reaches the document only as textContent.
+// - Text is never parsed as HTML. A web address becomes a link only if the bot was the first to say it.
 // - One message is under way at a time. It keeps its id through every retry and a reload, so it is taken once.
 // - What is typed or said at a secret's question is never shown or stored.
 
@@ -11,6 +11,7 @@ const [log, choices, line] = ["log", "choices", "line"].map(byId);
 
 const MASK = "••••";
 const STORE = `dlgkit:${location.pathname}`;
+const ADDRESS = /(https?:\/\/[^\s<>"“”]*[^\s<>"“”'’.,;:!?)])/;
 const MOST_BUBBLES = 200;
 const ANSWER_MS = 100_000;
 const LONGEST_PAUSE_MS = 10_000;
@@ -47,11 +48,18 @@ export function element(tag, className, ...children) {
 
 // Drawing
 
+function withLinks(text) {
+  const typed = saved.bubbles.filter(({ who }) => who === "you").map((bubble) => bubble.text);
+  return text.split(ADDRESS).map((piece, at) => {
+    const isAddress = at % 2 === 1;
+    if (!isAddress || typed.some((earlier) => earlier.includes(piece))) return piece;
+    return Object.assign(element("a", "", piece), { href: piece, target: "_blank", rel: "noreferrer" });
+  });
+}
+
 function draw({ who, text }) {
-  const bubble =
-    who === "divider"
-      ? element("p", who, text)
-      : element("p", `bubble ${who}`, element("span", "unseen", `${words[who]}: `), text);
+  const speaker = element("span", "unseen", `${words[who]}: `);
+  const bubble = who === "divider" ? element("p", who, text) : element("p", `bubble ${who}`, speaker, ...withLinks(text));
   bubble.dir = "auto";
   log.append(bubble);
 }
@@ -78,7 +86,7 @@ function scrollDown() {
 }
 
 function choice({ title, payload }, card) {
-  const details = card?.details.map(([column, cell]) => element("span", "", `${column}: ${cell} `)) ?? [];
+  const details = card?.details.map(([column, cell]) => element("span", "", `${column}: `, element("data", "", `${cell} `)));
   const button = card ? element("button", "card", element("strong", "", title), ...details) : element("button", "", title);
   button.type = "button";
   button.onclick = (event) => {
@@ -99,32 +107,40 @@ function showControls() {
   byId("composer").hidden = !open;
   byId("send").ariaDisabled = byId("restart").ariaDisabled = String(busy);
 
-  const type = secret ? "password" : "text";
   if (line.type === "password" && !secret) line.value = ""; // or half a secret would be unmasked
-  line.type = type;
+  line.type = secret ? "password" : "text";
   line.placeholder = byId("label").textContent = secret ? words.secret : words.message;
 
   if (open || busy) showState("");
   else if (status === "handed_over" || status === "silent") showState(words.handed_over);
   else showState(words.ended, { remedy: words.restart, action: restart });
   if (busy) byId("announcer").textContent = words.working;
-  if (hadFocus && !open) (byId("remedy").hidden ? byId("restart") : byId("remedy")).focus();
+  if (hadFocus && !open) byId("state").focus(); // On a button, one Enter too many would start again.
+}
+
+// The cards show the rows, so "I found 2:", its list and the question become one paragraph.
+function withoutList({ text, cards = [] }) {
+  const listed = new Set(cards.map((card, at) => `${at + 1}. ${card.title}`));
+  const lines = text.split("\n");
+  const first = lines.findIndex((row) => listed.has(row.trim()));
+  if (first < 0) return text;
+  const before = lines.slice(0, first).join("\n").replace(/:$/, ".");
+  const after = lines.slice(first).filter((row) => !listed.has(row.trim()));
+  return `${before} ${after.join("\n")}`.trim();
 }
 
 function showReply(reply, { always }) {
   const before = saved.reply;
   const isNew = reply.conversation !== before?.conversation || reply.turn !== before?.turn;
   if (reply.conversation && before && reply.conversation !== before.conversation) say("divider", words.new_conversation);
-  if (reply.text && (isNew || always)) {
-    const listed = new Set(reply.cards?.map((card, at) => `${at + 1}. ${card.title}`));
-    say("bot", reply.text.split("\n").filter((row) => !listed.has(row.trim())).join("\n"));
-  }
+  if (reply.text && (isNew || always)) say("bot", withoutList(reply));
   saved.reply = reply;
   for (const watch of watchers) watch(reply, isNew || always);
 }
 
 // Sending
 
+// Tries until the server answers. Null if it refuses for good.
 async function post(path, body) {
   const headers = { "X-Visitor": saved.visitor, "X-Timezone": Intl.DateTimeFormat().resolvedOptions().timeZone };
   for (let pause = 1000; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
@@ -134,7 +150,8 @@ async function post(path, body) {
       if (response.ok) return await response.json();
       status = response.status;
     } catch {}
-    if (status && status !== 429 && status <= 500) return null;
+    const mayPass = status === 0 || status === 429 || status > 500;
+    if (!mayPass) return null;
     byId("working").hidden = true;
     showState(status === 429 ? words.busy : words.away, { trouble: true, remedy: words.retry, action: () => retryNow() });
     await new Promise((resolve) => setTimeout((retryNow = resolve), pause));
@@ -154,18 +171,18 @@ async function exchange(request, take) {
   if (!reply) showState(words.failed, { trouble: true });
 }
 
-function deliver(message) {
-  const request = () => post("page/message", JSON.stringify(message));
+function deliver(message, masked = false) {
+  const request = () => post(masked ? "page/message?masked" : "page/message", JSON.stringify(message));
   return exchange(request, (reply) => showReply(reply, { always: message.message !== "" }));
 }
 
 function send(text, shown) {
   if (busy) return;
   const message = { message: text, message_id: randomId() };
-  const secret = saved.reply?.secret && shown === text;
-  if (shown) say("you", secret ? MASK : shown);
-  saved.pending = secret ? null : message;
-  deliver(message);
+  const masked = saved.reply?.secret && shown === text;
+  if (shown) say("you", masked ? MASK : shown);
+  saved.pending = masked ? null : message;
+  deliver(message, masked);
 }
 
 export async function sendSpeech(audio, interrupted) {

@@ -13,7 +13,7 @@ function explain({ smdp, observed, options, chosen, by_fallback }) {
   const saw = Object.entries(observed).map(([name, value]) => `${name} = ${value}`);
   const legal = options.filter((option) => option.verdict !== "illegal");
   const rows = legal.map(({ action, value, verdict }) =>
-    row(action === chosen ? "chosen" : "", action, value?.toFixed(2) ?? "untried", verdict),
+    row(action === chosen ? "chosen" : "", action, value?.toFixed(2) ?? "–", verdict),
   );
   return [
     element("h3", "", `${smdp} chose ${chosen}${by_fallback ? " by the hand-written fallback" : ""}`),

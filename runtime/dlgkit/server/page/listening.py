@@ -18,7 +18,7 @@ MOST_WAITING = 8
 """Clips in one worker, being read or recognised. Each takes a core for up to about two seconds."""
 
 
-class Listener:
+class Transcriber:
     max_bytes = 2 * RATE * MAX_SECONDS
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class Listener:
 
 @define
 class Clip:
-    listener: Listener
+    transcriber: Transcriber
     audio: bytes
     interrupted: bool
     heard: str = ""
@@ -53,7 +53,7 @@ class Clip:
     async def hear(self, hints: Sequence[str]) -> Speech | None:
         """None if nobody spoke: a noise that tripped the microphone is no turn, not even a silent one."""
         samples = np.frombuffer(self.audio, "<i2").astype(np.float32) / 32768
-        recognising = self.listener.thread.submit(self.listener.recogniser.recognise, samples, hints)
+        recognising = self.transcriber.thread.submit(self.transcriber.recogniser.recognise, samples, hints)
         alternatives = await asyncio.wrap_future(recognising)
         if not alternatives:
             return None
