@@ -28,6 +28,9 @@ _HEADER_WITHIN = 30
 _BLANKS_ALLOWED = 4
 """Times the limit on cells, since a spreadsheet may pad its rows and columns."""
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
+_UNSEEN = {"\xa0": " ", "\u202f": " ", "\u200b": "", "\ufeff": ""}
+"""They come with text that was pasted from a web page, and make equal cells differ."""
+_REMARK = re.compile(r"_?(\([^()]*\)|\[[^][]*\]|[?:*])$")
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|totais|sum|soma):?")
 
 Cells = list[str]
@@ -61,17 +64,20 @@ def column_name(heading: str) -> str:
 
 
 def read_table(path: Path, expected: Collection[str] = ()) -> Sheet:
-    """Every cell is as written. `expected` names some columns, to tell the header from a title."""
+    """Every cell is as written. The `expected` columns tell the header from a title."""
     if path.suffix.lower() in _SPREADSHEETS:
         hint = 'Save it as "CSV UTF-8", and name that file in the spec.'
         raise TableError(path, 1, "This is a spreadsheet's own file, not CSV.", hint)
-    text = read_text(path, limits.TABLE_BYTES).replace("\xa0", " ").replace("\u202f", " ")
-    delimiter, skip = _find_header(text, set(map(column_name, expected)))
+    text = read_text(path, limits.TABLE_BYTES)
+    for character, plain in _UNSEEN.items():
+        text = text.replace(character, plain)
+    wanted = set(map(column_name, expected))
+    delimiter, skip = _find_header(text, wanted)
     if text.count(delimiter) + text.count("\n") > _BLANKS_ALLOWED * limits.TABLE_CELLS:
         raise _too_large(path, 1)
     records = islice(_records(text, delimiter, path), skip, None)
     line, headings = next(records, (1, []))
-    names = _column_names(headings, path, line)
+    names = _column_names(headings, wanted, path, line)
     lines, cells = _body(records, headings, path)
     _refuse_notes(cells, lines, path)
     rows = tuple({name: cell for name, cell in zip(names, row, strict=False) if name} for row in cells)
@@ -90,7 +96,7 @@ def _find_header(text: str, expected: set[str]) -> tuple[str, int]:
         rows = list(islice(filled, _HEADER_WITHIN))
         widths = Counter(len(row) for row in rows if len(row) > 1)
         for position, row in enumerate(rows):
-            names = list(filter(None, map(column_name, row)))
+            names = list(filter(None, _names_in(row, expected)))
             merit = len(expected.intersection(names)), widths[len(row)], len(names)
             candidates.append((merit, delimiter, position))
     _, delimiter, position = max(candidates, key=lambda candidate: candidate[0], default=((), ",", 0))
@@ -110,10 +116,17 @@ def _records(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, Cells
         raise TableError(path, line, f"This row is not valid CSV: {error}.", hint) from None
 
 
-def _column_names(headings: Cells, path: Path, line: int) -> list[str]:
+def _names_in(headings: Cells, expected: set[str]) -> list[str]:
+    """No spec can write `Price (£)` or `Parking?`, so those serve one that reads `price` or `parking`."""
+    names = list(map(column_name, headings))
+    missing = expected.difference(names)
+    return [bare if (bare := _REMARK.sub("", name)) in missing else name for name in names]
+
+
+def _column_names(headings: Cells, expected: set[str], path: Path, line: int) -> list[str]:
     if not headings:
         raise TableError(path, line, "This table is empty.", "Its first row should name the columns.")
-    names = list(map(column_name, headings))
+    names = _names_in(headings, expected)
     for name, count in Counter(names).items():
         if name and count > 1:
             raise TableError(path, line, f"Two columns are called `{name}`.", "Rename one of them.")

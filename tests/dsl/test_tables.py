@@ -33,6 +33,7 @@ def read(tmp_path):
         "Our prices,\n,\n" + CLEAN,
         "Prices, spring, draft\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("Bay", "name,unit_price\nBay"),
+        CLEAN.replace("Bay", "\ufeffname,unit_price\nBay\u200b"),
     ],
 )
 def test_a_table_as_people_save_it(read, saved):
@@ -46,6 +47,34 @@ def test_a_table_as_people_save_it(read, saved):
 def test_the_expected_columns_tell_a_header_from_a_title(read):
     assert read("Exported,today\n" + CLEAN, ["Name"]) == read(CLEAN)
     assert read("Towns\ntown\nEly\n", ["town"]) == ({"town": "Ely"},)
+
+
+def test_a_heading_with_a_unit_serves_the_spec_that_reads_it(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "Name,Price (£),Beds [max],Pets?,Cost (£)\nBay,80,2,no,50\n", encoding="utf-8"
+    )
+    source = """dialogue bot
+table t: "t.csv"
+  tell pets
+slot pick: row of t
+subtask main
+  offer pick
+  say "It is {pick.price}." when pick.beds > 1
+"""
+    (tmp_path / "bot.dlg").write_text(source, encoding="utf-8")
+    assert load_spec(tmp_path / "bot.dlg").tables["t"].columns == (
+        "name",
+        "price",
+        "beds",
+        "pets",
+        "cost_(£)",
+    )
+
+
+def test_a_unit_is_kept_where_it_tells_columns_apart(read):
+    assert read("Price,Price (€)\n1,2\n", ["price"]) == ({"price": "1", "price_(€)": "2"},)
+    with pytest.raises(DlgError, match="Two columns are called `price`"):
+        read("Price (£),Price (€)\n1,2\n", ["price"])
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ is done in place, so its `Table` has the new spelling. One that gives a list its
 import datetime as dt
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 
 from dlgkit_dsl import cells
 from dlgkit_dsl.checking.names import Names, path_of
@@ -63,23 +63,36 @@ def _told_columns(table: Tree, names: Names) -> tuple[str, ...]:
 
 
 def _columns_named(names: Names) -> defaultdict[str, set[str]]:
-    """By table, the columns that its types, queries and row labels name."""
+    """By table, the columns that the spec reads."""
     named: defaultdict[str, set[str]] = defaultdict(set)
     for node in names.all("table"):
         named[node.children[0]].update(listed_after(node, "tell"))
     for query in names.parts("query"):
         table, by = query.children
         named[table].update(by.children if by else ())
-    for node in names.all("slot") + names.all("type"):
-        written = node.children[1]
-        choices = written.children[0] if written.data == "many" else written
-        for item in choices.each("column"):
-            table, column = item.children
-            named[table].add(column)
+
+    table_of = {node.children[0]: node.children[0] for node in names.all("table")}
+    for slot in names.all("slot"):
+        name, written, *_ = slot.children
         if written.data == "row_type":
-            for label in node.each("label"):
-                named[written.children[0]].update(re.findall(r"\.(\w+)\}", label.children[0]))
+            table_of[name] = written.children[0]
+    if table_of:
+        for owner, column in _dotted_names(names.declarations):
+            named[table_of.get(owner, "")].add(column)
     return named
+
+
+def _dotted_names(declarations: list[Tree]) -> Iterator[Sequence[str]]:
+    """Each `a.b` in a type, a condition or a prompt."""
+    unread: list[Tree | Word | None] = [*declarations]
+    while unread:
+        match unread.pop():
+            case Tree(data="column" | "member", children=pair):
+                yield pair
+            case Tree(children=children):
+                unread += children
+            case Word(type="STRING") as text:
+                yield from re.findall(r"\{(\w+)\.(\w+)\}", text)
 
 
 def check_queried_column(table: str, slot: Word, names: Names) -> None:
