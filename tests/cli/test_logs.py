@@ -1,5 +1,6 @@
 """Logs as they are written, saved again, damaged and read back."""
 
+import gzip
 import json
 import resource
 from contextlib import closing
@@ -89,6 +90,19 @@ def test_a_torn_line_costs_only_its_own_turn(lines, read, caplog, length, then):
     torn = "\n".join([*lines[:2], lines[2][:length] + then + lines[3], *lines[4:]])
     assert read(torn) == read("\n".join(lines[:2] + lines[3:]))
     assert "0.jsonl:3: a turn is cut short" in caplog.text
+
+
+def test_the_null_bytes_of_a_power_cut_are_passed_over(lines, read):
+    assert read("\n".join([*lines[:3], "\0" * 99 + lines[3], *lines[4:], "\0" * 9])) == read("\n".join(lines))
+
+
+def test_a_compressed_log_is_read_unless_it_is_cut_short(lines, read, tmp_path):
+    path, packed = tmp_path / "log.1.gz", gzip.compress("\n".join(lines).encode())
+    path.write_bytes(packed)
+    assert read_conversations([path], "bot") == read("\n".join(lines))
+    path.write_bytes(packed[:-30])
+    with pytest.raises(LogError, match=r"log\.1\.gz cannot be read"):
+        read_conversations([path], "bot")
 
 
 def test_a_log_follows_its_path_through_rotation(tmp_path):

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from pathlib import Path
 from random import Random
 
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 
 import dlgkit
 from commandline import write_spec
+from dlgkit.cli.arguments import bundled_examples
 from dlgkit.cli.main import dlg
 
 SALON = """
@@ -88,6 +90,37 @@ def test_a_conversation_becomes_a_test_that_passes(spec, records, which):
 def test_an_unknown_conversation_or_a_damaged_turn_is_named(spec, records):
     assert "no conversation nobody" in review(spec, records, "--test", "nobody").output
     assert "log.jsonl:2: this turn" in review(spec, [records[0], records[1] | {"tasks": 7}]).output
+    damaged = records[1] | {"question": None}
+    assert "log.jsonl:1: this turn" in review(spec, [damaged], "--test", damaged["conversation"]).output
+
+
+def talk(spec, *events):
+    chat = dlgkit.load(spec).start()
+    return [chat.record, *((chat.send(event), chat.record)[1] for event in events)]
+
+
+def test_a_line_of_no_telling_words_is_never_suggested_as_a_phrase(spec):
+    report = review(spec, talk(spec, "book an appointment", "yes")).output
+    assert '1  "yes"' in report
+    assert "add:  on" not in report
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["forwards", "backwards"])
+def test_a_guess_that_was_right_is_suggested_as_a_phrase(spec, order):
+    def guessed(line, answer):
+        opening, asked, answered = talk(spec, "hello", answer)
+        asked |= {"user": line, "asks": {"kind": "which_task", "asking": None}}
+        answered["question"]["kind"] = "which_task"
+        return [opening, asked, answered]
+
+    records = guessed("Any room today?", "book an appointment") + guessed("any room for a dog", "no")
+    report = review(spec, records[::order]).output
+    assert re.search(r'which task was meant\n +booking +1 line +add:  on "any room today"\n', report)
+
+
+def test_a_bot_that_waits_for_requests_to_devices_was_not_left(tmp_path):
+    spec = Path(shutil.copy(bundled_examples()["home"], tmp_path))
+    assert re.search(r"control +1 +0 +0\n", review(spec, talk(spec, "turn on the floor lamp")).output)
 
 
 def test_a_log_of_the_first_release_is_reviewed():

@@ -1,5 +1,6 @@
 """`dlg review`: what to mend this week."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,16 @@ from dlgkit_dsl import load_spec
 
 MOST_GROUPS, MOST_SLOTS, MOST_SHOWN = 10, 8, 3
 MEGABYTES_IN_TWO_SECONDS = 50
+QUESTIONS = {
+    Asks.TASK.value: "the opening",
+    Asks.NOTHING.value: "the start",
+    Asks.ANYTHING_ELSE.value: "“anything else?”",
+    Asks.READ_BACK.value: "a read-back",
+    Asks.GO_AHEAD.value: "the go-ahead",
+    Asks.CHANGE.value: "what to change",
+}
+
+Row = tuple[str, ...]
 
 
 @click.command("review")
@@ -32,31 +43,31 @@ def review_command(path: Path, logs: tuple[Path, ...], conversation: str | None)
 def _report(found: Review) -> Iterator[str]:
     yield f"{counted(found.conversations, 'conversation')}, {counted(found.turns, 'turn')}."
     if found.tasks:
-        rows = [("Task", "Began", "Finished", "Left", "Most often")]
-        for name, tally in sorted(found.tasks.items(), key=lambda it: -it[1].left.total()):
-            places = ", ".join(
-                f"{_place(at)} ({count:,})" for at, count in tally.left.most_common(MOST_SHOWN)
-            )
-            rows.append((name, f"{tally.began:,}", f"{tally.finished:,}", f"{tally.left.total():,}", places))
-        yield from ("", columns(rows))
+        yield from ("", columns(_tasks(found)))
 
     share = found.not_understood / max(found.turns, 1)
     yield from ("", f"Not understood: {counted(found.not_understood, 'line')} ({share:.1%})")
     if found.not_understood and not found.lines:
         yield "  Their words are not in the log. A bot with a secret logs none."
     for group in groups_of(found, MOST_GROUPS):
-        yield from _group(found, group)
+        yield from ("", *_group(group))
 
+    if found.clarified:
+        yield from ("", "Had to ask which task was meant", columns(_clarified(found), "  "))
     if found.corrected:
-        yield from ("", "Most corrected")
-        yield columns(
-            (_corrections(found, slot) for slot, _ in found.corrected.most_common(MOST_SLOTS)), "  "
-        )
+        rows = (_corrections(found, slot) for slot, _ in found.corrected.most_common(MOST_SLOTS))
+        yield from ("", "Most corrected", columns(rows, "  "))
 
 
-def _group(found: Review, group: Group) -> Iterator[str]:
+def _tasks(found: Review) -> Iterator[Row]:
+    yield "Task", "Began", "Finished", "Left", "Most often"
+    for name, tally in sorted(found.tasks.items(), key=lambda it: (-it[1].left.total(), -it[1].began)):
+        places = ", ".join(f"{_place(at)} ({count:,})" for at, count in tally.left.most_common(MOST_SHOWN))
+        yield name, f"{tally.began:,}", f"{tally.finished:,}", f"{tally.left.total():,}", places
+
+
+def _group(group: Group) -> Iterator[str]:
     commonest = group.lines.most_common(MOST_SHOWN)
-    yield ""
     size = counted(group.lines.total(), "line")
     yield f"  {size}, mostly {_place(group.place)}, as in {group.conversation}"
     yield columns(((f"{count:,}", quoted(line)) for line, count in commonest), "    ")
@@ -68,24 +79,29 @@ def _group(found: Review, group: Group) -> Iterator[str]:
         yield "    If they mean something new, add a task or a row of the faq."
 
 
-def _corrections(found: Review, slot: str) -> tuple[str, str, str]:
+def _clarified(found: Review) -> Iterator[Row]:
+    by_task: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (task, line), count in found.clarified.items():
+        by_task[task][line] = count
+    for task, lines in sorted(by_task.items(), key=lambda it: -it[1].total())[:MOST_GROUPS]:
+        [(commonest, _)] = lines.most_common(1)
+        yield task, counted(lines.total(), "line"), f"add:  on {quoted(commonest)}"
+
+
+def _corrections(found: Review, slot: str) -> Row:
     changes = [
-        (old, new, count) for (name, old, new), count in found.corrections.most_common() if name == slot
+        f"{quoted(old)} to {quoted(new)} ({count:,})"
+        for (name, old, new), count in found.corrections.most_common()
+        if name == slot
     ]
-    shown = ", ".join(
-        f"{quoted(old)} to {quoted(new)} ({count:,})" for old, new, count in changes[:MOST_SHOWN]
-    )
+    corrected = found.corrected[slot]
     return (
         slot,
-        f"{found.corrected[slot]:,} of {max(found.filled[slot], found.corrected[slot]):,} values",
-        shown,
+        f"{corrected:,} of {max(found.filled[slot], corrected):,} values",
+        ", ".join(changes[:MOST_SHOWN]),
     )
 
 
 def _place(place: Place) -> str:
-    names = {Asks.TASK: "the opening", Asks.NOTHING: "the start", Asks.ANYTHING_ELSE: "“anything else?”"}
-    names |= {Asks.READ_BACK: "a read-back", Asks.GO_AHEAD: "the go-ahead", Asks.CHANGE: "what to change"}
-    kind = next(
-        (name for asks, name in names.items() if asks.value == place.kind), place.kind.replace("_", " ")
-    )
-    return f"{'after' if place.was_answered else 'at'} {place.asking or kind}"
+    question = place.asking or QUESTIONS.get(place.kind, place.kind.replace("_", " "))
+    return f"{'after' if place.was_answered else 'at'} {question}"

@@ -1,11 +1,14 @@
 """`--log`: conversations as JSON Lines, one turn a line, written and read back.
 
-`record_of` is the format, `LogFile` appends it, and `read_conversations` checks each field that it uses.
+`record_of` is the format, and `LogFile` appends it. `read_records` streams it back for `dlg review`, and
+`read_conversations` gathers it for `dlg fit`.
 """
 
+import gzip
 import json
 import logging
 import os
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -29,6 +32,8 @@ RECORD_START = json.dumps({"format": FORMAT}).removesuffix("}")
 """It is found nowhere else in a line, since the quotes in a string are escaped."""
 
 STATUSES = {status.name.lower(): int(status) for status in Status if status is not Status.EMPTY}
+
+log = logging.getLogger("dlgkit")
 
 
 class LogError(DlgError):
@@ -108,7 +113,6 @@ class LogFile:
 
     def write(self, record: Mapping[str, object]) -> None:
         """It never raises: the turn has happened, so the user must still get its reply."""
-        log = logging.getLogger("dlgkit")
         try:
             self._follow_rotation()
             rest = json.dumps(record).encode() + b"\n"
@@ -203,27 +207,32 @@ def read_records(paths: Iterable[Path], dialogue: str) -> Iterator[tuple[str, di
 
 
 def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    open_file = gzip.open if path.suffix == ".gz" else open  # as logrotate leaves last week's
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with open_file(path, "rt", encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_RECORD), ""), start=1):
                 place = f"{path}:{number}"
-                if line.strip() and (record := _parse(line, place)):
+                if len(line) >= MAX_RECORD:
+                    raise LogError(
+                        f"{place}: this line is longer than the limit of {MAX_RECORD:,} characters."
+                    )
+                written = line.replace("\0", "")  # a power cut leaves null bytes where the last writes were
+                if written.strip() and (record := _parse(written, place)):
                     yield place, record
-    except OSError as error:
-        raise LogError(f"{path} cannot be read: {error.strerror}.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise LogError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
     except UnicodeDecodeError:
         raise LogError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _parse(line: str, place: str) -> dict[str, Any] | None:
     """None for a record that a crash or a full disk tore. Another worker's may follow it on its line."""
-    if len(line) >= MAX_RECORD:
-        raise LogError(f"{place}: this line is longer than the limit of {MAX_RECORD:,} characters.")
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):
-        if RECORD_START.startswith(line.strip().partition(RECORD_START)[0]):
-            logging.getLogger("dlgkit").warning("%s: a turn is cut short, and was passed over.", inert(place))
+        before_a_record, _, _ = line.strip().partition(RECORD_START)
+        if RECORD_START.startswith(before_a_record):
+            log.warning("%s: a turn is cut short, and was passed over.", inert(place))
             later = line.rfind(RECORD_START, 1)
             return _parse(line[later:], place) if later > 0 else None
         record = None
