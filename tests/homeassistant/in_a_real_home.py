@@ -151,6 +151,13 @@ def test_what_is_not_ours_is_handed_back(hass):
     assert any(map(str.isdigit, hass.say("what time is it")["speech"]))
 
 
+@pytest.mark.parametrize("line", ["turn on the bed light at sunset", "should I turn on the bed light?"])
+def test_its_own_agent_is_given_no_line_that_it_would_read_in_part(hass, line):
+    hass.call("light.turn_off", "light.bed_light")
+    hass.say(line)
+    assert hass.state("light.bed_light")["state"] == "off"
+
+
 def test_only_home_assistants_address_is_admitted(hass):
     with socket.create_connection(("127.0.0.1", AGENT_PORT), 5, ("127.0.0.2", 0)) as stranger:
         assert stranger.recv(1) == b""

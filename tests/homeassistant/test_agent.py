@@ -103,6 +103,35 @@ def test_what_is_not_ours_is_handed_back_but_never_what_was_refused(hass):
     assert hass.calls == []
 
 
+def sentence(intent, source="builtin"):
+    return {"match": True, "source": source, "intent": {"name": intent}, "slots": {}, "targets": {}}
+
+
+def test_a_line_about_devices_is_handed_back_only_as_a_whole_sentence(hass):
+    hass.sentences = {
+        "desk light off in ten minutes": sentence("HassStartTimer"),
+        "make the study cosy": {"match": True, "source": "trigger"},
+        "turn on the attic light": sentence("HassTurnOn") | {"match": False},
+    }
+    hass.connect()
+    for line in (*hass.sentences, "desk light on at sunset", "should I turn on the desk light?"):
+        hass.say(line, conversation=line)
+    assert hass.handed == ["desk light off in ten minutes", "make the study cosy"]
+    assert hass.calls == []
+
+
+def test_a_lock_may_be_spoken_of_in_a_list_but_not_in_a_timer(hass):
+    hass.sentences = {
+        "add unlock the front door to my list": sentence("HassListAddItem"),
+        "unlock the front door in ten minutes": sentence("HassStartTimer"),
+        "unlock the front door for the guest list": sentence("GuestList", "custom"),
+    }
+    hass.connect()
+    for line in hass.sentences:
+        hass.say(line, conversation=line)
+    assert hass.handed == ["add unlock the front door to my list"]
+
+
 def test_a_yes_after_the_other_agent_spoke_agrees_to_nothing(hass):
     hass.add("switch.kettle", "off", "Kettle")
     hass.answers = {"what time is it": "Noon."}

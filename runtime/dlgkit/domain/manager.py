@@ -70,8 +70,7 @@ class Domain:
 
     def read(self, text: str, context: Context, user: str | None = None, now: Now = None) -> list[Answer]:
         """An answer for each request in a line."""
-        utterance = Utterance(text[: LONGEST_REQUEST + 1], self._lexicon)
-        return self.answer(self.parse(utterance), context, user, now)
+        return self.answer(self._parse_text(text), context, user, now)
 
     def parse(self, utterance: Utterance) -> Parse:
         """The first half of `read`, for a conversation, which has other uses for the words."""
@@ -95,6 +94,10 @@ class Domain:
                 self.inventory.kind_of(device).words.label for device in self.inventory.devices
             )
         return [*(name for thing in things for name in names_of(thing)), *(expand(kind)[0] for kind in kinds)]
+
+    def speaks_of_devices(self, text: str) -> bool:
+        """Whether any word may mean a device, a room or something to do, request or not."""
+        return self._parse_text(text).speaks_of_devices
 
     def is_delicate(self, parse: Parse) -> bool:
         """Whether the words speak of a task that needs care, or of a device that has one."""
@@ -295,6 +298,9 @@ class Domain:
     @cached_property
     def _reader(self) -> Reader:
         return Reader(self.language, self.inventory)
+
+    def _parse_text(self, text: str) -> Parse:
+        return self.parse(Utterance(text[: LONGEST_REQUEST + 1], self._lexicon))
 
     @contextlib.contextmanager
     def _current(self) -> Iterator[None]:

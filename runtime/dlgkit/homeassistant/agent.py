@@ -1,11 +1,14 @@
 """Answers a line: by the bot, or by Home Assistant's own agent if it is not ours.
 
-That agent acts without our checks. It is given a line only if the bot did nothing and refused nothing.
+That agent acts without our checks, so it is given a line only if the bot did nothing. Where none of its
+sentences fits, it skips the words that it does not know, and would take "lamp on at sunset" for "lamp on".
+So a line that speaks of devices goes to it only if the whole line is one of its sentences.
 """
 
 import asyncio
 import time
 from collections import OrderedDict
+from collections.abc import Iterable
 
 from attrs import Factory, define, frozen
 
@@ -19,8 +22,10 @@ IDLE_SECONDS = 300
 """Home Assistant forgets a conversation after as long."""
 MOST_CONVERSATIONS = 1000
 
-_FOREIGN_INTENTS = ("Timer", "List", "Weather", "SearchAndPlay", "Broadcast", "GetCurrent")
-"""Parts of the names of intents that change no device of ours in a way that we could."""
+_QUOTING_INTENTS = ("List", "Broadcast")
+"""Parts of the names of intents that only note or repeat the user's words."""
+_FOREIGN_INTENTS = (*_QUOTING_INTENTS, "Timer", "Weather", "SearchAndPlay", "GetCurrent")
+"""And of all those that change no device of ours in a way that we could."""
 
 
 @frozen
@@ -60,14 +65,13 @@ class Agent:
             chat = await self._chat(sitting, line)
             was_asking, calls = _asks(chat), chat.calls
             reply = await chat.asend(line.text)
-            verdict = chat.verdict
-            is_guess = verdict == "taken" and _asks(chat) and not was_asking and chat.calls == calls
-            is_theirs = verdict == "not_ours" or (is_guess and await self._knows_better(client, chat, line))
+            has_asked = _asks(chat) and not was_asking and chat.calls == calls
+            is_theirs = await self._is_theirs(client, chat, line, has_asked=has_asked)
             if is_theirs and (response := await _hand_back(client, line)):
                 sitting.chat = None  # No later "yes" or "it" may refer to what came before.
                 return response
             listens = chat.status == "open" and (_asks(chat) or reply.text.endswith("?"))
-            return Response(reply.text, reply.speech, listens, verdict != "not_ours" or listens)
+            return Response(reply.text, reply.speech, listens, chat.verdict != "not_ours" or listens)
 
     def _sitting(self, conversation: str) -> _Sitting:
         sittings, now = self._sittings, time.monotonic()
@@ -89,32 +93,27 @@ class Agent:
         sitting.area = area
         return sitting.chat
 
-    async def _knows_better(self, client: Client, chat: Conversation, line: Line) -> bool:
-        """Whether words that we could only guess at are, in full, a sentence of Home Assistant's.
+    async def _is_theirs(self, client: Client, chat: Conversation, line: Line, *, has_asked: bool) -> bool:
+        """`has_asked` says that all the bot made of the line was a new question."""
+        domain = self._home.mirror.domain
+        if chat.verdict == "not_ours":
+            return not domain.speaks_of_devices(line.text) or bool(await _whole_sentence(client, line))
+        if chat.verdict == "refused":  # "Add fix the garage door to my list" is not about the door.
+            return _has_intent(await _whole_sentence(client, line), _QUOTING_INTENTS)
+        answers = domain.read(line.text, Context(chat.here)) if has_asked else []
+        is_guess = len(answers) == 1 and answers[0].doubtful
+        return is_guess and self._beats_a_guess(await _whole_sentence(client, line))
 
-        "Play jazz in the kitchen" is one. This asks what it would do, and runs nothing.
-        """
-        mirror = self._home.mirror
-        answers = mirror.domain.read(line.text, Context(chat.here))
-        if len(answers) != 1 or not answers[0].doubtful:
-            return False
-        try:
-            found = await client.ask(
-                "conversation/agent/homeassistant/debug",
-                sentences=[line.text],
-                device_id=line.device,
-                **_language(line),
-            )
-        except Rejected:
-            return False
-        match = found["results"][0]
-        if not (match and match["match"] and match.get("source") == "builtin"):
-            return False
-        if any(part in match["intent"]["name"] for part in _FOREIGN_INTENTS):
+    def _beats_a_guess(self, sentence: Json) -> bool:
+        """ "Play jazz in the kitchen" does, as does one that names a single device which needs no care."""
+        if _has_intent(sentence, _FOREIGN_INTENTS):
             return True
-        kinds = [mirror.domain.kind_of(target) for target in match["targets"] if mirror.has(target)]
+        if sentence.get("source") != "builtin":
+            return False
+        mirror = self._home.mirror
+        kinds = [mirror.domain.kind_of(target) for target in sentence["targets"] if mirror.has(target)]
         is_delicate = any(task.careful for kind in kinds for task in kind.tasks.values())
-        return "name" in match["slots"] and len(match["targets"]) == 1 and not is_delicate
+        return "name" in sentence["slots"] and len(sentence["targets"]) == 1 and not is_delicate
 
 
 def _asks(chat: Conversation) -> bool:
@@ -125,6 +124,26 @@ def _asks(chat: Conversation) -> bool:
 
 def _language(line: Line) -> Json:
     return {"language": line.language} if line.language else {}
+
+
+async def _whole_sentence(client: Client, line: Line) -> Json:
+    """What Home Assistant would make of all the words, or else nothing. This runs no intent."""
+    try:
+        found = await client.ask(
+            "conversation/agent/homeassistant/debug",
+            sentences=[line.text],
+            device_id=line.device,
+            **_language(line),
+        )
+    except Rejected:
+        return {}
+    sentence: Json | None = found["results"][0]
+    return sentence if sentence and sentence["match"] else {}
+
+
+def _has_intent(sentence: Json, names: Iterable[str]) -> bool:
+    """Among the built-in ones. A sentence that the owner wrote may do anything."""
+    return sentence.get("source") == "builtin" and any(name in sentence["intent"]["name"] for name in names)
 
 
 async def _hand_back(client: Client, line: Line) -> Response | None:

@@ -3,6 +3,7 @@
 spans        "dim | the | hall | lamp", each with every sense that it can have in the `vocabulary`
              and in the `directory` of names
 repairs      without what the speaker took back
+requests     cut apart at each "and"
 clauses      one for each request: its actions, its targets, and the words left over
 task_match   for each kind of device, the tasks that explain the actions
 pools        the devices that the targets can mean
@@ -16,12 +17,13 @@ from typing import NamedTuple
 
 from dlgkit.domain.answers import Context, Match, Problem
 from dlgkit.domain.inventory import Inventory
-from dlgkit.domain.reading.clauses import read_clause, requests_in
+from dlgkit.domain.reading.clauses import read_clause
 from dlgkit.domain.reading.directory import Directory
 from dlgkit.domain.reading.matching import Matcher
 from dlgkit.domain.reading.pools import Pools
 from dlgkit.domain.reading.repairs import repaired
-from dlgkit.domain.reading.spans import NOUNS, Span, Tagger
+from dlgkit.domain.reading.requests import requests_in
+from dlgkit.domain.reading.spans import DEEDS, NOUNS, TARGETS, Span, Tagger, any_has
 from dlgkit.domain.reading.vocabulary import Vocabulary
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import Device
@@ -49,6 +51,11 @@ class Parse(NamedTuple):
     def text(self) -> str:
         """From the first span on."""
         return self.utterance.text[self.utterance.tokens[self.spans[0].start].start :] if self.spans else ""
+
+    @property
+    def speaks_of_devices(self) -> bool:
+        weighty = [span for span in self.spans if not span.has("fillers", "verbs")]
+        return any_has(self.spans, *TARGETS) or any_has(weighty, *DEEDS)
 
 
 class Reader:

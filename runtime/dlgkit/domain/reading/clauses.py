@@ -1,4 +1,4 @@
-"""Split a line's spans into requests, and give each span its part in one.
+"""Give each span of a request its part in it.
 
 A span becomes an action (what to do, or how much), a target (to what), an exclusion, or is left
 unknown. Only function words are dropped, so later stages can tell how much of a request they explain.
@@ -11,12 +11,10 @@ from typing import NamedTuple
 
 from attrs import Factory, define, evolve
 
-from dlgkit.domain.effects import MULTIPLES, SHARES
-from dlgkit.domain.reading.spans import EDGE, NOUNS, TARGETS, Span
+from dlgkit.domain.reading.spans import DEEDS, EDGE, NOUNS, TARGETS, Span
 from dlgkit.domain.reading.vocabulary import SCALES
 from dlgkit_dsl.domain.model import Scale, Setting
 
-DEEDS = ("task", "also", "up", "down", "value", "level", "highest", "lowest", *SHARES, *MULTIPLES)
 _ACTIONS = (*DEEDS, "state", "hint")
 _PREPOSITIONS = frozenset({"to", "at", "by", "in"})
 _AFTER_A_NOUN = (*DEEDS, "state", "verbs", "is", "in", "questions", "number")
@@ -271,59 +269,3 @@ def _follows_copula(spans: Sequence[Span], at: int) -> bool:
     while not spans[at].paused and spans[at - 1].has("fillers", "articles") and not spans[at - 1].has("is"):
         at -= 1
     return spans[at - 1].has("is") and not spans[at].paused
-
-
-def requests_in(spans: Sequence[Span]) -> list[list[Span]]:
-    """There are two in "hall and porch lights off", and in "open the blind and dim the lamp"."""
-    pieces = _pieces(spans)
-    if len(pieces) < 2:
-        return pieces
-    return [_completed(pieces, at) for at in range(len(pieces))]
-
-
-def _completed(pieces: Sequence[list[Span]], at: int) -> list[Span]:
-    """A piece with the verb, the kind or the room that it leaves to its neighbours."""
-    piece, last = pieces[at], pieces[-1]
-    neighbours = [*reversed(pieces[:at]), *pieces[at + 1 :]]
-    if not _acts(piece):  # "open the blind and the window"
-        lender = next(filter(_acts, neighbours), [])
-        piece = [span for span in lender if not span.has(*TARGETS, "in") or _acts([span])] + piece
-    if _has(piece, "room") and not _has(piece, *NOUNS):  # "hall and porch lights"
-        lender = next((other for other in neighbours if _has(other, "room")), [])
-        return piece + [span for span in lender if span.has("kind", "plural")]
-    if _has(piece, "kind", "plural") and not _has(piece, "room", "name") and not _acts(last):
-        return piece + [span for span in last if span.has("room")]  # "the lamp and the fan in the study"
-    return piece
-
-
-def _pieces(spans: Sequence[Span]) -> list[list[Span]]:
-    """Words that hold no request stay with the piece beside them, as does all that follows "except"."""
-    cut: list[list[Span]] = [[]]
-    for span in spans:
-        if span.has("and") and not _has(cut[-1], "except"):
-            cut.append([])
-        cut[-1].append(span)
-    pieces = cut[:1]
-    for piece in cut[1:]:
-        if _stands_alone(piece) and _stands_alone(pieces[-1]):
-            pieces.append(piece)
-        else:
-            pieces[-1] += piece
-    return pieces
-
-
-def _stands_alone(piece: Sequence[Span]) -> bool:
-    return _acts(piece) or _has(piece, *NOUNS, "room", "part")
-
-
-def _acts(piece: Sequence[Span]) -> bool:
-    return any(
-        span.has(*DEEDS, "number")
-        and not span.has("fillers", "articles", "verbs", "to")
-        and (span.opening or not span.has(*NOUNS))
-        for span in piece
-    )
-
-
-def _has(piece: Sequence[Span], *senses: str) -> bool:
-    return any(span.has(*senses) for span in piece)

@@ -7,8 +7,8 @@ devices, so that a weaker sign of the task will do.
 """
 
 from dlgkit.domain.answers import Group, Problem
-from dlgkit.domain.reading.clauses import DEEDS, Action, Clause
-from dlgkit.domain.reading.spans import Span
+from dlgkit.domain.reading.clauses import Action, Clause
+from dlgkit.domain.reading.spans import DEEDS, Span
 from dlgkit.domain.reading.task_match import HINTED, IMPLIED, NAMED, Fit
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import GET_STATE

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from dlgkit.domain.reading.clauses import DEEDS
-from dlgkit.domain.reading.spans import NOUNS, TARGETS, Span
+from dlgkit.domain.reading.spans import DEEDS, NOUNS, TARGETS, Span, any_has
 from dlgkit.domain.reading.vocabulary import SCALES
 from dlgkit.nlu.lexicon import ActList
 from dlgkit.nlu.utterance import Act, Utterance
@@ -43,7 +42,7 @@ def repaired(utterance: Utterance, spans: Sequence[Span]) -> Repaired:
         elif not any(other.has("and", "too", "negations") for other in rest[:1]):
             start = max((at for at, other in enumerate(said) if other.has("and")), default=0)
             again = repaired(utterance, [*said[:start], *_kept(said[start:], rest), *rest])
-            loses_kind = _has(said, *NOUNS) and not _has(again.spans, *NOUNS)
+            loses_kind = any_has(said, *NOUNS) and not any_has(again.spans, *NOUNS)
             return Repaired(again.spans, True, again.is_unclear or start > 0 or loses_kind)
     return Repaired(spans)
 
@@ -63,8 +62,12 @@ def _interrupts(acts: list[Act], said: Sequence[Span], within: list[Span], rest:
     first, stands_apart = within[0], not rest or rest[0].paused
     if within[-1].end > acts[-1].end or first.has(*TARGETS):
         return False
-    if len(acts) == 1 and _has(within, *DEEDS, "verbs", "hint") and not _has(within, "negations", "subjects"):
-        return first.paused and stands_apart and _has(said, *DEEDS, "verbs")
+    if (
+        len(acts) == 1
+        and any_has(within, *DEEDS, "verbs", "hint")
+        and not any_has(within, "negations", "subjects")
+    ):
+        return first.paused and stands_apart and any_has(said, *DEEDS, "verbs")
     if acts[-1].among("negations"):
         return stands_apart and (first.paused or not acts[0].among("negations") or len(acts) > 1)
     if acts[-1].among("removals"):
@@ -75,9 +78,9 @@ def _interrupts(acts: list[Act], said: Sequence[Span], within: list[Span], rest:
 def _kept(said: Sequence[Span], rest: Sequence[Span]) -> list[Span]:
     """What the correction leaves standing of the words before it."""
     replaced: list[str] = []
-    if _has(rest, *NOUNS):
+    if any_has(rest, *NOUNS):
         replaced += [*TARGETS, "all"]
-    elif _has(rest, "room", "part"):
+    elif any_has(rest, "room", "part"):
         replaced += ["room", "part", "name", "thing"]
     if any(span.has(*DEEDS) and not span.has(*TARGETS, "in", "fillers") for span in rest):
         replaced += [*DEEDS, *_AMOUNTS, "state", "hint"]
@@ -97,7 +100,3 @@ def _still_serves(span: Span, replaced: list[str]) -> bool:
 
 def _has_content(span: Span) -> bool:
     return span.has(*TARGETS, *DEEDS, "number") and not span.has("fillers", "articles")
-
-
-def _has(spans: Sequence[Span], *senses: str) -> bool:
-    return any(span.has(*senses) for span in spans)

@@ -13,6 +13,7 @@ from functools import cached_property, lru_cache
 
 from attrs import define, evolve
 
+from dlgkit.domain.effects import MULTIPLES, SHARES
 from dlgkit.domain.reading.directory import NAMING, Directory
 from dlgkit.domain.reading.vocabulary import Meaning, Vocabulary
 from dlgkit.nlu.numbers import Number
@@ -28,6 +29,7 @@ Senses = Mapping[str, Mapping[str, Setting]]
 NOUNS = frozenset({"name", "kind", "plural", "thing"})
 """A `thing` is a word of some name that means nothing else, such as "chandelier"."""
 TARGETS = (*NOUNS, "room", "part", "qualities")
+DEEDS = ("task", "also", "up", "down", "value", "level", "highest", "lowest", *SHARES, *MULTIPLES)
 _LONGEST_COMPOUND = 3
 _FORBIDDING = (*NEGATING, "nothing", "no", "refusals", "cancel")
 _NEGATION: Meaning = ("negations", "", "")
@@ -60,6 +62,10 @@ class Span:
 
 EDGE = Span("", 0, 0, {"edge": {}})
 """What comes before the first span and after the last."""
+
+
+def any_has(spans: Iterable[Span], *senses: str) -> bool:
+    return any(span.has(*senses) for span in spans)
 
 
 class Tagger:
