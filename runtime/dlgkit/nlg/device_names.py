@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from attrs import Factory, frozen
@@ -67,18 +67,12 @@ class Namer:
     def phrase(self, name: str, /, **fields: object) -> str:
         return self._filled(self._language.phrases[f"device_{name}"], fields)
 
-    def sentence(self, name: str, /, **fields: object) -> str:
-        text = self.phrase(name, **fields)
-        return text[:1].upper() + text[1:]
-
     def kind(self, name: str, device: str = "") -> Kind:
         """As that device has it, unless it has left or changed."""
         described = self._inventory.devices.get(device)
-        return (
-            self._inventory.kind_of(device)
-            if described and described.kind == name
-            else self._inventory.kinds[name]
-        )
+        if described and described.kind == name:
+            return self._inventory.kind_of(device)
+        return self._inventory.kinds[name]
 
     def task(self, kind: str, device: str, name: str) -> Task:
         return self.kind(kind, device).tasks.get(name) or self.kind(kind).tasks[name]
@@ -242,9 +236,12 @@ class Namer:
     def the(self, name: str) -> str:
         return self.phrase("named", the=self.agreement(name).article, name=name)
 
-    def _filled(self, template: str, fields: dict[str, object] | dict[str, str]) -> str:
+    def _filled(self, template: str, fields: Mapping[str, object]) -> str:
+        return self.tidied(template.format_map(fields))
+
+    def tidied(self, text: str) -> str:
         """With "de a" made "da", and no space left where a field is empty."""
-        text = re.sub(r" +(?=[ .?]|$)", "", template.format_map(fields)).strip()
+        text = re.sub(r" +(?=[ .?]|$)", "", text).strip()
         for entry in self._language.words["device_contractions"]:
             apart, _, joined = entry.partition(" = ")
             text = text.replace(f" {apart} ", f" {joined} ")

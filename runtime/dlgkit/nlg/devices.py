@@ -14,12 +14,16 @@ from dlgkit.domain import Condition, Domain, Problem, Suggestion
 from dlgkit.domain.answers import Group
 from dlgkit.domain.effects import State
 from dlgkit.nlg.acts import Asks, GoAhead, Pick, Question, Statement
-from dlgkit.nlg.device_names import Deed, Namer
+from dlgkit.nlg.device_names import Deed
 from dlgkit.nlg.render import Renderer, answers, joined, realise
 from dlgkit.records import record
 from dlgkit_dsl.domain.model import GET_STATE, Setting
 
 _MOST_TOLD = 8
+
+
+def _sentence(nlg: Renderer, name: str, /, **fields: object) -> str:
+    return nlg.namer.tidied(nlg.wording.sentence(f"device_{name}", **fields))
 
 
 # Questions
@@ -124,7 +128,7 @@ class DeviceNotice(Statement):
 
 @realise.register
 def _device_notice(act: DeviceNotice, nlg: Renderer, now: dt.datetime) -> str:
-    return nlg.namer.sentence(act.name, devices=nlg.namer.devices(act.devices))
+    return _sentence(nlg, act.name, devices=nlg.namer.devices(act.devices))
 
 
 @record
@@ -136,13 +140,14 @@ class InCondition(Statement):
 
 @realise.register
 def _in_condition(act: InCondition, nlg: Renderer, now: dt.datetime) -> str:
-    return _condition_of(act.device, act.condition, nlg.namer)
+    return _condition_of(act.device, act.condition, nlg)
 
 
-def _condition_of(device: str, condition: Condition, namer: Namer) -> str:
+def _condition_of(device: str, condition: Condition, nlg: Renderer) -> str:
+    namer = nlg.namer
     article, verb = namer.agreement(namer.label(device))
     phrase = {"unknown": "state_unknown", "opening": "opening_now"}.get(condition, condition)
-    return namer.sentence(phrase, devices=namer.devices((device,)), the=article, **{"is": verb})
+    return _sentence(nlg, phrase, devices=namer.devices((device,)), the=article, **{"is": verb})
 
 
 @record
@@ -153,7 +158,7 @@ class InRoom(Statement):
 
 @realise.register
 def _in_room(act: InRoom, nlg: Renderer, now: dt.datetime) -> str:
-    return nlg.namer.sentence("here", room=nlg.namer.room(act.room))
+    return _sentence(nlg, "here", room=nlg.namer.room(act.room))
 
 
 @record
@@ -204,14 +209,14 @@ def _unmet(act: Unmet, nlg: Renderer, now: dt.datetime) -> str:
     namer = nlg.namer
     if act.role:
         role = namer.task(act.kind, "".join(act.devices), act.task).roles[act.role]
-        return namer.sentence("out_of_range", role=namer.the(role.words.label), range=namer.range(role))
+        return _sentence(nlg, "out_of_range", role=namer.the(role.words.label), range=namer.range(role))
     if act.cause != "unable":
         return nlg.wording.sentence(f"device_{act.cause}", words=act.words)
     tasks = namer.kind(act.kind, act.devices[0]).tasks.values() if act.devices else ()
     labels = [task.words.label for task in tasks if task.name != GET_STATE]
     if not labels:
-        return namer.sentence("unable_at_all")
-    return namer.sentence("unable", devices=namer.devices(act.devices), tasks=nlg.wording.either(labels))
+        return _sentence(nlg, "unable_at_all")
+    return _sentence(nlg, "unable", devices=namer.devices(act.devices), tasks=nlg.wording.either(labels))
 
 
 @record
@@ -242,23 +247,23 @@ class Status(Statement):
 @realise.register
 def _status(act: Status, nlg: Renderer, now: dt.datetime) -> str:
     """Answer for one device with yes or no, for two with their states, and for more with those that fit."""
-    namer, devices = nlg.namer, act.question.devices
+    devices = act.question.devices
     asked = dict(act.supposed).keys()
     plain = [
         device for device in devices if device not in act.conditions and asked <= act.states[device].keys()
     ]
     summary = ""
     if act.supposed and len(plain) > 2:
-        summary = _those_that_fit(act, plain, namer)
+        summary = _those_that_fit(act, plain, nlg)
         devices = tuple(device for device in devices if device not in plain)
-    sentences = [_state_of(device, act, namer) for device in devices[:_MOST_TOLD]]
-    return joined([summary, *sentences, _and_more(devices, namer)])
+    sentences = [_state_of(device, act, nlg) for device in devices[:_MOST_TOLD]]
+    return joined([summary, *sentences, _and_more(devices, nlg)])
 
 
-def _state_of(device: str, act: Status, namer: Namer) -> str:
-    asked, state = act.question.roles, act.states[device]
+def _state_of(device: str, act: Status, nlg: Renderer) -> str:
+    namer, asked, state = nlg.namer, act.question.roles, act.states[device]
     if device in act.conditions and "room" not in asked:
-        return _condition_of(device, act.conditions[device], namer)
+        return _condition_of(device, act.conditions[device], nlg)
     task = namer.task(act.kinds[device], device, act.question.task)
     article, verb = namer.agreement(namer.label(device))
     names = [name for name in task.roles if name in state and (name in asked or not asked)]
@@ -276,11 +281,12 @@ def _state_of(device: str, act: Status, namer: Namer) -> str:
     else:
         phrase = "is"
     listed = ", ".join(shown) if task.name == GET_STATE else namer.join(shown)
-    return namer.sentence(phrase, devices=namer.devices((device,)), state=listed, **{"is": verb})
+    return _sentence(nlg, phrase, devices=namer.devices((device,)), state=listed, **{"is": verb})
 
 
-def _those_that_fit(act: Status, devices: Sequence[str], namer: Namer) -> str:
+def _those_that_fit(act: Status, devices: Sequence[str], nlg: Renderer) -> str:
     """ "Is everything off?" is answered with what is on, as is "is anything on?", too."""
+    namer = nlg.namer
     name, value = act.supposed[0]
     fitting = [device for device in devices if act.states[device][name] == value]
     quantity = namer.kind(act.question.kind).states[name]
@@ -297,12 +303,12 @@ def _those_that_fit(act: Status, devices: Sequence[str], namer: Namer) -> str:
         "devices": namer.join([namer.devices((device,)) for device in fitting[:_MOST_TOLD]]),
     }
     if not fitting:
-        return namer.sentence("none_is", **fields)
+        return _sentence(nlg, "none_is", **fields)
     if len(fitting) == len(devices):
-        return namer.sentence("all_are", **fields)
-    return joined([namer.sentence("some_are", **fields), _and_more(fitting, namer)])
+        return _sentence(nlg, "all_are", **fields)
+    return joined([_sentence(nlg, "some_are", **fields), _and_more(fitting, nlg)])
 
 
-def _and_more(devices: Sequence[str], namer: Namer) -> str:
+def _and_more(devices: Sequence[str], nlg: Renderer) -> str:
     untold = len(devices) - _MOST_TOLD
-    return namer.sentence("and_more", count=untold) if untold > 0 else ""
+    return _sentence(nlg, "and_more", count=untold) if untold > 0 else ""
