@@ -149,6 +149,8 @@ def test_a_refusal_says_why(english, line, cause, words):
     [
         *("kitchn light on", "open the blind a little", "it's too dark", "the white house"),
         *("unlock the front door not", "don't, please, unlock the front door"),
+        *("keep the fan from turning on", "turn the fan on from 6 to 9", "turn on the fan, take that back"),
+        *("I'm quoting Sam, turn on the fan", "turn off the lights excepy the hall"),
     ],
 )
 def test_a_loose_reading_is_doubtful(english, line):
@@ -188,6 +190,51 @@ def test_the_speakers_room_comes_first_but_all_means_all(english):
 def test_a_name_tells_one_cover_from_another(tmp_path):
     domain = home(tmp_path, "use appliances\ndevice garage_door: cover\ndevice left_curtain: cover")
     assert [option.devices for option in domain.suggest("open the curtains")] == [("left_curtain",)]
+
+
+def test_a_word_for_a_sort_of_device_prefers_those_that_are_called_so(tmp_path):
+    domain = home(tmp_path, "use appliances\ndevice side_gate: door\ndevice shed_door: door")
+    assert [option.devices for option in domain.suggest("close the gate")] == [("side_gate",)]
+    assert len(domain.suggest("close the door")) == 2
+
+
+def test_the_noun_that_a_name_ends_in_names_it_even_where_care_is_needed(tmp_path):
+    domain = home(tmp_path, "use appliances\ndevice lawn_sprinklers: valve")
+    assert not domain.read("open the sprinklers", Context())[0].doubtful
+    assert domain.read("open the lawn", Context())[0].doubtful
+
+
+def test_a_room_is_not_closed_by_its_door_and_its_valve_at_once(tmp_path):
+    source = "use appliances\nroom shed\ndevice hatch: door in shed\ndevice mains: valve in shed"
+    assert {it.devices for it in home(tmp_path, source).suggest("close the shed")} == {("hatch",), ("mains",)}
+
+
+def test_a_room_answers_to_a_wider_word_but_not_to_its_fellows(tmp_path):
+    source = """
+        use appliances
+        words device_alike: "orchard|paddock = grounds"
+        room orchard
+        device lantern: light in orchard
+    """
+    domain = home(tmp_path, source)
+    assert reading(domain, "turn on the light in the grounds")[1] == "lantern"
+    assert domain.suggest("turn on the light in the paddock") == []
+
+
+def test_what_a_later_request_would_reverse_is_left_alone(english):
+    line = "turn off the lights upstairs and keep the desk lamp on"
+    assert reading(english, line) == ("turn_off", "bedroom_light reading_lamp", None)
+    assert reading(english, "turn on the lights upstairs and dim the desk lamp")[1] == UPSTAIRS
+
+
+def test_a_plain_name_allows_an_idle_word_for_its_place(tmp_path):
+    domain = home(tmp_path, "use appliances\nroom den\ndevice den_light: light in den")
+    assert not domain.read("turn on the den ceiling light", Context())[0].doubtful
+
+
+def test_to_stop_doing_something_is_not_to_do_it(portuguese):
+    for line in ("para de ligar a luz da cozinha", "deixa de ligar a luz da cozinha"):
+        assert not any(it.suggestions and not it.doubtful for it in portuguese.read(line, Context()))
 
 
 def test_the_name_of_a_device_that_left_means_no_other(tmp_path):

@@ -57,6 +57,26 @@ def test_floors_areas_names_and_states_are_followed(hass):
     assert [entity for entity, *_ in hass.calls] == [*["light.desk"] * 3, "switch.new"]
 
 
+def test_two_floors_are_upstairs_and_downstairs(hass):
+    hass.floors = [{"floor_id": name, "name": name, "aliases": [], "level": int(name)} for name in "21"]
+    hass.areas = [area("Study", "2"), area("Kitchen", "1")]
+    hass.connect()
+    hass.say("lights on upstairs")
+    hass.say("lights off downstairs")
+    assert hass.calls == [("light.desk", "turn_on", {}), ("light.counter", "turn_off", {})]
+
+
+def test_a_garage_door_is_the_garage(hass):
+    hass.areas.append(area("Garage"))
+    hass.add("cover.up", "closed", "Acme Garage Door Opener", "garage", supported_features=3)
+    hass.add("valve.mains", "open", "Mains", "garage", supported_features=3)
+    hass.add("light.strip", "off", "Strip", "garage")
+    hass.connect()
+    for line in ("open the garage", "close the garage", "turn on the garage light", "turn off the garage"):
+        hass.say(line, conversation=line)
+    assert [service for _, service, _ in hass.calls] == ["open_cover", "close_cover", "turn_on", "turn_off"]
+
+
 def test_a_device_that_did_not_obey_is_not_believed_to_have(hass):
     hass.connect()
     hass.say("unlock the front door")

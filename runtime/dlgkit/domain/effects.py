@@ -42,6 +42,14 @@ def is_idle(kind: Kind, task: Task, state: State) -> bool:
     return bool(task.sets) and not task.roles and task.sets.items() <= state.items()
 
 
+def reverses(kind: Kind, later: str, earlier: str) -> bool:
+    """Whether one task gives another value to a state that the other sets."""
+    if not {later, earlier} <= kind.tasks.keys():
+        return False
+    first, then = kind.tasks[earlier].sets, kind.tasks[later].sets
+    return any(then.get(name, value) != value for name, value in first.items())
+
+
 def is_plausible(kind: Kind, task: Task, roles: Roles, state: State) -> bool:
     """Whether each value that it would set is a usual one."""
     changed = after(kind, task, roles, state)

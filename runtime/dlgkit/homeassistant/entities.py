@@ -75,8 +75,9 @@ _COLOUR_MODES = {"hs", "xy", "rgb", "rgbw", "rgbww"}
 _HUES = {0: "red", 35: "orange", 60: "yellow", 120: "green", 175: "turquoise", 240: "blue", 290: "purple"}
 _HUES |= {330: "pink", 360: "red"}
 _WAY_IN = re.compile(r"\b(door|gate|garage|lock|opener|porta|portão|garagem|fechadura)\b", re.IGNORECASE)
+_GARAGE = re.compile(r"\b(garage|garagem)\b", re.IGNORECASE)
 _COVER_NAMES = {
-    "blind": re.compile(r"\b(blind|shade|awning|estore|persiana)s?\b", re.IGNORECASE),
+    "blind": re.compile(r"\b(blind|shade|shutter|awning|estore|persiana)s?\b", re.IGNORECASE),
     "curtain": re.compile(r"\b(curtain|drape|cortina)s?\b", re.IGNORECASE),
     "door": _WAY_IN,
     "window": re.compile(r"\b(window|janela)s?\b", re.IGNORECASE),
@@ -152,6 +153,11 @@ def is_a_way_in(entity: Entity) -> bool:
     if entity.domain in ("switch", "input_boolean"):
         return bool(_WAY_IN.fullmatch(entity.name.split()[-1]))
     return entity.domain == "alarm_control_panel" or kind_of(entity) in ("lock", "door", "valve")
+
+
+def short_names(entity: Entity) -> list[str]:
+    """A garage door is just "the garage", whatever its maker has added."""
+    return _GARAGE.findall(entity.name) if kind_of(entity) == "door" else []
 
 
 def abilities_of(entity: Entity, degrees: Scale) -> Abilities | None:

@@ -12,9 +12,19 @@ from attrs import Factory, asdict, evolve, frozen
 from dlgkit.domain import Domain, DomainError
 from dlgkit.homeassistant.care import needs_care
 from dlgkit.homeassistant.client import Json
-from dlgkit.homeassistant.entities import Abilities, Entity, Reading, States, abilities_of, reading_of
+from dlgkit.homeassistant.entities import (
+    Abilities,
+    Entity,
+    Reading,
+    States,
+    abilities_of,
+    reading_of,
+    short_names,
+)
 from dlgkit_dsl.domain.model import Quantity, Room, Scale, Setting
 from dlgkit_dsl.model.types import NumberType
+
+_STOREYS = (("downstairs", "andar de baixo"), ("upstairs", "andar de cima"))
 
 
 @frozen
@@ -37,6 +47,20 @@ class Layout:
         parent = self.devices.get(child.get("parent_device_id") or "", {})
         area = entry.get("area_id") or child.get("area_id") or parent.get("area_id")
         return area if area in self.areas else None
+
+    def storey_names(self) -> dict[str, tuple[str, ...]]:
+        """With two floors above ground, the words for each that no floor or area has taken."""
+        levels = {name: floor.get("level") for name, floor in self.floors.items()}
+        storeys = sorted((level, name) for name, level in levels.items() if level is not None and level >= 0)
+        if len(storeys) != 2 or storeys[0][0] == storeys[1][0]:
+            return {}
+        places = (*self.floors.values(), *self.areas.values())
+        taken = {name.lower() for place in places for name in _names([place["name"]], place["aliases"])}
+        return {
+            floor: words
+            for (_, floor), words in zip(storeys, _STOREYS, strict=True)
+            if taken.isdisjoint(words)
+        }
 
 
 @frozen
@@ -100,9 +124,9 @@ class Mirror:
         return {name: _fit(quantities[name], states[name]) for name in states if name in quantities}
 
     def _arrange_rooms(self) -> None:
-        rooms = {}
+        rooms, storeys = {}, self.layout.storey_names()
         for floor, entry in self.layout.floors.items():
-            rooms[f"floor:{floor}"] = self._room(floor, entry, None)
+            rooms[f"floor:{floor}"] = self._room(floor, entry, None, storeys.get(floor, ()))
         for area, entry in self.layout.areas.items():
             floor = f"floor:{entry['floor_id']}"
             rooms[area] = self._room(area, entry, floor if floor in rooms else None)
@@ -113,11 +137,10 @@ class Mirror:
                 self.domain.add_room(name, room.synonyms, room.within, label=room.label)
         self._rooms = rooms
 
-    def _room(self, name: str, entry: Json, within: str | None) -> Room:
+    def _room(self, name: str, entry: Json, within: str | None, more: Iterable[str] = ()) -> Room:
         declared = self.domain.model.rooms.get(name)
-        return Room(
-            name, _names(entry["aliases"], declared.synonyms if declared else ()), within, entry["name"]
-        )
+        names = _names(entry["aliases"], declared.synonyms if declared else (), more)
+        return Room(name, names, within, entry["name"])
 
     def _follow(self, entity_id: str) -> None:
         """Anyone can give an entity any attributes, and an odd one must not cost the rest of the home."""
@@ -145,7 +168,7 @@ class Mirror:
         if (abilities := abilities_of(entity, self.layout.degrees)) is None:
             return None
         entry = self.layout.entries.get(entity.id) or {}
-        names, room = _names(entry.get("aliases", ())), self.layout.area_of(entity.id)
+        names, room = _names(entry.get("aliases", ()), short_names(entity)), self.layout.area_of(entity.id)
         model = self.domain.model
         declared = model.devices.get(entity.object_id)
         if declared and abilities.kind in model.kinds[declared.kind].ancestry:

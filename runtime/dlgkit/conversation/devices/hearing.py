@@ -9,7 +9,7 @@ from dlgkit.conversation.devices import DeviceState, devices_of
 from dlgkit.conversation.state import Turn
 from dlgkit.domain import Answer, Context
 from dlgkit.domain.reading import Parse
-from dlgkit.domain.reading.spans import NOUNS, Span
+from dlgkit.domain.reading.spans import NOUNS, Span, any_has
 from dlgkit.nlg.acts import Asks
 from dlgkit.nlu.understanding import Understanding
 from dlgkit.nlu.utterance import Utterance
@@ -98,7 +98,7 @@ def _as_role(turn: Turn, parse: Parse) -> DeviceUnderstanding:
     """The frame reads plain values. Only the DKM knows units and levels: "2 minutes", "maximum"."""
     domain, state = devices_of(turn)
     role = state.role_wanted(domain)
-    if _correction(parse) == "undo" and not any(span.has("value") for span in parse.spans):
+    if _correction(parse) == "undo" and not any_has(parse.spans, "value"):
         return DeviceUnderstanding(correction="undo")
     if role and isinstance(role.type, NumberType):
         numbers = [span for span in parse.spans if span.has("number") and not span.has("articles")]
@@ -126,7 +126,7 @@ def _as_request(turn: Turn, parse: Parse, heard: Understanding) -> DeviceUnderst
         return said
 
     rest = _after_no(parse, is_answer=bool(state.asked) or state.is_fresh(turn.state.turns + 1))
-    corrects = rest is not None or any(span.has("meant") for span in spans)
+    corrects = rest is not None or any_has(spans, "meant")
     replaces = corrects and state.is_fresh(turn.state.turns + 1)  # This turn is not counted yet.
     parse = rest or parse
     answers = domain.answer(parse, _context(state, replaces=replaces), turn.state.user, turn.now)
@@ -138,13 +138,13 @@ def _correction(parse: Parse) -> Correction | None:
     rest = [span for span in parse.spans if span not in undoing]
     if not all(span.senses and not span.has(*_MAKES_A_REQUEST) for span in rest):
         return None
-    if any(span.has("value") for span in undoing) and any(span.has(*NOUNS) for span in rest):
+    if any_has(undoing, "value") and any_has(rest, *NOUNS):
         return None  # "the freezer back to normal"
     if undoing:
         # "No, undo" answers the bot. "Don't undo" and "undo, no wait" do not.
         objects = any(span.has("negations", "later") and span.start > undoing[0].start for span in rest)
         return "keep" if objects or (undoing[0].negated and _is_negation(parse)) else "undo"
-    if any(span.has("other") for span in parse.spans):
+    if any_has(parse.spans, "other"):
         return "other"
     return "none" if any("nothing" in act.roles for act in parse.utterance.acts) else None
 
@@ -176,7 +176,7 @@ def _after_no(parse: Parse, *, is_answer: bool) -> Parse | None:
 
 def _from(spans: Sequence[Span], start: int) -> list[Span]:
     rest = [span for span in spans if span.start >= start]
-    if any(span.has("negations") for span in rest):
+    if any_has(rest, "negations"):
         return rest
     return [evolve(span, negated=False) for span in rest]
 

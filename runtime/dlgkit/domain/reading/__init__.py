@@ -11,11 +11,13 @@ matching     those devices, joined with those tasks
 confidence   whether to ask first, or why nothing fits
 """
 
+import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from dlgkit.domain.answers import Context, Match, Problem
+from dlgkit.domain.effects import reverses
 from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading.clauses import read_clause
 from dlgkit.domain.reading.directory import Directory
@@ -87,14 +89,16 @@ class Reader:
             return True  # It was not read.
         spans = (*parse.spans, *parse.plain)
         is_foreign = any(span.senses.keys() == {"unrelated"} for span in spans)
-        if is_foreign and not any(span.has("task", "also", "value", "up") for span in spans):
+        if is_foreign and not any_has(spans, "task", "also", "value", "up"):
             return False  # "remind me about the garage door"
         tasks = [task for kind in self._pools.inventory.kinds.values() for task in kind.tasks.values()]
         always_careful = {task.name for task in tasks} - {task.name for task in tasks if not task.careful}
         said = {task for span in spans for task in span.owners("task")}
         for span in spans:
             careful = self._careful_tasks_of(span)
-            if careful if span.has(*NOUNS, "part") else careful & said:  # a lock, or "open" and its room
+            if not span.has(*NOUNS, "part"):  # A room counts only with the task: "open the garage".
+                careful &= said
+            if careful:
                 return True
         return any(span.has("task") and always_careful.issuperset(span.owners("task")) for span in spans)
 
@@ -132,11 +136,26 @@ class Reader:
         head_first = self._directory.head_first
         clauses = [read_clause(request, head_first=head_first, asked=asked) for request in requests]
         matches = [Matcher(utterance, clause, context, self._pools).match() for clause in clauses]
+        matches = [self._unreversed(match, matches[at + 1 :]) for at, match in enumerate(matches)]
         if is_changed:
-            return [
-                match._replace(doubtful=match.doubtful or is_unclear, explicit=False) for match in matches
-            ]
+            return [it._replace(doubtful=it.doubtful or is_unclear, explicit=False) for it in matches]
         return matches
+
+    def _unreversed(self, match: Match, later: Sequence[Match]) -> Match:
+        """In "everything off and keep the freezer on", the freezer does not go off even for a moment."""
+        if not later:
+            return match
+        kind_of, offers = self._pools.inventory.kind_of, []
+        for offer in match.offers:
+            spared = {
+                device
+                for other in (other for request in later for other in request.offers)
+                for device in itertools.chain(*other.groups)
+                if reverses(kind_of(device), other.task, offer.task)
+            }
+            groups = [tuple(it for it in group if it not in spared) or group for group in offer.groups]
+            offers.append(offer._replace(groups=groups))
+        return match._replace(offers=offers)
 
 
 def _is_clear(match: Match) -> bool:

@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from attrs import Factory, define, evolve
 
-from dlgkit.domain.reading.spans import DEEDS, EDGE, NOUNS, TARGETS, Span
+from dlgkit.domain.reading.spans import DEEDS, EDGE, NOUNS, TARGETS, Span, any_has
 from dlgkit.domain.reading.vocabulary import SCALES
 from dlgkit_dsl.domain.model import Scale, Setting
 
 _ACTIONS = (*DEEDS, "state", "hint")
 _PREPOSITIONS = frozenset({"to", "at", "by", "in"})
 _AFTER_A_NOUN = (*DEEDS, "state", "verbs", "is", "in", "questions", "number")
+_HOURS = range(1, 13)
 
 
 class Amount(NamedTuple):
@@ -44,9 +45,17 @@ class Action(NamedTuple):
 class Clause:
     actions: list[Action] = Factory(list)
     targets: list[Span] = Factory(list)
-    excluded: list[Span] = Factory(list)
+    excluded: list[list[Span]] = Factory(list)
+    """One list for each thing that is excepted: "the hall lamp", and then "the porch"."""
     marks: set[str] = Factory(set)
-    """Every sense of its spans that was not set aside."""
+    """Every sense of its spans that was not set aside, and these:
+
+    foreign     a word for something other than devices: "remind"
+    shared      a word that may be for either: "play"
+    told        it says what somebody does: "I will close it"
+    some_room   a word that fits several rooms: "bedroom"
+    mended      a typo was put right
+    """
     unknown: list[Span] = Factory(list)
     stranger: list[Span] = Factory(list)
     """Unknown words that stand where a room's or a device's name would."""
@@ -81,15 +90,19 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
             clause.stranger.append(span)
         elif span.has(*TARGETS) and not (_is_verb(span, padded[at + 1]) or _is_setting(padded, at)):
             _add_target(clause, padded, at)
+        elif _qualifies_the_deed(padded, at):
+            clause.unknown.append(span)
         elif span.has("number", "value", "level") and padded[at - 1].has("from"):
             continue  # "from red to blue"
         elif span.has("number"):
             _add_number(clause, padded, at)
-        elif not (span.has("unit", *SCALES) and padded[at - 1].has("number")):
+        elif not _is_measure(padded[at - 1], span):
             _add_other(clause, padded, at)
-    copula = next((at for at, span in enumerate(spans) if span.has("is")), len(spans))
-    predicate = itertools.takewhile(lambda span: not span.paused, spans[copula + 1 :])
-    _settle_question(clause, stated=any(span.has("value") for span in predicate), asked=asked)
+    if any(span.mended and not span.has("fillers", "articles") for span in spans):
+        clause.marks.add("mended")
+    _settle_reason(clause, spans)
+    _settle_exceptions(clause, spans)
+    _settle_question(clause, spans, asked=asked)
     if clause.marks & {"all", "everywhere"} or (clause.question and "articles" not in clause.marks):
         clause.targets = list(map(_as_a_kind, clause.targets))
     if _is_complaint(spans):
@@ -100,6 +113,133 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
     return clause
 
 
+# Giving one span its part
+
+
+def _add_target(clause: Clause, spans: Sequence[Span], at: int) -> None:
+    span = spans[at]
+    if span.has("room") and _before(spans, at).has("in"):
+        as_a_room = {sense: span.senses[sense] for sense in ("room", "nickname") if span.has(sense)}
+        span = evolve(span, senses=as_a_room)
+    if "except" in clause.marks:
+        since_the_last = list(itertools.takewhile(lambda it: not it.has(*TARGETS), reversed(spans[:at])))
+        is_another = any(other.has("and") or other.paused for other in (*since_the_last, span))
+        if is_another or not clause.excluded:
+            clause.excluded.append([])
+        clause.excluded[-1].append(span)
+    else:
+        clause.targets.append(span)
+        clause.marks.update(sense for sense in span.senses if sense in TARGETS)
+        if span.has("unrelated") and not span.has("name"):
+            clause.marks.add("shared")
+        if len(span.owners("room")) > 1:
+            clause.marks.add("some_room")
+        clause.negated |= span.negated
+
+
+def _add_number(clause: Clause, spans: Sequence[Span], at: int) -> None:
+    span, after, prepositions = spans[at], spans[at + 1], _prepositions(spans, at)
+    units = after.senses.get("unit", {})
+    scale = next((scale for sense, scale in SCALES.items() if after.has(sense)), None)
+    if span.has("fillers", "articles") and not (units or scale or prepositions & {"to", "by"}):
+        if spans[at - 1].has("task", "verbs") and after.has("in") and not after.has(*DEEDS):
+            clause.unknown.append(span)  # "close one of the blinds"
+        return  # Otherwise "one" is a pronoun or an article.
+    if after.has("plural") or not (after.senses or prepositions):  # "two lamps", "two sugars"
+        clause.unknown.append(span)
+    else:
+        amount = Amount(float(span.senses["number"][""]), units, scale)
+        clause.actions.append(Action(span, prepositions, amount=amount))
+
+
+def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
+    span, after = spans[at], spans[at + 1]
+    if span.has("task") and not span.has("value", "state") and _follows_copula(spans, at):
+        clause.unknown.append(span)  # "It is dim" asks for no dimming.
+        return
+    clause.marks.update(sense for sense in span.senses if sense not in TARGETS)
+    if span.has("unrelated") and span.has(*_ACTIONS):  # "play" or "volume", which need not be for a device
+        clause.marks.add("shared")
+    elif span.has("unrelated"):
+        clause.marks.add("foreign")
+    before_verb = after.has("task", "also", "verbs") and not (after.paused or after.has("fillers"))
+    if span.opening and span.has("subjects") and before_verb:
+        clause.marks.add("told")  # "I will close it"
+    if span.has(*_ACTIONS):
+        locative = span.has("in") and (after.has("articles", "number", *TARGETS) or not after.senses)
+        idle = span.has("fillers", "verbs", "to", "it", "is") or not span.has(*DEEDS, "state")
+        optional = idle or (locative and _says_more(spans, span))
+        clause.actions.append(Action(span, _prepositions(spans, at), optional))
+        clause.negated |= span.negated and not optional
+    elif span.has("verbs"):
+        clause.negated |= span.negated
+
+
+# Reading the clause as a whole
+
+
+def _settle_reason(clause: Clause, spans: Sequence[Span]) -> None:
+    """One unknown word in a reason does not bear on the order: "it's raining, close the window"."""
+    pause = next((at for at, span in enumerate(spans) if at and span.paused), 0)
+    reason, rest = spans[:pause], spans[pause:]
+    if not (len(clause.unknown) == 1 and clause.unknown[0] in reason) or "questions" in clause.marks:
+        return
+    copula = reason[1] if len(reason) > 1 and reason[0].has("it") else reason[0]
+    if copula.has("is") and any(map(begins_an_order, rest)):
+        clause.idle.append(clause.unknown.pop())
+
+
+def _settle_exceptions(clause: Clause, spans: Sequence[Span]) -> None:
+    """Once a deed is named, what follows "except" is not for the others: "except the fan at 20%"."""
+    start = next((span.start for span in spans if span.has("except")), None)
+    if start is None or not any(it.span.start < start and _is_deed(it) for it in clause.actions):
+        return
+    late = [action for action in clause.actions if action.span.start > start]
+    clause.actions = [action for action in clause.actions if action not in late]
+    clause.unknown += [action.span for action in late if not (action.optional or _is_yes_or_no(action))]
+
+
+def _settle_question(clause: Clause, spans: Sequence[Span], *, asked: bool) -> None:
+    """Where no word asks, "the fan is on" and "fan on?" still do; "it is on, turn it off" does not."""
+    marks, actions = clause.marks, clause.actions
+    if verb := _order_after_a_remark(clause, spans):
+        clause.actions = [action for action in actions if action.span.start >= verb.start]
+        return
+    copula = next((at for at, span in enumerate(spans) if span.has("is")), len(spans))
+    stated = any_has(itertools.takewhile(lambda span: not span.paused, spans[copula + 1 :]), "value")
+    values = [action for action in actions if action.span.has("value")]
+    required = [action.span for action in actions if not action.optional]
+    orders = "verbs" in marks or any(span.has(*DEEDS) and not span.has("value") for span in required)
+    opens_with_value = any(action.span.opening for action in values)
+    describes = stated or ("is" in marks and not values) or (asked and not opens_with_value)
+    about_state = bool(values) or ("state" in marks and len(actions) == 1)
+    clause.question = "questions" in marks or (describes and about_state and not orders)
+
+    explains_an_order = stated and orders and not clause.question and len(actions) > 1
+    if explains_an_order and values and not values[0].span.opening:
+        actions.remove(values[0])
+
+
+def _order_after_a_remark(clause: Clause, spans: Sequence[Span]) -> Span | None:
+    """The "close" of "I left the door open, can you close it?"."""
+    if not (clause.targets and {"it", "questions"} <= clause.marks):
+        return None
+    remark_end = clause.targets[-1].end
+    verb = next((span for span in filter(begins_an_order, spans) if span.start >= remark_end), None)
+    is_hedged = verb and any(remark_end <= span.start < verb.start for span in clause.idle)
+    return None if is_hedged else verb
+
+
+def _is_complaint(spans: Sequence[Span]) -> bool:
+    """ "The door won't unlock" tells of a device, where "don't unlock the door" tells the bot."""
+    subject = list(itertools.takewhile(lambda span: not span.has("negations"), spans))
+    if len(subject) == len(spans) or not any_has(subject, *NOUNS):
+        return False
+    is_plain = all(span.has(*TARGETS, "articles", "in", "is") for span in subject)
+    orders = len(subject) > 1 and _is_verb(subject[0], subject[1])
+    return is_plain and not orders and not any(span.paused for span in spans[1 : len(subject) + 1])
+
+
 def _as_a_kind(span: Span) -> Span:
     """In "every light" and "any light", it does not matter that some device is called just "Light"."""
     if not span.has("kind", "plural"):
@@ -107,9 +247,28 @@ def _as_a_kind(span: Span) -> Span:
     return evolve(span, senses={sense: owners for sense, owners in span.senses.items() if sense != "name"})
 
 
+def _is_deed(action: Action) -> bool:
+    return not action.optional and (action.span.has("task") or _is_yes_or_no(action))
+
+
+def _is_yes_or_no(action: Action) -> bool:
+    return any(isinstance(value, bool) for value in action.span.owners("value").values())
+
+
+# What a span is, given its neighbours
+
+
+def begins_an_order(span: Span) -> bool:
+    return span.opening and span.has("task", "also", "verbs")
+
+
+def _is_measure(number: Span, unit: Span) -> bool:
+    return number.has("number") and unit.has("unit", *SCALES)
+
+
 def _is_idle(spans: Sequence[Span], at: int) -> bool:
     span, after = spans[at], spans[at + 1]
-    if span.has("unit", *SCALES) and spans[at - 1].has("number"):
+    if _is_measure(spans[at - 1], span) or _is_measure(span, after):
         return False
     if span.has("owners"):  # "Her door" may be none of ours.
         return True
@@ -140,94 +299,23 @@ def _names_a_stranger(spans: Sequence[Span], at: int, *, head_first: bool) -> bo
     return qualifies and (is_stray or span.has("places"))
 
 
+def _qualifies_the_deed(spans: Sequence[Span], at: int) -> bool:
+    """A preposition before a task ("keep it from turning on"), or an hour ("on from 6 to 9")."""
+    before, span, after = spans[at - 1 : at + 2]
+    if span.has("number"):
+        return before.has("from") and span.owners("number")[""] in _HOURS and not _is_measure(span, after)
+    is_preposition = span.has("in") and not span.has(*DEEDS, "to", "fillers") and not before.has("fillers")
+    is_verb = after.has("task") and not after.has("value", "state", *TARGETS)
+    return is_preposition and is_verb and not after.paused
+
+
 def _is_setting(spans: Sequence[Span], at: int) -> bool:
     """The "heat" of "set it to heat" is a mode, and no heater."""
     return spans[at].has("value") and spans[at - 1].has("to", "state") and not spans[at - 1].has("articles")
 
 
-def _is_complaint(spans: Sequence[Span]) -> bool:
-    """ "The door won't unlock" tells of a device, where "don't unlock the door" tells the bot."""
-    subject = list(itertools.takewhile(lambda span: not span.has("negations"), spans))
-    if len(subject) == len(spans) or not any(span.has(*NOUNS) for span in subject):
-        return False
-    is_plain = all(span.has(*TARGETS, "articles", "in", "is") for span in subject)
-    orders = len(subject) > 1 and _is_verb(subject[0], subject[1])
-    return is_plain and not orders and not any(span.paused for span in spans[1 : len(subject) + 1])
-
-
-def _add_target(clause: Clause, spans: Sequence[Span], at: int) -> None:
-    span = spans[at]
-    if span.has("room") and _before(spans, at).has("in"):
-        span = evolve(
-            span, senses={sense: span.senses[sense] for sense in ("room", "nickname") if span.has(sense)}
-        )
-    if "except" in clause.marks:
-        clause.excluded.append(span)
-    else:
-        clause.targets.append(span)
-        clause.marks.update(sense for sense in span.senses if sense in TARGETS)
-        if span.has("unrelated") and not span.has("name"):
-            clause.marks.add("shared")
-        if len(span.owners("room")) > 1:
-            clause.marks.add("some_room")
-        clause.negated |= span.negated
-
-
-def _add_number(clause: Clause, spans: Sequence[Span], at: int) -> None:
-    span, after, prepositions = spans[at], spans[at + 1], _prepositions(spans, at)
-    units = after.senses.get("unit", {})
-    scale = next((scale for sense, scale in SCALES.items() if after.has(sense)), None)
-    if span.has("fillers", "articles") and not (units or scale or prepositions & {"to", "by"}):
-        return  # "One" is mostly a pronoun or an article.
-    if after.has("plural") or not (after.senses or prepositions):  # "two lamps", "two sugars"
-        clause.unknown.append(span)
-    else:
-        clause.actions.append(
-            Action(span, prepositions, amount=Amount(float(span.senses["number"][""]), units, scale))
-        )
-
-
-def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
-    span, after = spans[at], spans[at + 1]
-    if span.has("task") and not span.has("value", "state") and _follows_copula(spans, at):
-        clause.unknown.append(span)  # "It is dim" asks for no dimming.
-        return
-    clause.marks.update(sense for sense in span.senses if sense not in TARGETS)
-    if span.has("unrelated") and span.has(*_ACTIONS):  # "play" or "volume", which need not be for a device
-        clause.marks.add("shared")
-    elif span.has("unrelated"):
-        clause.marks.add("foreign")
-    before_verb = after.has("task", "also", "verbs") and not (after.paused or after.has("fillers"))
-    if span.opening and span.has("subjects") and before_verb:
-        clause.marks.add("told")  # "I will close it"
-    if span.has(*_ACTIONS):
-        locative = span.has("in") and (after.has("articles", *TARGETS) or not after.senses)
-        idle = span.has("fillers", "verbs", "to", "it", "is") or not span.has(*DEEDS, "state")
-        optional = idle or (locative and _says_more(spans, span))
-        clause.actions.append(Action(span, _prepositions(spans, at), optional))
-        clause.negated |= span.negated and not optional
-    elif span.has("verbs"):
-        clause.negated |= span.negated
-
-
 def _says_more(spans: Sequence[Span], locative: Span) -> bool:
     return any(span.has(*DEEDS, "number", "state") and span is not locative for span in spans)
-
-
-def _settle_question(clause: Clause, *, stated: bool, asked: bool) -> None:
-    """Where no word asks, "the fan is on" and "fan on?" still do; "it is on, turn it off" does not."""
-    marks, actions = clause.marks, clause.actions
-    values = [action for action in actions if action.span.has("value")]
-    required = [action.span for action in actions if not action.optional]
-    orders = "verbs" in marks or any(span.has(*DEEDS) and not span.has("value") for span in required)
-    opens_with_value = any(action.span.opening for action in values)
-    describes = stated or ("is" in marks and not values) or (asked and not opens_with_value)
-    about_state = bool(values) or ("state" in marks and len(actions) == 1)
-    clause.question = "questions" in marks or (describes and about_state and not orders)
-
-    explains_an_order = stated and orders and not clause.question and len(actions) > 1
-    if explains_an_order and values and not values[0].span.opening:
-        actions.remove(values[0])
 
 
 def _is_verb(span: Span, after: Span) -> bool:

@@ -7,8 +7,8 @@ devices, so that a weaker sign of the task will do.
 """
 
 from dlgkit.domain.answers import Group, Problem
-from dlgkit.domain.reading.clauses import Action, Clause
-from dlgkit.domain.reading.spans import DEEDS, Span
+from dlgkit.domain.reading.clauses import Action, Clause, begins_an_order
+from dlgkit.domain.reading.spans import DEEDS, Span, any_has
 from dlgkit.domain.reading.task_match import HINTED, IMPLIED, NAMED, Fit
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import GET_STATE
@@ -60,7 +60,7 @@ def is_enough(fit: Fit, *, known: bool) -> bool:
         return bool(clause.marks & _PLACES) or (bool(fit.roles) and hints_at_kind)
     if not fit.firm:
         return False
-    if task.name in clause.owners("task") or clause.marks & {"kind_hint", "hint", "room"}:
+    if task.name in clause.owners("task") or clause.marks & {"kind_hint", "hint", "room"} or fit.sets_degrees:
         return True
     only_a_state = all(action.span.has("state", "fillers") for action in clause.actions)
     is_stray_word = only_a_state and not clause.marks & {"verbs", "up"}
@@ -88,11 +88,11 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
     """Whether the user should be asked first, however few the candidates."""
     clause, task = fit.clause, fit.task
     spans = [*clause.targets, *(action.span for action in clause.actions)]
-    if clause.unknown or not fit.score or any(span.mended for span in spans):
+    if clause.unknown or not fit.score or "mended" in clause.marks:
         return True
     if task.tells and not fit.kind.states:  # "Are the lights off?" is not about a scene of that name.
         return True
-    if "negations" in clause.marks:  # one whose reach is unclear: "don't, please, open it"
+    if "negations" in clause.marks or any_has(clause.idle, "undo"):  # "don't, please, open it"
         return True
     is_faint = fit.score == HINTED and not task.tells
     if is_faint and (task.name in clause.owners("hint") or not (clause.has_noun or task.during)):
@@ -106,12 +106,13 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
         return len(clause.actions) == 1
     if known:
         return False
-    return "part" in clause.marks or not clause.marks & {"task", "also", "verbs"}
+    names_a_setting = "state" in clause.marks and bool(fit.roles) and not (task.careful or task.tells)
+    return "part" in clause.marks or not (names_a_setting or clause.marks & {"task", "also", "verbs"})
 
 
 def is_rash(fit: Fit, *, borrowed: bool) -> bool:
     """For a task that needs care: "door unlocked" may be a remark, and "the hall too" is too little."""
-    if fit.clause.idle:
+    if any(not (fit.sets_degrees and span.has("everywhere")) for span in fit.clause.idle):
         return True
     if borrowed:
         return not fit.clause.has_noun
@@ -124,10 +125,7 @@ def is_rash(fit: Fit, *, borrowed: bool) -> bool:
 
 def is_command(clause: Clause) -> bool:
     """It opens with a verb, as "turn on the valve" does, and "the valve on" does not."""
-    return (
-        any(action.span.opening and action.span.has("task", "also", "verbs") for action in clause.actions)
-        or "verbs" in clause.marks
-    )
+    return any(begins_an_order(action.span) for action in clause.actions) or "verbs" in clause.marks
 
 
 def is_only_a_value(clause: Clause) -> bool:

@@ -33,8 +33,14 @@ class Directory:
         for word, number in numbered_in(language, "numbers"):
             self._other_spelling.setdefault(str(number), fold(word))
             self._other_spelling[fold(word)] = str(number)
-        alike = [[fold(word) for word in expand(entry)] for entry in language.words["device_alike"]]
-        self._alike = {word: words for words in alike for word in words}
+        self._usual_words = {fold(expand(kind.words.label)[0]) for kind in inventory.kinds.values()}
+        self._alike: defaultdict[str, set[str]] = defaultdict(set)
+        self._wider: defaultdict[str, set[str]] = defaultdict(set)
+        """For rooms. The entry "garden|patio = outside" does not make the garden a patio."""
+        for entry in language.words["device_alike"]:
+            narrow, _, wider = (side.strip() for side in fold(entry).partition("="))
+            for word in expand(narrow):
+                (self._wider if wider else self._alike)[word].update(expand(wider or narrow))
 
         self.names: PhraseIndex[Meaning] = PhraseIndex()
         """A device's names stay here after it leaves, so that they never come to mean another."""
@@ -92,6 +98,11 @@ class Directory:
         self.rooms_closed_up = {"".join(words): tuple(meanings[words]) for words in full}
         self.room_words = {word for words in meanings for word in words}
 
+    def with_narrow_words(self, said: set[str]) -> list[set[str]]:
+        """For each word that is a kind's, but not its usual one, the devices whose names have it: "gate"."""
+        narrow = (word for word in said - self._usual_words if "kind" in self._vocabulary.senses(word))
+        return [self.with_word.get(word, set()) for word in narrow]
+
     def is_called(self, device: str, said: set[str]) -> bool:
         """Whether these words make up one of its names, in any order."""
         names = self._spellings(names_of(self._inventory.devices[device]))
@@ -109,16 +120,21 @@ class Directory:
                 return True
         return False
 
+    def says_what_it_is(self, device: str, said: set[str]) -> bool:
+        """Whether these words hold the noun that a name ends in, as "sprinklers" for "Lawn Sprinklers"."""
+        names = filter(None, map(words_of, names_of(self._inventory.devices[device])))
+        heads = (words[0 if self.head_first else -1] for words in names)
+        nouns = (head for head in heads if self._vocabulary.senses(head) <= {"qualities"})
+        nouns = (noun for noun in nouns if noun not in self.room_words)
+        return any(not said.isdisjoint(self._forms(noun)) for noun in nouns)
+
     def _nicknames(self, words: Words) -> Iterator[tuple[Words, bool]]:
         """For "Guest Bedroom": "bedroom", "guest room" and "guest", each with whether it is a noun."""
         head = words[0 if self.head_first else -1] if words else ""
+        yield from ((words_of(wider), True) for wider in self._wider.get(head, ()))
         for word in words:
-            if (
-                len(word) < 3
-                or word.isdigit()
-                or word in self._other_spelling
-                or self._vocabulary.senses(word) - NAMING
-            ):
+            is_number = word.isdigit() or word in self._other_spelling
+            if len(word) < 3 or is_number or self._vocabulary.senses(word) - NAMING:
                 continue
             for form in self._forms(word):
                 yield (form,), word == head

@@ -50,14 +50,16 @@ class Matcher:
     def match(self) -> Match:
         clause = self.clause
         names_more = "shared" in clause.marks and bool(clause.unknown or clause.stranger)  # "play some jazz"
-        unrelated = (
-            names_more or "foreign" in clause.marks or ("told" in clause.marks and not clause.question)
-        )
+        is_narrated = "told" in clause.marks and not clause.question
+        unrelated = names_more or is_narrated or "foreign" in clause.marks
         asks_after_it = clause.question and "it" in clause.marks and not clause.unknown and self._last()
         if unrelated or not (clause.actions or clause.targets or self.earlier or asks_after_it):
             return Match([])
         if problem := confidence.obstacle(clause, self.utterance):
             return self._refusal(problem)
+        for exception in clause.excluded:
+            if not self.pools.likeliest(exception):  # To go on would act on what was to be spared.
+                return self._refusal(Problem("absent", confidence.text_of(exception, self.utterance)))
         misfit = None
         for pool, settled in self._candidates():
             known = settled or clause.has_noun or self.earlier is not None
@@ -87,17 +89,15 @@ class Matcher:
         if hinted is None and not points_elsewhere:
             yield Pool(set(self._last())), True
 
-        excluded = self.pools.excluded(clause.excluded)
+        excluded = set[str]().union(*map(self.pools.likeliest, clause.excluded))
         if "other" in clause.marks:
             excluded.update(context.last)
         kept = inventory.devices.keys() - excluded if excluded else None
         offered = set(context.among or ()) if self.earlier else None
-        must_be_here = "here" in clause.marks or (
-            self._is_bare() and "plural" in clause.marks and not clause.question
-        )
-        may_be_here = must_be_here or (
-            self._is_bare() and "name" in clause.marks
-        )  # one of many called "Light"
+        is_bare_plural = self._is_bare() and "plural" in clause.marks and not clause.question
+        is_common_name = self._is_bare() and "name" in clause.marks  # one of many called "Light"
+        must_be_here = "here" in clause.marks or is_bare_plural
+        may_be_here = must_be_here or is_common_name
         here = inventory.in_room[context.here] if context.here and may_be_here else None
         for within in [*filter(None, [offered, here]), None]:
             leaves_the_room = must_be_here and here is not None and within is None
@@ -119,11 +119,10 @@ class Matcher:
         able: set[str] = set()
         for kind, alike in inventory.variants:
             can_roam = any(task.roams for task in kind.tasks.values())
-            if can_roam and any(fit.task.roams for fit in self._fits_of(kind)):
+            if can_roam and any(fit.task.roams and fit.score for fit in self._fits_of(kind)):
                 able |= alike
-        for devices, loose, _ in self.pools.of(
-            [span for span in self.clause.targets if not span.has("room")]
-        ):
+        unplaced = [span for span in self.clause.targets if not span.has("room")]
+        for devices, loose, _ in self.pools.of(unplaced):
             yield Pool(intersection(able, devices), loose or "some_room" in self.clause.marks)
 
     def _hinted(self) -> set[str] | None:
@@ -176,9 +175,14 @@ class Matcher:
 
         best = found[0][0]
         it_is_another = "it" in clause.marks and not (known or clause.targets) and bool(self._last())
-        is_guess = pool.loose or it_is_another or confidence.is_doubtful(best, known=known or bool(busy))
-        is_rash = any(self._is_rash(fit, devices) for fit, devices in found)
-        doubtful = is_guess or is_rash or not self._is_plausible(found)
+        is_identified = known or bool(busy) or all(self._says_what_they_are(devices) for _, devices in found)
+        doubtful = (
+            it_is_another
+            or (pool.loose and not self._is_plainly_named(found))
+            or confidence.is_doubtful(best, known=is_identified)
+            or any(self._is_rash(fit, devices) for fit, devices in found)
+            or not self._is_plausible(found)
+        )
         return Match(offers, doubtful=doubtful, explicit=self._is_explicit(best), spared=spared)
 
     def _busy(self, found: Found) -> Found:
@@ -192,6 +196,16 @@ class Matcher:
             (fit, {it for it in devices if states[it].get(fit.task.during or "")}) for fit, devices in found
         ]
         return [(fit, devices) for fit, devices in busy if devices]
+
+    def _is_plainly_named(self, found: Found) -> bool:
+        """ "The study ceiling light" is no guess if the study's one light is called "Study Light"."""
+        (fit, devices), *others = found
+        if others or len(devices) > 1 or fit.task.careful or not {"room", "qualities"} <= self.clause.marks:
+            return False
+        return self.pools.directory.is_called(min(devices), self.clause.words)
+
+    def _says_what_they_are(self, devices: set[str]) -> bool:
+        return all(self.pools.directory.says_what_it_is(device, self.clause.words) for device in devices)
 
     def _is_plausible(self, found: Found) -> bool:
         states = self.pools.inventory.states
@@ -209,14 +223,13 @@ class Matcher:
             fitting = [fit.task for fit in self._fits_of(kind) if fit.score >= NAMED and not fit.task.tells]
             if fitting:
                 left |= devices.difference(*(inventory.idle[task.name] for task in fitting))
-        return tuple(
-            inventory.in_order((intersection(left, pool.devices) or set()).difference(*offer.groups))
-        )
+        taken_in = intersection(left, pool.devices) or set()
+        return tuple(inventory.in_order(taken_in.difference(*offer.groups)))
 
     def _is_explicit(self, best: Fit) -> bool:
         clause = self.clause
         named = clause.has_noun or bool(clause.marks & {"kind_hint", "room"}) or self.earlier is not None
-        return named and (best.firm or confidence.is_command(clause))
+        return (named or best.sets_degrees) and (best.firm or confidence.is_command(clause))
 
     def _is_rash(self, fit: Fit, devices: set[str]) -> bool:
         """For a task that needs care: whether any word is unaccounted for, or may mean another device."""
@@ -225,14 +238,13 @@ class Matcher:
             return False
         if confidence.is_rash(fit, borrowed=self.earlier is not None):
             return True
-        names = [directory.named[name] for span in clause.targets for name in span.owners("name")]
-        if all(
-            any(it in named for named in names) or directory.is_singled_out(it, clause.words)
-            for it in devices
-        ):
+        named = (directory.named[name] for span in clause.targets for name in span.owners("name"))
+        if all(directory.is_singled_out(device, clause.words) for device in devices.difference(*named)):
             return False
         if not clause.marks & {"kind", "plural"}:  # "Unlock the car" is not for the Car Port Lock.
-            return bool(clause.marks & {"name", "part"}) or not (fit.roles or "kind_hint" in clause.marks)
+            if clause.marks & {"name", "part"}:
+                return not self._says_what_they_are(devices)
+            return not (fit.roles or "kind_hint" in clause.marks)
         # "The door" may be some other door, even one that lacks this task.
         meant = set().union(*(pool.devices or () for pool in self.pools.of(clause.targets) if not pool.loose))
         others = (self.pools.inventory.kind_of(device) for device in meant - devices)
@@ -260,16 +272,13 @@ class Matcher:
     def _best_named(self, devices: set[str]) -> set[str]:
         """In a room, "the light" is the one called just that, or else one with that word in its name."""
         clause, inventory, directory = self.clause, self.pools.inventory, self.pools.directory
-        if (
-            len(devices) < 2
-            or clause.marks & {"plural", "all", "other", "some_room"}
-            or "kind" not in clause.marks
-        ):
+        means_one = "kind" in clause.marks and not clause.marks & {"plural", "all", "other", "some_room"}
+        if len(devices) < 2 or not means_one:
             return devices
         said, rivals = clause.words, devices
         if "room" not in clause.marks:
-            if self.context.here is None:
-                return devices
+            if self.context.here is None or devices.isdisjoint(self._nearby()):
+                return devices.intersection(*directory.with_narrow_words(said)) or devices
             rivals = devices & self._nearby()
             said |= set(words_of(names_of(inventory.rooms[self.context.here])[0]))
         called = {device for device in rivals if directory.is_called(device, said)}
@@ -288,11 +297,9 @@ class Matcher:
 
     def _named(self) -> Group:
         if not self.clause.targets:
-            return (
-                self._last() if "it" in self.clause.marks or confidence.is_only_a_value(self.clause) else ()
-            )
-        pool = next(self.pools.of(self.clause.targets), Pool(None))
-        devices = self.pools.inventory.in_order(pool.devices or set())
+            means_it = "it" in self.clause.marks or confidence.is_only_a_value(self.clause)
+            return self._last() if means_it else ()
+        devices = self.pools.inventory.in_order(self.pools.likeliest(self.clause.targets))
         active = [device for device in devices if not self.pools.inventory.kind_of(device).is_passive]
         return tuple(active or devices)
 
@@ -325,8 +332,9 @@ def _groups(
 
 
 def _family(inventory: Inventory, device: str) -> tuple[str, ...]:
-    """A lamp belongs with the lights, since it has the same states."""
-    return tuple(inventory.kind_of(device).states)
+    """A lamp belongs with the lights, since it has the same states, but a valve is no cover."""
+    kind = inventory.kinds[inventory.devices[device].kind]
+    return kind.ancestry[-1], *kind.states
 
 
 def _split(devices: Iterable[str], key: Callable[[str], Hashable]) -> list[Group]:

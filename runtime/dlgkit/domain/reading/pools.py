@@ -52,11 +52,9 @@ class Pools:
                 yield Pool(common, is_loose)
                 has_the_real_thing |= not is_likeness
 
-    def excluded(self, targets: Sequence[Span]) -> set[str]:
-        """One thing in "except the hall lamp", but two in "except the hall and the porch"."""
-        together = next(self.of(targets), None)
-        pools = [together] if together else [pool for span in targets for pool in self._readings(span)[:1]]
-        return {device for pool in pools for device in pool.devices or ()}
+    def likeliest(self, targets: Sequence[Span]) -> set[str]:
+        """Empty if they fit no device, or name none in particular."""
+        return next(self.of(targets), Pool(None)).devices or set()
 
     def _readings(self, span: Span, *, placed: bool = False) -> list[Pool]:
         senses, directory = span.senses, self.directory

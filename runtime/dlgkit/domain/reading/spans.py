@@ -30,6 +30,7 @@ NOUNS = frozenset({"name", "kind", "plural", "thing"})
 """A `thing` is a word of some name that means nothing else, such as "chandelier"."""
 TARGETS = (*NOUNS, "room", "part", "qualities")
 DEEDS = ("task", "also", "up", "down", "value", "level", "highest", "lowest", *SHARES, *MULTIPLES)
+"""`TARGETS` say which devices, and these say what to do."""
 _LONGEST_COMPOUND = 3
 _FORBIDDING = (*NEGATING, "nothing", "no", "refusals", "cancel")
 _NEGATION: Meaning = ("negations", "", "")
@@ -74,19 +75,30 @@ class Tagger:
 
     def tag(self, utterance: Utterance) -> list[list[Span]]:
         """The ways to cut it: with as much as possible taken for names, and then plainly, if that differs."""
-        directory, typed = self._directory, utterance.typed
+        directory, typed = self._directory, self._without_possessives(utterance)
         words = [self._mended(word, utterance) for word in typed]
         for at, pair in enumerate(itertools.pairwise(typed)):
             if directory.with_word.get("".join(pair)):  # The "flood" of "flood light" is no typo.
                 words[at : at + 2] = pair
         names = [directory.names, directory.rooms]
-        plain = named = self._cut(utterance, words, names)
+        plain = named = self._cut(utterance, typed, words, names)
         if any(directory.titles.longest(words, start) for start in range(len(words))):
-            named = self._cut(utterance, words, [*names, directory.titles])
+            named = self._cut(utterance, typed, words, [*names, directory.titles])
         named = self._with_parts(named)
         return [plain] if named == plain else [named, plain]
 
-    def _cut(self, utterance: Utterance, words: list[str], names: Sequence[Index]) -> list[Span]:
+    def _without_possessives(self, utterance: Utterance) -> list[str]:
+        """Folding drops the apostrophe, and "the light's brightness" is not about the lights."""
+        words, senses = list(utterance.typed), self._vocabulary.senses
+        for at, (word, after) in enumerate(itertools.pairwise(utterance.typed)):
+            is_possessive = utterance.source(at, at + 1).endswith(("'s", "’s"))
+            if is_possessive and "kind" in senses(word[:-1]) and "state" in senses(after):
+                words[at] = word[:-1]
+        return words
+
+    def _cut(
+        self, utterance: Utterance, typed: list[str], words: list[str], names: Sequence[Index]
+    ) -> list[Span]:
         numbers = self._numbers(utterance, words)
         spans, start, opening = [EDGE], 0, True
         while start < len(words):
@@ -103,7 +115,7 @@ class Tagger:
                 as_long = meanings if number.end == end else ()
                 end, meanings = number.end, (*as_long, ("number", "", number.value))
             word = " ".join(words[start:end])
-            mended = words[start:end] != utterance.typed[start:end]
+            mended = words[start:end] != typed[start:end]
             spans.append(Span(word, start, end, self._senses_of(word, meanings), opening, mended, paused))
             start, opening = end, _leaves_opening(spans[-1])
         self._rejoin_verbs(spans)
@@ -113,10 +125,9 @@ class Tagger:
     def _with_parts(self, spans: list[Span]) -> list[Span]:
         """A word is part of a name beside its neighbour in that name, as "dimmer" is in "hall dimmer"."""
         pairs = self._directory.with_pair
-        found = list(spans)
-        for at, (before, span, after) in enumerate(
-            zip([EDGE, *spans], spans, [*spans[1:], EDGE], strict=False)
-        ):
+        found, padded = list(spans), [EDGE, *spans, EDGE]
+        for at in range(len(spans)):
+            before, span, after = padded[at : at + 3]
             if span.has(*TARGETS, "articles", "in", "and", "negations") or " " in span.word:
                 continue
             follows = not span.paused and pairs.get(f"{before.word.rpartition(' ')[2]} {span.word}")
@@ -173,8 +184,10 @@ class Tagger:
             elif span.has("up", "down"):
                 phrase = f"{verb.word} {span.word}"
                 joined = self._vocabulary.anywhere.get(phrase) + self._vocabulary.opening.get(phrase)
-                if joined:
-                    verb.senses, span.senses = _senses(joined), {"fillers": {}, "courtesies": {}}
+                if joined:  # "Put up" is for a blind, but still means "up" for the heating.
+                    direction = span.senses if verb.has("verbs") and "task" not in _senses(joined) else {}
+                    verb.senses = {**direction, **_senses(joined)}
+                    span.senses = {"fillers": {}, "courtesies": {}}
 
     def _longest(
         self, words: Sequence[str], start: int, before: Span, names: Sequence[Index], *, opening: bool
@@ -258,10 +271,8 @@ def _mark_negated(utterance: Utterance, spans: Sequence[Span]) -> None:
 
 
 def _leaves_opening(span: Span) -> bool:
-    polite = not span.senses or (
-        span.has("fillers", "subjects", "to", "negations", "too", "questions")
-        and not span.has("articles", "up")
-    )
+    is_light = span.has("fillers", "subjects", "to", "negations", "too", "questions")
+    polite = not span.senses or (is_light and not span.has("articles", "up"))
     return (span.opening and polite) or span.has("and")
 
 

@@ -19,6 +19,7 @@ from dlgkit_dsl.model.types import NumberType
 NAMED, IMPLIED, HINTED = 3, 2, 1
 """Points for a word: "dim"; a state or a value; "too bright"."""
 
+_LAST_HOUR = 24
 _OF_VALUES = frozenset({"to", "at", "by"})
 _PLACES_IN_A_RANGE = {"highest": 1, "lowest": 0, **SHARES}
 
@@ -47,6 +48,13 @@ class Fit:
         has_setting = any(self.kind.states[name].default is not None for name in self.task.takes)
         sets_something = not self.score and "verbs" in self.clause.marks and has_setting
         return not self.misfit, self.score, sets_something
+
+    @property
+    def sets_degrees(self) -> bool:
+        """It is an order with a temperature, which says what it is for: "make it 21 degrees"."""
+        has_degrees = any(self.task.roles[name].scale for name in self.roles if name in self.task.roles)
+        has_unit = any(action.amount and not action.amount.is_bare for action in self.clause.actions)
+        return has_degrees and "verbs" in self.clause.marks and (has_unit or "state" in self.clause.marks)
 
     def given(self, roles: Roles) -> "Fit":
         """With the values of an earlier request, which may be out of this kind's range."""
@@ -118,9 +126,8 @@ def _as_question(found: Fit) -> Fit | None:
     clause, task = found.clause, found.task
     is_general = task.name == GET_STATE
     for action in clause.actions:
-        if action.optional and (
-            found.roles or action.span.has("verbs") or not clause.question or len(clause.actions) > 1
-        ):
+        is_all_it_asks = clause.question and len(clause.actions) == 1 and not action.span.has("verbs")
+        if action.optional and not is_all_it_asks:
             continue
         states = [name for name in action.span.owners("state") if name in task.roles]
         values = _values_asked(found, action.span)
@@ -226,13 +233,13 @@ def _takes_number(found: Fit, action: Action, amount: Amount) -> bool:
     if prepositions & _OF_VALUES and not prepositions & allowed:
         return False
     found.absolute |= bool(prepositions & {"to", "at"}) and "by" not in prepositions
-    said = amount.number * float(amount.units.get(role.key, 1))
+    unit = float(amount.units.get(role.key, 1))
+    said = amount.number * unit
     if amount.scale and role.scale and amount.scale != role.scale:
         said = converted(said, amount.scale, role.scale, is_change=task.shifts_state(role.name))
         assert isinstance(role.type, NumberType)
         said = round(said) if role.type.whole or role.scale == "F" else round(said * 2) / 2
     earlier = found.roles.get(role.name) or 0
-    unit = float(amount.units.get(role.key, 1))
     if isinstance(earlier, str) or (earlier and (said >= earlier or unit >= found.unit)):
         return False  # Only a part in a smaller unit adds to a value, as in "1 minute 30 seconds".
     found.unit = unit
@@ -256,7 +263,8 @@ def _could_measure(found: Fit, action: Action, amount: Amount, role: Quantity) -
     if role.name not in found.kind.states:
         return not action.prepositions and len(clause.actions) > 1
     alone = len(clause.actions) == 1 and (clause.has_noun or "at" in action.prepositions)
-    return len(found.task.roles) == 1 and (bool(action.prepositions & {"to", "by"}) or alone)
+    is_no_hour = "at" in action.prepositions and amount.number > _LAST_HOUR
+    return len(found.task.roles) == 1 and (bool(action.prepositions & {"to", "by"}) or alone or is_no_hour)
 
 
 def _give(found: Fit, role: Quantity, value: Setting) -> bool:
@@ -286,7 +294,8 @@ def _explains(found: Fit, action: Action) -> bool:
         return found.add(HINTED, firm=hinted)
     if found.directed and _goes_all_the_way(found, span):
         return found.add(IMPLIED, firm=False)
-    if sets_it or (direction and found.absolute):
+    says_which = task.during is not None and span.owners("value").get(task.during) is True  # "that's playing"
+    if sets_it or says_which or (direction and found.absolute):
         return True
     return span.has("task", "also") and any(
         _includes(found, other)

@@ -1,4 +1,17 @@
-"""The phrases that mean the same in every home: the language's word lists, and the words of the kinds."""
+"""The phrases that mean the same in every home: the language's word lists, and the words of the kinds.
+
+A phrase has one or more *senses*. Those in `MARKS` are word lists, and these come from the kinds:
+
+kind, plural     "lamp", "lamps"
+task             "dim", which names a task
+also             "kill", which means one only where the device is known
+hint, kind_hint  "too dark", which suggests a task or a kind
+state, value     "brightness"; "red" or "open"
+unit, level      "percent"; "daylight", which stands for a number
+
+The `directory` adds a home's own: `name`, `room`, `nickname` for part of a room's name, and `part` for
+part of a device's.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
