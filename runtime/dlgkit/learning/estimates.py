@@ -92,10 +92,8 @@ def families(task: TaskTree) -> list[list[Node]]:
     for node in task.nodes:
         slots = tuple((slot.optional, bool(slot.when), slot.yes_no, slot.secret) for slot in node.slots)
         goal = node.until_filled, node.covered, node.offer
-        shape = (
-            (slots, goal, node.variables, node.actions, node.rules) if node.kind == c.FRAME else node.index
-        )
-        alike.setdefault(shape, []).append(node)
+        shape = slots, goal, node.variables, node.actions, node.rules
+        alike.setdefault(shape if node.kind == c.FRAME else node.index, []).append(node)
     return [family for family in alike.values() if family[0].states]
 
 

@@ -154,11 +154,9 @@ class GoalSampler:
     def _constants_beside_slots(self) -> dict[str, list[t.Value]]:
         beside: dict[str, list[t.Value]] = {name: [] for name in self._slots}
         for fact in self._task.facts:
-            constants = [
-                it.value for it in operands(fact) if isinstance(it, e.Constant) and it.value is not None
-            ]
+            constants = [it.value for it in operands(fact) if isinstance(it, e.Constant)]
             for slot in beside.keys() & slots_in(fact):
-                beside[slot] += constants
+                beside[slot] += [value for value in constants if value is not None]
         return beside
 
     def _value(self, slot: Slot) -> t.Value:
