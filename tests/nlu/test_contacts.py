@@ -64,6 +64,10 @@ def single(kind, region=""):
     customer :: under it's Sam -> customer=Sam
     customer :: Will Baker -> customer=Will Baker
     customer :: May -> customer=May
+    customer :: Jo March -> customer=Jo March
+    customer :: van der Berg -> customer=van der Berg
+    customer :: Mr and Mrs Okoro -> customer=Mr and Mrs Okoro
+    customer :: the name is Tamm, Ines Tamm -> customer=Ines Tamm
     customer :: Mr Okoro -> customer=Mr Okoro
     customer :: Mrs. Jo van der Berg -> customer=Jo van der Berg
     customer :: J. R. Tamm -> customer=J. R. Tamm
@@ -284,3 +288,16 @@ print(dlgkit.load("bot.dlg").understand("kim@example.org").values, *sys.modules)
     )
     assert "'kim@example.org'}" in done.stdout.split()
     assert {"babel", "phonenumbers", "dns"}.isdisjoint(done.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("line", "held", "expected"),
+    [
+        ("the gym 30", {}, "amount=30.00 payee=gym"),
+        ("the gym 30", {"amount": 5}, "payee=gym"),
+        ("the gym 30 minutes", {}, "payee=gym"),
+    ],
+)
+def test_a_bare_sum_after_a_value_fills_an_empty_slot(line, held, expected):
+    source = "slot payee: gym | landlord\nslot amount: money GBP\nsubtask s\n  collect payee, amount\n"
+    assert hear(source, line, "payee", held=held) == expected

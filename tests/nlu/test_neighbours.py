@@ -137,6 +137,21 @@ ENGLISH = """
     people :: me and the kids -> invalid people
     rooms :: 2 noisy kids ->
     rooms :: 2 family rooms -> 2
+    sum :: a grand and a half -> 1500.0
+    day :: next year on 4 July -> invalid day
+    day :: 15 June, no, July -> invalid day
+    day :: a week tomorrow -> invalid day
+    day :: Mon-Fri -> invalid day
+    day :: I may come on Friday -> 06-11
+    day :: 14th to 17th July, no rush -> 07-14|07-17
+    day :: on the 14th around 11 pm -> 06-14
+    day :: first Monday next month -> 07-05
+    hour :: 7 pm, no, 8 -> 20:00
+    hour :: 19h30 -> 19:30
+    hour :: 2 hours later than 3 pm -> 17:00
+    hour :: 7 pm plus 30 minutes -> invalid hour
+    hour :: £7.30 -> invalid hour
+    code :: AB1234, sorry, 35 -> invalid code
     day :: 9-Aug-28 -> 2028-08-09
     day :: august ninth twenty twenty nine -> 2029-08-09
     day :: two weeks after 5 July -> 07-19
@@ -291,3 +306,16 @@ def test_a_place_that_a_slot_takes_is_no_time_zone():
     heard = understand(source, "3pm in Sydney", "hour")
     assert heard.values == {"hour": dt.time(15), "city": "sydney"}
     assert heard.confidence["hour"] >= 0.8
+
+
+def test_a_retraction_is_harmless_once_every_value_is_only_mentioned():
+    assert hear(HOTEL, "hold on, does it face the sea?", reading={"arrival": FRIDAY}) == "/wait"
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("at 7 pm, indian", "cuisine=indian hour=19:00"), ("at 7 pm indian time", "hour=14:30")],
+)
+def test_a_lists_value_is_no_time_zone_unless_it_is_called_one(line, expected):
+    source = "slot hour: time\nslot cuisine: indian | thai\nsubtask all\n  collect hour, cuisine\n"
+    assert hear(source, line, now=IN_LONDON) == expected

@@ -86,6 +86,11 @@ def test_a_plain_number_beats_a_bare_day_that_was_read_back():
     assert hear(COACH, "make it 2", reading={"day": FRIDAY}) == "no seats=2"
 
 
+def test_a_correction_that_fits_two_held_values_is_asked_about():
+    held = {"hour": dt.time(19), "seats": 2}
+    assert hear(COACH, "actually make it 8", "origin", held=held) == "hour=20:00|seats=8"
+
+
 def test_a_value_goes_to_the_slot_that_was_read_back():
     assert hear(COACH, "Ely", reading={"destination": "Leeds"}) == "no destination=Ely"
 

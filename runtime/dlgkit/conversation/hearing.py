@@ -94,16 +94,17 @@ def _stray_secret(turn: Turn, line: str, heard: Understanding, context: Dialogue
     last = lookalikes[-1]
     rest = last.cut_from(line)
     # With no secrets known, another process took it.
-    if state.after_secret and not rest and (last.text in state.secrets or not state.secrets):
+    if state.after_secret and (last.text in state.secrets if state.secrets else not rest):
         return last
     if state.task is None or last.slot not in state.task.slots:
         return None
     if any(last.text in (str(value) for _, value in it.options) for it in heard.ambiguities):
         return last
+    if not rest:
+        is_an_answer = state.question.asking in (*heard.values, *heard.invalid)
+        return None if is_an_answer else last
     if state.question.wants_yes_or_no:
-        only_agrees = not rest or listen(resources, read(resources, rest), context) == Understanding(
-            answer=True
-        )
+        only_agrees = listen(resources, read(resources, rest), context) == Understanding(answer=True)
         return last if only_agrees else None
     return None
 

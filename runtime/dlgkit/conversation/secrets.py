@@ -4,9 +4,9 @@ A secret is taken only at its own question. Typed anywhere else it could pass fo
 so be read back and saved. So a line loses, before it is understood, whatever has a secret's shape and:
 
 - stands beside that secret's name, or the language's for any ("my passcode is 2468");
-- is all that the line says, straight after the secret's own question;
+- is the secret that the turn before took;
 - would have to be asked about, as one of two values for a slot; or
-- is all that the line says, or all but a yes, at a yes/no question of a task that has the secret.
+- in a task that has the secret, is all that the line says but no answer to the question, or all but a yes.
 
 Text on its way to a log or to a hook is scrubbed of the secrets that this process has been given.
 """

@@ -5,7 +5,7 @@ Extractors are free to read as little as they can, since what they leave is look
 
 - It *alters* the value, which is then withheld, and the user hears which words were not taken. So does
   another number run into it ("30-40"), a unit that is not the slot's ("154 lbs"), arithmetic ("half of 80"),
-  the rest of a code, or a retraction ("50, no wait").
+  the rest of a code or a date ("next year on 4 July"), or a retraction ("50, no wait", "5 June, no, July").
 - It *qualifies* the value, which is then of low confidence: a bound ("more than 5", "before Friday"), a rate
   ("50 each"), an owner ("Ana's savings"), or a number or a count of days that may be about something else.
 
@@ -16,8 +16,10 @@ quantity, and all do. One with `choices` is altered only by a retraction. Free t
 Any other is a code. A number that nobody asked for, and that has no cue, is dropped without a word.
 """
 
+import datetime as dt
 import enum
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from attrs import evolve
@@ -33,6 +35,7 @@ from dlgkit_dsl.model.types import DateType, NumberType
 
 UNITS: tuple[MarkList, ...] = ("currencies", "units", "cents")
 
+_LENGTHS: tuple[MarkList, ...] = ("minute_units", "day_units", "month_units")
 _ARITHMETIC_SIGNS = frozenset("*×÷^/")
 _BOUNDING_SIGNS = frozenset("<>≤≥±")
 _CODE_JOINTS = frozenset("._-+")
@@ -143,7 +146,7 @@ def _retracted(parse: ParseState, entities: Sequence[Entity]) -> dict[Entity, Ne
     """The value before each retraction, unless the user goes on to give another in its place."""
     found = {}
     phrases = {phrase.start: phrase for phrase in retractions(parse)}
-    for entity, following in zip(entities, [*entities[1:], None], strict=True) if phrases else ():
+    for entity, following in zip_longest(entities, entities[1:]) if phrases else ():
         between = range(entity.end, following.start if following else len(parse.utterance))
         phrase = next((phrases[at] for at in between if at in phrases), None)
         if phrase is None:
@@ -172,17 +175,20 @@ class _Surroundings:
 
     def neighbours(self) -> Iterator[Neighbour]:
         if self._type.ordered:
+            yield from self._figure_put_right()
             yield from self._glued_letters()
             yield from self._foreign_units()
             yield from self._signs()
             yield from self._modifiers()
             yield from self._operands()
             yield from self._shifts()
+            yield from self._rest_of_date()
             yield from self._numbers()
         elif self._type.choices or self._type.yes_no or self._type.table:
             yield from self._amounts()
             yield from self._owner()
         else:
+            yield from self._figure_put_right()
             yield from self._rest_of_code()
             yield from self._numbers()
 
@@ -192,6 +198,22 @@ class _Surroundings:
         hits = (*parse.hits_to.get(end, ()), *parse.hits_from.get(start, ()))
         is_cue = any(hit.start <= start and end <= hit.end and hit.cue.kind != "hint" for hit in hits)
         return not is_cue and parse.taken.isdisjoint(range(start, end))
+
+    def _figure_put_right(self) -> Iterator[Neighbour]:
+        """A correction of only a part, which gives no value by itself: "0770 123, sorry, 124"."""
+        utterance, act = self._utterance, self._parse.act_at(self._end)
+        if act and act.among("corrections", "no") and self._is_loose_figure(act.end):
+            number = utterance.numbers.get(act.end)
+            end = number.end if number else utterance.past("months", act.end)
+            if end > act.end and utterance.ends_phrase(end):
+                yield Neighbour(Effect.ALTERS, act.start, end)
+
+    def _is_loose_figure(self, position: int) -> bool:
+        """A word such as "may" has other uses, which "next year" has not."""
+        utterance = self._utterance
+        if position not in utterance.figures or not self._is_loose(position, position + 1):
+            return False
+        return bool(utterance.unexplained([position])) or utterance.starts("relative_years", position)
 
     # Quantities
 
@@ -215,6 +237,9 @@ class _Surroundings:
         """A unit is passed over, so that what lies beyond it is a neighbour too: "£50 each"."""
         utterance = self._utterance
         if self._units is None:
+            sign = utterance.marks_ending[self._start].get("currencies")
+            if sign is not None and not utterance.tokens[self._start].gap and self._leads(sign):
+                yield Neighbour(Effect.ALTERS, sign, self._start)  # "£7.30" is no time
             return
         beside = []
         first = utterance.marks_ending[self._start].get("currencies")
@@ -353,6 +378,27 @@ class _Surroundings:
             if shift and shift.number and self._is_loose(at, shift.end):
                 yield Neighbour(Effect.QUALIFIES, at, shift.end)
 
+    def _rest_of_date(self) -> Iterator[Neighbour]:
+        """A month or a year that no form joined to it, a length before it, or the other end of its range."""
+        utterance, start = self._utterance, self._start
+        day = next(iter(self._entity.options.values())).value
+        if not isinstance(day, dt.date):
+            return
+        years_on = day.year - self._parse.context.now.year
+        before, after = utterance.beside(start, self._end)
+        for at in filter(self._is_loose_figure, (*before, *after)):
+            marks = utterance.marks[at]
+            month, year, unit = marks.get("months"), marks.get("relative_years"), marks.get("day_units")
+            between = (at + 1, start) if at < start else (self._end, at)
+            if month and month.number != day.month:
+                yield Neighbour(Effect.ALTERS, at, month.end)
+            elif year and year.number != years_on:
+                yield Neighbour(Effect.ALTERS, at, year.end)
+            elif unit and unit.end == start and unit.number > 1:
+                yield Neighbour(Effect.ALTERS, at - utterance.follows("counts", at), start)
+            elif "short_weekdays" in marks and utterance.linked(*between, "range_links", "or"):
+                yield Neighbour(Effect.ALTERS, at, at + 1)
+
     # Other numbers
 
     def _numbers(self) -> Iterator[Neighbour]:
@@ -392,7 +438,8 @@ class _Surroundings:
         in_range = utterance.make_range(min(self._start, number.start), left, right)
         is_bare = utterance.ends_phrase(number.end) or number.end in (self._start, left)
         is_bare = is_bare or bool(self._units and number.end < self._start)  # "11 stone 4"
-        like_it = self._is_amount or other is not None or (in_figures and is_bare)
+        is_a_length = by_word and any(utterance.starts(unit, number.end) for unit in _LENGTHS)
+        like_it = self._is_amount or other is not None or (in_figures and is_bare) or is_a_length
 
         after_a_noun = left not in (entity.end, last) and other is not None and other.cued != entity.cued
         if in_range and None not in values and not (after_a_noun and not utterance.starts("or", left)):

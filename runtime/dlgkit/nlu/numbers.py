@@ -221,7 +221,7 @@ class NumberReader:
             return number
         if end := self._link(words, number.end, "and_a_half"):
             role, scale, _ = self._word(words, number.end - 1)  # "a million and a half"
-            half = scale / 2 if role == "multipliers" else 0.5
+            half = scale / 2 if role in _SCALES else 0.5
             return number._replace(value=_tidy(number.value + half), end=end)
         if joiner_end := self._link(words, number.end, "number_joiners"):
             end, hundredths = self._fractions.longest(words, joiner_end) or (0, 0)

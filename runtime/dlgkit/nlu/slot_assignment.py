@@ -221,15 +221,17 @@ def _go_in_order(parse: ParseState, slots: Sequence[str], waiting: int) -> bool:
 def _context_features(parse: ParseState, entity: Entity, slot: str) -> dict[str, float]:
     option, kind, context = entity.options[slot], parse.slots[slot].type, parse.context
     asked, own_value = parse.is_asked(slot), parse.holds(slot, entity)
+    corrected = slot in parse.known and parse.first_correction < entity.start
+    corrects_one_of_them = corrected and entity.options.keys() <= parse.known.keys()
     return {
         "turns_down_own_value": entity.negated and own_value,
         "asked": asked,
         "out_of_range": option.value is None,
-        "uninvited": bool(option.needs) and not asked,
+        "uninvited": bool(option.needs) and not (asked or corrects_one_of_them),
         "counts_a_noun": kind.counts and not parse.utterance.ends_phrase(entity.end),
         "read_back": slot in context.reading,
         "own_value": own_value and not context.reading,
-        "corrected": slot in parse.known and parse.first_correction < entity.start,
+        "corrected": corrected,
     }
 
 
@@ -258,7 +260,8 @@ def _continues(parse: ParseState, previous: Entity, entity: Entity, slot: str) -
 
 def corrects(parse: ParseState, earlier: Entity, later: Entity) -> bool:
     """Whether the user took the earlier value back in the same breath."""
-    return parse.has_act(range(earlier.end, later.end + 1), "corrections", "no", "changes")
+    between = range(earlier.end, later.end)
+    return parse.has_act(between, "corrections", "no", "changes") or parse.does(later.end, "corrections")
 
 
 # Features of cues

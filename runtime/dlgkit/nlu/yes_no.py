@@ -202,7 +202,7 @@ def _is_plain(parse: ParseState, found: Findings) -> bool:
         return False
     if parse.acts(*_HEDGES) or not utterance.roles.isdisjoint(("but", "evasions")):
         return False
-    if is_cut_short(utterance) or has_unfriendly_sign(utterance):
+    if is_cut_short(utterance) or has_unfriendly_sign(utterance) or _is_about_less(parse, found):
         return False
 
     harmless = _harmless(parse)
@@ -214,10 +214,22 @@ def _is_plain(parse: ParseState, found: Findings) -> bool:
     return not (others or may_decline or parse.acts("goodbye") or "?" in utterance.text)
 
 
+def _is_about_less(parse: ParseState, found: Findings) -> bool:
+    """ "Friday is right" leaves the other values open, and "yes is not what I said" only speaks of a yes."""
+    utterance, yeses = parse.utterance, parse.acts("yes")
+    verbs = [at for at in utterance.span if utterance.starts("copulas", at) and utterance.joined(at)]
+    if any(act.end in verbs for act in yeses) and "?" not in utterance.text:
+        return True
+    is_firm = any(not act.among("approvals") for act in yeses)
+    names_all = parse.context.reading.keys() <= found.values.keys()
+    return not (is_firm or names_all) and any(at - 1 in parse.entity_at for at in verbs)
+
+
 def is_cut_short(utterance: Utterance) -> bool:
     """As "yes and", "yes, um" and "yes..." are. The "so" of "make it so" ends a phrase of its own."""
     end = len(utterance)
-    dangles = utterance.follows("danglers", end) and end - 1 not in utterance.act_at
+    last = utterance.act_at.get(end - 1)
+    dangles = utterance.follows("danglers", end) and (last is None or last.start == end - 1)
     return dangles or utterance.gap_after(end - 1).rstrip().endswith(_TRAILING_OFF)
 
 

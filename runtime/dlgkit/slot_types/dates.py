@@ -10,6 +10,7 @@ import datetime as dt
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from attrs import Factory, evolve, frozen
@@ -95,7 +96,7 @@ _HOLES = {
 _DIGITS = re.compile(r"(\d{1,4})([/.-])(\d{1,2})(?:\2(\d{1,4}))?")
 _SPACED_DIGITS = re.compile(r"\d\d? \d\d? (19|20)\d\d|(19|20)\d\d \d\d? \d\d?|\d\d? \d\d? \d\d")
 _CLOCK_MARKS: tuple[MarkList, ...] = ("am_marks", "pm_marks", "oclock")
-_MAY_FOLLOW: tuple[MarkList, ...] = ("morning", "afternoon", "night", "availability")
+_MAY_FOLLOW: tuple[MarkList, ...] = ("morning", "afternoon", "night", "availability", "time_leads")
 _ORDERS = {
     "day month year": (),
     "month day year": ("US", "AS", "GU", "MP", "PR", "UM", "VI", "PH", "FM", "MH", "PW"),
@@ -163,7 +164,7 @@ class DateExtractor(Extractor):
         dates.pop(None, None)
         if not dates:
             return entities
-        revised: dict[Entity, Entity] = {}
+        revised = dict(_starts_of_ranges(parse, entities))
         today, earlier = parse.context.now.date(), None
         names = [slot.name for slot in parse.slots_of(DateType) if not _is_past(slot)]
         for name, following in zip(names, [*names[1:], None], strict=False):
@@ -278,6 +279,19 @@ def _offset_from(parse: ParseState, date: DateEntity) -> Iterator[Entity]:
         }
         if options:
             yield Entity(start, date.end, options)
+
+
+def _starts_of_ranges(parse: ParseState, entities: Sequence[Entity]) -> Iterator[tuple[Entity, Entity]]:
+    """The "14th" of "14th to 17th July", where one slot has both ends and the user will be asked which."""
+    for start, end in pairwise(entities):
+        if not (isinstance(start, DateEntity) and isinstance(end, DateEntity) and start.slot == end.slot):
+            continue
+        anchor = _anchor(start.fields, None, None, end)
+        if start.slot and anchor and parse.utterance.make_range(start.start, start.end, end.start):
+            day, _ = resolve(start.fields, anchor, past=False)
+            if day and day < parse.context.now.date() and not _is_past(parse.slots[start.slot]):
+                day = None
+            yield start, evolve(start, options={start.slot: SlotCandidate(day, MEDIUM)})
 
 
 def _lends_month(start: DateEntity, end: DateEntity | None) -> bool:

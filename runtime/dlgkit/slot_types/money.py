@@ -1,6 +1,7 @@
 """Sums of money, as exact Decimals in the slot's own currency. Babel names currencies and writes sums.
 
-- A sum with a currency counts unasked. A bare number must be expected, cued, or follow a task's phrase.
+- A sum with a currency counts unasked. A bare number must be expected or cued, or follow a task's phrase.
+  After another value, it counts if the slot is empty and no other could take it.
 - Another currency is a fault, which names it. It is never converted or relabelled.
 - A word that several currencies share, such as "$", is the region's if it can be, or else the slot's.
 - A sum finer than the currency's smallest coin is refused, and never rounded.
@@ -98,11 +99,13 @@ class MoneyExtractor(Extractor):
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         slots = parse.slots_of(MoneyType)
+        value_ends = {each.end for each in earlier if not any(it.needs for it in each.options.values())}
         for found in islice(self._sums(parse.utterance), _MOST_SUMS) if slots else ():
-            options = {slot.name: self._candidate(parse, slot, found) for slot in slots}
+            after_a_value = found.start in value_ends and found.start - 1 not in parse.utterance.figures
+            options = {slot.name: self._candidate(parse, slot, found, after_a_value) for slot in slots}
             yield Entity(found.start, found.end, options)
 
-    def _candidate(self, parse: ParseState, slot: Slot, found: _Sum) -> SlotCandidate:
+    def _candidate(self, parse: ParseState, slot: Slot, found: _Sum, after_a_value: bool) -> SlotCandidate:
         assert isinstance(slot.type, MoneyType)
         utterance, own = parse.utterance, slot.type.currency
         lead_end = utterance.past("place_leads", found.end)
@@ -125,7 +128,9 @@ class MoneyExtractor(Extractor):
             return SlotCandidate(
                 value, found.confidence, Needs.INVITATION if could_be_other else Needs.NOTHING
             )
-        if found.start - 1 in parse.taken:  # "transfer 40"
+        takers = [each.name for each in parse.slots_of(MoneyType, NumberType, TimeType)]
+        is_plain = after_a_value and value and takers == [slot.name] and slot.name not in parse.known
+        if found.start - 1 in parse.taken or is_plain:  # "transfer 40", "pay the gym 40"
             return SlotCandidate(value, min(found.confidence, HIGH if parse.expects(slot.name) else MEDIUM))
         return SlotCandidate(value, found.confidence, Needs.INVITATION)
 

@@ -290,7 +290,9 @@ class _NumberInContext:
         # A number out of range is passed over, unless it follows a task's phrase and so was meant.
         stray = value is None and self._start - 1 not in parse.taken
         needs = Needs.INVITATION if counts_other or stray or self._is_label() else Needs.NOTHING
-        doubtful = other_noun or (traits.counts_things and is_noun and not utterance.marks[self._end])
+        before_other_thing = traits.counts_things and is_noun and not utterance.marks[self._end]
+        like_an_hour = slot.type.counts and self._follows_time_lead() and len(utterance.numbers) == 1
+        doubtful = other_noun or before_other_thing or (like_an_hour and not self._cues_before(slot))
         return SlotCandidate(value, MEDIUM if doubtful else HIGH, needs)
 
     # What the neighbours say
@@ -375,9 +377,13 @@ class _NumberInContext:
         parse, utterance = self._parse, self._utterance
         if not (utterance.follows("time_leads", self._start) and parse.slots_of(TimeType)):
             return False
-        if not utterance.follows("approximations", self._start):
+        if self._follows_time_lead():
             return True
         return utterance.ends_phrase(self._end) and not any(map(self._is_asked, parse.slots_of(NumberType)))
+
+    def _follows_time_lead(self) -> bool:
+        utterance, start = self._utterance, self._start
+        return utterance.follows("time_leads", start) and not utterance.follows("approximations", start)
 
     def _is_label(self) -> bool:
         """ "Room 12", "my number is 12" and "12 Mill Road" name something. "Tomorrow 4" does not."""

@@ -117,7 +117,7 @@ def _among_shown(parse: ParseState, slot: Slot, shown: Sequence[Row], clock: Tim
         or _by_cells(parse, shown, times)
         or _by_time(everything, times)
         or _by_pointing(parse, shown)
-        or place
+        or (None if parse.repairs else place)  # "Make it 8" is about another slot.
     )
 
 

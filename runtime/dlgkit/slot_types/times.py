@@ -101,11 +101,14 @@ class TimeExtractor(Extractor):
         slots = {slot.name: slot.type for slot in parse.slots_of(TimeType) if isinstance(slot.type, TimeType)}
         if not slots:
             return
-        for said in self._said(parse):
+        listed = {each.start for each in earlier if any(kind.choices for kind in parse.types_of(each))}
+        for said in _with_corrections_in_step(parse, list(self._said(parse))):
             yield Entity(said.start, said.end, self._options(parse, said, slots), sole=said.sole)
             if moved := _offset_from(parse.utterance, said):
                 yield Entity(moved.start, moved.end, self._options(parse, moved, slots))
-            if said.readings and (named := self._zones.after(parse.utterance, said.end)):
+            named = self._zones.after(parse.utterance, said.end) if said.readings else None
+            # "At 7, Indian" gives a cuisine, if the spec has it. "At 7 Indian time" does not.
+            if named and (said.end not in listed or parse.utterance.follows("zone_endings", named.end)):
                 yield self._converted(parse, said, slots, named, _day_meant(parse, earlier))
 
     def revise(self, parse: ParseState, entities: list[Entity]) -> list[Entity]:
@@ -218,6 +221,17 @@ def _in_step_with(time: _Said, plain: dict[int, _Said]) -> _Said:
     if closing and len(closing[0]) == 1 and readings:
         readings = (min(readings, key=lambda minutes: (closing[0][0] - minutes) % _DAY),)
     return time._replace(readings=readings, needs=Needs.NOTHING, sole=True)
+
+
+def _with_corrections_in_step(parse: ParseState, times: Sequence[_Said]) -> Iterator[_Said]:
+    """The 8 of "7 pm, no, 8" is the one nearer to the time that it corrects."""
+    exact = {time.end: time.readings[0] for time in times if len(time.readings) == 1}
+    for time in times:
+        act = parse.act_at(time.start - 1)
+        if act and act.among("corrections", "no") and act.start in exact and len(time.readings) > 1:
+            distances = {minutes: abs(minutes - exact[act.start]) for minutes in time.readings}
+            time = time._replace(readings=(min(distances, key=distances.__getitem__),), confidence=MEDIUM)
+        yield time
 
 
 def _by_a_duration(parse: ParseState, start: int, end: int, fields: Fields, *, sure: bool) -> _Said | None:

@@ -12,6 +12,7 @@ needs depends on what points to it:
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import Entity, ParseState
@@ -32,6 +33,18 @@ class NameExtractor(Extractor):
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         if parse.slots_of(NameType):
             yield from Search(self._vocabulary, parse, earlier).entities()
+
+    def revise(self, parse: ParseState, entities: list[Entity]) -> list[Entity]:
+        """A name that is said again, spelled out or in full ("Lee, Kim Lee") is one name."""
+        names = [each for each in entities if each.slot and isinstance(parse.slots[each.slot].type, NameType)]
+        repeated = [
+            first
+            for first, second in pairwise(names)
+            if first.slot == second.slot
+            and not (first.negated or second.negated)
+            and set(words_of(str(first.option.value))) <= set(words_of(str(second.option.value)))
+        ]
+        return [each for each in entities if each not in repeated]
 
 
 class NameHandler(ContactHandler[NameType]):

@@ -94,6 +94,9 @@ class Spans:
         if spelled := self._spelled(start):
             return spelled
         first = self._past_initials(start)
+        linked = self._known.links.past(words, first)  # "van der Berg"
+        if linked > first and self._utterance.joined(linked) and self.likeness(linked) == Likeness.NAME:
+            first = linked
         if first == len(words) or self.likeness(first) < least:
             return None
         is_also_grammar = self._utterance.small[first] and not self.has_capital(first)
@@ -201,19 +204,23 @@ class Spans:
         if position in utterance.act_at or utterance.starts("requests", position):
             return Likeness.GRAMMAR
         if position in utterance.figures and not utterance.small[position]:
-            before_surname = (
-                self._asked and utterance.joined(position + 1) and position not in utterance.numbers
-            )
-            is_first_name = before_surname and not self._known.is_everyday(self._words[position + 1])
-            return (
-                Likeness.EITHER if is_first_name and self._words[position + 1].isalpha() else Likeness.GRAMMAR
-            )
+            return Likeness.EITHER if self._asked and self._completes_a_name(position) else Likeness.GRAMMAR
         is_small = utterance.small[position]
         if not (is_small or self._known.is_everyday(word)):
             return Likeness.NAME
         if self.has_capital(position):
             return Likeness.EITHER
         return Likeness.GRAMMAR if is_small or position in self._parse.in_cues else Likeness.EVERYDAY
+
+    def _completes_a_name(self, position: int) -> bool:
+        """A month or a day beside an unknown word: "April Jones", "Jo March"."""
+        utterance, words = self._utterance, self._words
+        if position in utterance.numbers:
+            return False
+        beside = [position + 1] if utterance.joined(position + 1) else []
+        if utterance.joined(position) and position not in self.in_values:
+            beside.append(position - 1)
+        return any(words[at].isalpha() and not self._known.is_everyday(words[at]) for at in beside)
 
     def has_capital(self, position: int) -> bool:
         """One that says something, as none does at the start of a clause, Or In A Line Like This."""
