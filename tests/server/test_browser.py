@@ -156,9 +156,10 @@ def test_a_booking_by_buttons_and_cards(browser, serve, spec):
         "cards"
     )
     assert visitor.page.locator("main img, main b").count() == 0
-    assert visitor.bubbles[-1].endswith("I found 3. Which room would you like?")
+    assert visitor.bubbles[-2:] == ["Assistant: I found 3:", "Assistant: Which room would you like?"]
 
     visitor.clicks("Orchard").sees("Shall I book it?").clicks("yes").sees("member's code")
+    assert visitor.page.locator(".card:disabled").count() == 3
     visitor.page.locator("#line").fill("2468")
     assert visitor.poses("secret").page.locator("#line").get_attribute("type") == "password"
     visitor.types("2468").sees("Booked, for Asia/Tokyo.")

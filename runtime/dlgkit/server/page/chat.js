@@ -21,6 +21,7 @@ const randomId = () =>
 
 const saved = load() ?? { visitor: randomId(), bubbles: [], reply: null, pending: null };
 let busy = false;
+let latest = null; // The first element of what was last shown.
 let retryNow = () => {};
 const watchers = [];
 
@@ -57,17 +58,27 @@ function withLinks(text) {
   });
 }
 
-function draw({ who, text }) {
-  const speaker = element("span", "unseen", `${words[who]}: `);
-  const bubble = who === "divider" ? element("p", who, text) : element("p", `bubble ${who}`, speaker, ...withLinks(text));
-  bubble.dir = "auto";
-  log.append(bubble);
+function drawCard({ title, details }) {
+  const cells = details.map(([column, cell]) => element("span", "", `${column}: `, element("data", "", `${cell} `)));
+  return element("button", "card", element("strong", "", title), ...cells);
 }
 
-function say(who, text) {
-  saved.bubbles = [...saved.bubbles, { who, text }].slice(-MOST_BUBBLES);
-  draw({ who, text });
+function draw({ who, text, cards }) {
+  if (cards) return element("div", "cards", ...cards.map(drawCard));
+  if (who === "divider") return element("p", who, text);
+  const speaker = element("span", "unseen", `${words[who]}: `);
+  const bubble = element("p", `bubble ${who}`, speaker, ...(who === "bot" ? withLinks(text) : [text]));
+  return Object.assign(bubble, { dir: "auto" });
 }
+
+function show(...entries) {
+  const drawn = entries.map(draw);
+  saved.bubbles = [...saved.bubbles, ...entries].slice(-MOST_BUBBLES);
+  log.append(...drawn);
+  latest = drawn[0];
+}
+
+const say = (who, text) => show({ who, text });
 
 function showState(text, { trouble = false, remedy, action } = {}) {
   byId("state").hidden = !text;
@@ -80,28 +91,32 @@ function showState(text, { trouble = false, remedy, action } = {}) {
 function scrollDown() {
   const scroller = byId("scroller");
   scroller.scrollTop = scroller.scrollHeight;
-  // Tall cards must not push the question itself out of sight.
-  const top = log.lastElementChild?.offsetTop ?? 0;
+  // Tall cards must not push the start of the reply out of sight.
+  const top = latest?.offsetTop ?? Infinity;
   if (top < scroller.scrollTop) scroller.scrollTop = top - 8;
 }
 
-function choice({ title, payload }, card) {
-  const details = card?.details.map(([column, cell]) => element("span", "", `${column}: `, element("data", "", `${cell} `)));
-  const button = card ? element("button", "card", element("strong", "", title), ...details) : element("button", "", title);
-  button.type = "button";
-  button.onclick = (event) => {
-    if (event.detail > 1) return; // A double click's second half would land on the next question's button.
-    send(payload, title);
-    if (event.detail === 0) line.focus(); // By keyboard. After a tap this would raise a phone's keyboard.
-  };
-  return button;
+// Each answer is a card of the latest offer, or else a button. Earlier cards stay to be read.
+function offerChoices(answers, cardCount) {
+  for (const card of log.querySelectorAll(".card")) card.disabled = true;
+  const cards = cardCount ? ([...log.querySelectorAll(".cards")].at(-1)?.children ?? []) : [];
+  choices.replaceChildren();
+  for (const [at, { title, payload }] of answers.entries()) {
+    const button = cards[at] ?? choices.appendChild(element("button", "", title));
+    button.disabled = false;
+    button.onclick = (event) => {
+      if (event.detail > 1) return; // A double click's second half would land on the next question's button.
+      send(payload, title);
+      if (event.detail === 0) line.focus(); // By keyboard. After a tap this would raise a phone's keyboard.
+    };
+  }
 }
 
 function showControls() {
   const { status = "open", buttons = [], cards = [], secret = false } = saved.reply ?? {};
   const open = status === "open";
   const hadFocus = byId("composer").contains(document.activeElement);
-  choices.replaceChildren(...(open && !busy ? buttons.map((button, at) => choice(button, cards[at])) : []));
+  offerChoices(open && !busy ? buttons : [], cards.length);
   byId("working").hidden = !busy;
   document.body.dataset.busy = busy;
   byId("composer").hidden = !open;
@@ -118,22 +133,19 @@ function showControls() {
   if (hadFocus && !open) byId("state").focus(); // On a button, one Enter too many would start again.
 }
 
-// The cards show the rows, so "I found 2:", its list and the question become one paragraph.
-function withoutList({ text, cards = [] }) {
-  const listed = new Set(cards.map((card, at) => `${at + 1}. ${card.title}`));
-  const lines = text.split("\n");
-  const first = lines.findIndex((row) => listed.has(row.trim()));
-  if (first < 0) return text;
-  const before = lines.slice(0, first).join("\n").replace(/:$/, ".");
-  const after = lines.slice(first).filter((row) => !listed.has(row.trim()));
-  return `${before} ${after.join("\n")}`.trim();
+// The cards take the place of the reply's numbered list. A lone row has no list, and its card comes last.
+function entriesOf({ text, cards }) {
+  if (!cards) return [{ who: "bot", text }];
+  const list = cards.map((card, at) => `\n  ${at + 1}. ${card.title}`).join("");
+  const [before, ...after] = text.split(list).map((piece) => ({ who: "bot", text: piece.trim() }));
+  return [before, { cards }, ...after].filter((entry) => entry.cards || entry.text);
 }
 
 function showReply(reply, { always }) {
   const before = saved.reply;
   const isNew = reply.conversation !== before?.conversation || reply.turn !== before?.turn;
   if (reply.conversation && before && reply.conversation !== before.conversation) say("divider", words.new_conversation);
-  if (reply.text && (isNew || always)) say("bot", withoutList(reply));
+  if (reply.text && (isNew || always)) show(...entriesOf(reply));
   saved.reply = reply;
   for (const watch of watchers) watch(reply, isNew || always);
 }
@@ -225,7 +237,7 @@ addEventListener("focus", () => matchMedia("(pointer: fine)").matches && documen
 onReply((reply) => reply.status === "open" && document.activeElement === byId("remedy") && setTimeout(() => line.focus()));
 
 log.ariaLive = "off"; // A screen reader need not hear the whole history again.
-saved.bubbles.forEach(draw);
+log.append(...saved.bubbles.map(draw));
 setTimeout(() => (log.ariaLive = "polite"));
 if (saved.pending) deliver(saved.pending);
 else if (saved.reply && saved.reply.status !== "open") showControls();
