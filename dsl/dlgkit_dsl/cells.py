@@ -16,6 +16,7 @@ _SIGNS = {"£": "GBP", "€": "EUR", "R$": "BRL", "¥": "JPY CNY", "₹": "INR",
 _WRITTEN_WITH_POINTS = ("£", "¥", "₹", "$")
 _UNIT = r"R\$|[£€¥₹$]|[A-Z]{3}"
 _AMOUNT = re.compile(rf"([-+]?)((?:{_UNIT}) ?)?([-+]?[\d.][\d., ]*?)( ?(?:{_UNIT}))?")
+# With a decimal point, as in 1,250.5, and with a decimal comma, as in 1.250,5.
 _POINTED = r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:\.\d+)?|\.\d+)"
 _COMMAED = r"[-+]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d{0,2}(?: \d{3})+)(?:,\d+)?"
 _DATE = re.compile(r"(\d{1,4})[-/.](\d{1,2})[-/.](\d{1,4})(?:[ T]0?0:00(?::00)?)?")
@@ -86,13 +87,16 @@ def respell_numbers(column: Iterable[str], currency: str | None, *, doubt_points
     units = {unit: cell for cell, (_, unit) in reversed(amounts.items()) if unit}
     _refuse_other_currencies(units, currency)
     figures = {cell: written for cell, (written, _) in amounts.items()}
-    pointed, commaed = (_unlike(form, figures) for form in (_POINTED, _COMMAED))
-    if pointed and commaed:
-        fault = f"and `{commaed}` are not written alike" if pointed != commaed else "is not a number"
-        raise CellError(pointed, fault, "Write each like 1250.5.")
-    if not pointed and not commaed and units.keys().isdisjoint(_WRITTEN_WITH_POINTS):
+    needs_comma, needs_point = _unlike(_POINTED, figures), _unlike(_COMMAED, figures)
+    if needs_comma and needs_point:
+        fault = (
+            "is not a number" if needs_comma == needs_point else f"and `{needs_point}` are not written alike"
+        )
+        raise CellError(needs_comma, fault, "Write each like 1250.5.")
+    is_settled = needs_comma or needs_point or any(unit in _WRITTEN_WITH_POINTS for unit in units)
+    if not is_settled:
         _refuse_doubtful(figures, ",." if doubt_points or units else ",")
-    plain = str.maketrans(",", ".", ". ") if pointed else str.maketrans("", "", ", ")
+    plain = str.maketrans(",", ".", ". ") if needs_comma else str.maketrans("", "", ", ")
     return {cell: _rewritten(cell, *parts, plain) for cell, parts in amounts.items()}
 
 

@@ -6,7 +6,6 @@ keys, so memory does not follow the number of turns. Turns may come in any order
 
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -30,6 +29,8 @@ LINES_SCORED = 20
 MOST_TURNS = 4096
 """Later turns of a conversation are not checked for repeats."""
 _WHICH_TASK = Asks.WHICH_TASK.value
+_DAMAGE = (LookupError, TypeError, ValueError, AttributeError)
+"""What a record of another shape raises. Checking each field first would take longer than the review."""
 
 
 class Place(NamedTuple):
@@ -87,7 +88,7 @@ def review(spec: Spec, paths: Iterable[Path]) -> Review:
     found = Review(spec)
     conversations, guesses, earlier = _Conversations(), _Guesses(found), _EarlierLogs(spec)
     for place, record in read_records(paths, spec.name):
-        with _naming_damage(place):
+        try:
             if conversations.has_seen(record):
                 continue
             if "tasks" not in record:
@@ -95,6 +96,8 @@ def review(spec: Spec, paths: Iterable[Path]) -> Review:
             conversations.note(record)
             guesses.note(record)
             _count(found, record)
+        except _DAMAGE:
+            raise _damaged(place) from None
 
     found.conversations = len(conversations)
     for task, question in conversations.left_open():
@@ -102,12 +105,8 @@ def review(spec: Spec, paths: Iterable[Path]) -> Review:
     return found
 
 
-@contextmanager
-def _naming_damage(place: str) -> Iterator[None]:
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError):
-        raise LogError(f"{place}: this turn is not as `--log` wrote it.") from None
+def _damaged(place: str) -> LogError:
+    return LogError(f"{place}: this turn is not as `--log` wrote it.")
 
 
 def _count(found: Review, record: Record) -> None:
@@ -295,9 +294,11 @@ def as_test(spec: Spec, paths: Iterable[Path], conversation: str) -> Iterator[st
     day = ""
     for place, record in read_records(paths, spec.name):
         if record.get("conversation") == conversation:
-            with _naming_damage(place):
+            try:
                 turns[int(record["turn"])] = list(_test_lines(spec, record)) if record["turn"] else []
                 day = day or record["time"][:10]
+            except _DAMAGE:
+                raise _damaged(place) from None
     if not turns:
         raise LogError(f"These logs have no conversation {conversation}.")
     yield "test " + quoted(f"conversation {conversation}, of {day}")

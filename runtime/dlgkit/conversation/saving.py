@@ -6,7 +6,7 @@ names is still there and its values are still allowed; otherwise it is `Outdated
 
 import datetime as dt
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -61,25 +61,31 @@ def dump(resources: BotResources, state: State) -> str:
 
 def restore(resources: BotResources, text: str, now: dt.datetime) -> State:
     try:
-        saved = _open(resources, text)
-        tasks, terms = saved.pop("tasks"), saved.pop("terms", None)
-        state = State(metadata=json.loads(saved.pop("metadata", "{}")), **saved)
-        try:
-            state.tasks = [_restore_task(resources, **task) for task in tasks]
-        except PolicyError as error:
-            raise Outdated(state) from error
-        if not (_still_fits(resources, state) and _can_say(resources, [], state.question, now)):
-            raise Outdated(state)
-        if not _can_say(resources, state.statements, NO_QUESTION, now):
-            state.statements = []
-        if not (terms == resources.terms if terms else _reads_the_same(resources, state, now)):
-            _void_consent(state)
-        if terms and state.task and (state.question.stale or state.question.asking):
-            _reword(Turn(resources, state, now), state.task)
+        return _restore(resources, _open(resources, text), now)
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
         raise DumpError(
             f"This is not a whole saved conversation: it is cut short or damaged ({error})."
         ) from error
+
+
+def _restore(resources: BotResources, saved: dict[str, Any], now: dt.datetime) -> State:
+    tasks, terms = saved.pop("tasks"), saved.pop("terms", None)
+    state = State(metadata=json.loads(saved.pop("metadata", "{}")), **saved)
+    try:
+        state.tasks = [_restore_task(resources, **task) for task in tasks]
+    except PolicyError as error:
+        raise Outdated(state) from error
+    if not (_still_fits(resources, state) and _can_say(resources, [], state.question, now)):
+        raise Outdated(state)
+    if not _can_say(resources, state.statements, NO_QUESTION, now):
+        state.statements = []
+
+    # `terms` is a digest of all in the spec that a yes depends on.
+    is_unedited = terms == resources.terms if terms else _reads_the_same(resources, state, now)
+    if not is_unedited:
+        _void_consent(state)
+    if terms and state.task and (state.question.stale or state.question.asking):
+        _reword(Turn(resources, state, now), state.task)
     return state
 
 
@@ -118,33 +124,38 @@ def _restore_task(resources: BotResources, name: str, run: Any, item: Any = None
 
 
 def _still_fits(resources: BotResources, state: State) -> bool:
-    spec, question = resources.spec, state.question
+    spec = resources.spec
     if spec.main and not state.tasks:
         return False
-    for task in state.tasks:
-        if not (task.said.keys() <= set(task.slots) and task.searches.keys() <= spec.tables.keys()):
-            return False
-        if not {*task.beliefs, *task.set_aside} <= set(task.slots):
-            return False
-        if not all(map(resources.hooks.knows, task.looked)) or any(broken_checks(spec, task.said, {})):
-            return False
-        if not all(
-            slot in task.orders and orders.still_fit(resources, slot, it) for slot, it in task.drafts.items()
-        ):
-            return False
-
-    held = [*state.kept.items(), *(pair for task in state.tasks for pair in task.said.items())]
-    held += [(slot, it.value) for task in state.tasks for slot, it in task.set_aside.items()]
-    match question:
-        case WhichTask():
-            held += question.early.items()
-        case AskMeaning():
-            held += question.ambiguity.options
-        case AskChange() if not set(question.options) <= spec.slots.keys():
-            return False
-    if not all(slot in spec.slots for slot, _ in held):
+    if isinstance(state.question, AskChange) and not set(state.question.options) <= spec.slots.keys():
         return False
-    return all(resources.is_live(slot) or spec.slots[slot].accepts(value) for slot, value in held)
+    return all(_task_fits(resources, task) for task in state.tasks) and all(
+        slot in spec.slots and (resources.is_live(slot) or spec.slots[slot].accepts(value))
+        for slot, value in _values_held(state)
+    )
+
+
+def _task_fits(resources: BotResources, task: Task) -> bool:
+    spec, drafts = resources.spec, task.drafts.items()
+    return (
+        {*task.said, *task.beliefs, *task.set_aside} <= set(task.slots)
+        and task.searches.keys() <= spec.tables.keys()
+        and all(map(resources.hooks.knows, task.looked))
+        and not any(broken_checks(spec, task.said, {}))
+        and all(slot in task.orders and orders.still_fit(resources, slot, draft) for slot, draft in drafts)
+    )
+
+
+def _values_held(state: State) -> Iterator[tuple[str, Value]]:
+    """Each after its slot, with those that only wait for the answer to a question."""
+    yield from state.kept.items()
+    for task in state.tasks:
+        yield from task.said.items()
+        yield from ((slot, aside.value) for slot, aside in task.set_aside.items())
+    if isinstance(state.question, WhichTask):
+        yield from state.question.early.items()
+    elif isinstance(state.question, AskMeaning):
+        yield from state.question.ambiguity.options
 
 
 def _reads_the_same(resources: BotResources, state: State, now: dt.datetime) -> bool:
@@ -174,7 +185,8 @@ def _reword(turn: Turn, task: Task) -> None:
         return
     if isinstance(question, Ask | Offer) and question.asking:
         asks = turn.resources.spec.slots[question.asking].asks
-        if (question.prompt.template not in asks) if question.prompt else asks:
+        is_current = question.prompt.template in asks if question.prompt else not asks
+        if not is_current:
             turn.state.question = evolve(question, prompt=questions.prompt_for(turn, task, question.asking))
     elif type(question) is GoAhead and (move := task.run.next()).kind is MoveKind.GO_AHEAD:
         turn.state.question = evolve(questions.for_move(turn, task, move), stale=True)
