@@ -301,3 +301,33 @@ print(dlgkit.load("bot.dlg").understand("kim@example.org").values, *sys.modules)
 def test_a_bare_sum_after_a_value_fills_an_empty_slot(line, held, expected):
     source = "slot payee: gym | landlord\nslot amount: money GBP\nsubtask s\n  collect payee, amount\n"
     assert hear(source, line, "payee", held=held) == expected
+
+
+RIDE = """
+    slot pickup: address
+    slot dropoff: address
+    slot day: date
+    slot tip: money USD 0..50
+    slot rider: name
+    slot note: text
+    subtask ride
+      collect pickup, dropoff, day, tip, rider, note
+"""
+BOOKED = {"pickup": "4 Oak St", "dropoff": "9 Elm Rd", "rider": "Ines Roy", "note": "ring twice"}
+
+
+@table("""
+    pickup :: corner of 5th and Main -> pickup=corner of 5th and Main
+    pickup :: 6 Oak St on the 5th -> day=07-05 pickup=6 Oak St
+    pickup :: not 4 Oak St, 6 Oak St -> pickup=6 Oak St not pickup=4 Oak St
+    day :: the other way round -> dropoff=4 Oak St pickup=9 Elm Rd
+    day :: not tomorrow, Saturday, sorry -> day=06-12 not day=06-11
+    tip :: no tip -> tip=0
+    note :: please don't honk -> note=please don't honk
+""")
+def test_a_line_touches_only_the_details_that_it_speaks_of(asking, line, expected):
+    assert hear(RIDE, line, asking, held=BOOKED) == expected
+
+
+def test_not_is_no_form_of_note():
+    assert understand(RIDE, "not tomorrow, Saturday", reading=BOOKED | {"day": NOW.date()}).named == ()

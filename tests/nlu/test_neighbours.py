@@ -319,3 +319,11 @@ def test_a_retraction_is_harmless_once_every_value_is_only_mentioned():
 def test_a_lists_value_is_no_time_zone_unless_it_is_called_one(line, expected):
     source = "slot hour: time\nslot cuisine: indian | thai\nsubtask all\n  collect hour, cuisine\n"
     assert hear(source, line, now=IN_LONDON) == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("2 adults, forget it, make it 3 adults", "adults=3"), ("2 adults. Oh, forget it", "/cancel")],
+)
+def test_forget_it_before_a_correction_cancels_nothing(line, expected):
+    assert hear(HOTEL, line).startswith(expected)

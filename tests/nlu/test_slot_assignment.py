@@ -5,7 +5,7 @@ import datetime as dt
 import pytest
 
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM
-from nlu.bots import COACH, FRIDAY, HOTEL, cases, hear, understand
+from nlu.bots import COACH, FRIDAY, HOTEL, PIZZA, cases, hear, understand
 
 TOUR = """
     slot outward_date: date
@@ -89,6 +89,10 @@ def test_a_plain_number_beats_a_bare_day_that_was_read_back():
 def test_a_correction_that_fits_two_held_values_is_asked_about():
     held = {"hour": dt.time(19), "seats": 2}
     assert hear(COACH, "actually make it 8", "origin", held=held) == "hour=20:00|seats=8"
+
+
+def test_two_values_joined_by_and_are_asked_about_though_one_is_surer():
+    assert hear(PIZZA, "mushrom and cheese", "topping") == "topping=mushroom|topping=cheese"
 
 
 def test_a_value_goes_to_the_slot_that_was_read_back():

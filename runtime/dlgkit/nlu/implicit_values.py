@@ -17,7 +17,7 @@ from dlgkit.nlu.understanding import Ambiguity
 from dlgkit.nlu.utterance import Act
 from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot
-from dlgkit_dsl.model.types import ANY, ListType, ManyType, NumberType, Value
+from dlgkit_dsl.model.types import ANY, AddressType, ListType, ManyType, MoneyType, NumberType, Value
 
 Option = tuple[str, Value]
 
@@ -163,8 +163,8 @@ def _fill_with_none(found: Findings, slot: Slot, confidence: float) -> bool:
         found.fill(slot.name, [], confidence)
         found.replaced.append(slot.name)
         return True
-    if isinstance(kind, NumberType) and kind.low is not None and kind.low <= 0:
-        found.fill(slot.name, 0, confidence)
+    if isinstance(kind, NumberType | MoneyType) and kind.low is not None and kind.low <= 0:
+        found.fill(slot.name, kind.from_constant(0) if isinstance(kind, MoneyType) else 0, confidence)
         return True
     return False
 
@@ -206,10 +206,10 @@ def take_yes_or_no(parse: ParseState, found: Findings, answer: bool) -> bool:
 
 
 def _take_reversal(parse: ParseState, found: Findings) -> None:
-    """Takes "the other way round", where just two slots hold values of one list."""
+    """Takes "the other way round", where just two slots hold values of one list, or addresses."""
     if found or not parse.acts("reversals"):
         return
-    held = [slot for slot in parse.slots_of(ListType) if slot.name in parse.known]
+    held = [slot for slot in parse.slots_of(ListType, AddressType) if slot.name in parse.known]
     pairs = [(one, other) for one, other in itertools.combinations(held, 2) if one.type == other.type]
     if len(pairs) == 1:
         one, other = pairs[0]

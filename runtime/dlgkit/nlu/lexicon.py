@@ -123,6 +123,9 @@ class Lexicon:
         self._read("small_words")
         self._read("common_words")
         self.small_words = self._words["small_words"]
+        negations = {word for word in self._words["negations"] if "negations" in self.acts.get(word)}
+        self._kept_whole = self.small_words | negations
+        self._apart = {word: f"{word}-" for word in negations}
         self.known = set().union(*self._words.values())
         """Real words, which are never taken for typos."""
         self.worth_mending = {word for role in _WORTH_MENDING for word in self._words[role]}
@@ -141,9 +144,9 @@ class Lexicon:
         return self._alike.get((role, words), ())
 
     def stems(self, words: Sequence[str]) -> tuple[str, ...]:
-        """Small words stay whole: "theses" is not "the"."""
-        small, stem = self.small_words, self.derivations.stem
-        return tuple([word if word in small else stem(word) for word in words])
+        """Small words stay whole: "theses" is not "the". Nor does "note" ever meet "not"."""
+        whole, stem, apart = self._kept_whole, self.derivations.stem, self._apart
+        return tuple([word if word in whole else apart.get(root := stem(word), root) for word in words])
 
     def is_determiner(self, word: str) -> bool:
         return word in self._words["articles"] or word in self._words["possessives"]

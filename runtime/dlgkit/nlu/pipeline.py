@@ -244,6 +244,8 @@ class Pipeline:
         if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
             said = _for_the_question(parse, found, said, busy=bool(named or asks))
         command = _command(parse, said, busy=any((found, named, asks, question)))
+        if command is Command.CANCEL and found.values and not asks and _only_takes_back(parse):
+            command = None
         heard = found.understanding(
             answer=said.answer, hedged=said.hedged, command=command, named=named, question=question
         )
@@ -385,6 +387,13 @@ def _command(parse: ParseState, said: Verdict, *, busy: bool) -> Command | None:
     if command in (Command.GREETING, Command.THANKS) and said.answer is not None:
         return None
     return command
+
+
+def _only_takes_back(parse: ParseState) -> bool:
+    """The "forget it" of "two, forget it, make it three" is about a value, and not the task."""
+    cancel = parse.acts("cancel")[-1]
+    later = (act for act in parse.acts("corrections") if act.start >= cancel.end)
+    return any(parse.has_entity(range(act.end, len(parse.utterance))) for act in later)
 
 
 def _only_hesitates(utterance: Utterance) -> bool:

@@ -175,11 +175,12 @@ def _not_taken_back(parse: ParseState, entities: Sequence[Entity]) -> list[Entit
 
 
 def _best_attested(parse: ParseState, slot: str, entities: list[Entity]) -> list[Entity]:
-    """Of several values for one slot, those with the most evidence. Alternatives and ranges stay whole."""
+    """Of several values for one slot, those with the most evidence. Lists and ranges stay whole."""
     if len(entities) == 1:
         return entities
     utterance, end, start = parse.utterance, entities[0].end, entities[1].start
-    if utterance.has("or", range(end, start)) or utterance.make_range(entities[0].start, end, start):
+    are_listed = utterance.has("or", range(end, start)) or utterance.linked(end, start, "and")
+    if are_listed or utterance.make_range(entities[0].start, end, start):
         return entities
 
     def evidence(entity: Entity) -> tuple[bool, bool, bool, float]:

@@ -51,6 +51,13 @@ class _Search:
             for slot, option in entity.options.items()
             if isinstance(parse.slots[slot].type, _NEVER_INSIDE) and not option.needs
         }
+        if any(map(parse.is_asked, self._slots)):
+            self._other_values -= {each.start for each in earlier if self._is_bare_ordinal(each)}
+
+    def _is_bare_ordinal(self, entity: Entity) -> bool:
+        """The "5th" of "5th and Main" is a street, though that of "on the 5th" is a day."""
+        number = self._utterance.numbers.get(entity.start)
+        return number is not None and number.ordinal and number.end == entity.end
 
     def entities(self) -> Iterator[Entity]:
         parse, utterance = self._parse, self._utterance
@@ -190,7 +197,10 @@ class _Search:
     def _extent(self, start: int, *, generous: bool) -> range:
         """To the first word of other business. An answer to the question keeps whatever is in doubt."""
         utterance, end = self._utterance, start + 1
+        is_turned_down = utterance.negation_before(start) is not None
         while end < min(len(utterance), start + _MOST_TOKENS):
+            if is_turned_down and any(street.start == end for street in self._streets[1:]):
+                break  # "not 4 Mill Lane, 6 Mill Lane"
             if end not in self._in_streets or not self._runs_on(end):
                 if self._turns_away(end, generous):
                     break

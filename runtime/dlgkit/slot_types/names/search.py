@@ -147,7 +147,8 @@ class Search:
         openings = {clause.start for clause in utterance.clauses} | {act.end for act in repairs}
         for opening in sorted(openings):
             start = utterance.past("text_leads", past_openers(utterance, opening))
-            name = self._spans.at(start, Likeness.EITHER, surely=True)
+            is_a_verb = utterance.follows("prohibitions", start) and utterance.joined(start)  # "don't honk"
+            name = None if is_a_verb else self._spans.at(start, Likeness.EITHER, surely=True)
             if name and self._spans.stands_alone(name) and self._spans.in_values.isdisjoint(name):
                 yield self._spans.entity(name, held, MEDIUM)
 
