@@ -7,6 +7,7 @@ needs a migration. Only classes that are registered here are ever built from a f
 
 import datetime as dt
 import decimal
+import hashlib
 import json
 import typing
 from collections.abc import Callable
@@ -45,6 +46,10 @@ def to_json(value: object) -> str:
 
 def from_json(text: str) -> Any:
     return json.loads(text, object_hook=_decode)
+
+
+def digest(contents: object) -> str:
+    return hashlib.blake2b(ascii(contents).encode(), digest_size=12).hexdigest()
 
 
 def _encode(value: object) -> object:

@@ -9,7 +9,6 @@ import os
 from typing import TypeVar
 
 from dlgkit.conversation import questions
-from dlgkit.conversation.resources import digest
 from dlgkit.conversation.spec_hooks import HookFailed, log
 from dlgkit.conversation.state import Turn
 from dlgkit.conversation.task import Task
@@ -17,7 +16,7 @@ from dlgkit.conversation.task_stack import end_task
 from dlgkit.hierarchy import Status
 from dlgkit.hooks import Refuse, Steps
 from dlgkit.nlg.acts import AskRetry, Notice, OutOfRange, Prompt
-from dlgkit.records import to_json
+from dlgkit.records import digest, to_json
 from dlgkit_dsl.model.subtasks import Call, Look, SetSlot
 from dlgkit_dsl.values import as_value_of, broken_checks, evaluate, functions_in
 

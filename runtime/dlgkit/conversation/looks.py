@@ -11,14 +11,13 @@ yes to a go-ahead. So these hold:
 """
 
 from dlgkit.conversation import actions
-from dlgkit.conversation.resources import digest
 from dlgkit.conversation.state import Turn
 from dlgkit.conversation.task import Looked, Task
 from dlgkit.hierarchy import UserTurn, Verdict
 from dlgkit.hooks import Steps
 from dlgkit.nlg.acts import Notice
 from dlgkit.nlu.understanding import Understanding
-from dlgkit.records import to_json
+from dlgkit.records import digest, to_json
 from dlgkit_dsl.model.subtasks import Look, Part, Say
 from dlgkit_dsl.values import holds, is_about_values
 

@@ -2,15 +2,15 @@
 
 import copy
 import datetime as dt
-import hashlib
-import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
+from dlgkit.conversation.branches import branch_slots
+from dlgkit.conversation.live_tables import Cache, following
 from dlgkit.conversation.policy_cache import Policies
 from dlgkit.conversation.secrets import Secrets
 from dlgkit.conversation.spec_hooks import SpecHooks, find_functions
@@ -19,45 +19,19 @@ from dlgkit.hooks import Function
 from dlgkit.nlg.render import Renderer
 from dlgkit.nlu.orders.menu import Menu
 from dlgkit.nlu.pipeline import Pipeline
+from dlgkit.records import digest
 from dlgkit.slot_types.row_index import RowIndex
-from dlgkit_dsl.model.expressions import Expression, SlotValue
+from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Spec
-from dlgkit_dsl.model.subtasks import Confirm, Do, Frame, Look, Query, Say
-from dlgkit_dsl.model.types import EnumValue, ListType, ManyType, OrderType, Row, SlotType, Value
-from dlgkit_dsl.values import is_about_values, rows_matching, spoken
+from dlgkit_dsl.model.subtasks import Confirm, Look, Query, Say
+from dlgkit_dsl.model.types import OrderType, Row, Value
+from dlgkit_dsl.values import rows_matching
 
 if TYPE_CHECKING:
     from dlgkit.domain import Domain
     from dlgkit.nlu.spoken.transcripts import Transcripts
 
-T = TypeVar("T")
 MOST_LIVE_ROWS, MOST_VARIANTS = 500_000, 16
-
-Route = tuple[Expression, ...]
-"""The `when`s that must all hold for one frame to collect a slot."""
-
-
-class Cache(Generic[T]):
-    """Keeps what was used last, up to a total size. Safe in many threads."""
-
-    def __init__(self, capacity: int, size: Callable[[T], int]) -> None:
-        self._room, self._size = capacity, size
-        self._items: dict[str | None, T] = {}
-        self._lock = threading.Lock()
-
-    def get(self, key: str | None) -> T | None:
-        with self._lock:
-            if (item := self._items.pop(key, None)) is not None:
-                self._items[key] = item
-            return item
-
-    def put(self, key: str, item: T) -> None:
-        with self._lock:
-            if key not in self._items:
-                self._items[key] = item
-                self._room -= self._size(item)
-            while self._room < 0:
-                self._room += self._size(self._items.pop(next(iter(self._items))))
 
 
 class BotResources:
@@ -76,7 +50,7 @@ class BotResources:
         self.slots_of = {root: spec.slots_under(root) for root in spec.roots}
         orders = {name for name, slot in spec.slots.items() if isinstance(slot.type, OrderType)}
         self.orders_of = {root: [it for it in slots if it in orders] for root, slots in self.slots_of.items()}
-        self.branches = {root: _branch_slots(spec, root) for root in spec.roots}
+        self.branches = {root: branch_slots(spec, root) for root in spec.roots}
         self.tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
         self.answers = {faq.name: faq.answer for faq in spec.faqs}
         self.defaults = {root: spec.defaults_of(slots) for root, slots in self.slots_of.items()}
@@ -170,10 +144,11 @@ class BotResources:
         if variant is None:
             slots = dict(self.spec.slots)
             for slot in filter(self.is_live, slots):
-                slots[slot] = evolve(slots[slot], type=_following(self.spec, slots[slot].type, values))
+                slots[slot] = evolve(slots[slot], type=following(self.spec, slots[slot].type, values))
             variant = copy.copy(self)
             variant.spec = evolve(self.spec, slots=slots)
             variant.nlu, variant.nlg = Pipeline(variant.spec), Renderer(variant.spec, self.domain)
+            vars(variant).pop("transcripts", None)  # It reads with the old vocabulary.
             self.variants.put(name, variant)
         return name, variant
 
@@ -214,23 +189,6 @@ class BotResources:
         return Domain(self.spec, hooks=self._functions, store=store)
 
 
-def _following(spec: Spec, kind: SlotType, live: Mapping[tuple[str, str], list[str]]) -> SlotType:
-    """The list with live values in place of its files'. The spec's own values and synonyms stay."""
-    assert isinstance(kind, ListType | ManyType)
-    known = {spoken(choice.name): choice for choice in kind.choices}
-    choices = dict(known)
-    for table, column in (it for it in kind.columns if it in live):
-        for row in spec.tables[table].rows:
-            choices.pop(spoken(row[column]), None)
-    for source in kind.columns:
-        table, column = source
-        cells = live[source] if source in live else [row[column] for row in spec.tables[table].rows]
-        for cell in cells:
-            if (key := spoken(cell)) and key not in choices:
-                choices[key] = EnumValue(cell, known[key].synonyms if key in known else ())
-    return evolve(kind, choices=tuple(choices.values()))
-
-
 def _zone(key: object) -> dt.tzinfo | None:
     """None for what is no zone, since a client may send anything."""
     if not isinstance(key, str):
@@ -241,29 +199,3 @@ def _zone(key: object) -> dt.tzinfo | None:
         return ZoneInfo(key)
     except (KeyError, ValueError, OSError):
         return None
-
-
-def digest(contents: object) -> str:
-    return hashlib.blake2b(ascii(contents).encode(), digest_size=12).hexdigest()
-
-
-def _branch_slots(spec: Spec, task: str) -> dict[str, list[Route]]:
-    """The slots that only some branch of a task collects, so that their values can go when it is left."""
-    routes: dict[str, list[Route]] = {}
-    for slot, route in _routes(spec, task, ()):
-        routes.setdefault(slot, []).append(route)
-    return {slot: found for slot, found in routes.items() if all(found) and not spec.slots[slot].keep}
-
-
-def _routes(spec: Spec, subtask: str, above: Route) -> Iterator[tuple[str, Route]]:
-    for part in spec.subtasks[subtask].parts:
-        route = above + _on_values(part.when)
-        if isinstance(part, Do):
-            yield from _routes(spec, part.subtask, route)
-        elif isinstance(part, Frame):
-            yield from ((slot, route + _on_values(spec.slots[slot].when)) for slot in part.slots)
-
-
-def _on_values(when: Expression | None) -> Route:
-    """A condition on the state of the dialogue says nothing of whether a value still applies."""
-    return () if when is None or not is_about_values(when) else (when,)

@@ -4,23 +4,24 @@ A slot is in `said` only while the engine holds it non-empty. The engine may emp
 when a changed value undoes the row that it found, so each step ends by forgetting such values.
 """
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable
 from typing import Any
 
 from attrs import Factory, define
 
 from dlgkit.conversation.beliefs import Belief, without
-from dlgkit.conversation.resources import BotResources, Route
+from dlgkit.conversation.branches import is_needed
+from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.spec_hooks import Result
 from dlgkit.hierarchy import Run, Status, UserTurn
 from dlgkit.hierarchy.moves import Move
 from dlgkit.nlg.acts import Prompt
 from dlgkit.nlu.understanding import Draft
 from dlgkit.records import record
-from dlgkit_dsl.model.expressions import Expression, HookResult, Template
+from dlgkit_dsl.model.expressions import HookResult, Template
 from dlgkit_dsl.model.subtasks import Query
 from dlgkit_dsl.model.types import Row, Value
-from dlgkit_dsl.values import Results, holds, slots_in
+from dlgkit_dsl.values import Results
 
 
 @record
@@ -236,7 +237,7 @@ class Task:
         """An address given for a delivery must not outlive a change to collection."""
         abandoned: set[str] = set()
         for slot, routes in self.resources.branches[self.name].items():
-            needed = self._is_needed(routes, kept | self.values, results, abandoned)
+            needed = is_needed(routes, kept | self.values, results, abandoned)
             if needed and slot not in self.on_branch:
                 self.on_branch.append(slot)
             elif needed is False and slot in self.on_branch:
@@ -245,22 +246,3 @@ class Task:
                 if slot in self.said and not self.run.locked(slot):
                     del self.said[slot]
                     self.run.skip(slot)
-
-    def _is_needed(
-        self, routes: list[Route], values: dict[str, Value], results: Results, abandoned: Set[str]
-    ) -> bool | None:
-        """None while a slot that decides it is empty, as when the user is in the middle of changing it.
-
-        The `abandoned` slots are empty too, but nobody is going to fill them.
-        """
-
-        def failing(route: Route) -> Iterator[Expression]:
-            return (when for when in route if not holds(when, values, results))
-
-        def is_settled(when: Expression) -> bool:
-            return all(slot in values or slot in abandoned for slot in slots_in(when))
-
-        if any(not any(failing(route)) for route in routes):
-            return True
-        ruled_out = all(any(map(is_settled, failing(route))) for route in routes)
-        return False if ruled_out else None
