@@ -1,16 +1,18 @@
 """How well first lines start their tasks, and the weights that the scorers should have.
 
-    python benchmarks/tasks.py score SPEC... [--model NAME]
-    python benchmarks/tasks.py fit SPEC... [--model NAME]
+    python benchmarks/tasks.py score SPEC... [--model NAME] [--draw SEED]
+    python benchmarks/tasks.py fit SPEC... [--model NAME] [--draw SEED]
     python benchmarks/tasks.py time
 
 Beside BOT.ANYTHING.dlg lies BOT.jsonl, with lines such as {"text": "...", "task": "refund"}. A line out of
 scope has the task null, and the "scope" "far", or "near" if it is of the bot's own domain.
+--draw puts ten new bots in each spec's place: 12 of its tasks, each with its name and four other phrases.
 """
 
 import argparse
 import datetime as dt
 import json
+import random
 import statistics
 import tempfile
 import time
@@ -22,12 +24,13 @@ from attrs import evolve
 
 import dlgkit
 from dlgkit.hierarchy import Policy, compile_spec
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import lexicon_of
 from dlgkit.nlu.meaning.decision import odds_of_none
 from dlgkit.nlu.meaning.intent import Query, intents_of
-from dlgkit.nlu.meaning.requests import Requests
+from dlgkit.nlu.meaning.scorer import scorer_for
 from dlgkit.nlu.pipeline import Pipeline
 from dlgkit.nlu.understanding import DialogueContext
+from dlgkit.nlu.words import words_of
 from dlgkit_dsl import load_spec
 
 NEAR_WEIGHT = 0.3
@@ -35,25 +38,43 @@ NEAR_WEIGHT = 0.3
 
 
 def lines_for(spec):
+    """Those of tasks that the spec lacks are left out."""
     path = spec.path.with_name(spec.path.name.split(".")[0] + ".jsonl")
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    tasks = {None, *(intent.name for intent in intents_of(spec))}
+    lines = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    return [line for line in lines if line["task"] in tasks]
+
+
+def drawn_from(spec, rng):
+    tasks = {}
+    for name in rng.sample(list(spec.roots), 12):
+        title, *others = spec.subtasks[name].triggers
+        tasks[name] = evolve(spec.subtasks[name], triggers=(title, *rng.sample(others, 4)))
+    return evolve(spec, subtasks=tasks, roots=tuple(tasks))
 
 
 def score(specs):
+    rows = [shares_for(spec) for spec in specs]
     print(f"{'':26} right  after asking  wrong  false start  asked  near start")
-    for spec in specs:
-        pipeline, counts = Pipeline(spec), Counter()
-        for line in lines_for(spec):
-            heard = pipeline.understand(line["text"], DialogueContext(dt.datetime.now()))
-            scope, starts = line.get("scope", "in"), len(heard.tasks) == 1 and not heard.doubtful
-            found = line["task"] in heard.tasks and not heard.then
-            counts[scope] += 1
-            counts[scope, "found"] += found
-            counts[scope, "right" if found else "wrong"] += starts
-            counts[scope, "asked"] += bool(heard.tasks) and not starts
-        columns = ("in", "right"), ("in", "found"), ("in", "wrong"), ("far", "wrong"), ("far", "asked")
-        shares = [counts[it] / max(counts[it[0]], 1) for it in (*columns, ("near", "wrong"))]
-        print(f"{spec.path.stem:24}", *(f"{share:9.1%}" for share in shares))
+    for name, shares in [
+        *zip((spec.path.stem for spec in specs), rows, strict=True),
+        ("mean", np.mean(rows, 0)),
+    ]:
+        print(f"{name:24}", *(f"{share:9.1%}" for share in shares))
+
+
+def shares_for(spec):
+    pipeline, counts = Pipeline(spec), Counter()
+    for line in lines_for(spec):
+        heard = pipeline.understand(line["text"], DialogueContext(dt.datetime.now()))
+        scope, starts = line.get("scope", "in"), len(heard.tasks) == 1 and not heard.doubtful
+        found = line["task"] in heard.tasks and not heard.then
+        counts[scope] += 1
+        counts[scope, "found"] += found
+        counts[scope, "right" if found else "wrong"] += starts
+        counts[scope, "asked"] += bool(heard.tasks) and not starts
+    columns = ("in", "right"), ("in", "found"), ("in", "wrong"), ("far", "wrong"), ("far", "asked")
+    return [counts[it] / max(counts[it[0]], 1) for it in (*columns, ("near", "wrong"))]
 
 
 def fit(specs):
@@ -70,20 +91,21 @@ def fit(specs):
             curvature += weight * (centred.T * chances) @ centred
             loss -= weight * np.log(chances[wanted])
         weights -= np.linalg.solve(curvature, slope) * (0.5 if step < 5 else 1)
-    print(f"Weights {weights.round(2).tolist()}, loss {loss:.3f}")
+    print(f"Weights {weights[:-1].round(1).tolist()}, bias {weights[-1]:.1f}, loss {loss:.3f}")
 
 
 def evidence_for(spec):
     """For each line: a row for each intent and for none, fixed log odds, the right row, and a weight."""
-    pipeline, scorer = Pipeline(spec), Requests(spec, Lexicon(spec.language)).scorer
-    none, lines = np.log(odds_of_none(len(intents_of(spec)))), lines_for(spec)
+    lexicon = lexicon_of(spec.language)
+    scorer = scorer_for(spec, intents_of(spec), lexicon)
+    names, lines = [*scorer.names, None], lines_for(spec)
+    offsets = np.append(np.zeros(len(scorer.names)), np.log(odds_of_none(len(scorer.names))))
     for line in lines:
-        found = scorer.evidence(Query(line["text"], pipeline.read(line["text"]).words))
-        names = [*found, None]
-        if line["task"] in names:
-            rows = np.pad(np.array(list(found.values())), ((0, 1), (0, 0)))
-            weight = (NEAR_WEIGHT if line.get("scope") == "near" else 1) / len(lines)
-            yield rows, np.append(np.zeros(len(found)), none), names.index(line["task"]), weight
+        words = words_of(line["text"])
+        query = Query(line["text"], words, lexicon.stems(words))
+        columns = [*(measure.likeness(query) for measure in scorer.weights), np.ones(len(scorer.names))]
+        weight = (NEAR_WEIGHT if line.get("scope") == "near" else 1) / len(lines)
+        yield np.pad(np.column_stack(columns), ((0, 1), (0, 0))), offsets, names.index(line["task"]), weight
 
 
 def time_large_bot():
@@ -121,6 +143,10 @@ if __name__ == "__main__":
     parser.add_argument("job", choices=["score", "fit", "time"])
     parser.add_argument("specs", nargs="*", type=Path)
     parser.add_argument("--model")
+    parser.add_argument("--draw", type=int)
     arguments = parser.parse_args()
     specs = [evolve(load_spec(path), model=arguments.model) for path in arguments.specs]
+    if arguments.draw is not None:
+        rng = random.Random(arguments.draw)
+        specs = [drawn_from(spec, rng) for spec in specs for _ in range(10)]
     {"score": score, "fit": fit, "time": lambda _: time_large_bot()}[arguments.job](specs)

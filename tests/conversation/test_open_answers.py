@@ -38,6 +38,7 @@ def form(slots, parts='say "Done."', top=""):
         ("I'd like to speak to a supervisor", "Putting you through."),
         ("sorry, are parcels insured?", "Up to fifty pounds."),
         ("cancel my order", "dropped"),
+        ("never mind, cancel the parcel", "dropped"),
         ("how long does shipping take", "didn't understand"),
         ("is this a machine?", "didn't understand"),
     ],
@@ -54,6 +55,7 @@ def test_a_way_out_is_not_stored(asked_for, kind, line, reply):
         "hand it to the site supervisor at the gate",
         "leave it with the supervisor",
         "drop it in there",
+        "drop the parcel next door",
         "please cancel the newspaper",
         "could you ring twice?",
         "when you arrive, use the side door",
@@ -73,8 +75,13 @@ def test_in_doubt_the_bot_asks_and_either_answer_is_followed(asked_for):
     assert "Putting you through." in asked_for("text").say("supervisor", "no").last
 
 
-def test_second_thoughts_are_not_stored(asked_for):
-    assert "wanted" not in asked_for("text").say("I've changed my mind").values
+@pytest.mark.parametrize("line", ["I've changed my mind", "forget the parcel"])
+def test_second_thoughts_are_not_stored(asked_for, line):
+    assert "wanted" not in asked_for("text").say(line).values
+
+
+def test_a_story_that_ends_in_a_question_is_asked_about(asked_for):
+    assert asked_for("text").say("It holds parcels. Is it insured?").chat.reply.choices == ("yes", "no")
 
 
 def test_a_slot_for_questions_takes_one(ring):

@@ -152,6 +152,15 @@ def test_a_request_is_heard_beside_an_answer(user):
     assert user.say("123456").values["room"] == "attic"
 
 
+@pytest.mark.parametrize("line", ["I found my card, don't replace it", "how are you?", "cancel my gym class"])
+def test_what_is_not_even_asked_about(bot, line):
+    assert not bot.understand(line).tasks
+
+
+def test_words_of_like_meaning_are_enough(bot):
+    assert bot.understand("my laptop is faulty").tasks[:1] == ("fault",)
+
+
 # Questions
 
 
@@ -252,6 +261,94 @@ def test_a_commands_word_in_a_request_is_no_command(user, line):
     user.say("hire a room").answer("room", "attic").say(line)
     assert "Link sent." in user.last
     assert user.values["room"] == "attic"
+
+
+def test_a_task_is_called_off_in_its_own_words(user):
+    assert user.say("hire a room", "forget the study room").kind == "anything_else"
+
+
+@pytest.mark.parametrize("line", ["forget the seats", "drop the study room key at the desk"])
+def test_removing_something_else_calls_nothing_off(user, line):
+    assert user.say("hire a room", line).chat.view().task is not None
+
+
+def test_giving_up_a_guess_is_acknowledged(user):
+    assert "dropped" in user.say(GUESSED_RENEWAL, "replace my card instead").last
+
+
+def test_a_first_request_that_must_be_asked_about_loses_no_other(user):
+    user.say("I want my account locked and tell me the opening hours")
+    assert ("Nine to five." in user.last, user.kind, user.chat.calls) == (True, "which_task", 0)
+    assert "Locked." in user.say("yes").last
+
+
+# Tasks that look alike and do the reverse
+
+THEATRE = """
+    slot day: date
+    slot seats: number 1..9
+    subtask buy
+      on "book", "ticket", "I want a seat"
+      collect seats, day
+    subtask give_back
+      on "cancel my booking"
+      say "Cancelled."
+    subtask leave_list
+      on "stop the newsletter"
+      say "Stopped."
+    subtask hours
+      on "when is the box office open", "where is the box office"
+      say "From noon."
+"""
+
+
+@pytest.fixture(scope="module")
+def theatre(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("theatre"), THEATRE)
+
+
+@pytest.mark.parametrize(
+    ("line", "tasks", "doubtful"),
+    [
+        ("I don't want a seat", (), False),
+        ("I don't want to book", (), False),
+        ("don't send the newsletter", (), False),
+        ("I don't want your newsletter", ("leave_list",), True),
+        ("I'd like to move my booking", ("give_back",), True),
+        ("I am not able to book", ("buy",), True),
+        ("I can't come, please cancel", ("give_back",), False),
+        ("cancel", (), False),
+    ],
+)
+def test_a_refusal_or_a_cancellation_is_for_a_task_that_undoes(theatre, line, tasks, doubtful):
+    heard = theatre.understand(line)
+    assert (heard.tasks[:1], heard.doubtful) == (tasks, doubtful)
+
+
+def test_a_phrase_matches_as_an_indirect_question(theatre):
+    heard = theatre.understand("tell me where the box office is")
+    assert (heard.tasks, heard.guessed) == (("hours",), False)
+
+
+def test_a_value_that_is_only_asked_about_is_not_taken(theatre):
+    user = Caller(theatre).say("book", "is the box office open on Friday?")
+    assert ("From noon." in user.last, user.values) == (True, {})
+
+
+def test_a_preamble_is_no_second_request(tmp_path):
+    source = """
+        subtask flight
+          on "book a flight", "fly for a trip", "I go on a trip by plane"
+          say "Flying."
+        subtask cover
+          on "insurance", "going on a long trip"
+          say "Covered."
+    """
+    assert not load(tmp_path, source).understand("we go on a long trip soon and want to book a flight").then
+
+
+def test_a_command_that_describes_a_thing_is_none(theatre):
+    assert theatre.understand("is it a repeat performance").command is None
 
 
 def test_in_portuguese(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from nlu.bots import COMBOIO, FRIDAY, cases, hear, understand
 
 VALUES = """
-    quero ir de Lisboa para o Porto amanhã às 9 -> destino=Porto dia=06-11 hora=09:00 origem=Lisboa
+    quero ir de Lisboa para o Porto amanhã às 9 -> @comprar? destino=Porto dia=06-11 hora=09:00 origem=Lisboa
     do rio de janeiro pra sao paulo, duas pessoas -> destino=São Paulo lugares=2 origem=Rio de Janeiro
     comprar um bilhete para evora -> @comprar destino=Évora
     queria reservar para 3 na sexta -> @comprar dia=06-11 lugares=3

@@ -44,10 +44,14 @@ def take_request(turn: Turn, heard: Understanding, question: Question) -> Outcom
         _queue(turn, heard.then)
         return outcome
     if rivals or _must_ask(turn, heard):
+        if heard.then and not (rivals or _must_ask(turn, heard.then[0])):
+            # The question would lose the later requests, so the next goes first and this one waits.
+            following, *rest = heard.then
+            return take_request(turn, evolve(following, then=(evolve(heard, then=()), *rest)), question)
         return ask_which(turn, heard.tasks, heard)
 
     if running and name not in turn.resources.answers and (heard.instead or _disowns_guess(turn, heard)):
-        _give_up(turn, running)
+        _give_up(turn, running, heard)
     outcome = _take_own_part(turn, name, heard, question)
     if heard.guessed:
         turn.say(NameTask("guessed_question" if name in turn.resources.answers else "guessed", name))
@@ -95,7 +99,7 @@ def call_off(turn: Turn, heard: Understanding) -> Outcome:
         if task is state.task and not heard.tasks:
             repairs.cancel(turn)
         else:
-            _give_up(turn, task)
+            _give_up(turn, task, heard)
     return Outcome.PROGRESS
 
 
@@ -105,16 +109,15 @@ def _disowns_guess(turn: Turn, heard: Understanding) -> bool:
 
 
 def _must_ask(turn: Turn, heard: Understanding) -> bool:
-    spec, (name,) = turn.resources.spec, heard.tasks
+    spec, name = turn.resources.spec, heard.tasks[0]
     return heard.doubtful or (heard.guessed and name in spec.subtasks and not can_be_undone(spec, name))
 
 
-def _give_up(turn: Turn, task: Task) -> None:
+def _give_up(turn: Turn, task: Task, heard: Understanding) -> None:
     """Nothing is resumed, since the line has more to do. The main task cannot be replaced."""
     if task.name == turn.resources.spec.main:
         return
-    if task.guessed_at != turn.state.turns - 1:
-        turn.say(Notice("cancelled"))
+    turn.say(Notice("my_mistake" if _disowns_guess(turn, heard) and task is turn.state.task else "cancelled"))
     own_up(turn, task)
     if task is turn.state.task:
         turn.state.question = NO_QUESTION

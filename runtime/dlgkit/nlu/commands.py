@@ -46,6 +46,9 @@ def _is_meant(parse: ParseState, act: Act, command: Command, other_words: int) -
         return False
     if command in _DRASTIC:
         return _is_an_order(parse, act, other_words)
+    describes = utterance.follows("articles", act.start) and not utterance.ends_phrase(act.end)
+    if describes and command not in (Command.MORE, Command.HELP):  # "a repeat order"
+        return False
     if utterance.starts("units", act.end) or act.start in utterance.figures:  # "next week"
         return command is not Command.MORE and other_words <= 1
     return other_words <= _OTHER_WORDS_BORNE.get(command, 1)

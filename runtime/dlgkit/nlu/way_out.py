@@ -42,19 +42,19 @@ class WaysOut:
             heard = evolve(heard, command=None)
         if _says_nothing_else(parse, slot, heard):
             return Leaving.YES
-        cancels = max(_cancels(parse, heard, self._dealings), self._regrets(parse))
+        cancels = max(_cancels(parse, heard, self._dealings), self._regrets(parse, heard))
         question = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
         if self._messages.spans(words_of(" ".join([slot.label, *question]))):  # "What is your question?"
             is_a_phrase = share == 1 and not heard.guessed
             return max(cancels, _requests(parse, heard, share)) if is_a_phrase else cancels
         return max(cancels, _requests(parse, heard, share), _asks(parse, self._questions))
 
-    def _regrets(self, parse: ParseState) -> Leaving:
-        """ "I've changed my mind", with nothing that it could be about but the whole task."""
+    def _regrets(self, parse: ParseState, heard: Understanding) -> Leaving:
+        """Such as "I've changed my mind", with nothing that it could be about but the whole task."""
         words = parse.utterance.words
         inside = {at for span in self._misgivings.spans(words) for at in span}
         others = [at for at in parse.unexplained(parse.utterance.span) if words[at] not in self._dealings]
-        return Leaving.PERHAPS if inside and inside.issuperset(others) else Leaving.NO
+        return Leaving.PERHAPS if (inside or heard.called_off) and inside.issuperset(others) else Leaving.NO
 
 
 def _says_nothing_else(parse: ParseState, slot: Slot, heard: Understanding) -> bool:
@@ -106,9 +106,18 @@ def _requests(parse: ParseState, heard: Understanding, share: float) -> Leaving:
     is_put_as_one = any(utterance.is_question(at) or _opens_a_request(utterance, at) for at in utterance.span)
     if heard.doubtful:
         return Leaving.PERHAPS if is_put_as_one and share >= _HALF else Leaving.NO
+    if heard.guessed and is_put_as_one and share >= _HALF and _also_tells(parse):
+        return Leaving.PERHAPS  # "I was told it was free. Why was I charged?"
     if (share == 1 and len(utterance) > 1) or (is_put_as_one and share > _HALF):
         return Leaving.YES
     return Leaving.PERHAPS if share > _HALF or (is_put_as_one and share == _HALF) else Leaving.NO
+
+
+def _also_tells(parse: ParseState) -> bool:
+    utterance = parse.utterance
+    return not all(utterance.is_question(at) for at in parse.unexplained(utterance.span)) and any(
+        map(utterance.is_question, utterance.span)
+    )
 
 
 def _opens_a_request(utterance: Utterance, position: int) -> bool:

@@ -8,9 +8,9 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 MOST_CHOICES = 3
-_WORTH_OFFERING = 0.02
+_WORTH_OFFERING = 0.04
 """A choice's probability, as a part of the best one's."""
-_USUAL_SIZE, _CROWDING = 12, 1.2
+_USUAL_SIZE, _CROWDING = 12, 1.25
 
 
 class Thresholds(NamedTuple):
@@ -36,7 +36,7 @@ def odds_of_none(intents: int) -> float:
 
 def choose(scores: Mapping[str, float], none: float, by_phrase: Collection[str], needs: Thresholds) -> Choice:
     """`by_phrase` has the intents with the longest phrase in the line. They are at least asked about."""
-    odds = {name: math.exp(score) for name, score in scores.items()}
+    odds = dict(zip(scores, map(math.exp, scores.values()), strict=True))
     total = none + sum(odds.values())
     best = sorted(odds, key=odds.__getitem__, reverse=True)[:MOST_CHOICES]
     if not best:

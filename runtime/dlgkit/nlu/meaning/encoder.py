@@ -1,4 +1,4 @@
-"""The scorer of a spec with a `model`: a sentence encoder, and the built-in scorer as one more witness."""
+"""What a line means to the sentence encoder that a spec names as its `model`."""
 
 import hashlib
 import io
@@ -6,7 +6,6 @@ import logging
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import platformdirs
@@ -14,8 +13,7 @@ from huggingface_hub.errors import EntryNotFoundError
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
-from dlgkit.nlu.meaning.decision import Thresholds
-from dlgkit.nlu.meaning.intent import Intent, Query, Scorer
+from dlgkit.nlu.meaning.intent import Intent, Query
 from dlgkit.onnx_models import fetch, session
 from dlgkit_dsl.errors import ModelError
 from dlgkit_dsl.files import write_atomically
@@ -24,22 +22,6 @@ Floats = NDArray[np.float32]
 
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MOST_TOKENS = 128
-_RIDGE = 1.0
-_UNLISTED = -8.0
-"""The least that the built-in scorer's log odds count as, since it leaves hopeless intents out."""
-
-
-class Evidence(NamedTuple):
-    centroid: float
-    """The cosine to the mean of the intent's phrases."""
-    contrast: float
-    """A ridge regression, which learns what sets the intent's phrases apart from the others'."""
-    lexical: float
-    constant: float = 1.0
-
-
-_WEIGHTS = np.array(Evidence(10.45, 6.95, 0.36, -5.35))
-"""Fitted by benchmarks/tasks.py, with all-MiniLM-L6-v2."""
 
 
 class Encoder:
@@ -83,34 +65,19 @@ def encoder_of(model: str | Path) -> Encoder:
     return Encoder(model)
 
 
-class EncoderScorer:
-    thresholds = Thresholds(lead=0.75, start=0.67, ask=0.075)
+class SentenceMeaning:
+    """The cosine of a line's vector to the mean of each intent's phrases."""
 
-    def __init__(self, intents: Sequence[Intent], encoder: Encoder, lexical: Scorer) -> None:
-        self._names = [intent.name for intent in intents]
-        self._encoder, self._lexical = encoder, lexical
-        phrases = encoder.encode_cached([it for intent in intents for it in intent.phrases])
-        counts = [len(intent.phrases) for intent in intents]
-        sums = np.add.reduceat(phrases, np.cumsum([0, *counts[:-1]]))
-        self._centroids = _unit(sums)
-        self._contrasts = np.linalg.solve(phrases.T @ phrases + _RIDGE * np.eye(phrases.shape[1]), sums.T).T
+    def __init__(self, intents: Sequence[Intent], encoder: Encoder) -> None:
+        self._encoder = encoder
+        phrases = encoder.encode_cached([phrase for intent in intents for phrase in intent.phrases])
+        starts = np.cumsum([0, *(len(intent.phrases) for intent in intents[:-1])])
+        self._centroids = _unit(np.add.reduceat(phrases, starts))
 
-    def scores(self, query: Query) -> dict[str, float]:
-        return dict(zip(self._names, (self._evidence(query) @ _WEIGHTS).tolist(), strict=True))
-
-    def evidence(self, query: Query) -> dict[str, Evidence]:
-        return {name: Evidence(*row) for name, row in zip(self._names, self._evidence(query), strict=True)}
-
-    def _evidence(self, query: Query) -> Floats:
-        """A row for each intent."""
-        line, lexical = self._encoder.encode(query.text), self._lexical.scores(query)
-        columns = (
-            np.einsum("ij,j", self._centroids, line),  # unlike `@`, this wakes no pool of threads
-            np.einsum("ij,j", self._contrasts, line),
-            [max(lexical.get(name, _UNLISTED), _UNLISTED) for name in self._names],
-            np.ones(len(self._names)),
-        )
-        return np.column_stack(columns)
+    def likeness(self, query: Query) -> list[float]:
+        line = self._encoder.encode(query.text)
+        cosines: list[float] = np.einsum("ij,j", self._centroids, line).tolist()  # `@` would wake threads
+        return cosines
 
 
 def _network(model: str | Path) -> Path:

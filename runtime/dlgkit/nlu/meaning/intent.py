@@ -1,9 +1,8 @@
 """What a user can ask for: the tasks that have `on` phrases, and the questions of an `faq`."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from dlgkit.nlu.meaning.decision import Thresholds
 from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Say
@@ -17,6 +16,7 @@ class Intent(NamedTuple):
     phrases: tuple[str, ...]
     background: tuple[str, ...] = ()
     """The author's other words for it, which are weak evidence: its name, slots and replies."""
+    is_question: bool = False
 
 
 class Query(NamedTuple):
@@ -24,20 +24,14 @@ class Query(NamedTuple):
 
     text: str
     words: Sequence[str]
-
-
-class Scorer(Protocol):
-    thresholds: Thresholds
-
-    def scores(self, query: Query) -> Mapping[str, float]:
-        """The log odds that the query asks for each intent, against none. Hopeless ones may be left out."""
+    stems: Sequence[str]
 
 
 def intents_of(spec: Spec) -> list[Intent]:
     tasks = [spec.subtasks[root] for root in spec.roots if spec.subtasks[root].triggers]
     return [
         *(Intent(task.name, task.triggers, tuple(_background(spec, task.name))) for task in tasks),
-        *(Intent(faq.name, faq.questions, (faq.answer,)) for faq in spec.faqs),
+        *(Intent(faq.name, faq.questions, (faq.answer,), is_question=True) for faq in spec.faqs),
     ]
 
 

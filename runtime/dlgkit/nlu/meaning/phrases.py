@@ -48,10 +48,9 @@ class Phrases:
         for intent in intents:
             for written in _with_contractions(intent.phrases, contractions):
                 self._verbatim[words_of(written)][intent.name] = None
-                words = telling_words(written, lexicon)
-                phrases.append(
-                    _Phrase(intent.name, words, [synonyms.get(it, {it}) for it in lexicon.stems(words)])
-                )
+                for words in _word_orders(telling_words(written, lexicon), lexicon):
+                    stems = [synonyms.get(stem, {stem}) for stem in lexicon.stems(words)]
+                    phrases.append(_Phrase(intent.name, words, stems))
 
         uses = Counter(word for phrase in phrases for word in phrase.words)
         self.words = set(uses)
@@ -91,6 +90,14 @@ def _with_contractions(phrases: Sequence[str], groups: Sequence[Sequence[str]]) 
         for group in groups:
             for form in filter(padded.__contains__, group):
                 yield from (padded.replace(form, other) for other in group if other != form)
+
+
+def _word_orders(words: tuple[str, ...], lexicon: Lexicon) -> Iterator[tuple[str, ...]]:
+    """A question may be asked indirectly: "where is my parcel", "tell me where my parcel is"."""
+    yield words
+    roles = [{role for role, _ in lexicon.markers.get(word)} for word in words[:2]]
+    if len(words) > 2 and "questions" in roles[0] and "copulas" in roles[1]:
+        yield words[0], *words[2:], words[1]
 
 
 def synonyms_of(lexicon: Lexicon) -> dict[str, set[str]]:
