@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 from numpy.typing import NDArray
 
 from dlgkit.onnx_models import session
@@ -34,7 +35,10 @@ class SpeechDetector:
 class Moonshine:
     def __init__(self, encoder: Path, decoder: Path, threads: int) -> None:
         self.encoder = session(encoder, threads)
-        self.decoder = session(decoder, threads)
+        options = self.encoder.get_session_options()
+        # Otherwise its largest matrix is turned from int8 to floats at every step, which takes half the time.
+        options.add_session_config_entry("session.disable_quant_qdq", "1")
+        self.decoder = onnxruntime.InferenceSession(decoder, options, providers=self.encoder.get_providers())
 
 
 class Decoding:
