@@ -21,8 +21,10 @@ MAX_SECONDS = 30
 SPEECH, MAYBE_SPEECH = 0.5, 0.2
 SHORTEST_WORD = 3
 """In frames of 32 ms."""
-MARGIN = RATE * 8 // 10
-"""In noise, the detector loses a soft last word."""
+REACH = RATE
+"""What may be speech counts only this near to what surely is. Further off, it is a clatter."""
+LEAD_IN, LEAD_OUT = RATE * 3 // 10, RATE * 8 // 10
+"""In samples. The decoder makes words of noise before a voice, and the detector loses a soft last word."""
 TOKENS_A_SECOND = 8
 """More than anyone says. A transcript that has not ended by then is the decoder repeating itself."""
 
@@ -48,7 +50,7 @@ class Recogniser:
     def recognise(self, samples: ArrayLike, hints: Iterable[str] = ()) -> list[tuple[str, float]]:
         """`(text, probability)` pairs, best first, from 16 kHz mono floats. Empty if nobody spoke."""
         speech, certainty = self._speech_in(_checked(samples))
-        if certainty < SPEECH:
+        if len(speech) == 0:
             return []
         max_tokens = TOKENS_A_SECOND * (len(speech) // RATE + 2)
         found = search(Decoding(self._model, speech), self._vocabulary, self._bias(tuple(hints)), max_tokens)
@@ -58,13 +60,16 @@ class Recogniser:
     def _speech_in(self, samples: Floats) -> tuple[Floats, float]:
         """The stretch that has a voice in it, and how surely. Moonshine would make words of any noise."""
         if len(samples) < SHORTEST_WORD * FRAME:
-            return samples, 0.0
+            return samples[:0], 0.0
         probabilities = self._detector.probabilities(samples)
-        voiced = np.flatnonzero(probabilities > MAYBE_SPEECH) * FRAME
-        if len(voiced) == 0:
-            return samples, 0.0
+        sustained = np.convolve(probabilities, np.ones(SHORTEST_WORD) / SHORTEST_WORD, "same")
+        sure = np.flatnonzero(sustained > SPEECH) * FRAME
+        if len(sure) == 0:
+            return samples[:0], 0.0
+        maybe = np.flatnonzero(probabilities > MAYBE_SPEECH) * FRAME
+        voiced = maybe[(maybe >= sure[0] - REACH) & (maybe <= sure[-1] + REACH)]
         certainty = float(np.sort(probabilities)[-SHORTEST_WORD:].mean())
-        return samples[max(voiced[0] - MARGIN, 0) : voiced[-1] + FRAME + MARGIN], certainty
+        return samples[max(voiced[0] - LEAD_IN, 0) : voiced[-1] + FRAME + LEAD_OUT], certainty
 
 
 def _checked(audio: ArrayLike) -> Floats:
