@@ -98,6 +98,12 @@ def test_the_same_words_fill_one_slot(desk):
     assert chat.values == {"fish": "Gurnard"}
 
 
+def test_an_alternative_with_a_stray_word_counts_for_less(desk):
+    chat = asked_for("fish", desk)
+    hear(chat, [("Gurnard, tent pegs.", 0.8), ("Gurnard, ten boxes.", 0.2)])
+    assert chat.values == {"fish": "Gurnard", "boxes": 10}
+
+
 def test_a_faint_cancel_cancels_nothing(desk):
     chat = asked_for("fish", desk)
     assert hear(chat, [("Can sell.", 0.7), ("Cancel.", 0.3)]).asking == ("fish",)
@@ -125,6 +131,35 @@ def test_a_sound_alike_is_taken_but_never_trusted(desk, said, value):
 )
 def test_other_words_are_left_alone(desk, said):
     assert taken("fish", desk, said) == (None, None)
+
+
+@pytest.mark.parametrize("said", ["An off-peak fare to leak.", "Leak station."])
+def test_a_sound_alike_after_its_cue_or_beside_the_questions_words(ring, said):
+    source = 'slot town: Leek | Ely\n  cue "to"\n  ask "Which station is the train for?"\n'
+    chat = ring(source + "subtask all\n  collect town\n    never reask\n").chat
+    hear(chat, said)
+    assert chat.values == {"town": "Leek"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "said", "value"),
+    [
+        ("name", "Kim Smith, that's S-M-Y-T-H.", "Kim Smyth"),
+        ("name", "Ann, A N N E, Lee.", "Anne Lee"),
+        ("name", "Bennet, B E double N E double T.", "Bennett"),
+        ("name", "J R R Tolkien.", "J R R Tolkien"),
+        ("Bicester | Ely", "B, I, C, E, S, T, E, R.", "Bicester"),
+        ("email", "K-I-M at example dot co dot U. K.", "kim@example.co.uk"),
+        ("email", "Kim, underscore, Lee, at example dotcom.", "kim_lee@example.com"),
+        ("email", "Kim Lee@example. Com.", "kimlee@example.com"),
+        ("email", [("Kim@hopmail.com", 0.6), ("Kim@hotmail.com", 0.4)], "kim@hotmail.com"),
+        ("email", [("Kim@hopmail.com", 0.9), ("Kim@hotmail.com", 0.1)], "kim@hopmail.com"),
+    ],
+)
+def test_a_name_or_address_spelled_or_broken_by_pauses(ring, kind, said, value):
+    chat = ring(f"slot it: {kind}\nsubtask all\n  collect it\n    never reask\n").chat
+    hear(chat, said)
+    assert chat.values == {"it": value}
 
 
 def test_a_value_as_written_is_no_sound_alike_of_a_longer_one(desk):
@@ -157,6 +192,9 @@ def test_a_homophone_where_a_number_would_stand(desk, said, value):
         ("It's, uh, tango, R, double oh, four, two.", "TR0042"),
         ("B and 5 to 7 1.", "BN5271"),
         ("Jay, see, nine, nine, ate, one.", "JC9981"),
+        ("Tangle mic, 4536.", "TM4536"),
+        ("M for Mike, Al for Lima, o, six, six, four.", "ML0664"),
+        ("The ticket is E 9477.", None),
         ("T, R, one, two, three, four, five.", None),
     ],
 )
@@ -293,6 +331,23 @@ def test_keys_are_typed_digits(ring):
     assert chat.values == {"weight": 12.5}
 
 
+def test_a_key_picks_among_meanings(ring):
+    chat = ring('slot bay: "north bay" | "south bay"\nsubtask all\n  collect bay\n').say("bay").chat
+    hear(chat, [], keys="2")
+    assert chat.values == {"bay": "south bay"}
+
+
+def test_keys_answer_only_the_question(ring):
+    source = "slot sum: money GBP\nslot account: current | savings\n"
+    caller = ring(
+        source + 'subtask pay\n  collect sum, account\n  confirm "Pay?"\n  call pay\n', pay=lambda: None
+    )
+    hear(caller.say("£40").chat, [], keys="1")
+    hear(caller.say("savings").at_go_ahead().chat, [], keys="1")
+    assert caller.chat.values == {"sum": 40, "account": "savings"}
+    assert caller.chat.calls == 0
+
+
 @pytest.mark.parametrize(
     ("said", "keys"),
     [
@@ -425,9 +480,11 @@ def spoken(tmp_path, kind, line, top=""):
     ("kind", "line", "speech"),
     [
         ("date", "2 May 2028", "Tuesday the second of May, twenty twenty-eight"),
-        ('pattern "[A-Z]{2}-[0-9]{5}"', "AB-10234", "A, B, dash, one zero two, three four"),
+        ('pattern "[A-Z]{2}-[0-9]{5}"', "AB-10234", "A, B, dash, one zero two three four"),
         ("money GBP", "1201.01", "one thousand two hundred one pounds and one penny"),
         ("phone", "020 7946 0123", "zero two zero, seven nine four six, zero one two three"),
+        ("phone", "07400 123456", "zero seven four zero zero, one two three, four five six"),
+        ("address", "221B Baker Street, NW1 6XE", "221B Baker Street, N, W, one, six, X, E"),
         ("email", "kim.lee7@example.com", "kim dot lee seven at example dot com"),
     ],
 )
@@ -446,6 +503,8 @@ def test_portuguese_is_spoken_in_portuguese(tmp_path):
     [
         ("Flight BA12 is $0.50, or 3 €.", "Flight B, A, one two is fifty cents, or three euros."),
         ("Bring:\n- a towel\n- a hat\nSay “thanks”", "Bring: a towel and a hat. Say thanks."),
+        ("See https://example.com/help/a-z.", "See example dot com slash help slash a dash z."),
+        ("Shall I pass “It came late.” to a manager?", "Shall I pass, It came late, to a manager?"),
         ("Gate 4 shuts at 07:30 on 2 May 2027.", "Gate 4 shuts at 07:30 on 2 May 2027."),
     ],
 )
@@ -476,6 +535,15 @@ def test_hints_lead_with_the_answers_and_hold_no_yes(ring):
     source = 'slot day: date\nslot state: OK | Ohio ("Buckeye")\nslot meal: fish | fowl\n'
     caller = ring(source + "subtask all\n  collect day\n  collect meal, state\n").say("tomorrow").settle()
     assert caller.chat.reply.hints == ("fish", "fowl", "Ohio", "Buckeye")
+
+
+def test_tasks_lead_the_hints_and_an_open_answer_has_only_its_own(desk):
+    hints = desk.start().reply.hints
+    assert hints.index("pay") < hints.index("Halibut")
+    assert asked_for("note", desk).reply.hints == ()
+    hints = asked_for("ticket", desk).reply.hints
+    assert "tango" in hints
+    assert "buy" not in hints
 
 
 def test_a_reply_keeps_its_words(tmp_path):

@@ -3,6 +3,7 @@
 Each alternative is understood by itself, and then they vote with their probabilities.
 
 - Alternatives that mean nothing abstain, but their probability is doubt, as is any that the list leaves out.
+- Of those that give values, one counts for less for each word in it that the bot has no use for.
 - The likeliest meaning leads. It gives all but the values, which are voted on slot by slot.
 - A value's confidence is its share of the vote. One that was only guessed from its sound is never high.
 - A yes is plain only if it is all but certain, and the question was heard out. `consent` refuses any other.
@@ -15,10 +16,10 @@ from typing import TypeVar
 from attrs import evolve
 
 from dlgkit.conversation.alternatives import AsTyped, Listener, Reading
-from dlgkit.conversation.beliefs import HIGH_FROM
+from dlgkit.conversation.beliefs import HIGH_FROM, Belief
 from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import Turn
-from dlgkit.nlg.acts import GoAhead, Notice, Pick
+from dlgkit.nlg.acts import GoAhead, Notice, Pick, ReadBack
 from dlgkit.nlu.understanding import Command, DialogueContext, Understanding
 from dlgkit_dsl.model.types import Value
 
@@ -39,26 +40,19 @@ NOTHING = Understanding()
 def understand(turn: Turn, speech: Speech, context: DialogueContext, as_typed: AsTyped) -> Understanding:
     """Like `as_typed`, it leaves the line and any request to devices on the turn."""
     if speech.keys:
-        decimal_mark = turn.resources.spec.language.phrases["decimal_mark"]
-        return as_typed(turn, speech.keys.replace("#", " ").replace("*", decimal_mark).strip())
+        return _keyed(turn, speech.keys, as_typed)
     if speech.is_silence:
         return NOTHING
 
-    listener = Listener(turn, context, as_typed)
-    readings = [listener.read(text, probability) for text, probability in _normalised(speech.alternatives)]
+    readings = _read(turn, speech, Listener(turn, context, as_typed))
     # If any of them may hold a secret out of turn, so may the others, in words that were not noticed.
     readings = [each for each in readings if each.turn.withheld] or readings
-    meaningful = [each for each in readings if not each.is_empty]
-    if sum(each.probability for each in meaningful) < WORTH_ACTING_ON:
-        asked = turn.state.question.asking
-        meaningful = [each for each in meaningful if asked in each.heard.values or each.turn.withheld]
-    if not meaningful:
+    agreeing = _with_likeliest_meaning(readings, turn.state.question.asking)
+    if not agreeing:
         as_typed(turn, "")
         turn.line = readings[0].turn.line
         return NOTHING
 
-    meaning, _ = _winner((each.meaning, _weight(each)) for each in meaningful)
-    agreeing = [each for each in meaningful if each.meaning == meaning]
     lead = agreeing[0]
     turn.line, turn.withheld, turn.request = lead.turn.line, lead.turn.withheld, lead.turn.request
     if turn.request and sum(each.probability for each in agreeing if not each.mended) < HIGH_FROM:
@@ -69,14 +63,53 @@ def understand(turn: Turn, speech: Speech, context: DialogueContext, as_typed: A
     return _with_voted_requests(turn, heard, readings)
 
 
-def _normalised(alternatives: Sequence[tuple[str, float]]) -> list[tuple[str, float]]:
-    """Some recognisers score each alternative by itself, so that the sum is over 1."""
-    total = max(sum(probability for _, probability in alternatives), 1.0)
-    return [(text, probability / total) for text, probability in alternatives]
+def _keyed(turn: Turn, keys: str, as_typed: AsTyped) -> Understanding:
+    """Keys answer only the question: a "1" at "Current or savings?" does not change the sum to pay."""
+    decimal_mark = turn.resources.spec.language.phrases["decimal_mark"]
+    heard = as_typed(turn, keys.replace("#", " ").replace("*", decimal_mark).strip())
+    question = turn.state.question
+    if not (question.asking or question.wants_yes_or_no):
+        return heard
+    reads_one = isinstance(question, ReadBack) and len(question.reading) == 1
+    in_question = set(question.reading) if reads_one else {question.asking}
+    return heard if {*heard.values, *heard.invalid} <= in_question else NOTHING
 
 
-def _weight(reading: Reading) -> float:
-    return reading.probability * min(reading.trust.values(), default=1.0)
+def _read(turn: Turn, speech: Speech, listener: Listener) -> list[Reading]:
+    transcripts = turn.resources.transcripts
+    asked = turn.resources.spec.slots.get(turn.state.question.asking or "")
+    # Some recognisers score each alternative by itself, so that the sum is over 1.
+    total = max(sum(probability for _, probability in speech.alternatives), 1.0)
+    readings = [
+        listener.read(transcripts.unspelled(text, asked), probability / total)
+        for text, probability in speech.alternatives
+    ]
+    return _favouring(readings, lambda each: transcripts.plausibility(each.turn.line or "", asked))
+
+
+def _favouring(readings: list[Reading], plausibility: Callable[[Reading], float]) -> list[Reading]:
+    """Those that give values share out their probability afresh. So no yes or command gains by it."""
+    rivals = {place: each for place, each in enumerate(readings) if each.heard.values}
+    if len(rivals) < 2:
+        return readings
+    weights = {place: each.probability * plausibility(each) for place, each in rivals.items()}
+    scale = sum(each.probability for each in rivals.values()) / (sum(weights.values()) or 1.0)
+    return [
+        each._replace(probability=weights[place] * scale) if place in weights else each
+        for place, each in enumerate(readings)
+    ]
+
+
+def _with_likeliest_meaning(readings: Sequence[Reading], asked: str | None) -> list[Reading]:
+    """Where few mean anything, only an answer to the question counts."""
+    meaningful = [each for each in readings if not each.is_empty]
+    if sum(each.probability for each in meaningful) < WORTH_ACTING_ON:
+        meaningful = [each for each in meaningful if asked in each.heard.values or each.turn.withheld]
+    if not meaningful:
+        return []
+    votes = ((each.meaning, each.probability * min(each.trust.values(), default=1.0)) for each in meaningful)
+    meaning, _ = _winner(votes)
+    return [each for each in meaningful if each.meaning == meaning]
 
 
 def _winner(votes: Iterable[tuple[T, float]]) -> tuple[T, float]:
@@ -93,33 +126,35 @@ def _share(readings: Iterable[Reading], agrees: Callable[[Understanding], object
 def _with_voted_values(turn: Turn, lead: Understanding, readings: Sequence[Reading]) -> Understanding:
     values: dict[str, Value] = {}
     confidence: dict[str, float] = {}
-    rivals: dict[str, list[tuple[Value, float]]] = {}
+    rivals: dict[str, Belief] = {}
     for slot in dict.fromkeys(slot for each in readings for slot in each.heard.values):
-        giving = [each for each in readings if slot in each.heard.values]
-        if slot not in lead.values:  # Not from words that the lead took for another slot's value.
-            giving = [each for each in giving if each.heard.values.keys() >= lead.values.keys()]
-        if not giving:
+        votes = _votes_for(slot, lead, readings)
+        if not votes:
             continue
-        votes = (
-            (_comparable(each.heard.values[slot]), each.probability * each.trust[slot]) for each in giving
-        )
-        winner, share = _winner(votes)
+        winner, share = _winner((_comparable(value), weight) for value, weight in votes)
         if turn.resources.spec.slots[slot].secret:
             share = float(share >= MAJORITY)
-        if slot in lead.values and slot == turn.state.question.asking:
-            needed = WORTH_A_QUESTION
-        else:
-            needed = WORTH_ACTING_ON if lead.values or lead.invalid else MAJORITY
-        if share >= needed:
-            said = (each.heard.values[slot] for each in giving)
-            values[slot] = next(value for value in said if _comparable(value) == winner)
+        if share >= _share_needed(slot, lead, turn.state.question.asking):
+            values[slot] = next(value for value, _ in votes if _comparable(value) == winner)
             confidence[slot] = min(share, 1.0)
-            heard = [(each.heard.values[slot], each.probability * each.trust[slot]) for each in giving]
-            if others := [vote for vote in heard if _comparable(vote[0]) != winner]:
+            if others := [(value, weight) for value, weight in votes if _comparable(value) != winner]:
                 rivals[slot] = others
     # A yes that came with a value is no plain one, even if the value was too faint to take.
     lost = bool(lead.answer and lead.values.keys() - values.keys())
     return evolve(lead, values=values, confidence=confidence, rivals=rivals, hedged=lead.hedged or lost)
+
+
+def _votes_for(slot: str, lead: Understanding, readings: Sequence[Reading]) -> Belief:
+    giving = [each for each in readings if slot in each.heard.values]
+    if slot not in lead.values:  # Not from words that the lead took for another slot's value.
+        giving = [each for each in giving if each.heard.values.keys() >= lead.values.keys()]
+    return [(each.heard.values[slot], each.probability * each.trust[slot]) for each in giving]
+
+
+def _share_needed(slot: str, lead: Understanding, asked: str | None) -> float:
+    if slot == asked and slot in lead.values:
+        return WORTH_A_QUESTION
+    return WORTH_ACTING_ON if lead.values or lead.invalid else MAJORITY
 
 
 def _comparable(value: Value) -> Value:

@@ -4,17 +4,22 @@ None is a yes, since a recogniser that leans towards one hears it in noise. A se
 """
 
 import datetime as dt
+import re
 from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from dlgkit.nlg.acts import Asks, Offer, Question
 from dlgkit.nlg.render import Renderer
+from dlgkit.nlu.spoken.spelling import COMMON_HOSTS
 from dlgkit.nlu.words import phrases_in, words_of
-from dlgkit_dsl.model.types import OrderType
+from dlgkit_dsl.model.types import Contact, EmailType, OrderType, PatternType, SlotType, TextType
 
 if TYPE_CHECKING:
     from dlgkit.domain import Domain
+
+_LETTER_CLASS = re.compile(r"[A-Za-z]-[A-Za-z]|\\w")
 
 
 class Expected(NamedTuple):
@@ -36,9 +41,15 @@ class Hints:
         """The likeliest first. `slots` are the running task's, or None between tasks."""
         if question.kind is Asks.NOTHING or self._is_secret(question):
             return ()
+        asked = self._spec.slots[question.asking].type if question.asking else None
+        if isinstance(asked, Contact | PatternType | TextType):
+            return self._of_open_answer(asked)
         answers, others = self.expected(question, slots, now)
-        triggers = (phrase for root in self._spec.roots for phrase in self._spec.subtasks[root].triggers)
-        return tuple(dict.fromkeys([*answers, *others, *self._without_yeses(triggers)]))
+        tasks = self._without_yeses(
+            phrase for root in self._spec.roots for phrase in self._spec.subtasks[root].triggers
+        )
+        groups = (answers, tasks, others) if slots is None else (answers, others, tasks)
+        return tuple(dict.fromkeys(chain(*groups)))
 
     def expected(self, question: Question, slots: Collection[str] | None, now: dt.datetime) -> Expected:
         answers = self._answers(question, now)
@@ -52,10 +63,19 @@ class Hints:
         choices = list(self._nlg.choices(question, now))
         if isinstance(question, Offer):  # A row is picked by part of its label.
             cells = (cell for row in question.options for cell in row.values() if isinstance(cell, str))
-            choices = [cell for cell in cells if any(cell in label for label in choices)] or choices
+            shown = (cell for cell in cells if any(cell in label for label in choices))
+            choices = [cell for cell in shown if not cell.isdecimal()] or choices
         elif question.wants_yes_or_no:
             return ()
         return self._without_yeses(choices)
+
+    def _of_open_answer(self, kind: SlotType) -> tuple[str, ...]:
+        """Only the words that it is dictated in. Among other hints, "Sam" would be heard as "ham"."""
+        if isinstance(kind, EmailType):
+            return COMMON_HOSTS
+        if isinstance(kind, PatternType) and _LETTER_CLASS.search(kind.regex):
+            return tuple(phrases_in(self._spec.language, "spelling_alphabet"))
+        return ()
 
     def _find_for_slot(self, name: str) -> tuple[str, ...]:
         slot = self._spec.slots[name]

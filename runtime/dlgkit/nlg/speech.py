@@ -25,11 +25,20 @@ if TYPE_CHECKING:
 _LIST = re.compile(r"(?:^[ \t]*(?:\d+[.)]|[-*•])[ \t]+.*(?:\n|$))+", re.MULTILINE)
 _LIST_ITEM = re.compile(r"^[ \t]*(\S+)[ \t]+(.*?)\.?$", re.MULTILINE)
 _AMOUNT = r"\d(?:[\d.,]{0,20}\d)?"
-_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
-_CODE = re.compile(r"(?<![\w.,:])(?=[A-Z-]{0,40}\d)(?=[\d-]{0,40}[A-Z])[A-Z\d][A-Z\d-]{2,40}(?![\w:]|[.,]\d)")
-_PHONE = re.compile(
-    r"(?<![\w.,:])(?:[+0]\d(?:[ -]?\d){6,14}|\(\d{2,5}\) ?[\d -]{6,10}\d|\d{7,40})(?![\w:]|[.,]\d)"
+_ADDRESS = re.compile(
+    r"""(?<![\w.+/-]) (?:https?://)? (
+        [\w.+-]+ @ [\w-]+ (?:\.[\w-]+)+  # an email address
+      | (?:[\w-]{2,}\.)+ [a-z]{2,6}\b (?:/[\w-]+)*  # a web address
+    ) /?""",
+    re.VERBOSE,
 )
+_ALONE = r"(?<![\w.,:])(?:{})(?![\w:]|[.,]\d)"
+"""Not as part of a word, a decimal or a time."""
+_LETTERS_AND_DIGITS = r"(?=[A-Z-]{0,40}\d)(?=[\d-]{0,40}[A-Z])[A-Z\d][A-Z\d-]{2,40}"
+_HOUSE_NUMBER = r"\d{1,3}[A-Z]\b"
+_CODE = re.compile(_ALONE.format(rf"(?!{_HOUSE_NUMBER}){_LETTERS_AND_DIGITS}(?: {_LETTERS_AND_DIGITS})*"))
+_PHONE = re.compile(_ALONE.format(r"[+0]\d(?:[ -]?\d){6,14}|\(\d{2,5}\) ?[\d -]{6,10}\d|\d{7,40}"))
+_QUOTED_SENTENCE = re.compile(r"(?<=\w) [“«]([A-ZÀ-Ý][^\s“”«»]* [^“”«»]+?)[.?!]?[”»](?=( ?))")
 _SILENT = re.compile(r"[“”\"«»…*`]")
 
 
@@ -66,11 +75,10 @@ class Speaker:
         text = self._renderer.render(statements, question.for_the_ear(), now)
         text = _LIST.sub(self._list, text)
         text = self._money.sub(self._sum, text)
-        text = _EMAIL.sub(self._email, text)
+        text = _ADDRESS.sub(self._address, text)
         text = _CODE.sub(lambda code: spelled_out(code[0], self._language), text)
         text = _PHONE.sub(lambda number: spelled_out(number[0].replace("-", " "), self._language), text)
-        lines = (line.strip() for line in _SILENT.sub("", text).replace(" — ", ", ").splitlines())
-        return " ".join(line + "." * line[-1].isalnum() for line in lines if line)
+        return _in_sentences(text)
 
     def _list(self, lines: re.Match[str]) -> str:
         """Numbered lines are options. Semicolons part those that have commas of their own."""
@@ -84,10 +92,8 @@ class Speaker:
         unit, units, cent, cents = self._currencies[sign_before or sign_after]
         amount = amount_after or amount_before
         fraction = match[0] if (match := re.search(r"[.,]\d\d?$", amount)) else ""
-        whole, hundredths = (
-            int(re.sub(r"\D", "", amount.removesuffix(fraction))),
-            int(fraction[1:].ljust(2, "0")),
-        )
+        whole = int(re.sub(r"\D", "", amount.removesuffix(fraction)))
+        hundredths = int(fraction[1:].ljust(2, "0"))
         said = [self._counted(whole, unit, units)] if whole or not hundredths else []
         if hundredths:
             said.append(self._counted(hundredths, cent, cents))
@@ -96,6 +102,17 @@ class Speaker:
     def _counted(self, count: int, one: str, several: str) -> str:
         return f"{in_words(count, self._language)} {one if count == 1 else several}"
 
-    def _email(self, address: re.Match[str]) -> str:
-        parts = re.findall(r"[^\W\d_]+|\d+|.", address[0])
+    def _address(self, address: re.Match[str]) -> str:
+        parts = re.findall(r"[^\W\d_]+|\d+|.", address[1])
         return " ".join(part if part.isalpha() else spelled_out(part, self._language) for part in parts)
+
+
+def _in_sentences(text: str) -> str:
+    """With a pause for what only the eye would see: the end of a line, a dash, and quotation marks."""
+    text = _QUOTED_SENTENCE.sub(lambda quote: f", {quote[1]}{',' if quote[2] else ''}", text)
+    speech = ""
+    for line in _SILENT.sub("", text).replace(" — ", ", ").splitlines():
+        if line := line.strip():
+            opening = line[0].upper() if speech.endswith((". ", "? ")) else line[0]
+            speech += opening + line[1:] + (". " if line[-1].isalnum() else " ")
+    return speech.rstrip()

@@ -20,9 +20,10 @@ def in_words(
 
 def spelled_out(code: str, language: Language) -> str:
     """For a synthesiser, which would read 1181 as a sum, and pauses at a comma."""
-    signs = {sign: name for name, sign in reversed(named(language, "email_signs")) if name != sign}
+    names = [*named(language, "email_signs"), *named(language, "spoken_signs")]
+    signs = {sign: name for name, sign in reversed(names) if name != sign}
     groups = []
-    for group in re.findall(r"\d{3}(?=\d\d)|\d{1,4}|\S", code):
+    for group in re.findall(r"\d{3}(?=\d{3})|\d{1,5}|\S", code):  # A long number goes in threes.
         if group.isdecimal():
             groups.append(" ".join(in_words(int(digit), language) for digit in group))
         elif group.isalpha() or group in signs:

@@ -71,6 +71,11 @@ class Sounds:
         sharp = Levenshtein.normalized_similarity(ours, theirs)
         return (sharp + 2 * Levenshtein.normalized_similarity(self.blurred(ours), self.blurred(theirs))) / 3
 
+    def closest(self, word: str, among: Iterable[str], needed: float) -> str | None:
+        scored = ((self.likeness(self.of([word]), self.of([other])), other) for other in among)
+        likeness, best = max(scored, default=(0.0, ""))
+        return best if likeness >= needed else None
+
     def _of_word(self, word: str) -> str:
         spellings = self._spelling.findall(f"_{word}_")
         return "".join(self._rules.get(spelling, spelling) for spelling in spellings).replace("_", "")
