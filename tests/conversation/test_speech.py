@@ -332,9 +332,9 @@ def test_keys_are_typed_digits(ring):
 
 
 def test_a_key_picks_among_meanings(ring):
-    chat = ring('slot bay: "north bay" | "south bay"\nsubtask all\n  collect bay\n').say("bay").chat
+    chat = ring('slot it: "north bay" | "south bay"\nsubtask all\n  collect it\n').say("bay").chat
     hear(chat, [], keys="2")
-    assert chat.values == {"bay": "south bay"}
+    assert chat.values == {"it": "south bay"}
 
 
 def test_keys_answer_only_the_question(ring):
