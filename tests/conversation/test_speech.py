@@ -104,6 +104,12 @@ def test_an_alternative_with_a_stray_word_counts_for_less(desk):
     assert chat.values == {"fish": "Gurnard", "boxes": 10}
 
 
+def test_an_alternative_with_two_values_for_a_slot_counts_for_less(desk):
+    chat = asked_for("fish", desk)
+    hear(chat, [("Two boxes, plaice, gurnard.", 0.7), ("Two boxes, please, gurnard.", 0.3)])
+    assert chat.values == {"fish": "Gurnard", "boxes": 2}
+
+
 def test_a_faint_cancel_cancels_nothing(desk):
     chat = asked_for("fish", desk)
     assert hear(chat, [("Can sell.", 0.7), ("Cancel.", 0.3)]).asking == ("fish",)
@@ -120,6 +126,7 @@ def test_a_faint_cancel_cancels_nothing(desk):
         ("Um, I'd like the rass, please.", "Wrasse"),
         ("Hally butt.", "Halibut"),
         ("Smoke haddock.", "smoked haddock"),
+        ("Twelve ins trout.", "twelve inch trout"),
     ],
 )
 def test_a_sound_alike_is_taken_but_never_trusted(desk, said, value):
@@ -194,6 +201,7 @@ def test_a_homophone_where_a_number_would_stand(desk, said, value):
         ("Jay, see, nine, nine, ate, one.", "JC9981"),
         ("Tangle mic, 4536.", "TM4536"),
         ("M for Mike, Al for Lima, o, six, six, four.", "ML0664"),
+        ("T for Charlie, D for Delta, 0114.", "CD0114"),
         ("The ticket is E 9477.", None),
         ("T, R, one, two, three, four, five.", None),
     ],

@@ -3,7 +3,7 @@
 Each alternative is understood by itself, and then they vote with their probabilities.
 
 - Alternatives that mean nothing abstain, but their probability is doubt, as is any that the list leaves out.
-- Of those that give values, one counts for less for each word in it that the bot has no use for.
+- Of those that give values, one counts for less for each ambiguity, and each word that the bot does not know.
 - The likeliest meaning leads. It gives all but the values, which are voted on slot by slot.
 - A value's confidence is its share of the vote. One that was only guessed from its sound is never high.
 - A yes is plain only if it is all but certain, and the question was heard out. `consent` refuses any other.
@@ -32,6 +32,8 @@ WORTH_ACTING_ON = 0.25
 """The share that anything else needs."""
 MOST_DISSENT = 0.1
 """The share of "no" that a plain yes can bear."""
+UNCLEAR = 0.25
+"""The odds on an alternative that would have to be asked about, such as one with two values for a slot."""
 
 _DRASTIC = (Command.CANCEL, Command.RESTART, Command.GOODBYE)
 NOTHING = Understanding()
@@ -84,7 +86,12 @@ def _read(turn: Turn, speech: Speech, listener: Listener) -> list[Reading]:
         listener.read(transcripts.unspelled(text, asked), probability / total)
         for text, probability in speech.alternatives
     ]
-    return _favouring(readings, lambda each: transcripts.plausibility(each.turn.line or "", asked))
+
+    def plausibility(reading: Reading) -> float:
+        clarity = UNCLEAR ** len(reading.heard.ambiguities)
+        return clarity * transcripts.plausibility(reading.turn.line or "", asked)
+
+    return _favouring(readings, plausibility)
 
 
 def _favouring(readings: list[Reading], plausibility: Callable[[Reading], float]) -> list[Reading]:

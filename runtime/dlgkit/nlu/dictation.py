@@ -78,8 +78,12 @@ def _letters(utterance: Utterance, start: int) -> Dictation | None:
         return None
     if len(word) == 1:
         example = utterance.past("spelling_links", start + 1)  # "B as in bravo"
-        explained = start + 1 < example < len(utterance) and utterance.typed[example].startswith(word)
-        return Dictation(start, example + 1 if explained else start + 1, typed)
+        if start + 1 < example < len(utterance):
+            if utterance.typed[example].startswith(word):
+                return Dictation(start, example + 1, typed)
+            if name := utterance.marks[example].get("spelling_alphabet"):  # "T for Charlie" was misheard.
+                return Dictation(start, name.end, utterance.typed[example][0].upper())
+        return Dictation(start, start + 1, typed)
     in_capitals = typed.isupper() and not utterance.text.isupper()
     is_word = word in utterance.lexicon.known and (utterance.small[start] or start in utterance.act_at)
     return Dictation(start, start + 1, typed) if in_capitals or not is_word else None

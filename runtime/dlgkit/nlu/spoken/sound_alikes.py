@@ -5,6 +5,7 @@ are and with similar sounds merged. How alike they must be depends on how much e
 Words that already are an expected phrase can only grow into a longer one, and are never swapped for another.
 """
 
+import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -18,12 +19,16 @@ from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import PhraseIndex, words_of
 from dlgkit_dsl.model.spec import Language
 
+# The likeness that a phrase needs.
+NEVER = math.inf
 ANYWHERE = 0.88
 """For words that are not everyday ones."""
 AS_THE_ANSWER = 0.7
 """For the words that are all of a reply to the question."""
-BESIDE_ITS_OTHER_WORDS = 0.6
+BESIDE_ITS_OTHER_WORDS = 0.5
 """For part of a phrase whose rest was heard as it is written."""
+TO_LENGTHEN = 0.6
+"""The same, where that rest is a phrase by itself, and so may be all that was said."""
 
 _LONGEST_LINE = 60
 _LONGEST_SPAN = 7
@@ -101,14 +106,12 @@ class SoundAlikes:
             return []
         written = list(self._as_written(utterance))
         found: list[SoundAlike] = []
-        for start in utterance.span:
-            for end in range(start + 1, min(start + _LONGEST_SPAN, len(utterance)) + 1):
-                touched = [span for span in written if span.start < end and start < span.stop]
-                if any(span.start < start or end < span.stop or len(span) == end - start for span in touched):
-                    continue
-                is_all = any(all(start <= at < end for at in suspect) for suspect in suspects)
-                kept = {word for span in touched for word in utterance.typed[span.start : span.stop]}
-                found += self._like(utterance, range(start, end), self._sounds.words(kept), is_all)
+        for span in _spans(len(utterance)):
+            touched = [each for each in written if each.start < span.stop and span.start < each.stop]
+            if all(set(each) < set(span) for each in touched):
+                kept = self._sounds.words(utterance.typed[at] for each in touched for at in each)
+                is_suspect = any(set(suspect) <= set(span) for suspect in suspects)
+                found += self._like(utterance, span, kept, is_suspect)
 
         best: list[SoundAlike] = []
         for each in sorted(found, key=lambda each: (-each.likeness, each.start - each.end)):
@@ -124,23 +127,12 @@ class SoundAlikes:
                 yield range(start, free)
 
     def _like(
-        self, utterance: Utterance, span: range, kept: Sequence[str], is_all: bool
+        self, utterance: Utterance, span: range, kept: Sequence[str], is_suspect: bool
     ) -> Iterator[SoundAlike]:
         """The phrases that have the `kept` words, and that the span sounds enough like."""
         sounds = self._sounds
         heard = sounds.words(utterance.typed[span.start : span.stop])
-        has_content = bool(utterance.unexplained(span))
-        is_strange = not all(utterance.lexicon.is_known(word) for word in heard)
-        has_act = not utterance.act_at.keys().isdisjoint(span)
-        near = process.extract(
-            sounds.blurred(sounds.of(heard)),
-            self._blurred,
-            scorer=Levenshtein.normalized_similarity,
-            score_cutoff=BESIDE_ITS_OTHER_WORDS,
-            limit=_RIVALS,
-        )
-        for _, _, place in near:
-            phrase = self._phrases[place]
+        for phrase in self._nearest(heard):
             meant = self._words[phrase]
             if heard == meant:
                 yield SoundAlike(span.start, span.stop, phrase, 1.0, exact=True)
@@ -148,18 +140,38 @@ class SoundAlikes:
             ours, theirs = map(sounds.of, _differing(heard, meant))
             if not (ours and theirs and set(kept) <= set(meant)):
                 continue
+
             whole = sounds.of(meant)
-            is_answer = is_all and phrase in self._answers
-            if not has_content:
-                needed = 1.0 if is_answer else None  # "Right" may be Wright, but "please" is not "place".
+            is_answer = is_suspect and phrase in self._answers
+            has_act = not utterance.act_at.keys().isdisjoint(span)
+            if not utterance.unexplained(span):
+                needed = 1.0 if is_answer else NEVER  # "Right" may be Wright, but "please" is not "place".
             elif theirs != whole and (is_answer or not has_act):
-                needed = BESIDE_ITS_OTHER_WORDS
+                needed = TO_LENGTHEN if kept else BESIDE_ITS_OTHER_WORDS
             elif is_answer:
                 needed = AS_THE_ANSWER
+            elif has_act or len(whole) < _SHORTEST_UNASKED or all(map(utterance.lexicon.is_known, heard)):
+                needed = NEVER
             else:
-                needed = ANYWHERE if is_strange and not has_act and len(whole) >= _SHORTEST_UNASKED else None
-            if needed and sounds.likeness(ours, theirs) >= needed:
+                needed = ANYWHERE
+            if sounds.likeness(ours, theirs) >= needed:
                 yield SoundAlike(span.start, span.stop, phrase, sounds.likeness(sounds.of(heard), whole))
+
+    def _nearest(self, heard: Sequence[str]) -> list[str]:
+        """A quick first cut, since a list may have thousands of phrases."""
+        near = process.extract(
+            self._sounds.blurred(self._sounds.of(heard)),
+            self._blurred,
+            scorer=Levenshtein.normalized_similarity,
+            score_cutoff=BESIDE_ITS_OTHER_WORDS,
+            limit=_RIVALS,
+        )
+        return [self._phrases[place] for _, _, place in near]
+
+
+def _spans(length: int) -> Iterator[range]:
+    for start in range(length):
+        yield from (range(start, end) for end in range(start + 1, min(start + _LONGEST_SPAN, length) + 1))
 
 
 def _differing(ours: Sequence[str], theirs: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
