@@ -76,6 +76,8 @@ def taken(slot, bot, said):
         ([("Halibut.", 0.5), ("halibut please", 0.4), ("Plaice.", 0.1)], "Halibut", "high"),
         ([("Plaice.", 0.4), ("Halibut.", 0.35), ("The halibut.", 0.25)], "Halibut", "medium"),
         ([("Hello, but", 0.02), ("Mumble.", 0.68), ("Gurnard.", 0.3)], "Gurnard", "low"),
+        ([("Place.", 0.6), ("Plaice.", 0.4)], "Plaice", "high"),
+        ([("Place.", 0.9), ("Plaice.", 0.1)], "Plaice", "medium"),
         ([("Halibut.", 0.6)], "Halibut", "medium"),
         ([("Halibut.", 0.9), ("Plaice.", 0.8)], "Halibut", "medium"),
         ([("Mumble.", 0.999), ("Halibut.", 0.001)], None, None),

@@ -10,13 +10,14 @@ Each alternative is understood by itself, and then they vote with their probabil
 - A secret is never mended, and only a majority gives it.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from attrs import evolve
 
 from dlgkit.conversation.alternatives import AsTyped, Listener, Reading
-from dlgkit.conversation.beliefs import HIGH_FROM, Belief
+from dlgkit.conversation.beliefs import HIGH_FROM, Belief, weight_of
 from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import Turn
 from dlgkit.nlg.acts import GoAhead, Notice, Pick, ReadBack
@@ -155,7 +156,14 @@ def _votes_for(slot: str, lead: Understanding, readings: Sequence[Reading]) -> B
     giving = [each for each in readings if slot in each.heard.values]
     if slot not in lead.values:  # Not from words that the lead took for another slot's value.
         giving = [each for each in giving if each.heard.values.keys() >= lead.values.keys()]
-    return [(each.heard.values[slot], each.probability * each.trust[slot]) for each in giving]
+    as_written = [(each.heard.values[slot], each.probability) for each in giving if not each.mended]
+
+    def weight(reading: Reading) -> float:
+        """A guess is surer if it only backs what others have as written: "Darby" beside "Derby"."""
+        backs = reading.mended and weight_of(as_written, reading.heard.values[slot]) >= WORTH_ACTING_ON
+        return reading.probability * (math.sqrt(reading.trust[slot]) if backs else reading.trust[slot])
+
+    return [(each.heard.values[slot], weight(each)) for each in giving]
 
 
 def _share_needed(slot: str, lead: Understanding, asked: str | None) -> float:
