@@ -42,6 +42,8 @@ TRIAL_DIALOGUES = 2_000
 """For each hand-written strategy that training might start from."""
 SMALL_TASK = 40
 """In slots. A longer dialogue holds more evidence, so a larger task needs fewer of each of those."""
+FEW_TASKS, LEAST_SHARE = 4, 0.25
+"""More tasks than this share the time that so many would get. The last half percent takes most of it."""
 
 
 @frozen
@@ -54,9 +56,11 @@ class Point:
 
 
 class TrainingLoop:
-    def __init__(self, policy: Policy, task: str, budget: int | None, seed: int, backend: Backend) -> None:
+    def __init__(
+        self, policy: Policy, task: str, budget: int | None, share: float, seed: int, backend: Backend
+    ) -> None:
         self._policy, self._task = policy, policy.hierarchy.tasks[task]
-        self._budget, self._seed, self._backend = budget, seed, backend
+        self._budget, self._share, self._seed, self._backend = budget, share, seed, backend
         self._user = population(self._task)
         self.dialogues = self.actions = 0
         self._rewards: list[float] = []
@@ -83,12 +87,12 @@ class TrainingLoop:
     def _left(self, gains: list[float], simulations: Sequence[Simulation]) -> int:
         if self._budget is not None:
             return self._budget - self.dialogues
-        is_long = sum(sim.tally[ACTIONS] for sim in simulations) > LONG_TRAINING
+        is_long = sum(sim.tally[ACTIONS] for sim in simulations) > LONG_TRAINING * self._share**2
         settled = fmean(gains[-LAST_ROUNDS:]) < SETTLED or (is_long and self._is_flat())
-        is_enough = settled and self.dialogues >= self._scaled(FEWEST_DIALOGUES)
+        is_enough = settled and self.dialogues >= self._scaled(FEWEST_DIALOGUES * self._share)
         return 0 if is_enough else MOST_DIALOGUES - self.dialogues
 
-    def _scaled(self, dialogues: int) -> int:
+    def _scaled(self, dialogues: float) -> int:
         return math.ceil(dialogues * SMALL_TASK / max(len(self._task.slots), SMALL_TASK))
 
     def _is_flat(self) -> bool:
@@ -100,7 +104,7 @@ class TrainingLoop:
         if len(policies) == 1:
             return policies[0]
         affordable = (self._budget or MOST_DIALOGUES) // (10 * len(policies))
-        trial = min(self._scaled(TRIAL_DIALOGUES), affordable)
+        trial = min(self._scaled(TRIAL_DIALOGUES * self._share), affordable)
         self.dialogues += trial * len(policies)
         return max(policies, key=lambda policy: self._test(*self._test_bed(policy), trial).reward)
 
@@ -173,8 +177,9 @@ def train(
     budgets = [None] * len(tasks) if dialogues is None else shares(dialogues, len(tasks))
     started, curve, played, actions = time.perf_counter(), [], 0, 0
     starts = [] if method == "paper" else list(by_hand(hierarchy).values())
+    share = min(max(FEW_TASKS / len(tasks), LEAST_SHARE), 1.0)
     for task, budget in zip(tasks, budgets, strict=True):
-        loop = TrainingLoop(policy, task, budget, seed, backend)
+        loop = TrainingLoop(policy, task, budget, share, seed, backend)
         for point in loop.run(starts):
             curve.append(point)
             report(Progress("training", point))

@@ -127,7 +127,8 @@ class GoalSampler:
             if self._scanned > ROWS_SCANNED and len(goals) >= FEWEST_GOALS:
                 break
             goals.append(self._goal())
-        return tuple(goals)
+        alike: dict[Goal, Goal] = {}  # One object is packed for the kernel only once.
+        return tuple(alike.setdefault(goal, goal) for goal in goals)
 
     def _goal(self) -> Goal:
         for _ in range(TRIES):
