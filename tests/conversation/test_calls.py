@@ -1,5 +1,6 @@
 import datetime as dt
 import json
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -118,6 +119,7 @@ def test_a_failure_is_told_to_each_side_and_needs_a_new_yes(ring, booked, caplog
     assert "went wrong" in ferry.last
     assert "db-7" not in ferry.last
     assert "db-7 is down" in caplog.text
+    assert re.findall(r'File ".*", line \d+, in (\w+)', caplog.text) == ["book"]
 
 
 def test_a_call_without_asking_is_not_retried_without_asking(ring, booked):

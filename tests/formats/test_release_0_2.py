@@ -35,7 +35,16 @@ def test_a_policy_has_values_for_typists_and_for_callers():
 
 @pytest.mark.parametrize("saved", CONVERSATIONS, ids=lambda saved: saved["name"])
 def test_a_conversation_resumes_and_goes_on_as_it_did(cafe, saved):
-    assert_goes_on(cafe.resume(saved["dump"], now=NOW), saved["turns"])
+    # A release that rewords any phrase puts a go-ahead again, so this stands for one that has not.
+    dump = json.loads(saved["dump"]) | {"terms": json.loads(cafe.start().dump())["terms"]}
+    assert_goes_on(cafe.resume(json.dumps(dump), now=NOW), saved["turns"])
+
+
+@pytest.mark.parametrize("saved", CONVERSATIONS, ids=lambda saved: saved["name"])
+def test_a_conversation_opens_whole_as_it_was_saved(cafe, saved):
+    chat = cafe.resume(saved["dump"], now=NOW)
+    assert not chat.restarted
+    assert {slot: repr(value) for slot, value in chat.values.items()} == saved["turns"][0]["values"]
 
 
 def test_a_server_takes_over_the_entries_in_its_store(tmp_path):

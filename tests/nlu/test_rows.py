@@ -135,3 +135,14 @@ CHOSEN = """
 @pytest.mark.parametrize(("_", "line", "heard"), cases(CHOSEN))
 def test_after_a_row_is_chosen(hear, _, line, heard):
     assert hear(line, chosen=True) == heard
+
+
+def test_another_slots_value_is_no_typo_of_a_cell(tmp_path):
+    (tmp_path / "staff.csv").write_text("name,job,experience\nAsh,brakes,3 years\nCam,gears,new\n")
+    source = 'dialogue d\ntable staff: "staff.csv"\nslot job: staff.job\nslot who: row of staff\n'
+    (tmp_path / "bot.dlg").write_text(
+        source + "subtask s\n  collect job\n  query staff by job\n  offer who\n"
+    )
+    spec = load_spec(tmp_path / "bot.dlg")
+    context = DialogueContext(NOW, asking=("who",), offered={"who": spec.tables["staff"].rows[:1]})
+    assert summary(Pipeline(spec).understand("actually gears", context)) == "job=gears"

@@ -96,8 +96,10 @@ def _stray_secret(turn: Turn, line: str, heard: Understanding, context: Dialogue
     # With no secrets known, another process took it.
     if state.after_secret and (last.text in state.secrets if state.secrets else not rest):
         return last
-    if state.task is None or last.slot not in state.task.slots:
+    if state.task and last.slot not in state.task.slots:
         return None
+    if state.task is None:  # Its conversation may have expired at the secret's question.
+        return None if rest else last
     if any(last.text in (str(value) for _, value in it.options) for it in heard.ambiguities):
         return last
     if not rest:

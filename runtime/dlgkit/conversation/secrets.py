@@ -6,7 +6,7 @@ so be read back and saved. So a line loses, before it is understood, whatever ha
 - stands beside that secret's name, or the language's for any ("my passcode is 2468");
 - is the secret that the turn before took;
 - would have to be asked about, as one of two values for a slot; or
-- in a task that has the secret, is all that the line says but no answer to the question, or all but a yes.
+- is all that the line says but no answer to the question, or all but a yes, unless the task has no secret.
 
 Text on its way to a log or to a hook is scrubbed of the secrets that this process has been given.
 """

@@ -144,11 +144,9 @@ class SpecHooks:
             return (yield from steps)
         except Refuse as refusal:
             failure: Exception = Refuse(scrubbed(str(refusal.message), inputs.secrets), *refusal.slots)
-        except Exception:
+        except Exception as error:
             # As text, since an exception's message may well quote a secret.
-            log.error(
-                "The hook %s failed\n%s", name, scrubbed(traceback.format_exc().rstrip(), inputs.secrets)
-            )
+            log.error("The hook %s failed\n%s", name, scrubbed(_authors_traceback(error), inputs.secrets))
             failure = HookFailed()
         raise failure  # outside the handler, so that the original is not chained to it
 
@@ -255,3 +253,12 @@ def _import(path: Path, source: bytes | None) -> dict[str, Function]:
         cause = "".join(traceback.format_exception(type(error), error, error.__traceback__.tb_next))  # type: ignore[union-attr]
         raise HookError(f"The hooks file {path} could not be imported.\n{cause}") from error
     return {key: value for key, value in vars(module).items() if callable(value)}
+
+
+def _authors_traceback(error: Exception) -> str:
+    """Without the first frames, ours and Python's, which only ran the hook."""
+    report = traceback.TracebackException.from_exception(error)
+    runners = str(Path(__file__).parents[1]), str(Path(traceback.__file__).parent)
+    theirs = (at for at, frame in enumerate(report.stack) if not frame.filename.startswith(runners))
+    del report.stack[: next(theirs, 0)]
+    return "".join(report.format()).rstrip()

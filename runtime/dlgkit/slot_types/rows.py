@@ -212,7 +212,8 @@ def _by_cells(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | No
     clues: list[tuple[Sequence[int], set[int]]] = []
     for position, typed in _telling_words(parse, times):
         word = typed
-        may_be_typo = typed not in known and not parse.utterance.lexicon.is_known(typed)
+        is_a_word = position in parse.entity_at or parse.utterance.lexicon.is_known(typed)
+        may_be_typo = typed not in known and not is_a_word
         if may_be_typo and (mended := speller.nearest(typed)):
             word, confidence = mended, MEDIUM
         clues.append(([position], {index for index, own in enumerate(words) if word in own}))

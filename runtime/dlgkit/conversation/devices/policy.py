@@ -83,8 +83,9 @@ def help_for(turn: Turn) -> Statement:
     if state.asked:
         return Notice("device_help_choosing" if state.asked == "list" else "hint_yes_no")
     examples: list[Deed] = []
-    for option in domain.rank(user=turn.state.user, now=turn.now):
-        task = domain.task_of(option.devices[0], option.task)
+    ranked = domain.rank(user=turn.state.user, now=turn.now)
+    tasks = [(option, domain.task_of(option.devices[0], option.task)) for option in ranked]
+    for option, task in sorted(tasks, key=lambda pair: not pair[1].sets):  # "Stop" makes a poor example.
         repeats = any(option.task == seen.task or option.devices == seen.devices for seen in examples)
         if not (task.roles or task.careful or repeats):
             examples.append(Deed.of(domain, option))
