@@ -36,7 +36,8 @@ def test_a_policy_has_values_for_typists_and_for_callers():
 @pytest.mark.parametrize("saved", CONVERSATIONS, ids=lambda saved: saved["name"])
 def test_a_conversation_resumes_and_goes_on_as_it_did(cafe, saved):
     # A release that rewords any phrase puts a go-ahead again, so this stands for one that has not.
-    dump = json.loads(saved["dump"]) | {"terms": json.loads(cafe.start().dump())["terms"]}
+    dump = json.loads(saved["dump"])
+    dump["state"]["terms"] = json.loads(cafe.start().dump())["state"]["terms"]
     assert_goes_on(cafe.resume(json.dumps(dump), now=NOW), saved["turns"])
 
 
