@@ -335,6 +335,11 @@ def test_silence_repeats_the_question_and_at_last_gives_up(ferry_bot):
     assert chat.status == "failed"
 
 
+def test_silence_at_the_opening_is_not_asked_for_anything_else(ring):
+    chat = ring('subtask hours\n  on "opening hours"\n  say "Nine to five."\n').chat
+    assert "What can I do for you?" in hear(chat, []).text
+
+
 def test_keys_are_typed_digits(ring):
     chat = ring("slot weight: number 0.5..99.0\nslot day: date\nsubtask weigh\n  collect weight, day\n").chat
     hear(chat, [], keys="12*5#")

@@ -137,6 +137,7 @@ ENGLISH = """
     people :: me and the kids -> invalid people
     rooms :: 2 noisy kids ->
     rooms :: 2 family rooms -> 2
+    price :: four hundred, four to six pounds -> 400.00|4.00|6.00
     sum :: a grand and a half -> 1500.0
     day :: next year on 4 July -> invalid day
     day :: 15 June, no, July -> invalid day

@@ -39,6 +39,8 @@ def without(belief: Belief, values: Iterable[Value | None]) -> Belief:
 def updated(before: Belief, heard: Belief) -> Belief:
     """The likeliest first. Of two that tie, the one just heard leads."""
     heard = [(value, min(weight, 1.0) if weight > 0 else 0.0) for value, weight in heard]
+    if len(heard) == 1 and not before:
+        return heard
     total = max(sum(weight for _, weight in heard), 1.0)
     evidence = [(value, weight / total) for value, weight in heard]
     left = 1 - sum(weight for _, weight in evidence)

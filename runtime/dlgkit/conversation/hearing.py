@@ -14,7 +14,7 @@ from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import State, Turn
 from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick, Question, WhichTask
 from dlgkit.nlg.orders import WhichItem
-from dlgkit.nlu.understanding import DialogueContext, Draft, Understanding
+from dlgkit.nlu.understanding import NOTHING, DialogueContext, Draft, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.types import Row, Value
 
@@ -23,7 +23,6 @@ Event = str | Speech | Understanding
 
 MAX_LINE = 10_000
 MAX_METADATA = 16_000
-NOTHING = Understanding()
 
 
 def understand(turn: Turn, event: Event) -> Understanding:

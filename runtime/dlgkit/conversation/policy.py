@@ -34,10 +34,11 @@ def respond(turn: Turn) -> Steps[None]:
 
 def advance(turn: Turn) -> Steps[None]:
     state = turn.state
+    still_waiting = turn.outcome.failed and isinstance(turn.answered, AskTask)
     while state.status == "open" and turn.question is None:
         if task := state.task:
             yield from step(turn, task)
-        elif turn.outcome is Outcome.NOT_UNDERSTOOD or not state.turns:
+        elif turn.outcome is Outcome.NOT_UNDERSTOOD or not state.turns or still_waiting:
             turn.question = AskTask()
         else:
             turn.question = AskAnythingElse()

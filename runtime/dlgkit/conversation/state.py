@@ -16,7 +16,7 @@ from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.hierarchy import Status
 from dlgkit.hooks import HookCall, Steps
 from dlgkit.nlg.acts import NO_QUESTION, SPOKEN_OPTIONS, Noted, Prompt, Question, Statement
-from dlgkit.nlu.understanding import Understanding
+from dlgkit.nlu.understanding import NOTHING, Understanding
 from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.types import Value
 from dlgkit_dsl.values import Results, context
@@ -114,7 +114,7 @@ class Turn:
     speech: Speech | None = None
     line: str | None = None
     """The user's words, which are for hooks and logs alone. A secret's own line is a mask."""
-    heard: Understanding = Factory(Understanding)
+    heard: Understanding = NOTHING
     withheld: str | None = None
     """The secret slot whose value the line may have held out of turn."""
     request: "DeviceUnderstanding | None" = None

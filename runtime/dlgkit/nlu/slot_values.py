@@ -5,6 +5,7 @@ Where an utterance gives one slot two values, and nothing shows which is meant, 
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from attrs import Factory, define
@@ -176,12 +177,12 @@ def _not_taken_back(parse: ParseState, entities: Sequence[Entity]) -> list[Entit
 
 def _best_attested(parse: ParseState, slot: str, entities: list[Entity]) -> list[Entity]:
     """Of several values for one slot, those with the most evidence. Lists and ranges stay whole."""
-    if len(entities) == 1:
-        return entities
-    utterance, end, start = parse.utterance, entities[0].end, entities[1].start
-    are_listed = utterance.has("or", range(end, start)) or utterance.linked(end, start, "and")
-    if are_listed or utterance.make_range(entities[0].start, end, start):
-        return entities
+    utterance = parse.utterance
+    for first, second in pairwise(entities):
+        end, start = first.end, second.start
+        are_listed = utterance.has("or", range(end, start)) or utterance.linked(end, start, "and")
+        if are_listed or utterance.make_range(first.start, end, start):
+            return entities
 
     def evidence(entity: Entity) -> tuple[bool, bool, bool, float]:
         is_new = entity.option.value != parse.known.get(slot)

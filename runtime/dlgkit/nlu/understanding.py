@@ -145,6 +145,9 @@ class Understanding:
     """Which of the context's `options` the user picked by its place, from 0."""
 
 
+NOTHING = Understanding()
+
+
 @frozen
 class DialogueContext:
     now: dt.datetime
