@@ -207,6 +207,11 @@ def test_three_requests_of_which_one_is_a_question(user):
     assert all(part in user.last for part in ("mill", "Link sent.", "Nine to five."))
 
 
+def test_a_question_beside_a_task_is_answered_before_the_task_is_named(user):
+    said = user.say(f"{GUESSED_RENEWAL} and what's the fine if it is overdue?").last
+    assert said.index("late fine") < said.index("Twenty pence") < said.index("renew a loan")
+
+
 def test_a_second_request_that_is_a_rash_guess_is_asked_about(user):
     user.say("tell me the opening hours and I want my account locked")
     assert ("Nine to five." in user.last, user.kind, user.chat.calls) == (True, "which_task", 0)
@@ -218,6 +223,7 @@ def test_a_second_request_that_is_a_rash_guess_is_asked_about(user):
         "replace my card instead",
         "I don't want to renew the loan, replace my card",
         "never mind, replace my card",
+        "cancel that and get me a replacement card",
     ],
 )
 def test_a_task_is_given_up_for_another(user, line):
@@ -272,6 +278,11 @@ def test_removing_something_else_calls_nothing_off(user, line):
     assert user.say("hire a room", line).chat.view().task is not None
 
 
+@pytest.mark.parametrize("line", ["please don't cancel", "please do not cancel it", "don't start over"])
+def test_a_forbidden_command_is_not_obeyed(user, line):
+    assert user.say("hire a room, the attic", line).values == {"room": "attic"}
+
+
 def test_giving_up_a_guess_is_acknowledged(user):
     assert "dropped" in user.say(GUESSED_RENEWAL, "replace my card instead").last
 
@@ -312,7 +323,9 @@ def theatre(tmp_path_factory):
     [
         ("I don't want a seat", (), False),
         ("I don't want to book", (), False),
-        ("don't send the newsletter", (), False),
+        ("don't send me any more newsletters", ("leave_list",), True),
+        ("please don't cancel it", (), False),
+        ("my ticket hasn't come", ("buy",), True),
         ("I don't want your newsletter", ("leave_list",), True),
         ("I'd like to move my booking", ("give_back",), True),
         ("I am not able to book", ("buy",), True),
@@ -323,6 +336,12 @@ def theatre(tmp_path_factory):
 def test_a_refusal_or_a_cancellation_is_for_a_task_that_undoes(theatre, line, tasks, doubtful):
     heard = theatre.understand(line)
     assert (heard.tasks[:1], heard.doubtful) == (tasks, doubtful)
+
+
+def test_a_task_that_stops_something_is_not_stopped_by_its_own_verb(tmp_path):
+    source = 'slot day: date\nsubtask leave\n  on "stop marketing emails"\n  collect day\n'
+    user = Caller(load(tmp_path, source + 'subtask hours\n  on "opening hours"\n  say "Noon."\n'))
+    assert asked(user.say("stop marketing emails", "stop the emails")) == ("day",)
 
 
 def test_a_phrase_matches_as_an_indirect_question(theatre):

@@ -41,7 +41,8 @@ def take_request(turn: Turn, heard: Understanding, question: Question) -> Outcom
     if running and running.name in heard.tasks:
         outcome = take_answer(turn, running, heard, question)
         outcome = Outcome.ASIDE if outcome is Outcome.NOT_UNDERSTOOD else outcome
-        _queue(turn, heard.then)
+        _answer_questions(turn, heard.then)
+        _queue_tasks(turn, heard.then)
         return outcome
     if rivals or _must_ask(turn, heard):
         if heard.then and not (rivals or _must_ask(turn, heard.then[0])):
@@ -53,17 +54,18 @@ def take_request(turn: Turn, heard: Understanding, question: Question) -> Outcom
     if running and name not in turn.resources.answers and (heard.instead or _disowns_guess(turn, heard)):
         _give_up(turn, running, heard)
     outcome = _take_own_part(turn, name, heard, question)
-    if heard.guessed:
-        turn.say(NameTask("guessed_question" if name in turn.resources.answers else "guessed", name))
     if name in turn.resources.answers:
         return _answer(turn, heard, outcome, question)
 
+    _answer_questions(turn, heard.then)
+    if heard.guessed:
+        turn.say(NameTask("guessed", name))
     turn.question = None
     turn.state.question = NO_QUESTION
     task = start_task(turn, name)
     task.guessed_at = turn.state.turns if heard.guessed else None
     take_answer(turn, task, heard, NO_QUESTION)
-    _queue(turn, heard.then)
+    _queue_tasks(turn, heard.then)
     return Outcome.PROGRESS
 
 
@@ -139,7 +141,7 @@ def _take_own_part(turn: Turn, name: str, heard: Understanding, question: Questi
 
 def _answer(turn: Turn, heard: Understanding, own_part: Outcome, question: Question) -> Outcome:
     """Answer an faq. The bot's own question stands, unless the line has also moved things on."""
-    turn.say(Prompt.verbatim(turn.resources.answers[heard.tasks[0]]))
+    _say_answer(turn, heard)
     if heard.then:
         following, *rest = heard.then
         return take_request(turn, evolve(following, then=tuple(rest)), NO_QUESTION)
@@ -147,22 +149,34 @@ def _answer(turn: Turn, heard: Understanding, own_part: Outcome, question: Quest
     return Outcome.ASIDE if stands and own_part is not Outcome.PROGRESS else Outcome.PROGRESS
 
 
-def _queue(turn: Turn, requests: Sequence[Understanding]) -> None:
-    """Questions are answered at once. Tasks wait under the running one, in the order asked for."""
-    state, answers, question = turn.state, turn.resources.answers, turn.question
+def _say_answer(turn: Turn, heard: Understanding) -> None:
+    if heard.guessed:
+        turn.say(NameTask("guessed_question", heard.tasks[0]))
+    turn.say(Prompt.verbatim(turn.resources.answers[heard.tasks[0]]))
+
+
+def _answer_questions(turn: Turn, later: Sequence[Understanding]) -> None:
+    """A line's questions do not wait for its tasks."""
+    for heard in filter(_is_settled, later):
+        if heard.tasks[0] in turn.resources.answers:
+            _say_answer(turn, heard)
+
+
+def _queue_tasks(turn: Turn, later: Sequence[Understanding]) -> None:
+    """They wait under the running task, in the order asked for. Their values are read back in their turn."""
+    state, question, said = turn.state, turn.question, list(turn.statements)
     ahead = state.tasks[-1:]
-    for heard in requests:
-        if len(heard.tasks) != 1 or heard.doubtful:
-            continue
+    for heard in filter(_is_settled, later):
         (name,) = heard.tasks
-        if name in answers:
-            turn.say(Prompt.verbatim(answers[name]))
-        elif all(task.name != name for task in ahead):
-            said = list(turn.statements)  # Its values are read back when its turn comes.
-            task = start_task(turn, name)
-            task.queued, task.guessed_at = True, state.turns if heard.guessed else None
-            take_answer(turn, task, heard, NO_QUESTION)
-            turn.statements = said
-            state.tasks = [*(other for other in state.tasks if not any(other is it for it in ahead)), *ahead]
-            ahead.insert(0, task)
-    turn.question = question
+        if name in turn.resources.answers or any(task.name == name for task in ahead):
+            continue
+        task = start_task(turn, name)
+        task.queued, task.guessed_at = True, state.turns if heard.guessed else None
+        take_answer(turn, task, heard, NO_QUESTION)
+        state.tasks = [*(other for other in state.tasks if not any(other is it for it in ahead)), *ahead]
+        ahead.insert(0, task)
+    turn.question, turn.statements = question, said
+
+
+def _is_settled(heard: Understanding) -> bool:
+    return len(heard.tasks) == 1 and not heard.doubtful

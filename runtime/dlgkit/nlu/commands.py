@@ -6,7 +6,7 @@ from dlgkit.nlu.lexicon import CommandList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.understanding import Command
-from dlgkit.nlu.utterance import Act
+from dlgkit.nlu.utterance import Act, Utterance
 
 COMMAND_LISTS: tuple[CommandList, ...] = get_args(CommandList)
 _PLEASANTRIES = (Command.GREETING, Command.THANKS)
@@ -38,11 +38,18 @@ def command_in(parse: ParseState) -> Command | None:
     return min(found, key=_BY_WEIGHT.index, default=None)
 
 
+def is_forbidden(utterance: Utterance, act: Act) -> bool:
+    """As in "please don't cancel it", whose first two words are also a "no"."""
+    return utterance.joined(act.start) and utterance.follows("prohibitions", act.start)
+
+
 def _is_meant(parse: ParseState, act: Act, command: Command, other_words: int) -> bool:
     utterance = parse.utterance
     negation = negation_before(parse, act.start)
     # "No cancel that" begins with an answer, where a language has a word for that alone.
     if negation and negation.among("negations"):
+        return False
+    if is_forbidden(utterance, act):
         return False
     if command in _DRASTIC:
         return _is_an_order(parse, act, other_words)

@@ -106,18 +106,18 @@ def _requests(parse: ParseState, heard: Understanding, share: float) -> Leaving:
     is_put_as_one = any(utterance.is_question(at) or _opens_a_request(utterance, at) for at in utterance.span)
     if heard.doubtful:
         return Leaving.PERHAPS if is_put_as_one and share >= _HALF else Leaving.NO
-    if heard.guessed and is_put_as_one and share >= _HALF and _also_tells(parse):
+    if heard.guessed and share >= _HALF and _tells_and_asks(parse):
         return Leaving.PERHAPS  # "I was told it was free. Why was I charged?"
     if (share == 1 and len(utterance) > 1) or (is_put_as_one and share > _HALF):
         return Leaving.YES
     return Leaving.PERHAPS if share > _HALF or (is_put_as_one and share == _HALF) else Leaving.NO
 
 
-def _also_tells(parse: ParseState) -> bool:
+def _tells_and_asks(parse: ParseState) -> bool:
+    """Whether it has a question, and something to say outside it."""
     utterance = parse.utterance
-    return not all(utterance.is_question(at) for at in parse.unexplained(utterance.span)) and any(
-        map(utterance.is_question, utterance.span)
-    )
+    tells = not all(map(utterance.is_question, parse.unexplained(utterance.span)))
+    return tells and any(map(utterance.is_question, utterance.span))
 
 
 def _opens_a_request(utterance: Utterance, position: int) -> bool:

@@ -41,7 +41,7 @@ class Spelling:
         self._vectors = SparseVectors(list(map(self._centroid, phrases, backgrounds)))
 
     def likeness(self, query: Query) -> list[float]:
-        """Words share few features, so each is weighed alone, and only once."""
+        """A line's words seldom share features, so each is weighed alone, and remembered."""
         lengths, products = zip(*map(self._word, _distinct(query.words)), strict=True)
         scale = ONE * ONE * math.hypot(*lengths)
         return [product / scale for product in unpack(sum(products), self._vectors.count)]

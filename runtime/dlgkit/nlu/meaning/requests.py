@@ -1,30 +1,31 @@
 """What a line asks for, given the state of the dialogue.
 
 1. A line that says no more than one intent's phrase asks for that intent, and is not scored.
-2. Of any other, the clauses that `scope` leaves open are scored. The dialogue adds its priors, opposites are
-   ruled out, and `decision` chooses.
+2. Of any other, the clauses that `scope` leaves open are scored. The dialogue adds its priors, `reversals`
+   rules out opposites, and `decision` chooses.
 3. If that finds nothing between tasks, a refusal may be the request: "I don't want your emails".
 """
 
 import math
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from itertools import chain, filterfalse
+from itertools import chain
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import Lexicon
-from dlgkit.nlu.meaning import decision
+from dlgkit.nlu.meaning import reversals
+from dlgkit.nlu.meaning.decision import Choice, choose, odds_of_none
 from dlgkit.nlu.meaning.intent import Query, intents_of
 from dlgkit.nlu.meaning.phrases import PhraseHit, Phrases
-from dlgkit.nlu.meaning.scope import MOST_WORDS, Scope, asks
+from dlgkit.nlu.meaning.scope import MOST_WORDS, Scope
 from dlgkit.nlu.meaning.scorer import Scorer, scorer_for
 from dlgkit.nlu.meaning.vocabulary import Vocabulary
 from dlgkit.nlu.parse_state import Entity, ParseState
-from dlgkit.nlu.utterance import NEGATING, Act, Utterance
+from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.spec import Spec
 
-_IN_A_TASK = math.exp(1.5)
-"""How much likelier "none" is for a line that may be a poor answer to the bot's question."""
+_UNLIKE_A_REQUEST = math.exp(1.5)
+"""How much likelier "none" is for a refusal, or for what may be a poor answer to the bot's question."""
 _ON_OFFER = 2.5
 """The log odds that an intent gains if the bot has just offered it, and the line has a word of it."""
 _IN_KIND = 1.2
@@ -76,90 +77,86 @@ class Requests:
         if not (self.intents and utterance):
             return Request()
         scope = Scope(parse, entities, self.phrases.find(utterance), self._vocabulary)
-        verbatim = self.phrases.verbatim(utterance)
-        if hits := [hit for hit in scope.hits if hit.intent in verbatim]:
+        phrases, verbatim = scope.phrases, self.phrases.verbatim(utterance)
+        if hits := [hit for hit in phrases.hits if hit.intent in verbatim]:
             return Request(_intents_of(hits), share=1.0, hits=hits)
 
         request = self._in_open_clauses(scope)
-        if not request.names and scope.refusals and parse.context.task is None:
+        if not request.names and parse.context.task is None and reversals.may_want_an_end(scope):
             request = self._in_a_refusal(scope)
         is_task = bool(request.names) and request.names[0] not in self._questions
         # One word, and not the author's own, is little to go on: "two persons" asks for no "human".
         is_faint = bool(request.hits) and all(hit.rank == (1, False) for hit in request.hits)
         return request._replace(
             guessed=request.guessed or is_faint,
-            denied=scope.denied() | self._only_asked_about(scope, request.names),
-            called_off=_intents_of([*scope.cancelled, *(scope.unwanted if is_task else ())]),
-            instead=is_task and utterance.has("replacements", utterance.span),
+            denied=phrases.denied() | self._only_asked_about(scope, request.names),
+            called_off=_intents_of(phrases.refused if is_task else phrases.cancelled),
+            instead=is_task and scope.replaces_the_task(),
         )
 
     def _in_open_clauses(self, scope: Scope) -> Request:
-        utterance, task = scope.utterance, scope.context.task
-        best = max((hit.rank for hit in scope.standing), default=None)
-        by_phrase = _intents_of(hit for hit in scope.standing if hit.rank == best)
-        their_hits = [hit for hit in scope.standing if hit.intent in by_phrase]
+        standing = scope.phrases.standing
+        best = max((hit.rank for hit in standing), default=None)
+        by_phrase = _intents_of(hit for hit in standing if hit.rank == best)
+        their_hits = [hit for hit in standing if hit.intent in by_phrase]
         in_phrases = {at for hit in their_hits for at in hit.positions}
         positions = [at for at in chain(*scope.open) if at in in_phrases or not scope.is_incidental(at)]
         if their_hits and self._says_only(scope, their_hits, set(positions) - in_phrases):
             hits = _most_literal(their_hits)
             return Request(_intents_of(hits), share=self._share(scope, hits[0].intent, in_phrases), hits=hits)
 
+        names, sure = self._choose(scope, positions, by_phrase)
+        if not names:
+            return Request()
+        sure = sure and not reversals.only_denies(scope, names[0])
+        share = self._share(scope, names[0], in_phrases)
+        hits = [hit for hit in standing if hit.intent in names]
+        if names[0] in _intents_of(hits):
+            return Request(names, doubtful=not sure, share=share, hits=hits if sure else ())
+        return self._guess(scope, names, sure, share)
+
+    def _choose(self, scope: Scope, positions: Sequence[int], by_phrase: Collection[str]) -> Choice:
+        utterance = scope.utterance
         telling = [at for at in positions if not utterance.small[at]]
-        may_be_an_answer = bool(task or scope.values) and not (
-            scope.standing or any(asks(utterance, it) for it in scope.open)
-        )
-        if not positions or (scope.refusals and not telling):
-            return Request()
-        if may_be_an_answer and self._gives_only_values(scope, telling):
-            return Request()
+        if not positions or (scope.refusals and not telling) or self._gives_only_values(scope, telling):
+            return Choice()
 
         scores = self.scores(utterance, positions)
         stems = {utterance.stems[at] for at in telling}
         self._add_priors(scores, scope, stems)
-        for name in self._ruled_out(scope, stems).difference(by_phrase):
+        for name in reversals.ruled_out(scope, stems).difference(by_phrase):
             scores.pop(name, None)
-        none = decision.odds_of_none(len(self.intents))
-        if task and may_be_an_answer:
-            none *= _IN_A_TASK
-        names, sure = decision.choose(scores, none, by_phrase, self.scorer.thresholds)
-        if not names or not (sure or telling or by_phrase):  # "How are you?" is a little like many questions.
-            return Request()
+        none = odds_of_none(len(self.intents))
+        if scope.context.task and not scope.is_worded_as_a_request():
+            none *= _UNLIKE_A_REQUEST
+        choice = choose(scores, none, by_phrase, self.scorer.thresholds)
+        # Small words alone are a little like many questions: "how are you?".
+        return choice if choice.sure or telling or by_phrase else Choice()
 
-        share = self._share(scope, names[0], in_phrases)
-        hits = [hit for hit in scope.standing if hit.intent in names]
-        if names[0] in _intents_of(hits):
-            return Request(names, doubtful=not sure, share=share, hits=hits if sure else ())
-        return self._guess(scope, names, sure)._replace(share=share)
-
-    def _guess(self, scope: Scope, names: tuple[str, ...], sure: bool) -> Request:
+    def _guess(self, scope: Scope, names: tuple[str, ...], sure: bool, share: float) -> Request:
         """The line has no phrase of the likeliest intent."""
-        top, task, drastic = names[0], scope.context.task, scope.drastic_acts()
-        if any(self._would_undo(scope, act, top) for act in drastic):
+        top, task = names[0], scope.context.task
+        if reversals.would_undo(scope, top):
             names = names if sure else tuple(filter(self._vocabulary.undoes, names))
             sure = False
-        elif top in _intents_of(scope.negated):
+        elif top in _intents_of(scope.phrases.negated) or reversals.cancels_unasked(scope, top):
             sure = False
-        elif self._vocabulary.is_a_cancellation(top) and not scope.parse.has_any_act("cancel", *NEGATING):
-            sure = False  # "Change my booking" is much like "cancel my booking".
         names = tuple(name for name in names if name != task)
-        if top == task or not names or (not sure and scope.has_other_business()):
+        spent = {at for act in scope.drastic_acts() for at in range(act.start, act.end)}
+        if top == task:  # "Stop the emails" only says again what a task on "stop marketing emails" is doing.
+            return Request(spent=spent if sure and share == 1 else ())
+        if not names or (not sure and scope.has_other_business()):
             return Request()
-        spent = {at for act in drastic for at in range(act.start, act.end)}
-        return Request(names, guessed=True, doubtful=not sure, spent=spent)
+        return Request(names, guessed=True, doubtful=not sure, share=share, spent=spent)
 
     def _in_a_refusal(self, scope: Scope) -> Request:
         """It is only ever asked about, and only for an intent that stops something."""
-        utterance = scope.utterance
-        if any(utterance.starts("prohibitions", it.start) for it in scope.refusals):  # "don't cancel it"
-            return Request()
-        if any(utterance.follows("infinitives", hit.positions[0]) for hit in scope.unwanted):
-            return Request()  # "I don't want to book" has no booking to cancel.
-        refused = _intents_of([*scope.unwanted, *scope.cancelled])
-        scores = self.scores(utterance, utterance.span)
+        refused = _intents_of(scope.phrases.refused)
+        scores = self.scores(scope.utterance, scope.utterance.span)
         likely = (name for name, score in scores.items() if score > 0 and name not in refused)
         scores = {name: scores[name] for name in likely if self._vocabulary.undoes(name)}
-        none = decision.odds_of_none(len(self.intents)) * _IN_A_TASK
-        names, _ = decision.choose(scores, none, (), self.scorer.thresholds)
+        none = odds_of_none(len(self.intents)) * _UNLIKE_A_REQUEST
+        names, _ = choose(scores, none, (), self.scorer.thresholds)
         return Request(names, guessed=bool(names), doubtful=bool(names))
 
     # What no scorer sees
@@ -183,9 +180,9 @@ class Requests:
     def _gives_only_values(self, scope: Scope, telling: Sequence[int]) -> bool:
         """Between tasks, such a line is matched by its slots."""
         utterance = scope.utterance
-        if not scope.values or scope.parse.unexplained(
-            set(telling).difference(scope.values, utterance.figures)
-        ):
+        if not scope.values or scope.is_worded_as_a_request():
+            return False
+        if scope.parse.unexplained(set(telling).difference(scope.values, utterance.figures)):
             return False
         return not any(self._vocabulary.users(utterance.stems[at]) for at in telling)
 
@@ -204,26 +201,6 @@ class Requests:
             for name in scores.keys() & names:
                 scores[name] += prior
 
-    def _ruled_out(self, scope: Scope, wanted: Collection[str]) -> set[str]:
-        """The intents that the line refuses, or has the opposite of. `wanted` has its open clauses' stems."""
-        vocabulary, utterance = self._vocabulary, scope.utterance
-        names = vocabulary.opposed_by(wanted).union(_intents_of([*scope.unwanted, *scope.cancelled]))
-        for clause in scope.refusals:  # "I found my card, don't freeze it"
-            words = (
-                at for at in clause if not (utterance.small[at] or scope.parse.does(at, "negations", "no"))
-            )
-            refused = {utterance.stems[at] for at in words}.difference(wanted)
-            names.update(filterfalse(vocabulary.undoes, vocabulary.users_of_all(refused)))
-        return names
-
-    def _would_undo(self, scope: Scope, act: Act, intent: str) -> bool:
-        """A line such as "cancel my table" is much like "book a table", and asks for the reverse."""
-        utterance = scope.utterance
-        if intent in self._vocabulary.users(utterance.stems[act.start]):
-            return False
-        is_noun = utterance.follows("articles", act.start)
-        return not is_noun and not utterance.asks_about(utterance.clauses[act.start].start)
-
     def _only_asked_about(self, scope: Scope, names: Collection[str]) -> set[int]:
         """The positions of values in a question for another intent, which the running task must not take."""
         utterance, task = scope.utterance, scope.context.task
@@ -231,9 +208,8 @@ class Requests:
             return set()
         slots = self._slots_of(names)
         questions = (clause for clause in scope.open if utterance.asks_about(clause.start))
-        return {
-            at for at in scope.values.keys() & chain(*questions) if slots.isdisjoint(scope.values[at].options)
-        }
+        inside = scope.values.keys() & chain(*questions)
+        return {at for at in inside if slots.isdisjoint(scope.values[at].options)}
 
     def _share(self, scope: Scope, intent: str, in_phrases: Collection[int]) -> float:
         utterance, users = scope.utterance, self._vocabulary.users

@@ -53,9 +53,10 @@ def in_parts(
     head, *later = (
         read(text[start:end], afresh if start else context) for start, end in pairwise([*starts, len(text)])
     )
-    if list(map(_surely_wanted, (head, *later))) != wanted:
+    # The first is read in the dialogue's context, where it may turn out to be an answer.
+    if [*head.tasks[:1], *map(_surely_wanted, later)] != wanted:
         return None
-    return evolve(head, then=tuple(_sharing(head, each) for each in later))
+    return evolve(head, tasks=head.tasks[:1], doubtful=False, then=tuple(_sharing(head, it) for it in later))
 
 
 def _links(utterance: Utterance, requests: Requests) -> list[int]:
@@ -79,7 +80,8 @@ def _stands_alone(utterance: Utterance, piece: _Piece, others: Collection[str], 
     """A guess does not if it is a scrap, or fits another request too: "I'm going away and need a flight"."""
     if not (piece.guessed and others):
         return True
-    if len(utterance.unexplained(piece.span, utterance.figures)) < 2 and not asks(utterance, piece.span):
+    words = [at for at in piece.span if not (utterance.small[at] or at in utterance.figures)]
+    if len(words) < 2 and not asks(utterance, piece.span):
         return False
     scores = requests.scores(utterance, piece.span)
     return all(scores[name] < 0 for name in others)

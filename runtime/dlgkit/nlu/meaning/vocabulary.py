@@ -1,4 +1,4 @@
-"""Which intents' phrases have which words. Likeness cannot tell "freeze" from "unfreeze", but this can."""
+"""Which intents' phrases have which words. So "unfreeze" can be told from "freeze"."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence, Set
@@ -39,10 +39,15 @@ class Vocabulary:
         """Whether a phrase of the intent stops or removes something, as "take me off the list" does."""
         return any(map(self._is_undoing, self._phrases[name]))
 
-    def is_a_cancellation(self, name: str) -> bool:
-        """Whether that is the intent's whole purpose, by its title: "cancel my booking"."""
-        title = words_of(self._phrases[name][0])
-        return bool(title) and "cancel" in self._lexicon.acts.get(title[0])
+    def negates(self, name: str) -> bool:
+        """Whether a phrase of the intent is negative, as "it hasn't arrived" is."""
+        words = words_of(" ".join(self._phrases[name]))
+        return any("negations" in self._lexicon.acts.get(word) for word in words)
+
+    def cancelling_verb(self, name: str) -> str | None:
+        """Its stem, if the intent is named for one, as "cancel my booking" is."""
+        verbs = [it for it in words_of(self._phrases[name][0])[:1] if "cancel" in self._lexicon.acts.get(it)]
+        return self._lexicon.stems(verbs)[0] if verbs else None
 
     def _is_undoing(self, phrase: str) -> bool:
         utterance = Utterance(phrase, self._lexicon, str)
