@@ -42,10 +42,10 @@ def scorer_for(spec: Spec, intents: Sequence[Intent], lexicon: Lexicon) -> Score
     weights: dict[Measure, float]
     if spec.model:
         weights = {spelling: 3.6, wording: 4.1, _by_model(spec, intents): 16.2}
-        return Scorer(names, weights, -7.6, Thresholds(lead=0.75, start=0.47, ask=0.085))
+        return Scorer(names, weights, -7.6, Thresholds(lead=0.74, start=0.49, ask=0.095))
     if vectors := vectors_of(lexicon.language.name):
         weights = {spelling: 6.8, wording: 4.6, WordMeaning(intents, vectors, lexicon): 10.5}
-        return Scorer(names, weights, -7.0, Thresholds(lead=0.8, start=0.68, ask=0.135))
+        return Scorer(names, weights, -7.0, Thresholds(lead=0.8, start=0.68, ask=0.15))
     return Scorer(names, {spelling: 19.5, wording: 3.4}, -5.4, Thresholds(lead=0.82, start=0.76, ask=0.2))
 
 
