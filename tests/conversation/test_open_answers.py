@@ -169,3 +169,13 @@ def test_a_value_is_mentioned_in_the_bots_own_words(ring, slot, line, mention):
 )
 def test_a_prompts_noun_agrees_with_its_count(ring, top, prompt, line, said):
     assert said in ring(form("slot count: number 1..9", f'say "{prompt}"', top)).say(line).last
+
+
+@pytest.mark.parametrize(
+    ("line", "address"), [("4 Mill Lane, leave it by the door", "4 Mill Lane"), ("Sorry, what?", None)]
+)
+def test_an_aside_at_an_address_is_no_cancellation_or_failure(ring, line, address):
+    source = "slot address: address\nslot day: date\nsubtask all\n  collect address, day\n"
+    chat = ring(source).say(line).chat
+    assert (chat.status, chat.values.get("address")) == ("open", address)
+    assert chat.outcome != "not_understood"

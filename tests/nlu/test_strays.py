@@ -53,7 +53,7 @@ SUMS = """
     amount :: 1 1/2 -> amount=1.5
     amount :: 2½ -> amount=2.5
     transfer 9000 to savings -> @transfer target=savings invalid amount
-    don't transfer 50 to savings -> no
+    don't transfer 50 to savings -> @undo?
 """
 
 

@@ -20,10 +20,11 @@ _CONDITION_REACH = 4
 def command_in(parse: ParseState) -> Command | None:
     """The weightiest command that has a clause more or less to itself."""
     utterance = parse.utterance
-    if "?" in utterance.text and not utterance.acts:
+    if "?" in utterance.text and all(act.among("corrections") for act in utterance.acts):
         if not utterance:
             return Command.HELP
-        if utterance.past("questions", 0) == len(utterance):  # "what?"
+        apology = utterance.act_at.get(0)
+        if utterance.past("questions", apology.end if apology else 0) == len(utterance):  # "sorry, what?"
             return Command.REPEAT
 
     found = set()
@@ -71,6 +72,7 @@ def _is_an_order(parse: ParseState, act: Act, other_words: int) -> bool:
         return False
     if other_words != 1:
         return other_words == 0
-    # The one other word can only be its object.
+    # The one other word can only be its object, unlike that of "leave it by the door".
     owned = utterance.starts("pointers", act.end) or utterance.starts("possessives", act.end)
-    return not parse.unexplained(before) and (owned or act.end - act.start > 1)
+    is_next = bool(parse.unexplained(after[:1])) or utterance.starts("articles", act.end)
+    return not parse.unexplained(before) and (owned or (is_next and act.end - act.start > 1))
