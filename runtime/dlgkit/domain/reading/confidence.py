@@ -12,8 +12,10 @@ from dlgkit.domain.reading.spans import DEEDS, Span, any_has
 from dlgkit.domain.reading.task_match import HINTED, IMPLIED, NAMED, Fit
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import GET_STATE
+from dlgkit_dsl.model.types import NumberType
 
 _UNKNOWN_BESIDE_A_NOUN = 5
+_MOST_NOTCHES = 5
 _PLACES = frozenset({"room", "all", "everywhere", "here", "part"})
 _ORDERS = frozenset({"task", "also", "verbs", "up", "down"})
 
@@ -102,12 +104,23 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
         return True
     if "degrees" in clause.marks and not (task.shifts or task.tells):  # "open it a little"
         return True
+    if _may_be_a_notch(fit):
+        return True
     if any(action.prepositions <= {"at"} for action in _bare_numbers(clause)):  # "lamp 7", "lamp at 7"
         return len(clause.actions) == 1
     if known:
         return False
     names_a_setting = "state" in clause.marks and bool(fit.roles) and not (task.careful or task.tells)
     return "part" in clause.marks or not (names_a_setting or clause.marks & {"task", "also", "verbs"})
+
+
+def _may_be_a_notch(fit: Fit) -> bool:
+    """ "Speed 2" is seldom 2%."""
+    given = (role for name, role in fit.task.roles.items() if name in fit.roles)
+    kinds = (role.type for role in given if not fit.task.shifts_state(role.name))
+    is_a_percentage = any(isinstance(kind, NumberType) and kind.high == 100 for kind in kinds)
+    numbers = (action.amount.number for action in _bare_numbers(fit.clause) if action.amount)
+    return is_a_percentage and any(0 < number <= _MOST_NOTCHES for number in numbers)
 
 
 def is_rash(fit: Fit, *, borrowed: bool) -> bool:
