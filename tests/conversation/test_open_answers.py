@@ -179,3 +179,12 @@ def test_an_aside_at_an_address_is_no_cancellation_or_failure(ring, line, addres
     chat = ring(source).say(line).chat
     assert (chat.status, chat.values.get("address")) == ("open", address)
     assert chat.outcome != "not_understood"
+
+
+def test_a_complaint_that_names_a_task_is_stored(ring):
+    source = (
+        'slot problem: text\nslot day: date\nsubtask book\n  on "book a class"\n  collect day\n'
+        'subtask complain\n  on "complain"\n  collect problem, day\n'
+    )
+    line = "I couldn't book a class"
+    assert ring(source).say("complain", line).values == {"problem": line}

@@ -45,7 +45,8 @@ class WaysOut:
         cancels = max(_cancels(parse, heard, self._dealings), self._regrets(parse, heard))
         question = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
         if self._messages.spans(words_of(" ".join([slot.label, *question]))):  # "What is your question?"
-            is_a_phrase = share == 1 and not heard.guessed
+            complains = parse.has_any_act("negations") or "inabilities" in parse.utterance.roles
+            is_a_phrase = share == 1 and not (heard.guessed or complains)
             return max(cancels, _requests(parse, heard, share)) if is_a_phrase else cancels
         return max(cancels, _requests(parse, heard, share), _asks(parse, self._questions))
 
