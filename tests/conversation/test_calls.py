@@ -252,3 +252,55 @@ def test_a_hooks_file_is_imported_only_to_converse_and_leaves_nothing_behind(tmp
     with pytest.raises(dlgkit.HookError, match="imported"):
         bot.start()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["bot.dlg", "hooks.py"]
+
+
+TRANSFER = """
+    slot amount: number 1..500
+    slot pin: pattern "[0-9]{4}"
+      secret
+    slot contact: email
+    subtask hours
+      on "opening hours"
+      say "Nine to five."
+    subtask payment
+      on "pay"
+      collect amount
+      confirm "Send {amount} pounds?"
+      collect pin
+      call pay
+      say "Sent. Ask for Dr. {pay.clerk} if it is late."
+      collect contact
+      call mail
+"""
+
+
+@pytest.fixture
+def transfer(ring, booked):
+    def pay(amount, pin):
+        if pin != "2468":
+            raise dlgkit.Refuse("Wrong PIN.", "pin")
+        booked.append(amount)
+
+    return ring(TRANSFER, pay=pay, mail=lambda contact: None).say("pay", "50").go_ahead()
+
+
+@pytest.mark.parametrize("tries", [[], ["1111"]])
+@pytest.mark.parametrize("line", ["no", "no, wait", "hang on, that's wrong", "no, help", "no, opening hours"])
+def test_an_objection_at_a_secrets_question_takes_back_the_go_ahead(transfer, booked, tries, line):
+    if transfer.say(*tries, line).kind == "change":
+        transfer.say("no")
+    assert (transfer.answer("pin", "2468").kind, booked) == ("go_ahead", [])
+
+
+def test_asking_for_time_at_a_secrets_question_leaves_the_go_ahead(transfer, booked):
+    transfer.say("hold on", "2468")
+    assert booked == [50]
+
+
+def test_a_missing_key_does_not_hide_that_the_call_went_through(transfer):
+    assert transfer.say("2468").last.startswith("Sent. Sorry, I can't show you the details.")
+
+
+def test_a_second_go_ahead_does_not_offer_the_first_call_again(transfer):
+    transfer.say("2468").answer("contact", "kim@example.com").at_go_ahead()
+    assert transfer.chat.reply.reading == {"contact": "kim@example.com"}

@@ -1,6 +1,6 @@
 import pytest
 
-from scripted import NOW, Caller, load
+from scripted import NOW, SATURDAY, Caller, load
 
 SHOP = """
     table stock: call wares like "stock.csv"
@@ -59,3 +59,27 @@ def test_many_rows_are_not_saved_and_another_process_finds_them_again(tmp_path, 
     caller.chat = caller.bot.resume(caller.chat.dump(), now=NOW)
     caller.say("Lamp Q1500").go_ahead()
     assert booked == [{"name": "Lamp Q1500", "colour": "green", "price": 1500, "sku": "S1500"}]
+
+
+DELIVERY = SHOP.replace("collect colour", "collect colour, day") + "    slot day: date\n"
+
+
+@pytest.fixture
+def by_day(ring, rows):
+    """The table's hook takes a slot that the query is not by. There is no Arc on Saturday."""
+
+    def wares(day):
+        return rows[1:] if day == SATURDAY else rows
+
+    return ring(DELIVERY, wares=wares, order=lambda lamp: None).say("buy a red one tomorrow")
+
+
+def test_a_chosen_row_stands_after_a_correction_only_if_the_hook_still_gives_it(by_day):
+    by_day.answer("lamp", "Arc").at_go_ahead().say("actually Friday").at_go_ahead()
+    assert by_day.say("actually Saturday").settle().kind == "slot"
+    assert "lamp" not in by_day.values
+
+
+def test_an_empty_search_is_mended_by_a_value_that_only_its_hook_takes(by_day):
+    assert "the colour or the day" in by_day.settle().say("actually Saturday").last
+    assert by_day.say("Friday").is_asked("lamp")

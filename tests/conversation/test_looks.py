@@ -162,3 +162,25 @@ def test_a_key_that_a_call_leaves_out_is_not_said_to_be_none(ring):
 
 def test_cancelling_after_a_look_says_that_nothing_stands(at_the_till):
     assert "still stands" not in at_the_till.say("cancel").last
+
+
+def test_looks_are_asked_again_when_the_secret_after_a_go_ahead_is_given(ring):
+    office = BoxOffice()
+    source = TICKETS.replace("call charge", "collect pin\n      call charge")
+    source += '    slot pin: pattern "[0-9]{4}"\n      secret\n'
+    caller = ring(source, **office.hooks()).say("buy 2 seats").answer("posted", "no").go_ahead()
+    office.each = 15
+    assert caller.answer("pin", "2468").last == "Something has changed since I asked. Pay 30?"
+    assert office.charged == []
+
+
+def test_a_failed_look_is_not_tried_again_on_a_line_that_was_not_understood(ring):
+    tries = []
+
+    def stock():
+        tries.append(1)
+        raise OSError
+
+    caller = ring(TICKETS, **BoxOffice().hooks() | {"stock": stock}).say("buy", "zeppelin")
+    assert (caller.kind, len(tries)) == ("retry", 1)
+    assert caller.last.count("Sorry") == 1

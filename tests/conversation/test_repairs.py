@@ -100,3 +100,46 @@ def test_a_line_past_the_limit_changes_nothing(ferry):
     with pytest.raises(dlgkit.LineTooLong, match="10,000"):
         ferry.chat.send("x" * (dlgkit.MAX_LINE + 1))
     assert ferry.chat.dump() == before
+
+
+@pytest.mark.parametrize("line", ["I don't know", "hmm, no idea", "whichever", "I don't mind", "no"])
+def test_a_user_who_gives_no_value_is_told_that_one_is_needed(ferry, line):
+    assert ferry.say(line).last.startswith("Sorry, I need that to go on.")
+    assert "Ullapool" in ferry.last
+    assert ferry.say(line, line).chat.status == "failed"
+
+
+def test_a_doubt_among_unknown_words_is_still_not_understood(ferry):
+    assert "didn't understand" in ferry.say("maybe the zeppelin").last
+
+
+def test_ok_after_an_aside_is_no_failure_but_only_once(ferry):
+    assert ferry.say("hold on", "ok").chat.outcome == "aside"
+    assert ferry.say("ok").chat.outcome == "not_understood"
+
+
+def test_a_hint_takes_the_place_of_a_styles_example(ring):
+    source = 'slot guest: name\n  cue "under"\nsubtask table\n  collect guest\n    compete guided\n'
+    caller = ring(source)
+    assert caller.last.count("Kim Lee") == caller.say("12 34").last.count("Kim Lee") == 1
+
+
+def test_the_user_can_hear_what_the_bot_has_so_far(ferry):
+    ferry.say("from Oban to Mull").settle().say("what have you got so far?")
+    assert ferry.last.startswith("So far I have: from Oban, to Mull.")
+    assert ferry.chat.outcome == "aside"
+
+
+def test_what_was_set_is_not_in_a_recap(ring):
+    source = """
+        slot contact: email
+        slot slices: number 1..9
+        slot day: date
+        subtask cake
+          look customer
+          set contact to customer.email
+          collect contact, slices
+          collect day
+    """
+    caller = ring(source, customer=lambda: {"email": "kim@example.com"}).say("3").settle()
+    assert caller.say("what have you got so far?").last.startswith("So far I have: 3 slices.")

@@ -110,3 +110,27 @@ def test_no_rows_cannot_reopen_a_value_that_a_call_has_vouched_for(ring):
     source = GARAGE.replace("collect size", "collect size\n      call verify without asking")
     garage = ring(source, verify=lambda size: None, reserve=lambda: None).say("huge").settle()
     assert garage.chat.status == "failed"
+
+
+@pytest.mark.parametrize("line", ["whichever", "I don't mind", "any"])
+def test_a_user_who_does_not_mind_is_given_the_first_row(garage, line):
+    assert "Ash" in garage.say("small").answer("van", line).last
+    assert garage.values["van"] == VANS[0]
+
+
+def test_a_user_who_does_not_know_is_given_no_row(garage):
+    assert "van" not in garage.say("small").answer("van", "I don't know").values
+
+
+def test_rows_are_listed_again_only_for_a_user_who_keeps_failing(garage):
+    assert "Birch" not in garage.say("small").answer("van", "zeppelin").last
+    assert "Birch" in garage.say("zeppelin").last
+
+
+def test_a_lone_row_is_named_again_after_an_aside(garage):
+    assert "Oak" in garage.say("large").answer("van", "hold on").last
+
+
+def test_a_search_is_told_in_words_that_fit_its_sentence(ring):
+    source = GARAGE.replace("| huge", '| huge\n      cue "as big as"')
+    assert "I found nothing for huge." in ring(source, reserve=lambda van: None).say("huge").last

@@ -139,7 +139,7 @@ def _answer_other(updates: SlotUpdates, question: Question, yes: bool) -> Outcom
 
 
 def _reconsider(updates: SlotUpdates) -> Outcome:
-    """An objection in place of the secret takes back the go-ahead that led to it."""
+    """The user objects in place of giving the secret, so something else must be wrong."""
     turn, task = updates.turn, updates.task
     said = [slot for slot in task.said if not turn.resources.spec.slots[slot].secret]
     if not said:

@@ -8,13 +8,14 @@ from typing import Any
 from attrs import evolve
 
 from dlgkit.conversation.errors import LineTooLong, UnknownSlot
+from dlgkit.conversation.remarks import Remark, remark_in
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.secrets import MASK, Lookalike, masked_as_words
 from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import State, Turn
 from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick, Question, WhichTask
 from dlgkit.nlg.orders import WhichItem
-from dlgkit.nlu.understanding import NOTHING, DialogueContext, Draft, Understanding
+from dlgkit.nlu.understanding import NOTHING, Command, DialogueContext, Draft, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.types import Row, Value
 
@@ -23,6 +24,8 @@ Event = str | Speech | Understanding
 
 MAX_LINE = 10_000
 MAX_METADATA = 16_000
+_STALLING = (Command.WAIT, Command.HELP, Command.REPEAT, Command.SKIP)
+"""At a secret's question these leave the go-ahead standing, so an objection beside one outweighs it."""
 
 
 def understand(turn: Turn, event: Event) -> Understanding:
@@ -59,6 +62,10 @@ def _understand_line(turn: Turn, line: str) -> tuple[Utterance, Understanding]:
     heard = listen(resources, utterance, context)
     at_secret = turn.state.question.asking in secrets.slots
     turn.line = MASK if at_secret else line
+    if turn.state.task and not (heard.values or heard.order):
+        turn.remark = remark_in(utterance, resources.recaps)
+    if turn.remark is Remark.WANTS_RECAP and (heard.question or heard.doubtful):
+        heard = NOTHING  # It only resembles a question about a row, or one of the faq.
     if at_secret or not secrets.slots:
         return utterance, heard
 
@@ -124,9 +131,12 @@ def _require_short(line: str) -> None:
 
 def listen(resources: BotResources, line: Utterance, context: DialogueContext) -> Understanding:
     heard = resources.nlu.understand(line, context)
-    if any(resources.spec.slots[slot].secret for slot in context.asking) and heard == NOTHING:
+    if not any(resources.spec.slots[slot].secret for slot in context.asking):
+        return heard
+    if heard == NOTHING:
         return _instead_of_secret(resources, line, context)
-    return heard
+    objects = any(act.among("no", "objections") and not act.among("wait") for act in line.acts)
+    return Understanding(answer=False) if objects and heard.command in _STALLING else heard
 
 
 def context_of(resources: BotResources, state: State, now: dt.datetime) -> DialogueContext:

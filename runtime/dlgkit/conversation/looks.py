@@ -2,13 +2,15 @@
 
 The engine runs a look once, in its place among the parts. From then on the task remembers what it was given,
 and it runs again before the next move if that has changed, if its task has resumed, or if the user has said
-yes to a go-ahead. So these hold:
+yes to a go-ahead or given the secret that follows one. So these hold:
 
 - No go-ahead is put, and no call runs, on a result that was worked out from other values.
 - A yes counts only if all that was read out is still so. Otherwise the user is told, and asked again.
 - A look whose part no longer applies has no result.
 - Once a call has acted on a look's result or its values, that look is settled, and never runs again.
 """
+
+from itertools import dropwhile
 
 from dlgkit.conversation import actions
 from dlgkit.conversation.state import Turn
@@ -18,7 +20,7 @@ from dlgkit.hooks import Steps
 from dlgkit.nlg.acts import Notice
 from dlgkit.nlu.understanding import Understanding
 from dlgkit.records import digest, to_json
-from dlgkit_dsl.model.subtasks import Look, Part, Say
+from dlgkit_dsl.model.subtasks import Confirm, Frame, Look, Part, Say
 from dlgkit_dsl.values import holds, is_about_values
 
 
@@ -49,13 +51,28 @@ def refresh(turn: Turn, task: Task) -> Steps[bool]:
     return stands
 
 
-def take_yes(turn: Turn, task: Task) -> Steps[None]:
-    """The tracker holds back a yes to a go-ahead, so that the looks can first be asked again."""
+def before_acting(turn: Turn, task: Task) -> Steps[None]:
+    """If the line would set off a call, ask the looks again first. The tracker holds back a yes for this."""
+    is_yes = turn.held_yes is task
+    if not (is_yes or _gave_secret_after_go_ahead(turn, task)):
+        return
+    said_before = len(turn.statements)
     task.expire_looks()
-    if (yield from refresh(turn, task)):
+    stands = yield from refresh(turn, task)
+    if stands and is_yes:
         task.take_turn(UserTurn(verdict=Verdict.YES))
-    elif turn.question is None and turn.state.task is task:
-        turn.say(Notice("changed_since"))
+    elif not stands and turn.question is None and turn.state.task is task:
+        turn.statements.insert(said_before, Notice("changed_since"))  # before a check says what
+
+
+def _gave_secret_after_go_ahead(turn: Turn, task: Task) -> bool:
+    """It may come long after the yes, or at the third try."""
+    slot = turn.answered.asking
+    if slot not in turn.filled or slot not in turn.resources.secrets.slots:
+        return False
+    parts = turn.resources.spec.parts_under(task.name)
+    later = dropwhile(lambda part: not isinstance(part, Confirm), parts)
+    return any(isinstance(part, Frame) and slot in part.slots for part in later)
 
 
 def retell(turn: Turn, task: Task, go_ahead: Part | None) -> None:

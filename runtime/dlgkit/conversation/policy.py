@@ -11,16 +11,19 @@ from dlgkit.conversation.task import Task
 from dlgkit.conversation.task_stack import end_conversation, end_task, give_up
 from dlgkit.hierarchy.moves import Move, MoveKind
 from dlgkit.hooks import Steps
-from dlgkit.nlg.acts import Apology, Ask, AskAnythingElse, Asks, AskTask, GoAhead, Noted, Notice
+from dlgkit.nlg.acts import Apology, Ask, AskAnythingElse, Asks, AskTask, GoAhead, Noted, Notice, Offer
 from dlgkit_dsl.model.subtasks import Call, Frame, Look, Query, Say, SetSlot
 
 
 def respond(turn: Turn) -> Steps[None]:
     """Advance, and then help a user who is failing, or give up on a conversation that gets nowhere."""
-    if turn.held_yes and turn.state.task is turn.held_yes:
-        yield from looks.take_yes(turn, turn.held_yes)
-    yield from advance(turn)
-    state, question = turn.state, turn.question
+    state = turn.state
+    if state.task and state.task.looked:
+        yield from looks.before_acting(turn, state.task)
+    if turn.question is None:
+        yield from advance(turn)
+        _spare_the_list(turn)
+    question = turn.question
     if question is None:
         return
     if turn.outcome is Outcome.PROGRESS and _goes_in_circles(turn):
@@ -30,6 +33,15 @@ def respond(turn: Turn) -> Steps[None]:
         reworded = isinstance(question, Ask) and question.reworded
         hint = turn.outcome is Outcome.NOT_UNDERSTOOD and not reworded
         turn.question = evolve(question, hint=hint, commands=state.failures > 1 and state.task is not None)
+
+
+def _spare_the_list(turn: Turn) -> None:
+    """Rows that a reader has just been shown are not listed again, until they seem to be lost."""
+    offer, before, state = turn.question, turn.answered, turn.state
+    if not (isinstance(offer, Offer) and isinstance(before, Offer)) or state.spoken or state.failures > 1:
+        return
+    if len(offer.options) > 1 and (offer.asking, offer.options) == (before.asking, before.options):
+        turn.question = evolve(offer, form="brief")
 
 
 def advance(turn: Turn) -> Steps[None]:
@@ -53,7 +65,9 @@ def step(turn: Turn, task: Task) -> Steps[None]:
     if task.resumed:
         task.resumed = False
         task.expire_looks()
-        yield from searches.ask_again(turn, task)
+        yield from searches.after_resuming(turn, task)
+    if task.searches:
+        yield from searches.follow_corrections(turn, task)
     if task.looked:
         yield from looks.refresh(turn, task)
         if turn.question or turn.state.task is not task or turn.state.status != "open":

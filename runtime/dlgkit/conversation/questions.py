@@ -106,4 +106,18 @@ def _go_ahead(turn: Turn, task: Task, move: Move, decision: PolicyDecision) -> G
     given = turn.resources.hooks.slots_for(move.part.function)
     named = [slot for slot in (*task.slots, *given) if slot in move.reading or slot in given]
     reading = values_for([slot for slot in named if not slots[slot].secret], values)
-    return GoAhead(reading=reading, decision=decision)
+    # To read out what an earlier call has done would sound like doing it again.
+    done = _agreed_and_done(turn, task).difference(given)
+    news = values_for([slot for slot in reading if slot not in done], reading)
+    return GoAhead(reading=news or reading, decision=decision)
+
+
+def _agreed_and_done(turn: Turn, task: Task) -> set[str]:
+    """The slots that a call has acted on, after a go-ahead that named them."""
+    agreed: set[str] = set()
+    for part in turn.resources.spec.parts_under(task.name):
+        if isinstance(part, Confirm):
+            agreed.update(part.text.slots)
+        elif isinstance(part, Call) and part.asks and part.function in task.results:
+            agreed.update(task.slots_for(part.function))
+    return {slot for slot in task.slots if slot in agreed and task.run.locked(slot)}

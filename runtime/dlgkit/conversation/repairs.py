@@ -7,10 +7,12 @@ from attrs import evolve
 
 from dlgkit.conversation import questions
 from dlgkit.conversation.state import Outcome, Turn
+from dlgkit.conversation.task import Task
 from dlgkit.conversation.task_stack import end_conversation, end_task, open_task, own_up
 from dlgkit.hierarchy import Status, UserTurn
-from dlgkit.nlg.acts import AskChange, Asks, AskTask, GoAhead, Notice, Offer, Pick, RowDetails
+from dlgkit.nlg.acts import AskChange, Asks, AskTask, GoAhead, Notice, Offer, Pick, RowDetails, SoFar
 from dlgkit.nlu.understanding import Command, RowQuestion
+from dlgkit_dsl.model.subtasks import SetSlot
 from dlgkit_dsl.model.types import ANY, Row
 
 
@@ -55,8 +57,24 @@ def ask_again(turn: Turn, notice: str | None = None) -> Outcome:
     """Put the same question, after something that was no answer and no failure."""
     if notice:
         turn.say(Notice(notice))
-    turn.question = evolve(turn.state.question, form="brief", hint=False, commands=False)
+    question = turn.state.question
+    # "Would you like that?" must follow the row that it is about.
+    after_row = any(isinstance(act, RowDetails) for act in turn.statements[-1:])
+    names_row = isinstance(question, Offer) and question.wants_yes_or_no and not after_row
+    turn.question = evolve(question, form="full" if names_row else "brief", hint=False, commands=False)
     return Outcome.ASIDE
+
+
+def recap(turn: Turn, task: Task) -> Outcome:
+    """Without what was `set`, which the author may not mean the user to hear."""
+    resources = turn.resources
+    parts = (part for subtask in resources.spec.subtasks.values() for part in subtask.parts)
+    private = {*resources.secrets.slots, *(part.slot for part in parts if isinstance(part, SetSlot))}
+    values = questions.values_for((slot for slot in task.slots if slot not in private), task.said)
+    if not values:
+        return give_help(turn)
+    turn.say(SoFar(values))
+    return ask_again(turn)
 
 
 def take_silence(turn: Turn) -> Outcome:
@@ -107,7 +125,7 @@ def show_more_rows(turn: Turn) -> Outcome:
     else:
         search.start = 0
         turn.say(Notice("no_more_rows"))
-        turn.question = AskChange(options=task.changeable(search.wanted))
+        turn.question = AskChange(options=task.changeable(search.slots))
     return Outcome.ASIDE
 
 

@@ -19,6 +19,7 @@ from dlgkit.hooks import Function
 from dlgkit.nlg.render import Renderer
 from dlgkit.nlu.orders.menu import Menu
 from dlgkit.nlu.pipeline import Pipeline
+from dlgkit.nlu.word_list import WordList
 from dlgkit.records import digest
 from dlgkit.slot_types.row_index import RowIndex
 from dlgkit_dsl.model.expressions import SlotValue
@@ -128,6 +129,10 @@ class BotResources:
                 table = spec.tables[slot.type.table]
                 told[name] = list(table.tell) or [it for it in table.columns if (name, it) in shown]
         return told
+
+    @cached_property
+    def recaps(self) -> WordList:
+        return WordList(self.spec.language, "order_recaps")
 
     def menu(self, slot: str) -> Menu:
         return self.nlg.wording.items(slot).menu

@@ -38,6 +38,8 @@ def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
         if rows is None:
             return
         _keep(turn, table, search, rows)
+        others = (it for it in task.slots_for(table.function) if it not in part.by)
+        search.given = values_for((it for it in others if it not in resources.secrets.slots), task.values)
     elif search.wanted != wanted:  # Without the secret, these could not be found again.
         _keep(turn, table, search, resources.secrets.dropped_from(rows_matching(table.rows, wanted)))
 
@@ -81,6 +83,8 @@ def _report_empty(turn: Turn, task: Task, part: Query, wanted: dict[str, Value])
             likely = [it for it in suspects if rows(others[it])] or suspects
     if not likely or task.run.locked(slot := likely[-1]):
         return None
+    if search := task.searches.get(part.table):
+        wanted = wanted | values_for(task.changeable(search.given), search.given)
     if NoRows(wanted) in turn.state.statements and turn.answered.asking in (
         free := task.changeable(suspects)
     ):
@@ -125,24 +129,37 @@ def follow_lists(turn: Turn, *, afresh: bool) -> Steps[None]:
     state.lists, turn.resources = base.with_lists(values)
 
 
-def ask_again(turn: Turn, task: Task) -> Steps[None]:
-    """The task has resumed. A chosen row stands only if the hook still gives it, just as it was."""
+def after_resuming(turn: Turn, task: Task) -> Steps[None]:
     if turn.resources.live_columns:
         yield from follow_lists(turn, afresh=True)
-    spec = turn.resources.spec
-    for name, search in task.searches.items():
-        table = spec.tables[name]
-        offers = [slot for slot in task.slots if spec.slots[slot].type.table == name]
-        if not _can_ask_again(turn, table) or any(map(task.run.locked, offers)):
-            continue
-        chosen = [task.said[slot] for slot in offers if slot in task.said]
-        rows = (yield from _quietly(turn, table, search.wanted)) if chosen else None
-        if rows and _as_saved(chosen[0]) in map(_as_saved, rows):
-            _keep(turn, table, search, rows)
-            continue
-        if rows is not None:
+    for name in task.searches:
+        if (yield from _ask_again(turn, task, name)):
             turn.say(Notice("changed_since"))
-        task.run.expire(name)
+
+
+def follow_corrections(turn: Turn, task: Task) -> Steps[None]:
+    """The engine knows what a query is `by`, but not which other slots its hook takes."""
+    for name, search in task.searches.items():
+        current = values_for(search.given, task.values)
+        if current != search.given and not any(map(task.run.missing, search.given)):
+            search.given = current
+            yield from _ask_again(turn, task, name)
+
+
+def _ask_again(turn: Turn, task: Task, name: str) -> Steps[bool]:
+    """A chosen row stands only if the hook still gives it, just as it was. Returns whether one has gone."""
+    spec, search = turn.resources.spec, task.searches[name]
+    table = spec.tables[name]
+    offers = [slot for slot in task.slots if spec.slots[slot].type.table == name]
+    if not _can_ask_again(turn, table) or any(map(task.run.locked, offers)):
+        return False
+    chosen = [task.said[slot] for slot in offers if slot in task.said]
+    rows = (yield from _quietly(turn, table, search.wanted)) if chosen else None
+    if rows and _as_saved(chosen[0]) in map(_as_saved, rows):
+        _keep(turn, table, search, rows)
+        return False
+    task.run.expire(name)
+    return rows is not None
 
 
 def _fetch(turn: Turn, table: Table, wanted: dict[str, Value]) -> Steps[list[Row]]:

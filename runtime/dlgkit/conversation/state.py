@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from attrs import Factory, define
 
+from dlgkit.conversation.remarks import Remark
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.spec_hooks import Inputs
 from dlgkit.conversation.speech import Speech
@@ -115,6 +116,7 @@ class Turn:
     line: str | None = None
     """The user's words, which are for hooks and logs alone. A secret's own line is a mask."""
     heard: Understanding = NOTHING
+    remark: Remark | None = None
     withheld: str | None = None
     """The secret slot whose value the line may have held out of turn."""
     request: "DeviceUnderstanding | None" = None

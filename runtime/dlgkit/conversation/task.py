@@ -36,6 +36,12 @@ class Search:
     """If there are more, what the bot's cache has them under."""
     start: int = 0
     """The index of the first row on show."""
+    given: dict[str, Value] = Factory(dict)
+    """The values that the table's hook took, beside those wanted. The rows depend on them as well."""
+
+    @property
+    def slots(self) -> list[str]:
+        return [*self.wanted, *self.given]
 
 
 @record
@@ -198,7 +204,8 @@ class Task:
 
     def blame(self, query: Query, slot: str) -> None:
         """The query finds nothing, so the slot is asked for again. Its value stays until it is replaced."""
-        beside = {other: self.said.get(other) for other in query.by if other != slot}
+        given = self.searches[query.table].given if query.table in self.searches else {}
+        beside = {other: self.said.get(other) for other in (*query.by, *given) if other != slot}
         self.set_aside[slot] = SetAside(self.said.pop(slot), int(self.run.status(slot)), beside)
         self.beliefs.pop(slot, None)
         self.run.blame(query, slot)
@@ -209,7 +216,7 @@ class Task:
         for slot in slots:
             kind = self.resources.spec.slots[slot].type
             search = self.searches.get(kind.table) if kind.table else None
-            used = [slot, *(search.wanted if search else ())]
+            used = [slot, *(search.slots if search else ())]
             self.run.lock([name for name in used if name in values])
 
     def changeable(self, slots: Iterable[str]) -> list[str]:

@@ -9,6 +9,8 @@ from attrs import evolve
 
 from dlgkit.conversation import repairs, switching
 from dlgkit.conversation.answers import take_answer
+from dlgkit.conversation.beliefs import MEDIUM_FROM
+from dlgkit.conversation.remarks import Remark
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import give_up
 from dlgkit.hierarchy import UserTurn
@@ -16,8 +18,10 @@ from dlgkit.nlg.acts import (
     NO_QUESTION,
     Apology,
     AskAnythingElse,
+    AskRetry,
     AskTask,
     Notice,
+    Offer,
     Question,
     WhichTask,
     Withheld,
@@ -29,6 +33,9 @@ def update(turn: Turn) -> Outcome:
     if turn.answered.stale and turn.heard.answer:
         turn.say(Notice("changed_since"))  # The policy puts the question again, as things now stand.
         return Outcome.PROGRESS
+    task, at_secret = turn.state.task, turn.answered.asking in turn.resources.secrets.slots
+    if task and at_secret and turn.heard.answer is False:
+        task.run.revoke_consent()  # whatever else the line asks for, and whether or not the engine was asking
     outcome = _offer_to_devices(turn) or _take(turn, turn.heard)
     if turn.withheld:
         turn.say(Withheld(turn.withheld))
@@ -72,9 +79,28 @@ def _take(turn: Turn, heard: Understanding) -> Outcome:
 
     if outcome is Outcome.ASIDE and not turn.question:
         return repairs.ask_again(turn)
-    if outcome is Outcome.NOT_UNDERSTOOD and (repair := repairs.ALONE.get(heard.command)):
+    if outcome is not Outcome.NOT_UNDERSTOOD:
+        return outcome
+    if repair := repairs.ALONE.get(heard.command):
         return repair(turn)
-    return outcome
+    return _take_remark(turn, heard, question)
+
+
+def _take_remark(turn: Turn, heard: Understanding, question: Question) -> Outcome:
+    task = turn.state.task
+    if task is None:
+        return Outcome.NOT_UNDERSTOOD
+    if turn.remark is Remark.WANTS_RECAP:
+        return repairs.recap(turn, task)
+    if turn.remark is Remark.DOES_NOT_MIND and isinstance(question, Offer):
+        first = {str(question.asking): question.options[0]}
+        # With less than high confidence, the user is told which it is.
+        return take_answer(
+            turn, task, Understanding(first, None, dict.fromkeys(first, MEDIUM_FROM)), question
+        )
+    if heard == Understanding(answer=True) and question.form == "brief" and _was_told_something(turn):
+        return repairs.ask_again(turn)  # "Take your time. Where to?" "OK."
+    return Outcome.NOT_UNDERSTOOD
 
 
 def _route(turn: Turn, heard: Understanding, question: Question) -> Outcome:
@@ -127,8 +153,23 @@ def keep_count(turn: Turn) -> None:
             task.take_turn(UserTurn(failed=True))
         state.trouble, state.volunteered = task.run.trouble, task.run.volunteered
     if outcome is Outcome.NOT_UNDERSTOOD:
-        turn.say(Apology("still_not_understood" if state.failures > 1 else "not_understood"))
+        turn.say(_apology(turn))
+        if isinstance(turn.answered, AskRetry):  # The policy would take any line for a yes.
+            turn.question = turn.question or turn.answered
         if task and asked:
             task.tries[asked] = task.tries.get(asked, 0) + 1
     if state.failures >= turn.resources.spec.patience:
         give_up(turn)
+
+
+def _was_told_something(turn: Turn) -> bool:
+    """If so, a yes or no may be about that, and not about the question."""
+    return any(not isinstance(act, Apology) for act in turn.state.statements)
+
+
+def _apology(turn: Turn) -> Apology:
+    """A user who will not or cannot give a value was understood, though the turn has failed."""
+    says_no = turn.heard == Understanding(answer=False) and not _was_told_something(turn)
+    if turn.answered.asking and (says_no or turn.remark in (Remark.DOES_NOT_KNOW, Remark.DOES_NOT_MIND)):
+        return Apology("cannot_skip")
+    return Apology("still_not_understood" if turn.state.failures > 1 else "not_understood")

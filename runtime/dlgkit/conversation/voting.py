@@ -53,11 +53,12 @@ def understand(turn: Turn, speech: Speech, context: DialogueContext, as_typed: A
     agreeing = _with_likeliest_meaning(readings, turn.state.question.asking)
     if not agreeing:
         as_typed(turn, "")
-        turn.line = readings[0].turn.line
+        turn.line, turn.remark = readings[0].turn.line, readings[0].turn.remark
         return NOTHING
 
     lead = agreeing[0]
-    turn.line, turn.withheld, turn.request = lead.turn.line, lead.turn.withheld, lead.turn.request
+    turn.line, turn.remark = lead.turn.line, lead.turn.remark
+    turn.withheld, turn.request = lead.turn.withheld, lead.turn.request
     if turn.request and sum(each.probability for each in agreeing if not each.mended) < HIGH_FROM:
         turn.request = turn.request.in_doubt()
 

@@ -40,7 +40,7 @@ class Notice(Statement):
 class Apology(Statement):
     """It goes before the turn's other statements, and only the first is made."""
 
-    name: Literal["not_understood", "still_not_understood", "ask_again"]
+    name: Literal["not_understood", "still_not_understood", "ask_again", "cannot_skip"]
 
 
 @record
@@ -95,6 +95,14 @@ class Noted(Statement):
 
     slot: str
     value: Value
+
+
+@record
+@frozen
+class SoFar(Statement):
+    """What the task has, for a user who asks."""
+
+    values: dict[str, Value]
 
 
 @record

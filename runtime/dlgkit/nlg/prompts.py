@@ -8,10 +8,7 @@ from dlgkit.nlg.wording import Wording
 from dlgkit.nlu.understanding import READ_IN_PART
 from dlgkit.slot_types import Phrase
 from dlgkit_dsl.model.spec import Slot
-from dlgkit_dsl.model.types import (
-    OrderType,
-    Row,
-)
+from dlgkit_dsl.model.types import OrderType, Row
 
 MOST_CHOICES_SAID = 8
 MOST_SLOTS_IN_EXAMPLE = 3
@@ -27,7 +24,9 @@ class Prompts:
     def default_question(self, slot: Slot) -> str:
         return self._say(self._handler(slot.type).question(slot.label), slot)
 
-    def styled(self, question: str, style: str, slot: Slot, others: Sequence[Slot], now: dt.datetime) -> str:
+    def styled(
+        self, question: str, style: str, slot: Slot, others: Sequence[Slot], now: dt.datetime, *, hinted: bool
+    ) -> str:
         """`others` are the frame's other empty slots, which an open example fills too."""
         template = self.wording.spec.styles[style]
         if "{example" not in template:
@@ -37,7 +36,9 @@ class Prompts:
             return question
         examples = self._examples([slot, *others], now)
         if len(examples) < 2 and style == "open":
-            template = self.wording.spec.styles["guided"]
+            style, template = "guided", self.wording.spec.styles["guided"]
+        if hinted and style == "guided":  # The hint that follows shows how to answer.
+            return question
         return template.format(question=question, example=example, examples=", ".join(examples))
 
     def example(self, slot: Slot, now: dt.datetime) -> str | None:

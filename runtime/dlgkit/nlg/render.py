@@ -6,6 +6,7 @@ registered on `realise`, and the lines that would answer a question are one on `
 """
 
 import datetime as dt
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, singledispatch
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from dlgkit.nlg.device_names import Namer
     from dlgkit.nlg.hints import Hints
     from dlgkit.nlg.speech import Speaker
+
+_WHOLE_SENTENCES = re.compile(r".*[.!](?=\s+[A-ZÀ-Ý])", re.DOTALL)
+"""Up to the start of another, since "Dr." ends none."""
 
 
 class Renderer:
@@ -151,7 +155,17 @@ def _preamble(act: acts.Preamble, nlg: Renderer, now: dt.datetime) -> str:
 @realise.register
 def _prompt(act: acts.Prompt, nlg: Renderer, now: dt.datetime) -> str:
     text = nlg.wording.render(act.template, act.values, act.results, now)  # which logs what is missing
-    return text if act.is_complete else nlg.wording.sentence("no_details")
+    if act.is_complete:
+        return text
+    # The sentences before the first hole may be the only word that a call went through.
+    opening = act.template.pieces[0]
+    whole = _WHOLE_SENTENCES.match(opening) if isinstance(opening, str) else None
+    return joined([whole[0] if whole else "", nlg.wording.sentence("no_details")])
+
+
+@realise.register
+def _so_far(act: acts.SoFar, nlg: Renderer, now: dt.datetime) -> str:
+    return nlg.naming("so_far", act.values, now)
 
 
 @realise.register
@@ -179,7 +193,7 @@ def _no_rows(act: acts.NoRows, nlg: Renderer, now: dt.datetime) -> str:
     wording = nlg.wording
     if not act.wanted:
         return wording.sentence("no_rows_at_all")
-    sentences = [wording.sentence("no_rows", values=wording.mentions(act.wanted, now))]
+    sentences = [wording.about_search("no_rows", act.wanted, now)]
     if len(act.wanted) > 1:
         sentences.append(wording.sentence("hint_change", labels=wording.slots_named(act.wanted)))
     return joined(sentences)
@@ -207,7 +221,7 @@ def _ask(act: acts.Ask, nlg: Renderer, now: dt.datetime) -> str:
         return text
     assert act.asking
     others = [slots[other] for other in act.decision.empty if other != act.asking]
-    return nlg.prompts.styled(text, act.decision.style, slots[act.asking], others, now)
+    return nlg.prompts.styled(text, act.decision.style, slots[act.asking], others, now, hinted=act.hint)
 
 
 @realise.register
@@ -218,7 +232,7 @@ def _offer(act: acts.Offer, nlg: Renderer, now: dt.datetime) -> str:
     if act.form != "full":
         return text
     rows = nlg.prompts.listing(nlg.spec.slots[act.asking], act.options, act.start, count, now)
-    return joined([nlg.naming("searched", act.searched, now), rows, text])
+    return joined([nlg.wording.about_search("searched", act.searched, now), rows, text])
 
 
 @answers.register

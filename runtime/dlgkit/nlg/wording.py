@@ -13,12 +13,7 @@ from dlgkit.nlg.item_names import ItemNamer
 from dlgkit.nlu.words import fold, phrases_in, words_of
 from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import (
-    ANY,
-    OrderType,
-    Row,
-    Value,
-)
+from dlgkit_dsl.model.types import ANY, OrderType, Row, Value
 
 Values = Mapping[str, Value]
 Results = Mapping[str, Mapping[str, Any]]
@@ -94,7 +89,7 @@ class Wording:
             return value
         return self.phrase("no_value") if value is None else self.display.plain(value, now)
 
-    def mention(self, slot: Slot, value: Value, now: dt.datetime) -> str:
+    def mention(self, slot: Slot, value: Value, now: dt.datetime, *, cued: bool = True) -> str:
         """The value with just enough to tell whose it is: "from Leeds", "3 seats", "large"."""
         if value is ANY:
             return self.phrase("mention_any", label=slot.label)
@@ -102,14 +97,20 @@ class Wording:
             return self.phrase("mention_with", label=slot.label)
         if value is False or value == []:
             return self.phrase("mention_without", label=slot.label)
-        return self.attribute(slot, self.show(slot, value, now), singular=value == 1)
+        return self.attribute(slot, self.show(slot, value, now), singular=value == 1, cued=cued)
 
     def mentions(self, values: Values, now: dt.datetime) -> str:
         return ", ".join(self.mention(self.spec.slots[name], value, now) for name, value in values.items())
 
-    def attribute(self, slot: Slot, text: str, *, singular: bool = False) -> str:
-        """Mark some words as this slot's, by a cue if it has one."""
-        cues = [cue for cue in slot.cues if self._suits_the_bot(slot, cue)]
+    def about_search(self, phrase: str, values: Values, now: dt.datetime) -> str:
+        """ "From Leeds" can follow a colon, but not "I looked for"."""
+        cued, slots = ": {values}" in self.spec.language.phrases[phrase], self.spec.slots
+        mentions = [self.mention(slots[name], value, now, cued=cued) for name, value in values.items()]
+        return self.sentence(phrase, values=", ".join(mentions)) if values else ""
+
+    def attribute(self, slot: Slot, text: str, *, singular: bool = False, cued: bool = True) -> str:
+        """Mark some words as this slot's, by a cue if it has one. Unless `cued`, no cue comes before them."""
+        cues = [cue for cue in slot.cues if self._suits_the_bot(slot, cue) and (cued or cue[0] == "_")]
         around = [cue for cue in cues if "_" in cue.split()]
         if around:  # An author may give both "_ person" and "_ people".
             fitting = next((cue for cue in around if self._agreement.is_plural(cue) != singular), around[0])
