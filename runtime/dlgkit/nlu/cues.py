@@ -10,7 +10,7 @@ from dlgkit.nlu.lexicon import GroupList, Lexicon
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import PhraseIndex, fold, phrases_in, words_of
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import AddressType, DateType, EmailType, ListType, NameType, PhoneType
+from dlgkit_dsl.model.types import AddressType, DateType, EmailType, ListType, NameType, NumberType, PhoneType
 
 CueKind = Literal["opposite", "hint", "after", "before", "name"]
 """From the weakest way to name a slot to the strongest."""
@@ -69,8 +69,17 @@ class Cues:
             self._add(name, Cue(slot.name, "name"))
         if slot.type.yes_no:
             self._add_opposites(slot.name, {*names, *map(words_of, slot.cues)})
+        if isinstance(slot.type, NumberType):
+            self._add_age_cues(slot, {word for name in names for word in name})
         for hint in self._hints(slot, names) - names:
             self._add(hint, Cue(slot.name, "hint"))
+
+    def _add_age_cues(self, slot: Slot, names: set[str]) -> None:
+        """An age is given as "I'm 24" or "she's 6", whatever its author thought of."""
+        lexicon = self._lexicon
+        if any(("age_leads", 0) in lexicon.markers.get(word) for word in names):
+            for phrase in phrases_in(lexicon.language, "age_cues"):
+                self._index.add(lexicon.stems(words_of(phrase)), Cue(slot.name, "before", implied=True))
 
     def _add_implied(self, slots: Sequence[Slot], role: GroupList) -> None:
         lexicon = self._lexicon

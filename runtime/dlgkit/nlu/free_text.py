@@ -45,7 +45,7 @@ def past_openers(utterance: Utterance, position: int) -> int:
     """Past any "yes", "oh" or "sorry" that starts here."""
     while position < len(utterance):
         act = utterance.act_at.get(position)
-        if act and not act.among("negations", "doubts"):
+        if act and not act.among("negations", "doubts", "more"):
             position = act.end
         elif utterance.starts("connectives", position) or utterance.starts("hesitations", position):
             position += 1

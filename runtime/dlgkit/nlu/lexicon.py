@@ -46,6 +46,7 @@ MarkList = Literal[
     "retractions", "speakers", "speaker_subjects", "company_links", "headcounts", "group_leads",
     "spelling_alphabet", "spelling_links", "thinking_aloud", "danglers",
     "zone_leads", "zone_endings", "place_leads", "owners", "copulas", "subordinators", "objects",
+    "subjects", "self_introductions", "bygones", "own_means", "amendments",
     "plain_questions", "evasions", "polite_refusals", "secret_names", "secret_fillers",
     "articles", "possessives", "pointers", "relatives", "and", "or", "but", "connectives", "hesitations",
     "bare_yes", "yes_fillers", "praise_leads", "thanks", "inabilities", "additions", "existence", "kinds",

@@ -2,7 +2,8 @@
 
 These are rules and not scores, since a value that was turned down must never be taken.
 
-- An *aside* is dropped: a value inside a question about how things are, or a second choice.
+- An *aside* is dropped: a value inside a question about how things are, a second choice, or one that used
+  to be true.
 - A value is *negated* by a negation before it ("not Monday"), by one before a list that it is in ("not Monday
   or Tuesday"), by a refusal after it ("Monday doesn't work"), or as the old side of a swap.
 - How far a negation reaches is `Utterance.negation_before`'s to say. What it does to a value is said here.
@@ -62,7 +63,7 @@ def without_asides(
             continue
         if _is_inquired_about(parse, entity) and entity.options.keys().isdisjoint(asked_about):
             continue
-        if _asks_about_switch(parse, entity) or _in_courtesy(parse, entity):
+        if _only_mentions_switch(parse, entity) or _in_courtesy(parse, entity) or _is_bygone(parse, entity):
             continue
         kept.append(entity)
     return kept
@@ -85,11 +86,13 @@ def _is_inquired_about(parse: ParseState, entity: Entity) -> bool:
     return bool(parse.unexplained(range(entity.end, clause.stop)))
 
 
-def _asks_about_switch(parse: ParseState, entity: Entity) -> bool:
-    """The user asks in "is there parking?", but wishes in "is there one with parking?"."""
+def _only_mentions_switch(parse: ParseState, entity: Entity) -> bool:
+    """As "is there parking?" and "I have my own parking" do, unlike "is there one with parking?"."""
     utterance = parse.utterance
     if not _is_switch(parse, entity):
         return False
+    if utterance.has("own_means", utterance.clauses[entity.start]):
+        return not utterance.has("wishes", utterance.before(entity.start, _REFUSAL_REACH))
     if utterance.is_question(entity.start):
         return not utterance.has("wishes", utterance.before(entity.start, _WISH_REACH))
     return utterance.follows("indirect_questions", entity.start)
@@ -103,6 +106,20 @@ def _in_courtesy(parse: ParseState, entity: Entity) -> bool:
         return False
     before, _ = parse.utterance.beside(entity.start, entity.end)
     return parse.has_act(before, "thanks", "goodbye")
+
+
+def _is_bygone(parse: ParseState, entity: Entity) -> bool:
+    """As in "my old number was ...". With two slots that it could be for, one may be for the old value."""
+    utterance = parse.utterance
+    if "bygones" not in utterance.roles or entity.slot is None:
+        return False
+    before, _ = utterance.beside(entity.start, entity.end)
+    lead = next((at for at in reversed(before) if utterance.starts("bygones", at)), None)
+    if lead is None or parse.has_entity(range(lead, entity.start)):
+        return False
+    between = range(utterance.past("bygones", lead), entity.start)
+    is_slots_own = any(hit.cue.kind != "hint" and hit.start <= lead + 1 < hit.end for hit in parse.hits)
+    return len(parse.unexplained(between)) <= 1 and not (is_slots_own or utterance.has("and", between))
 
 
 # Negated values
@@ -131,6 +148,9 @@ def _is_negated(parse: ParseState, entity: Entity, previous: Entity | None) -> b
 def _turns_down(parse: ParseState, negation: Act, entity: Entity) -> bool:
     utterance = parse.utterance
     between = range(negation.end, entity.start)
+    cues = (hit for hit in parse.hits_from.get(negation.start, ()) if hit.cue.slot in entity.options)
+    if any(hit.cue.kind == "before" and hit.end > negation.end for hit in cues):  # "drop off"
+        return False
     if utterance.starts("inabilities", negation.start) and parse.unexplained(between):
         return not _reports_a_fault(parse, entity)  # "I can't open my account"
     if _is_removable(parse, entity):

@@ -18,6 +18,7 @@ Any other is a code. A number that nobody asked for, and that has no cue, is dro
 
 import datetime as dt
 import enum
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
@@ -39,6 +40,7 @@ _LENGTHS: tuple[MarkList, ...] = ("minute_units", "day_units", "month_units")
 _ARITHMETIC_SIGNS = frozenset("*×÷^/")
 _BOUNDING_SIGNS = frozenset("<>≤≥±")
 _CODE_JOINTS = frozenset("._-+")
+_YEAR = re.compile(r"(19|20)\d\d")
 _MOST_QUOTED = 60
 
 
@@ -63,21 +65,31 @@ class Neighbours:
         if _has_nothing_to_explain(parse, entities):
             return list(entities)
         standing = []
+        altering: set[int] = set()
         retracted = _retracted(parse, entities)
         for entity in entities:
             slot = parse.slots[next(iter(entity.options))]
             refused = entity.unread or any(each.fault for each in entity.options.values())
+            if entity.start in altering and _is_stray_number(parse, entity):
+                continue
             if entity.negated or refused or slot.type.free_text:
                 standing.append(entity)
                 continue
             found = list(_Surroundings(parse, entity, slot, self._units.get(slot.name)).neighbours())
             if entity in retracted:
                 found.append(retracted[entity])
+            altering.update(*(range(it.start, it.end) for it in found if it.effect is Effect.ALTERS))
             if not found:
                 standing.append(entity.at_most(most_confidence(parse, entity)))
-            elif entity.cued or slot.name not in self._units or any(map(parse.expects, entity.options)):
+            elif not _is_stray_number(parse, entity):
                 standing.append(_doubted(parse.utterance, entity, found))
         return standing
+
+
+def _is_stray_number(parse: ParseState, entity: Entity) -> bool:
+    """One that was neither asked for nor cued."""
+    is_number = all(isinstance(kind, NumberType) for kind in parse.types_of(entity))
+    return is_number and not (entity.cued or any(map(parse.expects, entity.options)))
 
 
 def _has_nothing_to_explain(parse: ParseState, entities: Sequence[Entity]) -> bool:
@@ -180,6 +192,7 @@ class _Surroundings:
             yield from self._foreign_units()
             yield from self._signs()
             yield from self._modifiers()
+            yield from self._later_changes()
             yield from self._operands()
             yield from self._shifts()
             yield from self._rest_of_date()
@@ -190,6 +203,7 @@ class _Surroundings:
         else:
             yield from self._figure_put_right()
             yield from self._rest_of_code()
+            yield from self._amendment()
             yield from self._numbers()
 
     def _is_loose(self, start: int, end: int) -> bool:
@@ -256,22 +270,20 @@ class _Surroundings:
             yield Neighbour(Effect.ALTERS, self._end, self._end + 1)
 
         for start, end in beside:
-            if (
-                self._units and utterance.stems[start:end] not in self._units and not self._names_it(start)
-            ) or (not self._units and utterance.starts("cents", start)):
+            if self._units:
+                if utterance.stems[start:end] not in self._units and not self._names_it(start):
+                    yield Neighbour(Effect.ALTERS, start, end)
+            elif utterance.starts("cents", start):
                 yield Neighbour(Effect.ALTERS, start, end)
-            elif not self._units and not (self._own_cue_end(start) or self._is_common_currency(start, end)):
+            elif not (self._own_cue_end(start) or self._is_common_currency(start, end)):
                 yield Neighbour(Effect.QUALIFIES, start, end)
         if utterance.joined(self._end):
             self._end = self._own_cue_end(self._end) or self._end
 
     def _is_unknown_word(self, position: int) -> bool:
         parse, utterance = self._parse, self._utterance
-        if not (
-            utterance.joined(position)
-            and parse.unexplained([position])
-            and utterance.ends_phrase(position + 1)
-        ):
+        is_last = utterance.joined(position) and utterance.ends_phrase(position + 1)
+        if not (is_last and parse.unexplained([position])):
             return False
         word = utterance.typed[position]
         return word.isalpha() and not (utterance.lexicon.is_known(word) or utterance.capitalised(position))
@@ -316,12 +328,9 @@ class _Surroundings:
                 if first is not None and not at_a_distance and self._is_loose(first, edge):
                     yield Neighbour(effect, first, edge)
             last = utterance.past(after, end)
-            if (
-                last > end
-                and utterance.joined(end)
-                and self._is_loose(end, last)
-                and self._looks_back(end, last)
-            ):
+            # A set phrase reaches over a comma: "four, not counting me".
+            is_near = utterance.joined(end) or (effect is Effect.ALTERS and last > end + 1)
+            if last > end and is_near and self._is_loose(end, last) and self._looks_back(end, last):
                 yield Neighbour(effect, end, last)
 
     def _left_edges(self) -> Iterator[int]:
@@ -352,6 +361,19 @@ class _Surroundings:
         if following and utterance.joined(end):
             return False
         return self._is_amount or end - start > 1 or utterance.ends_phrase(end)
+
+    def _later_changes(self) -> Iterator[Neighbour]:
+        """A number further on that adds to this one or takes from it: "it was 5, now one more"."""
+        utterance = self._utterance
+        if not self._is_amount or "alterations_after" not in utterance.roles:
+            return
+        for at in range(self._end, utterance.sentences[self._entity.start].stop):
+            if at in self._parse.taken:
+                return
+            number = utterance.numbers.get(at)
+            end = utterance.past("alterations_after", number.end) if number else 0
+            if number and end > number.end and not utterance.joined(end):
+                yield Neighbour(Effect.ALTERS, at, end)
 
     def _operands(self) -> Iterator[Neighbour]:
         """Another date or time that this one counts from or to: "the Monday before Christmas"."""
@@ -386,7 +408,7 @@ class _Surroundings:
             return
         years_on = day.year - self._parse.context.now.year
         before, after = utterance.beside(start, self._end)
-        for at in filter(self._is_loose_figure, (*before, *after)):
+        for at in filter(self._is_loose_figure, (*before, *after, *self._afterthoughts())):
             marks = utterance.marks[at]
             month, year, unit = marks.get("months"), marks.get("relative_years"), marks.get("day_units")
             between = (at + 1, start) if at < start else (self._end, at)
@@ -394,10 +416,31 @@ class _Surroundings:
                 yield Neighbour(Effect.ALTERS, at, month.end)
             elif year and year.number != years_on:
                 yield Neighbour(Effect.ALTERS, at, year.end)
+            elif self._is_year(at) and utterance.numbers[at].value != day.year:
+                yield Neighbour(Effect.ALTERS, at, at + 1)
             elif unit and unit.end == start and unit.number > 1:
                 yield Neighbour(Effect.ALTERS, at - utterance.follows("counts", at), start)
             elif "short_weekdays" in marks and utterance.linked(*between, "range_links", "or"):
                 yield Neighbour(Effect.ALTERS, at, at + 1)
+
+    def _afterthoughts(self) -> Iterator[int]:
+        """The one word that matters in a clause next to the value's: "Friday, in July", "1985, 3 May"."""
+        utterance = self._utterance
+        edges = utterance.clauses[self._start].start - 1, utterance.clauses[self._end - 1].stop
+        for clause in (utterance.clauses[at] for at in edges if at in utterance.span):
+            words = self._parse.unexplained(clause)
+            if len(words) == 1 and not (
+                self._parse.has_entity(clause) or self._parse.has_act(clause, "negations")
+            ):
+                yield from words
+
+    def _is_year(self, position: int) -> bool:
+        utterance = self._utterance
+        is_like_one = position in utterance.numbers and _YEAR.fullmatch(utterance.words[position])
+        is_sum_or_hour = utterance.follows("currencies", position) or utterance.follows(
+            "time_leads", position
+        )
+        return bool(is_like_one) and utterance.ends_phrase(position + 1) and not is_sum_or_hour
 
     # Other numbers
 
@@ -407,6 +450,8 @@ class _Surroundings:
             return
         for at in range(self._end, min(self._end + 4, len(utterance))):
             if number := utterance.numbers.get(at):
+                if at == self._end + 1 and self._is_spoken_zero(self._end):  # "twelve oh three"
+                    yield Neighbour(Effect.ALTERS, self._end, number.end)
                 edge = at - utterance.follows("currencies", at) if at > self._end else at
                 yield from self._beside(number, self._end, edge)
                 break
@@ -415,6 +460,15 @@ class _Surroundings:
                 unit_end = max(utterance.past(role, at) for role in UNITS)
                 yield from self._beside(number, min(unit_end, self._start), self._start)
                 break
+
+    def _is_spoken_zero(self, position: int) -> bool:
+        utterance = self._utterance
+        is_between = (
+            position in utterance.numbers_ending
+            and utterance.joined(position)
+            and utterance.joined(position + 1)
+        )
+        return is_between and utterance.starts("spoken_digits", position)
 
     def _beside(self, number: Number, left: int, right: int) -> Iterator[Neighbour]:
         """`left` and `right` are the ends of what lies between the value and the number."""
@@ -436,9 +490,8 @@ class _Surroundings:
         in_figures = self._is_amount or self._edge_is_figure(after=number.start >= entity.end)
         by_operator = by_word or gap in _ARITHMETIC_SIGNS
         in_range = utterance.make_range(min(self._start, number.start), left, right)
-        is_bare = utterance.ends_phrase(number.end) or number.end in (self._start, left)
-        is_bare = is_bare or bool(self._units and number.end < self._start)  # "11 stone 4"
-        is_a_length = by_word and any(utterance.starts(unit, number.end) for unit in _LENGTHS)
+        is_bare = self._is_bare(number, left)
+        is_a_length = (by_word or in_range) and any(utterance.starts(unit, number.end) for unit in _LENGTHS)
         like_it = self._is_amount or other is not None or (in_figures and is_bare) or is_a_length
 
         after_a_noun = left not in (entity.end, last) and other is not None and other.cued != entity.cued
@@ -455,6 +508,12 @@ class _Surroundings:
         elif self._is_amount and self._is_rival(number, other, range(left, right)):
             yield Neighbour(Effect.QUALIFIES, first, last)
 
+    def _is_bare(self, number: Number, left: int) -> bool:
+        """Whether a number has no noun of its own, so may be part of the value."""
+        utterance, end = self._utterance, number.end
+        is_larger_part = bool(self._units) and end < self._start  # "11 stone 4"
+        return utterance.ends_phrase(end) or end in (self._start, left) or is_larger_part
+
     def _is_rival(self, number: Number, other: Entity | None, between: range) -> bool:
         """The other number of "fifty-ish or sixty", "£40, well, 45" and "30 and 30"."""
         utterance = self._utterance
@@ -468,12 +527,9 @@ class _Surroundings:
         """Whether the value has a figure on the side where its neighbour is."""
         utterance, entity = self._utterance, self._entity
         if not after:
-            is_month = utterance.starts("months", entity.start) or utterance.starts(
-                "short_months", entity.start
-            )
-            return (
-                is_month or entity.start in utterance.numbers or utterance.words[entity.start][:1].isdecimal()
-            )
+            start = entity.start
+            is_month = utterance.starts("months", start) or utterance.starts("short_months", start)
+            return is_month or start in utterance.numbers or utterance.words[start][:1].isdecimal()
         last = entity.end - 1
         number = utterance.numbers_ending.get(entity.end)
         return not number.ordinal if number else utterance.words[last][:1].isdecimal()
@@ -517,6 +573,16 @@ class _Surroundings:
         if utterance.names_owner(at) or utterance.starts("owners", at):
             yield Neighbour(Effect.QUALIFIES, at, self._start)
 
+    def _amendment(self) -> Iterator[Neighbour]:
+        """As in "07400 123456, but ending in 7"."""
+        utterance, end = self._utterance, self._end
+        if not utterance.starts("amendments", end):
+            return
+        clause = utterance.clauses[end]
+        others = filter(None, map(self._parse.entity_at.get, clause))
+        if all(_is_stray_number(self._parse, each) for each in others):  # not "but with 2 seats"
+            yield Neighbour(Effect.ALTERS, end, clause.stop)
+
     def _rest_of_code(self) -> Iterator[Neighbour]:
         """The "kim." of "kim. lee@example.org": an unknown word, with which the value would be one too."""
         utterance, start, end = self._utterance, self._start, self._end
@@ -524,11 +590,16 @@ class _Surroundings:
         for at, joint in ((start - 1, start), (end, end)):
             if not (isinstance(value, str) and 0 < joint < len(utterance) and self._parse.unexplained([at])):
                 continue
-            sign, word = utterance.tokens[joint].gap.strip(), utterance.source(at, at + 1)
+            gap, word = utterance.tokens[joint].gap, utterance.source(at, at + 1)
+            sign = "." if gap == "," and "@" in value else gap.strip()  # the key next to the dot
             if utterance.lexicon.is_known(utterance.typed[at]) or (sign and sign not in _CODE_JOINTS):
                 continue
-            if self._type.accepts(word + sign + value if at < start else value + sign + word):
-                yield Neighbour(Effect.ALTERS if sign and at < start else Effect.QUALIFIES, at, at + 1)
+            if not self._type.accepts(word + sign + value if at < start else value + sign + word):
+                continue
+            # An email takes any word, so a space may be a slip: "kim lee@". But "kim kim@" names its owner.
+            is_split = "@" in value and utterance.typed[at] not in value.lower()
+            alters = (sign and at < start) or (is_split and (sign or at < start or len(word) == 2))
+            yield Neighbour(Effect.ALTERS if alters else Effect.QUALIFIES, at, at + 1)
 
 
 _MODIFIERS_BY_EFFECT: tuple[tuple[Effect, MarkList, MarkList], ...] = (

@@ -5,7 +5,7 @@ An entity never changes. Each stage returns new ones, and `ParseState.claim` rec
 
 import enum
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from attrs import evolve, field, frozen
@@ -61,6 +61,8 @@ class Entity:
     negated: bool = field(default=False, kw_only=True)
     cued: bool = field(default=False, kw_only=True)
     """A cue gave it to its slot."""
+    in_remark: bool = field(default=False, kw_only=True)
+    """It may be only mentioned, so the user is asked before it replaces a value."""
     unread: str = field(default="", kw_only=True)
     """The words that it is only a part of, such as "half of 80". With any, it gives no value."""
 
@@ -149,6 +151,16 @@ class ParseState:
     def repairs(self) -> bool:
         """Whether the utterance has a word of correction."""
         return self.first_correction < len(self.utterance)
+
+    def only_corrects(self, positions: Collection[int]) -> bool:
+        """Whether the line is a correction that gives just these words: "no, July", "pm, not am"."""
+        utterance = self.utterance
+        if not (positions and self.acts("no", "corrections", "changes", "negations")):
+            return False
+        is_grammar = any(
+            utterance.follows("subjects", at) or utterance.starts("subjects", at + 1) for at in positions
+        )
+        return not is_grammar and all(at in positions for at in self.unexplained(utterance.span))
 
     def claim(self, entities: Iterable[Entity]) -> None:
         for entity in entities:

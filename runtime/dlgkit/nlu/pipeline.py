@@ -5,7 +5,7 @@
 3. `meaning` finds the task or question asked for. Its slots join those that may be filled.
 4. `negation` drops what is only mentioned, and marks what is turned down.
 5. `slot_assignment` gives each entity its slot.
-6. `neighbours` doubts or withholds each value that was read only in part.
+6. `remarks` doubts each value that is only told of, and `neighbours` each that was read only in part.
 7. `slot_values` gives each slot one value.
 8. What is left is read for a row, for implicit values, for a yes or no, and for a command.
 
@@ -32,6 +32,7 @@ from dlgkit.nlu.negation import mark_negations, negation_before, without_asides
 from dlgkit.nlu.neighbours import Neighbours
 from dlgkit.nlu.parse_state import HIGH, Entity, ParseState
 from dlgkit.nlu.picker import pick
+from dlgkit.nlu.remarks import mark_remarks
 from dlgkit.nlu.secret_line import objection, only_presents
 from dlgkit.nlu.slot_assignment import assign_slots
 from dlgkit.nlu.slot_values import Findings, gather
@@ -214,7 +215,7 @@ class Pipeline:
         parse.claim(entities)
 
         entities = without_asides(parse, entities, their_slots.difference(context.slots or ()))
-        for stage in (mark_negations, assign_slots, vocabulary.extractors.revise):
+        for stage in (mark_negations, assign_slots, vocabulary.extractors.revise, mark_remarks):
             entities = stage(parse, entities)
             parse.claim(entities)
         entities = vocabulary.neighbours.account_for(parse, entities)

@@ -1,14 +1,64 @@
 """A sentence may tell of a value without asking for it: "I already paid 30", "the large one is sold out".
 
-No word list has every such sentence, so these rules go by what is left unexplained. They only lower a
-confidence, and mostly for a value that answers the bot or replaces one that it holds.
+No word list has every such sentence, so these rules go by what is left unexplained. They drop no
+value. They lower its confidence, or have the user asked before it replaces one that the bot holds.
 """
+
+from collections.abc import Sequence
+
+from attrs import evolve
 
 from dlgkit.nlu.lexicon import MarkList
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, ParseState
 
 _ORDINARY: tuple[MarkList, ...] = ("yes_fillers", "requests", "wishes", "availability", "approximations")
 """Words that only ask for a value."""
+
+
+def mark_remarks(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
+    """Doubts what follows an answer in a remark: the Friday of "07400 123456, I'm at work till Friday"."""
+    answer_end = _answer_end(parse, entities)
+    if answer_end is None or parse.repairs or any(each.negated for each in entities):
+        return list(entities)
+    return [_as_remark(parse, each, answer_end) if each.start >= answer_end else each for each in entities]
+
+
+def _answer_end(parse: ParseState, entities: Sequence[Entity]) -> int | None:
+    """Where the line has answered the bot, by a value or by its opening yes or no."""
+    context = parse.context
+    for entity in entities:
+        if entity.slot in context.asking:
+            return entity.end
+    asks_yes_or_no = any(parse.slots[slot].type.yes_no for slot in context.asking)
+    if asks_yes_or_no:
+        return next((act.end for act in parse.acts("yes", "no")), None)
+    agrees = context.reading and parse.does(0, "yes", "approvals")
+    objects = parse.acts("no", "objections", "reservations", "negations")
+    return parse.utterance.acts[0].end if agrees and not objects else None
+
+
+def _as_remark(parse: ParseState, entity: Entity, answer_end: int) -> Entity:
+    utterance, slot = parse.utterance, entity.slot
+    if slot is None or parse.is_asked(slot) or parse.holds(slot, entity) or entity.cued:
+        return entity
+    kind = parse.slots[slot].type
+    if kind.many or not (kind.ordered or kind.choices):
+        return entity
+    clause = utterance.clauses[entity.start]
+    start = max(clause.start, answer_end)
+    is_requested = _is_a_request(parse, range(start, entity.start))
+    says_more = bool(parse.unexplained(range(start, clause.stop)))
+    if slot in parse.known:
+        return evolve(entity, in_remark=True) if says_more and not is_requested else entity.at_most(MEDIUM)
+    tells = says_more or utterance.has("copulas", clause)
+    return entity.at_most(MEDIUM) if tells and not is_requested else entity
+
+
+def _is_a_request(parse: ParseState, lead_in: range) -> bool:
+    """ "I want" and "can you" open one. "I'm" and "I'll" open statements as often."""
+    utterance = parse.utterance
+    asks = any(utterance.starts("requests", at) and not utterance.starts("subjects", at) for at in lead_in)
+    return asks or utterance.has("wishes", lead_in)
 
 
 def most_confidence(parse: ParseState, entity: Entity) -> float:

@@ -156,16 +156,23 @@ class _Decoder:
             slots, ceiling = slots[:1], MEDIUM if waiting > 1 else LOW
 
         cued = self._cues[index].get(slots[0], 0) >= _DECISIVE
+        if not cued and self._is_placed_by_order(entity):
+            ceiling = min(ceiling, MEDIUM)
         if len(slots) == 1:
             (self._emptied if entity.negated else self._filled).update(slots)
-            if _is_number(parse, slots[0]) and not (
-                cued or parse.expects(slots[0])
-            ):  # it might count anything
+            might_count_anything = _is_number(parse, slots[0]) and not (cued or parse.expects(slots[0]))
+            if might_count_anything:
                 ceiling = min(ceiling, MEDIUM)
 
         options = {slot: entity.options[slot].at_most(ceiling) for slot in slots}
         unchanged = entity.slot and not cued and options == entity.options
         self._placed[index] = entity if unchanged else evolve(entity, options=options, cued=cued)
+
+    def _is_placed_by_order(self, entity: Entity) -> bool:
+        """In "I live in Ely but I'll start at Ham", the words that tell two values apart are unknown."""
+        if entity.slot or sum(each.options.keys() == entity.options.keys() for each in self._entities) < 2:
+            return False
+        return bool(self._parse.unexplained(self._parse.utterance.sentences[entity.start]))
 
     def _best(self, index: int) -> tuple[list[str], float]:
         """The slots that tie for the best score, as declared, and the confidence that their margin allows."""
@@ -177,9 +184,8 @@ class _Decoder:
             features = _context_features(parse, entity, slot) | self._placement_features(index, slot)
             if slot in self._best_cued[index]:
                 features["best_cue"] = 1
-                features["cue_for_filled_slot"] = slot in parse.known and _answers_another(
-                    parse, entity, slot
-                )
+                is_filled = slot in parse.known
+                features["cue_for_filled_slot"] = is_filled and _answers_another(parse, entity, slot)
             scores[slot] = cues.get(slot, 0) + score(features)
 
         best = max(scores.values())
@@ -251,6 +257,8 @@ def _continues(parse: ParseState, previous: Entity, entity: Entity, slot: str) -
     if isinstance(value, str) and value == previous.option.value:
         return True
     if utterance.has("or", range(previous.end, entity.start)):
+        return True
+    if _is_number(parse, slot) and utterance.follows("conclusions", entity.start):  # "was 20, now 18"
         return True
     opens_range = previous.cued and utterance.follows("range_starts", previous.start)  # "between 5 and 7"
     if opens_range and utterance.linked(previous.end, entity.start, "and"):

@@ -81,7 +81,7 @@ def gather(parse: ParseState, entities: Sequence[Entity]) -> Findings:
         elif entity.negated:
             for name, option in entity.options.items():
                 found.reject(name, option.value)
-        elif slot is None or entity.rivals:
+        elif slot is None or entity.rivals or entity.in_remark:
             found.ask(parse.utterance.source(entity.start, entity.end), _readings(parse, entity))
         else:
             owned[slot].append(entity)

@@ -6,17 +6,20 @@ it reach no other slot.
 """
 
 import datetime as dt
+import re
 from collections.abc import Iterator, Sequence
 
 from dlgkit.nlu.free_text import after_title, past_openers, spec_words, text_after_cue
 from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.word_list import WordList
+from dlgkit.nlu.words import tokenize, words_of
 from dlgkit.slot_types import Extractor
 from dlgkit.slot_types.contacts import ContactHandler
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import AddressType, DateType, EmailType, MoneyType, PhoneType, TimeType
 
+_WHOLE_NUMBER = re.compile(r"(?<![^\s,])\d+(?![^\s,])")
 _MOST_TOKENS = 40
 _MOST_WORDS_IN_A_STREET = 5
 _WHEN: tuple[MarkList, ...] = ("relative_days", "weeks", "relative_months", "relative_years")
@@ -31,6 +34,8 @@ class AddressExtractor(Extractor):
         self.parts = WordList(language, "address_parts")
         self.links = WordList(language, "address_links")
         self.leads = WordList(language, "address_leads")
+        self.ends = WordList(language, "address_ends")
+        self.references = WordList(language, "address_references")
         self.spec_words = spec_words(spec)
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
@@ -68,7 +73,8 @@ class _Search:
                 start = text_after_cue(parse, hit)
                 announced += [(start, [hit.cue.slot])] if start is not None else []
         if asked:
-            announced.append((utterance.past("text_leads", past_openers(utterance, 0)), asked))
+            start = utterance.past("text_leads", past_openers(utterance, 0))
+            announced += [] if utterance.follows("self_introductions", start) else [(start, asked)]
 
         for street in self._streets:
             clause = utterance.clauses[street.start]
@@ -84,7 +90,11 @@ class _Search:
             span = self._extent(start, generous=slots == asked)
             if self._confidence(span) >= (LOW if slots == asked else MEDIUM):
                 yield self._entity(span, slots, Needs.NOTHING)
-        yield from self._renumbered()
+        for slot in self._slots:
+            if slot in parse.known and (
+                corrected := self._with_one_word_changed(slot) or self._renumbered(slot)
+            ):
+                yield corrected
 
     def _entity(self, span: range, slots: Sequence[str], needs: Needs) -> Entity:
         text = self._utterance.source(span.start, span.stop)
@@ -93,23 +103,53 @@ class _Search:
         candidate = SlotCandidate(text, max(self._confidence(span), LOW), needs)
         return Entity(span.start, span.stop, dict.fromkeys(slots, candidate), sole=True)
 
-    def _renumbered(self) -> Iterator[Entity]:
-        """ "No, number 32" and "32, not 30" change the number of the house that is held."""
-        parse, utterance = self._parse, self._utterance
+    # Corrections of a part
+
+    def _with_one_word_changed(self, slot: str) -> Entity | None:
+        """ "32, not 30" and "Mill Road, not Lane" leave the rest of the address as it was."""
+        utterance, words, held = self._utterance, self._words, str(self._parse.known[slot])
+        parts = {token.word: token for token in reversed(tokenize(held))}
+        for negation in self._parse.acts("negations", "no"):
+            old = negation.end
+            if old == len(words) or words[old] not in parts or not utterance.joined(old):
+                continue
+            if not utterance.ends_phrase(old + 1) and old + 1 not in utterance.numbers:
+                continue
+            before = next((at for at in reversed(range(negation.start)) if words[at] not in parts), -1)
+            after = utterance.past("text_leads", old + 1)
+            new = next((at for at in (before, after) if self._can_replace(at, old)), None)
+            if new is not None:
+                part = parts[words[old]]
+                address = held[: part.start] + utterance.source(new, new + 1) + held[part.end :]
+                streets = [street.start for street in self._streets if new in street]
+                span = min(new, negation.start, *streets), max(new, old) + 1
+                return Entity(*span, {slot: SlotCandidate(address, MEDIUM)})
+        return None
+
+    def _can_replace(self, new: int, old: int) -> bool:
+        """Whether one word of the same kind is all that is new: "York", but not "New York" or "4a"."""
+        if new not in self._utterance.span or not self._is_place_name(new) or self._is_code(new):
+            return False
+        if self._words[new].isdecimal() or self._words[old].isdecimal():
+            return self._words[new].isdecimal() == self._words[old].isdecimal()
+        held = {word for slot in self._slots for word in words_of(str(self._parse.known.get(slot, "")))}
+        beside = [at for at, joint in ((new - 1, new), (new + 1, new + 1)) if self._utterance.joined(joint)]
+        return all(self._words[at] in held for at in self._parse.unexplained(beside))
+
+    def _renumbered(self, slot: str) -> Entity | None:
+        """ "No, number 32" changes the number of the house."""
+        parse, words, held = self._parse, self._words, str(self._parse.known[slot])
+        is_repair = parse.acts("no", "corrections", "changes") or parse.context.changing
+        houses = list(_WHOLE_NUMBER.finditer(held))
         numbers = [
-            at for at in utterance.span if self._words[at].isdecimal() and utterance.ends_phrase(at + 1)
+            at for at, word in enumerate(words) if word.isdecimal() and self._utterance.ends_phrase(at + 1)
         ]
-        for slot in self._slots if numbers and not self._streets else ():
-            held = str(parse.known.get(slot, "")).replace(",", " ,").split()
-            houses = [word for word in held if word.isdecimal()]
-            old = [at for at in numbers if self._words[at] in houses and utterance.negation_before(at)]
-            new = [at for at in numbers if at not in old]
-            is_named = bool(new) and (self._known.parts.until(self._words, new[0]) or (0, ""))[1] == "house"
-            is_repair = parse.acts("no", "corrections", "changes") or parse.context.changing
-            if len(new) == 1 and (old or (is_named and is_repair and len(houses) == 1)):
-                held[held.index(self._words[old[0]] if old else houses[0])] = self._words[new[0]]
-                address = SlotCandidate(" ".join(held).replace(" ,", ","), MEDIUM)
-                yield Entity(numbers[0] - is_named * (new[0] == numbers[0]), numbers[-1] + 1, {slot: address})
+        if self._streets or not is_repair or not len(houses) == len(numbers) == 1:
+            return None
+        (house,), (new,) = houses, numbers
+        start, part = self._known.parts.until(words, new) or (new, "")
+        address = held[: house.start()] + words[new] + held[house.end() :]
+        return Entity(start, new + 1, {slot: SlotCandidate(address, MEDIUM)}) if part == "house" else None
 
     # Streets
 
@@ -165,26 +205,28 @@ class _Search:
         utterance = self._utterance
         if utterance.joined(position) and utterance.capitalised(position):
             return True
+        if self._words[position] in self._known.references or utterance.starts("units", position):
+            return False
         is_cue = position in self._parse.in_cues or position in self._parse.taken
-        after_number = utterance.joined(position) and self._words[position - 1].isdecimal()  # "2 Stop Lane"
-        is_act = position in utterance.act_at and not (
-            after_number or self._parse.does(position, "approvals")
-        )
-        return not (utterance.small[position] or is_act or is_cue or utterance.starts("units", position))
+        after_number = utterance.joined(position) and self._words[position - 1].isdecimal()
+        may_be_a_name = after_number or self._parse.does(position, "approvals", "more")  # "2 Stop Lane"
+        is_act = position in utterance.act_at and not may_be_a_name
+        is_small = utterance.small[position] and not (after_number and utterance.starts("months", position))
+        return not (is_small or is_act or is_cue)
 
     def _runs_on(self, position: int) -> bool:
         utterance = self._utterance
         if not 0 < position < len(utterance):
             return False
-        is_short = self._known.street_endings.until(self._words, position) or self._known.parts.until(
-            self._words, position
-        )
-        is_short = is_short or self._known.street_openings.until(self._words, position)
-        after_stop = utterance.tokens[position].gap.strip() == "."
-        after_stop = after_stop and (
-            not utterance.small[position] or self._words[position] in self._known.links
-        )
-        return utterance.joined(position) or after_title(utterance, position) or bool(is_short and after_stop)
+        if utterance.joined(position) or after_title(utterance, position):
+            return True
+        # The full stop of "St." or "Apt." ends nothing, unless a new sentence plainly follows.
+        known = self._known
+        shortened = (known.street_endings, known.street_openings, known.parts)
+        opens_sentence = utterance.small[position] and self._words[position] not in known.links
+        if utterance.tokens[position].gap.strip() != "." or opens_sentence:
+            return False
+        return any(each.until(self._words, position) for each in shortened)
 
     # How far an address runs
 
@@ -218,9 +260,11 @@ class _Search:
         after_link = self._words[position - 1] in self._known.links and position - 1 in self._in_streets
         if position in self._other_values and not after_link and position not in self._in_streets:
             return True
-        if any(utterance.starts(role, position) for role in _WHEN):
+        if any(utterance.starts(role, position) for role in _WHEN) or self._opens_statement(position):
             return True
         number = utterance.numbers.get(position)
+        if number and utterance.joined(number.end) and utterance.starts("units", number.end):  # "20 miles"
+            return not self._is_code(number.end)
         cues = [*parse.hits_from.get(position, ()), *(parse.hits_from.get(number.end, ()) if number else ())]
         is_part = self._known.parts.at(self._words, position)
         if not is_part and any(
@@ -237,6 +281,14 @@ class _Search:
             following = self._known.links.past(self._words, position)
             return not (position < following < len(utterance) and self._is_place_name(following))
         return False
+
+    def _opens_statement(self, position: int) -> bool:
+        """As "we" and "parking" do in "... Road we move on Friday" and "... Road parking is hard"."""
+        utterance = self._utterance
+        if utterance.starts("subjects", position) or self._known.ends.at(self._words, position):
+            return True
+        is_subject = utterance.joined(position + 1) and utterance.starts("copulas", position + 1)
+        return is_subject and not self._is_place_name(position)
 
     def _is_own(self, slot: str, position: int) -> bool:
         """A cue of the address being read is part of it, but the "to" before a second address is not."""
@@ -264,17 +316,12 @@ class _Search:
 
     def _is_place_name(self, position: int) -> bool:
         utterance, word = self._utterance, self._words[position]
-        if (
-            position in self._in_streets
-            or word[0].isdecimal()
-            or word in self._known.parts
-            or self._is_code(position)
-        ):
+        is_part = position in self._in_streets or word in self._known.parts
+        if is_part or word[0].isdecimal() or self._is_code(position):
             return True
         is_known = utterance.lexicon.is_known(word) or word in self._known.spec_words
-        return not is_known or (
-            position > 0 and utterance.capitalised(position) and position not in utterance.figures
-        )
+        has_capital = position > 0 and utterance.capitalised(position) and position not in utterance.figures
+        return has_capital or not is_known
 
     def _has_number(self, span: range) -> bool:
         return any(self._words[at][0].isdecimal() or at in self._utterance.numbers for at in span)

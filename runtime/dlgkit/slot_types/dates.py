@@ -53,12 +53,8 @@ def _year(utterance: Utterance, position: int) -> Mark | None:
     if century.spelled and century.value in (19, 20) and utterance.joined(century.end):
         start = utterance.past("spoken_digits", century.end)
         rest = utterance.numbers.get(start)
-        if (
-            rest
-            and rest.spelled
-            and not rest.ordinal
-            and rest.value in (range(10) if start > century.end else range(10, 100))
-        ):
+        years = range(10) if start > century.end else range(10, 100)
+        if rest and rest.spelled and not rest.ordinal and rest.value in years:
             return Mark(rest.end, int(century.value * 100 + rest.value))
     return _full_year(utterance, position)
 
@@ -139,7 +135,10 @@ class DateExtractor(Extractor):
         if not (slots and parse.utterance.figures):
             return
         last_plain = None  # what "the next day" counts from, later in the line
-        for match in (*self._by_forms(parse.utterance), *self._by_digits(parse.utterance)):
+        matches = [*self._by_forms(parse.utterance), *self._by_digits(parse.utterance)]
+        if not matches and parse.known:
+            yield from _in_another_month(parse, slots)
+        for match in matches:
             is_shift = not _SHIFTS.isdisjoint(match.fields)
             options = {}
             for slot in slots:
@@ -171,7 +170,7 @@ class DateExtractor(Extractor):
             value = parse.known.get(name)
             if entity := dates.get(name):
                 anchor = _anchor(entity.fields, value, earlier, dates.get(following))
-                value = entity.option.value
+                value = value if _is_said_again(parse, entity, value) else entity.option.value
                 end = dates.get(following)
                 if anchor and (anchor > today or _lends_month(entity, end)):
                     value, _ = resolve(entity.fields, anchor, past=False)
@@ -185,8 +184,17 @@ class DateExtractor(Extractor):
         return [revised.get(entity, entity) for entity in entities]
 
     def _by_forms(self, utterance: Utterance) -> Iterator[_Match]:
-        starts, ends = set(), set()
+        starts: set[int] = set()
+        ends: set[int] = set()
+        gone_by = range(0)
         for start, end, fields in self._sure.find(utterance):
+            overlaps = start < max(ends, default=0) < end
+            if overlaps and not (utterance.joined(end - 1) and utterance.ends_phrase(end)):
+                continue  # the "July, 2" of "3 July, 2 adults"
+            if start in gone_by and end in ends:
+                continue  # "last Monday" is never the next one, even where no slot can take it
+            if fields.get("next") == -1 or fields.get("week") == -1:
+                gone_by = range(start, end)
             starts.add(start)
             ends.add(end)
             mended = utterance.words[start:end] != utterance.typed[start:end]
@@ -267,6 +275,22 @@ def _is_an_adverb(utterance: Utterance, start: int, end: int) -> bool:
     return len(others) > 1 and utterance.figures.isdisjoint(others)
 
 
+def _in_another_month(parse: ParseState, slots: Sequence[Slot]) -> Iterator[Entity]:
+    """ "July, not June" keeps the day of the one date that is held."""
+    utterance = parse.utterance
+    held = [(slot, day) for slot in slots if isinstance(day := parse.known.get(slot.name), dt.date)]
+    months = {at: marks["months"] for at, marks in enumerate(utterance.marks) if "months" in marks}
+    if len(held) != 1 or not parse.only_corrects(months):
+        return
+    ((slot, day),) = held
+    for at, month in months.items():
+        fields = {"day": day.day, "month": month.number} | ({"year": day.year} if _is_past(slot) else {})
+        value, _ = resolve(fields, parse.context.now.date(), past=_is_past(slot))
+        yield Entity(
+            at, month.end, {slot.name: SlotCandidate(day if month.number == day.month else value, MEDIUM)}
+        )
+
+
 def _offset_from(parse: ParseState, date: DateEntity) -> Iterator[Entity]:
     """ "Two weeks after 5 June"."""
     utterance, today = parse.utterance, parse.context.now.date()
@@ -292,6 +316,13 @@ def _starts_of_ranges(parse: ParseState, entities: Sequence[Entity]) -> Iterator
             if day and day < parse.context.now.date() and not _is_past(parse.slots[start.slot]):
                 day = None
             yield start, evolve(start, options={start.slot: SlotCandidate(day, MEDIUM)})
+
+
+def _is_said_again(parse: ParseState, date: DateEntity, held: object) -> bool:
+    """The Friday of "yes, see you Friday" is the one agreed, though another comes sooner."""
+    is_its_weekday = isinstance(held, dt.date) and date.fields == {"weekday": held.isoweekday()}
+    disputes = parse.repairs or parse.acts("no", "negations", "objections", "reservations")
+    return is_its_weekday and bool(parse.acts("yes", "approvals")) and not disputes
 
 
 def _lends_month(start: DateEntity, end: DateEntity | None) -> bool:
@@ -337,6 +368,8 @@ def _dated(parse: ParseState, slot: Slot, match: _Match) -> SlotCandidate | None
     lone_figure = match.needs and fields.keys() == {"day"} and match.end - match.start == 1
     if lone_figure and _may_be_a_count(parse, slot, match.start):
         needs = Needs.CUE
+    if fields.keys() == {"day"} and match.needs and not parse.is_asked(slot.name):
+        confidence = min(confidence, MEDIUM)  # "the 11" may be a train or a room
     return SlotCandidate(date, min(match.confidence, confidence), needs)
 
 

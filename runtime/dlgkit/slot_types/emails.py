@@ -46,7 +46,7 @@ class EmailExtractor(Extractor):
         slots = [slot.name for slot in parse.slots_of(EmailType)]
         if not slots:
             return
-        found = list(_typed(parse.utterance))
+        found = [each for each in _typed(parse.utterance) if not self._is_partly_spoken(parse, each[0])]
         typed = {position for span, _ in found for position in span}
         for span in self._signs.spans(parse.utterance.typed):
             is_at = self._signs.at(parse.utterance.typed, span.start) == (span.stop, "@")
@@ -54,6 +54,13 @@ class EmailExtractor(Extractor):
                 found += self._spoken(parse, span)
         for span, candidate in found:
             yield Entity(span.start, span.stop, dict.fromkeys(slots, candidate))
+
+    def _is_partly_spoken(self, parse: ParseState, typed: range) -> bool:
+        """As "kim dot lee@example.org" is. A "plus" is more often an "and"."""
+        words = parse.utterance.typed
+        before = self._signs.until(words, typed.start) if typed.start > 1 else None
+        after = self._signs.at(words, typed.stop) if typed.stop + 1 < len(words) else None
+        return any(sign and sign[1] not in "@+" for sign in (before, after))
 
     def _spoken(self, parse: ParseState, at: range) -> list[tuple[range, SlotCandidate]]:
         utterance = parse.utterance
@@ -81,7 +88,7 @@ class EmailExtractor(Extractor):
                 start = sign[0]
                 continue
             gap = utterance.tokens[start].gap
-            touches = start < end and (" " not in gap or self._signs.at(utterance.typed, start))
+            touches = " " not in gap or (start < end and self._signs.at(utterance.typed, start))
             is_letter = len(word) == 1 or start - 1 in utterance.figures
             is_free = parse.unexplained([start - 1]) and not utterance.lexicon.is_known(word)
             opens_line = start == 1 and not utterance.follows("text_leads", start)  # "me at ..."
@@ -136,6 +143,11 @@ def _typed(utterance: Utterance) -> Iterator[tuple[range, SlotCandidate]]:
         inside = [
             at for at, token in enumerate(utterance.tokens) if chunk.start() <= token.start < chunk.end()
         ]
+        stem, _, last_word = text.rpartition(".")
+        if (
+            utterance.starts("thanks", inside[-1]) and len(last_word) > 2 and checked(stem)
+        ):  # "....org.Thanks"
+            text, inside = stem, inside[:-1]
         address = checked(text)
         if address or any(map(str.isalpha, text.rpartition("@")[2][:1])):  # "lunch@1" is no try at one
             yield range(inside[0], inside[-1] + 1), SlotCandidate(address, HIGH)

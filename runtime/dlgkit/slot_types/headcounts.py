@@ -84,12 +84,9 @@ class Headcounts:
         if len(counts) < len(members):
             unknown = {slot: SlotCandidate(None, LOW, Needs.INVITATION)}
             return Entity(start, end, unknown, unread=quoted(parse.utterance, start, end))
-        if (
-            len(members) == 1
-            and members[0].counted
-            and members[0].kind != "couples"
-            and members[0].noun in parse.hits_from
-        ):
+        first = members[0]
+        is_plain_count = first.counted and first.kind != "couples" and first.noun in parse.hits_from
+        if len(members) == 1 and is_plain_count:
             return None  # "2 adults" needs no adding
         # A slot for adults alone may not be meant to count children.
         strays = self._kinds[slot] == {"companions"} and any(member.kind == "children" for member in members)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from babel import Locale, localedata, numbers
 
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
@@ -120,7 +120,11 @@ class MoneyExtractor(Extractor):
         number = utterance.numbers.get(found.start)
         is_pronoun = number and number.may_be_pronoun and utterance.follows("pointers", found.start)
         counts_people = utterance.joined(found.end) and utterance.starts("people", found.end)
-        if is_pronoun or counts_people or not utterance.ends_phrase(found.end):  # "that one", "2 boxes"
+        closers: tuple[MarkList, ...] = ("qualifiers_after", "relative_years", "subjects")  # "600 tops"
+        ends_phrase = utterance.ends_phrase(found.end) or any(
+            utterance.starts(it, found.end) for it in closers
+        )
+        if is_pronoun or counts_people or not ends_phrase:  # "that one", "2 boxes"
             return SlotCandidate(value, MEDIUM, Needs.CUE)
         stands_alone = utterance.clauses[found.start] == range(found.start, found.end)
         if stands_alone and _WITH_CENTS.fullmatch(utterance.source(found.start, found.end)):  # ", 32.80"
@@ -180,15 +184,12 @@ class MoneyExtractor(Extractor):
         named = self._names.until(utterance.words, start) or self._code_at(utterance, start - 1, start - 1)
         word = utterance.words[start - 1]
         is_word = word.isalpha() and word.upper() not in self._codes
-        if (
-            named is None
-            or is_word
-            or (named[0] and utterance.words[named[0] - 1][0].isdecimal() and word.isalpha())
-        ):
+        if named is None or is_word:
             return None
-        if (
-            named[0] < start - 1 and utterance.tokens[start - 1].gap
-        ):  # the "a" of "a $5 note" is no part of "A$"
+        after_figures = named[0] > 0 and utterance.words[named[0] - 1][0].isdecimal()
+        if after_figures and word.isalpha():  # "5 USD 10"
+            return None
+        if named[0] < start - 1 and utterance.tokens[start - 1].gap:  # "a $5 note" has no "A$"
             named = self._names.until(utterance.words[start - 1 : start], 1)
             return (start - 1, named[1].split()) if named else None
         return named[0], named[1].split()

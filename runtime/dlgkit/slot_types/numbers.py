@@ -59,6 +59,8 @@ class NumberExtractor(Extractor):
                 if options:
                     yield Entity(reading.start, reading.end, options)
 
+        if "fractions" in utterance.roles:
+            yield from self._fractions_of_units(parse, slots)
         for start in sorted(utterance.figures):
             marks = utterance.marks[start]
             yield from self._durations(parse, slots, start)
@@ -70,6 +72,23 @@ class NumberExtractor(Extractor):
                     yield Entity(start, loose.end, options)
             elif (article := marks.get("counts")) and utterance.joined(article.end):
                 yield from _counted_by_article(parse, Number(article.number, start, article.end))
+
+    def _fractions_of_units(self, parse: ParseState, slots: Sequence[Slot]) -> Iterator[Entity]:
+        """ "Half a kilo" and "2 kilos and a half", for a slot in that unit."""
+        utterance = parse.utterance
+        for at in utterance.span:
+            if (fraction := utterance.marks[at].get("fractions")) is None:
+                continue
+            count = utterance.numbers_ending.get(at - 2) if utterance.follows("and", at) else None
+            if count:
+                start, unit, end, value = count.start, count.end, fraction.end, count.value
+            else:
+                start, unit, end, value = at, fraction.end, fraction.end, 0
+            for slot in slots:
+                traits = self._traits[slot.name]
+                if utterance.stems[unit : unit + 1] in traits.units and traits.time_unit is None:
+                    candidate = SlotCandidate(_fit(slot, value + fraction.number / 100), MEDIUM)
+                    yield Entity(start, end, {slot.name: candidate})
 
     def _durations(self, parse: ParseState, slots: Sequence[Slot], start: int) -> Iterator[Entity]:
         """ "Two weeks" is 14 to a slot that counts nights, and "an hour and a half" 90 to one of minutes."""
@@ -130,13 +149,14 @@ def _sharing_a_scale(utterance: Utterance, number: Number) -> Number:
     """The "two" of "two or three hundred" is 200, and the "5" of "5-10k" is 5000."""
     for start in (number.end, number.end + 1):
         other = utterance.numbers.get(start)
-        scale = (
-            other
-            and other.end - start > 1
-            and utterance.lexicon.numbers.scale_of(utterance.words[other.end - 1])
-        )
-        is_lower = other and scale and number.value < other.value / scale
-        if scale and is_lower and utterance.make_range(number.start, number.end, start):
+        if other is None or other.end == start + 1:
+            continue
+        scale = utterance.lexicon.numbers.scale_of(utterance.words[other.end - 1])
+        if (
+            scale
+            and number.value < other.value / scale
+            and utterance.make_range(number.start, number.end, start)
+        ):
             return number._replace(value=number.value * scale, sure=False)
     return number
 
@@ -224,15 +244,14 @@ class _NumberInContext:
         traits = self._traits[slot.name]
         if utterance.follows("plus_one", self._start):  # "me and 3 workmates", unknown to `headcounts`
             return SlotCandidate(_fit(slot, number.value + 1), LOW, Needs.INVITATION)
-        if (
-            counted and number.may_be_pronoun and utterance.starts("relatives", self._end)
-        ):  # "one of us is late"
+        if counted and number.may_be_pronoun and utterance.starts("relatives", self._end):  # "one of us"
             return SlotCandidate(value, HIGH, Needs.INVITATION) if len(utterance) <= _SHORT_ANSWER else None
         if counted or (traits.counts_people and utterance.follows("group_leads", self._start)):
             return SlotCandidate(value)
         if traits.counts_things and self._counts_people(slot):  # "2 noisy kids" are no rooms
             return None
-        if self._inside_code() or self._already_counted(slot):
+        is_a_time = utterance.joined(self._end) and utterance.starts("pm_marks", self._end)
+        if is_a_time or self._inside_code() or self._already_counted(slot):
             return None
         if (unit := self._unit()) is not None:
             return self._as_measure(slot, value, unit)

@@ -101,6 +101,8 @@ class TimeExtractor(Extractor):
         slots = {slot.name: slot.type for slot in parse.slots_of(TimeType) if isinstance(slot.type, TimeType)}
         if not slots:
             return
+        if parse.known and not parse.utterance.figures:
+            yield from _in_other_half_of_day(parse, slots)
         listed = {each.start for each in earlier if any(kind.choices for kind in parse.types_of(each))}
         for said in _with_corrections_in_step(parse, list(self._said(parse))):
             yield Entity(said.start, said.end, self._options(parse, said, slots), sole=said.sole)
@@ -176,6 +178,20 @@ class TimeExtractor(Extractor):
         anchor = minutes_of(old) if isinstance(old, dt.time) else usual
         nearest = min(fitting, key=lambda minutes: abs(minutes - anchor))
         return SlotCandidate(time_at(nearest), MEDIUM, said.needs)
+
+
+def _in_other_half_of_day(parse: ParseState, slots: Mapping[str, TimeType]) -> Iterator[Entity]:
+    """ "Pm, not am" keeps the hour of the one time that is held."""
+    utterance = parse.utterance
+    held = [(name, time) for name in slots if isinstance(time := parse.known.get(name), dt.time)]
+    halves = {at: half for at in utterance.span for half in _HALVES_OF_DAY if utterance.starts(half, at)}
+    if len(held) != 1 or not parse.only_corrects(halves):
+        return
+    ((name, time),) = held
+    for at, half in halves.items():
+        meant = time_at(minutes_of(time) % _NOON + _NOON * (half == "pm_marks"))
+        candidate = SlotCandidate(meant if slots[name].accepts(meant) else None, MEDIUM)
+        yield Entity(at, utterance.past(half, at), {name: candidate})
 
 
 def _is_a_range(parse: ParseState, start: int, fields: Fields) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from attrs import evolve
+
 from dlgkit.nlu.cues import CueHit
 from dlgkit.nlu.free_text import past_openers, text_after_cue
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
@@ -22,7 +24,8 @@ class Search:
         self._words = parse.utterance.typed
         self._slots = [slot.name for slot in parse.slots_of(NameType)]
         self._asked = list(filter(parse.is_asked, self._slots))
-        self._speakers = self._asked or [slot for slot in self._slots if slot in known.for_speaker]
+        self._own = [slot for slot in self._slots if slot in known.for_speaker]
+        self._speakers = self._asked or self._own
         self._spans = Spans(known, parse, earlier)
 
     def entities(self) -> Iterator[Entity]:
@@ -35,7 +38,15 @@ class Search:
             self._introduced,
             self._met,
         ):
-            yield from (entity for entity in search() if entity.options)
+            yield from (self._to_its_owner(entity) for entity in search() if entity.options)
+
+    def _to_its_owner(self, name: Entity) -> Entity:
+        """ "I'm Claire" gives the speaker's name, though another's was asked for."""
+        own = self._own
+        is_introduced = self._utterance.follows("self_introductions", name.start)
+        if not (own and is_introduced and name.options.keys().isdisjoint(own)):
+            return name
+        return evolve(name, options=dict.fromkeys(own, next(iter(name.options.values()))))
 
     def _cued(self) -> Iterator[Entity]:
         for hit in self._parse.hits:
@@ -92,16 +103,17 @@ class Search:
         """ "... is Ana and my last name is Sá", where one slot holds the whole name."""
         start = self._known.surnames.past(self._words, first.stop)
         last = self._spans.at(start, Likeness.EVERYDAY) if start > first.stop else None
-        if not (last and len(self._slots) == 1):
+        slots = self._slots if self._asked else self._own or self._slots
+        if not (last and len(slots) == 1):
             return None
         whole = SlotCandidate(f"{self._spans.text(first)} {self._spans.text(last)}")
-        return Entity(first.start, last.stop, dict.fromkeys(self._slots, whole))
+        return Entity(first.start, last.stop, dict.fromkeys(slots, whole))
 
     def _answered(self) -> Iterator[Entity]:
         utterance = self._utterance
         for clause in list(dict.fromkeys(utterance.clauses))[:_MOST_CLAUSES] if self._asked else ():
             opening = past_openers(utterance, clause.start)
-            start = utterance.past("text_leads", opening)
+            start = self._past_relation(utterance.past("text_leads", opening))
             name = (
                 self._spans.at(clause.start, Likeness.EITHER, surely=True) if opening > clause.start else None
             )
@@ -118,6 +130,12 @@ class Search:
                 if is_whole_line and not is_request and not self._spans.strangers(utterance.span, name):
                     yield self._spans.entity(name, self._asked, LOW)
 
+    def _past_relation(self, start: int) -> int:
+        """Past the "my daughter" of "my daughter Emily"."""
+        noun = self._utterance.past("possessives", start)
+        end = max(self._utterance.past(role, noun) for role in ("companions", "children"))
+        return end if start < noun < end else start
+
     def _surname_first(self) -> Iterator[Entity]:
         """ "Smith, John" is one name, and no choice of two."""
         utterance = self._utterance
@@ -128,7 +146,7 @@ class Search:
             yield Entity(0, 2, {self._asked[0]: SlotCandidate(name, MEDIUM)})
 
     def _corrected(self) -> Iterator[Entity]:
-        """ "No, it's Ana", "I meant Joe", "Joe, not John"; and a name that is only said again."""
+        """ "No, it's Ana", "I meant Joe", "Joe, not John"; and a name said again, or with more to it."""
         parse, utterance = self._parse, self._utterance
         held = [slot for slot in self._slots if isinstance(parse.known.get(slot), str)]
         for slot in held:
@@ -137,6 +155,9 @@ class Search:
                 if self._words[start : start + len(words)] == words and not utterance.small[start]:
                     again = SlotCandidate(parse.known[slot], HIGH, Needs.INVITATION)
                     yield Entity(start, start + len(words), {slot: again})
+                    fuller = self._spans.at(start, Likeness.EITHER) if parse.expects(slot) else None
+                    if fuller and len(fuller) > len(words) and self._spans.stands_alone(fuller):
+                        yield self._spans.entity(fuller, [slot], MEDIUM)
 
         yield from filter(None, map(self._with_one_word_changed, held))
 
@@ -163,7 +184,9 @@ class Search:
         wrong = [at for at in likely if self._words[at] in folded and utterance.negation_before(at)]
         if wrong:
             changed, span = folded.index(self._words[wrong[0]]), sorted([wrong[0], new[0]])
-        elif len(self._slots) == 1 and (label := self._known.surnames.until(self._words, new[0])):
+        elif [slot] in (self._slots, self._own) and (
+            label := self._known.surnames.until(self._words, new[0])
+        ):
             changed, span = -1, [label[0], new[0]]
         else:
             return None
@@ -193,7 +216,7 @@ class Search:
         hinted -= {sought.stop for sought in self._known.searches.spans(self._words)}
         openings = {clause.start for clause in utterance.clauses}
         openings |= {act.end for act in utterance.acts if act.among("greeting", "yes", "doubts")}
-        last_value = max(self._spans.in_values, default=-1)
+        last_value = max(self._spans.in_sure_values, default=-1)
         for start in sorted(hinted | openings) if empty else ():
             name = self._spans.at(start, Likeness.EITHER)
             if not name or not self._spans.ends_phrase(name) or not self._spans.in_values.isdisjoint(name):

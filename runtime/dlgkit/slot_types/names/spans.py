@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cache
 
 from dlgkit.nlu.free_text import after_title, spec_words, task_words
-from dlgkit.nlu.lexicon import Lexicon
+from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.parse_state import MEDIUM, Entity, ParseState, SlotCandidate
 from dlgkit.nlu.word_list import WordList
 from dlgkit.nlu.words import phrases_in, words_of
@@ -17,6 +17,7 @@ _MOST_WORDS = 6
 _FEWEST_SPELLED = 3
 _MOST_SPELLED = 40
 _SHORTEST_ROOT = 3
+_AFTER_A_NAME: tuple[MarkList, ...] = ("requests", "thanks", "subjects")
 _ONE_DOUBLE_INSIDE = re.compile(r".([aeiou])\1(?!\1).")
 
 
@@ -66,7 +67,9 @@ class Vocabulary:
 def _is_anothers(slot: Slot, lexicon: Lexicon, other_people: set[str]) -> bool:
     """A payee is not the speaker, whom "I'm Sam" names."""
     receives = any(("change_links", 0) in lexicon.markers.get(" ".join(words_of(cue))) for cue in slot.cues)
-    return receives or not other_people.isdisjoint(words_of(slot.label))
+    return receives or not set(lexicon.stems(list(other_people))).isdisjoint(
+        lexicon.stems(words_of(slot.label))
+    )
 
 
 class Spans:
@@ -77,10 +80,18 @@ class Spans:
         self._words = parse.utterance.typed
         self._asked = any(parse.is_asked(slot.name) for slot in parse.slots_of(NameType))
         sure = [each for each in earlier if any(not option.needs for option in each.options.values())]
+        if self._asked:  # the York of "Sarah York" is a surname, once its list has a value
+            earlier = [each for each in earlier if not self._is_settled_choice(each)]
         self.in_values = {at for each in earlier for at in each.span}
+        self.in_sure_values = {at for each in sure for at in each.span}
         self._in_longer_values = {at for each in sure if len(each.span) > 1 for at in each.span}
         self._in_tails = {at for span in known.tails.spans(self._words) for at in span}
         self.likeness = cache(self._judge)
+
+    def _is_settled_choice(self, entity: Entity) -> bool:
+        parse = self._parse
+        is_choice = all(kind.choices and not kind.many for kind in parse.types_of(entity))
+        return is_choice and entity.options.keys() <= parse.known.keys() and not parse.repairs
 
     # How far a name runs
 
@@ -112,7 +123,8 @@ class Spans:
             if self._utterance.small[following] and not self.closes_line(following + 1):
                 break  # the "will" of "Ana will come"
             end = following + 1
-        if end == first + 1 and is_also_grammar and not self.closes_line(end):
+        is_a_verb = self._utterance.starts("subjects", end) or not self.closes_line(end)
+        if end == first + 1 and is_also_grammar and is_a_verb:
             return None  # "will you", "May I"
         is_last_initial = end < len(words) and self._is_letter(end) and self.closes_line(end + 1)
         return range(start, end + (is_last_initial and self._utterance.joined(end)))
@@ -145,16 +157,14 @@ class Spans:
         return range(start, end) if end - start >= _FEWEST_SPELLED and self.closes_line(end) else None
 
     def _is_letter(self, position: int) -> bool:
-        return (
-            len(self._words[position]) == 1
-            and self._words[position].isascii()
-            and self._words[position].isalpha()
-        )
+        word = self._words[position]
+        return len(word) == 1 and word.isascii() and word.isalpha()
 
     def _is_spare(self, position: int) -> bool:
         """Whether an everyday word ends its phrase and has nothing else to do, so may be a surname."""
         utterance = self._utterance
-        is_used = position in self.in_values or position in self._parse.hits_from or utterance.marks[position]
+        is_cue = position in self._parse.hits_from and not self._only_hints(position)
+        is_used = position in self.in_values or is_cue or utterance.marks[position]
         return not is_used and self.ends_phrase(range(position, position + 1))
 
     def ends_phrase(self, name: range) -> bool:
@@ -167,11 +177,7 @@ class Spans:
         utterance = self._utterance
         if not utterance.joined(end) or utterance.starts("and", end) or end in self._in_tails:
             return True
-        return (
-            utterance.starts("requests", end)
-            or utterance.starts("thanks", end)
-            or end in self._parse.hits_from
-        )
+        return end in self._parse.hits_from or any(utterance.starts(role, end) for role in _AFTER_A_NAME)
 
     def stands_alone(self, name: range) -> bool:
         """Whether nothing but other values, or a new statement, follows it in its clause."""
@@ -195,13 +201,12 @@ class Spans:
             return Likeness.GRAMMAR
         if word in self._known.either:
             return Likeness.EITHER
-        if (
-            word != utterance.words[position]
-        ):  # taken for a typo, as "Noor" is of "nor", and "Marchi" of "March"
+        if word != utterance.words[position]:  # "Noor" is taken for a typo of "nor"
             if _ONE_DOUBLE_INSIDE.fullmatch(word) and len(word) == len(utterance.words[position]) + 1:
                 return Likeness.EITHER
             return Likeness.GRAMMAR if position in utterance.act_at else Likeness.EVERYDAY
-        if position in utterance.act_at or utterance.starts("requests", position):
+        is_subject = utterance.starts("subjects", position) and not utterance.small[position]  # "shes"
+        if position in utterance.act_at or utterance.starts("requests", position) or is_subject:
             return Likeness.GRAMMAR
         if position in utterance.figures and not utterance.small[position]:
             return Likeness.EITHER if self._asked and self._completes_a_name(position) else Likeness.GRAMMAR
@@ -210,7 +215,13 @@ class Spans:
             return Likeness.NAME
         if self.has_capital(position):
             return Likeness.EITHER
-        return Likeness.GRAMMAR if is_small or position in self._parse.in_cues else Likeness.EVERYDAY
+        is_cue = position in self._parse.in_cues and not (self._asked and self._only_hints(position))
+        return Likeness.GRAMMAR if is_small or is_cue else Likeness.EVERYDAY
+
+    def _only_hints(self, position: int) -> bool:
+        """The "Street" of "Mark Street" hints at an address, and nothing follows for it to point to."""
+        hits = self._parse.hits_from.get(position, ())
+        return all(hit.cue.kind == "hint" for hit in hits) and not self._utterance.joined(position + 1)
 
     def _completes_a_name(self, position: int) -> bool:
         """A month or a day beside an unknown word: "April Jones", "Jo March"."""
