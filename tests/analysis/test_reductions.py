@@ -8,6 +8,7 @@ import pytest
 from dlgkit.analysis.verify import Fault, verify
 from dlgkit.engine import action_selection, acts, codes, turn
 from dlgkit.hierarchy import Policy
+from dlgkit_dsl.model.expressions import STATUSES
 from hierarchies import compile_text
 
 TYPES = ("number 1..9", "number 1..9", "yesno", "number 1..9\n  default 1", "number 1..9\n  when s0 > 4")
@@ -43,10 +44,26 @@ def small_spec(draw):
     return source + draw.choice(("", "  call book\n", '  confirm "{s0}?"\n  call book\n'))
 
 
-def random_policy(folder, seed):
+def spec_with_hooks(draw):
+    """Frames of one or two slots, which may move their focus, with looks, `set`s and calls between them."""
+    source = numbers(1) + "".join(f"slot s{it}: {draw.choice(TYPES)}\n" for it in (1, 2))
+    source += "subtask main\n" + "  in any order\n  always collect when trouble > 0\n" * (draw.random() < 0.2)
+    for slots in draw.choice(([[0], [1], [2]], [[0, 1], [2]], [[0], [1, 2]])):
+        first = slots[0]
+        source += f"  set s{first} to metadata.known\n" * (draw.random() < 0.3) + collect(slots)
+        source += "    observe focus, focus.status\n" * (draw.random() < 0.3)
+        if draw.random() < 0.3:
+            source += f"    never {draw.choice((*ACTS, 'reask', 'advance'))} when {draw.choice(CONDITIONS)}\n"
+        look = f'  look price{first}\n  say "Dear." when price{first}.total > 5\n'
+        call = f"  call hold{first}\n"
+        source += draw.choice(("", look, call, f'  confirm "{{s{first}}}?"\n{call}'))
+    return source
+
+
+def random_policy(folder, seed, spec=small_spec):
     """With tables of noise, and the slots that its calls lock."""
     draw = random.Random(seed)
-    hierarchy = compile_text(folder, small_spec(draw))
+    hierarchy = compile_text(folder, spec(draw))
     task = hierarchy.tasks["main"]
     values = array("d", [draw.random() for _ in range(task.task.cells)])
     locks = {place.function: draw.sample(task.slots, 1) for place in task.outline.places if place.function}
@@ -59,18 +76,19 @@ def faults(policy, locks=None, **options):
     return {it.violation.fault for it in findings if it.violation}
 
 
-def test_random_specs_get_the_verdicts_of_a_plain_search(tmp_path):
+@pytest.mark.parametrize("spec", [small_spec, spec_with_hooks])
+def test_random_specs_get_the_verdicts_of_a_plain_search(tmp_path, spec):
     verdicts = []
     for seed in range(14, 22):
-        policy, locks = random_policy(tmp_path, seed)
+        policy, locks = random_policy(tmp_path, seed, spec)
         verdicts.append(faults(policy, locks))
         assert verdicts[-1] == faults(policy, locks, by_induction=False), seed
     assert any(verdicts)
     assert not all(verdicts)
 
 
-def states(folder, source):
-    findings = list(verify(Policy.fallback(compile_text(folder, source))))
+def states(folder, source, **options):
+    findings = list(verify(Policy.fallback(compile_text(folder, source)), **options))
     assert all(finding.proved for finding in findings)
     return [finding.states for finding in findings]
 
@@ -90,6 +108,44 @@ def test_the_search_of_a_task_does_not_grow_with_its_frames_and_conditions(tmp_p
         return f"{numbers(size)}subtask main\n{order}  collect s0\n{parts}  call book\n"
 
     assert states(tmp_path, task(20))[0] <= 2 * states(tmp_path, task(3))[0]
+
+
+@pytest.mark.parametrize(
+    "group",
+    [
+        "  collect {0}, {1}\n    observe focus, focus.status\n",
+        '  collect {0}, {1}\n  look price{0}\n  say "Dear." when price{0}.total > 5\n',
+        "  set {0} to metadata.{0}\n  collect {0}, {1}\n",
+        '  collect {0}, {1}\n  confirm "{{{0}}}?"\n  call hold{0}\n',
+    ],
+)
+def test_the_search_of_a_task_grows_no_faster_than_its_parts(tmp_path, group):
+    def size_of_proof(groups):
+        pairs = [(f"s{2 * it}", f"s{2 * it + 1}") for it in range(groups)]
+        source = f"{numbers(2 * groups)}subtask main\n" + "".join(group.format(*pair) for pair in pairs)
+        locks = {f"hold{pair[0]}": pair for pair in pairs}
+        return states(tmp_path, source, parameters=locks)[0]
+
+    assert size_of_proof(6) <= 3 * size_of_proof(3)
+
+
+def test_a_rule_on_each_slot_does_not_multiply_the_cases(tmp_path):
+    rules = "".join(f"    never echo, confirm_all when s{it}.status is low\n" for it in range(12))
+    rules += "    never confirm when count(empty) > 0\n"
+    assert states(tmp_path, f"{numbers(12)}subtask main\n{collect(range(12))}{rules}")[1] < 1_000
+
+
+@pytest.mark.parametrize("status", [codes.LOW, codes.HIGH])
+def test_a_table_that_asks_again_for_what_it_heard_well_is_a_fault(tmp_path, status):
+    source = f"{numbers(2)}subtask main\n{collect(range(2))}    observe focus, focus.status\n"
+    hierarchy = compile_text(tmp_path, source)
+    task = hierarchy.tasks["main"].task
+    frame, values = task.nodes[1], array("d", [codes.UNTRIED] * task.cells)
+    reask = [action.act for action in frame.actions].index(codes.REASK)
+    values[frame.offset + (len(STATUSES) + status) * len(frame.actions) + reask] = 1.0  # at the second slot
+    assert faults(Policy(hierarchy, {"main": values})) == (
+        {Fault.NO_WAY_ON} if status == codes.HIGH else set()
+    )
 
 
 @pytest.mark.parametrize(

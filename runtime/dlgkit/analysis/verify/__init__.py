@@ -41,6 +41,7 @@ def verify(
     """
     induction = Induction(steps) if by_induction else None
     for task in policy.hierarchy.tasks.values():
+        progress(task.name, 0)
         world = World(task, parameters or {}, today or dt.date.today())
         start = SearchState(world, policy.start(task.name), {})
         yield from verify_task(start, induction, steps, partial(progress, task.name))

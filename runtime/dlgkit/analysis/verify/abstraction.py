@@ -2,19 +2,20 @@
 
 from collections.abc import Collection, Hashable, Iterator
 
+from attrs import frozen
+
 from dlgkit.analysis.verify.frames import frame_signals
-from dlgkit.analysis.verify.search import deciding_programs, signals_in
+from dlgkit.analysis.verify.search import STATUS_SIGNALS, deciding_programs, signals_in
 from dlgkit.analysis.verify.search_state import SearchState, World
-from dlgkit.analysis.verify.stretches import Stretch, Stretches
+from dlgkit.analysis.verify.stretches import Stretch, Stretches, has_bans, is_spent, joined
 from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
 from dlgkit.engine.acts import settled
 from dlgkit.engine.observations import read
 from dlgkit.engine.state import EngineState
-from dlgkit.engine.structure import Node, Op
+from dlgkit.engine.structure import CompiledSlot, Node, Op
 from dlgkit.learning.samples import Subject, subjects_of
 
-STATUS_SIGNALS = (c.SLOT_STATUS, c.FRAME_STATUS)
 PROGRESS_SIGNALS = (c.PROGRESS, c.PART_DONE)
 
 
@@ -23,7 +24,7 @@ def facts_read(world: World, frame: int) -> list[int]:
 
 
 def only_orders_its_parts(node: Node, op: Op) -> bool:
-    return node.any_order and not node.rules and op.code == c.PART_DONE and op.subject in node.parts
+    return node.any_order and not has_bans(node) and op.code == c.PART_DONE and op.subject in node.parts
 
 
 def outer_signals(world: World, proved: Collection[int]) -> Iterator[tuple[Node, Op]]:
@@ -51,6 +52,17 @@ def all_settled(state: EngineState, parts: Stretch) -> bool:
     return all(settled(state, part.index) for part in parts)
 
 
+@frozen
+class Stage:
+    """What is left to tell apart, once some parts are spent. Without it, each call would double a search."""
+
+    spent: frozenset[int]
+    units: dict[int, int]
+    """For each node in a stretch, the start of all those that have become one with it."""
+    sorts: tuple[list[CompiledSlot], ...]
+    """A change to any slot of one sort undoes the same work."""
+
+
 class Abstraction:
     """A stretch, or a frame whose progress nothing reads, is *unseen*: it matters only once it is reached.
 
@@ -62,8 +74,8 @@ class Abstraction:
         self._world, self._nodes = world, world.task.task.nodes
         nodes = self._nodes
         self.watched = {op.subject for _, op in outer_signals(world, proved) if op.code in STATUS_SIGNALS}
-        stretches = self._stretches(proved)
-        self.stretch_of = {it: run[0].index for run in stretches for it in range(run[0].index, run[-1].end)}
+        self._runs = stretches = self._stretches(proved)
+        self.stretch_of = joined(stretches, nodes, spent=())
         """For each node in a stretch, the first."""
         self.signals = self._signals(proved)
         self.unseen = dict(sorted({it[0].index: it for it in (*stretches, *self._unseen_frames())}.items()))
@@ -81,9 +93,12 @@ class Abstraction:
         self.telling = {*world.trap_slots, *(subject for fact in facts for subject in self._subjects[fact])}
         """What has a value that matters outside the stretches."""
         # A user can change a slot of the task again when it matters, but not these.
-        self._settled: list[Subject] = [it for it in world.values if it not in world.task.outline.frames_of]
+        self._given = given = world.task.outline.frames_of
+        self._settled: list[Subject] = [it for it in world.values if it in self.telling and it not in given]
         self._settled += world.trap_slots
         self._trap_slots = [world.task.outline.slots[name] for name in world.trap_slots]
+        self._spendable = [node for node in outside if node.kind not in (c.FRAME, c.SUBTASK, c.QUERY)]
+        self._stages: dict[Hashable, Stage] = {}
 
     def _stretches(self, proved: Collection[int]) -> list[Stretch]:
         nodes = self._nodes
@@ -122,14 +137,44 @@ class Abstraction:
         facts = facts_read(self._world, frame.index)
         return [fact for fact in facts if not own.issuperset(subjects_of(task.facts[fact]))]
 
-    def ahead(self, state: EngineState) -> list[int]:
-        """The first two of the unseen that are still to do."""
-        ahead = []
+    def stage(self, state: EngineState) -> Stage:
+        done = tuple([state.done[node.index] for node in self._spendable])
+        if done not in self._stages:
+            spent = frozenset(node.index for node in self._spendable if is_spent(state, node))
+            units = joined(self._runs, self._nodes, spent)
+            sorts: dict[Hashable, list[CompiledSlot]] = {}
+            for slot in (it for it in state.task.slots if it.frames):
+                sorts.setdefault(self._sort_of(slot, spent, units), []).append(slot)
+            self._stages[done] = Stage(spent, units, tuple(sorts.values()))
+        return self._stages[done]
+
+    def _sort_of(self, slot: CompiledSlot, spent: frozenset[int], units: dict[int, int]) -> Hashable:
+        world = self._world
+        name, places = world.task.slots[slot.index], world.task.outline.places
+        if slot.index in self.watched or name in self.telling:
+            return slot.index
+        frames = tuple(units.get(it, it) for it in slot.frames)
+        may_be_skipped = any(it.part.when for frame in slot.frames for it in places[frame].lineage())
+        locked_by = frozenset(call for call, slots in world.locks.items() if name in slots)
+        if all(frame in units for frame in slot.frames):  # A frame that is searched can see what is locked.
+            locked_by -= spent
+        undoes = frozenset(slot.dependents) - spent
+        return frames, may_be_skipped, bool(slot.when), undoes, slot.optional, slot.secret, locked_by
+
+    def _open(self, state: EngineState) -> Iterator[int]:
         for first, parts in self.unseen.items():
             if not all_settled(state, parts) and not any(settled(state, up) for up in self._above[first]):
-                ahead.append(first)
-                if len(ahead) == 2:
-                    break
+                yield first
+
+    def ahead(self, state: EngineState) -> dict[int, list[int]]:
+        """The first two of the unseen that are still to do, each with the open stretches joined in it."""
+        ahead: dict[int, list[int]] = {}
+        units = self.stage(state).units
+        for first in self._open(state):
+            unit = units.get(first, first)
+            if len(ahead) == 2 and unit not in ahead:
+                break
+            ahead.setdefault(unit, []).append(first)
         return ahead
 
     def whereabouts(self, state: EngineState) -> Hashable:
@@ -138,8 +183,10 @@ class Abstraction:
         at_goal = top.kind == c.FRAME and action_selection.reached_goal(state, top)
         if (first := self.stretch_of.get(top.index)) is None:
             return top.index, at_goal
+        unit = self.stage(state).units[first]
         later = range(top.end, self.unseen[first][-1].end)
-        return first, at_goal and all(self._nodes[it].kind != c.FRAME or settled(state, it) for it in later)
+        is_last = all(self._nodes[it].kind != c.FRAME or settled(state, it) for it in later)
+        return unit, at_goal and is_last and all(it <= first for it in self.ahead(state).get(unit, ()))
 
     def view(self, point: SearchState) -> Hashable:
         state, ahead = point.state, self.ahead(point.state)
@@ -153,5 +200,5 @@ class Abstraction:
             *[state.status[slot] == c.EMPTY for slot in self._trap_slots],
             *[read(state, node, op) for node, op in self.signals],
             *[state.facts[fact] for fact in facts],
-            *[point.wishes.get(subject) for subject in subjects],
+            *[point.wishes.get(subject, 0 if subject in self._given else None) for subject in subjects],
         )

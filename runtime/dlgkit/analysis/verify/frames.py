@@ -3,18 +3,17 @@
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby, islice
 
-from dlgkit.analysis.verify.induction import Layout
-from dlgkit.analysis.verify.search import StateSearch, deciding_programs, signals_in
-from dlgkit.analysis.verify.search_state import (
+from dlgkit.analysis.verify.events import (
     EVERY_STATUS,
-    SearchState,
-    World,
     changes,
     helpful,
     unheard,
     verdicts,
     with_volunteered_reversed,
 )
+from dlgkit.analysis.verify.layouts import Layout
+from dlgkit.analysis.verify.search import STATUS_SIGNALS, StateSearch, deciding_programs, signals_in
+from dlgkit.analysis.verify.search_state import SearchState, World
 from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
 from dlgkit.engine.observations import frame_status, read, survey
@@ -39,7 +38,7 @@ class FrameSearch(StateSearch):
     def __init__(self, world: World, frame: int) -> None:
         super().__init__(world, frame)
         own, signals = {slot.index for slot in self.node.slots}, frame_signals(world, frame)
-        named = {op.subject for op in signals if op.code in (c.SLOT_STATUS, c.FRAME_STATUS)}
+        named = {op.subject for op in signals if op.code in STATUS_SIGNALS}
         in_order = any(op.code == c.FOCUS for op in signals)
 
         def sort_of(slot: CompiledSlot) -> Hashable:

@@ -25,6 +25,7 @@ Report = Callable[[int], None]
 """Told now and then how many states a search has reached."""
 REPORT_EVERY = 100
 GOAL = "goal"
+STATUS_SIGNALS = (c.SLOT_STATUS, c.FRAME_STATUS)
 
 
 @frozen

@@ -5,14 +5,12 @@ to the proof of that frame. One that needs a search starts from the points at wh
 """
 
 from collections.abc import Collection, Hashable, Iterator
+from itertools import islice
 
 from dlgkit.analysis.stories import Event
 from dlgkit.analysis.verify.abstraction import Abstraction
-from dlgkit.analysis.verify.search import StateSearch, loop_since
-from dlgkit.analysis.verify.search_state import (
+from dlgkit.analysis.verify.events import (
     EVERY_STATUS,
-    SearchState,
-    World,
     changes,
     fill_up,
     helpful,
@@ -21,12 +19,20 @@ from dlgkit.analysis.verify.search_state import (
     wants_verdict,
     with_volunteered_reversed,
 )
-from dlgkit.engine import action_selection, transitions
+from dlgkit.analysis.verify.search import StateSearch, loop_since
+from dlgkit.analysis.verify.search_state import SearchState, World
+from dlgkit.analysis.verify.stretches import SURE_TO_END
+from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
 from dlgkit.engine.acts import first_open, just_agreed_to_all
 from dlgkit.engine.state import EngineState, fingerprint
 from dlgkit.engine.structure import CompiledSlot, Node
+from dlgkit.hierarchy.outline import Place
 from dlgkit_dsl.model.expressions import CLOCK, METADATA
+
+
+def is_unavoidable(place: Place) -> bool:
+    return not any(it.part.when or it.subtask.any_order for it in place.lineage())
 
 
 class TaskSearch(StateSearch):
@@ -39,31 +45,36 @@ class TaskSearch(StateSearch):
         """The points at which a frame is about to decide."""
         self._repairs = repairs
         self._outside = Abstraction(world, proved)
-        one_of_each_sort = {self._sort_of(slot): slot for slot in world.task.task.slots if slot.frames}
-        self._slots = list(one_of_each_sort.values())
         self._calls = [node.index for node in world.task.task.nodes if node.kind == c.CALL]
 
-    def _sort_of(self, slot: CompiledSlot) -> Hashable:
-        """A change to any slot of one sort undoes the same work."""
-        name = self.world.task.slots[slot.index]
-        if slot.index in self._outside.watched or name in self._outside.telling:
-            return slot.index
-        locked_by = tuple(call for call, slots in self.world.locks.items() if name in slots)
-        frames = tuple(self._outside.stretch_of.get(it, it) for it in slot.frames)
-        places = self.world.task.outline.places
-        may_be_skipped = any(it.part.when for frame in slot.frames for it in places[frame].lineage())
-        return frames, may_be_skipped, bool(slot.when), slot.dependents, slot.optional, slot.secret, locked_by
+    def _changeable(self, state: EngineState) -> Iterator[CompiledSlot]:
+        """Of each sort, one slot that is not locked."""
+        for alike in self._outside.stage(state).sorts:
+            yield from islice((it for it in reversed(alike) if not state.locked[it.index]), 1)
+
+    def _refusable(self, state: EngineState) -> Iterator[CompiledSlot]:
+        """Of each sort, one slot that has a value and is locked, and one that has a value and is not."""
+        for alike in self._outside.stage(state).sorts:
+            yield from {
+                state.locked[it.index]: it for it in alike if state.status[it.index] != c.EMPTY
+            }.values()
+
+    def _all_locked(self, state: EngineState) -> Hashable:
+        """For each sort, whether the user can no longer change any of it."""
+        sorts = self._outside.stage(state).sorts if any(state.locked) else ()
+        return tuple([all(state.locked[slot.index] for slot in alike) for alike in sorts])
 
     def key(self, point: SearchState) -> Hashable:
         state = point.state
         # A call that has returned never runs again.
         failed = [state.failed[call] and not state.done[call] for call in self._calls]
-        consent = (state.consent, just_agreed_to_all(state), point.agreed, point.retrying, *failed)
+        agreed = point.agreed - self._outside.stage(state).spent
+        consent = (state.consent, just_agreed_to_all(state), agreed, point.retrying, *failed)
         return (
             self._outside.whereabouts(state),
             bool(state.unwinding),
             consent if self._calls else None,
-            tuple([state.locked[slot.index] for slot in self._slots]) if self._calls else None,
+            self._all_locked(state),
             self._outside.view(point),
         )
 
@@ -91,14 +102,14 @@ class TaskSearch(StateSearch):
             yield helpful(point), True
             yield from self._unhelpful(point)
         else:
-            yield from outcomes(point, act)
+            yield from outcomes(point, act, self._refusable(point.state))
 
     def _unit_at(self, state: EngineState, node: Node) -> int:
         """The stretch that the node is in, or is about to start a part of. Otherwise the node itself."""
-        stretch_of = self._outside.stretch_of
-        if node.kind == c.FRAME or node.index in stretch_of:
-            return stretch_of.get(node.index, node.index)
-        return node.index if state.which else stretch_of.get(first_open(state, node), node.index)
+        units = self._outside.stage(state).units
+        is_within = node.kind == c.FRAME or node.index in units or state.which
+        part = node.index if is_within else first_open(state, node)
+        return units.get(part, node.index)
 
     def _cross(self, point: SearchState, node: Node, *, at_once: bool) -> Iterator[tuple[SearchState, bool]]:
         """Go through a frame or a stretch with a helpful user, and branch off at its questions."""
@@ -112,8 +123,10 @@ class TaskSearch(StateSearch):
                 point.fault = loop_since(visited[here], point)
                 break
             visited[here] = point.turns
-            if point.decide(nodes[index]) == c.SAY:
-                transitions.finish(point.state)
+            act = point.decide(nodes[index])
+            if act in SURE_TO_END:
+                (point, _), *others = outcomes(point, act, self._refusable(point.state))
+                yield from ((it, False) for it, _ in others)
             elif point.speaking and not point.fault:
                 yield from self._unhelpful(point)
                 point = helpful(point, at_once=at_once)
@@ -125,7 +138,7 @@ class TaskSearch(StateSearch):
         if self._calls and wants_verdict(question):
             # "Yes, but": the conversation makes the change first.
             state = question.state
-            slots = self._slots if state.act == c.GO_AHEAD else [state.task.slots[state.read[0]]]
+            slots = self._changeable(state) if state.act == c.GO_AHEAD else [state.task.slots[state.read[0]]]
             for slot in slots:
                 if not (slot.secret or state.locked[slot.index]):
                     yield question.fork().say(slot).agree(), False
@@ -134,7 +147,7 @@ class TaskSearch(StateSearch):
         if not self._repairs:
             return
         task = self.world.task
-        for slot in self._slots:
+        for slot in self._changeable(point.state):
             statuses = EVERY_STATUS if slot.index in self._outside.watched else (c.HIGH,)
             yield from changes(point, slot, statuses)
         if any(op.code == c.PROGRESS for _, op in self._outside.signals):
@@ -162,15 +175,25 @@ class TaskSearch(StateSearch):
                     other.wish(subject, wish)
                     yield other.note(event)
 
+    def _may_have_reached(self, state: EngineState, part: int) -> bool:
+        """Not if it lies beyond a call that has yet to run, and that no conversation can get round."""
+        places = self.world.task.outline.places
+        return not any(
+            call < part and not state.done[call] and is_unavoidable(places[call]) for call in self._calls
+        )
+
     def _other_histories(self, point: SearchState) -> Iterator[SearchState]:
         """Other ways through a frame may leave other counts behind, or the next one finished."""
         places = self.world.task.outline.places
-        for first in self._outside.ahead(point.state)[1:]:
+        unseen, all_nodes = self._outside.unseen, point.state.task.nodes
+        for joined in list(self._outside.ahead(point.state).values())[1:]:
+            if not self._may_have_reached(point.state, joined[0]):
+                continue
             other = point.fork()
-            nodes = other.state.task.nodes[first : self._outside.unseen[first][-1].end]
+            nodes = [node for first in joined for node in all_nodes[first : unseen[first][-1].end]]
             for slot in (slot for node in nodes for slot in node.slots):
                 other.state.status[slot.index] = c.CONFIRMED
-            other.suppose(places[first].name, "finished already")
+            other.suppose(places[joined[0]].name, "finished already")
             for node in nodes:
                 other.state.done[node.index] = 1
             yield other
