@@ -85,6 +85,7 @@ IN_PASSING = """
     address :: 30 bridge st since 2019 -> address=30 bridge st
     address :: 5 queens drive about 40 miles away -> address=5 queens drive
     driver :: it's for my daughter emily -> driver=emily
+    driver :: its me chris obi -> driver=chris obi
     driver :: omar aziz hes 30 -> age=30 driver=omar aziz
 """
 
@@ -179,6 +180,15 @@ CHANGED_LATER = """
 @pytest.mark.parametrize(("asking", "line", "heard"), cases(CHANGED_LATER))
 def test_a_value_that_later_words_change_is_withheld(asking, line, heard):
     assert hear(PARTY, line, asking) == heard
+
+
+def test_a_doubted_answer_does_not_give_way_to_a_later_number():
+    assert not understand(PARTY, "220 each and there were two", "budget", slots=frozenset({"budget"})).values
+
+
+def test_a_cued_value_in_a_remark_is_unsure():
+    heard = understand(HIRE, "yes I once hired for 5 days", reading={"days": 3})
+    assert heard.confidence["days"] < HIGH
 
 
 def test_in_portuguese():

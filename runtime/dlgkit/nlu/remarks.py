@@ -39,7 +39,7 @@ def _answer_end(parse: ParseState, entities: Sequence[Entity]) -> int | None:
 
 def _as_remark(parse: ParseState, entity: Entity, answer_end: int) -> Entity:
     utterance, slot = parse.utterance, entity.slot
-    if slot is None or parse.is_asked(slot) or parse.holds(slot, entity) or entity.cued:
+    if slot is None or parse.is_asked(slot) or parse.holds(slot, entity):
         return entity
     kind = parse.slots[slot].type
     if kind.many or not (kind.ordered or kind.choices):
@@ -48,8 +48,12 @@ def _as_remark(parse: ParseState, entity: Entity, answer_end: int) -> Entity:
     start = max(clause.start, answer_end)
     is_requested = _is_a_request(parse, range(start, entity.start))
     says_more = bool(parse.unexplained(range(start, clause.stop)))
+    if slot in parse.known and says_more and not is_requested:
+        return entity.at_most(MEDIUM) if entity.cued else evolve(entity, in_remark=True)
+    if entity.cued:
+        return entity
     if slot in parse.known:
-        return evolve(entity, in_remark=True) if says_more and not is_requested else entity.at_most(MEDIUM)
+        return entity.at_most(MEDIUM)
     tells = says_more or utterance.has("copulas", clause)
     return entity.at_most(MEDIUM) if tells and not is_requested else entity
 

@@ -184,9 +184,14 @@ def _best_attested(parse: ParseState, slot: str, entities: list[Entity]) -> list
         if are_listed or utterance.make_range(first.start, end, start):
             return entities
 
+    # A doubt about the 220 of "220 each, and there were two" does not make the answer 2.
+    opens_answer = entities[0].start == 0 and parse.is_asked(slot) and parse.slots[slot].type.ordered
+    answer_is_doubted = opens_answer and entities[0].option.confidence == LOW
+
     def evidence(entity: Entity) -> tuple[bool, bool, bool, float]:
         is_new = entity.option.value != parse.known.get(slot)
-        return not entity.option.needs, entity.cued, is_new, entity.option.confidence
+        confidence = LOW if answer_is_doubted else entity.option.confidence
+        return not entity.option.needs, entity.cued, is_new, confidence
 
     best = max(map(evidence, entities))
     return [entity for entity in entities if evidence(entity) == best]
