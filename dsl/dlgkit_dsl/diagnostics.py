@@ -64,6 +64,10 @@ class Problems:
         """Whether a whole file could not be read, so that any name may be missing."""
 
     @property
+    def count(self) -> int:
+        return len(self._found)
+
+    @property
     def failed(self) -> bool:
         return self._counts["error"] > 0
 

@@ -30,7 +30,7 @@ from dlgkit_dsl.checking.declarations import (
 from dlgkit_dsl.checking.faqs import read_faqs
 from dlgkit_dsl.checking.flow import check_needs, find_roots, resolve_go_aheads
 from dlgkit_dsl.checking.language import WORDING, check_translation, read_wording
-from dlgkit_dsl.checking.names import NAMED, Names, Sources
+from dlgkit_dsl.checking.names import NAMED, Names, Recall, Sources, afresh
 from dlgkit_dsl.checking.references import Scope, Use
 from dlgkit_dsl.checking.settings import (
     SETTINGS,
@@ -91,12 +91,15 @@ def uncollected() -> Iterator[None]:
 
 @uncollected()
 def analyse(
-    path: Path, unsaved: Mapping[Path, str] = MappingProxyType({}), parser: Parser = parse
+    path: Path,
+    unsaved: Mapping[Path, str] = MappingProxyType({}),
+    parser: Parser = parse,
+    recall: Recall = afresh,
 ) -> Analysis:
     """`unsaved` has, by real path, the text of files that are open in an editor."""
     problems = Problems()
     sources = Sources(problems, unsaved, parser)
-    names = Names(sources.gather(path), problems)
+    names = Names(sources.gather(path), problems, recall)
     if names.declarations and all(node.data in WORDING for node in names.declarations):
         if "dialogue" not in problems.excused and not problems.incomplete:
             check_translation(names.declarations, sources, start_of(path))

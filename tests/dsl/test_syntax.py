@@ -11,7 +11,8 @@ from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.syntax.formatting import format_text
 from dlgkit_dsl.syntax.grammar import grammar_text, load_grammar
 from dlgkit_dsl.syntax.incremental import IncrementalParser
-from dlgkit_dsl.syntax.parser import flatten, parse, parse_lines, scan
+from dlgkit_dsl.syntax.parser import flatten, parse, parse_lines
+from dlgkit_dsl.syntax.scanner import scan
 from dlgkit_dsl.syntax.trees import Tree
 
 SHIPPED = [*bundled_examples().values(), *sorted(GRAMMARS.rglob("*.dlg"))]

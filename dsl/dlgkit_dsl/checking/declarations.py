@@ -8,10 +8,10 @@ from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.references import RESERVED, Scope, Use, read_template
 from dlgkit_dsl.checking.types import TypeReader, can_have, constant, literal
 from dlgkit_dsl.diagnostics import Label, Problems
-from dlgkit_dsl.model.expressions import Constant, Expression, SlotValue, Template
+from dlgkit_dsl.model.expressions import TODAY, Constant, Expression, SlotValue, Template
 from dlgkit_dsl.model.rates import MIXES, RATES, ROUNDING
 from dlgkit_dsl.model.spec import Check, Expectation, Script, Slot, User, UserLine
-from dlgkit_dsl.model.types import Item, OrderType, SlotType
+from dlgkit_dsl.model.types import DateType, Item, OrderType, SlotType
 from dlgkit_dsl.syntax.trees import Tree, Word, listed_after, number_of, text_of, texts_of
 from dlgkit_dsl.values import slots_in
 
@@ -32,12 +32,13 @@ def read_slots(names: Names, types: TypeReader) -> dict[str, Slot]:
             names.secrets.add(name)
         if any(node.each("allow_any")):
             names.allow_any.add(name)
-    slots = (_slot(node, names) for node in names.all("slot") if node.children[0] in names.slot_types)
-    return {slot.name: slot for slot in slots}
+    return {slot.name: slot for slot in names.read_all("slot", _slot) if slot}
 
 
-def _slot(node: Tree, names: Names) -> Slot:
-    name, slot_type = node.children[0], names.slot_types[node.children[0]]
+def _slot(node: Tree, names: Names) -> Slot | None:
+    name = node.children[0]
+    if (slot_type := names.slot_types.get(name)) is None:
+        return None
     written = {line.data for line in node.each(*_ONCE)}
     given = {rule: found for rule in written if (found := names.only(node.each(rule)))}
     if "secret" in given and "keep" in given:
@@ -96,6 +97,10 @@ def _cue(word: Word, names: Names) -> str:
 
 
 def _default(name: Word, word: Word | Tree, slot_type: SlotType, names: Names) -> Constant | None:
+    if word == TODAY.key and isinstance(slot_type, DateType):
+        hint = f"Put `set {name} to today` before the `collect`."
+        names.problems.error(word.span, "A default is a fixed value.", hint)
+        return None
     default = constant(word, slot_type, name, names.problems, name in names.allow_any)
     if default and not can_have(slot_type, default):
         names.problems.error(
@@ -137,15 +142,13 @@ def check_items(names: Names) -> None:
 
 
 def read_checks(names: Names) -> tuple[Check, ...]:
-    reader = ExpressionReader(names, Scope(Use.VALUES))
-    return tuple(
-        Check(
-            reader.condition(node.children[0]),
-            read_template(node.children[1], names),
-            span=node.children[0].span,
-        )
-        for node in names.all("check")
-    )
+    return tuple(names.read_all("check", _check))
+
+
+def _check(node: Tree, names: Names) -> Check:
+    syntax, message = node.children
+    condition = ExpressionReader(names, Scope(Use.VALUES)).condition(syntax)
+    return Check(condition, read_template(message, names), span=syntax.span)
 
 
 def read_users(names: Names) -> tuple[User, ...]:

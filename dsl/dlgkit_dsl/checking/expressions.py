@@ -5,6 +5,7 @@ by which the right is read: in `size is large`, `large` is a value of `size` eve
 Depth is checked before anything recurses. After a mistake, a `Term` is None and an expression `_INVALID`.
 """
 
+import re
 from typing import Any, cast
 
 from attrs import frozen
@@ -87,7 +88,9 @@ class ExpressionReader:
     def value_for(self, slot: Word, node: Syntax) -> Expression:
         """What a `set` gives to a slot. It is read as the right of `slot is ...` would be."""
         target = Term(SlotValue(str(slot)), self.names.slot_types.get(slot), slot)
-        if target.kind is None or not self._shallow(node) or not (term := self._right(node, target)):
+        if target.kind is None or not self._shallow(node) or self._only_looks_like_a_value(node, target.kind):
+            return _INVALID
+        if not (term := self._right(node, target)):
             return _INVALID
         if not _compatible(target.kind, term.kind):
             message = f"`{slot}` is {describe(target.kind)}, but `{term.text}` is {describe(term.kind)}."
@@ -97,6 +100,20 @@ class ExpressionReader:
             self.names.problems.error(node.span, f"`{slot}` cannot be set to this value.", hint)
         self._read_cells(term, target.kind)
         return term.expression
+
+    def _only_looks_like_a_value(self, node: Syntax, kind: Kind) -> bool:
+        """Report what was meant to name a value, and would be taken as the words themselves."""
+        if isinstance(node, Tree) or named_value(node, kind) is not None or self.names.has("slot", node):
+            return False
+        if node == "metadata" or self.names.has("function", node):
+            self.names.problems.error(
+                node.span, f"`{node}` holds several values.", f"Name one: `{node}.KEY`."
+            )
+            return True
+        if hole := re.fullmatch(r'"\{([\w.]+)\}"', node):
+            hint = f"Write `{hole[1]}`, with no quotes or braces."
+            self.names.problems.error(node.span, "Braces are filled in only in a prompt.", hint)
+        return hole is not None
 
     def observed(self, node: Syntax) -> Expression:
         """An item of `observe`: an observable, or else a condition."""

@@ -150,7 +150,7 @@ def check_needs(spec: Spec, problems: Problems) -> None:
             for need, user in _needs(visit.part, spec):
                 at, giver = givers.get(need, (0, None))
                 if giver is None:
-                    _report_missing(need, user, root, problems)
+                    _report_missing(need, user, root, spec, problems)
                 elif at > position and _in_fixed_order(visit, giver) and visit.part.when is None:
                     label = Label(giver.part.span, "it comes from here")
                     problems.error(
@@ -196,12 +196,16 @@ def _in_fixed_order(one: Visit, other: Visit) -> bool:
     return not fork.any_order
 
 
-def _report_missing(need: Need, user: Part | SlotValue | HookResult, root: str, problems: Problems) -> None:
+def _report_missing(
+    need: Need, user: Part | SlotValue | HookResult, root: str, spec: Spec, problems: Problems
+) -> None:
     keyword, name = need
     verb = {"collect": "collects", "query": "queries", "call": "calls"}[keyword]
     hint = f"Add `{keyword} {name}` before this."
     if keyword == "call":
         hint = f"Add `call {name}` before this, or `look {name}` if it has no side effect."
+    elif keyword == "collect" and any(name in item.slots for item in spec.items.values()):
+        hint = "Each item has its own. Say the whole order, or give it to a `look`."
     elif keyword == "collect":
         hint = "Collect it before this, or give the slot `keep` if another task does."
     problems.error(user.span, f"Nothing in `{root}` {verb} `{name}`.", hint)

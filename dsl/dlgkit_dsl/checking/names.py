@@ -7,8 +7,9 @@ that each mistake is reported once. `references` serves the editor and the warni
 
 import os
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any, TypeVar
 
 from attrs import Factory, define
 
@@ -92,12 +93,21 @@ class Sources:
 
 NAMED = ("slot", "type", "item", "table", "subtask", "style", "user")
 
+T = TypeVar("T")
+Recall = Callable[[Tree, "Names", Callable[[Tree, "Names"], Any]], Any]
+"""Gives what a reader makes of a declaration. An editor's may remember that from before an edit."""
+
+
+def afresh(node: Tree, names: "Names", read: Callable[[Tree, "Names"], T]) -> T:
+    return read(node, names)
+
 
 class Names:
     """Declarations come in any order, so all are indexed before any is read."""
 
-    def __init__(self, declarations: list[Tree], problems: Problems) -> None:
+    def __init__(self, declarations: list[Tree], problems: Problems, recall: Recall = afresh) -> None:
         self.problems = problems
+        self._recall = recall
         self.declarations = declarations
         self.declared: defaultdict[str, dict[str, Word]] = defaultdict(dict)
         """Besides the kinds in NAMED, each `part` with a name and each `function` that a part names."""
@@ -118,6 +128,10 @@ class Names:
 
     def all(self, rule: str) -> list[Tree]:
         return self._by_rule[rule]
+
+    def read_all(self, rule: str, read: Callable[[Tree, "Names"], T]) -> list[T]:
+        """Only once the slots have their types."""
+        return [self._recall(node, self, read) for node in self.all(rule)]
 
     def parts(self, rule: str) -> Iterator[Tree]:
         """Every part of one kind, in any subtask."""

@@ -10,7 +10,6 @@ A prompt is split at its holes here, once, and can name no secret.
 import enum
 import math
 from collections.abc import Mapping
-from itertools import groupby
 from typing import NamedTuple
 
 from attrs import Factory, evolve, frozen
@@ -31,7 +30,7 @@ from dlgkit_dsl.model.expressions import (
     Template,
 )
 from dlgkit_dsl.model.source import Span
-from dlgkit_dsl.model.types import DateType, NumberType, YesNoType
+from dlgkit_dsl.model.types import DateType, NumberType, OrderType, YesNoType
 from dlgkit_dsl.syntax.trees import Word, unescape
 
 OF_ANY_STATE = {"retries": Signal.RETRIES, "trouble": Signal.TROUBLE, "volunteered": Signal.VOLUNTEERED}
@@ -50,6 +49,8 @@ RESERVED = (*OF_ANY_STATE, *OF_A_FRAME, "nothing")
 """No slot may be called so."""
 CONTEXT_WORDS = (TODAY.key, "metadata")
 
+_INSIDE_AN_ORDER = "To get at an order's items, give it to a `look`."
+_DAYS_MEANT = {"tomorrow": "today + 1", "yesterday": "today - 1", "now": "today"}
 _NEEDS_FRAME = (*OF_A_FRAME.values(), Signal.COUNT, Signal.FOCUS_STATUS)
 
 _KINDS: dict[Signal, Kind] = {
@@ -133,7 +134,8 @@ def _report_unknown(name: Word, scope: Scope, names: Names) -> None:
     if observables:
         observables += [word for kind in _DECLARED for word in names.declared[kind]]
     wanted = "slot or observable" if observables else "slot"
-    names.problems.unknown(name, wanted, [*names.declared["slot"], *observables, TODAY.key])
+    hint = f"Write `{_DAYS_MEANT[name]}`." if name in _DAYS_MEANT else ""
+    names.problems.unknown(name, wanted, [*names.declared["slot"], *observables, TODAY.key], hint)
 
 
 def member(owner: Word, key: Word, span: Span, scope: Scope, names: Names) -> Term | None:
@@ -153,6 +155,7 @@ def member(owner: Word, key: Word, span: Span, scope: Scope, names: Names) -> Te
         return Term(HookResult(str(owner), str(key), span=span), None, text)
     if slot_type:
         hint = "Only a `row of` slot has columns; any slot has a `.status`."
+        hint = _INSIDE_AN_ORDER if isinstance(slot_type, OrderType) else hint
         names.problems.error(key.span, f"The slot `{owner}` has no `{key}`.", hint)
     elif owner == "metadata" and not names.has("slot", owner):
         if scope.use is not Use.PROMPT:
@@ -168,7 +171,8 @@ def member(owner: Word, key: Word, span: Span, scope: Scope, names: Names) -> Te
 
 def count(status: Word, span: Span, scope: Scope, names: Names) -> Term | None:
     if status not in COUNTED:
-        names.problems.unknown(status, "status", COUNTED)
+        hint = "`count` counts a frame's slots by status. To count a slot's values, give it to a `look`."
+        names.problems.unknown(status, "status", COUNTED, hint if names.has("slot", status) else "")
         return None
     return _observed(Signal.COUNT, str(status), f"count({status})", span, scope, names)
 
@@ -208,28 +212,21 @@ Piece = str | SlotValue | HookResult
 
 def read_template(text: Word, names: Names) -> Template:
     pieces: list[Piece] = []
-    position = 1
+    plain, position = "", 1
     for match in HOLE.finditer(text):
-        pieces.append(unescape(text[position : match.start()]))
+        plain += unescape(text[position : match.start()])
         position = match.end()
-        if match[1] is not None:
-            pieces.append(_hole(text, *match.span(1), names) or "")
-        elif len(match[0]) == 2:
-            pieces.append(match[0][0])
-        else:
+        if match[0] in ("{{", "}}"):
+            plain += match[0][0]
+        elif match[1] is None:
             lone_brace(text, match, names.problems)
-    pieces.append(unescape(text[position:-1]))
+        elif hole := _hole(text, *match.span(1), names):
+            pieces += [plain, hole]
+            plain = ""
+    pieces.append(plain + unescape(text[position:-1]))
     if not text[1:-1].strip():
         names.problems.error(text.span, "This text is blank.", "Write what the bot should say.")
-    return Template(tuple(_joined(pieces)), span=text.span)
-
-
-def _joined(pieces: list[Piece]) -> list[Piece]:
-    joined: list[Piece] = []
-    for is_text, group in groupby(filter(None, pieces), key=lambda piece: isinstance(piece, str)):
-        run = list(group)
-        joined += ["".join(map(str, run))] if is_text else run
-    return joined
+    return Template(tuple(filter(None, pieces)), span=text.span)
 
 
 def _hole(text: Word, start: int, end: int, names: Names) -> SlotValue | HookResult | None:
@@ -244,8 +241,11 @@ def _hole(text: Word, start: int, end: int, names: Names) -> SlotValue | HookRes
         names.problems.error(whole.span, f"`{owner}` is secret, so it cannot be in a prompt.", hint)
         return None
     if not dot:
-        is_function = names.has("function", owner)
-        hint = f"To show what `{owner}` returns, name a key: `{{{owner}.key}}`." if is_function else ""
+        hint = ""
+        if names.has("function", owner):
+            hint = f"To show what `{owner}` returns, name a key: `{{{owner}.key}}`."
+        elif owner == TODAY.key:
+            hint = "To show it, give it to a slot: `set SLOT to today`."
         return SlotValue(str(whole), span=whole.span) if names.find("slot", whole, hint) else None
     middle = text.index(".", start)
     words = text.part(start, middle), text.part(middle + 1, end)

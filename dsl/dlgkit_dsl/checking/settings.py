@@ -60,7 +60,7 @@ def read_timezone(names: Names) -> str | None:
         zoneinfo.ZoneInfo(zone)
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
         zones = sorted(zoneinfo.available_timezones())
-        by_city = {key.rpartition("/")[2]: key for key in zones}
+        by_city = {key.rpartition("/")[2]: key for key in zones if "/" in key}
         city = closest(zone.rpartition("/")[2].replace(" ", "_"), by_city)
         hint = f'Did you mean "{by_city[city]}"?' if city else 'Name a city, as in "Europe/London".'
         names.problems.error(word.span, f"There is no time zone called {word}.", hint)

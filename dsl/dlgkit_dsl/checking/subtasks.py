@@ -61,11 +61,10 @@ def declare_parts(names: Names) -> None:
 
 def read_subtasks(names: Names) -> tuple[dict[str, Subtask], Collection[str]]:
     """The subtasks, and every action that a reward may name."""
-    nodes = names.all("subtask")
-    part_names = [_part_names(list(node.each("part")), names) for node in nodes]
-    every_part = (name for own in part_names for name in own)
+    part_names = {node: _part_names(list(node.each("part")), names) for node in names.all("subtask")}
+    every_part = (name for own in part_names.values() for name in own)
     actions = dict.fromkeys([*ACTS, *names.declared["style"], *every_part])
-    subtasks = (_subtask(node, own, actions, names) for node, own in zip(nodes, part_names, strict=True))
+    subtasks = names.read_all("subtask", lambda node, _: _subtask(node, part_names[node], actions, names))
     return {subtask.name: subtask for subtask in subtasks}, actions
 
 
@@ -95,6 +94,10 @@ def _subtask(node: Tree, part_names: list[str], actions: Collection[str], names:
     for text in triggers:
         if not any(map(str.isalnum, text)):
             names.problems.error(text.span, "This phrase has no words.", "Write what a user would say.")
+        elif (event := text_of(text)) in ("gave_up", "not_understood"):
+            names.problems.warn(
+                text.span, "In quotes, this is a phrase for users to say.", f"Write `on {event}`."
+            )
     return Subtask(
         str(name),
         tuple(_part(part, part_name, scope, names) for part_name, part in named.items()),

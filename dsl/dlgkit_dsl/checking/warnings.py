@@ -11,7 +11,7 @@ from itertools import pairwise
 from dlgkit_dsl.checking.hooks import warn_of_hooks
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.satisfiability import NEVER_TRUE, can_hold
-from dlgkit_dsl.diagnostics import Label, Problems
+from dlgkit_dsl.diagnostics import Label, Problems, suggest
 from dlgkit_dsl.model.expressions import Not, Observable, Signal
 from dlgkit_dsl.model.spec import Expectation, Slot, Spec
 from dlgkit_dsl.model.subtasks import (
@@ -21,13 +21,12 @@ from dlgkit_dsl.model.subtasks import (
     HandOver,
     RewardClause,
     Rule,
+    SetSlot,
     Stop,
     Subtask,
     Tuning,
 )
-from dlgkit_dsl.model.types import (
-    EnumValue,
-)
+from dlgkit_dsl.model.types import EnumValue, item_task
 from dlgkit_dsl.values import slots_in, spoken
 
 
@@ -57,7 +56,10 @@ def _warn_of_unused(spec: Spec, names: Names) -> None:
                 problems.warn(name.span, f"The {kind} `{name}` is never used.", f"{way}, or remove it.")
     for subtask in spec.subtasks.values():
         _dead_parts(subtask, spec, problems)
+        _late_sets(subtask, spec, problems)
+        _conditions_on_items(subtask, spec, problems)
     _idle_conditions(spec, problems)
+    _unknown_currencies(names)
     for script in spec.scripts:
         if not any(isinstance(step, Expectation) for step in script.steps):
             problems.warn(script.span, "This test expects nothing.", "Add an `expect` line.")
@@ -71,8 +73,7 @@ def _unreached(spec: Spec, names: Names) -> None:
         if (span := spec.subtasks[name].span).path == own:
             hint = f'Add `do {name}` to another subtask, or make it a task with `on "PHRASE"`.'
             names.problems.warn(span, f"The subtask `{name}` never runs.", hint)
-    parts = (part for subtask in spec.subtasks.values() for part in subtask.parts)
-    collected = {slot for part in parts if isinstance(part, Frame) for slot in part.slots}
+    collected = _collected(spec)
     collected.update(slot for item in spec.items.values() for slot in item.slots)
     for name, slot in spec.slots.items():
         if name not in collected and slot.span.path == own:
@@ -96,6 +97,42 @@ def _dead_parts(subtask: Subtask, spec: Spec, problems: Problems) -> None:
             keyword, effect = _ENDINGS[type(part)]
             hint = f"Move it above the `{keyword}`."
             problems.warn(following.span, "This part never runs.", hint, Label(part.span, effect))
+
+
+def _late_sets(subtask: Subtask, spec: Spec, problems: Problems) -> None:
+    filled: dict[str, Frame] = {}
+    for part in subtask.parts if not subtask.any_order else ():
+        if isinstance(part, Frame) and part.when is None:
+            required = (it for it in part.slots if not (spec.slots[it].default or spec.slots[it].when))
+            filled |= dict.fromkeys(required, part)
+        elif isinstance(part, SetSlot) and part.slot in filled:
+            message = f"`set` fills only an empty slot, and `{part.slot}` has a value by now."
+            label = Label(filled[part.slot].span, "collected here")
+            problems.warn(part.span, message, "Move it above the `collect`.", label)
+
+
+def _conditions_on_items(subtask: Subtask, spec: Spec, problems: Problems) -> None:
+    for condition in filter(None, (part.when for part in subtask.parts if spec.items)):
+        in_items = {slot for item in spec.items.values() for slot in item.slots} - _collected(spec)
+        for name in (slot for slot in slots_in(condition) if slot in in_items):
+            message = f"Each item has its own `{name}`, so the task has none to test."
+            problems.warn(condition.span, message, "Give the order to a `look`, and test what that returns.")
+
+
+def _collected(spec: Spec) -> set[str]:
+    """The slots of the frames that the author wrote."""
+    written = (each for name, each in spec.subtasks.items() if name not in map(item_task, spec.items))
+    return {slot for each in written for part in each.parts if isinstance(part, Frame) for slot in part.slots}
+
+
+def _unknown_currencies(names: Names) -> None:
+    types = (node.children[1] for node in (*names.all("slot"), *names.all("type")))
+    for code in (node.children[0] for node in types if node.data == "money_type"):
+        from babel.numbers import list_currencies
+
+        if code not in (known := sorted(list_currencies())):
+            hint = suggest(code, known, "Write its code in ISO 4217.")
+            names.problems.warn(code.span, f"No currency has the code `{code}`.", hint)
 
 
 def _idle_conditions(spec: Spec, problems: Problems) -> None:

@@ -1,10 +1,11 @@
 """Where in a file something was written."""
 
+from typing import NamedTuple
+
 from attrs import field, frozen
 
 
-@frozen(order=True)
-class Span:
+class Span(NamedTuple):
     """Lines and columns count from 1, and the end is exclusive."""
 
     path: str

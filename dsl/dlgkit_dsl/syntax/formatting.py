@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from dlgkit_dsl.diagnostics import Problems, SpecError
-from dlgkit_dsl.syntax.parser import COMMENT, Statement, descend, parse_lines, scan, words_in
+from dlgkit_dsl.syntax.parser import parse_lines
+from dlgkit_dsl.syntax.scanner import COMMENT, Statement, descend, scan, words_in
 from dlgkit_dsl.syntax.trees import Tree, Word
 
 INDENT = "  "

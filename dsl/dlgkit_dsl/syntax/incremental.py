@@ -12,7 +12,8 @@ from attrs import define
 
 from dlgkit_dsl import limits
 from dlgkit_dsl.diagnostics import Problems
-from dlgkit_dsl.syntax.parser import COMMENT, GOES_ON, descend, parse, parse_lines, scan, words_in
+from dlgkit_dsl.syntax.parser import parse, parse_lines
+from dlgkit_dsl.syntax.scanner import COMMENT, GOES_ON, descend, scan, words_in
 from dlgkit_dsl.syntax.trees import Tree, Word
 
 _UNINDENTED = re.compile(r"\n(?=[^\s#])")

@@ -17,7 +17,9 @@ from dlgkit_dsl.diagnostics import Problems
 from dlgkit_dsl.model.expressions import COUNTED, STATUSES
 from dlgkit_dsl.model.rates import RATES
 from dlgkit_dsl.syntax.grammar import Automaton
-from dlgkit_dsl.syntax.parser import COMMENT, STRAY, keywords_among, marker, scan, words_in
+from dlgkit_dsl.syntax.mistakes import keywords_among
+from dlgkit_dsl.syntax.parser import marker
+from dlgkit_dsl.syntax.scanner import COMMENT, STRAY, scan, words_in
 from dlgkit_dsl.syntax.trees import Word
 
 Offers = dict[str, str]

@@ -21,10 +21,11 @@ from pygls.workspace import Workspace
 
 from dlgkit.analysis.checking import review
 from dlgkit.lsp.completion import complete
+from dlgkit.lsp.rechecking import Rechecker
 from dlgkit.lsp.symbols import COLOURS, Symbols
 from dlgkit_dsl import SpecError
 from dlgkit_dsl.diagnostics import Diagnostic
-from dlgkit_dsl.loading import Analysis, analyse, uncollected
+from dlgkit_dsl.loading import Analysis, uncollected
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.syntax.formatting import format_text
 from dlgkit_dsl.syntax.incremental import IncrementalParser
@@ -51,8 +52,10 @@ class Documents:
     This is a snapshot, to be replaced after any change.
     """
 
-    def __init__(self, workspace: Workspace, parser: IncrementalParser) -> None:
-        self._parser = parser
+    def __init__(
+        self, workspace: Workspace, parser: IncrementalParser, recheckers: dict[Path, Rechecker]
+    ) -> None:
+        self._parser, self._recheckers = parser, recheckers
         self._workspace = workspace
         self._units = workspace.position_codec.client_num_units
         self._reviews: dict[Path, Analysis] = {}
@@ -114,7 +117,8 @@ class Documents:
 
     def _review(self, path: Path) -> Analysis:
         if path not in self._reviews:
-            self._reviews[path] = analyse(path, self.texts, self._parser.parse)
+            rechecker = self._recheckers.setdefault(path, Rechecker(path, self._parser.parse))
+            self._reviews[path] = rechecker.analyse(self.texts)
         return self._reviews[path]
 
     def _neighbours(self, path: Path) -> Iterator[Path]:
@@ -129,6 +133,7 @@ class Server(LanguageServer):
         super().__init__("dlg", version("dlgkit"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
         self._documents: Documents | None = None
         self._parser = IncrementalParser()
+        self._recheckers: dict[Path, Rechecker] = {}
         self._found_closer = False
         """Whether the last close look found anything."""
         self._timer: asyncio.TimerHandle | None = None
@@ -136,7 +141,7 @@ class Server(LanguageServer):
 
     @property
     def documents(self) -> Documents:
-        self._documents = self._documents or Documents(self.workspace, self._parser)
+        self._documents = self._documents or Documents(self.workspace, self._parser, self._recheckers)
         return self._documents
 
     def changed(self) -> None:

@@ -9,7 +9,7 @@ from dlgkit_dsl.checking.types import CONTACTS
 from dlgkit_dsl.files import GRAMMARS
 from dlgkit_dsl.loading import Analysis
 from dlgkit_dsl.model.source import Span, start_of
-from dlgkit_dsl.syntax.parser import COMMENT, STRAY, words_in
+from dlgkit_dsl.syntax.scanner import COMMENT, STRAY, words_in
 from dlgkit_dsl.syntax.trees import Word
 
 _BY_KIND = {
