@@ -165,6 +165,7 @@ def test_a_mobile_of_an_unknown_range_is_a_guess():
     amount :: twelve fifty -> amount=12.50
     amount :: £12 50p -> amount=12.50
     amount :: 50p -> amount=0.50
+    amount :: 50 cents -> invalid amount
     amount :: a fiver -> amount=5.00
     amount :: gbp 1,200.5 -> amount=1200.50
     amount :: £2k -> amount=2000.00

@@ -76,6 +76,7 @@ class MoneyExtractor(Extractor):
         locale = _locale(spec.language, spec.region)
         self._local = numbers.get_territory_currencies(spec.region) if spec.region else []
         self._notes = WordList(spec.language, "banknotes")
+        self._coins = WordList(spec.language, "coins")
         self._names = WordList(spec.language, "currency_names")
         self._codes = {
             code for region in locale.territories for code in numbers.get_territory_currencies(str(region))
@@ -165,7 +166,8 @@ class MoneyExtractor(Extractor):
         whole = _Sum(start, end, amount, currencies, figures.confidence, bare=not currencies)
 
         if not currencies and utterance.joined(end) and utterance.starts("cents", end):
-            yield whole._replace(end=utterance.past("cents", end), amount=amount / 100, bare=False)
+            _, codes = self._coins.at(utterance.words, end) or (end, "")
+            yield _Sum(start, utterance.past("cents", end), amount / 100, codes.split(), figures.confidence)
             return
         yield whole
         if amount % 1 == 0 and (cents := _cents_at(utterance, end)):
