@@ -83,3 +83,20 @@ def test_a_chosen_row_stands_after_a_correction_only_if_the_hook_still_gives_it(
 def test_an_empty_search_is_mended_by_a_value_that_only_its_hook_takes(by_day):
     assert "the colour or the day" in by_day.settle().say("actually Saturday").last
     assert by_day.say("Friday").is_asked("lamp")
+
+
+def test_rows_that_a_secret_unlocked_are_not_kept_for_another_value(ring, rows):
+    asked = []
+
+    def wares(day, pin):
+        asked.append((day, pin))
+        return rows
+
+    source = DELIVERY.replace("query stock", "collect pin\n      query stock")
+    source += '    slot pin: pattern "[0-9]{4}"\n      secret\n'
+    caller = ring(source, wares=wares, order=lambda lamp: None).say("buy a red one tomorrow")
+    caller.answer("pin", "2468").answer("lamp", "Arc").at_go_ahead().say("actually Saturday")
+    if caller.saving:
+        caller.answer("pin", "2468")
+    assert caller.is_asked("lamp")
+    assert asked[-1] == (SATURDAY, "2468")

@@ -184,3 +184,60 @@ def test_a_failed_look_is_not_tried_again_on_a_line_that_was_not_understood(ring
     caller = ring(TICKETS, **BoxOffice().hooks() | {"stock": stock}).say("buy", "zeppelin")
     assert (caller.kind, len(tries)) == ("retry", 1)
     assert caller.last.count("Sorry") == 1
+
+
+LOGIN = """
+    slot member: pattern "M[0-9]{3}"
+    slot pin: pattern "[0-9]{4}"
+      secret
+    slot day: date
+    subtask visit
+      collect member
+      collect pin
+      look verify
+      collect day
+      call reserve
+"""
+
+
+def verify(member, pin):
+    if (member, pin) not in [("M100", "2468"), ("M200", "1357")]:
+        raise dlgkit.Refuse("Wrong PIN.", "pin")
+
+
+def test_a_look_that_checked_a_secret_checks_it_again_for_another_value(ring, booked):
+    caller = ring(LOGIN, verify=verify, reserve=lambda member: booked.append(member))
+    caller.say("M100").answer("pin", "2468").answer("day", "Friday").at_go_ahead().say("actually M200")
+    caller.answer("pin", "1357").go_ahead()
+    assert booked == ["M200"]
+
+
+def test_a_look_does_not_ask_for_its_secret_again_while_its_values_stand(ring, booked):
+    caller = ring(LOGIN, verify=verify, reserve=lambda member: booked.append(member))
+    caller.say("M100").answer("pin", "2468").answer("day", "Friday").go_ahead()
+    assert booked == ["M100"]
+
+
+def test_a_secret_that_two_calls_take_can_be_given_again(ring, booked):
+    source = LOGIN.replace("look verify", "call verify without asking")
+    caller = ring(source, verify=verify, reserve=lambda pin: booked.append(pin))
+    caller.say("M100").answer("pin", "2468").answer("day", "Friday").go_ahead()
+    if caller.saving:
+        caller.answer("pin", "2468")
+    assert booked == ["2468"]
+
+
+def test_a_yes_to_one_call_does_not_cover_a_price_that_is_told_after_it(ring):
+    source = """
+        slot seats: number 1..9
+        subtask buy
+          collect seats
+          call hold
+          look price
+          say "That is {price.total}."
+          call charge
+    """
+    office = BoxOffice()
+    caller = ring(source, hold=lambda seats: None, price=lambda seats: {"total": 20}, charge=office.charge)
+    assert caller.say("2").go_ahead().last.startswith("That is 20.")
+    assert (caller.kind, office.charged) == ("go_ahead", [])

@@ -53,6 +53,8 @@ def call(turn: Turn, task: Task, part: Call) -> Steps[None]:
     task.lock(given)
     task.settle_looks(name)
     task.run.finish()
+    if task.name in turn.resources.tasks_that_look:
+        task.run.revoke_consent()  # The next call's price may be yet to come.
     _forget_secrets(turn, task, given)
     enforce_checks(turn, task)
 
@@ -114,6 +116,7 @@ def reopen_lapsed(turn: Turn, task: Task, slots: list[str]) -> bool:
         ):
             turn.say(OutOfRange(name))
             lapsed.append(name)
+    task.run.unlock(lapsed)  # An earlier call may have taken the same secret.
     for name in lapsed:
         task.empty(name)
     return bool(lapsed)

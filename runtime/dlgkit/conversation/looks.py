@@ -6,6 +6,7 @@ yes to a go-ahead or given the secret that follows one. So these hold:
 
 - No go-ahead is put, and no call runs, on a result that was worked out from other values.
 - A yes counts only if all that was read out is still so. Otherwise the user is told, and asked again.
+- A secret that a look took is not saved, so it is asked for again if the look's other values change.
 - A look whose part no longer applies has no result.
 - Once a call has acted on a look's result or its values, that look is settled, and never runs again.
 """
@@ -40,6 +41,9 @@ def refresh(turn: Turn, task: Task) -> Steps[bool]:
         if not _applies(turn, task, name):
             task.forget_result(name)
             task.looked[name].stale = True
+        elif (lost := _lost_secrets(turn, task, name)) and _has_other_values(turn, task, name):
+            task.looked[name].stale = True
+            actions.reopen_lapsed(turn, task, lost)
         elif _is_due(turn, task, name):
             heard = _read_out(turn, task, name)
             if not (yield from _run(turn, task, name)):
@@ -119,17 +123,22 @@ def _applies(turn: Turn, task: Task, name: str) -> bool:
 def _is_due(turn: Turn, task: Task, name: str) -> bool:
     """Not while the user is in the middle of changing one of its values, nor if its secret is gone."""
     looked = task.looked[name]
-    looked.stale |= looked.inputs != _inputs(turn, task, name)
-    if not looked.stale:
+    looked.stale |= _has_other_values(turn, task, name)
+    if not looked.stale or _lost_secrets(turn, task, name) or any(map(task.run.missing, looked.slots)):
         return False
-    for slot in looked.slots:
-        is_lost = slot in turn.resources.secrets.slots and slot not in task.said
-        if is_lost or task.run.missing(slot):
-            return False
     earlier = [
         it for it in turn.resources.hooks.results_for(name) if it in task.looked and it in task.results
     ]
     return not any(task.looked[it].stale for it in earlier)
+
+
+def _has_other_values(turn: Turn, task: Task, name: str) -> bool:
+    return task.looked[name].inputs != _inputs(turn, task, name)
+
+
+def _lost_secrets(turn: Turn, task: Task, name: str) -> list[str]:
+    secrets = turn.resources.secrets.slots
+    return [slot for slot in task.looked[name].slots if slot in secrets and slot not in task.said]
 
 
 def _inputs(turn: Turn, task: Task, name: str) -> str:

@@ -30,16 +30,17 @@ ROWS_SAVED = 10
 def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
     resources = turn.resources
     table, wanted = resources.spec.tables[part.table], values_for(part.by, turn.state.values)
-    if actions.reopen_lapsed(turn, task, [slot for slot in part.by if slot in resources.secrets.slots]):
+    taken = task.slots_for(table.function) if table.function else []
+    secrets = resources.secrets.slots
+    if actions.reopen_lapsed(turn, task, [slot for slot in (*part.by, *taken) if slot in secrets]):
         return
-    search = Search({slot: value for slot, value in wanted.items() if slot not in resources.secrets.slots})
+    search = Search({slot: value for slot, value in wanted.items() if slot not in secrets})
     if table.function:
         rows = yield from actions.look_up(turn, task, _fetch(turn, table, wanted))
         if rows is None:
             return
         _keep(turn, table, search, rows)
-        others = (it for it in task.slots_for(table.function) if it not in part.by)
-        search.given = values_for((it for it in others if it not in resources.secrets.slots), task.values)
+        search.given = values_for((it for it in taken if it not in (*part.by, *secrets)), task.values)
     elif search.wanted != wanted:  # Without the secret, these could not be found again.
         _keep(turn, table, search, resources.secrets.dropped_from(rows_matching(table.rows, wanted)))
 
@@ -143,7 +144,10 @@ def follow_corrections(turn: Turn, task: Task) -> Steps[None]:
         current = values_for(search.given, task.values)
         if current != search.given and not any(map(task.run.missing, search.given)):
             search.given = current
-            yield from _ask_again(turn, task, name)
+            if _can_ask_again(turn, turn.resources.spec.tables[name]):
+                yield from _ask_again(turn, task, name)
+            else:
+                task.run.expire(name)  # The query will ask for its secret, if that is gone.
 
 
 def _ask_again(turn: Turn, task: Task, name: str) -> Steps[bool]:
