@@ -100,3 +100,11 @@ def test_rows_that_a_secret_unlocked_are_not_kept_for_another_value(ring, rows):
         caller.answer("pin", "2468")
     assert caller.is_asked("lamp")
     assert asked[-1] == (SATURDAY, "2468")
+
+
+def test_with_no_other_value_to_blame_an_empty_search_asks_for_its_hooks(ring, rows):
+    source = DELIVERY.replace("| tartan", "| tartan\n      allow any")
+    caller = ring(source, wares=lambda day: [] if day == SATURDAY else rows, order=lambda lamp: None)
+    caller.say("buy").answer("colour", "any").answer("day", "Saturday").settle()
+    assert "nothing for Saturday" in caller.last
+    assert caller.answer("day", "Friday").is_asked("lamp")

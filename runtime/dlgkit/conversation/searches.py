@@ -48,6 +48,13 @@ def query(turn: Turn, task: Task, part: Query) -> Steps[None]:
     count = len(task.rows(table.name))
     if not count and search.wanted == wanted and _report_empty(turn, task, part, wanted):
         return
+    is_offered = any(resources.spec.slots[slot].type.table == table.name for slot in task.slots)
+    if not count and is_offered and (open_to_change := task.changeable(search.given)):
+        # Nothing that the query is by can be blamed, but the hook may have rows for other values.
+        turn.retract_notes(search.slots)
+        turn.say(NoRows(values_for(open_to_change, search.given)))
+        task.empty(open_to_change[-1])
+        return
     if not count:
         turn.retract_notes(search.wanted)
         turn.say(NoRows(search.wanted))
