@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
-TYPES = ("number 1..9", "date", "red | green | blue", "yesno", "time")
+from large_specs import TYPES
+
 WIDTH = len(TYPES)
+TABLE = 'table rooms: "rooms.csv"\nslot colour: rooms.colour'
 
 Frames = Sequence[Sequence[str]]
 """A task's slots, in groups of one of each type."""
@@ -17,7 +19,7 @@ PROPERTIES = {"optional": {2: "default red", 3: "default no"}, "kept": {0: "keep
 
 
 def shaped_spec(name: str, tasks: int, slots: int) -> str:
-    lines = ["dialogue large"]
+    lines = ["dialogue large", *[TABLE] * (name == "offering")]
     for task in range(tasks):
         frames = [[f"t{task}s{first + it}" for it in range(WIDTH)] for first in range(0, slots, WIDTH)]
         for place, slot in (pair for frame in frames for pair in enumerate(frame)):
@@ -150,6 +152,32 @@ def checked(frames: Frames) -> Iterator[str]:
     for one, other in pairwise(frames):
         yield f'check {one[0]} <= {other[0]} else "Too few."'
         yield f'check {one[1]} <= {other[1]} else "Too soon."'
+
+
+@shape
+def checked_after_a_call(frames: Frames) -> Iterator[str]:
+    first, *rest = frames
+    yield from (collect(first), save(first), *checked(rest))
+    yield f'check {first[0]} <= {rest[0][0]} else "Too few."'
+
+
+@shape
+def looking_in_any_order(frames: Frames) -> Iterator[str]:
+    yield "  in any order"
+    yield from (collect(frames[0]), f"  look price_{frames[0][0]}", *plain(frames[1:]))
+
+
+@shape
+def offering(frames: Frames) -> Iterator[str]:
+    """It needs rooms.csv."""
+    room = f"room_{frames[0][0]}"
+    yield from (
+        collect(frames[0], ["colour"]),
+        "  query rooms by colour",
+        f"  offer {room}",
+        *plain(frames[1:]),
+    )
+    yield f"slot {room}: row of rooms"
 
 
 @shape

@@ -145,6 +145,9 @@ def test_an_unsaved_edit_to_a_used_file_is_seen_in_its_spec(editor):
         ("item tea: ‸", {"size"}, {"main"}),
         ('table more: "venues.csv"\n  tell ‸', {"area"}, {"size"}),
         ("region ‸", {"GB", "BR"}, {"size"}),
+        ('timezone "‸', {"Europe/London"}, {"EST"}),
+        ("slot tip: money ‸", {"GBP", "BRL"}, {"phone"}),
+        ("slot size: small | large\n  default ‸", {"small", "nothing"}, {"main"}),
         ("  set size to ‸", {"small", "metadata"}, {"main"}),
         ("  hand over when ‸", {"today", "metadata"}, {"small"}),
         ("phrase ‸", {"go_ahead"}, {"size"}),
@@ -171,6 +174,19 @@ def test_go_to_definition(editor, marked, file, extent):
     cursor = editor.cursor(SPEC.replace(marked.replace("‸", ""), marked))
     location = editor.ask(types.TEXT_DOCUMENT_DEFINITION, types.DefinitionParams(*cursor))
     assert (location.uri, str(location.range)) == (editor.document(file).uri, extent)
+
+
+def test_a_hook_is_found_in_its_python_file_and_a_keyword_is_no_name(editor):
+    (editor.folder / "bot.py").write_text("import os\n\nasync def price(without): ...\n")
+    spec = 'dialogue bot\nhooks "bot.py"\nslot without: text\nsubtask main\n  call price without asking\n'
+
+    def definition(word):
+        cursor = editor.cursor(spec.replace(f"{word} ", f"{word}‸ "))
+        return editor.ask(types.TEXT_DOCUMENT_DEFINITION, types.DefinitionParams(*cursor))
+
+    location = definition("price")
+    assert (location.uri, str(location.range)) == (editor.document("bot.py").uri, "2:10-2:15")
+    assert definition("without") is None
 
 
 def test_a_built_in_kind_is_found_in_its_library(editor):

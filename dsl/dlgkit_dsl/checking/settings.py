@@ -50,6 +50,19 @@ def read_countries() -> dict[str, str]:
     return dict(line.split("\t", 1) for line in table.splitlines() if not line.startswith("#"))
 
 
+def read_zones() -> list[str]:
+    """Those named after a place. An abbreviation such as EST is seldom what is meant."""
+    import zoneinfo
+
+    return sorted(key for key in zoneinfo.available_timezones() if "/" in key)
+
+
+def read_currencies() -> list[str]:
+    from babel.numbers import list_currencies
+
+    return sorted(list_currencies())
+
+
 def read_timezone(names: Names) -> str | None:
     if (word := _given("timezone", names)) is None:
         return None
@@ -59,8 +72,7 @@ def read_timezone(names: Names) -> str | None:
     try:
         zoneinfo.ZoneInfo(zone)
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        zones = sorted(zoneinfo.available_timezones())
-        by_city = {key.rpartition("/")[2]: key for key in zones if "/" in key}
+        by_city = {key.rpartition("/")[2]: key for key in read_zones()}
         city = closest(zone.rpartition("/")[2].replace(" ", "_"), by_city)
         hint = f'Did you mean "{by_city[city]}"?' if city else 'Name a city, as in "Europe/London".'
         names.problems.error(word.span, f"There is no time zone called {word}.", hint)

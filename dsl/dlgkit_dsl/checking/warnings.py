@@ -11,6 +11,7 @@ from itertools import pairwise
 from dlgkit_dsl.checking.hooks import warn_of_hooks
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.satisfiability import NEVER_TRUE, can_hold
+from dlgkit_dsl.checking.settings import read_currencies
 from dlgkit_dsl.diagnostics import Label, Problems, suggest
 from dlgkit_dsl.model.expressions import Not, Observable, Signal
 from dlgkit_dsl.model.spec import Expectation, Slot, Spec
@@ -128,9 +129,7 @@ def _collected(spec: Spec) -> set[str]:
 def _unknown_currencies(names: Names) -> None:
     types = (node.children[1] for node in (*names.all("slot"), *names.all("type")))
     for code in (node.children[0] for node in types if node.data == "money_type"):
-        from babel.numbers import list_currencies
-
-        if code not in (known := sorted(list_currencies())):
+        if code not in (known := read_currencies()):
             hint = suggest(code, known, "Write its code in ISO 4217.")
             names.problems.warn(code.span, f"No currency has the code `{code}`.", hint)
 

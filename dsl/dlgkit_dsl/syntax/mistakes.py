@@ -114,7 +114,8 @@ def _hint(word: Word, expected: list[str], line: Statement) -> str:
         case ["set", _] | ["on"] if not _QUOTES.match(word):
             return _FORMS[line.words[0]]
     is_in_a_condition = "when" in before or "unless" in before
-    form = "" if is_in_a_condition else _FORMS.get(line.words[0], "")
+    lacks_one_keyword = len(expected) == 1 and keywords_among(expected)
+    form = "" if is_in_a_condition or lacks_one_keyword else _FORMS.get(line.words[0], "")
     return _habit(word, line) or _way_out(word, expected, line) or form
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from dlgkit_dsl.checking.names import Names, built_in_names
 from dlgkit_dsl.checking.references import CONTEXT_WORDS, SIGNALS, Scope, Use, bare_name
-from dlgkit_dsl.checking.settings import read_countries
+from dlgkit_dsl.checking.settings import read_countries, read_currencies, read_zones
 from dlgkit_dsl.checking.subtasks import ACTS
 from dlgkit_dsl.checking.types import CONTACTS, values_of
 from dlgkit_dsl.diagnostics import Problems
@@ -37,7 +37,7 @@ _KINDS_AFTER = {
     **dict.fromkeys(
         ("when", "unless", "observe"), ("slot", "context", "observable", "subtask", "table", "part")
     ),
-    **dict.fromkeys(("check", "expect", "to"), ("slot", "context")),
+    **dict.fromkeys(("check", "expect", "to"), ("slot", "context", "function")),
     **dict.fromkeys(("use", "language"), ("built-in file",)),
     **dict.fromkeys(("slot", "type"), ("built-in type", "type", "table")),
     "many": ("type", "item", "table"),
@@ -58,6 +58,8 @@ def complete(before: str, names: Names) -> Offers:
     if on_this_line and on_this_line[-1].type == COMMENT:
         return {}
     if on_this_line and on_this_line[-1].type == STRAY:  # A string that is still open.
+        if on_this_line[0] == "timezone":
+            return dict.fromkeys(read_zones(), "time zone")
         hole = re.search(r"\{(?:(\w+)\.)?\Z", on_this_line[-1])
         return _in_prompt(hole[1], names) if hole else {}
     words, own = _context(before)
@@ -90,6 +92,10 @@ def _names(own: list[Word], heading: list[Word], names: Names) -> Offers:
             return _members(heading[1], names)
         case ["region"]:
             return {code: f"region: {country}" for code, country in read_countries().items()}
+        case ["slot" | "type", _, ":", "money"]:
+            return dict.fromkeys(read_currencies(), "currency")
+        case ["default"] if slot_type := names.slot_types.get(heading[-1]):
+            return _values([*values_of(slot_type).values(), *["yes", "no"] * slot_type.yes_no, "nothing"])
         case [*_, owner, "."]:
             return _members(owner, names)
         case [*_, "count", "("]:

@@ -1,15 +1,19 @@
 """What each word of a file is, and where the name that it refers to is declared."""
 
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import pairwise
 
+from dlgkit_dsl import limits
 from dlgkit_dsl.checking.names import path_of
 from dlgkit_dsl.checking.references import CONTEXT_WORDS, SIGNALS
 from dlgkit_dsl.checking.subtasks import ACTS
 from dlgkit_dsl.checking.types import CONTACTS
-from dlgkit_dsl.files import GRAMMARS
+from dlgkit_dsl.files import GRAMMARS, FileError, read_text
 from dlgkit_dsl.loading import Analysis
 from dlgkit_dsl.model.source import Span, start_of
-from dlgkit_dsl.syntax.scanner import COMMENT, STRAY, words_in
+from dlgkit_dsl.syntax.scanner import COMMENT, STRAY
 from dlgkit_dsl.syntax.trees import Word
 
 _BY_KIND = {
@@ -41,7 +45,7 @@ class Symbols:
     def __init__(self, analysis: Analysis, path: str, words: Iterable[Word]) -> None:
         """`path` is one of the files that the analysis read, and `words` are its own, in order."""
         self._words = words
-        self._names, self._path, self._text = analysis.names, path, analysis.texts.get(path, "")
+        self._names = analysis.names
         self._referred = {
             word.span: (word, kind) for word, kind in self._names.references if word.path == path
         }
@@ -57,15 +61,14 @@ class Symbols:
     def definition(self, line: int, column: int) -> Span | None:
         for span, (name, kind) in self._referred.items():
             if span.line == line and span.column <= column <= span.end_column:
-                return self._names.declared[kind][name].span
-        row = "".join(self._text.split("\n")[line - 1 : line])
-        words = list(words_in(row, self._path, line))
-        under = [
-            word for word in words if word.column <= column <= word.end and word.type in ("NAME", "STRING")
-        ]
-        return (
-            self._target(under[0], words[0]) if under and under[0].span not in self._built_in_types else None
-        )
+                in_python = self._hook(name) if kind == "function" else None
+                return in_python or self._names.declared[kind][name].span
+        words = [word for word in self._words if word.line == line]
+        for before, word in pairwise(words):
+            is_name = word.type in ("NAME", "STRING") and word.span not in self._built_in_types
+            if is_name and word.column <= column <= word.end and before != ".":
+                return self._hook(word) if before.type in ("CALL", "LOOK") else self._target(word, words[0])
+        return None
 
     def colours(self) -> Iterator[tuple[Span, str]]:
         """In order, and never overlapping."""
@@ -84,6 +87,15 @@ class Symbols:
         else:
             return self.declared[word][0].span if word in self.declared else None
         return start_of(file) if file.is_file() else None
+
+    def _hook(self, function: Word) -> Span | None:
+        """Its `def` in the hooks file."""
+        for file in (path_of(node.children[0]) for node in self._names.all("hooks")):
+            with suppress(FileError):
+                for line, row in enumerate(read_text(file, limits.SPEC_BYTES).split("\n"), 1):
+                    if found := re.match(rf"(?:async +)?def +({re.escape(function)})\b", row):
+                        return Span(str(file), line, found.start(1) + 1, line, found.end(1) + 1)
+        return None
 
     def _colour(self, word: Word) -> str:
         if word.type in _BY_TERMINAL:

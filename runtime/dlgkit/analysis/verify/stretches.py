@@ -79,6 +79,8 @@ class Stretches:
         """Whether its order is free only within each run of inert parts."""
         last_commit = c.NONE
         for part in (self._nodes[it] for it in subtask.parts):
+            if last_commit == c.NONE and self._is_inert(part):
+                continue  # Even a `look`, which waits for all before it, is still within the first run.
             if part.commits:
                 last_commit = part.index
             elif not self._is_inert(part) or (last_commit != c.NONE and last_commit not in part.needs):
