@@ -174,7 +174,7 @@ def test_an_engine_whose_act_gets_nowhere_is_caught(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("module", "name", "broken"),
-    [(acts, "missing_go_ahead", lambda *_: codes.NONE), (turn, "revoke_consent", lambda _: None)],
+    [(acts, "missing_go_ahead", lambda *_: codes.NONE), (turn, "take_back_consent", lambda _: None)],
 )
 def test_a_call_without_its_go_ahead_is_found_beyond_a_long_stretch(
     tmp_path, monkeypatch, module, name, broken

@@ -167,6 +167,13 @@ def test_a_secret_stays_out_of_a_traceback(ring, caplog):
     assert "7531" not in caplog.text
 
 
+def test_after_an_objection_the_go_ahead_comes_before_the_secret(ring, booked):
+    locker = ring(LOCKER, unlock=lambda door: booked.append(door)).say("12").go_ahead()
+    assert locker.say("no wait", "nothing").kind == "go_ahead"
+    locker.say("yes", "7531")
+    assert booked == [12]
+
+
 def test_an_unsaved_secret_is_asked_for_again_when_a_call_needs_it(tmp_path, booked):
     source = LOCKER.replace("collect door", "collect code, door").replace("      collect code\n", "")
     locker = Caller(load(tmp_path, source, unlock=lambda code: booked.append(code)), saving=True)
@@ -289,7 +296,8 @@ def transfer(ring, booked):
 def test_an_objection_at_a_secrets_question_takes_back_the_go_ahead(transfer, booked, tries, line):
     if transfer.say(*tries, line).kind == "change":
         transfer.say("no")
-    assert (transfer.answer("pin", "2468").kind, booked) == ("go_ahead", [])
+    assert transfer.kind == "go_ahead"
+    assert (transfer.say("2468").kind, booked) == ("go_ahead", [])
 
 
 def test_asking_for_time_at_a_secrets_question_leaves_the_go_ahead(transfer, booked):

@@ -297,10 +297,13 @@ print(dlgkit.load("bot.dlg").understand("kim@example.org").values, *sys.modules)
         ("the gym 30", {}, "amount=30.00 payee=gym"),
         ("the gym 30", {"amount": 5}, "payee=gym"),
         ("the gym 30 minutes", {}, "payee=gym"),
+        ("30 to the gym", {}, "amount=30.00 payee=gym"),
     ],
 )
 def test_a_bare_sum_after_a_value_fills_an_empty_slot(line, held, expected):
-    source = "slot payee: gym | landlord\nslot amount: money GBP\nsubtask s\n  collect payee, amount\n"
+    source = (
+        'slot payee: gym | landlord\n  cue "to"\nslot amount: money GBP\nsubtask s\n  collect payee, amount\n'
+    )
     assert hear(source, line, "payee", held=held) == expected
 
 

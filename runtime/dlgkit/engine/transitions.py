@@ -130,6 +130,13 @@ def revoke_consent(state: EngineState) -> None:
     state.consent = c.NONE
 
 
+def take_back_consent(state: EngineState) -> None:
+    """A written go-ahead is put again in its own place, before any secret that follows it."""
+    if state.consent != c.NONE and state.task.nodes[state.consent].kind == c.GO_AHEAD:
+        undo(state, state.task.nodes[state.consent])
+    revoke_consent(state)
+
+
 def call_failed(state: EngineState) -> None:
     """It may have had its effect, so even a call that asks nothing needs a yes to run again."""
     state.failed[state.part] = 1

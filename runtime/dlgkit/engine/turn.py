@@ -11,7 +11,7 @@ Then these hold, whoever the caller is:
 
 from dlgkit.engine import codes as c
 from dlgkit.engine.state import EngineState
-from dlgkit.engine.transitions import empty, fill, revoke_consent, skip
+from dlgkit.engine.transitions import empty, fill, skip, take_back_consent
 
 
 def stage(state: EngineState, slot: int, edit: int) -> None:
@@ -37,7 +37,7 @@ def take_turn(state: EngineState, verdict: int, failed: bool) -> None:
     elif verdict == c.WITHDRAW:
         state.which = 0
     elif verdict == c.OBJECT:
-        revoke_consent(state)
+        take_back_consent(state)
 
 
 def apply_edits(state: EngineState) -> None:

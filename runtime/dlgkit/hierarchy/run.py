@@ -201,7 +201,7 @@ class Run:
 
     def revoke_consent(self) -> None:
         """What the user agreed to is no longer what would be done."""
-        transitions.revoke_consent(self._state)
+        transitions.take_back_consent(self._state)
 
     def call_failed(self) -> None:
         transitions.call_failed(self._edit())

@@ -364,8 +364,8 @@ def _for_the_question(parse: ParseState, found: Findings, said: Verdict, *, busy
     if found or busy:  # beside other business, it counts only if the bot asked for one
         return said if context.reading or context.yes_no else Verdict(None)
     if parse.acts("nothing"):
-        if context.changing:  # "What shall I change?" "Nothing."
-            return Verdict(True)
+        if context.changing:  # It accepts the values, or answers "shall I change the day?" with a no.
+            return Verdict(not context.yes_no)
         if context.settling:  # "Leeds or Derby?" "Neither."
             return Verdict(False)
     return said

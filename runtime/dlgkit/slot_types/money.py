@@ -1,7 +1,7 @@
 """Sums of money, as exact Decimals in the slot's own currency. Babel names currencies and writes sums.
 
 - A sum with a currency counts unasked. A bare number must be expected or cued, or follow a task's phrase.
-  After another value, it counts if the slot is empty and no other could take it.
+  Beside another value, it counts if the slot is empty and no other could take it.
 - Another currency is a fault, which names it. It is never converted or relabelled.
 - A word that several currencies share, such as "$", is the region's if it can be, or else the slot's.
 - A sum finer than the currency's smallest coin is refused, and never rounded.
@@ -103,10 +103,12 @@ class MoneyExtractor(Extractor):
         value_ends = {each.end for each in earlier if not any(it.needs for it in each.options.values())}
         for found in islice(self._sums(parse.utterance), _MOST_SUMS) if slots else ():
             after_a_value = found.start in value_ends and found.start - 1 not in parse.utterance.figures
-            options = {slot.name: self._candidate(parse, slot, found, after_a_value) for slot in slots}
+            before_a_cue = any(hit.cue.kind == "before" for hit in parse.hits_from.get(found.end, ()))
+            is_among_values = after_a_value or (before_a_cue and found.start == 0)
+            options = {slot.name: self._candidate(parse, slot, found, is_among_values) for slot in slots}
             yield Entity(found.start, found.end, options)
 
-    def _candidate(self, parse: ParseState, slot: Slot, found: _Sum, after_a_value: bool) -> SlotCandidate:
+    def _candidate(self, parse: ParseState, slot: Slot, found: _Sum, is_among_values: bool) -> SlotCandidate:
         assert isinstance(slot.type, MoneyType)
         utterance, own = parse.utterance, slot.type.currency
         lead_end = utterance.past("place_leads", found.end)
@@ -134,8 +136,8 @@ class MoneyExtractor(Extractor):
                 value, found.confidence, Needs.INVITATION if could_be_other else Needs.NOTHING
             )
         takers = [each.name for each in parse.slots_of(MoneyType, NumberType, TimeType)]
-        is_plain = after_a_value and value and takers == [slot.name] and slot.name not in parse.known
-        if found.start - 1 in parse.taken or is_plain:  # "transfer 40", "pay the gym 40"
+        is_plain = is_among_values and value and takers == [slot.name] and slot.name not in parse.known
+        if found.start - 1 in parse.taken or is_plain:  # "transfer 40", "the gym 40", "40 to the gym"
             return SlotCandidate(value, min(found.confidence, HIGH if parse.expects(slot.name) else MEDIUM))
         return SlotCandidate(value, found.confidence, Needs.INVITATION)
 

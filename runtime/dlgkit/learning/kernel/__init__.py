@@ -28,6 +28,7 @@ NOT_INLINED = (
     observations.progress,
     transitions.undo,
     transitions.empty,
+    transitions.take_back_consent,
     turn.vouch,
     transitions.review_slot,
     transitions.review_part,
