@@ -142,19 +142,25 @@ def candidates(
 
     It is lenient with rules that another condition may yet mend.
     """
-    beam = [NO_CONDITIONS]
-    for _ in range(min(MOST_CONDITIONS, len(fits))):
+    beam, longest = [NO_CONDITIONS], min(MOST_CONDITIONS, len(fits))
+    for length in range(1, longest + 1):
         covered = fits[np.array(beam, dtype=int)].prod(axis=1)
         hits, mistakes = (covered * right) @ fits.T, (covered * wrong) @ fits.T
         yield beam, hits, mistakes
-        longer: dict[tuple[int, ...], None] = {}
-        for place in (LENIENT_COST * mistakes - hits).round(9).argsort(axis=None, kind="stable"):
-            row, added = divmod(int(place), len(fits))
-            if added not in beam[row]:
-                longer[tuple(sorted((*beam[row], added)))] = None
-            if len(longer) == BEAM:
-                break
-        beam = list(longer)
+        if length < longest:
+            beam = widened(beam, (LENIENT_COST * mistakes - hits).round(9))
+
+
+def widened(beam: list[tuple[int, ...]], costs: Floats) -> list[tuple[int, ...]]:
+    """The cheapest rules that add a condition, which is a column, to one of the beam, which is a row."""
+    longer: dict[tuple[int, ...], None] = {}
+    for place in costs.argsort(axis=None, kind="stable"):
+        row, added = divmod(int(place), costs.shape[1])
+        if added not in beam[row]:
+            longer[tuple(sorted((*beam[row], added)))] = None
+        if len(longer) == BEAM:
+            break
+    return list(longer)
 
 
 # Counting the decisions

@@ -38,6 +38,9 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        if cmd_name == "explain":
+            # Threads only slow its many small matrix products. numpy reads this as it is imported.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         with uncollected():
             module = importlib.import_module(f"dlgkit.cli.{COMMANDS[cmd_name]}")
         gc.freeze()  # Code lives until the exit, so no collection need look at it again.

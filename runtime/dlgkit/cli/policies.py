@@ -24,6 +24,7 @@ from dlgkit.learning.evaluation import DIALOGUES
 from dlgkit.learning.methods import METHODS
 from dlgkit.learning.simulator import compiled
 from dlgkit_dsl import load_spec
+from dlgkit_dsl.loading import uncollected
 
 TROUBLES = {
     "gave_up": "the bot ran out of patience",
@@ -156,11 +157,14 @@ def eval_command(
     for text in in_words(chosen, show, seed):
         click.echo(inert(text), err=as_json)
     backend = compiled(announce_compiling)
-    own = evaluate(chosen, dialogues=dialogues, seed=seed, backend=backend)
-    rivals: dict[str, Score] = {}
-    if compare:
-        for name, rival in baselines(hierarchy):
-            rivals[name] = evaluate(rival, dialogues=dialogues, seed=seed, backend=backend)
+
+    def scored(name: str, rival: Policy) -> Score:
+        show_status(f"Scoring {name}")
+        return evaluate(rival, dialogues=dialogues, seed=seed, backend=backend)
+
+    with progress_line():
+        own = scored("the policy", chosen)
+        rivals = {name: scored(name, rival) for name, rival in baselines(hierarchy)} if compare else {}
     ranked = [("learned", own), *sorted(rivals.items(), key=lambda item: -item[1].reward)]
     if as_json:
         scores = {name: attrs.asdict(score) for name, score in rivals.items()}
@@ -203,7 +207,7 @@ def score_row(name: str, score: Score) -> tuple[str, ...]:
 def explain_command(path: Path, policy: Path | None, callers: bool) -> None:
     """Sum up a policy as rules, with the share of its decisions that each covers."""
     chosen, backend = policy_to_study(path, policy, callers), compiled(announce_compiling)
-    with progress_line():
+    with progress_line(), uncollected():
         explained = explain(chosen, backend, lambda task: show_status(f"Explaining {task}"))
         explanations = [explanation_as_text(it) for it in explained]
     legend = (

@@ -72,33 +72,43 @@ class Abstraction:
 
     def __init__(self, world: World, proved: Collection[int]) -> None:
         self._world, self._nodes = world, world.task.task.nodes
-        nodes = self._nodes
         self.watched = {op.subject for _, op in outer_signals(world, proved) if op.code in STATUS_SIGNALS}
-        self._runs = stretches = self._stretches(proved)
-        self.stretch_of = joined(stretches, nodes, spent=())
+        """The slots whose statuses are read outside their frames."""
+        self._runs = self._stretches(proved)
+        self.stretch_of = joined(self._runs, self._nodes, spent=())
         """For each node in a stretch, the first."""
         self.signals = self._signals(proved)
-        self.unseen = dict(sorted({it[0].index: it for it in (*stretches, *self._unseen_frames())}.items()))
-        places = world.task.outline.places
-        self._above = {it: [up.index for up in places[it].lineage() if up.index != it] for it in self.unseen}
-        hidden = {*self.unseen, *self.stretch_of, *(up for above in self._above.values() for up in above)}
-        self._seen = [node.index for node in nodes if node.index not in hidden]
-        outside = [node for node in nodes if node.index not in self.stretch_of]
-        self._conditional = [node.index for node in outside if node.when]
-        self._facts = {node.index: self._foreign_facts(node) for node in outside if node.kind == c.FRAME}
-        facts = [op.subject for _, op in self.signals if op.code == c.FACT]
-        self._seen_facts = [*facts, *(fact for frame in self._seen for fact in self._facts.get(frame, ()))]
-        self._subjects = [subjects_of(fact) for fact in world.task.facts]
-        facts += [fact for it in outside if it.kind == c.FRAME for fact in facts_read(world, it.index)]
-        self.telling = {*world.trap_slots, *(subject for fact in facts for subject in self._subjects[fact])}
-        """What has a value that matters outside the stretches."""
-        # A user can change a slot of the task again when it matters, but not these.
-        self._given = given = world.task.outline.frames_of
-        self._settled: list[Subject] = [it for it in world.values if it in self.telling and it not in given]
-        self._settled += world.trap_slots
-        self._trap_slots = [world.task.outline.slots[name] for name in world.trap_slots]
-        self._spendable = [node for node in outside if node.kind not in (c.FRAME, c.SUBTASK, c.QUERY)]
+        self.unseen = dict(sorted({it[0].index: it for it in (*self._runs, *self._unseen_frames())}.items()))
+        outside = [node for node in self._nodes if node.index not in self.stretch_of]
+        self._choose_parts(outside)
+        self._choose_values(outside)
         self._stages: dict[Hashable, Stage] = {}
+
+    def _choose_parts(self, outside: list[Node]) -> None:
+        """Those whose being done, skipped or spent is told apart."""
+        places = self._world.task.outline.places
+        self._above = {it: [up.index for up in places[it].lineage() if up.index != it] for it in self.unseen}
+        hidden = {*self.unseen, *(up for above in self._above.values() for up in above)}
+        self._seen = [node.index for node in outside if node.index not in hidden]
+        self._conditional = [node.index for node in outside if node.when]
+        self._spendable = [node for node in outside if node.kind not in (c.FRAME, c.SUBTASK, c.QUERY)]
+
+    def _choose_values(self, outside: list[Node]) -> None:
+        """The facts that are told apart, and the values that they rest on."""
+        world, frames = self._world, [node for node in outside if node.kind == c.FRAME]
+        self._subjects = [subjects_of(fact) for fact in world.task.facts]
+        self._facts = {frame.index: self._foreign_facts(frame) for frame in frames}
+        steering = [op.subject for _, op in self.signals if op.code == c.FACT]
+        self._seen_facts = [*steering, *(fact for it in self._seen for fact in self._facts.get(it, ()))]
+        facts = [*steering, *(fact for frame in frames for fact in facts_read(world, frame.index))]
+        self._telling = {*world.trap_slots, *(subject for fact in facts for subject in self._subjects[fact])}
+        self._trap_slots = [world.task.outline.slots[name] for name in world.trap_slots]
+        # A user can change a slot of the task again when it matters, but not these.
+        self._own = world.task.outline.frames_of
+        self._settled: list[Subject] = [
+            it for it in world.values if it in self._telling and it not in self._own
+        ]
+        self._settled += world.trap_slots
 
     def _stretches(self, proved: Collection[int]) -> list[Stretch]:
         nodes = self._nodes
@@ -151,7 +161,7 @@ class Abstraction:
     def _sort_of(self, slot: CompiledSlot, spent: frozenset[int], units: dict[int, int]) -> Hashable:
         world = self._world
         name, places = world.task.slots[slot.index], world.task.outline.places
-        if slot.index in self.watched or name in self.telling:
+        if slot.index in self.watched or name in self._telling:
             return slot.index
         frames = tuple(units.get(it, it) for it in slot.frames)
         may_be_skipped = any(it.part.when for frame in slot.frames for it in places[frame].lineage())
@@ -200,5 +210,5 @@ class Abstraction:
             *[state.status[slot] == c.EMPTY for slot in self._trap_slots],
             *[read(state, node, op) for node, op in self.signals],
             *[state.facts[fact] for fact in facts],
-            *[point.wishes.get(subject, 0 if subject in self._given else None) for subject in subjects],
+            *[point.wishes.get(subject, 0 if subject in self._own else None) for subject in subjects],
         )

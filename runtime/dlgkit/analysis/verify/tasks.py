@@ -6,6 +6,7 @@ to the proof of that frame. One that needs a search starts from the points at wh
 
 from collections.abc import Collection, Hashable, Iterator
 from itertools import islice
+from typing import Any
 
 from dlgkit.analysis.stories import Event
 from dlgkit.analysis.verify.abstraction import Abstraction
@@ -28,6 +29,7 @@ from dlgkit.engine.acts import first_open, just_agreed_to_all
 from dlgkit.engine.state import EngineState, fingerprint
 from dlgkit.engine.structure import CompiledSlot, Node
 from dlgkit.hierarchy.outline import Place
+from dlgkit.learning.samples import Subject
 from dlgkit_dsl.model.expressions import CLOCK, METADATA
 
 
@@ -55,9 +57,8 @@ class TaskSearch(StateSearch):
     def _refusable(self, state: EngineState) -> Iterator[CompiledSlot]:
         """Of each sort, one slot that has a value and is locked, and one that has a value and is not."""
         for alike in self._outside.stage(state).sorts:
-            yield from {
-                state.locked[it.index]: it for it in alike if state.status[it.index] != c.EMPTY
-            }.values()
+            filled = (slot for slot in alike if state.status[slot.index] != c.EMPTY)
+            yield from {state.locked[slot.index]: slot for slot in filled}.values()
 
     def _all_locked(self, state: EngineState) -> Hashable:
         """For each sort, whether the user can no longer change any of it."""
@@ -158,22 +159,22 @@ class TaskSearch(StateSearch):
 
     def _changes_outside(self, point: SearchState) -> Iterator[SearchState]:
         """What can change between turns: another task's slot, metadata, the day and a look's result."""
-        outline = self.world.task.outline
-        looked = {look.function for look in outline.looks if point.state.done[look.index]}
         for subject, values in self.world.values.items():
             for wish, value in enumerate(values):
-                if isinstance(subject, str):
-                    event = None if subject in outline.frames_of else Event("kept", subject, value)
-                elif subject[0] in (METADATA, CLOCK):
-                    event = Event("given", subject[1], value)
-                else:
-                    event = (
-                        Event("returns", subject[0], {subject[1]: value}) if subject[0] in looked else None
-                    )
-                if event:
+                if event := self._change_of(subject, value, point.state):
                     other = point.fork()
                     other.wish(subject, wish)
                     yield other.note(event)
+
+    def _change_of(self, subject: Subject, value: Any, state: EngineState) -> Event | None:
+        outline = self.world.task.outline
+        if isinstance(subject, str):
+            return None if subject in outline.frames_of else Event("kept", subject, value)
+        source, key = subject
+        if source in (METADATA, CLOCK):
+            return Event("given", key, value)
+        has_looked = any(look.function == source and state.done[look.index] for look in outline.looks)
+        return Event("returns", source, {key: value}) if has_looked else None
 
     def _may_have_reached(self, state: EngineState, part: int) -> bool:
         """Not if it lies beyond a call that has yet to run, and that no conversation can get round."""
