@@ -192,3 +192,21 @@ def test_an_optional_slot_that_is_locked_before_it_is_asked_for_is_a_fault(tmp_p
     source = f"{numbers(2)}  default 1\nsubtask main\n  collect s0\n  call hold\n  collect s1\n"
     policy = Policy.fallback(compile_text(tmp_path, source))
     assert faults(policy, {"hold": ["s1"]}) == faults(policy, {"hold": ["s1"]}, by_induction=False)
+
+
+@pytest.mark.parametrize("between", ["", '  say "Right."\n', "  call hold\n", "  call hold\n  call more\n"])
+def test_a_frame_of_optional_slots_is_searched_though_few_users_are_asked_for_them(tmp_path, between):
+    source = f"{numbers(2)}  default 1\nsubtask main\n  collect s0\n  call book\n{between}  collect s1\n"
+    policy = Policy.fallback(compile_text(tmp_path, f"{source}    never ask when trouble > 1\n"))
+    assert faults(policy) == {Fault.NO_ACTION}
+
+
+@pytest.mark.parametrize("condition", ["s0 > 7", "s0 < 3", "not s0 > 7"])
+def test_a_value_that_is_locked_long_before_a_frame_reads_it_is_still_tried(tmp_path, condition):
+    between = "".join(f'{collect([it])}  confirm "{{s{it}}}?"\n' for it in (1, 2))
+    source = f"{numbers(4)}subtask main\n  collect s0\n  call hold\n{between}  collect s3\n"
+    source += f"    never ask when {condition}\n"
+    findings = verify(Policy.fallback(compile_text(tmp_path, source)), parameters={"hold": ["s0"]})
+    assert {(it.violation.fault, it.violation.certain) for it in findings if it.violation} == {
+        (Fault.NO_ACTION, True)
+    }

@@ -11,7 +11,7 @@ from dlgkit.analysis.verify.stretches import Stretch, Stretches, has_bans, is_sp
 from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
 from dlgkit.engine.acts import settled
-from dlgkit.engine.observations import read
+from dlgkit.engine.observations import frame_status, read
 from dlgkit.engine.state import EngineState
 from dlgkit.engine.structure import CompiledSlot, Node, Op
 from dlgkit.learning.samples import Subject, subjects_of
@@ -61,6 +61,8 @@ class Stage:
     """For each node in a stretch, the start of all those that have become one with it."""
     sorts: tuple[list[CompiledSlot], ...]
     """A change to any slot of one sort undoes the same work."""
+    optional: tuple[list[CompiledSlot], ...]
+    """The sorts of optional slot in frames that need a search, which may be entered only to ask for one."""
 
 
 class Abstraction:
@@ -72,6 +74,7 @@ class Abstraction:
 
     def __init__(self, world: World, proved: Collection[int]) -> None:
         self._world, self._nodes = world, world.task.task.nodes
+        self._proved = frozenset(proved)
         self.watched = {op.subject for _, op in outer_signals(world, proved) if op.code in STATUS_SIGNALS}
         """The slots whose statuses are read outside their frames."""
         self._runs = self._stretches(proved)
@@ -103,12 +106,11 @@ class Abstraction:
         facts = [*steering, *(fact for frame in frames for fact in facts_read(world, frame.index))]
         self._telling = {*world.trap_slots, *(subject for fact in facts for subject in self._subjects[fact])}
         self._trap_slots = [world.task.outline.slots[name] for name in world.trap_slots]
-        # A user can change a slot of the task again when it matters, but not these.
         self._own = world.task.outline.frames_of
-        self._settled: list[Subject] = [
-            it for it in world.values if it in self._telling and it not in self._own
-        ]
-        self._settled += world.trap_slots
+        # A user can change a slot of the task again when it matters, but not these.
+        changeable = self._own.keys() - {slot for slots in world.locks.values() for slot in slots}
+        fixed = (it for it in world.values if it in self._telling and it not in changeable)
+        self._settled: list[Subject] = [*fixed, *world.trap_slots]
 
     def _stretches(self, proved: Collection[int]) -> list[Stretch]:
         nodes = self._nodes
@@ -155,7 +157,10 @@ class Abstraction:
             sorts: dict[Hashable, list[CompiledSlot]] = {}
             for slot in (it for it in state.task.slots if it.frames):
                 sorts.setdefault(self._sort_of(slot, spent, units), []).append(slot)
-            self._stages[done] = Stage(spent, units, tuple(sorts.values()))
+            optional = (
+                it for it in sorts.values() if it[0].optional and not self._proved.issuperset(it[0].frames)
+            )
+            self._stages[done] = Stage(spent, units, tuple(sorts.values()), tuple(optional))
         return self._stages[done]
 
     def _sort_of(self, slot: CompiledSlot, spent: frozenset[int], units: dict[int, int]) -> Hashable:
@@ -202,11 +207,13 @@ class Abstraction:
         state, ahead = point.state, self.ahead(point.state)
         facts = [*self._seen_facts, *(fact for frame in ahead for fact in self._facts.get(frame, ()))]
         subjects = [*self._settled, *(subject for fact in facts for subject in self._subjects[fact])]
+        optional = self.stage(state).optional
         return (
             tuple(ahead),
             *[state.done[index] for index in self._seen],
             *[state.skipped[index] for index in self._conditional],
             *state.results,
+            *[any(frame_status(state, it.index) == c.EMPTY for it in sort) for sort in optional],
             *[state.status[slot] == c.EMPTY for slot in self._trap_slots],
             *[read(state, node, op) for node, op in self.signals],
             *[state.facts[fact] for fact in facts],
