@@ -202,6 +202,8 @@ class Run:
     def revoke_consent(self) -> None:
         """What the user agreed to is no longer what would be done."""
         transitions.take_back_consent(self._state)
+        if self._state.unwinding:  # A go-ahead is open again, so the last move no longer stands.
+            self._unanswered = False
 
     def call_failed(self) -> None:
         transitions.call_failed(self._edit())
