@@ -94,10 +94,13 @@ class SlotUpdates:
         if self.turn.resources.spec.slots[slot].secret:
             return said
         held, before = task.said.get(slot), task.beliefs.get(slot, [])
+        hypotheses = [(said, heard.confidence.get(slot, 1.0)), *heard.rivals.get(slot, ())]
+        if held is None and not before and len(hypotheses) == 1:
+            self._believed[slot] = beliefs.updated([], hypotheses)
+            return said
         if held is not None and all(value != held for value, _ in before):
             before = [(held, beliefs.BY_STATUS[task.run.status(slot)])]
         denied = [*heard.rejected.get(slot, ()), *([held] if said != held and self._objects_to(slot) else [])]
-        hypotheses = [(said, heard.confidence.get(slot, 1.0)), *heard.rivals.get(slot, ())]
         belief = beliefs.updated(beliefs.without(before, denied), hypotheses)
         self._believed[slot] = belief
         candidates = [said, *(it for it in (held, *(value for value, _ in hypotheses)) if it not in denied)]

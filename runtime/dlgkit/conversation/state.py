@@ -148,6 +148,8 @@ class Turn:
         self.statements = [it for it in self.statements if not (isinstance(it, Noted) and it.slot in slots)]
 
     def prompt(self, template: Template) -> Prompt:
+        if len(template.pieces) == 1 and isinstance(template.pieces[0], str):
+            return Prompt(template)
         return Prompt.of(template, self.state.values, self.results)
 
     @property

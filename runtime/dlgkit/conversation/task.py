@@ -126,8 +126,8 @@ class Task:
     @property
     def values(self) -> dict[str, Value]:
         """What the user said, and defaults for the rest."""
-        aside = {slot: it.value for slot, it in self.set_aside.items()}
-        return self.resources.defaults[self.name] | aside | self.said
+        aside = {slot: it.value for slot, it in self.set_aside.items()} if self.set_aside else {}
+        return {**self.resources.defaults[self.name], **aside, **self.said}
 
     def slots_for(self, function: str) -> list[str]:
         """Those of its own slots that a hook is given."""

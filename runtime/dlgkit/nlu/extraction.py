@@ -18,12 +18,13 @@ _IDIOM_REACH = 3
 
 
 def select_entities(parse: ParseState, proposed: Sequence[Entity]) -> list[Entity]:
-    in_values = {at for entity in proposed if _is_worded(parse, entity) for at in entity.span}
+    worded = {entity for entity in proposed if _is_worded(parse, entity)}
+    in_values = {at for entity in worded for at in entity.span}
     standing = []
     for entity in proposed:
         if _is_hushed(parse, entity) or _in_set_phrase(parse, entity):
             continue
-        doubtful = _is_worded(parse, entity) and _in_passing(parse, entity, in_values)
+        doubtful = entity in worded and _in_passing(parse, entity, in_values)
         if kept := invited(parse, _needing_invitation(entity) if doubtful else entity):
             standing.append(kept)
     entities = _without_overlaps(parse.utterance, standing)

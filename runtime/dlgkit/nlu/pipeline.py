@@ -215,11 +215,10 @@ class Pipeline:
         parse.claim(entities)
 
         entities = without_asides(parse, entities, their_slots.difference(context.slots or ()))
-        for stage in (mark_negations, assign_slots, vocabulary.extractors.revise, mark_remarks):
-            entities = stage(parse, entities)
-            parse.claim(entities)
-        entities = vocabulary.neighbours.account_for(parse, entities)
-        parse.claim(entities)
+        revise, account_for_neighbours = vocabulary.extractors.revise, vocabulary.neighbours.account_for
+        for stage in (mark_negations, assign_slots, revise, mark_remarks, account_for_neighbours):
+            if (revised := stage(parse, entities)) != entities:
+                parse.claim(entities := revised)
         return _Survey(parse, entities, request)
 
     def _interpret(self, survey: _Survey) -> Understanding:
