@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from dlgkit.analysis.fit import BY_STYLE, WIDEST_INTERVAL, YES_AND_NO, Estimate, FittedRates, FittedUser, fit
-from dlgkit.cli.arguments import logs_argument, spec_argument
+from dlgkit.cli.arguments import announce_reading, logs_argument, spec_argument
 from dlgkit.conversation.logs import Exchange, read_conversations
 from dlgkit.hierarchy.audiences import CALLER, TYPIST
 from dlgkit.inert_text import columns
@@ -22,6 +22,7 @@ from dlgkit_dsl.model.spec import Spec, User
 def fit_command(path: Path, logs: tuple[Path, ...]) -> None:
     """Estimate the simulated user from logs, as a `user` block to paste."""
     spec = load_spec(path)
+    announce_reading(logs)
     conversations = read_conversations(logs, spec.name)
     audiences: dict[str, list[list[Exchange]]] = {}
     for turns in conversations:

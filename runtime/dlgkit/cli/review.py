@@ -7,13 +7,12 @@ from pathlib import Path
 import click
 
 from dlgkit.analysis.review import Group, Place, Review, as_test, groups_of, quoted, review
-from dlgkit.cli.arguments import logs_argument, spec_argument
+from dlgkit.cli.arguments import announce_reading, logs_argument, spec_argument
 from dlgkit.inert_text import columns, counted, inert
 from dlgkit.nlg.acts import Asks
 from dlgkit_dsl import load_spec
 
 MOST_GROUPS, MOST_SLOTS, MOST_SHOWN = 10, 8, 3
-MEGABYTES_IN_TWO_SECONDS = 50
 QUESTIONS = {
     Asks.TASK.value: "the opening",
     Asks.NOTHING.value: "the start",
@@ -33,9 +32,7 @@ Row = tuple[str, ...]
 def review_command(path: Path, logs: tuple[Path, ...], conversation: str | None) -> None:
     """Say what went wrong in logged conversations, and what to add to the spec."""
     spec = load_spec(path)
-    megabytes = sum(log.stat().st_size for log in logs) // 1_000_000
-    if megabytes > MEGABYTES_IN_TWO_SECONDS:
-        click.echo(f"Reading {megabytes:,} MB of logs...", err=True)
+    announce_reading(logs)
     lines = as_test(spec, logs, conversation) if conversation else _report(review(spec, logs))
     click.echo(inert("\n".join(lines)))
 
