@@ -16,6 +16,11 @@ def pytest_addoption(parser):
     parser.addoption("--real", action="store_true", help="also run the tests marked real, and allow no skip")
 
 
+def pytest_collection_modifyitems(items):
+    """Conversations go last, so that the second worker has other tests while the first waits for numba."""
+    items.sort(key=lambda item: item.path.parent.name == "conversation")
+
+
 def pytest_runtest_setup(item):
     is_real = item.get_closest_marker("real") or "redis_server" in getattr(item, "fixturenames", ())
     if is_real and not item.config.getoption("--real"):
