@@ -17,8 +17,9 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(items):
-    """Conversations go last, so that the second worker has other tests while the first waits for numba."""
-    items.sort(key=lambda item: item.path.parent.name == "conversation")
+    """The second worker begins with tests that train nothing, while the first waits for numba."""
+    first = {"analysis": 0, "cli": 0, "dsl": 1, "safety": 1, "nlu": 2}
+    items.sort(key=lambda item: first.get(item.path.parent.name, 3))
 
 
 def pytest_runtest_setup(item):

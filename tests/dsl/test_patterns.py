@@ -7,6 +7,7 @@ from itertools import count
 import pytest
 
 import dlgkit
+from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit_dsl import limits, patterns
 
 MAIN = "subtask main\n  collect a\n"
@@ -99,9 +100,10 @@ def test_checking_a_spec_does_not_import_the_matcher(tmp_path):
     assert subprocess.run([sys.executable, "-c", program, path], check=False).returncode == 0
 
 
-def test_a_bot_asks_again_after_a_line_that_its_pattern_cannot_finish(load, caplog):
-    bot = dlgkit.load(load(f'slot a: pattern "([а-я]|[а-я][а-я])+"\n{MAIN}').path)
-    chat = bot.start()
+def test_a_bot_asks_again_after_a_line_that_its_pattern_cannot_finish(load, caplog, tmp_path):
+    spec = load(f'slot a: pattern "([а-я]|[а-я][а-я])+"\n{MAIN}')
+    Policy.fallback(compile_spec(spec)).save(tmp_path / "policy")
+    chat = dlgkit.load(spec.path, policy=tmp_path / "policy").start()
     assert chat.send(("я" * 200 + "1 ") * 45).asking == ("a",)
     assert "a" not in chat.values
     assert sum("took too long" in message for message in caplog.messages) == 1
