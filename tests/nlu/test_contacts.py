@@ -281,8 +281,10 @@ def test_no_odd_line_is_an_error():
 def test_a_library_is_loaded_only_for_its_type(tmp_path):
     (tmp_path / "bot.dlg").write_text(f"dialogue d\n{single('email')}")
     program = """
-import sys, dlgkit
-print(dlgkit.load("bot.dlg").understand("kim@example.org").values, *sys.modules)
+import sys, dlgkit, dlgkit_dsl, pathlib
+from dlgkit.hierarchy import Policy, compile_spec
+Policy.fallback(compile_spec(dlgkit_dsl.load_spec("bot.dlg"))).save(pathlib.Path("policy"))
+print(dlgkit.load("bot.dlg", policy="policy").understand("kim@example.org").values, *sys.modules)
 """
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True, check=True
