@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 import dlgkit
+from dlgkit.hierarchy import Policy, compile_spec
+from dlgkit_dsl import load_spec
 from nlu.bots import BANK, COMBOIO, FRIDAY, HOTEL, NOW, cases, hear, understand
 
 LONDON = ZoneInfo("Europe/London")
@@ -288,7 +290,8 @@ def test_the_user_hears_which_words_were_not_taken(tmp_path):
     spec.write_text(
         'dialogue scales\nslot weight: number 1..300\n  cue "_ kg"\nsubtask all\n  collect weight\n'
     )
-    chat = dlgkit.load(spec).start()
+    Policy.fallback(compile_spec(load_spec(spec))).save(tmp_path / "policy")
+    chat = dlgkit.load(spec, policy=tmp_path / "policy").start()
     reply = chat.send("it's 154 lbs")
     assert "“154 lbs”" in reply.text
     assert (chat.values, reply.asking) == ({}, ("weight",))
