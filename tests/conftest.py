@@ -16,12 +16,6 @@ def pytest_addoption(parser):
     parser.addoption("--real", action="store_true", help="also run the tests marked real, and allow no skip")
 
 
-def pytest_collection_modifyitems(items):
-    """The second worker begins with tests that train nothing, while the first waits for numba."""
-    first = {"analysis": 0, "cli": 0, "dsl": 1, "safety": 1, "nlu": 2}
-    items.sort(key=lambda item: first.get(item.path.parent.name, 3))
-
-
 def pytest_runtest_setup(item):
     is_real = item.get_closest_marker("real") or "redis_server" in getattr(item, "fixturenames", ())
     if is_real and not item.config.getoption("--real"):
