@@ -14,8 +14,6 @@ So `re` only parses a pattern, and the `regex` package, which takes a timeout, r
 import re
 import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from re import _parser
@@ -27,31 +25,27 @@ if TYPE_CHECKING:
     import regex
 
 
-class _Allowance:
-    """What one line may still spend on patterns."""
+class OneLine:
+    """All the matches inside share one allowance of time, since a line is tried in many pieces."""
 
     def __init__(self) -> None:
         self.seconds = limits.PATTERN_SECONDS_PER_LINE
         self.timed_out: set[str] = set()
         """Not tried again, so that one slow pattern leaves time for the others."""
 
+    def __enter__(self) -> None:
+        self._token = _allowance.set(_allowance.get() or self)
 
-_allowance: ContextVar[_Allowance | None] = ContextVar("allowance", default=None)
+    def __exit__(self, *error: object) -> None:
+        _allowance.reset(self._token)
 
 
-@contextmanager
-def one_line() -> Iterator[None]:
-    """All the matches inside share one allowance of time, since a line is tried in many pieces."""
-    token = _allowance.set(_allowance.get() or _Allowance())
-    try:
-        yield
-    finally:
-        _allowance.reset(token)
+_allowance: ContextVar[OneLine | None] = ContextVar("allowance", default=None)
 
 
 def matches(pattern: str, text: str) -> bool:
     """Whether the whole text matches. Running out of time is no match."""
-    allowance = _allowance.get() or _Allowance()
+    allowance = _allowance.get() or OneLine()
     if allowance.seconds <= 0 or pattern in allowance.timed_out:
         return False
     compiled, started = _compile(pattern), time.thread_time()

@@ -38,7 +38,7 @@ def test_the_author_is_told_once_and_not_the_text(caplog):
 
 
 def test_a_slow_pattern_sits_out_the_rest_of_its_line_only():
-    with patterns.one_line():
+    with patterns.OneLine():
         assert not patterns.matches("(b|bb)+", "b" * 250 + "!")
         assert not patterns.matches("(b|bb)+", "b")
         assert patterns.matches("b+", "b")
@@ -48,7 +48,7 @@ def test_a_slow_pattern_sits_out_the_rest_of_its_line_only():
 def test_many_matches_that_each_finish_share_one_allowance(monkeypatch, caplog):
     clock = count(step=limits.PATTERN_SECONDS_PER_LINE / 4)
     monkeypatch.setattr(patterns.time, "thread_time", lambda: next(clock))
-    with patterns.one_line():
+    with patterns.OneLine():
         assert [patterns.matches("q+", "q") for _ in range(6)] == [True] * 4 + [False] * 2
     assert len(caplog.messages) == 1
     assert patterns.matches("q+", "q")

@@ -12,7 +12,8 @@ from dlgkit_dsl.model.types import Value
 
 MEDIUM_FROM = 0.5
 HIGH_FROM = 0.8
-BY_STATUS = {Status.LOW: 0.3, Status.MEDIUM: 0.65, Status.HIGH: 0.9, Status.CONFIRMED: 1.0}
+SURE = 0.9
+BY_STATUS = {Status.LOW: 0.3, Status.MEDIUM: 0.65, Status.HIGH: SURE, Status.CONFIRMED: 1.0}
 
 MOST_VALUES = 4
 FAINTEST = 0.02
@@ -39,8 +40,6 @@ def without(belief: Belief, values: Iterable[Value | None]) -> Belief:
 def updated(before: Belief, heard: Belief) -> Belief:
     """The likeliest first. Of two that tie, the one just heard leads."""
     heard = [(value, min(weight, 1.0) if weight > 0 else 0.0) for value, weight in heard]
-    if len(heard) == 1 and not before:
-        return heard
     total = max(sum(weight for _, weight in heard), 1.0)
     evidence = [(value, weight / total) for value, weight in heard]
     left = 1 - sum(weight for _, weight in evidence)
@@ -55,7 +54,7 @@ def updated(before: Belief, heard: Belief) -> Belief:
 def worth_keeping(belief: Belief, held: Value) -> Belief:
     """Nothing, if it says no more than that the value held is sure."""
     kept = [pair for place, pair in enumerate(belief) if pair[0] == held or _is_a_rival(place, pair[1])]
-    return [] if len(kept) == 1 and kept[0][1] >= BY_STATUS[Status.HIGH] else kept
+    return [] if len(kept) == 1 and kept[0][1] >= SURE else kept
 
 
 def _is_a_rival(place: int, weight: float) -> bool:

@@ -20,7 +20,7 @@ from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import phrases_in
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import Row
-from dlgkit_dsl.patterns import one_line
+from dlgkit_dsl.patterns import OneLine
 from dlgkit_dsl.tables import column_name
 
 MASK = "••••"
@@ -54,7 +54,7 @@ class Secrets:
     def lookalikes(self, line: str) -> list[Lookalike]:
         """In order, with no two overlapping."""
         found: list[Lookalike] = []
-        with one_line():
+        with OneLine():
             candidates = [
                 Lookalike(name, text, start, end)
                 for text, start, end in ((*_stretches(line), *self._dictated(line)) if self.slots else ())

@@ -91,13 +91,12 @@ class SlotUpdates:
     def _likeliest(self, slot: str, said: Value) -> Value:
         """Of the value held and those just heard."""
         task, heard = self.task, self.heard
-        if self.turn.resources.spec.slots[slot].secret:
-            return said
         held, before = task.said.get(slot), task.beliefs.get(slot, [])
-        hypotheses = [(said, heard.confidence.get(slot, 1.0)), *heard.rivals.get(slot, ())]
-        if held is None and not before and len(hypotheses) == 1:
-            self._believed[slot] = beliefs.updated([], hypotheses)
+        confidence, rivals = heard.confidence.get(slot, 1.0), heard.rivals.get(slot, ())
+        is_uncontested = held is None and not (before or rivals) and confidence >= beliefs.SURE
+        if is_uncontested or self.turn.resources.spec.slots[slot].secret:
             return said
+        hypotheses = [(said, confidence), *rivals]
         if held is not None and all(value != held for value, _ in before):
             before = [(held, beliefs.BY_STATUS[task.run.status(slot)])]
         denied = [*heard.rejected.get(slot, ()), *([held] if said != held and self._objects_to(slot) else [])]

@@ -3,7 +3,7 @@
 Cues are matched by their stems, and may overlap. `slot_assignment` weighs each against a value.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from dlgkit.nlu.lexicon import GroupList, Lexicon
@@ -126,16 +126,20 @@ class Cues:
     def find(self, utterance: Utterance) -> list[CueHit]:
         """In the order of their starts."""
         hits = []
-        for start in self._index.openings(utterance.stems):
-            for end, cues in self._index.at(utterance.stems, start):
-                small = all(utterance.small[start:end])
-                hits += [CueHit(start, end, cue, light=small or cue.implied) for cue in cues]
-        for second in (at for at in utterance.span[1:] if utterance.tokens[at].gap == "-"):  # "wi-fi"
-            (whole,) = self._lexicon.stems([utterance.words[second - 1] + utterance.words[second]])
-            cues = tuple(cue for cue in self._index.get(whole) if cue.kind != "opposite")
-            hits += [CueHit(second - 1, second + 1, cue, light=False) for cue in cues]
-        hits.sort(key=lambda hit: hit.start)
+        for start, end, cues in self._index.find(utterance.stems):
+            small = all(utterance.small[start:end])
+            hits += [CueHit(start, end, cue, light=small or cue.implied) for cue in cues]
+        if "-" in utterance.plain:
+            hits = sorted([*hits, *self._hyphenated(utterance)], key=lambda hit: hit.start)
         return [hit for hit in hits if not (hit.light and _in_set_phrase(utterance, hit))]
+
+    def _hyphenated(self, utterance: Utterance) -> Iterator[CueHit]:
+        """ "Wi-fi", for a slot called wifi."""
+        for second in (at for at in utterance.span[1:] if utterance.tokens[at].gap == "-"):
+            (whole,) = self._lexicon.stems([utterance.words[second - 1] + utterance.words[second]])
+            for cue in self._index.get(whole):
+                if cue.kind != "opposite":
+                    yield CueHit(second - 1, second + 1, cue, light=False)
 
 
 def _in_set_phrase(utterance: Utterance, hit: CueHit) -> bool:

@@ -13,30 +13,31 @@ from dlgkit.nlu.free_text import find_texts
 from dlgkit.nlu.parse_state import Entity, Needs, ParseState
 from dlgkit.nlu.slot_assignment import invited
 from dlgkit.nlu.utterance import Utterance
+from dlgkit_dsl.model.types import TextType
 
 _IDIOM_REACH = 3
 
 
 def select_entities(parse: ParseState, proposed: Sequence[Entity]) -> list[Entity]:
-    worded = {entity for entity in proposed if _is_worded(parse, entity)}
-    in_values = {at for entity in worded for at in entity.span}
+    worded_slots = parse.slots.listed | parse.slots.switches  # The spec's own words may have other uses.
+    worded = {entity for entity in proposed if not worded_slots.isdisjoint(entity.options)}
+    in_values = {at for entity in worded for at in range(entity.start, entity.end)}
     standing = []
     for entity in proposed:
-        if _is_hushed(parse, entity) or _in_set_phrase(parse, entity):
+        is_hushed = entity.start in parse.hushed and entity.start in parse.utterance.numbers
+        if is_hushed or _in_set_phrase(parse, entity):
             continue
         doubtful = entity in worded and _in_passing(parse, entity, in_values)
         if kept := invited(parse, _needing_invitation(entity) if doubtful else entity):
             standing.append(kept)
     entities = _without_overlaps(parse.utterance, standing)
 
-    texts = find_texts(parse, entities)
+    texts = find_texts(parse, entities) if parse.slots_of(TextType) else []
+    if not texts:
+        return entities
     in_texts = {at for text in texts for at in text.span}
     outside = [entity for entity in entities if in_texts.isdisjoint(entity.span)]
     return sorted([*outside, *texts], key=lambda entity: entity.start)
-
-
-def _is_hushed(parse: ParseState, entity: Entity) -> bool:
-    return entity.start in parse.hushed and entity.start in parse.utterance.numbers
 
 
 def _in_set_phrase(parse: ParseState, entity: Entity) -> bool:
@@ -54,22 +55,17 @@ def _in_set_phrase(parse: ParseState, entity: Entity) -> bool:
     return longer or answers
 
 
-def _is_worded(parse: ParseState, entity: Entity) -> bool:
-    """Whether it was found by the spec's own words, which may have other uses."""
-    return any(kind.choices or kind.yes_no for kind in parse.types_of(entity))
-
-
 def _in_passing(parse: ParseState, entity: Entity, in_values: set[int]) -> bool:
     """Whether a lone word is an ordinal, or is in an idiom ("a little late") or a name ("Casa Verde")."""
     utterance, start = parse.utterance, entity.start
-    if len(entity.span) > 1:
+    if entity.end > start + 1:
         return False
     in_idiom = "idioms" in utterance.roles and any(
         utterance.past("idioms", at) > start for at in (start, *utterance.before(start, _IDIOM_REACH))
     )
     if in_idiom or utterance.starts("ordinals", start):
         return True
-    if not (utterance.joined(start) and utterance.capitalised(start)) or utterance.text.istitle():
+    if not (utterance.capitalised(start) and utterance.joined(start)) or utterance.text.istitle():
         return False
 
     def in_name(position: int) -> bool:
@@ -91,7 +87,7 @@ def _needing_invitation(entity: Entity) -> Entity:
 
 
 def _without_overlaps(utterance: Utterance, entities: Sequence[Entity]) -> list[Entity]:
-    """Each word goes to the longest entity that wants it. Entities of the same words become one."""
+    """Each word goes to the longest entity that wants it. Those of the same words become one. In order."""
     if all(first.end <= second.start for first, second in itertools.pairwise(entities)):
         return list(entities)
     by_span: dict[range, Entity] = {}
@@ -110,4 +106,4 @@ def _without_overlaps(utterance: Utterance, entities: Sequence[Entity]) -> list[
         if taken.isdisjoint(entity.span):
             taken.update(entity.span)
             kept.append(entity)
-    return kept
+    return sorted(kept, key=lambda entity: entity.start)

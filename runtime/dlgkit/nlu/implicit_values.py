@@ -36,11 +36,16 @@ _NOT_A_SHRUG: tuple[ActList, ...] = (
 
 
 def take_unnamed_values(parse: ParseState, found: Findings) -> None:
-    _take_indifference(parse, found)
-    _take_everything(parse, found)
-    _take_none(parse, found)
-    _take_short_answer(parse, found)
-    _take_reversal(parse, found)
+    if parse.has_any_act("any", "any_of"):
+        _take_indifference(parse, found)
+    if parse.has_any_act("everything"):
+        _take_everything(parse, found)
+    if parse.has_any_act("nothing", "removals"):
+        _take_none(parse, found)
+    if parse.utterance.starts("short_answers", 0):
+        _take_short_answer(parse, found)
+    if parse.has_any_act("reversals"):
+        _take_reversal(parse, found)
 
 
 # Not minding
@@ -93,7 +98,7 @@ def _named_around(parse: ParseState, act: Act) -> list[str]:
 
     def in_scope(position: int) -> bool:
         entity = parse.entity_at.get(position)
-        if entity and not any(kind.yes_no for kind in parse.types_of(entity)):
+        if entity and parse.slots.switches.isdisjoint(entity.options):
             return False
         if position < act.start and utterance.starts("and", position) and utterance.small[position + 1]:
             return False  # a new statement began here
@@ -175,7 +180,7 @@ def _fill_with_none(found: Findings, slot: Slot, confidence: float) -> bool:
 def _take_short_answer(parse: ParseState, found: Findings) -> None:
     """A slot's yes/no question is answered by "I did", though a read-back never is."""
     utterance = parse.utterance
-    if not utterance.starts("short_answers", 0) or found or parse.context.reading:
+    if found or parse.context.reading:
         return
     whole_clause = utterance.marks_ending[utterance.clauses[0].stop].get("short_answers") == 0
     if whole_clause and not (utterance.is_question(0) or parse.acts("doubts", "reservations", "no")):
@@ -220,6 +225,8 @@ def _take_reversal(parse: ParseState, found: Findings) -> None:
 def slots_to_change(parse: ParseState, found: Findings, answer: bool | None) -> tuple[str, ...]:
     """The slots that the user wants to change without saying to what: "the day is wrong"."""
     context, utterance = parse.context, parse.utterance
+    if not (parse.hits or context.changing):
+        return ()
     complains = _complains(parse)
     if not (context.changing or complains or (answer is False and context.reading)):
         return ()

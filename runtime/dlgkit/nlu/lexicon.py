@@ -4,8 +4,8 @@ The names of the lists are types, so mypy rejects a misspelt one, and an act's n
 """
 
 import re
-from collections.abc import Collection, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from typing import Literal, get_args
 
 from dlgkit.nlu.numbers import NumberReader
@@ -176,18 +176,30 @@ class Lexicon:
 class Mender:
     """Puts right a typo in a cue, a task's phrase or one of the language's own words."""
 
-    def __init__(self, lexicon: Lexicon, own: set[str], values: Collection[str]) -> None:
+    def __init__(self, lexicon: Lexicon, own: set[str], values: set[str]) -> None:
         """`own` has the words of the spec's cues and phrases. Those of its `values` are left as typed."""
         self._lexicon = lexicon
         self._values = values
-        self._stems = set(lexicon.stems([*own, *lexicon.known]))
-        targets = own | lexicon.worth_mending
-        self._speller = Speller({word for word in targets if len(word) >= _SHORTEST_MENDED})
+        self._own = own
 
-    def __call__(self, word: str) -> str:
+    def __call__(self, words: list[str]) -> list[str]:
+        unknown = set(words) - self._lexicon.known - self._values
+        if not unknown:
+            return words
+        mended = {word: self._mended(word) for word in unknown if word.isalpha()}
+        return [mended.get(word, word) for word in words]
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return set(self._lexicon.stems([*self._own, *self._lexicon.known]))
+
+    @cached_property
+    def _speller(self) -> Speller:
+        targets = self._own | self._lexicon.worth_mending
+        return Speller({word for word in targets if len(word) >= _SHORTEST_MENDED})
+
+    def _mended(self, word: str) -> str:
         lexicon = self._lexicon
-        if word in self._values or not word.isalpha():
-            return word
         calm = _HELD_DOWN.sub(r"\1", word)
         if calm != word and lexicon.acts.get(calm):  # "yesss", "nooo"
             return calm

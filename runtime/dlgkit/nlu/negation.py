@@ -13,12 +13,14 @@ from collections.abc import Collection, Sequence
 
 from attrs import evolve
 
-from dlgkit.nlu.lexicon import ActList
+from dlgkit.nlu.lexicon import ActList, MarkList
 from dlgkit.nlu.parse_state import Entity, ParseState
 from dlgkit.nlu.utterance import NEGATING, Act
 from dlgkit_dsl.model.types import ListType, NumberType, PatternType
 
 _REMOVING: tuple[ActList, ...] = (*NEGATING, "cancel")
+_INQUIRING: frozenset[MarkList] = frozenset(("inquiries", "inner_inquiries", "value_inquiries"))
+_SIGNS_OF_ASIDES: frozenset[MarkList] = _INQUIRING | {"relative_days", "bygones"}
 _SWAP_REACH = 7
 _WISH_REACH = 14
 _REFUSAL_REACH = 4
@@ -38,7 +40,7 @@ def _is_removable(parse: ParseState, entity: Entity) -> bool:
 
 
 def _is_switch(parse: ParseState, entity: Entity) -> bool:
-    return any(kind.yes_no for kind in parse.types_of(entity))
+    return not parse.slots.switches.isdisjoint(entity.options)
 
 
 def _is(parse: ParseState, entity: Entity, slot_type: type) -> bool:
@@ -55,6 +57,9 @@ def without_asides(
 
     A question that starts a task does give values to that task's slots, which are `asked_about`.
     """
+    has_signs = parse.has_any_act("fallbacks") or parse.utterance.roles & _SIGNS_OF_ASIDES
+    if not (has_signs or parse.slots.switches):
+        return list(entities)
     fallback = min((act.start for act in parse.acts("fallbacks")), default=len(parse.utterance))
     first_choices = {slot for entity in entities if entity.start < fallback for slot in entity.options}
     kept = []
@@ -72,7 +77,7 @@ def without_asides(
 def _is_inquired_about(parse: ParseState, entity: Entity) -> bool:
     """Ely is, in "does it stop at Ely?" and "is Ely cheaper?". But "is Friday free?" proposes Friday."""
     utterance = parse.utterance
-    if utterance.roles.isdisjoint(("inquiries", "inner_inquiries", "value_inquiries")):
+    if utterance.roles.isdisjoint(_INQUIRING):
         return False
     if utterance.follows("possessives", entity.start) or _is(parse, entity, PatternType):
         return False  # a question about "my savings" or "AB1234" says which

@@ -56,6 +56,7 @@ class NumberReader:
         for role in _LINKS:
             for phrase in phrases_in(language, role):
                 self._links.add(words_of(phrase), role)
+        self._continuations = self._words.beginnings | self._links.beginnings
         opening = [
             phrase
             for role in ("numbers", "multipliers", "ordinals", "fractions")
@@ -71,7 +72,7 @@ class NumberReader:
     def find(self, tokens: Sequence[Token], mended: list[str] | None = None) -> Iterator[Number]:
         """Every number in a line, in order. `mended` has the tokens' words with their typos put right."""
         words, free = mended or [token.word for token in tokens], 0
-        openings = {at for at in self._openings.openings(words) if self._openings.at(words, at)}
+        openings = {start for start, _, _ in self._openings.find(words)}
         for start, word in enumerate(words):
             if start < free or not (start in openings or word[:1].isdecimal()):
                 continue
@@ -79,7 +80,7 @@ class NumberReader:
                 subtracts = 0 < free == start - 1 and not tokens[free].gap.strip()
                 signed = self._signed(tokens, words, number, may_look_back=not subtracts)
                 free = number.end
-                as_typed = all(tokens[at].word == words[at] for at in range(start, free))
+                as_typed = [token.word for token in tokens[start:free]] == words[start:free]
                 yield signed if as_typed else signed._replace(sure=False)
 
     def may_be_among(self, words: Sequence[str]) -> bool:
@@ -111,9 +112,7 @@ class NumberReader:
 
     def _may_go_on(self, words: list[str], end: int) -> bool:
         """Most numbers are followed by a word that no table has."""
-        return end < len(words) and (
-            words[end][:1].isdecimal() or self._words.opens(words[end]) or self._links.opens(words[end])
-        )
+        return end < len(words) and (words[end] in self._continuations or words[end][:1].isdecimal())
 
     def _counts_a_noun(self, tokens: Sequence[Token], words: list[str], number: Number) -> bool:
         """The 2 of "5 thousand and 2 tickets" may, though not that of "5 thousand and 2 euros"."""
@@ -213,6 +212,8 @@ class NumberReader:
             if punctuated or not _absorb(parts, value, multiplies=role == "multipliers"):
                 break
             end, ordinal = after, role == "ordinals"
+            if not self._may_go_on(words, end):
+                break
         return Number(sum(parts), start, end, ordinal, spelled=True) if parts else None
 
     def _with_fraction(self, tokens: Sequence[Token], words: list[str], number: Number) -> Number:

@@ -15,7 +15,7 @@ from dlgkit.nlu.lexicon import ActList
 from dlgkit.nlu.understanding import DialogueContext
 from dlgkit.nlu.utterance import Act, Utterance
 from dlgkit_dsl.model.spec import Slot
-from dlgkit_dsl.model.types import SlotType, Value
+from dlgkit_dsl.model.types import NumberType, SlotType, Value
 
 HIGH = 0.95
 """The words say exactly this."""
@@ -23,6 +23,8 @@ MEDIUM = 0.65
 """A convention, a synonym or a mended typo had a part in it."""
 LOW = 0.35
 """A guess."""
+
+_REPAIRS: tuple[ActList, ...] = ("corrections", "changes")
 
 
 class Needs(enum.IntEnum):
@@ -85,6 +87,19 @@ class Entity:
         return evolve(self, options={slot: each.at_most(confidence) for slot, each in self.options.items()})
 
 
+class OpenSlots(dict[str, Slot]):
+    """The slots that an utterance may fill, as declared. The turns of a task share one."""
+
+    def __init__(self, slots: Sequence[Slot]) -> None:
+        super().__init__((slot.name, slot) for slot in slots)
+        self.by_type: dict[type, list[Slot]] = {}
+        for slot in slots:
+            self.by_type.setdefault(type(slot.type), []).append(slot)
+        self.switches = {slot.name for slot in slots if slot.type.yes_no}
+        self.listed = {slot.name for slot in slots if slot.type.choices}
+        self.numbers = {slot.name for slot in slots if isinstance(slot.type, NumberType)}
+
+
 class ParseState:
     """An utterance, its context, the slots that it may fill, and which of its words are accounted for."""
 
@@ -92,39 +107,44 @@ class ParseState:
         self,
         utterance: Utterance,
         context: DialogueContext,
-        slots: Mapping[str, Slot],
+        slots: OpenSlots,
         hits: Iterable[CueHit],
     ) -> None:
         self.utterance = utterance
         self.context = context
         self.slots = slots
         self.known = {**context.held, **context.reading}
-        self._by_type: dict[type, list[Slot]] = {}
-        for slot in slots.values():
-            self._by_type.setdefault(type(slot.type), []).append(slot)
 
-        self.hits = [hit for hit in hits if hit.cue.slot in slots]
+        self.hits: list[CueHit] = []
         self.hits_from: dict[int, list[CueHit]] = defaultdict(list)
         self.hits_to: dict[int, list[CueHit]] = defaultdict(list)
-        for hit in self.hits:
-            self.hits_from[hit.start].append(hit)
-            self.hits_to[hit.end].append(hit)
-        self.in_cues = {at for hit in self.hits if not hit.cue.implied for at in (hit.start, hit.end - 1)}
+        self.in_cues: set[int] = set()
+        for hit in hits:
+            if hit.cue.slot in slots:
+                self.hits.append(hit)
+                self.hits_from[hit.start].append(hit)
+                self.hits_to[hit.end].append(hit)
+                if not hit.cue.implied:
+                    self.in_cues.update((hit.start, hit.end - 1))
 
         self.entity_at: dict[int, Entity] = {}
         self.taken: set[int] = set()
         """Positions that a value or a task's phrase has won."""
         self.hushed: set[int] = set()
         """Positions just after the name of a secret that was not asked for."""
-        self._roles = {role for act in utterance.acts for role in act.roles}
-        repairs = (act.start for act in utterance.acts if act.among("corrections", "changes"))
-        self.first_correction = next(repairs, len(utterance))
+        self._roles = utterance.act_roles
+        self.first_correction = len(utterance.tokens)
         """Where the first "actually" or "change" is, or the end if there is none."""
+        if not self._roles.isdisjoint(_REPAIRS):
+            self.first_correction = next(act.start for act in utterance.acts if act.among(*_REPAIRS))
 
     # Slots
 
     def slots_of(self, *types: type) -> list[Slot]:
-        return [slot for kind in types for slot in self._by_type.get(kind, ())]
+        slots: list[Slot] = []
+        for kind in types:
+            slots += self.slots.by_type.get(kind, ())
+        return slots
 
     def types_of(self, entity: Entity) -> list[SlotType]:
         return [self.slots[slot].type for slot in entity.options]
@@ -193,4 +213,5 @@ class ParseState:
 
     def unexplained(self, span: Iterable[int]) -> list[int]:
         """The positions of words that are no value, cue, act or small word."""
-        return [at for at in self.utterance.unexplained(span, self.taken) if at not in self.in_cues]
+        unexplained = self.utterance.unexplained(span, self.taken)
+        return [at for at in unexplained if at not in self.in_cues] if self.in_cues else unexplained

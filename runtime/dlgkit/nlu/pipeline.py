@@ -13,8 +13,8 @@ Before these, `orders` takes the words of any order, and they read what is left.
 A secret that was asked for takes a short way of its own, so that no word of it reaches another slot.
 """
 
-from collections.abc import Collection, Sequence
-from functools import cached_property
+from collections.abc import Collection, Sequence, Set
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
@@ -26,11 +26,11 @@ from dlgkit.nlu.free_text import asked_text
 from dlgkit.nlu.implicit_values import settle, slots_to_change, take_unnamed_values, take_yes_or_no
 from dlgkit.nlu.lexicon import Lexicon, MarkList, Mender, lexicon_of
 from dlgkit.nlu.meaning.phrases import PhraseHit
-from dlgkit.nlu.meaning.requests import Request, Requests
+from dlgkit.nlu.meaning.requests import NO_REQUEST, Request, Requests
 from dlgkit.nlu.meaning.several import in_parts
 from dlgkit.nlu.negation import mark_negations, negation_before, without_asides
 from dlgkit.nlu.neighbours import Neighbours
-from dlgkit.nlu.parse_state import HIGH, Entity, ParseState
+from dlgkit.nlu.parse_state import HIGH, Entity, OpenSlots, ParseState
 from dlgkit.nlu.picker import pick
 from dlgkit.nlu.remarks import mark_remarks
 from dlgkit.nlu.secret_line import objection, only_presents
@@ -40,7 +40,7 @@ from dlgkit.nlu.understanding import Ambiguity, Command, DialogueContext, Unders
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.way_out import ORDINARY_TEXT, Leaving, WaysOut
 from dlgkit.nlu.words import words_of
-from dlgkit.nlu.yes_no import Verdict, verdict
+from dlgkit.nlu.yes_no import NEITHER, Verdict, verdict
 from dlgkit.slot_types import Extractors
 from dlgkit.slot_types.rows import row_talk, take_row
 from dlgkit.slot_types.times import TimeExtractor
@@ -73,6 +73,7 @@ class _Vocabulary:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._places = {name: place for place, name in enumerate(spec.slots)}
+        self._open_slots = lru_cache(maxsize=512)(self._in_reach)
         self.lexicon = lexicon_of(spec.language)
         self._cues = Cues(spec, self.lexicon)
         self.extractors = Extractors(spec, self.lexicon)
@@ -94,16 +95,19 @@ class _Vocabulary:
 
     def parse(self, utterance: Utterance, context: DialogueContext, names: Collection[str]) -> ParseState:
         """For the slots named and those asked for. A secret can be filled only when it is asked for."""
-        every = self._spec.slots
-        out_of_reach = self._only_in_items.difference(context.slots or ())
-        public = (name for name in names if not (every[name].secret or name in out_of_reach))
-        declared = sorted({*public, *context.asking}, key=self._places.__getitem__)
-        hits = self._cues.find(utterance)
-        parse = ParseState(utterance, context, {name: every[name] for name in declared}, hits)
+        every, hits = self._spec.slots, self._cues.find(utterance)
+        slots = self._open_slots(frozenset(names), context.slots, context.asking)
+        parse = ParseState(utterance, context, slots, hits)
         for hit in hits:  # "My PIN is 1234", out of turn, must not end up as an amount
             if every[hit.cue.slot].secret and hit.cue.slot not in parse.slots and not hit.light:
                 parse.hushed.update(range(hit.end, hit.end + _HUSHED_WORDS))
         return parse
+
+    def _in_reach(self, names: Set[str], tasks_own: Set[str] | None, asking: tuple[str, ...]) -> OpenSlots:
+        every = self._spec.slots
+        out_of_reach = self._only_in_items.difference(tasks_own or ())
+        public = (name for name in names if not (every[name].secret or name in out_of_reach))
+        return OpenSlots([every[name] for name in sorted({*public, *asking}, key=self._places.__getitem__)])
 
     def entities(self, parse: ParseState) -> list[Entity]:
         return select_entities(parse, self.extractors.find(parse))
@@ -138,12 +142,14 @@ class Pipeline:
         """However unlikely they are."""
         return self._vocabulary.requests.likeliest_tasks(utterance, count) if self._spec.main is None else []
 
-    @patterns.one_line()
     def understand(self, line: str | Utterance, context: DialogueContext) -> Understanding:
-        utterance = self.read(line) if isinstance(line, str) else line
-        asked = [self._spec.slots[name] for name in context.asking]
-        if secret := next((slot for slot in asked if slot.secret), None):
-            return self._secret(utterance, context, secret)
+        with patterns.OneLine():
+            return self._understand(self.read(line) if isinstance(line, str) else line, context)
+
+    def _understand(self, utterance: Utterance, context: DialogueContext) -> Understanding:
+        for name in context.asking:
+            if self._spec.slots[name].secret:
+                return self._secret(utterance, context, self._spec.slots[name])
         if context.options and (picked := pick(utterance, context.options)) is not None:
             return Understanding(picked=picked)
         if context.just_guessed and _only_objects(utterance):
@@ -157,12 +163,12 @@ class Pipeline:
 
     def _but_for_orders(self, line: str | Utterance, context: DialogueContext) -> Understanding:
         utterance = self.read(line) if isinstance(line, str) else line
-        asked = [self._spec.slots[name] for name in context.asking]
         for reader in self._vocabulary.orders:
             context = reader.hidden_from(context)
         survey = self._survey(utterance, context)
-        if text_slot := next((slot for slot in asked if slot.type.free_text), None):
-            return self._free_text(survey, text_slot)
+        for name in context.asking:
+            if self._spec.slots[name].type.free_text:
+                return self._free_text(survey, self._spec.slots[name])
         several = in_parts(utterance, context, self._vocabulary.requests, self._understand_part)
         heard = several or self._interpret(survey)
         doubt = context.settling
@@ -208,7 +214,8 @@ class Pipeline:
             parse = vocabulary.parse(utterance, context, their_slots.union(context.slots or ()))
             parse.taken.update(request.denied, *(hit.positions for hit in request.hits))
             entities = _beside_tasks(parse, vocabulary.entities(parse), request.hits, their_slots)
-        entities = [entity for entity in entities if entity.start not in request.denied]
+        if request.denied:
+            entities = [entity for entity in entities if entity.start not in request.denied]
         parse.taken.update(request.denied, request.spent)
         if not entities:
             return _Survey(parse, entities, request)
@@ -229,7 +236,7 @@ class Pipeline:
             )
 
         talk = row_talk(parse, entities, self._vocabulary.times) if parse.slots_of(RowType) else None
-        found = gather(parse, [each for each in entities if not talk or each not in talk.beaten])
+        found = gather(parse, [each for each in entities if each not in talk.beaten] if talk else entities)
         if talk:
             take_row(parse, found, talk)
         take_unnamed_values(parse, found)
@@ -239,7 +246,7 @@ class Pipeline:
         named = () if question else slots_to_change(parse, found, said.answer)
         is_aside = request.guessed and parse.context.task and (named or question)
         if is_aside or (said.answer and _repeats_the_go_ahead(parse, request)):
-            request = Request()
+            request = NO_REQUEST
         asks = bool(request.names or request.called_off)
         if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
             said = _for_the_question(parse, found, said, busy=bool(named or asks))
@@ -359,9 +366,9 @@ def _for_the_question(parse: ParseState, found: Findings, said: Verdict, *, busy
     """A yes or no goes to the slot asked for, else to the bot's own question."""
     context = parse.context
     if said.answer is not None and not busy and take_yes_or_no(parse, found, said.answer):
-        return Verdict(None)
+        return NEITHER
     if found or busy:  # beside other business, it counts only if the bot asked for one
-        return said if context.reading or context.yes_no else Verdict(None)
+        return said if context.reading or context.yes_no else NEITHER
     if parse.acts("nothing"):
         if context.changing:  # It accepts the values, or answers "shall I change the day?" with a no.
             return Verdict(not context.yes_no)

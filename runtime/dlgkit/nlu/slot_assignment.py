@@ -21,7 +21,7 @@ from attrs import evolve
 
 from dlgkit.nlu.cues import CueHit, best_named
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState
-from dlgkit_dsl.model.types import DateType, ListType, NumberType
+from dlgkit_dsl.model.types import DateType, ListType
 
 Features = Mapping[str, float]
 
@@ -113,13 +113,10 @@ def _is_open(parse: ParseState, slot: str) -> bool:
 
 def assign_slots(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
     """The entities, in order, each left with its slot or with the slots that tie."""
-    if not parse.hits and all(entity.slot and not _is_number(parse, entity.slot) for entity in entities):
+    owners = [entity.slot for entity in entities]
+    if not parse.hits and all(owners) and parse.slots.numbers.isdisjoint(owners):
         return list(entities)  # there is nothing to weigh
     return _Decoder(parse, entities).decode()
-
-
-def _is_number(parse: ParseState, slot: str) -> bool:
-    return isinstance(parse.slots[slot].type, NumberType)
 
 
 class _Decoder:
@@ -160,7 +157,7 @@ class _Decoder:
             ceiling = min(ceiling, MEDIUM)
         if len(slots) == 1:
             (self._emptied if entity.negated else self._filled).update(slots)
-            might_count_anything = _is_number(parse, slots[0]) and not (cued or parse.expects(slots[0]))
+            might_count_anything = slots[0] in parse.slots.numbers and not (cued or parse.expects(slots[0]))
             if might_count_anything:
                 ceiling = min(ceiling, MEDIUM)
 
@@ -258,7 +255,7 @@ def _continues(parse: ParseState, previous: Entity, entity: Entity, slot: str) -
         return True
     if utterance.has("or", range(previous.end, entity.start)):
         return True
-    if _is_number(parse, slot) and utterance.follows("conclusions", entity.start):  # "was 20, now 18"
+    if slot in parse.slots.numbers and utterance.follows("conclusions", entity.start):  # "was 20, now 18"
         return True
     opens_range = previous.cued and utterance.follows("range_starts", previous.start)  # "between 5 and 7"
     if opens_range and utterance.linked(previous.end, entity.start, "and"):

@@ -66,7 +66,7 @@ class Findings:
         )
 
     def __bool__(self) -> bool:
-        return any((self.values, self.rejected, self.invalid, self.ambiguities))
+        return bool(self.values or self.rejected or self.invalid or self.ambiguities)
 
 
 def gather(parse: ParseState, entities: Sequence[Entity]) -> Findings:

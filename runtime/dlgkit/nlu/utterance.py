@@ -11,12 +11,13 @@ question, and one negation.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from dlgkit.nlu.lexicon import NUMBERED, ActList, Lexicon, MarkList
+from dlgkit.nlu.lexicon import NUMBERED, ActList, Lexicon, MarkList, Mender
 from dlgkit.nlu.markup import without_markup
+from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.words import Token, tokenize
 
 NEGATING: tuple[ActList, ...] = ("negations", "removals")
@@ -48,8 +49,6 @@ class Mark(NamedTuple):
 
 def _without_pauses(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
     """Closes up "twenty, um, five". Elsewhere an "um" does no harm, and an "ER" may be a value."""
-    if lexicon.hesitations.isdisjoint([token.word for token in tokens]):
-        return tokens
 
     def is_figure(word: str) -> bool:
         return word[:1].isdecimal() or any(role in NUMBERED for role, _ in lexicon.markers.get(word))
@@ -67,43 +66,43 @@ def _without_pauses(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
 
 
 class Utterance:
-    def __init__(self, text: str, lexicon: Lexicon, mend: Callable[[str], str] | None = None) -> None:
-        """`mend` puts right a typo in one folded word, and sees only those that the language lacks."""
+    def __init__(self, text: str, lexicon: Lexicon, mend: Mender | None = None) -> None:
         self.text = text
         self.plain = without_markup(text)
         """As long as the text, with a messenger's markup blanked."""
         self.lexicon = lexicon
-        self.tokens = _without_pauses(tokenize(self.plain), lexicon)
-        self.span = range(len(self.tokens))
+        self.tokens = tokenize(self.plain)
         self.typed = [token.word for token in self.tokens]
-        mended = {word: mend(word) for word in set(self.typed) - lexicon.known} if mend else {}
-        self.words = [mended.get(word, word) for word in self.typed]
+        if not lexicon.hesitations.isdisjoint(self.typed):
+            self.tokens = _without_pauses(self.tokens, lexicon)
+            self.typed = [token.word for token in self.tokens]
+        self.span = range(len(self.tokens))
+        self.words = mend(self.typed) if mend else self.typed
         """As typed, but for typos in the language's own words and in the spec's cues."""
         self.stems = lexicon.stems(self.words)
         self.small = [word in lexicon.small_words for word in self.words]
 
-        self.marks: list[dict[MarkList, Mark]] = [{} for _ in range(len(self) + 1)]
+        self.marks: list[Mapping[MarkList, Mark]] = [{}] * (len(self.tokens) + 1)
         """For each position, the longest phrase of each list that starts there."""
-        self.marks_ending: list[dict[MarkList, int]] = [{} for _ in range(len(self) + 1)]
+        self.marks_ending: list[Mapping[MarkList, int]] = [{}] * (len(self.tokens) + 1)
         """For each position, the start of the longest phrase of each list that ends there."""
         self.roles: set[MarkList] = set()
         """The lists that have a mark anywhere, so that a reader can see at once that it has nothing to do."""
-        self._find_marks()
-        self.figures = {
-            position
-            for position, word in enumerate(self.words)
-            if word[:1].isdecimal() or not NUMBERED.isdisjoint(self.marks[position])
-        }
+        self.figures = {position for position, word in enumerate(self.words) if word[:1].isdecimal()}
         """Where digits start, or a phrase that stands for a number, such as a month's name."""
+        self._find_marks()
         self.has_unread_figures = len(self.figures) > MOST_FIGURES
         if self.has_unread_figures:
             self.figures = set()
-        numbers = lexicon.numbers.find(self.tokens, self.words) if self.figures else ()
-        self.numbers = {number.start: number for number in numbers}
-        self.numbers_ending = {number.end: number for number in self.numbers.values()}
+        self.numbers: dict[int, Number] = {}
+        self.numbers_ending: dict[int, Number] = {}
+        for number in lexicon.numbers.find(self.tokens, self.words) if self.figures else ():
+            self.numbers[number.start] = self.numbers_ending[number.end] = number
 
-        self.acts = list(self._find_acts())
-        self.act_at = {position: act for act in self.acts for position in range(act.start, act.end)}
+        self.acts: list[Act] = []
+        self.act_at: dict[int, Act] = {}
+        self.act_roles: set[ActList] = set()
+        self._find_acts()
 
         self.clauses: list[range] = []
         self.sentences: list[range] = []
@@ -146,7 +145,7 @@ class Utterance:
         return role in self.marks_ending[position]
 
     def has(self, role: MarkList, span: range) -> bool:
-        return any(role in self.marks[position] for position in span)
+        return role in self.roles and any(role in self.marks[position] for position in span)
 
     def past(self, role: MarkList, position: int) -> int:
         """The end of the phrase of this list that starts here, or the same position if none does."""
@@ -263,38 +262,44 @@ class Utterance:
     # Building
 
     def _find_marks(self) -> None:
-        for start in self.lexicon.markers.openings(self.words):
-            starting = self.marks[start]
-            for end, meanings in self.lexicon.markers.at(self.words, start):
-                ending, plain = self.marks_ending[end], Mark(end, 0)
-                for role, number in meanings:
-                    starting[role] = Mark(end, number) if number else plain
-                    ending.setdefault(role, start)
+        for start, end, meanings in self.lexicon.markers.find(self.words):
+            starting, ending, plain = {**self.marks[start]}, {**self.marks_ending[end]}, Mark(end, 0)
+            for role, number in meanings:
+                starting[role] = Mark(end, number) if number else plain
+                ending.setdefault(role, start)
+            self.marks[start], self.marks_ending[end] = starting, ending
             self.roles.update(starting)
+            if not NUMBERED.isdisjoint(starting):
+                self.figures.add(start)
 
-    def _find_acts(self) -> Iterator[Act]:
-        free = 0
-        for start in self.lexicon.acts.openings(self.words):
-            if start < free:
-                continue
-            for end, roles in reversed(self.lexicon.acts.at(self.words, start)):
-                # "No, problem" and "no problem" differ, so a phrase stops at punctuation.
-                if not any(token.gap.strip(" -") for token in self.tokens[start + 1 : end]):
-                    free = end
-                    yield Act(start, end, frozenset(roles))
-                    break
+    def _find_acts(self) -> None:
+        longest: dict[int, tuple[int, tuple[ActList, ...]]] = {}
+        for start, end, roles in self.lexicon.acts.find(self.words):
+            # "No, problem" and "no problem" differ, so a phrase stops at punctuation.
+            if end == start + 1 or not any(token.gap.strip(" -") for token in self.tokens[start + 1 : end]):
+                longest[start] = end, roles
+        for start, (end, roles) in longest.items():
+            if start not in self.act_at:
+                self.acts.append(act := Act(start, end, frozenset(roles)))
+                self.act_at |= dict.fromkeys(range(start, end), act)
+                self.act_roles.update(roles)
 
     def _divide(self) -> None:
-        breaks = [at for at in self.span[1:] if self.tokens[at].gap != " " or "but" in self.marks[at]]
         clause = sentence = 0
-        for position in (*breaks, len(self)):
-            stop = position == len(self) or self._ends_sentence(position)
-            if stop or self.starts("but", position) or _CLAUSE_END.search(self.tokens[position].gap):
+        for position in self.span[1:]:
+            gap, is_but = self.tokens[position].gap, "but" in self.marks[position]
+            if gap == " " and not is_but:
+                continue
+            stop = self._ends_sentence(position)
+            if stop or is_but or _CLAUSE_END.search(gap):
                 self.clauses += [range(clause, position)] * (position - clause)
                 clause = position
             if stop:
                 self.sentences += [range(sentence, position)] * (position - sentence)
                 sentence = position
+        end = len(self.tokens)
+        self.clauses += [range(clause, end)] * (end - clause)
+        self.sentences += [range(sentence, end)] * (end - sentence)
 
     def _ends_sentence(self, position: int) -> bool:
         gap, before = self.tokens[position].gap, self.words[position - 1]

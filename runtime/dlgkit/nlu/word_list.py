@@ -44,5 +44,5 @@ class WordList:
 
     def spans(self, words: Sequence[str]) -> list[range]:
         """The longest phrase at each position where one starts."""
-        spans = (range(start, self.past(words, start)) for start in self._index.openings(words))
-        return list(filter(None, spans))
+        longest = {start: range(start, end) for start, end, _ in self._index.find(words)}
+        return list(longest.values())

@@ -7,7 +7,7 @@ stood, so what the user typed can always be had back.
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
@@ -19,7 +19,7 @@ from dlgkit_dsl.model.spec import Language
 _APOSTROPHES = "'’‘ʼ´`"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese put no spaces between words
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u0e31-\u0e4e"  # \w misses these
-_LETTERS = rf"(?:[^\W\d_{_UNSPACED}]|[{_MARKS}])+"
+_LETTERS = rf"(?:[^\W\d_{_UNSPACED}]++|[{_MARKS}])++"
 _DIGITS = r"\d+-\d+-\d+|\d+(?:[.,:/]\d+)*"  # one dash makes a range, two a date
 _CURRENCY_SIGNS = "$€£¥₹₩₽₺₿"
 _ANSWER_SIGNS = "👍👌✅✔👎❌🛑⛔🚫✋"
@@ -216,12 +216,19 @@ class PhraseIndex(Generic[Meaning]):
         """The meanings of folded words joined by spaces."""
         return self._meanings.get(phrase, ())
 
-    def opens(self, word: str) -> bool:
-        return word in self._meanings
+    @property
+    def beginnings(self) -> Set[str]:
+        """Of every phrase, its first word, its first two, and so on."""
+        return self._meanings.keys()
 
-    def openings(self, words: Sequence[str]) -> list[int]:
-        """The positions where a phrase may start, which most are not."""
-        return [position for position, word in enumerate(words) if word in self._meanings]
+    def find(self, words: Sequence[str]) -> list[tuple[int, int, tuple[Meaning, ...]]]:
+        """The start, end and meanings of every phrase, by its start and then the shortest first."""
+        found, index = [], self._meanings
+        for start, word in enumerate(words):
+            if word in index:
+                for end, meanings in self.at(words, start):
+                    found.append((start, end, meanings))
+        return found
 
     def at(self, words: Sequence[str], start: int) -> list[tuple[int, tuple[Meaning, ...]]]:
         """The end and meanings of each phrase that starts here, shortest first."""

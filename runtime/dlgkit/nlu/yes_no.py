@@ -41,6 +41,9 @@ class Verdict(NamedTuple):
     hedged: bool = False
 
 
+NEITHER = Verdict(None)
+
+
 def verdict(parse: ParseState, found: Findings) -> Verdict:
     agrees = any(_agrees(parse, act) for act in parse.acts("yes", "approvals")) or _is_bare_yes(parse)
     if _contradicts(parse, found) or _amends(parse, found, agrees=agrees):
@@ -54,7 +57,7 @@ def verdict(parse: ParseState, found: Findings) -> Verdict:
         return Verdict(False)
 
     if not agrees:
-        return Verdict(None)
+        return NEITHER
     if _holds_back(parse):
         return Verdict(None, hedged=True)
     return Verdict(True, hedged=not _is_plain(parse, found))

@@ -92,34 +92,31 @@ class ListExtractor(Extractor):
             entries["".join(word[0] for word in words if word not in self._lexicon.small_words)].append(entry)
         return dict(entries)
 
-    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> list[Entity]:
         utterance = parse.utterance
-        whole = [
-            *self._whole_names(utterance),
-            *self._other_names(utterance),
-            *self._initials(utterance),
-            *self._with_numbers(utterance),
-        ]
-        whole = [match for match in whole if self._owners(parse, match)]
+        whole = [*self._whole_names(utterance), *self._other_names(utterance)]
+        if len(utterance.tokens) == 1:
+            whole += self._initials(utterance.typed[0])
+        if utterance.numbers and self._in_figures:
+            whole += self._with_numbers(utterance)
+        whole = [match for match in whole if not parse.slots.listed.isdisjoint(self._slots[match.entry[0]])]
         by_span = defaultdict(list)
         for match in (*whole, *self._parts_of_names(parse, whole)):
             by_span[match.start, match.end].append(match)
-        for (start, end), matches in by_span.items():
-            best = _best(utterance, matches)
-            options = {
-                slot: SlotCandidate(
-                    match.entry[1], HIGH if match.confidence > MEDIUM else match.confidence, match.needs
-                )
-                for match in best
-                for slot in self._owners(parse, match)
-            }
-            entries = sorted({match.entry for match in best})
-            one_list = len(entries) > 1 and entries[0][0] == entries[-1][0]
-            if options:
-                yield Entity(start, end, options, rivals=[name for _, name in entries if one_list])
+        entities = [self._entity(parse, _best(utterance, matches)) for matches in by_span.values()]
+        return [entity for entity in entities if entity.options]
 
-    def _owners(self, parse: ParseState, match: _Match) -> list[str]:
-        return [slot for slot in self._slots[match.entry[0]] if slot in parse.slots]
+    def _entity(self, parse: ParseState, matches: Sequence[_Match]) -> Entity:
+        """The matches are of the same words."""
+        options, entries = {}, set()
+        for _, _, (key, name), confidence, needs in matches:
+            entries.add((key, name))
+            for slot in self._slots[key]:
+                if slot in parse.slots:
+                    options[slot] = SlotCandidate(name, HIGH if confidence > MEDIUM else confidence, needs)
+        are_rivals = len(entries) > 1 and len({key for key, _ in entries}) == 1
+        rivals = sorted(name for _, name in entries) if are_rivals else ()
+        return Entity(matches[0].start, matches[0].end, options, rivals=rivals)
 
     def _respell_and_keep(self, word: str) -> list[tuple[str, float]]:
         """Only the spec's and the language's own words are kept, so nothing of a user's is."""
@@ -147,46 +144,39 @@ class ListExtractor(Extractor):
         return [(near, MEDIUM if slips == 1 else LOW) for near in words] or own
 
     def _whole_names(self, utterance: Utterance) -> Iterator[_Match]:
-        respelled = {
-            word: self._respelled.get(word) or self._respell_and_keep(word) for word in set(utterance.typed)
-        }
-        for turn in range(max(map(len, respelled.values()), default=0)):
-            spellings = [respelled[word][turn % len(respelled[word])] for word in utterance.typed]
-            words = [word for word, _ in spellings]
-            for start in (position for position, word in enumerate(words) if word in self.words):
-                for end, entries in self._exact.at(words, start):
-                    confidence = min(confidence for _, confidence in spellings[start:end])
-                    needs = _needs(utterance, start, end, words[start], confidence)
-                    yield from (_Match(start, end, entry, confidence, needs) for entry in entries)
+        spellings = [self._respelled.get(word) or self._respell_and_keep(word) for word in utterance.typed]
+        for turn in range(max(map(len, spellings), default=0)):
+            words, confidences = zip(*[each[turn % len(each)] for each in spellings], strict=True)
+            for start, end, entries in self._exact.find(words):
+                confidence = min(confidences[start:end])
+                needs = _needs(utterance, start, end, words[start], confidence)
+                for entry in entries:
+                    yield _Match(start, end, entry, confidence, needs)
 
     def _other_names(self, utterance: Utterance) -> Iterator[_Match]:
         """The language's synonyms, and names with a space too few or too many."""
-        for start in self._alike.openings(utterance.typed):
-            for end, entries in self._alike.at(utterance.typed, start):
-                needs = _needs(utterance, start, end, utterance.typed[start], HIGH)
-                yield from (_Match(start, end, entry, MEDIUM, needs) for entry in entries)
-        for start, (word, following) in enumerate(itertools.pairwise([*utterance.typed, ""])):
-            entries = self._exact.get(word + following)
-            if entries and utterance.joined(start + 1) and not any(utterance.small[start : start + 2]):
-                yield from (_Match(start, start + 2, entry, MEDIUM, Needs.NOTHING) for entry in entries)
+        for start, end, entries in self._alike.find(utterance.typed):
+            needs = _needs(utterance, start, end, utterance.typed[start], HIGH)
+            yield from (_Match(start, end, entry, MEDIUM, needs) for entry in entries)
+        for start, closed_up in enumerate(map("".join, itertools.pairwise(utterance.typed))):
+            is_split = closed_up in self.words and utterance.joined(start + 1)
+            if is_split and not any(utterance.small[start : start + 2]):
+                for entry in self._exact.get(closed_up):
+                    yield _Match(start, start + 2, entry, MEDIUM, Needs.NOTHING)
 
     def _with_numbers(self, utterance: Utterance) -> Iterator[_Match]:
         """ "Two" for a list such as `1 | 2 | 3`, and "12 ounce" for `twelve_ounce`."""
-        if not (utterance.numbers and self._in_figures):
-            return
         figures = _in_figures(utterance.typed, utterance.numbers.values())
         words, places = [word for word, _ in figures], [*(at for _, at in figures), len(utterance)]
-        for first in self._in_figures.openings(words):
-            for last, entries in self._in_figures.at(words, first):
-                start, end, alone = places[first], places[last], last - first == 1
-                as_named = self._exact.get(" ".join(utterance.typed[start:end]))
-                if not (as_named or (alone and utterance.follows("pointers", start))):
-                    needs = Needs.INVITATION if alone else Needs.NOTHING
-                    yield from (_Match(start, end, entry, HIGH, needs) for entry in entries)
+        for first, last, entries in self._in_figures.find(words):
+            start, end, alone = places[first], places[last], last - first == 1
+            as_named = self._exact.get(" ".join(utterance.typed[start:end]))
+            if not (as_named or (alone and utterance.follows("pointers", start))):
+                needs = Needs.INVITATION if alone else Needs.NOTHING
+                yield from (_Match(start, end, entry, HIGH, needs) for entry in entries)
 
-    def _initials(self, utterance: Utterance) -> Iterator[_Match]:
+    def _initials(self, word: str) -> Iterator[_Match]:
         """ "SP" for "São Paulo", as a whole line."""
-        word = utterance.typed[0] if len(utterance) == 1 else ""
         if 2 <= len(word) <= 4 and word not in self.words and word not in self._lexicon.known:
             entries = self._by_initials.get(word, [])
             for entry in entries if len(entries) <= _MOST_TO_ASK_ABOUT else ():
@@ -228,10 +218,10 @@ def _in_figures(words: Sequence[str], numbers: Iterable[Number]) -> list[tuple[s
     return figures + [(words[at], at) for at in range(position, len(words))]
 
 
-def _best(utterance: Utterance, matches: Sequence[_Match]) -> list[_Match]:
+def _best(utterance: Utterance, matches: list[_Match]) -> list[_Match]:
     """The surest. Of values that differ only in accents or signs, such as "A" and "A-", the one typed."""
     if len(matches) == 1:
-        return list(matches)
+        return matches
     surest = max(match.confidence for match in matches)
     best = [match for match in matches if match.confidence == surest]
     start, end = best[0].start, best[0].end

@@ -52,6 +52,9 @@ class Request(NamedTuple):
     instead: bool = False
 
 
+NO_REQUEST = Request()
+
+
 class Requests:
     def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
         self._spec, self._lexicon = spec, lexicon
@@ -75,7 +78,7 @@ class Requests:
     def find(self, parse: ParseState, entities: Sequence[Entity]) -> Request:
         utterance = parse.utterance
         if not (self.intents and utterance):
-            return Request()
+            return NO_REQUEST
         scope = Scope(parse, entities, self.phrases.find(utterance), self._vocabulary)
         phrases, verbatim = scope.phrases, self.phrases.verbatim(utterance)
         if hits := [hit for hit in phrases.hits if hit.intent in verbatim]:
@@ -107,7 +110,7 @@ class Requests:
 
         names, sure = self._choose(scope, positions, by_phrase)
         if not names:
-            return Request()
+            return NO_REQUEST
         sure = sure and not reversals.only_denies(scope, names[0])
         share = self._share(scope, names[0], in_phrases)
         hits = [hit for hit in standing if hit.intent in names]
@@ -146,7 +149,7 @@ class Requests:
         if top == task:  # "Stop the emails" only says again what a task on "stop marketing emails" is doing.
             return Request(spent=spent if sure and share == 1 else ())
         if not names or (not sure and scope.has_other_business()):
-            return Request()
+            return NO_REQUEST
         return Request(names, guessed=True, doubtful=not sure, share=share, spent=spent)
 
     def _in_a_refusal(self, scope: Scope) -> Request:

@@ -50,7 +50,7 @@ class Vocabulary:
         return self._lexicon.stems(verbs)[0] if verbs else None
 
     def _is_undoing(self, phrase: str) -> bool:
-        utterance = Utterance(phrase, self._lexicon, str)
+        utterance = Utterance(phrase, self._lexicon)
         removes = any(act.among("cancel", "removals") and not act.among("no") for act in utterance.acts)
         return removes or "declines" in utterance.roles
 

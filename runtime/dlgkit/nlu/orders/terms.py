@@ -15,7 +15,7 @@ from dlgkit.nlu.extraction import select_entities
 from dlgkit.nlu.lexicon import ActList, Lexicon
 from dlgkit.nlu.orders.menu import KIND, Menu
 from dlgkit.nlu.orders.short_names import ShortNames
-from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, ParseState
+from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, OpenSlots, ParseState
 from dlgkit.nlu.slot_assignment import assign_slots
 from dlgkit.nlu.understanding import DialogueContext
 from dlgkit.nlu.utterance import Utterance
@@ -127,9 +127,9 @@ class Scanner:
         counts = {kind.quantity for kind in menu.kinds.values()}
         slots = {name: slot for name, slot in menu.slots.items() if name not in counts}
         kinds = tuple(EnumValue(name, spec.items[name].synonyms) for name in menu.kinds)
-        self._lists = {name: slot for name, slot in slots.items() if slot.type.choices}
-        self._lists[KIND] = Slot(KIND, ListType(kinds), KIND)
-        self._others = {name: slot for name, slot in slots.items() if name not in self._lists}
+        listed = [slot for slot in slots.values() if slot.type.choices]
+        self._lists = OpenSlots([*listed, Slot(KIND, ListType(kinds), KIND)])
+        self._others = OpenSlots([slot for slot in slots.values() if slot.name not in self._lists])
         self._in_lists = Extractors(evolve(spec, slots=self._lists), lexicon)
         self._in_others = Extractors(evolve(spec, slots=self._others), lexicon)
         self._other_cues = Cues(evolve(spec, slots=self._others), lexicon)
