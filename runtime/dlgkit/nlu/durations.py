@@ -1,10 +1,11 @@
 """Lengths of time, which may come in parts: "an hour and a half", "2 weeks and 3 days", "1h30"."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from dlgkit.nlu.utterance import Mark, Utterance
 
 Units = Literal["minute_units", "day_units"]
+TIME_UNITS: tuple[Units, ...] = get_args(Units)
 
 _MOST_WORDS = 8
 _LONGEST = 100_000

@@ -97,9 +97,13 @@ def _has_nothing_to_explain(parse: ParseState, entities: Sequence[Entity]) -> bo
     utterance = parse.utterance
     if not utterance.roles.isdisjoint(("retractions", "alterations_before", "owners", "copulas")):
         return False
-    only_ones = all(number.value == 1 for number in utterance.numbers.values())
-    only_lists = all(kind.choices for entity in entities for kind in parse.types_of(entity))
-    return only_ones and only_lists and not (parse.unexplained(utterance.span) or parse.acts("nothing"))
+    for entity in entities:
+        if not parse.slots.listed.issuperset(entity.options):
+            return False
+    for number in utterance.numbers.values():
+        if number.value != 1:
+            return False
+    return not (parse.unexplained(utterance.span) or parse.acts("nothing"))
 
 
 def units_of(slot: Slot, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:

@@ -18,9 +18,14 @@ _ORDINARY: tuple[MarkList, ...] = ("yes_fillers", "requests", "wishes", "availab
 def mark_remarks(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
     """Doubts what follows an answer in a remark: the Friday of "07400 123456, I'm at work till Friday"."""
     answer_end = _answer_end(parse, entities)
-    if answer_end is None or parse.repairs or any(each.negated for each in entities):
+    if answer_end is None or parse.has_any_act("corrections", "changes"):
         return list(entities)
-    return [_as_remark(parse, each, answer_end) if each.start >= answer_end else each for each in entities]
+    marked = []
+    for entity in entities:
+        if entity.negated:
+            return list(entities)
+        marked.append(_as_remark(parse, entity, answer_end) if entity.start >= answer_end else entity)
+    return marked
 
 
 def _answer_end(parse: ParseState, entities: Sequence[Entity]) -> int | None:
@@ -39,23 +44,22 @@ def _answer_end(parse: ParseState, entities: Sequence[Entity]) -> int | None:
 
 def _as_remark(parse: ParseState, entity: Entity, answer_end: int) -> Entity:
     utterance, slot = parse.utterance, entity.slot
-    if slot is None or parse.is_asked(slot) or parse.holds(slot, entity):
-        return entity
-    kind = parse.slots[slot].type
-    if kind.many or not (kind.ordered or kind.choices):
-        return entity
     clause = utterance.clauses[entity.start]
     start = max(clause.start, answer_end)
-    is_requested = _is_a_request(parse, range(start, entity.start))
     says_more = bool(parse.unexplained(range(start, clause.stop)))
-    if slot in parse.known and says_more and not is_requested:
-        return entity.at_most(MEDIUM) if entity.cued else evolve(entity, in_remark=True)
-    if entity.cued:
-        return entity
-    if slot in parse.known:
-        return entity.at_most(MEDIUM)
     tells = says_more or utterance.has("copulas", clause)
-    return entity.at_most(MEDIUM) if tells and not is_requested else entity
+    if slot is None or not (tells or slot in parse.known):
+        return entity
+    kind = parse.slots[slot].type
+    if kind.many or not (kind.ordered or kind.choices) or parse.is_asked(slot) or parse.holds(slot, entity):
+        return entity
+
+    is_requested = _is_a_request(parse, range(start, entity.start))
+    if slot not in parse.known:
+        return entity if entity.cued or is_requested else entity.at_most(MEDIUM)
+    if says_more and not is_requested:
+        return entity.at_most(MEDIUM) if entity.cued else evolve(entity, in_remark=True)
+    return entity if entity.cued else entity.at_most(MEDIUM)
 
 
 def _is_a_request(parse: ParseState, lead_in: range) -> bool:

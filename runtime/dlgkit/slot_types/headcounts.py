@@ -47,14 +47,16 @@ class Headcounts:
     def counts_people(self, slot: Slot) -> bool:
         return slot.name in self._kinds
 
-    def find(self, parse: ParseState, dated: Collection[int]) -> Iterator[Entity]:
-        """`dated` has the positions of plain dates and times, whose figures are nobody."""
+    def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         utterance = parse.utterance
-        slots = [name for name in self._kinds if name in parse.slots]
         speaker_and_more = "speakers" in utterance.roles and utterance.numbers
-        if not slots or (utterance.roles.isdisjoint(NOUNS) and not speaker_and_more):
+        if utterance.roles.isdisjoint(NOUNS) and not speaker_and_more:
             return
-        for party in _parties(utterance, dated):
+        slots = [name for name in self._kinds if name in parse.slots]
+        # The figures of a plain date or time are nobody.
+        plain = (each for each in earlier if each.sole or not any(it.needs for it in each.options.values()))
+        dated = {at for each in plain for at in each.span if at in utterance.figures}
+        for party in _parties(utterance, dated) if slots else ():
             owners = [self._owner(parse, slots, member) for member in party]
             for slot, run in itertools.groupby(zip(owners, party, strict=True), key=lambda pair: pair[0]):
                 members = [member for _, member in run]

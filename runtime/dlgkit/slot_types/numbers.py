@@ -11,11 +11,11 @@ words around it, and leaves the choice among them to slot assignment. It keeps t
 """
 
 import datetime as dt
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dlgkit.nlu.cues import Cue, CueHit
-from dlgkit.nlu.durations import Units, duration_at
+from dlgkit.nlu.durations import TIME_UNITS, Units, duration_at
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.neighbours import UNITS, units_of
 from dlgkit.nlu.numbers import Number
@@ -40,37 +40,30 @@ class NumberExtractor(Extractor):
         slots, utterance = parse.slots_of(NumberType), parse.utterance
         if not slots:
             return
-        listed = {name for name, slot in parse.slots.items() if slot.type.choices}
-        things = {each.start: each.end for each in earlier if not listed.isdisjoint(each.options)}
-        thing_ends = set(things.values())
-        plain = (each for each in earlier if each.sole or not any(it.needs for it in each.options.values()))
-        yield from self._headcounts.find(
-            parse, {at for each in plain for at in each.span if at in utterance.figures}
-        )
-
-        for number in utterance.numbers.values():
-            for reading in filter(
-                None, (_sharing_a_scale(utterance, number), _with_cents(utterance, number))
-            ):
-                context = _NumberInContext(parse, reading, things, thing_ends, self._traits)
-                options = {slot.name: option for slot in slots if (option := context.candidate(slot))}
-                if not reading.sure:
-                    options = {slot: option.at_most(MEDIUM) for slot, option in options.items()}
-                if options:
-                    yield Entity(reading.start, reading.end, options)
+        yield from self._headcounts.find(parse, earlier)
+        things = {each.start: each.end for each in earlier if not parse.slots.listed.isdisjoint(each.options)}
+        for number in _readings(utterance):
+            context = _NumberInContext(parse, number, things, self._traits)
+            options = {slot.name: option for slot in slots if (option := context.candidate(slot))}
+            if options:
+                entity = Entity(number.start, number.end, options)
+                yield entity if number.sure else entity.at_most(MEDIUM)
 
         if "fractions" in utterance.roles:
             yield from self._fractions_of_units(parse, slots)
+        has_lengths = not utterance.roles.isdisjoint(TIME_UNITS)
         for start in sorted(utterance.figures):
             marks = utterance.marks[start]
-            yield from self._durations(parse, slots, start)
+            if has_lengths:
+                yield from self._durations(parse, slots, start)
             if loose := marks.get("loose_numbers"):  # "a couple"
-                number = Number(loose.number, start, loose.end)
-                context = _NumberInContext(parse, number, things, thing_ends, self._traits)
+                context = _NumberInContext(
+                    parse, Number(loose.number, start, loose.end), things, self._traits
+                )
                 if invited := [slot for slot in slots if context.invites(slot)]:
                     options = {slot.name: SlotCandidate(_fit(slot, loose.number), MEDIUM) for slot in invited}
                     yield Entity(start, loose.end, options)
-            elif (article := marks.get("counts")) and utterance.joined(article.end):
+            elif (article := marks.get("counts")) and article.end in parse.hits_from:
                 yield from _counted_by_article(parse, Number(article.number, start, article.end))
 
     def _fractions_of_units(self, parse: ParseState, slots: Sequence[Slot]) -> Iterator[Entity]:
@@ -145,6 +138,15 @@ def _traits(slot: Slot, lexicon: Lexicon, headcounts: Headcounts) -> _Traits:
     )
 
 
+def _readings(utterance: Utterance) -> Iterable[Number]:
+    """Each number, and what it may make with the next one."""
+    numbers = utterance.numbers.values()
+    if len(numbers) < 2:
+        return numbers
+    pairs = ((_sharing_a_scale(utterance, number), _with_cents(utterance, number)) for number in numbers)
+    return [reading for pair in pairs for reading in pair if reading]
+
+
 def _sharing_a_scale(utterance: Utterance, number: Number) -> Number:
     """The "two" of "two or three hundred" is 200, and the "5" of "5-10k" is 5000."""
     for start in (number.end, number.end + 1):
@@ -180,6 +182,8 @@ def _with_cents(utterance: Utterance, number: Number) -> Number | None:
 def _counted_by_article(parse: ParseState, article: Number) -> Iterator[Entity]:
     """ "A ticket" is one where tickets were asked for, and so is the child of "2 adults and a child"."""
     utterance, start = parse.utterance, article.start
+    if not utterance.joined(article.end):
+        return
     after_a_count = any(at in utterance.numbers for at in utterance.before(start, 3))
     in_a_list = after_a_count and utterance.follows("and", start)
     for noun in parse.hits_from.get(article.end, ()):
@@ -200,20 +204,21 @@ class _NumberInContext:
     """A number, and what the words around it say about whose it can be."""
 
     def __init__(
-        self,
-        parse: ParseState,
-        number: Number,
-        things: Mapping[int, int],
-        thing_ends: Collection[int],
-        traits: Mapping[str, _Traits],
+        self, parse: ParseState, number: Number, things: Mapping[int, int], traits: Mapping[str, _Traits]
     ) -> None:
         """`things` has the start and end of each list's value in the utterance."""
-        self._parse, self._utterance = parse, parse.utterance
-        self._number, self._start, self._end = number, number.start, number.end
-        self._traits = traits
-        self._after_thing = number.start in thing_ends
-        self._before_thing = number.end in things and parse.utterance.joined(number.end)
-        self._near_thing = any(number.end + step in things for step in range(3))
+        utterance, start, end = parse.utterance, number.start, number.end
+        self._parse, self._utterance, self._traits = parse, utterance, traits
+        self._number, self._start, self._end = number, start, end
+        self._is_one = number.may_be_pronoun
+        self._goes_on = utterance.joined(end)
+        self._before = utterance.marks_ending[start]
+        self._after = utterance.marks[end] if self._goes_on else {}
+        """The marks that end at the number, and those that follow it in its clause."""
+        self._after_thing = start in things.values()
+        self._before_thing = self._goes_on and end in things
+        self._near_thing = not things.keys().isdisjoint(range(end, end + 3))
+        self._unit = self._find_unit()
 
     def invites(self, slot: Slot) -> bool:
         """Whether a phrase such as "a couple" can be this slot's."""
@@ -227,12 +232,12 @@ class _NumberInContext:
     def candidate(self, slot: Slot) -> SlotCandidate | None:
         utterance, number = self._utterance, self._number
         value = _fit(slot, number.value)
-        counted = utterance.joined(self._end) and self._noun_at(self._end, slot)
+        counted = self._goes_on and self._noun_at(self._end, slot)
         if number.ordinal:
             whole_line = self._end == len(utterance) <= 2
             return SlotCandidate(value, MEDIUM, Needs.INVITATION) if counted or whole_line else None
 
-        if number.may_be_pronoun and utterance.follows("pointers", self._start):
+        if self._is_one and "pointers" in self._before:
             corrects = counted and self._parse.does(self._start - 1, "corrections")  # "make that one seat"
             if not corrects:
                 return None
@@ -242,20 +247,19 @@ class _NumberInContext:
             return SlotCandidate(_fit(slot, held + number.value), MEDIUM, Needs.INVITATION)
 
         traits = self._traits[slot.name]
-        if utterance.follows("plus_one", self._start):  # "me and 3 workmates", unknown to `headcounts`
+        if "plus_one" in self._before:  # "me and 3 workmates", unknown to `headcounts`
             return SlotCandidate(_fit(slot, number.value + 1), LOW, Needs.INVITATION)
-        if counted and number.may_be_pronoun and utterance.starts("relatives", self._end):  # "one of us"
+        if counted and self._is_one and "relatives" in self._after:  # "one of us"
             return SlotCandidate(value, HIGH, Needs.INVITATION) if len(utterance) <= _SHORT_ANSWER else None
-        if counted or (traits.counts_people and utterance.follows("group_leads", self._start)):
+        if counted or (traits.counts_people and "group_leads" in self._before):
             return SlotCandidate(value)
         if traits.counts_things and self._counts_people(slot):  # "2 noisy kids" are no rooms
             return None
-        is_a_time = utterance.joined(self._end) and utterance.starts("pm_marks", self._end)
-        if is_a_time or self._inside_code() or self._already_counted(slot):
+        if "pm_marks" in self._after or self._inside_code() or self._already_counted(slot):
             return None
-        if (unit := self._unit()) is not None:
-            return self._as_measure(slot, value, unit)
-        return self._as_one(slot, value) if number.may_be_pronoun else self._as_bare_number(slot, value)
+        if self._unit is not None:
+            return self._as_measure(slot, value, self._unit)
+        return self._as_one(slot, value) if self._is_one else self._as_bare_number(slot, value)
 
     def _as_measure(self, slot: Slot, value: float | None, unit: int) -> SlotCandidate | None:
         """ "3 nights" is no count of people, but may answer a slot that never says what it counts."""
@@ -279,13 +283,13 @@ class _NumberInContext:
         described = self._after_noun(start) or self._after_praise()  # "the blue one", "a good one"
         if described and not self._near_thing:
             return None
-        if not utterance.joined(end) or utterance.starts("thanks", end):
+        if not self._goes_on or "thanks" in self._after:
             return SlotCandidate(value, HIGH, Needs.INVITATION)
         if self._near_thing and not slot.cues and not utterance.small[end]:  # "one large pizza"
             return SlotCandidate(value, MEDIUM)
 
         cued = start in self._parse.hits_to
-        if utterance.starts("relatives", end) or not (cued or self._is_asked(slot)):  # "one that is near"
+        if "relatives" in self._after or not (cued or self._is_asked(slot)):  # "one that is near"
             return None
         like_an_article = utterance.starts("articles", start) or (len(utterance) > 4 and not cued)
         if like_an_article and not utterance.small[end]:
@@ -322,12 +326,12 @@ class _NumberInContext:
     def _noun_at(self, position: int, slot: Slot) -> bool:
         """Whether a word for what the slot counts starts here."""
         hits = self._parse.hits_from.get(position, ())
-        return any(hit.cue.slot == slot.name and hit.cue.kind != "before" for hit in hits)
+        return bool(hits) and any(hit.cue.slot == slot.name and hit.cue.kind != "before" for hit in hits)
 
     def _counts_people(self, slot: Slot) -> bool:
         """Whether its noun is one for people, unlike that of "2 family rooms" or "2 kids meals"."""
         utterance = self._utterance
-        noun = noun_after(utterance, self._end) if utterance.joined(self._end) else None
+        noun = noun_after(utterance, self._end) if self._goes_on else None
         if noun is None or any(self._noun_at(at, slot) for at in range(self._end, noun[2].end + 1)):
             return False
         return not self._before_thing
@@ -340,37 +344,39 @@ class _NumberInContext:
         return self._utterance.joined(position) and bool(self._parse.unexplained([position - 1]))
 
     def _before_noun(self) -> bool:
-        return self._utterance.joined(self._end) and bool(self._parse.unexplained([self._end]))
+        return self._goes_on and bool(self._parse.unexplained([self._end]))
 
     def _after_praise(self) -> bool:
         utterance, start = self._utterance, self._start
         praised = utterance.joined(start) and self._parse.does(start - 1, "approvals")
         return praised and utterance.has("articles", utterance.before(start, 3))
 
-    def _unit(self) -> int | None:
+    def _find_unit(self) -> int | None:
         """The position of its unit: after it, as in "one more day", or a sign before it."""
         utterance, start, end = self._utterance, self._start, self._end
+        if utterance.roles.isdisjoint(UNITS):
+            return None
         says_more = self._parse.does(end, "more") or utterance.starts("additions", end)
         after = end + 1 if says_more else end
-        if utterance.joined(after) and any(utterance.starts(role, after) for role in UNITS):
+        if utterance.joined(after) and not utterance.marks[after].keys().isdisjoint(UNITS):
             return after
-        if utterance.follows("currencies", start) and not utterance.words[start - 1].isalpha():
+        if "currencies" in self._before and not utterance.words[start - 1].isalpha():
             return start - 1
         return None
 
     def _adds_to(self, slot: Slot) -> bool:
         """ "One more", "add 2 seats"; but not "one more thing"."""
-        utterance, start, end = self._utterance, self._start, self._end
-        if utterance.joined(end) and utterance.starts("increases", end):
+        utterance, end = self._utterance, self._end
+        if "increases" in self._after:
             end += 1
-        elif not utterance.follows("increase_leads", start) or utterance.follows("plus_one", start):
+        elif "increase_leads" not in self._before or "plus_one" in self._before:
             return False
         return not utterance.joined(end) or utterance.starts("requests", end) or self._noun_at(end, slot)
 
     def _already_counted(self, slot: Slot) -> bool:
         """The 2 of "a room for 2" counts no rooms, unless "for" is their cue."""
         utterance = self._utterance
-        link = utterance.marks_ending[self._start].get("durations")
+        link = self._before.get("durations")
         if link is None or self._cues_before(slot):
             return False
         nouns = (hit for hit in self._parse.hits_to.get(link, ()) if hit.cue == Cue(slot.name, "after"))
@@ -383,7 +389,7 @@ class _NumberInContext:
         suffix = utterance.words[end] if end < len(utterance) and not utterance.tokens[end].gap else ""
         if prefix.isalpha() and prefix != "x":
             return True
-        return suffix.isalpha() and len(suffix) < 3 and suffix != "x" and self._unit() is None
+        return suffix.isalpha() and len(suffix) < 3 and suffix != "x" and self._unit is None
 
     def _is_age(self) -> bool:
         """The 7 of "two, aged 7 and 9" is no second count."""
@@ -394,25 +400,24 @@ class _NumberInContext:
     def _is_hour(self) -> bool:
         """ "At 8" is an hour. So is "about 8", unless a number was asked for or a noun follows."""
         parse, utterance = self._parse, self._utterance
-        if not (utterance.follows("time_leads", self._start) and parse.slots_of(TimeType)):
+        if not ("time_leads" in self._before and parse.slots_of(TimeType)):
             return False
         if self._follows_time_lead():
             return True
         return utterance.ends_phrase(self._end) and not any(map(self._is_asked, parse.slots_of(NumberType)))
 
     def _follows_time_lead(self) -> bool:
-        utterance, start = self._utterance, self._start
-        return utterance.follows("time_leads", start) and not utterance.follows("approximations", start)
+        return "time_leads" in self._before and "approximations" not in self._before
 
     def _is_label(self) -> bool:
         """ "Room 12", "my number is 12" and "12 Mill Road" name something. "Tomorrow 4" does not."""
         utterance, start, end = self._utterance, self._start, self._end
-        if utterance.joined(end):
+        if self._goes_on:
             return self._before_noun() and utterance.source(end, end + 1).istitle()
-        after_day = utterance.follows("relative_days", start) or utterance.follows("weekdays", start)
+        after_day = "relative_days" in self._before or "weekdays" in self._before
         if self._after_thing or (after_day and not self._parse.slots_of(TimeType)):
             return False
-        return self._after_noun(utterance.marks_ending[start].get("naming_links", start))
+        return self._after_noun(self._before.get("naming_links", start))
 
 
 class NumberHandler(TypeHandler[NumberType]):
