@@ -79,7 +79,7 @@ class Analysis:
 
 @contextmanager
 def uncollected() -> Iterator[None]:
-    """Checking makes many objects that stay alive, so the garbage collector would only add half again."""
+    """For work whose many objects all stay alive, where the garbage collector would only add half again."""
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -8,7 +8,10 @@ if TYPE_CHECKING:
 else:
     # The names load on first use, since `dlg check` comes through this package and needs none of them.
     def __getattr__(name):
-        return getattr(import_module("dlgkit._api"), name)
+        from dlgkit_dsl.loading import uncollected
+
+        with uncollected():
+            return getattr(import_module("dlgkit._api"), name)
 
     def __dir__():
         return import_module("dlgkit._api").__all__

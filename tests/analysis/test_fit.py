@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 import dlgkit
 from dlgkit.analysis.fit import fit
+from dlgkit.analysis.log_reading import read_conversations
 from dlgkit.cli.main import dlg
-from dlgkit.conversation.logs import read_conversations
 from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit.learning import evaluate, train
 from dlgkit_dsl import load_spec

@@ -9,7 +9,8 @@ import pytest
 
 import dlgkit
 from commandline import write_spec
-from dlgkit.conversation.logs import LogError, LogFile, read_conversations
+from dlgkit.analysis.log_reading import read_conversations
+from dlgkit.conversation.logs import LogError, LogFile
 
 ORDER = """
     slot size: small | large

@@ -99,24 +99,20 @@ class Say(Step):
     text: Template
 
 
-@frozen
 class Finish(Step):
     """Ends the whole task, even from a subtask of it."""
 
 
-@frozen
 class Stop(Step):
     """Ends the conversation."""
 
 
-@frozen
 class HandOver(Step):
-    pass
+    """Ends the bot's part in the conversation."""
 
 
-@frozen
 class Suggest(Step):
-    pass
+    """Takes requests for devices."""
 
 
 Part = Frame | Do | Query | Look | SetSlot | Confirm | Call | Say | Finish | Stop | HandOver | Suggest

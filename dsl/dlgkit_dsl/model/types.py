@@ -487,9 +487,8 @@ def time_at(minutes: int) -> dt.time:
 # Contact details. Only their form is known here: their handlers say what is really one.
 
 
+@frozen
 class Contact(SlotType):
-    __slots__ = ()
-
     form: ClassVar[str]
     sample: ClassVar[str]
 
@@ -507,25 +506,21 @@ class Contact(SlotType):
         return [self.sample, *landmarks]
 
 
-@frozen
 class NameType(Contact):
     form = r"(?=.*[^\W\d_])[^\d@]+"
     sample = "Kim Lee"
 
 
-@frozen
 class AddressType(Contact):
     form = r"(?=.*[^\W\d_]).+"
     sample = "4 Mill Lane"
 
 
-@frozen
 class EmailType(Contact):
     form = r"[^\s@]+@[^\s@.]+(\.[^\s@.]+)+"
     sample = "kim@example.com"
 
 
-@frozen
 class PhoneType(Contact):
     """A value is in E.164."""
 

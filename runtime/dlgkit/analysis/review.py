@@ -11,7 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from attrs import Factory, define, frozen
 
-from dlgkit.conversation.logs import LogError, read_records
+from dlgkit.analysis.log_reading import read_records
+from dlgkit.conversation.logs import LogError
 from dlgkit.nlg.acts import Asks
 from dlgkit.nlu.pipeline import Pipeline
 from dlgkit.nlu.utterance import Utterance

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from dlgkit.analysis.fit import BY_STYLE, WIDEST_INTERVAL, YES_AND_NO, Estimate, FittedRates, FittedUser, fit
+from dlgkit.analysis.log_reading import Exchange, read_conversations
 from dlgkit.cli.arguments import announce_reading, logs_argument, spec_argument
-from dlgkit.conversation.logs import Exchange, read_conversations
 from dlgkit.hierarchy.audiences import CALLER, TYPIST
 from dlgkit.inert_text import columns
 from dlgkit_dsl import load_spec

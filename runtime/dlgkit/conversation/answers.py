@@ -5,14 +5,13 @@ All of it is gathered into one `UserTurn`, which the engine takes at the same en
 
 from attrs import evolve
 
-from dlgkit.conversation import consent, items, orders, questions, repairs
+from dlgkit.conversation import consent, questions, repairs
 from dlgkit.conversation.consent import Consent
 from dlgkit.conversation.slot_updates import SlotUpdates
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import UserTurn, Verdict
 from dlgkit.nlg.acts import NO_QUESTION, AskChange, AskMeaning, AskRetry, GoAhead, Notice, Offer, Question
-from dlgkit.nlg.orders import WhichItem
 from dlgkit.nlu.understanding import Understanding
 
 
@@ -20,6 +19,9 @@ def take_answer(turn: Turn, task: Task, heard: Understanding, question: Question
     """The task's orders come first, then the item that it is finishing, and then its own slots."""
     if not task.orders:
         return _take_for_slots(turn, task, heard, question)
+    from dlgkit.conversation import items, orders  # A bot that takes no orders never waits for these.
+    from dlgkit.nlg.orders import WhichItem
+
     outcome, heard = orders.take(turn, task, heard, question)
     if task.item and not isinstance(question, WhichItem) and question.asking not in task.orders:
         outcome = max(outcome, _take_for_slots(turn, task.item, heard, question))

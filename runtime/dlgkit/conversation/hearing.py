@@ -14,7 +14,6 @@ from dlgkit.conversation.secrets import MASK, Lookalike, masked_as_words
 from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import State, Turn
 from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick, Question, WhichTask
-from dlgkit.nlg.orders import WhichItem
 from dlgkit.nlu.understanding import NOTHING, Command, DialogueContext, Draft, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.types import Row, Value
@@ -172,6 +171,8 @@ def _wording_of(question: Question) -> str:
 
 
 def _draft_for(draft: Draft, slot: str, question: Question) -> Draft:
+    from dlgkit.nlg.orders import WhichItem
+
     if isinstance(question, WhichItem) and question.slot == slot:
         return evolve(draft, choosing=question.edits[0].places)
     return draft

@@ -4,7 +4,7 @@ import zlib
 
 from attrs import evolve
 
-from dlgkit.conversation import actions, items, looks, questions, searches
+from dlgkit.conversation import actions, looks, questions, searches
 from dlgkit.conversation.spec_hooks import log
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
@@ -60,8 +60,11 @@ def step(turn: Turn, task: Task) -> Steps[None]:
     """Bring what the task has looked up into date, and then make one move."""
     if turn.state.spoken:
         yield from turn.resources.policies.ready_for_callers()
-    if task.drafts and items.ask(turn, task):
-        return
+    if task.drafts:
+        from dlgkit.conversation import items
+
+        if items.ask(turn, task):
+            return
     if task.resumed:
         task.resumed = False
         task.expire_looks()

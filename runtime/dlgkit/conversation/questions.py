@@ -1,7 +1,6 @@
 """The question acts that the engine's moves come to. Repairs put some of the same ones."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal
 
 from attrs import evolve
 
@@ -20,7 +19,6 @@ from dlgkit.nlg.acts import (
     Question,
     ReadBack,
 )
-from dlgkit.nlg.orders import AskMore
 from dlgkit_dsl.model.subtasks import Call, Confirm, Frame
 from dlgkit_dsl.model.types import Value
 
@@ -45,10 +43,11 @@ def for_slot(turn: Turn, task: Task, name: str, decision: PolicyDecision | None 
     slot, tries = turn.resources.spec.slots[name], task.tries.get(name, 0)
     prompt = prompt_for(turn, task, name)
     if name in task.orders and (draft := task.draft(name)).items:
-        phrase: Literal["order_what_change", "order_more"] = (
-            "order_what_change" if draft.is_closed else "order_more"
+        from dlgkit.nlg.orders import AskMore
+
+        return AskMore(
+            asking=name, decision=decision, phrase="order_what_change" if draft.is_closed else "order_more"
         )
-        return AskMore(asking=name, decision=decision, phrase=phrase)
     if not slot.type.table:
         return Ask(asking=name, prompt=prompt, decision=decision, reworded=tries > 0 and len(slot.asks) > 1)
     rows, search = task.rows(slot.type.table), task.searches[slot.type.table]

@@ -17,11 +17,9 @@ from dlgkit.conversation.spec_hooks import SpecHooks, find_functions
 from dlgkit.hierarchy import Policy
 from dlgkit.hooks import Function
 from dlgkit.nlg.render import Renderer
-from dlgkit.nlu.orders.menu import Menu
 from dlgkit.nlu.pipeline import Pipeline
 from dlgkit.nlu.word_list import WordList
 from dlgkit.records import digest
-from dlgkit.slot_types.row_index import RowIndex
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Confirm, Look, Query, Say
@@ -30,6 +28,7 @@ from dlgkit_dsl.values import rows_matching
 
 if TYPE_CHECKING:
     from dlgkit.domain import Domain
+    from dlgkit.nlu.orders.menu import Menu
     from dlgkit.nlu.spoken.transcripts import Transcripts
 
 MOST_LIVE_ROWS, MOST_VARIANTS = 500_000, 16
@@ -134,7 +133,7 @@ class BotResources:
     def recaps(self) -> WordList:
         return WordList(self.spec.language, "order_recaps")
 
-    def menu(self, slot: str) -> Menu:
+    def menu(self, slot: str) -> "Menu":
         return self.nlg.wording.items(slot).menu
 
     def is_live(self, slot: str) -> bool:
@@ -180,6 +179,8 @@ class BotResources:
         return self._cached_scan(table, **wanted)
 
     def _scan(self, table: str, /, **wanted: Any) -> list[Row]:
+        from dlgkit.slot_types.row_index import RowIndex
+
         return RowIndex(self.secrets.dropped_from(rows_matching(self.spec.tables[table].rows, wanted)))
 
     @cached_property

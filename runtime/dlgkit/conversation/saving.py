@@ -13,7 +13,7 @@ from typing import Any
 import attrs
 from attrs import evolve
 
-from dlgkit.conversation import orders, questions
+from dlgkit.conversation import questions
 from dlgkit.conversation.errors import DumpError
 from dlgkit.conversation.migrations import upgrade_from_1
 from dlgkit.conversation.resources import BotResources
@@ -92,7 +92,8 @@ def _restore(resources: BotResources, saved: dict[str, Any], now: dt.datetime) -
 def _open(resources: BotResources, text: str) -> dict[str, Any]:
     try:
         whole = from_json(text)
-    except KeyError:  # The records of devices are known only once they are imported.
+    except KeyError:  # The records of orders and of devices are known only once they are imported.
+        import_module("dlgkit.conversation.orders")
         import_module("dlgkit.conversation.devices.policy")
         whole = from_json(text)
     if not isinstance(whole, dict) or whole.get("format") != FORMAT:
@@ -136,13 +137,19 @@ def _still_fits(resources: BotResources, state: State) -> bool:
 
 
 def _task_fits(resources: BotResources, task: Task) -> bool:
-    spec, drafts = resources.spec, task.drafts.items()
+    spec = resources.spec
+    if task.drafts:
+        from dlgkit.conversation.orders import still_fit
+
+        if not all(
+            slot in task.orders and still_fit(resources, slot, it) for slot, it in task.drafts.items()
+        ):
+            return False
     return (
         {*task.said, *task.beliefs, *task.set_aside} <= set(task.slots)
         and task.searches.keys() <= spec.tables.keys()
         and all(map(resources.hooks.knows, task.looked))
         and not any(broken_checks(spec, task.said, {}))
-        and all(slot in task.orders and orders.still_fit(resources, slot, draft) for slot, draft in drafts)
     )
 
 

@@ -17,8 +17,6 @@ from dlgkit.conversation.task_stack import end_task
 from dlgkit.hierarchy import Status
 from dlgkit.hooks import Refuse, Steps
 from dlgkit.nlg.acts import NoRows, Notice
-from dlgkit.slot_types.row_index import RowIndex
-from dlgkit.slot_types.rows import label_columns
 from dlgkit_dsl.model.spec import Table
 from dlgkit_dsl.model.subtasks import Frame, Query
 from dlgkit_dsl.model.types import ANY, Row, Value
@@ -209,6 +207,9 @@ def _keep(turn: Turn, table: Table, search: Search, rows: list[Row]) -> None:
 
 
 def _cache(turn: Turn, table: Table, token: str, rows: list[Row]) -> None:
+    from dlgkit.slot_types.row_index import RowIndex
+    from dlgkit.slot_types.rows import label_columns
+
     index = RowIndex(rows)
     offers = [slot for slot in turn.resources.spec.slots.values() if slot.type.table == table.name]
     index.prepare([column for slot in offers for column in label_columns(slot, rows)])

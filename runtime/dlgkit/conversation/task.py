@@ -23,6 +23,8 @@ from dlgkit_dsl.model.subtasks import Query
 from dlgkit_dsl.model.types import Row, Value
 from dlgkit_dsl.values import Results
 
+record(Draft)
+
 
 @record
 @define

@@ -12,7 +12,6 @@ from dlgkit.conversation.secrets import MASK
 from dlgkit.conversation.state import State
 from dlgkit.hierarchy import Status
 from dlgkit.nlg.acts import Asks, Offer
-from dlgkit.slot_types.rows import label_columns
 from dlgkit_dsl.model.types import Value
 
 
@@ -110,6 +109,8 @@ def cards_of(resources: BotResources, state: State, now: dt.datetime) -> tuple[C
     offer, wording = state.question, resources.nlg.wording
     if not (isinstance(offer, Offer) and offer.asking):
         return ()
+    from dlgkit.slot_types.rows import label_columns
+
     slot = resources.spec.slots[offer.asking]
     in_title = label_columns(slot, offer.options)
     columns = [column for column in resources.told_columns[slot.name] if column not in in_title]

@@ -22,9 +22,10 @@ for _held_by_acts in (Ambiguity, HookResult, SlotValue, Template):
     record(_held_by_acts)
 
 
-@frozen
 class Statement:
     """An act that needs no answer."""
+
+    __slots__ = ()
 
 
 @record
@@ -225,7 +226,6 @@ class Ask(Question):
     """The author wrote this wording for a later try, so it needs no apology and no hint."""
 
 
-@frozen(kw_only=True)
 class YesOrNo(Question):
     @property
     def wants_yes_or_no(self) -> bool:
@@ -233,13 +233,11 @@ class YesOrNo(Question):
 
 
 @record
-@frozen(kw_only=True)
 class ReadBack(YesOrNo):
     kind = Asks.READ_BACK
 
 
 @record
-@frozen(kw_only=True)
 class GoAhead(YesOrNo):
     """A side effect waits for the answer, which `consent` judges."""
 
@@ -247,7 +245,6 @@ class GoAhead(YesOrNo):
 
 
 @record
-@frozen(kw_only=True)
 class AskRetry(YesOrNo):
     kind = Asks.RETRY
 
@@ -322,12 +319,10 @@ class AskMeaning(Question):
 
 
 @record
-@frozen(kw_only=True)
 class AskTask(Question):
     kind = Asks.TASK
 
 
 @record
-@frozen(kw_only=True)
 class AskAnythingElse(YesOrNo):
     kind = Asks.ANYTHING_ELSE

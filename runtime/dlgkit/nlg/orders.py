@@ -8,12 +8,11 @@ from attrs import Factory, frozen
 
 from dlgkit.nlg import acts
 from dlgkit.nlg.render import Renderer, answers, joined, realise
-from dlgkit.nlu.understanding import Draft, Edit
+from dlgkit.nlu.understanding import Edit
 from dlgkit.records import record
 from dlgkit_dsl.model.types import Row
 
-for _held_by_tasks_and_acts in (Draft, Edit):
-    record(_held_by_tasks_and_acts)
+record(Edit)
 
 _MOST_LISTED = 12
 

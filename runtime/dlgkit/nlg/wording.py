@@ -5,15 +5,17 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dlgkit.nlg.agreement import Agreement
 from dlgkit.nlg.display import Display
-from dlgkit.nlg.item_names import ItemNamer
 from dlgkit.nlu.words import fold, phrases_in, words_of
 from dlgkit_dsl.model.expressions import HookResult, SlotValue, Template
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import ANY, OrderType, Row, Value
+
+if TYPE_CHECKING:
+    from dlgkit.nlg.item_names import ItemNamer
 
 Values = Mapping[str, Value]
 Results = Mapping[str, Mapping[str, Any]]
@@ -25,9 +27,11 @@ class Wording:
         self.display = Display(spec.language, spec.region)
         self._namers: dict[str, ItemNamer] = {}
 
-    def items(self, slot: str) -> ItemNamer:
+    def items(self, slot: str) -> "ItemNamer":
         """For a slot that holds an order."""
         if slot not in self._namers:
+            from dlgkit.nlg.item_names import ItemNamer
+
             order = self.spec.slots[slot].type
             if not isinstance(order, OrderType):  # as for any other thing that a saved act speaks of
                 raise KeyError(slot)

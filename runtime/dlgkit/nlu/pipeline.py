@@ -36,20 +36,19 @@ from dlgkit.nlu.remarks import mark_remarks
 from dlgkit.nlu.secret_line import objection, only_presents
 from dlgkit.nlu.slot_assignment import assign_slots
 from dlgkit.nlu.slot_values import Findings, gather
-from dlgkit.nlu.understanding import Ambiguity, Command, DialogueContext, Understanding
+from dlgkit.nlu.understanding import Ambiguity, Command, DialogueContext, RowQuestion, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.way_out import ORDINARY_TEXT, Leaving, WaysOut
 from dlgkit.nlu.words import words_of
 from dlgkit.nlu.yes_no import NEITHER, Verdict, verdict
 from dlgkit.slot_types import Extractors
-from dlgkit.slot_types.rows import row_talk, take_row
-from dlgkit.slot_types.times import TimeExtractor
 from dlgkit_dsl import patterns
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import OrderType, RowType
 
-if TYPE_CHECKING:  # A bot that takes no orders does not wait for their reader to load.
+if TYPE_CHECKING:  # A bot does not wait for readers that it has no use for.
     from dlgkit.nlu.orders.reader import OrderReader
+    from dlgkit.slot_types.times import TimeExtractor
 
 _HUSHED_WORDS = 3
 _HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "hesitations")
@@ -89,8 +88,10 @@ class _Vocabulary:
         return WaysOut(self._spec.language)
 
     @cached_property
-    def times(self) -> TimeExtractor:
+    def times(self) -> "TimeExtractor":
         """Rows are picked by their times, in a spec with no time slot too."""
+        from dlgkit.slot_types.times import TimeExtractor
+
         return TimeExtractor(self._spec, self.lexicon)
 
     def parse(self, utterance: Utterance, context: DialogueContext, names: Collection[str]) -> ParseState:
@@ -235,14 +236,10 @@ class Pipeline:
                 settled.understanding() if request.guessed else _asking_for(request, settled.understanding())
             )
 
-        talk = row_talk(parse, entities, self._vocabulary.times) if parse.slots_of(RowType) else None
-        found = gather(parse, [each for each in entities if each not in talk.beaten] if talk else entities)
-        if talk:
-            take_row(parse, found, talk)
+        found, question = self._values_in(parse, entities)
         take_unnamed_values(parse, found)
 
         said = verdict(parse, found)
-        question = talk.question if talk else None
         named = () if question else slots_to_change(parse, found, said.answer)
         is_aside = request.guessed and parse.context.task and (named or question)
         if is_aside or (said.answer and _repeats_the_go_ahead(parse, request)):
@@ -257,6 +254,17 @@ class Pipeline:
             answer=said.answer, hedged=said.hedged, command=command, named=named, question=question
         )
         return _asking_for(request, heard)
+
+    def _values_in(self, parse: ParseState, entities: list[Entity]) -> tuple[Findings, RowQuestion | None]:
+        """With any row that the line picks, or asks about."""
+        if parse.slots_of(RowType):
+            from dlgkit.slot_types.rows import row_talk, take_row
+
+            if talk := row_talk(parse, entities, self._vocabulary.times):
+                found = gather(parse, [each for each in entities if each not in talk.beaten])
+                take_row(parse, found, talk)
+                return found, talk.question
+        return gather(parse, entities), None
 
     def _free_text(self, survey: _Survey, slot: Slot) -> Understanding:
         parse, utterance = survey.parse, survey.parse.utterance

@@ -26,6 +26,7 @@ _ANSWER_SIGNS = "👍👌✅✔👎❌🛑⛔🚫✋"
 _TOKEN = re.compile(
     rf"{_LETTERS}(?:[{_APOSTROPHES}]{_LETTERS})*|{_DIGITS}|[{_UNSPACED}%°&+#@{_CURRENCY_SIGNS}{_ANSWER_SIGNS}]"
 )
+_PLAIN = re.compile(r"[A-Za-z ]*+(?:'[A-Za-z][A-Za-z ]*+)*+")
 _DROPPED = dict.fromkeys([*map(ord, _APOSTROPHES), *range(0x300, 0x370)])
 
 
@@ -58,8 +59,8 @@ def tokenize(text: str) -> list[Token]:
 
 def words_of(phrase: str) -> tuple[str, ...]:
     """The folded words of a name or a phrase. Underscores and punctuation only part them."""
-    if phrase.isascii() and phrase.replace(" ", "").isalpha():
-        return tuple(phrase.lower().split())
+    if _PLAIN.fullmatch(phrase):
+        return tuple(phrase.lower().replace("'", "").split())
     return tuple(map(fold, _TOKEN.findall(phrase)))
 
 
@@ -159,7 +160,10 @@ def expand(entry: str) -> list[str]:
         return entry.split("|")
     before, after = entry[: group.start()], entry[group.end() :]
     options = group[0][1:-1].split("|") + [""] * group[0].startswith("[")
-    return list(dict.fromkeys(phrase for option in options for phrase in expand(before + option + after)))
+    phrases = []
+    for option in options:
+        phrases += expand(before + option + after)
+    return list(dict.fromkeys(phrases))
 
 
 def _checked(name: str, entry: str) -> list[str]:

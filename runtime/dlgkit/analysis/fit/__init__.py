@@ -8,7 +8,7 @@ from attrs import frozen
 
 from dlgkit.analysis.fit.evidence import gather
 from dlgkit.analysis.fit.likelihood import Likelihood, Rates
-from dlgkit.conversation.logs import Exchange
+from dlgkit.analysis.log_reading import Exchange
 from dlgkit.learning.estimates import Floats
 from dlgkit.learning.evaluation import Z_95
 from dlgkit_dsl.model.rates import MIXES, RATES

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from attrs import Factory, define, evolve, frozen
 
-from dlgkit.conversation.logs import Exchange
+from dlgkit.analysis.log_reading import Exchange
 from dlgkit_dsl.model.spec import Spec
 
 MOST_OTHERS = 12

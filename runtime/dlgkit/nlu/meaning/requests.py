@@ -10,7 +10,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.meaning import reversals
@@ -18,11 +18,13 @@ from dlgkit.nlu.meaning.decision import Choice, choose, odds_of_none
 from dlgkit.nlu.meaning.intent import Query, intents_of
 from dlgkit.nlu.meaning.phrases import PhraseHit, Phrases
 from dlgkit.nlu.meaning.scope import MOST_WORDS, Scope
-from dlgkit.nlu.meaning.scorer import Scorer, scorer_for
 from dlgkit.nlu.meaning.vocabulary import Vocabulary
 from dlgkit.nlu.parse_state import Entity, ParseState
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.spec import Spec
+
+if TYPE_CHECKING:
+    from dlgkit.nlu.meaning.scorer import Scorer
 
 _UNLIKE_A_REQUEST = math.exp(1.5)
 """How much likelier "none" is for a refusal, or for what may be a poor answer to the bot's question."""
@@ -64,7 +66,9 @@ class Requests:
         self._questions = self._vocabulary.questions
 
     @cached_property
-    def scorer(self) -> Scorer:
+    def scorer(self) -> "Scorer":
+        from dlgkit.nlu.meaning.scorer import scorer_for
+
         return scorer_for(self._spec, self.intents, self._lexicon)
 
     def scores(self, utterance: Utterance, positions: Sequence[int]) -> dict[str, float]:
