@@ -5,7 +5,7 @@ Extractors are free to read as little as they can, since what they leave is look
 
 - It *alters* the value, which is then withheld, and the user hears which words were not taken. So does
   another number run into it ("30-40"), a unit that is not the slot's ("154 lbs"), arithmetic ("half of 80"),
-  the rest of a code or a date ("next year on 4 July"), or a retraction ("50, no wait", "5 June, no, July").
+  the rest of a code or a date ("next year on 4 July"), or any of the `retractions` ("50, no wait").
 - It *qualifies* the value, which is then of low confidence: a bound ("more than 5", "before Friday"), a rate
   ("50 each"), an owner ("Ana's savings"), or a number or a count of days that may be about something else.
 
@@ -20,7 +20,6 @@ import datetime as dt
 import enum
 import re
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 from typing import NamedTuple
 
 from attrs import evolve
@@ -29,6 +28,7 @@ from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, LOW, Entity, ParseState
 from dlgkit.nlu.remarks import most_confidence
+from dlgkit.nlu.retractions import amendment, figure_put_right, retracted
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot, Spec
@@ -41,7 +41,6 @@ _ARITHMETIC_SIGNS = frozenset("*×÷^/")
 _BOUNDING_SIGNS = frozenset("<>≤≥±")
 _CODE_JOINTS = frozenset("._-+")
 _YEAR = re.compile(r"(19|20)\d\d")
-_MOST_QUOTED = 60
 
 
 class Effect(enum.IntEnum):
@@ -55,6 +54,13 @@ class Neighbour(NamedTuple):
     end: int
 
 
+_MODIFIERS_BY_EFFECT: tuple[tuple[Effect, MarkList, MarkList], ...] = (
+    (Effect.ALTERS, "alterations_before", "alterations_after"),
+    (Effect.QUALIFIES, "qualifiers_before", "qualifiers_after"),
+)
+_MODIFIERS = frozenset(role for _, *roles in _MODIFIERS_BY_EFFECT for role in roles)
+
+
 class Neighbours:
     def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
         numeric = (slot for slot in spec.slots.values() if isinstance(slot.type, NumberType))
@@ -66,30 +72,26 @@ class Neighbours:
             return list(entities)
         standing = []
         altering: set[int] = set()
-        retracted = _retracted(parse, entities)
+        taken_back = retracted(parse, entities)
         for entity in entities:
             slot = parse.slots[next(iter(entity.options))]
             refused = entity.unread or any(each.fault for each in entity.options.values())
-            if entity.start in altering and _is_stray_number(parse, entity):
+            if entity.start in altering and parse.is_stray_number(entity):
                 continue
             if entity.negated or refused or slot.type.free_text:
                 standing.append(entity)
                 continue
             found = list(_Surroundings(parse, entity, slot, self._units.get(slot.name)).neighbours())
-            if entity in retracted:
-                found.append(retracted[entity])
+            if phrase := taken_back.get(entity):
+                about_something_else = len(parse.unexplained(range(entity.end, phrase.start))) > 1
+                effect = Effect.QUALIFIES if about_something_else else Effect.ALTERS
+                found.append(Neighbour(effect, phrase.start, phrase.stop))
             altering.update(*(range(it.start, it.end) for it in found if it.effect is Effect.ALTERS))
             if not found:
                 standing.append(entity.at_most(most_confidence(parse, entity)))
-            elif not _is_stray_number(parse, entity):
+            elif not parse.is_stray_number(entity):
                 standing.append(_doubted(parse.utterance, entity, found))
         return standing
-
-
-def _is_stray_number(parse: ParseState, entity: Entity) -> bool:
-    """One that was neither asked for nor cued."""
-    is_number = all(isinstance(kind, NumberType) for kind in parse.types_of(entity))
-    return is_number and not (entity.cued or any(map(parse.expects, entity.options)))
 
 
 def _has_nothing_to_explain(parse: ParseState, entities: Sequence[Entity]) -> bool:
@@ -129,57 +131,16 @@ def _doubted(utterance: Utterance, entity: Entity, found: Sequence[Neighbour]) -
         return entity.at_most(LOW)
     start = min(entity.start, *(neighbour.start for neighbour in found))
     end = max(entity.end, *(neighbour.end for neighbour in found))
-    return evolve(entity, unread=quoted(utterance, start, end))
+    return evolve(entity, unread=utterance.quoted(start, end))
 
 
-def quoted(utterance: Utterance, start: int, end: int) -> str:
-    """Words as the bot may say them back: on one line, and not too many."""
-    words = " ".join(utterance.plain[utterance.tokens[start].start : utterance.tokens[end - 1].end].split())
-    return words if len(words) <= _MOST_QUOTED else words[:_MOST_QUOTED] + "…"
-
-
-# Retractions
-
-
-def retractions(parse: ParseState) -> Iterator[range]:
-    """Phrases such as "no wait" and "scratch that", where they have no object: "no onions" has one."""
-    utterance = parse.utterance
-    if "retractions" not in utterance.roles:
-        return
-    for start, marks in enumerate(utterance.marks):
-        mark = marks.get("retractions")
-        if mark is None or start in parse.taken:
-            continue
-        act = utterance.act_at.get(start)
-        if act and (act.start < start or act.end > mark.end) and not act.among("corrections"):
-            continue  # "can't wait", "no thanks"
-        closes = not utterance.joined(mark.end) or parse.does(mark.end, "corrections", "cancel")
-        if closes and "?" not in utterance.gap_after(mark.end - 1):
-            yield range(start, mark.end)
-
-
-def _retracted(parse: ParseState, entities: Sequence[Entity]) -> dict[Entity, Neighbour]:
-    """The value before each retraction, unless the user goes on to give another in its place."""
-    found = {}
-    phrases = {phrase.start: phrase for phrase in retractions(parse)}
-    for entity, following in zip_longest(entities, entities[1:]) if phrases else ():
-        between = range(entity.end, following.start if following else len(parse.utterance))
-        phrase = next((phrases[at] for at in between if at in phrases), None)
-        if phrase is None:
-            continue
-        replaced = following is not None and not following.options.keys().isdisjoint(entity.options)
-        if replaced and parse.has_act(between, "corrections", "no", "changes"):
-            continue
-        about_something_else = len(parse.unexplained(range(entity.end, phrase.start))) > 1
-        effect = Effect.QUALIFIES if about_something_else else Effect.ALTERS
-        found[entity] = Neighbour(effect, phrase.start, phrase.stop)
-    return found
-
-
-# What stands on either side
+def _altering(words: range | None) -> list[Neighbour]:
+    return [Neighbour(Effect.ALTERS, words.start, words.stop)] if words else []
 
 
 class _Surroundings:
+    """What stands on either side of one value."""
+
     def __init__(
         self, parse: ParseState, entity: Entity, slot: Slot, units: frozenset[tuple[str, ...]] | None
     ) -> None:
@@ -191,7 +152,7 @@ class _Surroundings:
 
     def neighbours(self) -> Iterator[Neighbour]:
         if self._type.ordered:
-            yield from self._figure_put_right()
+            yield from _altering(figure_put_right(self._parse, self._entity))
             yield from self._glued_letters()
             yield from self._foreign_units()
             yield from self._signs()
@@ -205,33 +166,10 @@ class _Surroundings:
             yield from self._amounts()
             yield from self._owner()
         else:
-            yield from self._figure_put_right()
+            yield from _altering(figure_put_right(self._parse, self._entity))
+            yield from _altering(amendment(self._parse, self._entity))
             yield from self._rest_of_code()
-            yield from self._amendment()
             yield from self._numbers()
-
-    def _is_loose(self, start: int, end: int) -> bool:
-        """Whether nothing explains these words. A phrase is a cue only if the author wrote all of it."""
-        parse = self._parse
-        hits = (*parse.hits_to.get(end, ()), *parse.hits_from.get(start, ()))
-        is_cue = any(hit.start <= start and end <= hit.end and hit.cue.kind != "hint" for hit in hits)
-        return not is_cue and parse.taken.isdisjoint(range(start, end))
-
-    def _figure_put_right(self) -> Iterator[Neighbour]:
-        """A correction of only a part, which gives no value by itself: "0770 123, sorry, 124"."""
-        utterance, act = self._utterance, self._parse.act_at(self._end)
-        if act and act.among("corrections", "no") and self._is_loose_figure(act.end):
-            number = utterance.numbers.get(act.end)
-            end = number.end if number else utterance.past("months", act.end)
-            if end > act.end and utterance.ends_phrase(end):
-                yield Neighbour(Effect.ALTERS, act.start, end)
-
-    def _is_loose_figure(self, position: int) -> bool:
-        """A word such as "may" has other uses, which "next year" has not."""
-        utterance = self._utterance
-        if position not in utterance.figures or not self._is_loose(position, position + 1):
-            return False
-        return bool(utterance.unexplained([position])) or utterance.starts("relative_years", position)
 
     # Quantities
 
@@ -329,12 +267,12 @@ class _Surroundings:
             for edge in self._left_edges():
                 first = utterance.marks_ending[edge].get(before)
                 at_a_distance = edge < self._start - 1 and not (self._is_amount and effect is Effect.ALTERS)
-                if first is not None and not at_a_distance and self._is_loose(first, edge):
+                if first is not None and not at_a_distance and self._parse.is_loose(first, edge):
                     yield Neighbour(effect, first, edge)
             last = utterance.past(after, end)
             # A set phrase reaches over a comma: "four, not counting me".
             is_near = utterance.joined(end) or (effect is Effect.ALTERS and last > end + 1)
-            if last > end and is_near and self._is_loose(end, last) and self._looks_back(end, last):
+            if last > end and is_near and self._parse.is_loose(end, last) and self._looks_back(end, last):
                 yield Neighbour(effect, end, last)
 
     def _left_edges(self) -> Iterator[int]:
@@ -401,7 +339,7 @@ class _Surroundings:
             return
         for at in range(self._end, len(utterance)):
             shift = utterance.marks[at].get("shifted_days")
-            if shift and shift.number and self._is_loose(at, shift.end):
+            if shift and shift.number and self._parse.is_loose(at, shift.end):
                 yield Neighbour(Effect.QUALIFIES, at, shift.end)
 
     def _rest_of_date(self) -> Iterator[Neighbour]:
@@ -412,7 +350,7 @@ class _Surroundings:
             return
         years_on = day.year - self._parse.context.now.year
         before, after = utterance.beside(start, self._end)
-        for at in filter(self._is_loose_figure, (*before, *after, *self._afterthoughts())):
+        for at in filter(self._parse.is_loose_figure, (*before, *after, *self._afterthoughts())):
             marks = utterance.marks[at]
             month, year, unit = marks.get("months"), marks.get("relative_years"), marks.get("day_units")
             between = (at + 1, start) if at < start else (self._end, at)
@@ -478,7 +416,7 @@ class _Surroundings:
         """`left` and `right` are the ends of what lies between the value and the number."""
         utterance, entity = self._utterance, self._entity
         other = self._parse.entity_at.get(number.start)
-        if other is entity or (other is None and not self._is_loose(number.start, number.end)):
+        if other is entity or (other is None and not self._parse.is_loose(number.start, number.end)):
             return
         if other is None and number.start in utterance.act_at:  # "one way"
             return
@@ -546,7 +484,7 @@ class _Surroundings:
             return False
         return (
             utterance.clauses[number.start] == utterance.clauses[start]
-            and self._is_loose(operator, start)
+            and self._parse.is_loose(operator, start)
             and not utterance.follows("group_leads", start)
         )
 
@@ -566,26 +504,16 @@ class _Surroundings:
         number = utterance.numbers_ending.get(start)
         counted = number.start if number and number.value != 1 and not number.ordinal else None
         first = utterance.marks_ending[start].get("alterations_before", counted)
-        if first is not None and self._is_loose(first, start):
+        if first is not None and self._parse.is_loose(first, start):
             yield Neighbour(Effect.QUALIFIES, first, start)
 
     def _owner(self) -> Iterator[Neighbour]:
         """A list has the user's own things, so "Ana's savings" and "her savings" may be none of them."""
         utterance, at = self._utterance, self._start - 1
-        if not (utterance.joined(self._start) and self._is_loose(at, self._start)):
+        if not (utterance.joined(self._start) and self._parse.is_loose(at, self._start)):
             return
         if utterance.names_owner(at) or utterance.starts("owners", at):
             yield Neighbour(Effect.QUALIFIES, at, self._start)
-
-    def _amendment(self) -> Iterator[Neighbour]:
-        """As in "07400 123456, but ending in 7"."""
-        utterance, end = self._utterance, self._end
-        if not utterance.starts("amendments", end):
-            return
-        clause = utterance.clauses[end]
-        others = filter(None, map(self._parse.entity_at.get, clause))
-        if all(_is_stray_number(self._parse, each) for each in others):  # not "but with 2 seats"
-            yield Neighbour(Effect.ALTERS, end, clause.stop)
 
     def _rest_of_code(self) -> Iterator[Neighbour]:
         """The "kim." of "kim. lee@example.org": an unknown word, with which the value would be one too."""
@@ -604,10 +532,3 @@ class _Surroundings:
             is_split = "@" in value and utterance.typed[at] not in value.lower()
             alters = (sign and at < start) or (is_split and (sign or at < start or len(word) == 2))
             yield Neighbour(Effect.ALTERS if alters else Effect.QUALIFIES, at, at + 1)
-
-
-_MODIFIERS_BY_EFFECT: tuple[tuple[Effect, MarkList, MarkList], ...] = (
-    (Effect.ALTERS, "alterations_before", "alterations_after"),
-    (Effect.QUALIFIES, "qualifiers_before", "qualifiers_after"),
-)
-_MODIFIERS = frozenset(role for _, *roles in _MODIFIERS_BY_EFFECT for role in roles)

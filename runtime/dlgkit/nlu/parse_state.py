@@ -165,6 +165,11 @@ class ParseState:
             return False
         return value in known if isinstance(known, list) else value == known
 
+    def is_stray_number(self, entity: Entity) -> bool:
+        """One that was neither asked for nor cued."""
+        is_number = self.slots.numbers.issuperset(entity.options)
+        return is_number and not (entity.cued or any(map(self.expects, entity.options)))
+
     # Words
 
     @property
@@ -215,3 +220,16 @@ class ParseState:
         """The positions of words that are no value, cue, act or small word."""
         unexplained = self.utterance.unexplained(span, self.taken)
         return [at for at in unexplained if at not in self.in_cues] if self.in_cues else unexplained
+
+    def is_loose(self, start: int, end: int) -> bool:
+        """Whether these words are in no value, task's phrase or cue that the author wrote."""
+        hits = (*self.hits_to.get(end, ()), *self.hits_from.get(start, ()))
+        is_cue = any(hit.start <= start and end <= hit.end and hit.cue.kind != "hint" for hit in hits)
+        return not is_cue and self.taken.isdisjoint(range(start, end))
+
+    def is_loose_figure(self, position: int) -> bool:
+        """A word such as "may" has other uses, which "next year" has not."""
+        utterance = self.utterance
+        if position not in utterance.figures or not self.is_loose(position, position + 1):
+            return False
+        return bool(utterance.unexplained([position])) or utterance.starts("relative_years", position)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from dlgkit.nlu.lexicon import ActList, MarkList
-from dlgkit.nlu.neighbours import retractions
 from dlgkit.nlu.parse_state import Entity, ParseState
+from dlgkit.nlu.retractions import retractions
 from dlgkit.nlu.understanding import Command, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.yes_no import has_unfriendly_sign, is_cut_short

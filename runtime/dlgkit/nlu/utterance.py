@@ -27,6 +27,7 @@ MOST_FIGURES = 500
 """A line with more is a pasted table, and none of them is read, which bounds the time that it takes."""
 
 _NEAR = 8
+_MOST_QUOTED = 60
 _NEGATION_REACH = 7
 _SENTENCE_END = re.compile(r"[?!;\n。？！]|\.")
 _CLAUSE_END = re.compile(r"[,:()，、—–]| -|- ")
@@ -116,6 +117,11 @@ class Utterance:
 
     def source(self, start: int, end: int) -> str:
         return self.text[self.tokens[start].start : self.tokens[end - 1].end]
+
+    def quoted(self, start: int, end: int) -> str:
+        """Words as the bot may say them back: on one line, and not too many."""
+        words = " ".join(self.plain[self.tokens[start].start : self.tokens[end - 1].end].split())
+        return words if len(words) <= _MOST_QUOTED else words[:_MOST_QUOTED] + "…"
 
     def gap_after(self, position: int) -> str:
         following = self.tokens[position + 1].start if position + 1 < len(self) else None

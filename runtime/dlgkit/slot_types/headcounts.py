@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import Lexicon, MarkList
-from dlgkit.nlu.neighbours import quoted
 from dlgkit.nlu.parse_state import LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Mark, Utterance
 from dlgkit.nlu.words import words_of
@@ -85,7 +84,7 @@ class Headcounts:
         counts = [member.heads for member in members if member.heads is not None]
         if len(counts) < len(members):
             unknown = {slot: SlotCandidate(None, LOW, Needs.INVITATION)}
-            return Entity(start, end, unknown, unread=quoted(parse.utterance, start, end))
+            return Entity(start, end, unknown, unread=parse.utterance.quoted(start, end))
         first = members[0]
         is_plain_count = first.counted and first.kind != "couples" and first.noun in parse.hits_from
         if len(members) == 1 and is_plain_count:

@@ -14,7 +14,6 @@ from typing import NamedTuple
 from dlgkit.nlu.durations import duration_at, offset_before
 from dlgkit.nlu.forms import Fields, Forms, Hole, in_range, listed, whole
 from dlgkit.nlu.lexicon import Lexicon, MarkList
-from dlgkit.nlu.neighbours import quoted
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Mark, Utterance
 from dlgkit.nlu.words import setting
@@ -133,7 +132,7 @@ class TimeExtractor(Extractor):
         if here is None or here.date() != day:
             options = dict.fromkeys(slots, SlotCandidate(None))
             return Entity(
-                said.start, named.end, options, unread=quoted(parse.utterance, said.start, named.end)
+                said.start, named.end, options, unread=parse.utterance.quoted(said.start, named.end)
             )
         local = _Said(said.start, named.end, (minutes_of(here.time()),), Needs.NOTHING, confidence=MEDIUM)
         return Entity(said.start, named.end, self._options(parse, local, slots))
