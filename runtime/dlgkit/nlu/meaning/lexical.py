@@ -9,7 +9,7 @@ Words that no phrase has count in the line's length, which keeps a line out of s
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, chain, pairwise
 
 from dlgkit.nlu.lexicon import Lexicon
@@ -32,13 +32,15 @@ _LONGEST_WORD = 24
 class Spelling:
     def __init__(self, intents: Sequence[Intent], lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._letters = lru_cache(maxsize=2048)(self._find_letters)
         self._word = lru_cache(maxsize=2048)(self._weigh_word)
         phrases = [[_distinct(words_of(phrase)) for phrase in intent.phrases] for intent in intents]
         backgrounds = [_distinct(words_of(" ".join(intent.background))) for intent in intents]
-        in_phrases = _rarities(self._features(chain(*own)) for own in phrases)
-        self._rarity = _rarities(map(self._features, backgrounds)) | in_phrases
-        self._vectors = SparseVectors(list(map(self._centroid, phrases, backgrounds)))
+        # The intents' words recur, and are too many for a bounded cache. A line's are remembered by `_word`.
+        letters = {word: self._letters(word) for word in set(chain(*chain(*phrases), *backgrounds))}
+        in_phrases = _rarities(_features(chain(*own), letters) for own in phrases)
+        self._rarity = _rarities(_features(words, letters) for words in backgrounds) | in_phrases
+        spelt = {word: _weighted(vector, self._rarity) for word, vector in letters.items()}
+        self._vectors = SparseVectors(map(partial(self._centroid, spelt), phrases, backgrounds))
 
     def likeness(self, query: Query) -> list[float]:
         """A line's words seldom share features, so each is weighed alone, and remembered."""
@@ -46,7 +48,7 @@ class Spelling:
         scale = ONE * ONE * math.hypot(*lengths)
         return [product / scale for product in unpack(sum(products), self._vectors.count)]
 
-    def _find_letters(self, word: str) -> Vector:
+    def _letters(self, word: str) -> Vector:
         padded = f" {word} "
         runs = [padded[at : at + size] for size in (3, 4, 5) for at in range(len(padded) - size + 1)]
         weight = _SMALL_WORD if self._is_small(word) else 1.0
@@ -56,22 +58,18 @@ class Spelling:
     def _is_small(self, word: str) -> bool:
         return word == _NUMBER or word in self._lexicon.small_words
 
-    def _features(self, words: Iterable[str]) -> set[str]:
-        return set().union(*map(self._letters, words))
-
-    def _spelt(self, word: str) -> Vector:
-        return _weighted(self._letters(word), self._rarity)
-
     def _weigh_word(self, word: str) -> tuple[float, int]:
         """The length of its vector, and that vector's products with the intents', packed."""
-        vector = self._spelt(word)
+        vector = _weighted(self._letters(word), self._rarity)
         return math.hypot(*vector.values()), self._vectors.products(vector)
 
-    def _centroid(self, phrases: Sequence[Sequence[str]], background: Iterable[str]) -> Vector:
-        total = _summed(_unit(_summed(map(self._spelt, words))) for words in phrases)
+    def _centroid(
+        self, spelt: dict[str, Vector], phrases: Sequence[Sequence[str]], background: Iterable[str]
+    ) -> Vector:
+        total = _summed(_unit(_summed(spelt[word] for word in words)) for words in phrases)
         # The root keeps a word that all the phrases repeat from drowning one that a single phrase has.
         centroid = _unit({feature: math.sqrt(x) for feature, x in total.items()})
-        telling = self._features(word for word in background if not self._is_small(word))
+        telling = _features((word for word in background if not self._is_small(word)), spelt)
         hints = dict.fromkeys(telling, _BACKGROUND / math.sqrt(len(centroid) or 1))
         return _weighted(hints, self._rarity) | centroid
 
@@ -80,7 +78,7 @@ class Wording:
     def __init__(self, intents: Sequence[Intent], lexicon: Lexicon) -> None:
         phrases = [[_terms(lexicon.stems(words_of(it))) for it in intent.phrases] for intent in intents]
         self._rarity = _rarities(set().union(*own) for own in phrases)
-        self._vectors = SparseVectors([_unit(_weighted(terms, self._rarity)) for terms in chain(*phrases)])
+        self._vectors = SparseVectors(_unit(_weighted(terms, self._rarity)) for terms in chain(*phrases))
         self._by_intent = [slice(*bounds) for bounds in pairwise(accumulate(map(len, phrases), initial=0))]
 
     def likeness(self, query: Query) -> list[float]:
@@ -105,11 +103,18 @@ def _distinct(words: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(_plain, filter(None, words))))
 
 
+def _features(words: Iterable[str], vectors: dict[str, Vector]) -> set[str]:
+    return set().union(*(vectors[word] for word in words))
+
+
 def _rarities(features_by_intent: Iterable[set[str]]) -> Vector:
     """From 1 for a feature of one intent, to near 0 for one that they all have."""
-    features = list(features_by_intent)
-    most = len(features) + 1
-    return {it: math.sqrt(math.log(most / count, most)) for it, count in Counter(chain(*features)).items()}
+    counts: Counter[str] = Counter()
+    most = 1
+    for features in features_by_intent:
+        counts.update(features)
+        most += 1
+    return {it: math.sqrt(math.log(most / count, most)) for it, count in counts.items()}
 
 
 def _weighted(vector: Vector, rarity: Vector) -> Vector:

@@ -5,38 +5,52 @@ component borrows from its neighbour, and `unpack` pays that back.
 """
 
 import struct
+from array import array
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache, partial
 
 ONE = 1 << 14
 """What 1.0 is scaled to, where the components are fractions."""
 _COMMON = 1 / 32
 """A feature that this part of the vectors have is worth packing."""
+_MOST_PACKED = 4096
 
 
 class SparseVectors:
     """Vectors over named features, to be multiplied by one other, all at once."""
 
-    def __init__(self, vectors: Sequence[Mapping[str, float]]) -> None:
-        self.count = len(vectors)
-        self._columns: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        """For each feature, its values, each with the shift that puts it in its vector's place."""
+    def __init__(self, vectors: Iterable[Mapping[str, float]]) -> None:
+        self.count = 0
+        self._columns: dict[str, array[int]] = defaultdict(partial(array, "i"))
+        """For each feature, the place of a vector that has it, then its value there, and so on."""
         for place, vector in enumerate(vectors):
             for feature, x in vector.items():
-                self._columns[feature].append((round(ONE * x), 64 * place))
-        for column in self._columns.values():
-            if len(column) >= _COMMON * self.count:
-                column[:] = [(sum(x << shift for x, shift in column), 0)]
+                self._columns[feature].extend((place, round(ONE * x)))
+            self.count += 1
+        self._packed = lru_cache(maxsize=_MOST_PACKED)(self._pack)
 
     def products(self, vector: Mapping[str, float]) -> int:
         """Packed, and times ONE squared."""
-        total = 0
+        total, rare = 0, []
         for feature in vector.keys() & self._columns.keys():
             factor = int(ONE * vector[feature])
-            for x, shift in self._columns[feature]:
-                total += factor * x << shift
-        return total
+            if len(self._columns[feature]) >= 2 * _COMMON * self.count:
+                total += factor * self._packed(feature)
+            else:
+                rare.append((feature, factor))
+        return total + self._weighted_sum(rare) if rare else total
+
+    def _pack(self, feature: str) -> int:
+        return self._weighted_sum([(feature, 1)])
+
+    def _weighted_sum(self, factors: Iterable[tuple[str, int]]) -> int:
+        sums = [0] * self.count
+        for feature, factor in factors:
+            column = iter(self._columns[feature])
+            for place, x in zip(column, column, strict=True):
+                sums[place] += factor * x
+        return pack(sums)
 
 
 def pack(vector: Sequence[int]) -> int:
@@ -58,4 +72,4 @@ def unpack(packed: int, count: int) -> Sequence[int]:
 
 @cache
 def _sign_bits(count: int) -> int:
-    return sum(1 << (64 * place + 63) for place in range(count))
+    return int.from_bytes((1 << 63).to_bytes(8, "little") * count, "little")

@@ -51,7 +51,7 @@ class WordMeaning:
 
     def __init__(self, intents: Sequence[Intent], vectors: WordVectors, lexicon: Lexicon) -> None:
         self._vectors, self._lexicon, self._count = vectors, lexicon, len(intents)
-        self._vector = lru_cache(maxsize=2048)(self._look_up)
+        self._vector = lru_cache(maxsize=8192)(self._look_up)
         self._by_dimension = list(map(pack, zip(*map(self._centroid, intents), strict=True)))
 
     def likeness(self, query: Query) -> list[float]:
