@@ -51,6 +51,7 @@ from dlgkit_dsl.model.subtasks import Confirm, Frame, Subtask
 from dlgkit_dsl.model.types import OrderType, item_task
 from dlgkit_dsl.syntax.parser import Parser, parse
 from dlgkit_dsl.syntax.trees import Word
+from dlgkit_dsl.tables import SheetReader, read_table
 
 if TYPE_CHECKING:  # Only a spec with devices pays to import it.
     from dlgkit_dsl.domain.model import DomainModel
@@ -95,11 +96,12 @@ def analyse(
     unsaved: Mapping[Path, str] = MappingProxyType({}),
     parser: Parser = parse,
     recall: Recall = afresh,
+    read_sheet: SheetReader = read_table,
 ) -> Analysis:
     """`unsaved` has, by real path, the text of files that are open in an editor."""
     problems = Problems()
     sources = Sources(problems, unsaved, parser)
-    names = Names(sources.gather(path), problems, recall)
+    names = Names(sources.gather(path), problems, recall, read_sheet)
     if names.declarations and all(node.data in WORDING for node in names.declarations):
         if "dialogue" not in problems.excused and not problems.incomplete:
             check_translation(names.declarations, sources, start_of(path))

@@ -9,12 +9,12 @@ import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
-from attrs import frozen
+from attrs import Factory, define
 
 from dlgkit_dsl import limits
 from dlgkit_dsl.errors import DlgError
@@ -43,14 +43,40 @@ class TableError(DlgError):
         self.span, self.message, self.hint = line_span(path, line), message, hint
 
 
-@frozen
+@define(eq=False)
 class Sheet:
+    """It remembers what was made of its columns, so that an editor can check each edit against it again."""
+
     path: Path
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
     lines: tuple[int, ...]
     """Where in the file each row starts."""
     delimiter: str
+    spellings: dict[Hashable, dict[str, str]] = Factory(dict)
+    """For each way in which a column has been read, its cells' plain spellings."""
+    _written: dict[str, list[str]] = Factory(dict)
+    _respelled: set[str] = Factory(set)
+
+    def written(self, column: str) -> list[str]:
+        """Its cells as they are in the file."""
+        if column not in self._written:
+            self._written[column] = [row[column] for row in self.rows]
+        return self._written[column]
+
+    def respell(self, column: str, spellings: Mapping[str, str]) -> None:
+        self._respelled.add(column)
+        for row, cell in zip(self.rows, self.written(column), strict=True):
+            row[column] = spellings.get(cell, cell)
+
+    def restore(self) -> None:
+        for column in list(self._respelled):
+            self.respell(column, {})
+        self._respelled.clear()
+
+
+SheetReader = Callable[[Path, Collection[str]], Sheet]
+"""`read_table`, or an editor's cache of it."""
 
 
 def line_span(path: Path, line: int) -> Span:

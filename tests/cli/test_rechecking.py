@@ -59,3 +59,23 @@ def test_an_error_between_declarations_is_shown_where_they_now_stand(tmp_path):
     assert rechecker.analyse({path: f"dialogue bot\n{rest}  keep\n"}).spec
     (found,) = rechecker.analyse({path: f"dialogue bot\n\n\n{rest}"}).problems.diagnostics
     assert (found.span.line, found.message) == (5, "Nothing in `main` collects `day`.")
+
+
+def test_a_table_is_parsed_again_only_when_its_file_changes(tmp_path):
+    path, table = tmp_path.resolve() / "bot.dlg", tmp_path / "shoes.csv"
+    table.write_text('name,size\nAlp,"8,5"\n')
+    rechecker = Rechecker(path, IncrementalParser().parse)
+
+    def rows(size_type):
+        text = (
+            f'dialogue bot\ntable shoes: "shoes.csv"\nslot size: {size_type}\nslot shoe: row of shoes\n'
+            "subtask main\n  collect size\n  query shoes by size\n  offer shoe\n"
+        )
+        return rechecker.analyse({path: text}).spec.tables["shoes"].rows
+
+    first = rows("number")
+    assert first[0]["size"] == "8.5"
+    assert rows("text") is first
+    assert first[0]["size"] == "8,5"
+    table.write_text("name,size\nAlp,10.25\n")
+    assert rows("number")[0]["size"] == "10.25"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.checking.tables import open_sheet
-from dlgkit_dsl.diagnostics import Label, Problems, one_of
+from dlgkit_dsl.diagnostics import Label, one_of
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Faq
 from dlgkit_dsl.syntax.trees import Word
@@ -19,7 +19,7 @@ def read_faqs(names: Names) -> tuple[Faq, ...]:
     wordings: dict[str, list[str]] = {}
     firsts: dict[str, tuple[str, Span]] = {}
     for node in names.all("faq"):
-        for question, answer, span in _rows(node.children[0], problems):
+        for question, answer, span in _rows(node.children[0], names):
             first_answer, first = firsts.setdefault(spoken(question).rstrip("?!. "), (answer, span))
             if first is span:
                 wordings.setdefault(answer, []).append(question)
@@ -28,8 +28,9 @@ def read_faqs(names: Names) -> tuple[Faq, ...]:
     return tuple(Faq(answer, tuple(questions)) for answer, questions in wordings.items())
 
 
-def _rows(file: Word, problems: Problems) -> Iterator[tuple[str, str, Span]]:
-    if (sheet := open_sheet(file, COLUMNS, problems)) is None:
+def _rows(file: Word, names: Names) -> Iterator[tuple[str, str, Span]]:
+    problems = names.problems
+    if (sheet := open_sheet(file, COLUMNS, names)) is None:
         return
     if missing := [f"`{column}`" for column in COLUMNS if column not in sheet.columns]:
         hint = "Start it with the header `question,answer`."

@@ -20,7 +20,7 @@ from dlgkit_dsl.model.source import NOWHERE, Span
 from dlgkit_dsl.model.types import Item, SlotType
 from dlgkit_dsl.syntax.parser import Parser, parse
 from dlgkit_dsl.syntax.trees import Tree, Word, text_of
-from dlgkit_dsl.tables import Sheet, column_name
+from dlgkit_dsl.tables import Sheet, SheetReader, column_name, read_table
 
 
 def path_of(word: Word) -> Path:
@@ -105,8 +105,14 @@ def afresh(node: Tree, names: "Names", read: Callable[[Tree, "Names"], T]) -> T:
 class Names:
     """Declarations come in any order, so all are indexed before any is read."""
 
-    def __init__(self, declarations: list[Tree], problems: Problems, recall: Recall = afresh) -> None:
-        self.problems = problems
+    def __init__(
+        self,
+        declarations: list[Tree],
+        problems: Problems,
+        recall: Recall = afresh,
+        read_sheet: SheetReader = read_table,
+    ) -> None:
+        self.problems, self.read_sheet = problems, read_sheet
         self._recall = recall
         self.declarations = declarations
         self.declared: defaultdict[str, dict[str, Word]] = defaultdict(dict)

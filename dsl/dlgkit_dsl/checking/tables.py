@@ -11,23 +11,23 @@ from collections.abc import Collection, Iterator, Sequence
 
 from dlgkit_dsl import cells
 from dlgkit_dsl.checking.names import Names, path_of
-from dlgkit_dsl.diagnostics import Label, Problems
+from dlgkit_dsl.diagnostics import Label
 from dlgkit_dsl.files import FileError
 from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Table
 from dlgkit_dsl.model.types import DateType, MoneyType, NumberType, SlotType, TimeType
 from dlgkit_dsl.syntax.trees import Tree, Word, listed_after
-from dlgkit_dsl.tables import Sheet, TableError, column_name, line_span, read_table
+from dlgkit_dsl.tables import Sheet, TableError, column_name, line_span
 from dlgkit_dsl.values import read_as
 
 
-def open_sheet(file: Word, expected: Collection[str], problems: Problems) -> Sheet | None:
+def open_sheet(file: Word, expected: Collection[str], names: Names) -> Sheet | None:
     try:
-        return read_table(path_of(file), expected)
+        return names.read_sheet(path_of(file), expected)
     except FileError as error:
-        problems.error(file.span, str(error), error.hint)
+        names.problems.error(file.span, str(error), error.hint)
     except TableError as error:
-        problems.error(error.span, error.message, error.hint)
+        names.problems.error(error.span, error.message, error.hint)
     return None
 
 
@@ -35,7 +35,7 @@ def read_tables(names: Names) -> dict[str, Table]:
     tables, expected = {}, _columns_named(names)
     for node in names.all("table"):
         name, function, file, *_ = node.children
-        if sheet := open_sheet(file, expected[name], names.problems):
+        if sheet := open_sheet(file, expected[name], names):
             names.sheets[name] = sheet
             if not sheet.rows:
                 names.problems.error(file.span, "This table has no rows.", "Add some under its header.")
@@ -106,14 +106,17 @@ def check_queried_column(table: str, slot: Word, names: Names) -> None:
 
 def read_column(table: str, column: str, kind: SlotType, at: Span, names: Names) -> None:
     """A cell that cannot be read as what it is compared with would silently never match."""
-    reading = table, column, kind.family if isinstance(kind, MoneyType) else type(kind)
-    if kind.cell_format is None or reading in names.columns_read:
+    reading = column, kind.family if isinstance(kind, MoneyType) else type(kind)
+    if kind.cell_format is None or (table, *reading) in names.columns_read:
         return
-    names.columns_read.add(reading)
+    names.columns_read.add((table, *reading))
     sheet = names.sheets[table]
-    written = [row[column] for row in sheet.rows]
+    written = sheet.written(column)
     try:
-        spellings = _spellings([cell for cell in dict.fromkeys(written) if cell], kind, sheet.delimiter)
+        if reading not in sheet.spellings:
+            distinct = [cell for cell in dict.fromkeys(written) if cell]
+            sheet.spellings[reading] = _spellings(distinct, kind, sheet.delimiter)
+        spellings = sheet.spellings[reading]
         if (table, column) in names.listed_columns:
             _refuse_changes(spellings, kind.cell_format.python_type)
             return
@@ -122,8 +125,7 @@ def read_column(table: str, column: str, kind: SlotType, at: Span, names: Names)
         message = f"In column `{column}`, `{error.cell[:40]}` {error.fault}."
         names.problems.error(span, message, error.hint, Label(at, f"read as {kind.noun} here"))
         return
-    for row, cell in zip(sheet.rows, written, strict=True):
-        row[column] = spellings.get(cell, cell)
+    sheet.respell(column, spellings)
 
 
 def _spellings(column: list[str], kind: SlotType, delimiter: str) -> dict[str, str]:

@@ -307,11 +307,10 @@ class TypeReader:
         if not column:
             return False
         self._names.listed_columns.add((table, column))
-        rows, span = self._names.sheets[table].rows, item.span
-        distinct = dict.fromkeys(row[column] for row in rows)
+        distinct, span = dict.fromkeys(self._names.sheets[table].written(column)), item.span
         cells = {spoken(cell): cell for cell in reversed(distinct)}  # So that the first spelling wins.
         cells.pop("", None)
-        if rows and not cells:
+        if distinct and not cells:
             self._problems.error(
                 name.span, f"The column `{column}` is empty.", "Fill it, or list the values."
             )

@@ -15,6 +15,7 @@ from dlgkit_dsl.checking.warnings import add_warnings
 from dlgkit_dsl.loading import Analysis, analyse, uncollected
 from dlgkit_dsl.model.source import start_of
 from dlgkit_dsl.model.spec import Spec
+from dlgkit_dsl.tables import SheetReader, read_table
 
 if TYPE_CHECKING:  # most specs are checked without loading the NLU
     from dlgkit.nlu.understanding import Understanding
@@ -24,8 +25,10 @@ _TASKS_AT_ONCE = 50
 
 
 @uncollected()
-def review(path: Path, unsaved: Mapping[Path, str] = MappingProxyType({})) -> Analysis:
-    analysis = analyse(path, unsaved)
+def review(
+    path: Path, unsaved: Mapping[Path, str] = MappingProxyType({}), read_sheet: SheetReader = read_table
+) -> Analysis:
+    analysis = analyse(path, unsaved, read_sheet=read_sheet)
     spec, names = analysis.spec, analysis.names
     if spec is None:
         return analysis

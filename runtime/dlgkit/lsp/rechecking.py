@@ -2,7 +2,7 @@
 
 A reading with no mistake is kept under its tree, which the parser keeps while the text stands. It holds until
 a word in that text changes its meaning. Tables and rewards depend on more than their words, and are read
-each time.
+each time, though a table's file is parsed again only when it has changed.
 
 A reading that has moved still has its old lines. So the spec that results is good only for finding errors,
 and if one is found by way of such a reading, everything is read again.
@@ -11,14 +11,16 @@ and if one is found by way of such a reading, everything is read again.
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from dlgkit.analysis.checking import review
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.loading import Analysis, analyse
 from dlgkit_dsl.syntax.parser import Parser
 from dlgkit_dsl.syntax.trees import Tree, Word
+from dlgkit_dsl.tables import Sheet, read_table
 
 T = TypeVar("T")
 
@@ -37,17 +39,36 @@ class Rechecker:
     def __init__(self, path: Path, parser: Parser) -> None:
         self._path, self._parser = path, parser
         self._readings: dict[Tree, Reading] = {}
+        self._sheets: dict[Path, tuple[object, Sheet]] = {}
+        """Each after a stamp of its file, as it was read."""
         self._meanings: dict[str, list[object]] = {}
         self._names: Names | None = None
         self._any_moved, self._problems_when_read = False, 0
 
     def analyse(self, unsaved: Mapping[Path, str]) -> Analysis:
         self._any_moved = False
-        analysis = analyse(self._path, unsaved, self._parser, self._recall)
+        analysis = analyse(self._path, unsaved, self._parser, self._recall, self._read_sheet)
         if self._any_moved and analysis.problems.count > self._problems_when_read:
             self._readings.clear()
             return self.analyse(unsaved)
         return analysis
+
+    def review(self, unsaved: Mapping[Path, str]) -> Analysis:
+        """All that `dlg check` would say."""
+        return review(self._path, unsaved, self._read_sheet)
+
+    def _read_sheet(self, path: Path, expected: Collection[str]) -> Sheet:
+        try:
+            status = path.stat()
+        except OSError:
+            return read_table(path, expected)  # which names the cause
+        stamp = status.st_ino, status.st_size, status.st_mtime_ns, frozenset(expected)
+        stamp_when_read, sheet = self._sheets.get(path, (None, None))
+        if sheet is None or stamp != stamp_when_read:
+            sheet = read_table(path, expected)
+            self._sheets[path] = stamp, sheet
+        sheet.restore()
+        return sheet
 
     def _recall(self, node: Tree, names: Names, read: Callable[[Tree, Names], T]) -> T:
         if names is not self._names:

@@ -19,7 +19,6 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.workspace import Workspace
 
-from dlgkit.analysis.checking import review
 from dlgkit.lsp.completion import complete
 from dlgkit.lsp.rechecking import Rechecker
 from dlgkit.lsp.symbols import COLOURS, Symbols
@@ -171,7 +170,9 @@ class Server(LanguageServer):
         analyses = self._analyses()
         at_a_glance = _diagnostics(analyses)
         texts = self.documents.texts
-        found = _diagnostics([review(each.path, texts) if each.spec else each for each in analyses])
+        found = _diagnostics(
+            [self._recheckers[each.path].review(texts) if each.spec else each for each in analyses]
+        )
         if self._found_closer or found != at_a_glance:
             self._publish(found)
         self._found_closer = found != at_a_glance
