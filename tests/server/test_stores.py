@@ -75,6 +75,18 @@ def test_upkeep_deletes_only_expired_rows(opened, tmp_path):
         assert database.execute("SELECT sender FROM conversations").fetchall() == [("rui",)]
 
 
+def test_a_backlog_of_expired_rows_goes_a_batch_at_each_upkeep(opened, tmp_path, monkeypatch):
+    monkeypatch.setattr("dlgkit.server.stores.sqlite.SWEEP_ROWS", 2)
+    put(opened("store"), "rui", "dump")
+    conversations, left = opened("store"), []
+    with contextlib.closing(sqlite3.connect(tmp_path / "store", isolation_level=None)) as database:
+        database.executemany("INSERT INTO conversations VALUES ('bot', ?, 'dump', 0)", "abc")
+        for _ in range(2):
+            conversations.upkeep()
+            left += database.execute("SELECT count(*) FROM conversations").fetchone()
+    assert left == [2, 1]
+
+
 def test_what_expired_leaves_the_files_or_the_store_says_that_it_could_not(opened, tmp_path):
     def is_on_disk():
         return any(b"private" in path.read_bytes() for path in tmp_path.glob("store*"))

@@ -6,6 +6,7 @@ hook takes, and ends the moment that its process dies. Nothing here waits for an
 
 import fcntl
 import hashlib
+import json
 import os
 import sqlite3
 import threading
@@ -21,6 +22,8 @@ VERSION = 1
 SWEEP_SECONDS = 60
 SWEEP_PATIENCE_SECONDS = 0.05
 SWEEP_TRIES = 3
+SWEEP_ROWS = 2000
+"""In one upkeep, since every turn waits while they are erased."""
 SCHEMA = """CREATE TABLE conversations (
     bot TEXT, sender TEXT, dump TEXT NOT NULL, expires REAL NOT NULL, PRIMARY KEY (bot, sender)
 )"""
@@ -28,7 +31,8 @@ READ = "SELECT dump FROM conversations WHERE bot = ? AND sender = ? AND expires 
 WRITE = """INSERT INTO conversations VALUES (?, ?, ?, ?)
     ON CONFLICT (bot, sender) DO UPDATE SET dump = excluded.dump, expires = excluded.expires"""
 ERASE = "DELETE FROM conversations WHERE bot = ? AND sender = ?"
-SWEEP = "DELETE FROM conversations WHERE expires <= ?"
+EXPIRED = "SELECT rowid FROM conversations WHERE expires <= ? LIMIT ?"
+SWEEP = "DELETE FROM conversations WHERE rowid IN (SELECT value FROM json_each(?)) AND expires <= ?"
 
 
 class SqliteStore:
@@ -91,8 +95,11 @@ class SqliteStore:
     def upkeep(self) -> None:
         if time.monotonic() < self._next_sweep:
             return
-        if self._sweep():
-            self._next_sweep, self._failed_sweeps = time.monotonic() + min(self._idle, SWEEP_SECONDS), 0
+        with naming_errors(self._path):  # The search takes no lock, however large the store.
+            expired = [row for (row,) in self._sweeper.execute(EXPIRED, (time.time(), SWEEP_ROWS))]
+        if self._sweep(expired):
+            pause = min(self._idle, SWEEP_SECONDS) if len(expired) < SWEEP_ROWS else 0
+            self._next_sweep, self._failed_sweeps = time.monotonic() + pause, 0
             return
         self._failed_sweeps += 1
         if self._failed_sweeps == SWEEP_TRIES:
@@ -113,11 +120,11 @@ class SqliteStore:
         database.execute(f"PRAGMA busy_timeout = {round(patience * 1000)}")
         return database
 
-    def _sweep(self) -> bool:
-        """Whether nothing is left of what has expired or was erased."""
+    def _sweep(self, rows: list[int]) -> bool:
+        """Whether nothing is left of these, or of what was erased earlier. A row in use again is spared."""
         with naming_errors(self._path):
             try:
-                self._sweeper.execute(SWEEP, (time.time(),))
+                self._sweeper.execute(SWEEP, (json.dumps(rows), time.time()))
                 self._sweeper.execute("PRAGMA wal_checkpoint(PASSIVE)")  # most of the work, with no lock
                 return purge_log(self._sweeper, SWEEP_PATIENCE_SECONDS)
             except sqlite3.Error as error:
