@@ -42,6 +42,7 @@ LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 BACKLOG = 2048
 GRACE_SECONDS = 5
 SWITCH_SECONDS = 0.0005
+UNKNOWN_WORD = "xyzzy"
 
 
 @frozen
@@ -101,6 +102,7 @@ def _run(turns: Turns, settings: Settings, listener: socket.socket) -> None:
         signal.signal(signal.SIGHUP, lambda number, frame: signal.raise_signal(signal.SIGTERM))
     # While a thread reads a long line, the loop waits this long for the interpreter after each system call.
     sys.setswitchinterval(SWITCH_SECONDS)
+    turns.bot.understand(UNKNOWN_WORD)  # which builds the indexes. A large bot's would hold up every sender.
     access = Access(settings.token, settings.origins)
     page = Page(turns, access, settings.page, _transcriber() if settings.page.voice else None)
     config = uvicorn.Config(
