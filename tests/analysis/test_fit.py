@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 import dlgkit
 from dlgkit.analysis.fit import fit
-from dlgkit.analysis.log_reading import read_conversations
+from dlgkit.analysis.log_reading import read_conversations, read_records
 from dlgkit.cli.main import dlg
 from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit.learning import evaluate, train
@@ -53,7 +53,7 @@ def bot_with(folder, rules):
 
 
 def fitted_to(log, bot):
-    return fit(bot.spec, read_conversations([log], "grove"), all_rates())
+    return fit(bot.spec, read_conversations(read_records([log], "grove")), all_rates())
 
 
 def values_of(fitted):

@@ -9,7 +9,7 @@ import pytest
 
 import dlgkit
 from commandline import write_spec
-from dlgkit.analysis.log_reading import read_conversations
+from dlgkit.analysis.log_reading import read_conversations, read_records
 from dlgkit.conversation.logs import LogError, LogFile
 
 ORDER = """
@@ -40,7 +40,7 @@ def read(tmp_path):
         paths = [tmp_path / f"{number}.jsonl" for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.write_bytes(text.encode(encoding))
-        return read_conversations(paths, "bot")
+        return read_conversations(read_records(paths, "bot"))
 
     return read
 
@@ -100,10 +100,10 @@ def test_the_null_bytes_of_a_power_cut_are_passed_over(lines, read):
 def test_a_compressed_log_is_read_unless_it_is_cut_short(lines, read, tmp_path):
     path, packed = tmp_path / "log.1.gz", gzip.compress("\n".join(lines).encode())
     path.write_bytes(packed)
-    assert read_conversations([path], "bot") == read("\n".join(lines))
+    assert read_conversations(read_records([path], "bot")) == read("\n".join(lines))
     path.write_bytes(packed[:-30])
     with pytest.raises(LogError, match=r"log\.1\.gz cannot be read"):
-        read_conversations([path], "bot")
+        read_conversations(read_records([path], "bot"))
 
 
 def test_a_log_follows_its_path_through_rotation(tmp_path):

@@ -3,7 +3,7 @@
 import gzip
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from pathlib import Path
 from types import UnionType
 from typing import Any
@@ -21,6 +21,9 @@ RECORD_START = json.dumps({"format": FORMAT}).removesuffix("}")
 """It is found nowhere else in a line, since the quotes in a string are escaped."""
 
 STATUSES = {status.name.lower(): int(status) for status in Status if status is not Status.EMPTY}
+
+Records = Generator[tuple[str, dict[str, Any]], None, None]
+"""Logged turns, each after its file and line."""
 
 
 @frozen
@@ -47,10 +50,10 @@ class _BadField(Exception):
     """Its argument is the key."""
 
 
-def read_conversations(paths: Iterable[Path], dialogue: str) -> list[list[Exchange]]:
+def read_conversations(records: Records) -> list[list[Exchange]]:
     """Turns may be interleaved, and spread over files. Of one that is logged twice, the last counts."""
     conversations: dict[str, dict[int, Exchange]] = {}
-    for place, record in read_records(paths, dialogue):
+    for place, record in records:
         try:
             turns = conversations.setdefault(_field(record, "conversation", str), {})
             turns[_field(record, "turn", int)] = _exchange(record)
@@ -59,8 +62,8 @@ def read_conversations(paths: Iterable[Path], dialogue: str) -> list[list[Exchan
     return [[turns[number] for number in sorted(turns)] for turns in conversations.values()]
 
 
-def read_records(paths: Iterable[Path], dialogue: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each turn of this dialogue, after its file and line."""
+def read_records(paths: Iterable[Path], dialogue: str) -> Records:
+    """Those of this dialogue."""
     for path in paths:
         others, ours = set(), 0
         for place, record in _records(path):
@@ -76,7 +79,7 @@ def read_records(paths: Iterable[Path], dialogue: str) -> Iterator[tuple[str, di
             raise LogError(f"{path} is a log of the dialogue {min(others)!r}, not of {dialogue!r}.")
 
 
-def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def _records(path: Path) -> Records:
     open_file = gzip.open if path.suffix == ".gz" else open  # as logrotate leaves last week's
     try:
         with open_file(path, "rt", encoding="utf-8-sig") as file:

@@ -5,13 +5,12 @@ keys, so memory does not follow the number of turns. Turns may come in any order
 """
 
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from attrs import Factory, define, frozen
 
-from dlgkit.analysis.log_reading import read_records
+from dlgkit.analysis.log_reading import Records
 from dlgkit.conversation.logs import LogError
 from dlgkit.nlg.acts import Asks
 from dlgkit.nlu.pipeline import Pipeline
@@ -85,10 +84,10 @@ class Review:
     """By slot, old value and new value."""
 
 
-def review(spec: Spec, paths: Iterable[Path]) -> Review:
+def review(spec: Spec, records: Records) -> Review:
     found = Review(spec)
     conversations, guesses, earlier = _Conversations(), _Guesses(found), _EarlierLogs(spec)
-    for place, record in read_records(paths, spec.name):
+    for place, record in records:
         try:
             if conversations.has_seen(record):
                 continue
@@ -289,11 +288,11 @@ def _commonest(tally: Counter[T]) -> T:
     return max(tally, key=tally.__getitem__)
 
 
-def as_test(spec: Spec, paths: Iterable[Path], conversation: str) -> Iterator[str]:
+def as_test(spec: Spec, records: Records, conversation: str) -> Iterator[str]:
     """A conversation as a `test` block that expects what the bot did, for its author to put right."""
     turns: dict[int, list[str]] = {}
     day = ""
-    for place, record in read_records(paths, spec.name):
+    for place, record in records:
         if record.get("conversation") == conversation:
             try:
                 turns[int(record["turn"])] = list(_test_lines(spec, record)) if record["turn"] else []

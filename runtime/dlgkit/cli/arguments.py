@@ -8,9 +8,6 @@ import click
 from dlgkit_dsl.errors import DlgError
 from dlgkit_dsl.files import EXAMPLES
 
-MEGABYTES_READ_AT_ONCE = 30
-"""More takes over two seconds."""
-
 EXTRAS = {
     "plot": ("matplotlib",),
     "lsp": ("pygls",),
@@ -70,9 +67,3 @@ def require_extra(extra: str) -> None:
             f"This needs the {extra} extra, and {missing[0]} is missing. "
             f'Install it from a clone of dlgkit: pip install ".[{extra}]"'
         )
-
-
-def announce_reading(logs: tuple[Path, ...]) -> None:
-    megabytes = sum(log.stat().st_size for log in logs) // 1_000_000
-    if megabytes > MEGABYTES_READ_AT_ONCE:
-        click.echo(f"Reading {megabytes:,} MB of logs...", err=True)

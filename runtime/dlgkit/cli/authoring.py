@@ -94,7 +94,10 @@ def check_command(paths: tuple[Path, ...], strict: bool) -> None:
 )
 @click.option("--check", is_flag=True, help="Change nothing; exit 1 if a file would change.")
 def fmt_command(paths: tuple[Path, ...], check: bool) -> None:
-    """Lay out .dlg files, or all those in a folder, in the one standard way."""
+    """Lay out .dlg files in the one standard way.
+
+    A folder stands for all those in it.
+    """
     files: list[Path] = []
     for path in paths:
         files += sorted(path.rglob("*.dlg")) if path.is_dir() else [path]
@@ -128,7 +131,10 @@ def _reformat(path: Path, *, write: bool) -> bool:
 @click.command("lsp")
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Some editors always pass it.
 def lsp_command() -> None:
-    """Serve an editor over standard input and output, by the Language Server Protocol."""
+    """Run the language server, for an editor.
+
+    It speaks the Language Server Protocol on standard input and output.
+    """
     require_extra("lsp")
     from dlgkit.lsp.server import server
 

@@ -23,7 +23,7 @@ HEADINGS = ("SMDP", " states", "actions", "   size", "observes")
 @json_option
 @click.option("--mermaid", is_flag=True, help="Print the hierarchy as a Mermaid flowchart.")
 def compile_command(path: Path, as_json: bool, mermaid: bool) -> None:
-    """Show a spec's hierarchy of SMDPs, and the size of each one's table."""
+    """Show a spec's hierarchy of SMDPs, with their sizes."""
     if as_json and mermaid:
         raise click.UsageError("Choose one of --json and --mermaid.")
     hierarchy = compile_spec(load_spec(path))

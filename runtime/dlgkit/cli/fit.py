@@ -1,13 +1,15 @@
 """`dlg fit`: the simulated user's rates, estimated from logs."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from dlgkit.analysis.fit import BY_STYLE, WIDEST_INTERVAL, YES_AND_NO, Estimate, FittedRates, FittedUser, fit
 from dlgkit.analysis.log_reading import Exchange, read_conversations
-from dlgkit.cli.arguments import announce_reading, logs_argument, spec_argument
+from dlgkit.cli.arguments import logs_argument, spec_argument
+from dlgkit.cli.loading import read_logs
 from dlgkit.hierarchy.audiences import CALLER, TYPIST
 from dlgkit.inert_text import columns
 from dlgkit_dsl import load_spec
@@ -20,10 +22,13 @@ from dlgkit_dsl.model.spec import Spec, User
 @spec_argument
 @logs_argument
 def fit_command(path: Path, logs: tuple[Path, ...]) -> None:
-    """Estimate the simulated user from logs, as a `user` block to paste."""
+    """Estimate the simulated user from logs.
+
+    It prints a `user` block to paste into the spec.
+    """
     spec = load_spec(path)
-    announce_reading(logs)
-    conversations = read_conversations(logs, spec.name)
+    with closing(read_logs(logs, spec.name)) as records:
+        conversations = read_conversations(records)
     audiences: dict[str, list[list[Exchange]]] = {}
     for turns in conversations:
         audiences.setdefault("caller" if any(it.spoken for it in turns) else "typist", []).append(turns)

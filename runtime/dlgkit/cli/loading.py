@@ -1,9 +1,9 @@
-"""How commands get their bot or policy, what they show while it trains, and where they keep its files."""
+"""How commands get their bot, policy or logs, what they show meanwhile, and where they keep its files."""
 
 import hashlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,12 +16,14 @@ from dlgkit.conversation.policy_cache import cached_policy, with_callers
 from dlgkit.hierarchy import Hierarchy, Policy
 
 if TYPE_CHECKING:  # a chat with a cached policy never loads numpy
+    from dlgkit.analysis.log_reading import Records
     from dlgkit.learning import Progress
 
 COMPILING = (
     "numba is compiling the simulator, which takes 10 to 20 seconds. "
     "It does so once for this installation, and never again for a new or edited spec."
 )
+TURNS_BETWEEN_NEWS = 25_000
 CLEAR_LINE = "\r\x1b[K"
 
 
@@ -85,6 +87,16 @@ def progress_line() -> Iterator[None]:
         yield
     finally:
         show_status("")
+
+
+def read_logs(logs: Iterable[Path], dialogue: str) -> "Records":
+    from dlgkit.analysis.log_reading import read_records
+
+    with progress_line():
+        for count, record in enumerate(read_records(logs, dialogue), start=1):
+            if count % TURNS_BETWEEN_NEWS == 0:
+                show_status(f"Reading the logs: {count:,} turns")
+            yield record
 
 
 def policy_for(hierarchy: Hierarchy, path: Path | None, *, callers: bool = False) -> Policy:

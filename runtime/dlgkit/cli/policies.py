@@ -151,7 +151,7 @@ def eval_command(
     plot: Path | None,
     as_json: bool,
 ) -> None:
-    """Score a policy on simulated users: actions, turns, reward and success."""
+    """Score a policy on simulated users."""
     chosen = policy_to_study(path, policy, callers)
     hierarchy = chosen.hierarchy
     for text in in_words(chosen, show, seed):
@@ -205,7 +205,7 @@ def score_row(name: str, score: Score) -> tuple[str, ...]:
 @policy_option
 @callers_option
 def explain_command(path: Path, policy: Path | None, callers: bool) -> None:
-    """Sum up a policy as rules, with the share of its decisions that each covers."""
+    """Sum up a policy as rules."""
     chosen, backend = policy_to_study(path, policy, callers), compiled(announce_compiling)
     with progress_line(), uncollected():
         explained = explain(chosen, backend, lambda task: show_status(f"Explaining {task}"))

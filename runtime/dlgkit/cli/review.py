@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from dlgkit.analysis.review import Group, Place, Review, as_test, groups_of, quoted, review
-from dlgkit.cli.arguments import announce_reading, logs_argument, spec_argument
+from dlgkit.cli.arguments import logs_argument, spec_argument
+from dlgkit.cli.loading import read_logs
 from dlgkit.inert_text import columns, counted, inert
 from dlgkit.nlg.acts import Asks
 from dlgkit_dsl import load_spec
@@ -30,11 +32,14 @@ Row = tuple[str, ...]
 @logs_argument
 @click.option("--test", "conversation", metavar="ID", help="Print that conversation as a `test` block.")
 def review_command(path: Path, logs: tuple[Path, ...], conversation: str | None) -> None:
-    """Say what went wrong in logged conversations, and what to add to the spec."""
+    """Say what went wrong in logged conversations.
+
+    It also suggests what to add to the spec.
+    """
     spec = load_spec(path)
-    announce_reading(logs)
-    lines = as_test(spec, logs, conversation) if conversation else _report(review(spec, logs))
-    click.echo(inert("\n".join(lines)))
+    with closing(read_logs(logs, spec.name)) as records:
+        lines = as_test(spec, records, conversation) if conversation else _report(review(spec, records))
+        click.echo(inert("\n".join(lines)))
 
 
 def _report(found: Review) -> Iterator[str]:

@@ -106,7 +106,10 @@ def serve_command(
     policy: Path | None,
     log: Path | None,
 ) -> None:
-    """Serve a bot over HTTP, on a chat page and to any widget that speaks Rasa's REST channel."""
+    """Serve a bot over HTTP, with a chat page.
+
+    Any widget that speaks Rasa's REST channel can use it too.
+    """
     require_extra("serve")
     if voice:
         require_extra("voice")
