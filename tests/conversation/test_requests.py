@@ -401,3 +401,8 @@ def test_a_phrase_matches_with_or_without_a_contraction(tmp_path, phrase, line):
 def test_a_synonym_of_a_one_word_phrase_is_only_a_guess(tmp_path):
     user = Caller(load(tmp_path, 'subtask adviser\n  on "human"\n  hand over\n'))
     assert user.say("for two persons").kind == "which_task"
+
+
+def test_a_bot_with_only_questions_offers_no_empty_list_of_tasks(tmp_path):
+    (tmp_path / "faq.csv").write_text(FAQ)
+    assert load(tmp_path, 'faq "faq.csv"\n').start().reply.text == "Hello! What can I do for you?"

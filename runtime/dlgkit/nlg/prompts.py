@@ -66,7 +66,7 @@ class Prompts:
     def some_of(self, choices: Sequence[str]) -> str:
         most = self.most_options(MOST_CHOICES_SAID)
         name = "hint_choices" if len(choices) <= most else "hint_some_choices"
-        return self.wording.sentence(name, choices=self.wording.either(choices[:most]))
+        return self.wording.sentence(name, choices=self.wording.either(choices[:most])) if choices else ""
 
     def limits(self, slot: Slot, now: dt.datetime, fault: str = "") -> str:
         """Why a value was not taken."""
