@@ -108,3 +108,17 @@ def test_with_no_other_value_to_blame_an_empty_search_asks_for_its_hooks(ring, r
     caller.say("buy").answer("colour", "any").answer("day", "Saturday").settle()
     assert "nothing for Saturday" in caller.last
     assert caller.answer("day", "Friday").is_asked("lamp")
+
+
+@pytest.mark.parametrize("slot", ["colour", "day"])
+def test_the_hook_is_not_asked_while_one_of_its_values_is_being_changed(ring, rows, slot):
+    asked = []
+
+    def wares(colour, day):
+        asked.append((colour, day))
+        return rows
+
+    caller = ring(DELIVERY, wares=wares, order=lambda lamp: None).say("buy a red one tomorrow")
+    caller.answer("lamp", "Arc").at_go_ahead().say("no", slot, "opening hours")
+    assert caller.is_asked(slot)
+    assert all(colour and day for colour, day in asked)

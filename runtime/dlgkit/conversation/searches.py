@@ -181,6 +181,10 @@ def _fetch(turn: Turn, table: Table, wanted: dict[str, Value]) -> Steps[list[Row
 
 def _quietly(turn: Turn, table: Table, wanted: dict[str, Value]) -> Steps[list[Row] | None]:
     """For a fetch that the user did not ask for. Its author is told of a failure, as ever."""
+    task = turn.state.task
+    search = task.searches.get(table.name) if task else None
+    if task and search and any(map(task.run.missing, search.slots)):
+        return None  # The user is changing a value, and the hook would be given None for it.
     try:
         return (yield from _fetch(turn, table, wanted))
     except (HookFailed, Refuse):
