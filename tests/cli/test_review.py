@@ -99,6 +99,15 @@ def talk(spec, *events):
     return [chat.record, *((chat.send(event), chat.record)[1] for event in events)]
 
 
+def test_a_widgets_first_line_is_reviewed_though_it_only_brought_the_opening(spec):
+    bot = dlgkit.load(spec)
+    missed, greeting = (bot.start(first=line).record for line in ("do you sell vouchers?", "hello"))
+    assert not missed["failed"]
+    report = review(spec, [missed, greeting]).output
+    assert "Not understood: 1 line (100.0%)" in report
+    assert 'user "do you sell vouchers?"' in review(spec, [missed], "--test", missed["conversation"]).output
+
+
 def test_a_line_of_no_telling_words_is_never_suggested_as_a_phrase(spec):
     report = review(spec, talk(spec, "book an appointment", "yes")).output
     assert '1  "yes"' in report

@@ -111,7 +111,7 @@ def _damaged(place: str) -> LogError:
 
 def _count(found: Review, record: Record) -> None:
     tasks, question = record["tasks"], record["question"]
-    found.turns += record["turn"] > 0
+    found.turns += _has_a_line(record)
     for task in tasks["began"]:
         found.tasks[task].began += 1
     for task in tasks["finished"]:
@@ -135,6 +135,11 @@ def _count(found: Review, record: Record) -> None:
             old, new = change
             found.corrections[slot, old[:LONGEST_LINE], new[:LONGEST_LINE]] += 1
             _thin_out(found.corrections)
+
+
+def _has_a_line(record: Record) -> bool:
+    """The opening has none, unless the user spoke first and was not understood."""
+    return bool(record["turn"] > 0 or record.get("outcome") == "not_understood")
 
 
 def _line_of(record: Record) -> str:
@@ -295,7 +300,7 @@ def as_test(spec: Spec, records: Records, conversation: str) -> Iterator[str]:
     for place, record in records:
         if record.get("conversation") == conversation:
             try:
-                turns[int(record["turn"])] = list(_test_lines(spec, record)) if record["turn"] else []
+                turns[int(record["turn"])] = list(_test_lines(spec, record)) if _has_a_line(record) else []
                 day = day or record["time"][:10]
             except _DAMAGE:
                 raise _damaged(place) from None

@@ -56,7 +56,10 @@ class Conversation:
         if first is not None and chat.status == "open":
             turn = chat._new_turn(before_call)
             if (yield from take_first_turn(turn, first)):
-                chat._turn, chat._line = turn, first if isinstance(first, str) else turn.line
+                chat._turn = turn
+            elif turn.line and not turn.heard.command:  # The opening stands, but a review must see the line.
+                chat._turn.outcome = Outcome.NOT_UNDERSTOOD
+            chat._line = first if isinstance(first, str) else turn.line
         return chat
 
     @classmethod

@@ -52,7 +52,7 @@ def record_of(turn: Turn, line: str | None, reply: str) -> dict[str, Any]:
         "answer": heard.answer,
         "rejected": [*heard.rejected, *heard.named],
         "command": heard.command.value if heard.command else None,
-        "failed": turn.outcome.failed,
+        "failed": turn.outcome.failed and state.turns > 0,
         "outcome": turn.outcome.name.lower(),
         "corrected": {slot: None if has_secret else _shown(turn, slot) for slot in turn.corrected},
         "tasks": _task_changes(turn),
