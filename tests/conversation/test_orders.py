@@ -36,6 +36,10 @@ SHOP = """
     subtask hours
       on "opening hours"
       say "Nine to five."
+    subtask total
+      on "how much is that", "what's the total"
+      look price
+      say "So far, {price.total}."
 """
 THREE = "two large rose and a small tulip, and a fern"
 ROSES, TULIP, FERN = "two large rose bouquets", "a small tulip bouquet", "a fern"
@@ -296,3 +300,15 @@ def test_an_order_in_portuguese(ring):
     for line in ["troca a azul por preta", "mais um caderno grande", "afinal são três canetas", "é tudo"]:
         caller.answer("pedido", line)
     assert caller.at_go_ahead().last == "São 3 canetas pretas e 2 cadernos grandes?"
+
+
+def test_another_task_can_give_a_running_total_of_the_finished_items(caller):
+    assert "So far, 3." in caller.say("two large rose and a fern", "how much is that?").last
+    assert "So far, 3." in caller.say("a tulip bouquet", "what's the total?").last
+    assert "So far, 4." in caller.answer("size", "small").settle().say("what's the total?").last
+    assert "So far, 5." in caller.say("and an orchid, how much is that?").last
+    assert caller.is_asked("basket")
+
+
+def test_several_items_with_no_count_are_asked_about(caller):
+    assert caller.say("some ferns").answer("quantity", "three").settle().values["basket"][0]["quantity"] == 3

@@ -118,6 +118,10 @@ def test_the_speaker_is_not_the_payee():
     address :: 221b baker street and my name is sam -> address=221b baker street customer=sam
     address :: 4 Mill Lane, behind the church -> address=4 Mill Lane, behind the church
     address :: The Old Rectory, Ely -> address=The Old Rectory, Ely
+    address :: just round the corner, 10 Mill Lane -> address=10 Mill Lane
+    address :: its the house opposite the pub 10 mill lane -> address=10 mill lane
+    address :: rose cottage, flat a, 10 mill lane -> address=rose cottage, flat a, 10 mill lane
+    address :: House of Cards Ltd, 10 Mill Lane -> address=House of Cards Ltd, 10 Mill Lane
     address :: PO Box 12, Hull -> address=PO Box 12, Hull
     address :: are you a robot? ->
     address :: same as last time ->
@@ -299,13 +303,14 @@ print(dlgkit.load("bot.dlg", policy="policy").understand("kim@example.org").valu
         ("the gym 30", {}, "amount=30.00 payee=gym"),
         ("the gym 30", {"amount": 5}, "payee=gym"),
         ("the gym 30 minutes", {}, "payee=gym"),
+        ("the gym 30 tomorrow", {}, "amount=30.00 day=06-11 payee=gym"),
+        ("the gym 30 June", {}, "day=06-30 payee=gym"),
         ("30 to the gym", {}, "amount=30.00 payee=gym"),
     ],
 )
 def test_a_bare_sum_after_a_value_fills_an_empty_slot(line, held, expected):
-    source = (
-        'slot payee: gym | landlord\n  cue "to"\nslot amount: money GBP\nsubtask s\n  collect payee, amount\n'
-    )
+    source = 'slot payee: gym | landlord\n  cue "to"\nslot amount: money GBP\nslot day: date\n'
+    source += "subtask s\n  collect payee, amount, day\n"
     assert hear(source, line, "payee", held=held) == expected
 
 

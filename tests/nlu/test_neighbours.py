@@ -9,7 +9,7 @@ import pytest
 import dlgkit
 from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit_dsl import load_spec
-from nlu.bots import BANK, COMBOIO, FRIDAY, HOTEL, NOW, cases, hear, understand
+from nlu.bots import BANK, COACH, COMBOIO, FRIDAY, HOTEL, NOW, cases, hear, summary, understand
 
 LONDON = ZoneInfo("Europe/London")
 IN_LONDON = NOW.replace(tzinfo=LONDON)
@@ -144,6 +144,10 @@ ENGLISH = """
     day :: next year on 4 July -> invalid day
     day :: 15 June, no, July -> invalid day
     day :: a week tomorrow -> invalid day
+    day :: every Monday -> invalid day
+    day :: every other Friday -> invalid day
+    day :: the 1st of each month -> invalid day
+    price :: 40 plus vat -> invalid price
     day :: Mon-Fri -> invalid day
     day :: I may come on Friday -> 06-11
     day :: 14th to 17th July, no rush -> 07-14|07-17
@@ -184,6 +188,8 @@ ENGLISH = """
     mail :: jo. silva@example.org -> invalid mail
 """
 PORTUGUESE = """
+    day :: toda sexta -> invalid day
+    price :: 40 mais IVA -> invalid price
     sum :: meio milhão -> 500000.0
     sum :: um milhão e meio -> 1500000.0
     sum :: 2 mil e 500 -> 2500.0
@@ -331,3 +337,22 @@ def test_a_lists_value_is_no_time_zone_unless_it_is_called_one(line, expected):
 )
 def test_forget_it_before_a_correction_cancels_nothing(line, expected):
     assert hear(HOTEL, line).startswith(expected)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("Friday, we came for 6 last year", "day=06-11 seats=6"),
+        ("Friday, I've just driven from Ely", "day=06-11 origin=Ely"),
+        ("my sister moved to Ely", "destination=Ely"),
+    ],
+)
+def test_a_value_in_a_remark_replaces_none_unasked(line, expected):
+    heard = understand(COACH, line, "day", held={"origin": "Leeds", "destination": "Ham", "seats": 2})
+    assert heard.values.keys() <= {"day"}
+    assert summary(heard) == expected
+
+
+@pytest.mark.parametrize("line", ["Friday, and can we go from Ely", "Friday, my wife is leaving Ely too"])
+def test_a_request_or_a_telling_cue_replaces_a_value(line):
+    assert understand(COACH, line, "day", held={"origin": "Leeds"}).values["origin"] == "Ely"

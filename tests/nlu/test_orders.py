@@ -97,6 +97,9 @@ def brief(heard):
             "two large rose and a small tulip, and a fern",
             "bouquet 2 large rose; bouquet 1 small tulip; plant 1 fern",
         ),
+        ("a large rose with extra ribbon and twine", "bouquet 1 large rose twine +ribbon"),
+        ("to large rose bouquets and too ferns", "bouquet 2 large rose; plant 2 fern"),
+        ("I want to order some red vases", "vase red"),
         ("a bunch of roses and lilies with a ribbon", "bouquet 1 rose lily ribbon"),
         ("large roses small tulips", "bouquet 1 large rose; bouquet 1 small tulip"),
         ("roses x2, tulips x 3, 2x ferns", "bouquet 2 rose; bouquet 3 tulip; plant 2 fern"),
@@ -120,7 +123,7 @@ def brief(heard):
         ("a large tuliip bouqet", "bouquet 1 large tulip"),
         ("how much is a fern?", ""),
         ("did I order a fern", ""),
-        ("a fern no soil and orchids", "plant 1 fern; plant 1 orchid"),
+        ("a fern no soil and orchids", "plant 1 fern; plant orchid"),
         ("a fern without soil and a red vase", "plant 1 fern; vase 1 red"),
         ("a rose bouquet with no feathers or glitter", "bouquet 1 rose -glitter"),
         ("a rose bouquet w/o glitter", "bouquet 1 rose -glitter"),
@@ -145,7 +148,7 @@ def brief(heard):
         ("a fern with moss", "plant 1 fern; plant 1 moss"),
         ("a rose bouquet and add some moss to it", "bouquet 1 rose moss"),
         ("a rose bouquet with moss plant", "bouquet 1 rose; plant 1 moss"),
-        ("the last lot I need is a fern and orchids", "plant 1 fern; plant 1 orchid"),
+        ("the last lot I need is a fern and orchids", "plant 1 fern; plant orchid"),
     ],
 )
 def test_the_items_in_a_line(florist, line, items):

@@ -22,6 +22,7 @@ from dlgkit.nlg.acts import Notice
 from dlgkit.nlu.understanding import Understanding
 from dlgkit.records import digest, to_json
 from dlgkit_dsl.model.subtasks import Confirm, Frame, Look, Part, Say
+from dlgkit_dsl.model.types import Value
 from dlgkit_dsl.values import holds, is_about_values
 
 
@@ -103,6 +104,7 @@ def _run(turn: Turn, task: Task, name: str) -> Steps[bool]:
     if name in task.looked:
         task.looked[name].stale = True  # until it has answered
     inputs = turn.hook_inputs()
+    inputs = inputs._replace(values={**_interrupted_orders(turn, task), **inputs.values})
     result = yield from actions.look_up(turn, task, turn.resources.hooks.call(name, inputs))
     if result is None:
         return False
@@ -112,6 +114,16 @@ def _run(turn: Turn, task: Task, name: str) -> Steps[bool]:
     given = [slot for slot in task.slots_for(name) if slot in inputs.values]
     task.looked[name] = Looked(_inputs(turn, task, name), given)
     return True
+
+
+def _interrupted_orders(turn: Turn, task: Task) -> dict[str, Value]:
+    """The finished items of each order that is waiting for this task, which may be for a running total."""
+    return {
+        slot: list(filter(turn.resources.menu(slot).is_finished, draft.items))
+        for other in turn.state.tasks
+        for slot, draft in other.drafts.items()
+        if slot not in task.slots
+    }
 
 
 def _applies(turn: Turn, task: Task, name: str) -> bool:

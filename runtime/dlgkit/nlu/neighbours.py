@@ -161,6 +161,7 @@ class _Surroundings:
             yield from self._operands()
             yield from self._shifts()
             yield from self._rest_of_date()
+            yield from self._recurrence()
             yield from self._numbers()
         elif self._type.choices or self._type.yes_no or self._type.table:
             yield from self._amounts()
@@ -364,6 +365,18 @@ class _Surroundings:
                 yield Neighbour(Effect.ALTERS, at - utterance.follows("counts", at), start)
             elif "short_weekdays" in marks and utterance.linked(*between, "range_links", "or"):
                 yield Neighbour(Effect.ALTERS, at, at + 1)
+
+    def _recurrence(self) -> Iterator[Neighbour]:
+        """ "Every Monday" and "the 1st of each month" are no one day. "50 each tomorrow" has one."""
+        utterance, start, end = self._utterance, self._start, self._end
+        if self._type.noun != DateType.noun or utterance.starts("relative_days", start):
+            return
+        first = utterance.marks_ending[start].get("recurrences_before")
+        if first is not None and utterance.joined(start) and self._parse.is_loose(first, start):
+            yield Neighbour(Effect.ALTERS, first, start)
+        last = utterance.past("recurrences_after", end)
+        if last > end and utterance.joined(end) and self._parse.is_loose(end, last):
+            yield Neighbour(Effect.ALTERS, end, last)
 
     def _afterthoughts(self) -> Iterator[int]:
         """The one word that matters in a clause next to the value's: "Friday, in July", "1985, 3 May"."""

@@ -16,15 +16,17 @@ _ORDINARY: tuple[MarkList, ...] = ("yes_fillers", "requests", "wishes", "availab
 
 
 def mark_remarks(parse: ParseState, entities: Sequence[Entity]) -> list[Entity]:
-    """Doubts what follows an answer in a remark: the Friday of "07400 123456, I'm at work till Friday"."""
+    """Doubts each value that nobody asked for: the Friday of "07400 123456, I'm at work till Friday"."""
     answer_end = _answer_end(parse, entities)
-    if answer_end is None or parse.has_any_act("corrections", "changes"):
+    is_repair = parse.has_any_act("corrections", "changes") or parse.context.changing
+    if is_repair or (answer_end is None and not parse.known):
         return list(entities)
     marked = []
     for entity in entities:
         if entity.negated:
             return list(entities)
-        marked.append(_as_remark(parse, entity, answer_end) if entity.start >= answer_end else entity)
+        follows_answer = answer_end is not None and entity.start >= answer_end
+        marked.append(_as_remark(parse, entity, answer_end if follows_answer else None))
     return marked
 
 
@@ -42,10 +44,11 @@ def _answer_end(parse: ParseState, entities: Sequence[Entity]) -> int | None:
     return parse.utterance.acts[0].end if agrees and not objects else None
 
 
-def _as_remark(parse: ParseState, entity: Entity, answer_end: int) -> Entity:
+def _as_remark(parse: ParseState, entity: Entity, answer_end: int | None) -> Entity:
+    """`answer_end` is None unless the entity follows an answer."""
     utterance, slot = parse.utterance, entity.slot
     clause = utterance.clauses[entity.start]
-    start = max(clause.start, answer_end)
+    start = max(clause.start, answer_end or 0)
     says_more = bool(parse.unexplained(range(start, clause.stop)))
     tells = says_more or utterance.has("copulas", clause)
     if slot is None or not (tells or slot in parse.known):
@@ -55,11 +58,19 @@ def _as_remark(parse: ParseState, entity: Entity, answer_end: int) -> Entity:
         return entity
 
     is_requested = _is_a_request(parse, range(start, entity.start))
-    if slot not in parse.known:
-        return entity if entity.cued or is_requested else entity.at_most(MEDIUM)
-    if says_more and not is_requested:
-        return entity.at_most(MEDIUM) if entity.cued else evolve(entity, in_remark=True)
-    return entity if entity.cued else entity.at_most(MEDIUM)
+    if slot in parse.known and says_more and not is_requested:
+        # At a read-back, a new value is likely meant, and will be read back in its turn.
+        is_expected = answer_end is None and (slot in parse.context.reading or parse.does(0, "no"))
+        is_meant = is_expected or _is_named(parse, slot, clause)
+        return entity.at_most(MEDIUM) if is_meant else evolve(entity, in_remark=True)
+    is_plain = answer_end is None or entity.cued or (is_requested and slot not in parse.known)
+    return entity if is_plain else entity.at_most(MEDIUM)
+
+
+def _is_named(parse: ParseState, slot: str, clause: range) -> bool:
+    """By a cue that says more than "at" or "for" does, which any sentence may have."""
+    hits = (hit for hit in parse.hits if hit.cue.slot == slot and hit.start in clause)
+    return any(not hit.light and hit.cue.kind != "hint" for hit in hits)
 
 
 def _is_a_request(parse: ParseState, lead_in: range) -> bool:

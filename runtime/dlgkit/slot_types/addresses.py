@@ -35,6 +35,7 @@ class AddressExtractor(Extractor):
         self.links = WordList(language, "address_links")
         self.leads = WordList(language, "address_leads")
         self.ends = WordList(language, "address_ends")
+        self.directions = WordList(language, "address_directions")
         self.references = WordList(language, "address_references")
         self.spec_words = spec_words(spec)
 
@@ -85,7 +86,7 @@ class _Search:
             needs = Needs.NOTHING if self._has_number(span) and not describes else Needs.INVITATION
             yield self._entity(span, self._slots, needs)
         for start, slots in announced:
-            if not self._can_open(start):
+            if not self._can_open(start) or self._only_leads_to_a_street(start):
                 continue
             span = self._extent(start, generous=slots == asked)
             if self._confidence(span) >= (LOW if slots == asked else MEDIUM):
@@ -235,6 +236,39 @@ class _Search:
         if start >= len(utterance) or start in self._other_values - self._in_streets:
             return False
         return self._names_a_place(start + utterance.starts("articles", start) * (start + 1 < len(utterance)))
+
+    def _only_leads_to_a_street(self, start: int) -> bool:
+        """Unlike "The Old Rectory", "just round the corner" names no house."""
+        street = next((each for each in self._streets if each.start >= start), None)
+        if street is None or not self._has_number(street):
+            return False
+        lead_in = range(start, self._with_flat(street.start))
+        return any(self._describes(at, start) for at in lead_in)
+
+    def _describes(self, position: int, start: int) -> bool:
+        """Whether the word is one that a sentence has, and a name that begins at `start` has not."""
+        utterance, words = self._utterance, self._words
+        if (
+            utterance.capitalised(position)
+            and position + 1 < len(words)
+            and utterance.capitalised(position + 1)
+        ):
+            return False
+        if self._known.directions.at(words, position):
+            return True
+        is_inside = position > start and utterance.joined(position)
+        is_grammar = utterance.small[position] and not (
+            self._is_code(position) or utterance.starts("and", position)
+        )
+        is_link = words[position] in self._known.links
+        return is_inside and is_grammar and (not is_link or self._is_bare_article(position))
+
+    def _is_bare_article(self, position: int) -> bool:
+        """The "the" of "ring the bell", but not of "Stow on the Wold"."""
+        return (
+            self._utterance.starts("articles", position)
+            and self._words[position - 1] not in self._known.links
+        )
 
     def _extent(self, start: int, *, generous: bool) -> range:
         """To the first word of other business. An answer to the question keeps whatever is in doubt."""

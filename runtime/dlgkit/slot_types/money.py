@@ -31,6 +31,7 @@ _GROUPED = re.compile(
 )
 _PLAIN = re.compile(r"(?P<whole>\d+)(?:[.,](?P<part>\d+))?")
 _WITH_CENTS = re.compile(r"\d+[.,]\d\d")
+_AFTER_A_SUM: tuple[MarkList, ...] = ("qualifiers_after", "alterations_after", "relative_years", "subjects")
 _LONGEST_SUM = 24
 _MOST_GROUPS = 6
 _MOST_SUMS = 100
@@ -71,6 +72,14 @@ class _Sum(NamedTuple):
     """Nothing but its place says that it is money."""
 
 
+class _Place(NamedTuple):
+    """Where a bare number stands."""
+
+    among_values: bool
+    ends_phrase: bool
+    """No noun of its own follows it."""
+
+
 class MoneyExtractor(Extractor):
     def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
         locale = _locale(spec.language, spec.region)
@@ -100,15 +109,24 @@ class MoneyExtractor(Extractor):
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         slots = parse.slots_of(MoneyType)
-        value_ends = {each.end for each in earlier if not any(it.needs for it in each.options.values())}
-        for found in islice(self._sums(parse.utterance), _MOST_SUMS) if slots else ():
+        if not slots:
+            return
+        values = [each for each in earlier if not any(it.needs for it in each.options.values())]
+        value_starts, value_ends = {each.start for each in values}, {each.end for each in values}
+        for found in islice(self._sums(parse.utterance), _MOST_SUMS):
             after_a_value = found.start in value_ends and found.start - 1 not in parse.utterance.figures
             before_a_cue = any(hit.cue.kind == "before" for hit in parse.hits_from.get(found.end, ()))
-            is_among_values = after_a_value or (before_a_cue and found.start == 0)
-            options = {slot.name: self._candidate(parse, slot, found, is_among_values) for slot in slots}
+            before_a_value = (
+                found.end in value_starts and found.end in parse.utterance.figures
+            )  # "75 tomorrow"
+            place = _Place(
+                among_values=after_a_value or (found.start == 0 and (before_a_cue or before_a_value)),
+                ends_phrase=before_a_value or _ends_phrase(parse.utterance, found.end),
+            )
+            options = {slot.name: self._candidate(parse, slot, found, place) for slot in slots}
             yield Entity(found.start, found.end, options)
 
-    def _candidate(self, parse: ParseState, slot: Slot, found: _Sum, is_among_values: bool) -> SlotCandidate:
+    def _candidate(self, parse: ParseState, slot: Slot, found: _Sum, place: _Place) -> SlotCandidate:
         assert isinstance(slot.type, MoneyType)
         utterance, own = parse.utterance, slot.type.currency
         lead_end = utterance.past("place_leads", found.end)
@@ -123,11 +141,7 @@ class MoneyExtractor(Extractor):
         number = utterance.numbers.get(found.start)
         is_pronoun = number and number.may_be_pronoun and utterance.follows("pointers", found.start)
         counts_people = utterance.joined(found.end) and utterance.starts("people", found.end)
-        closers: tuple[MarkList, ...] = ("qualifiers_after", "relative_years", "subjects")  # "600 tops"
-        ends_phrase = utterance.ends_phrase(found.end) or any(
-            utterance.starts(it, found.end) for it in closers
-        )
-        if is_pronoun or counts_people or not ends_phrase:  # "that one", "2 boxes"
+        if is_pronoun or counts_people or not place.ends_phrase:  # "that one", "2 boxes"
             return SlotCandidate(value, MEDIUM, Needs.CUE)
         stands_alone = utterance.clauses[found.start] == range(found.start, found.end)
         if stands_alone and _WITH_CENTS.fullmatch(utterance.source(found.start, found.end)):  # ", 32.80"
@@ -136,7 +150,7 @@ class MoneyExtractor(Extractor):
                 value, found.confidence, Needs.INVITATION if could_be_other else Needs.NOTHING
             )
         takers = [each.name for each in parse.slots_of(MoneyType, NumberType, TimeType)]
-        is_plain = is_among_values and value and takers == [slot.name] and slot.name not in parse.known
+        is_plain = place.among_values and value and takers == [slot.name] and slot.name not in parse.known
         if found.start - 1 in parse.taken or is_plain:  # "transfer 40", "the gym 40", "40 to the gym"
             return SlotCandidate(value, min(found.confidence, HIGH if parse.expects(slot.name) else MEDIUM))
         return SlotCandidate(value, found.confidence, Needs.INVITATION)
@@ -222,6 +236,10 @@ class MoneyExtractor(Extractor):
     def _sign_in(self, gap: str) -> list[str]:
         """A rarer sign, such as ₪, is no token. One that Babel has for no currency stands for itself."""
         return [self._signs.get(each, each) for each in gap if unicodedata.category(each) == "Sc"]
+
+
+def _ends_phrase(utterance: Utterance, end: int) -> bool:
+    return utterance.ends_phrase(end) or not utterance.marks[end].keys().isdisjoint(_AFTER_A_SUM)
 
 
 def _figures_at(utterance: Utterance, start: int) -> _Sum | None:

@@ -95,6 +95,10 @@ class Editor:
         if count is None and not mention.marks.isdisjoint((Role.ARTICLE, Role.ANOTHER)):
             count = 1
         (item,) = self._menu.edited(kind.blank(), evolve(edit, count=count))
+        if (
+            kind.quantity and mention.is_plural and mention.count is None
+        ):  # "Some vases": the bot asks how many.
+            item[kind.quantity] = None
         # A kind with no quantity is ordered once for each. One too many is enough to be refused.
         copies = 1 if kind.quantity else min(int(1 if count is None else count), OrderType.MOST_ITEMS + 1)
         self._order.lines += [[dict(item)] for _ in range(copies)]

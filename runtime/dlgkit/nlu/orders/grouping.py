@@ -204,8 +204,10 @@ class MentionReader:
             mention.parts.append(part)
         mention.kinds = kinds or mention.kinds
         mention.confidence = min(mention.confidence, term.confidence)
-        if mention.refers and not (mention.count or self._is_listed(term)) and self._is_plural(term):
-            mention.marks.add(Role.EVERY)
+        if term.plural and not (mention.count or self._is_listed(term)):
+            mention.is_plural = True
+            if mention.refers:
+                mention.marks.add(Role.EVERY)
         self._cues, self._degree = frozenset(), False
         self._extend(mention, term)
 
@@ -242,12 +244,6 @@ class MentionReader:
         """Words that fit several values say what kind of item is meant, if the bot can ask for the rest."""
         slots = [self._menu.slots[name] for name in term.options]
         return all(it.type.choices and not (it.type.many or it.default) for it in slots)
-
-    def _is_plural(self, term: Term) -> bool:
-        word = self._utterance.typed[term.end - 1]
-        name = str(next(iter(term.options)) if term.role is Role.HEAD else self._part(term).value)
-        endings = tuple(self._utterance.lexicon.language.words.get("plural_endings", ()))
-        return word.endswith(endings) and not name.endswith(endings)
 
     def _is_still_negated(self, index: int) -> bool:
         """A negation passes only to more of the same list."""

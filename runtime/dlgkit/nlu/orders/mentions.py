@@ -62,6 +62,8 @@ class Mention:
     strangers: list[range] = Factory(list)
     is_strange: bool = False
     """It ends in a stranger, which names the thing. So it is not on the menu, whatever came before."""
+    is_plural: bool = False
+    """It speaks of several items, and gave no count before them."""
     confidence: float = 1.0
     first_word: int = -1
     """Where it starts, but for its lead and its determiners."""

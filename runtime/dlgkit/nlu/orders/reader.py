@@ -350,9 +350,10 @@ def _unless_more_is_meant(heard: Understanding, talk: OrderTalk, *, has_stranger
 
 
 def _rest(utterance: Utterance, taken: set[int], hear: Hear, context: DialogueContext) -> Understanding:
-    """What the other words say. Small words alone say nothing."""
+    """What the other words say. Small words alone say nothing, unless they ask: "how much is that?"."""
     left = [at for at in utterance.span if at not in taken]
-    if all(utterance.small[at] and at not in utterance.act_at for at in left):
+    asks = any(utterance.starts("plain_questions", at) for at in left)
+    if not asks and all(utterance.small[at] and at not in utterance.act_at for at in left):
         return Understanding()
     pieces, last = [], 0
     for position in sorted(taken):

@@ -119,6 +119,8 @@ class Term(NamedTuple):
     """For a value, what it is to each slot; None if it could be several. For a cue or a head, the names."""
     number: float = 0
     confidence: float = HIGH
+    plural: bool = False
+    """It was typed in the plural, where the menu has it in the singular."""
 
 
 class Scanner:
@@ -142,6 +144,7 @@ class Scanner:
                     self._phrases.add(words_of(phrase), (role, 0))
         for phrase, number in numbered_in(spec.language, "order_counts"):
             self._phrases.add(words_of(phrase), (Role.NUMBER, number))
+        self._mistyped_counts = dict(numbered_in(spec.language, "order_mistyped_counts"))
         labels = (words_of(slot.label) for slot in menu.slots.values() if not (slot.type.yes_no or slot.cues))
         self._labels = {stem for label in labels for stem in lexicon.stems(label)}
         self._cues = self._index_cues(spec)
@@ -199,6 +202,8 @@ class Scanner:
         self, utterance: Utterance, start: int, found: Mapping[int, Term], last: Term | None
     ) -> Term:
         value = found.get(start)
+        if not value and (count := self._mistyped_count(utterance, start, found, last)):
+            return Term(Role.NUMBER, start, start + 1, number=count, confidence=MEDIUM)
         if value and _is_everyday(utterance, value) and not (last and last.role in _BEFORE_A_VALUE):
             value = None
         phrase = self._best_phrase(utterance, start, found, last, rivals_a_value=value is not None)
@@ -223,6 +228,19 @@ class Scanner:
         act = utterance.act_at.get(start)
         is_empty = utterance.small[start] or (act is not None and found.keys().isdisjoint(range(*act[:2])))
         return Term(Role.FILLER if is_empty else Role.STRANGER, start, start + 1)
+
+    def _mistyped_count(
+        self, utterance: Utterance, start: int, found: Mapping[int, Term], last: Term | None
+    ) -> int | None:
+        """The "to" of "and to large vases" stands where a count is due, unlike in "change it to vases"."""
+        count = self._mistyped_counts.get(utterance.typed[start])
+        if count is None or (last and last.role not in (*SEPARATORS, Role.WANT, Role.ADD)):
+            return None
+        end, name = start + 1, None
+        while end in found and utterance.joined(end):
+            name, end = found[end], found[end].end
+        names_items = name is not None and (name.role is Role.HEAD or self._menu.is_a_noun(name.options))
+        return count if name and names_items and name.plural else None
 
     def _best_phrase(
         self,
@@ -303,7 +321,21 @@ class Scanner:
             elif KIND not in options and not is_guess:
                 found[entity.start] = Term(Role.VALUE, entity.start, entity.end, options, 0, confidence)
         self._add_short_names(utterance, found)
-        return found
+        return {
+            start: term._replace(plural=True)
+            if self._is_plural(utterance.typed[term.end - 1], term)
+            else term
+            for start, term in found.items()
+        }
+
+    def _is_plural(self, word: str, term: Term) -> bool:
+        """A synonym such as "noodles" for pasta is no plural, though "loaves" for loaf is."""
+        name, value = next(iter(term.options.items()))
+        name = name if term.role is Role.HEAD else str(value)
+        endings = tuple(self._lexicon.language.words.get("plural_endings", ()))
+        if not word.endswith(endings) or name.endswith(endings):
+            return False
+        return word not in self.words or any(word[:2] == each[:2] for each in words_of(name))
 
     def _add_short_names(self, utterance: Utterance, found: dict[int, Term]) -> None:
         """Words that are a value as they stand are left as that."""
