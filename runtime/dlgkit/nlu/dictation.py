@@ -35,7 +35,7 @@ def runs_of_pieces(utterance: Utterance, *, letters: bool = True) -> Iterator[li
     run: list[Dictation] = []
     position = 0
     while position < len(utterance):
-        piece = _repeated(utterance, position, letters) or _piece(utterance, position, letters)
+        piece = repeated(utterance, position, letters) or _piece(utterance, position, letters)
         if run and (piece is None or utterance.tokens[position].gap.strip(_SEPARATORS)):
             yield run
             run = []
@@ -46,7 +46,7 @@ def runs_of_pieces(utterance: Utterance, *, letters: bool = True) -> Iterator[li
         yield run
 
 
-def _repeated(utterance: Utterance, start: int, letters: bool) -> Dictation | None:
+def repeated(utterance: Utterance, start: int, letters: bool = True) -> Dictation | None:
     """ "Double four"."""
     times = utterance.marks[start].get("repeats")
     piece = _piece(utterance, times.end, letters) if times and times.end < len(utterance) else None

@@ -11,10 +11,12 @@ from itertools import islice
 
 from email_validator import EmailNotValidError, validate_email
 
+from dlgkit.nlu.dictation import repeated
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.word_list import WordList
+from dlgkit.nlu.words import words_of
 from dlgkit.slot_types import Extractor
 from dlgkit.slot_types.contacts import ContactHandler
 from dlgkit_dsl.model.spec import Spec
@@ -41,6 +43,8 @@ class EmailExtractor(Extractor):
     def __init__(self, spec: Spec, lexicon: Lexicon) -> None:
         self._signs = WordList(spec.language, "email_signs")
         self._leads = WordList(spec.language, "email_leads")
+        self._asides = WordList(spec.language, "email_asides")
+        self._names = set(words_of(" ".join(spec.language.words.get("names_and_words", ()))))
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         slots = [slot.name for slot in parse.slots_of(EmailType)]
@@ -77,26 +81,41 @@ class EmailExtractor(Extractor):
         needs = Needs.NOTHING if announced else Needs.INVITATION
         return [(range(start, end), SlotCandidate(address, MEDIUM, needs))]
 
-    def _mailbox_start(self, parse: ParseState, end: int) -> int:
+    def _mailbox_start(self, parse: ParseState, at: int) -> int:
         """Back from the "at", over any word that a sign joins on, and any that has no other use."""
-        utterance, start = parse.utterance, end
+        utterance, words = parse.utterance, parse.utterance.typed
+        start = end = at
+        if aside := self._asides.until(words, at):  # "kim lee, all one word, at ..."
+            start = end = aside[0]
         while start > max(0, end - _MOST_TOKENS):
-            word = utterance.typed[start - 1]
-            if sign := self._signs.until(utterance.typed, start):
+            if sign := self._signs.until(words, start):
                 if sign[1] == "@":
                     break
                 start = sign[0]
-                continue
-            gap = utterance.tokens[start].gap
-            touches = " " not in gap or (start < end and self._signs.at(utterance.typed, start))
-            is_letter = len(word) == 1 or start - 1 in utterance.figures
-            is_free = parse.unexplained([start - 1]) and not utterance.lexicon.is_known(word)
-            opens_line = start == 1 and not utterance.follows("text_leads", start)  # "me at ..."
-            is_last = start == end and (opens_line or not utterance.small[start - 1])
-            if not (touches or (gap.isspace() and (is_letter or is_free or is_last))):
+            elif self._goes_with_the_next(parse, start - 1, is_last=start == end):
+                number = utterance.numbers_ending.get(start)
+                start = number.start if number and number.spelled else start - 1
+            else:
                 break
-            start -= 1
-        return start
+        return start if start < end else at
+
+    def _goes_with_the_next(self, parse: ParseState, position: int, *, is_last: bool) -> bool:
+        utterance, following = parse.utterance, position + 1
+        word, gap = utterance.typed[position], utterance.tokens[following].gap
+        if " " not in gap or (not is_last and self._signs.at(utterance.typed, following)):
+            return True
+        is_a_pause = gap.strip() == "," and (
+            following in utterance.numbers or self._asides.at(utterance.typed, following)
+        )
+        if not (gap.isspace() or is_a_pause):
+            return False
+        if len(word) == 1 or position in utterance.figures or utterance.starts("repeats", position):
+            return True
+        is_a_name = word in self._names or not utterance.lexicon.is_known(word)
+        if is_a_name and parse.unexplained([position]):
+            return True
+        opens_line = position == 0 and not utterance.follows("text_leads", following)  # "me at ..."
+        return is_last and (opens_line or not utterance.small[position])
 
     def _domain_end(self, utterance: Utterance, start: int) -> int:
         """On from the "at": a few words, then one for each dot, or its letters."""
@@ -118,17 +137,19 @@ class EmailExtractor(Extractor):
         return end
 
     def _written(self, utterance: Utterance, start: int, end: int) -> str:
-        pieces, position = [], start
+        words, pieces, position = utterance.typed, [], start
         while position < end:
             if position > start:
-                pieces.append(utterance.tokens[position].gap.strip())
+                pieces.append(utterance.tokens[position].gap.strip(" ,"))
             number = utterance.numbers.get(position)
-            if sign := self._signs.at(utterance.typed, position):
+            if sign := self._signs.at(words, position) or self._asides.at(words, position):
                 position, piece = sign
+            elif double := repeated(utterance, position):
+                position, piece = double.end, double.text.lower()
             elif number and number.spelled and not number.ordinal and number.end <= end:
                 position, piece = number.end, str(number.value)
             else:
-                position, piece = position + 1, utterance.typed[position]
+                position, piece = position + 1, words[position]
             pieces.append(piece)
         return "".join(pieces)
 

@@ -1,7 +1,7 @@
 """Names and email addresses that a caller spelled out, put back together as they would be typed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from dlgkit.nlu.dictation import Dictation, joined, runs_of_pieces
@@ -19,7 +19,7 @@ _FEWEST_LETTERS = 3
 _SAME_NAME = 0.55
 """How like its spelling a name must sound, as it was first heard."""
 
-_LETTERS = re.compile(r"(?<![\w'])[^\W\d_](?:(?:[.,]? |-)[^\W\d_](?![\w']))+")
+_CHARACTERS = re.compile(r"(?<![\w'])[^\W_](?:(?:[.,]? |-)[^\W_](?![\w']))+(?:-\d+)?")
 
 
 def with_spelled_name(utterance: Utterance, sounds: Sounds) -> str:
@@ -55,11 +55,30 @@ def _spelled_words(utterance: Utterance) -> Iterator[Dictation]:
 
 def with_address_closed_up(utterance: Utterance) -> str:
     """A recogniser writes pauses as punctuation, which would end a typed address, and runs words together."""
-    signs = named(utterance.lexicon.language, "email_signs")
-    dot = next((re.escape(phrase) for phrase, sign in signs if sign == "."), "(?!)")
-    any_sign = "|".join(re.escape(phrase) for phrase, _ in signs) or "(?!)"
+    language = utterance.lexicon.language
+    signs = named(language, "email_signs")
+    dot = _any_of(phrase for phrase, sign in signs if sign == ".")
+    any_sign = _any_of(phrase for phrase, _ in signs)
+    number = _any_of(word for name in ("numbers", "repeats") for word, _ in named(language, name))
+
     text = re.sub(r"(?<=\w)@(?=\w)", " @ ", utterance.text)  # "Kim Lee@example.com"
-    text = re.sub(rf"(?i)(?<=\w )({dot})(?=\w\w)", r"\1 ", text)  # "example dotcom"
-    text = _LETTERS.sub(lambda letters: re.sub(r"\W+", " ", letters[0]), text)  # "K-I-M", "U. K."
-    text = re.sub(rf"(?i),? ({any_sign}),? ", r" \1 ", text)  # "Kim, underscore, Lee"
-    return re.sub(r"(?<=\w)\. (?=\w{2,3}\.*$)", ".", text)  # "example. Com"
+    text = re.sub(rf"(?i)(?<=\w )({dot})-?(?=\w\w)", r"\1 ", text)  # "example dotcom"
+    text = _CHARACTERS.sub(lambda spelled: re.sub(r"\W+", " ", spelled[0]), text)  # "K-I-M-4", "U. K."
+    text = re.sub(rf"(?i)-(?=({number}|{any_sign})\b)", " ", text)  # "Lee-seven"
+    text = re.sub(rf"(?i)[,.]? ({any_sign}),? ", r" \1 ", text)  # "Kim, underscore, Lee"
+    text = re.sub(r"(?<=\w)\. (?=\w{2,3}\.*$)", ".", text)  # "example. Com"
+
+    characters = dict(named(language, "homophones"))
+    initial = _any_of(word for word in characters if word in utterance.lexicon.small_words)
+    doubled = _any_of(word for word, _ in named(language, "repeats"))
+    # "Our dot Lee" begins with an R, and "double to" is 22.
+    for before, word, after in (("", initial, f" {dot} "), (f"{doubled} ", _any_of(characters), " ")):
+        misheard = re.compile(rf"(?i)\b({before})({word})(?={after})")
+        text = misheard.sub(lambda found: found[1] + characters.get(found[2].lower(), found[2]), text)
+    return text
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    """A regular expression, which matches nothing if there are none."""
+    choices = "|".join(map(re.escape, phrases))
+    return f"(?:{choices})" if choices else "(?!)"
