@@ -14,6 +14,8 @@ from dlgkit.hierarchy import UserTurn, Verdict
 from dlgkit.nlg.acts import NO_QUESTION, AskChange, AskMeaning, AskRetry, GoAhead, Notice, Offer, Question
 from dlgkit.nlu.understanding import Understanding
 
+_NO_NEWS = UserTurn()
+
 
 def take_answer(turn: Turn, task: Task, heard: Understanding, question: Question) -> Outcome:
     """The task's orders come first, then the item that it is finishing, and then its own slots."""
@@ -46,7 +48,7 @@ def _take_for_slots(turn: Turn, task: Task, heard: Understanding, question: Ques
         outcome = max(outcome, _answer_read_back(updates, question))
     elif heard.answer is not None and not updates.disputed:
         outcome = max(outcome, _answer_other(updates, question, heard.answer))
-    if updates.user_turn != UserTurn():
+    if updates.user_turn != _NO_NEWS:
         task.take_turn(updates.user_turn)
 
     if unclear and not turn.question:

@@ -130,7 +130,7 @@ def _require_short(line: str) -> None:
 
 def listen(resources: BotResources, line: Utterance, context: DialogueContext) -> Understanding:
     heard = resources.nlu.understand(line, context)
-    if not any(resources.spec.slots[slot].secret for slot in context.asking):
+    if resources.secrets.slots.keys().isdisjoint(context.asking):
         return heard
     if heard == NOTHING:
         return _instead_of_secret(resources, line, context)

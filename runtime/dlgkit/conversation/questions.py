@@ -24,8 +24,7 @@ from dlgkit_dsl.model.types import Value
 
 
 def for_move(turn: Turn, task: Task, move: Move) -> Question:
-    slots = move.part.slots if isinstance(move.part, Frame) else ()
-    empty = [slot for slot in slots if task.run.missing(slot)]
+    empty = task.run.missing_among(move.part.slots) if isinstance(move.part, Frame) else []
     decision = PolicyDecision(move.kind.value, move.style, move.subtask, empty)
     if move.asking:
         return _ask(turn, task, move, move.asking, decision)

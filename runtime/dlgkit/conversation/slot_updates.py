@@ -40,7 +40,8 @@ class SlotUpdates:
         changes = {slot: value for slot, value in wanted.items() if value != task.said.get(slot)}
         invalid = [slot for slot in self.heard.invalid if slot in task.slots and slot not in wanted]
         self.disputed = {*changes, *invalid}
-        self.turn.say(*(OutOfRange(slot, self.heard.faults.get(slot, "")) for slot in invalid))
+        for slot in invalid:
+            self.turn.say(OutOfRange(slot, self.heard.faults.get(slot, "")))
 
         unlocked = {slot: value for slot, value in changes.items() if self.may_change(slot)}
         for slot, value in self._passing_checks(unlocked).items():

@@ -77,7 +77,7 @@ class State:
 
     @property
     def values(self) -> dict[str, Value]:
-        return self.kept | self.task.values if self.task else dict(self.kept)
+        return self.kept | self.tasks[-1].values if self.tasks else dict(self.kept)
 
     @property
     def all_values(self) -> dict[str, Value]:

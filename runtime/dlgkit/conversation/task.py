@@ -233,7 +233,8 @@ class Task:
         return self.resources.live_rows.get(search.token) or search.live_rows
 
     def _forget_emptied(self) -> None:
-        self.said = {slot: v for slot, v in self.said.items() if self.run.status(slot) is not Status.EMPTY}
+        for slot in self.run.empty_among(self.said):
+            del self.said[slot]
 
     def _take_back_up(self) -> None:
         for slot, aside in list(self.set_aside.items()):

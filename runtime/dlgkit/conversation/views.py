@@ -15,7 +15,7 @@ from dlgkit.nlg.acts import Asks, Offer
 from dlgkit_dsl.model.types import Value
 
 
-@frozen
+@frozen(slots=False)
 class Reply:
     text: str
     """All that the bot says this turn."""

@@ -147,5 +147,6 @@ def observe(state: EngineState, node: Node) -> int:
     """The row of the node's table. Each variable is a digit, and is capped at its size."""
     row = 0
     for variable in node.variables:
-        row = row * variable.size + min(int(evaluate(state, node, variable.program)), variable.size - 1)
+        digit, size = int(evaluate(state, node, variable.program)), variable.size
+        row = row * size + (digit if digit < size else size - 1)
     return row

@@ -118,22 +118,31 @@ class Run:
     def status(self, slot: str) -> Status:
         return BY_NUMBER[self._state.status[self._compiled.outline.slots[slot]]]
 
+    def empty_among(self, slots: Iterable[str]) -> list[str]:
+        status, numbers = self._state.status, self._compiled.outline.slots
+        return [slot for slot in slots if status[numbers[slot]] == c.EMPTY]
+
     def missing(self, slot: str) -> bool:
         """Whether its frame still has to ask for it."""
-        transitions.review(self._state)
-        return frame_status(self._state, self._slot(slot).index) == c.EMPTY
+        return bool(self.missing_among([slot]))
+
+    def missing_among(self, slots: Iterable[str]) -> list[str]:
+        state, numbers = self._state, self._compiled.outline.slots
+        transitions.review(state)
+        return [slot for slot in slots if frame_status(state, numbers[slot]) == c.EMPTY]
 
     def take_turn(self, turn: UserTurn) -> None:
         """Apply the edits in the order of the slots, and then the verdict. A locked slot takes no edit."""
         edits = dict.fromkeys(turn.skipped, c.SKIP) | dict.fromkeys(turn.emptied, c.EMPTY) | turn.filled
-        by_number = {self._slot(name).index: int(edit) for name, edit in edits.items()}
+        numbers = self._compiled.outline.slots
+        by_number = {numbers[name]: int(edit) for name, edit in edits.items()}
         state = self._edit()
         for index, edit in by_number.items():
             stage(state, index, edit)
         take_turn(state, int(turn.verdict), turn.failed)
 
     def locked(self, slot: str) -> bool:
-        return bool(self._state.locked[self._slot(slot).index])
+        return bool(self._state.locked[self._compiled.outline.slots[slot]])
 
     def lock(self, slots: Iterable[str]) -> None:
         """A call has acted on these values, so the user can no longer change them."""

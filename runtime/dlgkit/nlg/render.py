@@ -38,19 +38,26 @@ class Renderer:
         in_full = question.form == "full"
         echoes = in_full and isinstance(question, acts.Ask) and question.echo
         reworded = in_full and isinstance(question, acts.Ask) and question.reworded
-        apologies = [act for act in statements if isinstance(act, acts.Apology)]
-        noted = {act.slot: act.value for act in statements if isinstance(act, acts.Noted)}
+        sentences, apologies, noted, others = [], [], {}, []
+        for act in statements:
+            match act:
+                case acts.Preamble():
+                    sentences.append(realise(act, self, now))
+                case acts.Apology():
+                    apologies.append(act)
+                case acts.Noted():
+                    noted[act.slot] = act.value
+                case _:
+                    others.append(act)
 
-        sentences = [realise(act, self, now) for act in statements if isinstance(act, acts.Preamble)]
         if apologies and not reworded:
             sentences.append(realise(apologies[0], self, now))
-        if not echoes:
+        if noted and not echoes:
             read = question.searched if in_full and isinstance(question, acts.Offer) else question.reading
             unread = {slot: value for slot, value in noted.items() if slot not in read}
             sentences.append(self.naming("noted", unread, now))
-        for act in statements:
-            if not isinstance(act, acts.Preamble | acts.Apology | acts.Noted):
-                sentences.append(realise(act, self, now))
+        for act in others:
+            sentences.append(realise(act, self, now))
         if echoes:
             sentences.append(self.naming("so_far" if apologies else "noted", noted | question.reading, now))
         if question.form != "unsaid":
@@ -210,7 +217,7 @@ def _row_details(act: acts.RowDetails, nlg: Renderer, now: dt.datetime) -> str:
 def _slot_question(act: acts.Question, nlg: Renderer, now: dt.datetime) -> str:
     assert act.asking
     if act.prompt:
-        return realise(act.prompt, nlg, now)
+        return _prompt(act.prompt, nlg, now)
     return nlg.prompts.default_question(nlg.spec.slots[act.asking])
 
 
@@ -249,7 +256,7 @@ def _read_back(act: acts.ReadBack, nlg: Renderer, now: dt.datetime) -> str:
 @realise.register
 def _go_ahead(act: acts.GoAhead, nlg: Renderer, now: dt.datetime) -> str:
     if act.prompt:
-        return realise(act.prompt, nlg, now)
+        return _prompt(act.prompt, nlg, now)
     if not act.reading:
         return nlg.wording.sentence("go_ahead_bare")
     return nlg.wording.sentence("go_ahead", values=nlg.wording.mentions(act.reading, now))

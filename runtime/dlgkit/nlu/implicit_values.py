@@ -36,15 +36,16 @@ _NOT_A_SHRUG: tuple[ActList, ...] = (
 
 
 def take_unnamed_values(parse: ParseState, found: Findings) -> None:
-    if parse.has_any_act("any", "any_of"):
+    acts = parse.utterance.act_roles
+    if "any" in acts or "any_of" in acts:
         _take_indifference(parse, found)
-    if parse.has_any_act("everything"):
+    if "everything" in acts:
         _take_everything(parse, found)
-    if parse.has_any_act("nothing", "removals"):
+    if "nothing" in acts or "removals" in acts:
         _take_none(parse, found)
     if parse.utterance.starts("short_answers", 0):
         _take_short_answer(parse, found)
-    if parse.has_any_act("reversals"):
+    if "reversals" in acts:
         _take_reversal(parse, found)
 
 

@@ -56,7 +56,6 @@ class NumberReader:
         for role in _LINKS:
             for phrase in phrases_in(language, role):
                 self._links.add(words_of(phrase), role)
-        self._continuations = self._words.beginnings | self._links.beginnings
         opening = [
             phrase
             for role in ("numbers", "multipliers", "ordinals", "fractions")
@@ -65,6 +64,8 @@ class NumberReader:
         self._openings: PhraseIndex[bool] = PhraseIndex()
         for phrase in (*opening, *phrases_in(language, "decimal_point")):
             self._openings.add(words_of(phrase), True)
+        later_words = {word for phrase in self._openings.beginnings for word in phrase.split()[1:]}
+        self._continuations = self._words.beginnings | self._links.beginnings | later_words
         decimal_mark = setting(language, "decimal_mark", (".", ","))
         self._group_mark = "." if decimal_mark == "," else ","
         self._grouped = re.compile(rf"[1-9]\d{{0,2}}([{self._group_mark}]\d{{3}})+([{decimal_mark}]\d+)?")
@@ -72,11 +73,10 @@ class NumberReader:
     def find(self, tokens: Sequence[Token], mended: list[str] | None = None) -> Iterator[Number]:
         """Every number in a line, in order. `mended` has the tokens' words with their typos put right."""
         words, free = mended or [token.word for token in tokens], 0
-        openings = {start for start, _, _ in self._openings.find(words)}
+        openings = self._openings.beginnings
         for start, word in enumerate(words):
-            if start < free or not (start in openings or word[:1].isdecimal()):
-                continue
-            if number := self._number(tokens, words, start):
+            may_open = word[:1].isdecimal() or (word in openings and self._openings.at(words, start))
+            if may_open and start >= free and (number := self._number(tokens, words, start)):
                 subtracts = 0 < free == start - 1 and not tokens[free].gap.strip()
                 signed = self._signed(tokens, words, number, may_look_back=not subtracts)
                 free = number.end
@@ -92,6 +92,9 @@ class NumberReader:
         return factor if role in _SCALES else 0
 
     def _number(self, tokens: Sequence[Token], words: list[str], start: int) -> Number | None:
+        role, value = (self._words.get(words[start]) or [(None, 0)])[0]
+        if role == "numbers" and not self._may_go_on(words, start + 1):  # Most are a single word.
+            return Number(value, start, start + 1, spelled=True)
         number = self._unscaled(tokens, words, start)
         if number is None or number.ordinal or not self._may_go_on(words, number.end):
             return number

@@ -50,7 +50,7 @@ class SlotCandidate(NamedTuple):
         return self._replace(confidence=confidence) if self.confidence > confidence else self
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Entity:
     start: int
     end: int

@@ -123,8 +123,8 @@ def _fill_list(parse: ParseState, found: Findings, slot: str, entities: Sequence
 
 def _fill_one(parse: ParseState, found: Findings, slot: str, entities: Sequence[Entity]) -> None:
     first = entities[0]
-    if len(entities) == 1 and not first.unread and (value := first.option.value) is not None:
-        found.fill(slot, value, first.option.confidence)
+    if len(entities) == 1 and not first.unread and (option := first.options[slot]).value is not None:
+        found.fill(slot, option.value, option.confidence)
         return
     total = _added_up(parse, slot, entities)
     standing = [total] if total else _not_taken_back(parse, entities)

@@ -101,7 +101,7 @@ class Draft:
     """The places of those that the bot asked the user to pick from."""
 
 
-@frozen
+@frozen(slots=False)  # One is built on every turn, and attrs fills a dict faster than frozen slots.
 class Understanding:
     """A caller with their own recogniser needs only the first three fields."""
 
@@ -148,7 +148,7 @@ class Understanding:
 NOTHING = Understanding()
 
 
-@frozen
+@frozen(slots=False)
 class DialogueContext:
     now: dt.datetime
     asking: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ question, and one negation.
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import NUMBERED, ActList, Lexicon, MarkList, Mender
@@ -46,6 +46,15 @@ class Act(NamedTuple):
 class Mark(NamedTuple):
     end: int
     number: int
+
+
+@lru_cache(maxsize=4096)
+def _marks_of(
+    meanings: tuple[tuple[MarkList, int], ...], start: int, end: int
+) -> tuple[Mapping[MarkList, Mark], Mapping[MarkList, int], bool]:
+    """One phrase's marks at its start and at its end, and whether it is a figure. Common words have many."""
+    starting = {role: Mark(end, number) for role, number in meanings}
+    return starting, dict.fromkeys(starting, start), not NUMBERED.isdisjoint(starting)
 
 
 def _without_pauses(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
@@ -129,8 +138,10 @@ class Utterance:
 
     def capitalised(self, position: int) -> bool:
         """As a name is: not a lone letter, an acronym or a word such as "Yes"."""
-        word = self.source(position, position + 1)
-        return word[0].isupper() and not word.isupper() and position not in self.act_at
+        _, start, end, _ = self.tokens[position]
+        return (
+            self.text[start].isupper() and not self.text[start:end].isupper() and position not in self.act_at
+        )
 
     def names_owner(self, position: int) -> bool:
         """Whether the word is like "Ana's", and unlike "it's"."""
@@ -268,14 +279,13 @@ class Utterance:
     # Building
 
     def _find_marks(self) -> None:
+        marks, marks_ending = self.marks, self.marks_ending
         for start, end, meanings in self.lexicon.markers.find(self.words):
-            starting, ending, plain = {**self.marks[start]}, {**self.marks_ending[end]}, Mark(end, 0)
-            for role, number in meanings:
-                starting[role] = Mark(end, number) if number else plain
-                ending.setdefault(role, start)
-            self.marks[start], self.marks_ending[end] = starting, ending
+            starting, ending, is_figure = _marks_of(meanings, start, end)
+            marks[start] = {**marks[start], **starting} if marks[start] else starting
+            marks_ending[end] = {**ending, **marks_ending[end]} if marks_ending[end] else ending
             self.roles.update(starting)
-            if not NUMBERED.isdisjoint(starting):
+            if is_figure:
                 self.figures.add(start)
 
     def _find_acts(self) -> None:

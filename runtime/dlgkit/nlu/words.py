@@ -50,9 +50,13 @@ def fold(text: str) -> str:
 
 def tokenize(text: str) -> list[Token]:
     tokens, before = [], 0
+    folded = fold(text) if text.isascii() else ""
+    lines_up = len(folded) == len(text)
     for match in _TOKEN.finditer(text):
         start, end = match.span()
-        tokens.append(Token(fold(match[0]), start, end, text[before:start]))
+        tokens.append(
+            Token(folded[start:end] if lines_up else fold(match[0]), start, end, text[before:start])
+        )
         before = end
     return tokens
 
@@ -227,23 +231,23 @@ class PhraseIndex(Generic[Meaning]):
 
     def find(self, words: Sequence[str]) -> list[tuple[int, int, tuple[Meaning, ...]]]:
         """The start, end and meanings of every phrase, by its start and then the shortest first."""
-        found, index = [], self._meanings
-        for start, word in enumerate(words):
-            if word in index:
-                for end, meanings in self.at(words, start):
+        found, index, count = [], self._meanings, len(words)
+        for start, key in enumerate(words):
+            end = start + 1
+            while key in index:
+                if meanings := index[key]:
                     found.append((start, end, meanings))
+                key, end = f"{key} {words[end]}" if end < count else "", end + 1
         return found
 
     def at(self, words: Sequence[str], start: int) -> list[tuple[int, tuple[Meaning, ...]]]:
         """The end and meanings of each phrase that starts here, shortest first."""
-        found = []
-        key, end = words[start] if start < len(words) else "", start + 1
-        while (meanings := self._meanings.get(key)) is not None:
-            if meanings:
+        found, index, count = [], self._meanings, len(words)
+        key, end = words[start] if start < count else "", start + 1
+        while key in index:
+            if meanings := index[key]:
                 found.append((end, meanings))
-            if end == len(words):
-                break
-            key, end = f"{key} {words[end]}", end + 1
+            key, end = f"{key} {words[end]}" if end < count else "", end + 1
         return found
 
     def longest(self, words: Sequence[str], start: int) -> tuple[int, Meaning] | None:

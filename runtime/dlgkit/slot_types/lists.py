@@ -7,6 +7,7 @@ the bot to ask about. An everyday word is a value only where one is expected.
 
 import datetime as dt
 import itertools
+import operator
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -94,28 +95,37 @@ class ListExtractor(Extractor):
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> list[Entity]:
         utterance = parse.utterance
-        whole = [*self._whole_names(utterance), *self._other_names(utterance)]
+        whole = self._whole_names(utterance) + self._other_names(utterance)
         if len(utterance.tokens) == 1:
             whole += self._initials(utterance.typed[0])
         if utterance.numbers and self._in_figures:
             whole += self._with_numbers(utterance)
-        whole = [match for match in whole if not parse.slots.listed.isdisjoint(self._slots[match.entry[0]])]
-        by_span = defaultdict(list)
-        for match in (*whole, *self._parts_of_names(parse, whole)):
-            by_span[match.start, match.end].append(match)
-        entities = [self._entity(parse, _best(utterance, matches)) for matches in by_span.values()]
-        return [entity for entity in entities if entity.options]
+        by_span: dict[tuple[int, int], list[_Match]] = {}
+        used: set[int] = set()
+        for match in whole:
+            if not parse.slots.listed.isdisjoint(self._slots[match.entry[0]]):
+                by_span.setdefault((match.start, match.end), []).append(match)
+                used.update(range(match.start, match.end))
+        if in_names := [
+            at for at, word in enumerate(utterance.typed) if word in self.words and at not in used
+        ]:
+            for match in self._parts_of_names(parse, in_names):
+                by_span.setdefault((match.start, match.end), []).append(match)
+        entities = []
+        for matches in by_span.values():
+            entity = self._entity(parse, _best(utterance, matches) if len(matches) > 1 else matches)
+            if entity.options:
+                entities.append(entity)
+        return entities
 
     def _entity(self, parse: ParseState, matches: Sequence[_Match]) -> Entity:
         """The matches are of the same words."""
-        options, entries = {}, set()
+        options = {}
         for _, _, (key, name), confidence, needs in matches:
-            entries.add((key, name))
             for slot in self._slots[key]:
                 if slot in parse.slots:
                     options[slot] = SlotCandidate(name, HIGH if confidence > MEDIUM else confidence, needs)
-        are_rivals = len(entries) > 1 and len({key for key, _ in entries}) == 1
-        rivals = sorted(name for _, name in entries) if are_rivals else ()
+        rivals = _rivals(matches) if len(matches) > 1 else ()
         return Entity(matches[0].start, matches[0].end, options, rivals=rivals)
 
     def _respell_and_keep(self, word: str) -> list[tuple[str, float]]:
@@ -143,26 +153,32 @@ class ListExtractor(Extractor):
         words, slips = self._speller.closest(word)
         return [(near, MEDIUM if slips == 1 else LOW) for near in words] or own
 
-    def _whole_names(self, utterance: Utterance) -> Iterator[_Match]:
+    def _whole_names(self, utterance: Utterance) -> list[_Match]:
+        matches = []
         spellings = [self._respelled.get(word) or self._respell_and_keep(word) for word in utterance.typed]
-        for turn in range(max(map(len, spellings), default=0)):
-            words, confidences = zip(*[each[turn % len(each)] for each in spellings], strict=True)
+        # Each word's first spelling is tried, then each word's second, and so on.
+        readings = zip(*map(itertools.cycle, spellings), strict=True)
+        for reading in itertools.islice(readings, max(map(len, spellings), default=0)):
+            words, confidences = zip(*reading, strict=True)
             for start, end, entries in self._exact.find(words):
                 confidence = min(confidences[start:end])
                 needs = _needs(utterance, start, end, words[start], confidence)
                 for entry in entries:
-                    yield _Match(start, end, entry, confidence, needs)
+                    matches.append(_Match(start, end, entry, confidence, needs))
+        return matches
 
-    def _other_names(self, utterance: Utterance) -> Iterator[_Match]:
+    def _other_names(self, utterance: Utterance) -> list[_Match]:
         """The language's synonyms, and names with a space too few or too many."""
-        for start, end, entries in self._alike.find(utterance.typed):
-            needs = _needs(utterance, start, end, utterance.typed[start], HIGH)
-            yield from (_Match(start, end, entry, MEDIUM, needs) for entry in entries)
-        for start, closed_up in enumerate(map("".join, itertools.pairwise(utterance.typed))):
+        matches, typed = [], utterance.typed
+        for start, end, entries in self._alike.find(typed):
+            needs = _needs(utterance, start, end, typed[start], HIGH)
+            matches += [_Match(start, end, entry, MEDIUM, needs) for entry in entries]
+        for start, closed_up in enumerate(map(operator.add, typed, typed[1:])):
             is_split = closed_up in self.words and utterance.joined(start + 1)
             if is_split and not any(utterance.small[start : start + 2]):
-                for entry in self._exact.get(closed_up):
-                    yield _Match(start, start + 2, entry, MEDIUM, Needs.NOTHING)
+                entries = self._exact.get(closed_up)
+                matches += [_Match(start, start + 2, entry, MEDIUM, Needs.NOTHING) for entry in entries]
+        return matches
 
     def _with_numbers(self, utterance: Utterance) -> Iterator[_Match]:
         """ "Two" for a list such as `1 | 2 | 3`, and "12 ounce" for `twelve_ounce`."""
@@ -182,13 +198,9 @@ class ListExtractor(Extractor):
             for entry in entries if len(entries) <= _MOST_TO_ASK_ABOUT else ():
                 yield _Match(0, 1, entry, MEDIUM, Needs.INVITATION)
 
-    def _parts_of_names(self, parse: ParseState, whole: Sequence[_Match]) -> Iterator[_Match]:
+    def _parts_of_names(self, parse: ParseState, in_names: Sequence[int]) -> Iterator[_Match]:
         """ "Kestrel" for "Kestrel Coaches": a run of words that are all in the names of just a few values."""
         utterance = parse.utterance
-        used = {position for match in whole for position in range(match.start, match.end)}
-        in_names = [at for at, word in enumerate(utterance.typed) if word in self.words and at not in used]
-        if not in_names:
-            return
         free = set(parse.unexplained(in_names))
         for start in sorted(position for position in free if position - 1 not in free):
             end = next(position for position in itertools.count(start) if position not in free)
@@ -220,8 +232,6 @@ def _in_figures(words: Sequence[str], numbers: Iterable[Number]) -> list[tuple[s
 
 def _best(utterance: Utterance, matches: list[_Match]) -> list[_Match]:
     """The surest. Of values that differ only in accents or signs, such as "A" and "A-", the one typed."""
-    if len(matches) == 1:
-        return matches
     surest = max(match.confidence for match in matches)
     best = [match for match in matches if match.confidence == surest]
     start, end = best[0].start, best[0].end
@@ -229,6 +239,13 @@ def _best(utterance: Utterance, matches: list[_Match]) -> list[_Match]:
     typed = utterance.source(start, end) + sign
     as_typed = [match for match in best if match.entry[1].casefold() == typed.casefold()]
     return as_typed if as_typed and len({match.entry[0] for match in best}) == 1 else best
+
+
+def _rivals(matches: Sequence[_Match]) -> Sequence[str]:
+    """The values, if they are several of one list."""
+    entries = {match.entry for match in matches}
+    are_rivals = len(entries) > 1 and len({key for key, _ in entries}) == 1
+    return sorted(name for _, name in entries) if are_rivals else ()
 
 
 def _needs(utterance: Utterance, start: int, end: int, meant: str, confidence: float) -> Needs:
