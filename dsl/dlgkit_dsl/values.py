@@ -44,6 +44,7 @@ OPERATORS: Mapping[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
 }  # fmt: skip
 
+_TYPEWRITTEN = str.maketrans("‘’“”–—", "''\"\"--")
 TRUTHS = {
     "yes": True,
     "true": True,
@@ -181,8 +182,16 @@ def _fits(cell: Any, value: Value) -> bool:
 
 @lru_cache(maxsize=4096)
 def spoken(text: str) -> str:
-    """What two spellings of one value share: no case, and single spaces for spaces and underscores."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().replace("_", " ").split())
+    """What two spellings of one value share: no case, no final stop, and spaces for underscores."""
+    folded = without_typography(text.replace("_", " ")).casefold()
+    return folded.rstrip(". ") or folded
+
+
+def without_typography(text: str) -> str:
+    """Undoes what a word processor does by itself: curly quotes, dashes, wide letters and spacing."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPEWRITTEN)
+    return " ".join(text.split())
 
 
 def read_as(kind: type, text: str) -> Any:

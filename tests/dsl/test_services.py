@@ -10,7 +10,15 @@ from dlgkit_dsl.model import types
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Faq
 from dlgkit_dsl.syntax.formatting import format_text
-from dlgkit_dsl.values import as_value_of, broken_checks, context, evaluate, functions_in, holds
+from dlgkit_dsl.values import (
+    as_value_of,
+    broken_checks,
+    context,
+    evaluate,
+    functions_in,
+    holds,
+    rows_matching,
+)
 
 TODAY = dt.date(2030, 3, 1)
 MAIN = 'subtask main\n  say "Hello."\n'
@@ -77,6 +85,19 @@ def test_the_formatter_keeps_every_new_word():
     assert (
         format_text(SHOP.replace(" ", "  ").replace("a  known  caller", "a known caller"), "bot.dlg") == SHOP
     )
+
+
+def test_a_word_processors_quotes_do_not_make_a_second_answer(spec_of, tmp_path):
+    (tmp_path / "faq.csv").write_text("question,answer\nOpen?,We're open.\nHours?,We’re  open.\n", "utf-8")
+    assert spec_of('faq "faq.csv"\n').faqs == (Faq("We're open.", ("Open?", "Hours?")),)
+
+
+@pytest.mark.parametrize("retyped", ["KING'S LYNN", "King’s Lynn", "King's Lynn.", "Ｋｉｎｇ's Lynn"])
+def test_a_cell_typed_another_way_is_the_same_value(spec_of, tmp_path, retyped):
+    (tmp_path / "inns.csv").write_text(f"name,town\nBell,King's Lynn\nCrown,{retyped}\n", "utf-8")
+    spec = spec_of('table inns: "inns.csv"\nslot town: inns.town\nsubtask stay\n  collect town\n')
+    [town] = spec.slots["town"].type.choices
+    assert len(rows_matching(spec.tables["inns"].rows, {"town": town.name})) == 2
 
 
 def test_a_spec_may_have_only_questions(spec_of):

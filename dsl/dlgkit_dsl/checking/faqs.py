@@ -9,7 +9,7 @@ from dlgkit_dsl.model.source import Span
 from dlgkit_dsl.model.spec import Faq
 from dlgkit_dsl.syntax.trees import Word
 from dlgkit_dsl.tables import line_span
-from dlgkit_dsl.values import spoken
+from dlgkit_dsl.values import spoken, without_typography
 
 COLUMNS = ("question", "answer")
 
@@ -18,8 +18,10 @@ def read_faqs(names: Names) -> tuple[Faq, ...]:
     problems = names.problems
     wordings: dict[str, list[str]] = {}
     firsts: dict[str, tuple[str, Span]] = {}
+    answers: dict[str, str] = {}
     for node in names.all("faq"):
-        for question, answer, span in _rows(node.children[0], names):
+        for question, written, span in _rows(node.children[0], names):
+            answer = answers.setdefault(without_typography(written), written)
             first_answer, first = firsts.setdefault(spoken(question).rstrip("?!. "), (answer, span))
             if first is span:
                 wordings.setdefault(answer, []).append(question)
