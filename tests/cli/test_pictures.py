@@ -13,6 +13,11 @@ def run(*words):
     return CliRunner().invoke(dlg, list(map(str, words)), catch_exceptions=False)
 
 
+def test_output_is_utf_8_whatever_the_systems_encoding():
+    result = CliRunner(charset="cp1252").invoke(dlg, ["compile", "pizza"], catch_exceptions=False)
+    assert "└─".encode() in result.stdout_bytes
+
+
 def test_training_ends_with_a_rising_curve_and_can_plot_it(tmp_path):
     lines = run(
         "train", "flight", "--dialogues", 20_000, "--plot", tmp_path / "curve.svg"

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import os
 import sys
 from typing import Any
@@ -51,6 +52,8 @@ class LazyGroup(click.Group):
         for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
             if getattr(sys, name) is None:  # it was closed before we began
                 setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
         try:
             return super().main(*arguments, **options)
         except OSError as error:  # such as a full disk behind standard output

@@ -114,9 +114,8 @@ def _answer(session: Session, console: Console, line: str) -> None:
 class PlainConsole:
     def __init__(self, session: Session) -> None:
         self._session = session
-        for stream, encoding in ((sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8")):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding=encoding, errors="replace")
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
 
     def read(self) -> str:
         if self._session.chat.reply.secret and sys.stdin.isatty():
