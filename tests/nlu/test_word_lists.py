@@ -14,7 +14,7 @@ from dlgkit.nlu.lexicon import ActList, CommandList, GroupList, MarkList
 from dlgkit.nlu.understanding import Command
 from nlu.bots import PIZZA, language_of
 
-READERS = ("phrases_in", "numbered_in", "Forms", "words.get", "_read")
+READERS = ("phrases_in", "numbered_in", "Forms", "words.get", "_words_in")
 """Calls that take a list's name as a plain string, which mypy cannot check."""
 
 

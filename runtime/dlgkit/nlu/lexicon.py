@@ -74,6 +74,7 @@ _WORTH_MENDING: tuple[ActList | MarkList, ...] = (
 # fmt: on
 
 NUMBERED: frozenset[MarkList] = frozenset(get_args(NumberedList))
+_WITH_NUMBERS = NUMBERED | frozenset(get_args(CountedList))
 
 _SHORTEST_MENDED = 5
 _SHORTEST_MENDED_YES = 7
@@ -99,17 +100,21 @@ class Lexicon:
         self.numbers = NumberReader(language)
         self.inflections = Endings(language.words.get("inflections", ()))
         self.derivations = Endings(language.words.get("derivations", ()))
-        self._words: dict[str, set[str]] = {}
+        self.known: set[str] = set()
+        """Real words, which are never taken for typos."""
 
         self.acts: PhraseIndex[ActList] = PhraseIndex()
         for role in get_args(ActList):
-            for words, _ in self._read(role):
-                self.acts.add(words, role)
+            self.acts.add_all(self._phrases(role), role)
 
         self.markers: PhraseIndex[tuple[MarkList, int]] = PhraseIndex()
         for role in get_args(MarkList):
-            for words, number in self._read(role):
-                self.markers.add(words, (role, number))
+            if role in _WITH_NUMBERS:
+                for phrase, number in numbered_in(language, role):
+                    self.known.update(words := words_of(phrase))
+                    self.markers.add(words, (role, number))
+            else:
+                self.markers.add_all(self._phrases(role), (role, 0))
 
         self._alike: dict[tuple[str, tuple[str, ...]], list[tuple[str, ...]]] = {}
         for role in get_args(GroupList):
@@ -120,27 +125,38 @@ class Lexicon:
 
         self.spoken_signs = WordList(language, "spoken_signs")
         self.friendly_signs = frozenset("".join(language.words.get("friendly_signs", ())))
-        self.hesitations = self._words["hesitations"]
-
-        self._read("small_words")
-        self._read("common_words")
-        self.small_words = self._words["small_words"]
-        negations = {word for word in self._words["negations"] if "negations" in self.acts.get(word)}
+        self.hesitations = self._words_in("hesitations")
+        self.small_words = self._words_in("small_words")
+        self.known |= self.small_words | self._words_in("common_words")
+        negations = {word for word in self._words_in("negations") if "negations" in self.acts.get(word)}
         self._kept_whole = self.small_words | negations
         self._apart = {word: f"{word}-" for word in negations}
-        self.known = set().union(*self._words.values())
-        """Real words, which are never taken for typos."""
-        self.worth_mending = {word for role in _WORTH_MENDING for word in self._words[role]}
-        self.worth_mending |= {word for word in self._words["approvals"] if len(word) >= _SHORTEST_MENDED_YES}
+        self._determiners = self._words_in("articles", "possessives")
 
-    def _read(self, role: str) -> list[tuple[tuple[str, ...], int]]:
-        """The phrases of a list, each with its number or 0. Their words become known."""
-        if role in NUMBERED or role in get_args(CountedList):
-            entries = [(words_of(phrase), number) for phrase, number in numbered_in(self.language, role)]
-        else:
-            entries = [(words_of(phrase), 0) for phrase in phrases_in(self.language, role)]
-        self._words[role] = {word for words, _ in entries for word in words}
-        return entries
+    def _phrases(self, role: str) -> list[tuple[str, ...]]:
+        """Their words become known."""
+        phrases = list(map(words_of, phrases_in(self.language, role)))
+        self.known.update(*phrases)
+        return phrases
+
+    def _words_in(self, *roles: str) -> set[str]:
+        words: set[str] = set()
+        for role in roles:
+            if role in _WITH_NUMBERS:
+                phrases = [phrase for phrase, _ in numbered_in(self.language, role)]
+            else:
+                phrases = phrases_in(self.language, role)
+            words.update(*map(words_of, phrases))
+        return words
+
+    @cached_property
+    def _number_words(self) -> set[str]:
+        return self._words_in("numbers")
+
+    @cached_property
+    def worth_mending(self) -> set[str]:
+        approvals = {word for word in self._words_in("approvals") if len(word) >= _SHORTEST_MENDED_YES}
+        return self._words_in(*_WORTH_MENDING) | approvals
 
     def synonyms(self, words: tuple[str, ...], role: GroupList = "synonyms") -> Sequence[tuple[str, ...]]:
         return self._alike.get((role, words), ())
@@ -151,7 +167,7 @@ class Lexicon:
         return tuple([word if word in whole else apart.get(root := stem(word), root) for word in words])
 
     def is_determiner(self, word: str) -> bool:
-        return word in self._words["articles"] or word in self._words["possessives"]
+        return word in self._determiners
 
     def is_known(self, word: str) -> bool:
         return word in self.known or any(form in self.known for form in self.inflections.forms(word))
@@ -165,10 +181,8 @@ class Lexicon:
             return word
         if len(word) < _SHORTEST_MENDED and near[0] not in self.small_words:  # "Marc" is no month
             return word
-        if near[0] in self._words["numbers"] and not set(word) <= {
-            *near[0],
-            *_VOWELS,
-        }:  # nor "Steven" a number
+        has_other_letters = not set(word) <= {*near[0], *_VOWELS}
+        if has_other_letters and near[0] in self._number_words:  # nor "Steven" a number
             return word
         # No other word is two slips from "Wednesday", but "connection" is from "correction".
         return near[0] if slips == 1 or self.markers.get(near[0]) else word

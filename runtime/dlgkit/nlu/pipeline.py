@@ -43,6 +43,7 @@ from dlgkit.nlu.words import words_of
 from dlgkit.nlu.yes_no import NEITHER, Verdict, verdict
 from dlgkit.slot_types import Extractors
 from dlgkit_dsl import patterns
+from dlgkit_dsl.loading import uncollected
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import OrderType, RowType
 
@@ -133,7 +134,8 @@ class Pipeline:
 
     @cached_property
     def _vocabulary(self) -> _Vocabulary:
-        return _Vocabulary(self._spec)
+        with uncollected():
+            return _Vocabulary(self._spec)
 
     def read(self, text: str) -> Utterance:
         """For a caller with another use for the words, who then passes them to `understand`."""

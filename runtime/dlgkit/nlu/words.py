@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from dlgkit_dsl.errors import DlgError
@@ -19,13 +19,9 @@ from dlgkit_dsl.model.spec import Language
 _APOSTROPHES = "'’‘ʼ´`"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese put no spaces between words
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u0e31-\u0e4e"  # \w misses these
-_LETTERS = rf"(?:[^\W\d_{_UNSPACED}]++|[{_MARKS}])++"
 _DIGITS = r"\d+-\d+-\d+|\d+(?:[.,:/]\d+)*"  # one dash makes a range, two a date
 _CURRENCY_SIGNS = "$€£¥₹₩₽₺₿"
 _ANSWER_SIGNS = "👍👌✅✔👎❌🛑⛔🚫✋"
-_TOKEN = re.compile(
-    rf"{_LETTERS}(?:[{_APOSTROPHES}]{_LETTERS})*|{_DIGITS}|[{_UNSPACED}%°&+#@{_CURRENCY_SIGNS}{_ANSWER_SIGNS}]"
-)
 _PLAIN = re.compile(r"[A-Za-z ]*+(?:'[A-Za-z][A-Za-z ]*+)*+")
 _DROPPED = dict.fromkeys([*map(ord, _APOSTROPHES), *range(0x300, 0x370)])
 
@@ -48,11 +44,24 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKD", text.casefold().translate(_DROPPED)).translate(_DROPPED)
 
 
+def _token_pattern(text: str) -> re.Pattern[str]:
+    """The unspaced scripts' ranges are slow to compile, so they wait for a text that may need them."""
+    may_need = not text.isascii() and any(_UNSPACED[0] <= sign <= _UNSPACED[-1] for sign in text)
+    return _compiled(_UNSPACED if may_need else "")
+
+
+@cache
+def _compiled(unspaced: str) -> re.Pattern[str]:
+    letters = rf"(?:[^\W\d_{unspaced}]++|[{_MARKS}])++"
+    signs = f"{unspaced}%°&+#@{_CURRENCY_SIGNS}{_ANSWER_SIGNS}"
+    return re.compile(rf"{letters}(?:[{_APOSTROPHES}]{letters})*|{_DIGITS}|[{signs}]")
+
+
 def tokenize(text: str) -> list[Token]:
     tokens, before = [], 0
     folded = fold(text) if text.isascii() else ""
     lines_up = len(folded) == len(text)
-    for match in _TOKEN.finditer(text):
+    for match in _token_pattern(text).finditer(text):
         start, end = match.span()
         tokens.append(
             Token(folded[start:end] if lines_up else fold(match[0]), start, end, text[before:start])
@@ -65,7 +74,7 @@ def words_of(phrase: str) -> tuple[str, ...]:
     """The folded words of a name or a phrase. Underscores and punctuation only part them."""
     if _PLAIN.fullmatch(phrase):
         return tuple(phrase.lower().replace("'", "").split())
-    return tuple(map(fold, _TOKEN.findall(phrase)))
+    return tuple(map(fold, _token_pattern(phrase).findall(phrase)))
 
 
 # Other forms and typos
@@ -213,12 +222,17 @@ class PhraseIndex(Generic[Meaning]):
         return bool(self._meanings)
 
     def add(self, words: Sequence[str], meaning: Meaning) -> None:
-        for length in range(1, len(words)):
-            self._meanings.setdefault(" ".join(words[:length]), ())
-        key = " ".join(words)
-        known = self._meanings.get(key, ())
-        if key and meaning not in known:
-            self._meanings[key] = (*known, meaning)
+        self.add_all([words], meaning)
+
+    def add_all(self, phrases: Iterable[Sequence[str]], meaning: Meaning) -> None:
+        index, alone = self._meanings, (meaning,)
+        for words in filter(None, phrases):
+            key = words[0]
+            for word in words[1:]:
+                index.setdefault(key, ())
+                key = f"{key} {word}"
+            if meaning not in (known := index.get(key, ())):
+                index[key] = known + alone
 
     def get(self, phrase: str) -> tuple[Meaning, ...]:
         """The meanings of folded words joined by spaces."""

@@ -53,6 +53,6 @@ def _by_model(spec: Spec, intents: Sequence[Intent]) -> Measure:
     try:
         from dlgkit.nlu.meaning.encoder import SentenceMeaning, encoder_of
     except ModuleNotFoundError as error:
-        fix = 'Install it with: pip install "dlgkit[model]"'
+        fix = 'Install it from a clone of dlgkit: pip install ".[model]"'
         raise ModelError(f"`model` needs {error.name}, from the `model` extra. {fix}") from error
     return SentenceMeaning(intents, encoder_of(spec.model))
