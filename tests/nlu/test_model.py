@@ -27,7 +27,7 @@ subtask pain
 def test_a_missing_extra_fails_the_load(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "dlgkit.nlu.meaning.encoder", raising=False)
     monkeypatch.setitem(sys.modules, "tokenizers", None)
-    with pytest.raises(dlgkit.ModelError, match=r"dlgkit\[model\]"):
+    with pytest.raises(dlgkit.ModelError, match=r"pip install .*\[model\]"):
         load(tmp_path, MODEL + GYM)
 
 
