@@ -16,7 +16,7 @@ from platformdirs import user_data_path
 
 BASES = {"small": Decimal("7.00"), "medium": Decimal("9.50"), "large": Decimal("12.00")}
 
-with Path(__file__).with_name("takeaway_menu.csv").open(encoding="utf-8") as menu:
+with Path(__file__).with_name("takeaway_menu.csv").open(encoding="utf-8-sig") as menu:
     PRICES = {
         row["topping"] or row["side"] or row["drink"]: Decimal(row["price"]) for row in csv.DictReader(menu)
     }
