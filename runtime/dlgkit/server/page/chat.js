@@ -75,6 +75,7 @@ function show(...entries) {
   const drawn = entries.map(draw);
   saved.bubbles = [...saved.bubbles, ...entries].slice(-MOST_BUBBLES);
   log.append(...drawn);
+  while (log.childElementCount > MOST_BUBBLES) log.firstElementChild.remove();
   latest = drawn[0];
 }
 
