@@ -12,7 +12,6 @@ import dlgkit
 from dlgkit.cli.main import dlg
 from dlgkit.hierarchy import Policy, compile_spec
 from dlgkit_dsl import load_spec
-from serving import Server
 from stored_files import assert_goes_on, restore_conversations, restore_store
 
 SAVED = Path(__file__).parent / "release_0_2"
@@ -48,17 +47,14 @@ def test_a_conversation_opens_whole_as_it_was_saved(cafe, saved):
     assert {slot: repr(value) for slot, value in chat.values.items()} == saved["turns"][0]["values"]
 
 
-def test_a_server_takes_over_the_entries_in_its_store(tmp_path):
+def test_a_server_takes_over_the_entries_in_its_store(tmp_path, serve):
     folder = shutil.copytree(SAVED, tmp_path / "cafe")
     store = restore_conversations(SAVED / "conversations.sql", tmp_path / "store")
-    server = Server(folder / "cafe.dlg", "--policy", folder / "cafe.policy", "--store", store)
-    try:
-        assert "Armchair" in server.say("ana", "the second")
-        [repeated] = server.post("ana", "a retry", message_id="asked for the lounge")
-        assert "2. Armchair" in repeated["text"]
-        assert server.post("handed over", "hello?") == []
-    finally:
-        server.kill()
+    server = serve(folder / "cafe.dlg", "--policy", folder / "cafe.policy", "--store", store)
+    assert "Armchair" in server.say("ana", "the second")
+    [repeated] = server.post("ana", "a retry", message_id="asked for the lounge")
+    assert "2. Armchair" in repeated["text"]
+    assert server.post("handed over", "hello?") == []
 
 
 def test_a_store_keeps_its_states_and_habits(tmp_path):

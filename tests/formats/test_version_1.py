@@ -10,7 +10,6 @@ from click.testing import CliRunner
 
 import dlgkit
 from dlgkit.cli.main import dlg
-from serving import Server
 from stored_files import assert_goes_on, restore_conversations, restore_store
 
 SAVED = Path(__file__).parent / "version_1"
@@ -35,16 +34,21 @@ def test_a_conversation_resumes_and_goes_on_as_it_did(saved, saved_again):
     assert_goes_on(chat, saved["turns"])
 
 
-def test_a_server_takes_over_the_conversations_in_its_store(tmp_path):
+def test_a_server_takes_over_the_conversations_in_its_store(tmp_path, serve):
     folder = shutil.copytree(SAVED, tmp_path / "inn")
     store = restore_conversations(SAVED / "conversations.sql", tmp_path / "store")
-    server = Server(folder / "inn.dlg", "--policy", folder / "inn.policy", "--store", store)
-    try:
-        assert server.say("ana", "yes").startswith("The Jetty is yours, as JE7.")
-        assert server.say("rui", "/greet") == "Charge 20.5 to A123?"
-        assert server.say("rui", "yes", "2468").startswith("Paid.")
-    finally:
-        server.kill()
+    server = serve(folder / "inn.dlg", "--policy", folder / "inn.policy", "--store", store)
+    assert server.say("ana", "yes").startswith("The Jetty is yours, as JE7.")
+    assert server.say("rui", "/greet") == "Charge 20.5 to A123?"
+    assert server.say("rui", "yes", "2468").startswith("Paid.")
+
+
+def test_a_server_takes_over_the_conversations_in_redis(tmp_path, serve, redis_server, redis_client):
+    folder = shutil.copytree(SAVED, tmp_path / "inn")
+    redis_client.mset(json.loads((SAVED / "redis.json").read_bytes()))
+    server = serve(folder / "inn.dlg", "--policy", folder / "inn.policy", "--store", redis_server)
+    assert server.say("rui", "yes") == "Charge 20.5 to A123?"
+    assert server.say("rui", "yes", "2468").startswith("Paid.")
 
 
 def test_a_policy_and_a_conversation_go_on():

@@ -1,3 +1,5 @@
+"""Servers and stores that are stopped after their test."""
+
 import shutil
 import subprocess
 import tempfile
