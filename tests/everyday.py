@@ -2,8 +2,7 @@
 
 A file has `room NAME | FLOOR` and `device ID | KIND | ROOM | LABEL | STATES` lines, and then cases:
 `[@ROOM:] LINE => OUTCOME`. The outcome is deeds (`TASK[=VALUE] DEVICES; …`), a "part of the reply",
-or a verdict.
-The lines and their outcomes are model-written.
+a verdict, or `nothing` for any reply without a deed. The lines are model-written and model-labelled.
 """
 
 import ast
@@ -11,6 +10,7 @@ import itertools
 from pathlib import Path
 
 import dlgkit
+from commandline import cache_fallback_policy
 
 FOLDER = Path(__file__).parent / "domain" / "everyday"
 
@@ -24,6 +24,7 @@ class RealHome:
         spec.write_text(
             "\n".join(["dialogue real", *settings, "use appliances", "subtask s", "  suggest", ""])
         )
+        cache_fallback_policy(spec)
         self.deeds, self._states = [], {}
         self.bot = dlgkit.load(
             spec, {"run_task": lambda device, task, value: self.deeds.append((task, value, device))}
@@ -65,8 +66,8 @@ class RealHome:
     def _is_right(self, chat, wanted):
         if wanted.startswith('"'):
             return not self.deeds and wanted.strip('"') in chat.reply.text
-        if wanted in ("not_ours", "refused"):
-            return not self.deeds and chat.verdict == wanted
+        if wanted in ("not_ours", "refused", "nothing"):
+            return not self.deeds and wanted in (chat.verdict, "nothing")
         expected = []
         for deed in wanted.split("; "):
             words = deed.split()

@@ -7,6 +7,7 @@ import sqlite3
 import pytest
 
 import dlgkit
+from commandline import cache_fallback_policy
 from dlgkit.database import StoreError
 from dlgkit.domain import DeviceError, DomainError
 from homes import FLAT, NOW, home, use, write_home
@@ -15,7 +16,9 @@ from homes import FLAT, NOW, home, use, write_home
 @pytest.fixture
 def load(tmp_path):
     def loaded(source="", **hooks):
-        return dlgkit.load(write_home(tmp_path, f"{source}\nuse appliances"), hooks)
+        spec = write_home(tmp_path, f"{source}\nuse appliances")
+        cache_fallback_policy(spec)
+        return dlgkit.load(spec, hooks)
 
     return loaded
 

@@ -23,7 +23,7 @@ from dlgkit.domain.reading.clauses import read_clause
 from dlgkit.domain.reading.directory import Directory
 from dlgkit.domain.reading.matching import Matcher
 from dlgkit.domain.reading.pools import Pools
-from dlgkit.domain.reading.repairs import repaired
+from dlgkit.domain.reading.repairs import repaired, without_reason
 from dlgkit.domain.reading.requests import requests_in
 from dlgkit.domain.reading.spans import DEEDS, NOUNS, TARGETS, Span, Tagger, any_has
 from dlgkit.domain.reading.vocabulary import Vocabulary
@@ -129,13 +129,21 @@ class Reader:
         spans, is_changed, is_unclear = repaired(utterance, spans)
         if is_changed and not spans:
             return [Match([], Problem("negated"))]
-        requests = requests_in(spans)
+        order = without_reason(spans)
+        is_changed |= len(order) < len(spans)
+        requests = requests_in(order)
         if len(requests) > MOST_REQUESTS:
             return [Match([])]
         asked = bool(spans) and "?" in utterance.gap_after(spans[-1].end - 1)
         head_first = self._directory.head_first
         clauses = [read_clause(request, head_first=head_first, asked=asked) for request in requests]
-        matches = [Matcher(utterance, clause, context, self._pools).match() for clause in clauses]
+        matchers = [Matcher(utterance, clause, context, self._pools) for clause in clauses]
+        matches = [matcher.match() for matcher in matchers]
+        exceptions = {exception[0].start for clause in clauses for exception in clause.excluded}
+        if exceptions.difference(*(matcher.honoured for matcher in matchers)):
+            is_changed = is_unclear = (
+                True  # It spared nothing, so it may be for a device that we would act on.
+            )
         matches = [self._unreversed(match, matches[at + 1 :]) for at, match in enumerate(matches)]
         if is_changed:
             return [it._replace(doubtful=it.doubtful or is_unclear, explicit=False) for it in matches]

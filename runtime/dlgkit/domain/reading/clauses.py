@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from attrs import Factory, define, evolve
 
-from dlgkit.domain.reading.spans import DEEDS, EDGE, NOUNS, TARGETS, Span, any_has
+from dlgkit.domain.effects import SHARES
+from dlgkit.domain.reading.spans import DEEDS, EDGE, NOUNS, TARGETS, Span, any_has, begins_an_order
 from dlgkit.domain.reading.vocabulary import SCALES
 from dlgkit_dsl.domain.model import Scale, Setting
 
@@ -55,6 +56,8 @@ class Clause:
     told        it says what somebody does: "I will close it"
     some_room   a word that fits several rooms: "bedroom"
     mended      a typo was put right
+    landmark    a room or a device is named only as a landmark: "the light next to the garage"
+    stray_unit  a unit that measures nothing: "on the hour"
     """
     unknown: list[Span] = Factory(list)
     stranger: list[Span] = Factory(list)
@@ -80,29 +83,16 @@ class Clause:
 def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clause:
     """`head_first` is for languages whose adjectives follow the noun, and `asked` for a question mark."""
     clause, padded = Clause(), [EDGE, *spans, EDGE]
-    for at, span in enumerate(spans, start=1):
-        if _is_idle(padded, at):
-            clause.idle.append(span)
-        if not span.senses:
-            is_name = _stands_for_a_name(padded, at, head_first=head_first)
-            (clause.stranger if is_name else clause.unknown).append(span)
-        elif _names_a_stranger(padded, at, head_first=head_first):
-            clause.stranger.append(span)
-        elif span.has(*TARGETS) and not (_is_verb(span, padded[at + 1]) or _is_setting(padded, at)):
-            _add_target(clause, padded, at)
-        elif _qualifies_the_deed(padded, at):
-            clause.unknown.append(span)
-        elif span.has("number", "value", "level") and padded[at - 1].has("from"):
-            continue  # "from red to blue"
-        elif span.has("number"):
-            _add_number(clause, padded, at)
-        elif not _is_measure(padded[at - 1], span):
-            _add_other(clause, padded, at)
+    for at in range(1, len(spans) + 1):
+        _add(clause, padded, at, head_first=head_first)
     if any(span.mended and not span.has("fillers", "articles") for span in spans):
         clause.marks.add("mended")
+    if _names_a_landmark(spans, head_first=head_first):
+        clause.marks.add("landmark")
     _settle_reason(clause, spans)
     _settle_exceptions(clause, spans)
-    _settle_question(clause, spans, asked=asked)
+    if not _settle_remark(clause, spans):
+        _settle_question(clause, spans, asked=asked)
     if clause.marks & {"all", "everywhere"} or (clause.question and "articles" not in clause.marks):
         clause.targets = list(map(_as_a_kind, clause.targets))
     if _is_complaint(spans):
@@ -116,6 +106,29 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
 # Giving one span its part
 
 
+def _add(clause: Clause, spans: Sequence[Span], at: int, *, head_first: bool) -> None:
+    before, span, after = spans[at - 1 : at + 2]
+    if _is_idle(spans, at):
+        clause.idle.append(span)
+    is_a_target = span.has(*TARGETS) and not (_is_verb(span, after) or _is_setting(spans, at))
+    is_an_excepted_place = span.has("here") and "except" in clause.marks
+    if not span.senses:
+        is_name = _stands_for_a_name(spans, at, head_first=head_first)
+        (clause.stranger if is_name else clause.unknown).append(span)
+    elif _names_a_stranger(spans, at, head_first=head_first):
+        clause.stranger.append(span)
+    elif is_a_target or is_an_excepted_place:
+        _add_target(clause, spans, at)
+    elif _qualifies_the_deed(spans, at):
+        clause.unknown.append(span)
+    elif span.has("number", "value", "level") and before.has("from"):
+        return  # "from red to blue"
+    elif span.has("number"):
+        _add_number(clause, spans, at)
+    elif not _is_measure(before, span):
+        _add_other(clause, spans, at)
+
+
 def _add_target(clause: Clause, spans: Sequence[Span], at: int) -> None:
     span = spans[at]
     if span.has("room") and _before(spans, at).has("in"):
@@ -123,7 +136,7 @@ def _add_target(clause: Clause, spans: Sequence[Span], at: int) -> None:
         span = evolve(span, senses=as_a_room)
     if "except" in clause.marks:
         since_the_last = list(itertools.takewhile(lambda it: not it.has(*TARGETS), reversed(spans[:at])))
-        is_another = any(other.has("and") or other.paused for other in (*since_the_last, span))
+        is_another = any(other.has("and", "or") or other.paused for other in (*since_the_last, span))
         if is_another or not clause.excluded:
             clause.excluded.append([])
         clause.excluded[-1].append(span)
@@ -162,6 +175,8 @@ def _add_other(clause: Clause, spans: Sequence[Span], at: int) -> None:
         clause.marks.add("shared")
     elif span.has("unrelated"):
         clause.marks.add("foreign")
+    if span.senses.keys() == {"unit"}:
+        clause.marks.add("stray_unit")
     before_verb = after.has("task", "also", "verbs") and not (after.paused or after.has("fillers"))
     if span.opening and span.has("subjects") and before_verb:
         clause.marks.add("told")  # "I will close it"
@@ -202,9 +217,6 @@ def _settle_exceptions(clause: Clause, spans: Sequence[Span]) -> None:
 def _settle_question(clause: Clause, spans: Sequence[Span], *, asked: bool) -> None:
     """Where no word asks, "the fan is on" and "fan on?" still do; "it is on, turn it off" does not."""
     marks, actions = clause.marks, clause.actions
-    if verb := _order_after_a_remark(clause, spans):
-        clause.actions = [action for action in actions if action.span.start >= verb.start]
-        return
     copula = next((at for at, span in enumerate(spans) if span.has("is")), len(spans))
     stated = any_has(itertools.takewhile(lambda span: not span.paused, spans[copula + 1 :]), "value")
     values = [action for action in actions if action.span.has("value")]
@@ -220,14 +232,32 @@ def _settle_question(clause: Clause, spans: Sequence[Span], *, asked: bool) -> N
         actions.remove(values[0])
 
 
-def _order_after_a_remark(clause: Clause, spans: Sequence[Span]) -> Span | None:
-    """The "close" of "I left the door open, can you close it?"."""
-    if not (clause.targets and {"it", "questions"} <= clause.marks):
-        return None
-    remark_end = clause.targets[-1].end
-    verb = next((span for span in filter(begins_an_order, spans) if span.start >= remark_end), None)
-    is_hedged = verb and any(remark_end <= span.start < verb.start for span in clause.idle)
-    return None if is_hedged else verb
+def _settle_remark(clause: Clause, spans: Sequence[Span]) -> bool:
+    """Whether an order follows a remark, whose own deeds are then set aside."""
+    orders = [span for span in spans if begins_an_order(span)]
+    if not (orders and clause.targets and clause.marks & {"questions", "subjects"}):
+        return False
+    if "it" in clause.marks:  # "I left the door open, can you close it?"
+        remark_end = clause.targets[-1].end
+        verb = next((span for span in orders if span.start >= remark_end), None)
+        if verb is None or any(remark_end <= span.start < verb.start for span in clause.idle):
+            return False
+        clause.marks.discard("subjects")
+    else:  # "We're off to bed, turn off the lights"
+        verb = next((span for span in orders if span.paused and span is not spans[0]), None)
+        if verb is None or clause.targets[0].start < verb.start:
+            return False
+        clause.marks.add("hedges")
+    clause.actions = [action for action in clause.actions if action.span.start >= verb.start]
+    return True
+
+
+def _names_a_landmark(spans: Sequence[Span], *, head_first: bool) -> bool:
+    """A mere word of the device's own name is none: "the lights over the island" are the Island Lights."""
+    start = next((at for at, span in enumerate(spans) if span.has("beside")), len(spans))
+    phrase = itertools.takewhile(lambda span: span.has(*TARGETS, "articles", "in"), spans[start:])
+    nouns = [span for span in phrase if span.has(*TARGETS)]
+    return bool(nouns) and nouns[0 if head_first else -1].has("room", "name", "kind", "plural")
 
 
 def _is_complaint(spans: Sequence[Span]) -> bool:
@@ -256,10 +286,6 @@ def _is_yes_or_no(action: Action) -> bool:
 
 
 # What a span is, given its neighbours
-
-
-def begins_an_order(span: Span) -> bool:
-    return span.opening and span.has("task", "also", "verbs")
 
 
 def _is_measure(number: Span, unit: Span) -> bool:
@@ -300,8 +326,12 @@ def _names_a_stranger(spans: Sequence[Span], at: int, *, head_first: bool) -> bo
 
 
 def _qualifies_the_deed(spans: Sequence[Span], at: int) -> bool:
-    """A preposition before a task ("keep it from turning on"), or an hour ("on from 6 to 9")."""
+    """A preposition before a task ("keep it from turning on"), an hour ("on from 6 to 9"), or a share of
+    the devices ("half the lights")."""
     before, span, after = spans[at - 1 : at + 2]
+    if span.has(*SHARES) and not before.has(*_PREPOSITIONS - {"in"}):
+        rest = itertools.takewhile(lambda it: it.has(*TARGETS, "articles", "in"), spans[at + 1 :])
+        return any_has(rest, "plural")
     if span.has("number"):
         return before.has("from") and span.owners("number")[""] in _HOURS and not _is_measure(span, after)
     is_preposition = span.has("in") and not span.has(*DEEDS, "to", "fillers") and not before.has("fillers")

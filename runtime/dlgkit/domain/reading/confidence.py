@@ -7,8 +7,8 @@ devices, so that a weaker sign of the task will do.
 """
 
 from dlgkit.domain.answers import Group, Problem
-from dlgkit.domain.reading.clauses import Action, Clause, begins_an_order
-from dlgkit.domain.reading.spans import DEEDS, Span, any_has
+from dlgkit.domain.reading.clauses import Action, Clause
+from dlgkit.domain.reading.spans import DEEDS, Span, any_has, begins_an_order
 from dlgkit.domain.reading.task_match import HINTED, IMPLIED, NAMED, Fit
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import GET_STATE
@@ -17,6 +17,7 @@ from dlgkit_dsl.model.types import NumberType
 _UNKNOWN_BESIDE_A_NOUN = 5
 _MOST_NOTCHES = 5
 _PLACES = frozenset({"room", "all", "everywhere", "here", "part"})
+_QUALIFIERS = frozenset({"hedges", "subjects", "stray_unit", "landmark"})
 _ORDERS = frozenset({"task", "also", "verbs", "up", "down"})
 
 
@@ -96,6 +97,8 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
         return True
     if "negations" in clause.marks or any_has(clause.idle, "undo"):  # "don't, please, open it"
         return True
+    if not task.tells and (clause.marks & _QUALIFIERS or _is_a_report(clause)):
+        return True
     is_faint = fit.score == HINTED and not task.tells
     if is_faint and (task.name in clause.owners("hint") or not (clause.has_noun or task.during)):
         return True
@@ -112,6 +115,12 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
         return False
     names_a_setting = "state" in clause.marks and bool(fit.roles) and not (task.careful or task.tells)
     return "part" in clause.marks or not (names_a_setting or clause.marks & {"task", "also", "verbs"})
+
+
+def _is_a_report(clause: Clause) -> bool:
+    """ "The door closed" tells what happened, unlike "I want the door closed" and "door closed"."""
+    is_asked_for = bool(clause.marks & {"verbs", "wishes", "courtesies"})
+    return {"past", "articles"} <= clause.marks and not is_asked_for
 
 
 def _may_be_a_notch(fit: Fit) -> bool:

@@ -9,7 +9,7 @@ task explains the request wins. Its devices are then grouped: singly, room by ro
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 from attrs import Factory, define
 
@@ -19,6 +19,7 @@ from dlgkit.domain.inventory import Inventory
 from dlgkit.domain.reading import confidence
 from dlgkit.domain.reading.clauses import Clause
 from dlgkit.domain.reading.pools import Pool, Pools, intersection
+from dlgkit.domain.reading.spans import TARGETS, Span, any_has
 from dlgkit.domain.reading.task_match import NAMED, Fit, fits
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import words_of
@@ -45,6 +46,8 @@ class Matcher:
     context: Context
     pools: Pools
     earlier: Suggestion | None = Factory(lambda self: borrowed(self.clause, self.context), takes_self=True)
+    honoured: set[int] = Factory(set)
+    """Where each exception starts that took a device out of the pool last tried."""
     _fits: dict[int, list[Fit]] = Factory(dict)
 
     def match(self) -> Match:
@@ -58,7 +61,7 @@ class Matcher:
         if problem := confidence.obstacle(clause, self.utterance):
             return self._refusal(problem)
         for exception in clause.excluded:
-            if not self.pools.likeliest(exception):  # To go on would act on what was to be spared.
+            if not any(self._excepted(exception)):  # To go on would act on what was to be spared.
                 return self._refusal(Problem("absent", confidence.text_of(exception, self.utterance)))
         misfit = None
         for pool, settled in self._candidates():
@@ -89,10 +92,7 @@ class Matcher:
         if hinted is None and not points_elsewhere:
             yield Pool(set(self._last())), True
 
-        excluded = set[str]().union(*map(self.pools.likeliest, clause.excluded))
-        if "other" in clause.marks:
-            excluded.update(context.last)
-        kept = inventory.devices.keys() - excluded if excluded else None
+        kept = inventory.devices.keys() - context.last if "other" in clause.marks and context.last else None
         offered = set(context.among or ()) if self.earlier else None
         is_bare_plural = self._is_bare() and "plural" in clause.marks and not clause.question
         is_common_name = self._is_bare() and "name" in clause.marks  # one of many called "Light"
@@ -102,10 +102,30 @@ class Matcher:
         for within in [*filter(None, [offered, here]), None]:
             leaves_the_room = must_be_here and here is not None and within is None
             for devices, loose, _ in self.pools.of(clause.targets):
-                yield Pool(intersection(devices, hinted, within, kept), loose or leaves_the_room), False
+                devices = self._without_exceptions(intersection(devices, hinted, within, kept))
+                yield Pool(devices, loose or leaves_the_room), False
 
         if "room" in clause.marks:
             yield from ((pool, False) for pool in self._roamers())
+
+    def _without_exceptions(self, devices: set[str] | None) -> set[str] | None:
+        """Each exception is read in the likeliest way that spares one of these devices."""
+        self.honoured.clear()
+        if not self.clause.excluded:
+            return devices
+        taken_in = set(self.pools.inventory.devices) if devices is None else devices
+        kept = set(taken_in)
+        for exception in self.clause.excluded:
+            if spared := next(filter(None, (taken_in & pool for pool in self._excepted(exception))), None):
+                kept -= spared
+                self.honoured.add(exception[0].start)
+        return kept
+
+    def _excepted(self, exception: Sequence[Span]) -> Iterator[set[str]]:
+        targets = [span for span in exception if span.has(*TARGETS)]
+        is_here = any_has(exception, "here") and not any_has(targets, "room")
+        for pool in self.pools.of(targets):
+            yield intersection(pool.devices, self._nearby() if is_here else None) or set()
 
     def _is_bare(self) -> bool:
         """Whether the devices are named only by their kind."""

@@ -47,6 +47,14 @@ def repaired(utterance: Utterance, spans: Sequence[Span]) -> Repaired:
     return Repaired(spans)
 
 
+def without_reason(spans: Sequence[Span]) -> Sequence[Span]:
+    """A closing "so I can read" does not bear on the order, unless it may hold a condition or a new one."""
+    start = next((at for at, span in enumerate(spans) if span.has("reasons")), 0)
+    reason = spans[start + 1 :]
+    may_say_more = any_has(reason, "later", "negations", "except", "and") or any(it.paused for it in reason)
+    return spans[:start] if any_has(spans[:start], *DEEDS) and not may_say_more else spans
+
+
 def _interruption(utterance: Utterance, position: int) -> list[Act]:
     acts = []
     while (

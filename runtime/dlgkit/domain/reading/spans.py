@@ -69,13 +69,17 @@ def any_has(spans: Iterable[Span], *senses: str) -> bool:
     return any(span.has(*senses) for span in spans)
 
 
+def begins_an_order(span: Span) -> bool:
+    return span.opening and span.has("task", "also", "verbs")
+
+
 class Tagger:
     def __init__(self, language: Language, vocabulary: Vocabulary, directory: Directory) -> None:
         self._language, self._vocabulary, self._directory = language, vocabulary, directory
 
     def tag(self, utterance: Utterance) -> list[list[Span]]:
         """The ways to cut it: with as much as possible taken for names, and then plainly, if that differs."""
-        directory, typed = self._directory, self._without_possessives(utterance)
+        directory, typed = self._directory, self._without_clitics(utterance)
         words = [self._mended(word, utterance) for word in typed]
         for at, pair in enumerate(itertools.pairwise(typed)):
             if directory.with_word.get("".join(pair)):  # The "flood" of "flood light" is no typo.
@@ -87,12 +91,12 @@ class Tagger:
         named = self._with_parts(named)
         return [plain] if named == plain else [named, plain]
 
-    def _without_possessives(self, utterance: Utterance) -> list[str]:
-        """Folding drops the apostrophe, and "the light's brightness" is not about the lights."""
+    def _without_clitics(self, utterance: Utterance) -> list[str]:
+        """Folding drops the apostrophe, but "the light's colour" and "the light's on" are of one light."""
         words, senses = list(utterance.typed), self._vocabulary.senses
         for at, (word, after) in enumerate(itertools.pairwise(utterance.typed)):
-            is_possessive = utterance.source(at, at + 1).endswith(("'s", "’s"))
-            if is_possessive and "kind" in senses(word[:-1]) and "state" in senses(after):
+            is_noun = "kind" in senses(word[:-1]) or self._directory.with_word.get(word[:-1])
+            if is_noun and utterance.names_owner(at) and senses(after) & {"state", "value"}:
                 words[at] = word[:-1]
         return words
 
@@ -120,7 +124,7 @@ class Tagger:
             start, opening = end, _leaves_opening(spans[-1])
         self._rejoin_verbs(spans)
         _mark_negated(utterance, spans[1:])
-        return spans[1:]
+        return _with_copulas(utterance, spans[1:])
 
     def _with_parts(self, spans: list[Span]) -> list[Span]:
         """A word is part of a name beside its neighbour in that name, as "dimmer" is in "hall dimmer"."""
@@ -147,7 +151,12 @@ class Tagger:
         countable = ["" if word in self._vocabulary.units else word for word in words]
         if countable != utterance.words:
             numbers = utterance.lexicon.numbers.find(utterance.tokens, countable)
-        return {number.start: number for number in numbers if not number.ordinal}
+        found = {number.start: number for number in numbers if not number.ordinal}
+        for start, marks in enumerate(utterance.marks):
+            count = marks.get("counts")  # "a degree", "a couple of degrees"
+            if count and count.end < len(words) and words[count.end] in self._vocabulary.units:
+                found.setdefault(start, Number(count.number, start, count.end))
+        return found
 
     def _question_end(self, utterance: Utterance, start: int, *, opening: bool) -> int:
         """Where the words that ask end, or 0. Those that are only courtesies, like "can", ask for a deed."""
@@ -246,6 +255,15 @@ class Tagger:
 def _cuts_a_name(words: Sequence[str], start: int, end: int, names: Sequence[Index]) -> bool:
     found = (index.longest(words, inside) for index in names for inside in range(start + 1, end))
     return any(name and name[0] > end for name in found)
+
+
+def _with_copulas(utterance: Utterance, spans: list[Span]) -> list[Span]:
+    """The "is" of "the kettle's on" has no token of its own."""
+    for at, (noun, after) in enumerate(itertools.pairwise(spans), start=1):
+        is_subject = noun.has(*NOUNS) and utterance.names_owner(noun.end - 1) and after.has("value")
+        if is_subject and not any_has(spans[: at - 1], "task", "verbs", "questions"):
+            return [*spans[:at], Span("", noun.end, noun.end, {"is": {}}), *spans[at:]]
+    return spans
 
 
 def _forbids(utterance: Utterance, position: int) -> bool:

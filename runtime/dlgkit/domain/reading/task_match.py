@@ -264,7 +264,10 @@ def _could_measure(found: Fit, action: Action, amount: Amount, role: Quantity) -
         return not action.prepositions and len(clause.actions) > 1
     alone = len(clause.actions) == 1 and (clause.has_noun or "at" in action.prepositions)
     is_no_hour = "at" in action.prepositions and amount.number > _LAST_HOUR
-    return len(found.task.roles) == 1 and (bool(action.prepositions & {"to", "by"}) or alone or is_no_hour)
+    ends_an_order = "verbs" in clause.marks and action is clause.actions[-1] and not action.prepositions
+    is_degrees = role.scale is not None and ends_an_order  # "put the heating on 21"
+    is_a_value = bool(action.prepositions & {"to", "by"}) or alone or is_no_hour or is_degrees
+    return len(found.task.roles) == 1 and is_a_value
 
 
 def _give(found: Fit, role: Quantity, value: Setting) -> bool:

@@ -30,6 +30,7 @@ MARKS = (
     *("in", "all", "everywhere", "here", "it", "too", "and", "except", "places"),
     *("questions", "is", "later", "unrelated", "subjects", "them", "degrees", "from", "where"),
     *("undo", "meant", "other", "speaker", "celsius", "fahrenheit", "courtesies", "epithets"),
+    *("wishes", "hedges", "past", "reasons", "keep", "beside"),
     *SHARES,
     *MULTIPLES,
 )
@@ -40,7 +41,9 @@ SCALES: Mapping[str, Scale] = {"celsius": "C", "fahrenheit": "F"}
 _COMMON_LISTS = {
     "articles": ("articles", "possessives"),
     "and": ("and",),
-    "fillers": ("device_courtesies", "device_epithets"),
+    "fillers": ("device_courtesies", "device_epithets", "device_wishes", "device_hedges"),
+    "in": ("device_beside",),
+    "verbs": ("device_keep",),
 }
 """The language's other lists that have such a sense too."""
 
@@ -74,7 +77,7 @@ class Vocabulary:
             for name in (f"device_{mark}", *_COMMON_LISTS.get(mark, ()))
             for entry in language.words[name]
         ]
-        marks += [(entry, ("owners", "", "")) for entry in language.words["owners"]]
+        marks += [(entry, (name, "", "")) for name in ("owners", "or") for entry in language.words[name]]
         # Kinds inherit most of their words, so each entry is expanded only once.
         entries = dict.fromkeys([*marks, *(pair for kind in kinds.values() for pair in self._of_kind(kind))])
         meanings_of = defaultdict(list)
