@@ -49,6 +49,12 @@ def test_a_way_out_is_not_stored(asked_for, kind, line, reply):
     assert "wanted" not in caller.values
 
 
+def test_a_tasks_phrase_that_begins_with_cancel_is_not_stored(ring):
+    source = COURIER.replace('faq "faq.csv"', "").replace("KIND", "text")
+    caller = ring(source.replace("supervisor", "cancel my pickup")).say("send a parcel", "cancel my pickup")
+    assert "Putting you through." in caller.last
+
+
 @pytest.mark.parametrize(
     "line",
     [

@@ -276,7 +276,7 @@ class Pipeline:
                 return self._interpret(survey)
         elif text == utterance.text.strip():
             heard = self._interpret(survey)
-            match self._vocabulary.ways_out.taken(parse, slot, heard, survey.request.share):
+            match self._vocabulary.ways_out.taken(parse, slot, heard, survey.request):
                 case Leaving.YES:
                     return heard
                 case Leaving.PERHAPS:

@@ -10,6 +10,7 @@ from enum import IntEnum
 from attrs import evolve
 
 from dlgkit.nlu.free_text import past_openers
+from dlgkit.nlu.meaning.requests import Request
 from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.understanding import Command, Understanding
 from dlgkit.nlu.utterance import Act, Utterance
@@ -36,8 +37,8 @@ class WaysOut:
         self._misgivings = WordList(language, "misgivings")
         self._questions = WordList(language, "plain_questions")
 
-    def taken(self, parse: ParseState, slot: Slot, heard: Understanding, share: float) -> Leaving:
-        """`heard` is what the line would otherwise mean, and `share` how much of it is its task's words."""
+    def taken(self, parse: ParseState, slot: Slot, heard: Understanding, request: Request) -> Leaving:
+        """`heard` is what the line would otherwise mean, and `request` the task that it would ask for."""
         if heard.command is Command.CANCEL and all(_says_where(parse, act) for act in parse.acts("cancel")):
             heard = evolve(heard, command=None)
         if _says_nothing_else(parse, slot, heard):
@@ -46,9 +47,9 @@ class WaysOut:
         question = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
         if self._messages.spans(words_of(" ".join([slot.label, *question]))):  # "What is your question?"
             complains = parse.has_any_act("negations") or "inabilities" in parse.utterance.roles
-            is_a_phrase = share == 1 and not (heard.guessed or complains)
-            return max(cancels, _requests(parse, heard, share)) if is_a_phrase else cancels
-        return max(cancels, _requests(parse, heard, share), _asks(parse, self._questions))
+            is_a_phrase = request.share == 1 and not (heard.guessed or complains)
+            return max(cancels, _requests(parse, heard, request)) if is_a_phrase else cancels
+        return max(cancels, _requests(parse, heard, request), _asks(parse, self._questions))
 
     def _regrets(self, parse: ParseState, heard: Understanding) -> Leaving:
         """Such as "I've changed my mind", with nothing that it could be about but the whole task."""
@@ -95,14 +96,16 @@ def _cancels(parse: ParseState, heard: Understanding, dealings: WordList) -> Lea
     return Leaving.PERHAPS if has_own_clause else Leaving.NO
 
 
-def _requests(parse: ParseState, heard: Understanding, share: float) -> Leaving:
+def _requests(parse: ParseState, heard: Understanding, request: Request) -> Leaving:
     utterance = parse.utterance
     if not heard.tasks or heard.tasks == (parse.context.task,):
         return Leaving.NO
     # The scorer passes over "leave it" and "drop it", which in a note are half the point.
     telling = len(utterance.unexplained(utterance.span))
-    verbs = sum(act.among("cancel", "removals") and utterance.joined(act.end) for act in utterance.acts)
-    share = share * telling / (telling + verbs) if telling else share
+    in_phrases = {at for hit in request.hits for at in hit.positions}
+    acts = (act for act in utterance.acts if act.start not in in_phrases)
+    verbs = sum(act.among("cancel", "removals") and utterance.joined(act.end) for act in acts)
+    share = request.share * telling / (telling + verbs) if telling else request.share
 
     is_put_as_one = any(utterance.is_question(at) or _opens_a_request(utterance, at) for at in utterance.span)
     if heard.doubtful:
