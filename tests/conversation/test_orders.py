@@ -312,3 +312,11 @@ def test_another_task_can_give_a_running_total_of_the_finished_items(caller):
 
 def test_several_items_with_no_count_are_asked_about(caller):
     assert caller.say("some ferns").answer("quantity", "three").settle().values["basket"][0]["quantity"] == 3
+
+
+def test_an_item_instead_of_one_just_removed_is_added(caller):
+    caller.say("two large rose and a fern", "forget the roses, two orchids instead")
+    assert [(it["quantity"], it["plant_type"]) for it in caller.values["basket"]] == [
+        (1, "fern"),
+        (2, "orchid"),
+    ]

@@ -122,6 +122,7 @@ def test_the_speaker_is_not_the_payee():
     address :: its the house opposite the pub 10 mill lane -> address=10 mill lane
     address :: rose cottage, flat a, 10 mill lane -> address=rose cottage, flat a, 10 mill lane
     address :: House of Cards Ltd, 10 Mill Lane -> address=House of Cards Ltd, 10 Mill Lane
+    address :: 88 Main St, Troy and bring a bag -> address=88 Main St, Troy
     address :: PO Box 12, Hull -> address=PO Box 12, Hull
     address :: are you a robot? ->
     address :: same as last time ->
@@ -342,3 +343,16 @@ def test_a_line_touches_only_the_details_that_it_speaks_of(asking, line, expecte
 
 def test_not_is_no_form_of_note():
     assert understand(RIDE, "not tomorrow, Saturday", reading=BOOKED | {"day": NOW.date()}).named == ()
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [("surname's Wójcik, first name Ola", "Ola Wójcik"), ("Mary-Jo St. Clair", "Mary-Jo St. Clair")],
+)
+def test_a_name_is_taken_whole(line, name):
+    assert understand(SHOP, line, "customer").values == {"customer": name}
+
+
+@pytest.mark.parametrize(("line", "name"), [("its Hale with an E", "Tom Hale"), ("no, just Hale", "Hale")])
+def test_only_a_correction_shortens_a_name(line, name):
+    assert understand(SHOP, line, reading={"customer": "Tom Hale"}).values == {"customer": name}

@@ -99,6 +99,13 @@ def brief(heard):
         ),
         ("a large rose with extra ribbon and twine", "bouquet 1 large rose twine +ribbon"),
         ("to large rose bouquets and too ferns", "bouquet 2 large rose; plant 2 fern"),
+        (
+            "a small rose, gift wrap, and a large lily no gift wrap",
+            "bouquet 1 small rose wrapped; bouquet 1 large lily",
+        ),
+        ("a large rose and a small one with twine", "bouquet 1 large rose; bouquet 1 small rose twine"),
+        ("a large rose and a wreath with twine", "bouquet 1 large rose"),
+        ("a rose bouquet, 2 ribbons, small", "bouquet 1 small rose ribbon"),
         ("I want to order some red vases", "vase red"),
         ("a bunch of roses and lilies with a ribbon", "bouquet 1 rose lily ribbon"),
         ("large roses small tulips", "bouquet 1 large rose; bouquet 1 small tulip"),

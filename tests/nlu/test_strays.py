@@ -87,3 +87,41 @@ def test_a_number_that_settles_a_question_counts_nothing(line, name):
 def test_no_plain_yes_in_portuguese(line):
     heard = understand(COMBOIO, line, reading={"dia": FRIDAY})
     assert heard.answer is not True or heard.hedged
+
+
+SURGERY = """
+    slot animal: dog | cat
+    slot age: number 0..30
+    slot weight: number 0.2..90.0
+      cue "_ kg"
+    slot day: date
+    slot hour: time 08:00..18:30
+    slot fee: money GBP
+    slot file: pattern "[A-Z]{2}-[0-9]{5}"
+    slot home: address
+    subtask visit
+      collect animal, age, weight, day, hour, fee, file, home
+"""
+AT_THE_SURGERY = """
+    animal :: two cats -> animal=cat
+    animal :: a cat, she's 14 and off her food -> age=14 animal=cat
+    animal :: definitely not a dog -> not animal=dog
+    age :: about 7 or 8 -> age=7|age=8
+    day :: definitely not Friday -> not day=06-11
+    day :: Black Friday -> invalid day
+    fee :: 120 including tax -> fee=120.00
+    file :: its on the card, AB-12345 -> file=AB-12345
+    file :: ab12345 -> file=AB-12345
+"""
+
+
+@pytest.mark.parametrize(("asking", "line", "heard"), cases(AT_THE_SURGERY))
+def test_a_value_strays_to_no_other_slot(asking, line, heard):
+    assert hear(SURGERY, line, asking) == heard
+
+
+@pytest.mark.parametrize(
+    ("line", "heard"), [("I finish at 5 so 5.30", "hour=17:30"), ("between 2 and 3", "hour=14:00|hour=15:00")]
+)
+def test_a_second_answer_overwrites_no_other_slot(line, heard):
+    assert hear(SURGERY, line, "hour", held={"age": 5, "weight": 20.0, "fee": 30}) == heard

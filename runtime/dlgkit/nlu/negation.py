@@ -162,7 +162,8 @@ def _turns_down(parse: ParseState, negation: Act, entity: Entity) -> bool:
         return True
     if negation.among("any_of"):  # "I don't have any plans on Friday"
         return False
-    if not negation.among("no") or not all(utterance.small[at] for at in between):
+    is_bare_no = negation.among("no") and negation.end == negation.start + 1
+    if not is_bare_no or not all(utterance.small[at] for at in between):
         return True
 
     # A bare "no" may be an answer with its comma left out: "no Friday" corrects Monday, and rejects Friday.
@@ -204,6 +205,8 @@ def _refused_after(parse: ParseState, entity: Entity) -> bool:
     for position in range(entity.end, stop):
         joined = utterance.joined(position)
         act = parse.act_at(position)
+        if utterance.starts("and", position) and position + 1 not in parse.taken:  # "14 and off her food"
+            break
         if act and (joined or position == entity.end):
             closes = not utterance.joined(act.end)
             if closes and act.among("no") and _is_switch(parse, entity):

@@ -161,7 +161,7 @@ class _Surroundings:
             yield from self._operands()
             yield from self._shifts()
             yield from self._rest_of_date()
-            yield from self._recurrence()
+            yield from self._other_days()
             yield from self._numbers()
         elif self._type.choices or self._type.yes_no or self._type.table:
             yield from self._amounts()
@@ -366,15 +366,15 @@ class _Surroundings:
             elif "short_weekdays" in marks and utterance.linked(*between, "range_links", "or"):
                 yield Neighbour(Effect.ALTERS, at, at + 1)
 
-    def _recurrence(self) -> Iterator[Neighbour]:
-        """ "Every Monday" and "the 1st of each month" are no one day. "50 each tomorrow" has one."""
+    def _other_days(self) -> Iterator[Neighbour]:
+        """ "Every Monday" and "Easter Monday" are not the coming one. "50 each tomorrow" alters nothing."""
         utterance, start, end = self._utterance, self._start, self._end
         if self._type.noun != DateType.noun or utterance.starts("relative_days", start):
             return
-        first = utterance.marks_ending[start].get("recurrences_before")
+        first = utterance.marks_ending[start].get("date_alterations_before")
         if first is not None and utterance.joined(start) and self._parse.is_loose(first, start):
             yield Neighbour(Effect.ALTERS, first, start)
-        last = utterance.past("recurrences_after", end)
+        last = utterance.past("date_alterations_after", end)
         if last > end and utterance.joined(end) and self._parse.is_loose(end, last):
             yield Neighbour(Effect.ALTERS, end, last)
 

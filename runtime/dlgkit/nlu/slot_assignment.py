@@ -54,6 +54,7 @@ WEIGHTS = {
     "asked": 8.0,
     "out_of_range": -5.5,
     "uninvited": -4.5,
+    "overwrites": -2.5,  # "between 2 and 3", asked for a time, is no new age
     "counts_a_noun": 2.2,
     "read_back": 1.8,
     "own_value": 1.4,
@@ -226,11 +227,13 @@ def _context_features(parse: ParseState, entity: Entity, slot: str) -> dict[str,
     asked, own_value = parse.is_asked(slot), parse.holds(slot, entity)
     corrected = slot in parse.known and parse.first_correction < entity.start
     corrects_one_of_them = corrected and entity.options.keys() <= parse.known.keys()
+    may_answer = any(map(parse.is_asked, entity.options)) and not (parse.repairs or entity.negated)
     return {
         "turns_down_own_value": entity.negated and own_value,
         "asked": asked,
         "out_of_range": option.value is None,
         "uninvited": bool(option.needs) and not (asked or corrects_one_of_them),
+        "overwrites": may_answer and slot in parse.known and not (asked or own_value),
         "counts_a_noun": kind.counts and not parse.utterance.ends_phrase(entity.end),
         "read_back": slot in context.reading,
         "own_value": own_value and not context.reading,
@@ -255,7 +258,7 @@ def _continues(parse: ParseState, previous: Entity, entity: Entity, slot: str) -
         return True
     if utterance.has("or", range(previous.end, entity.start)):
         return True
-    if slot in parse.slots.numbers and utterance.follows("conclusions", entity.start):  # "was 20, now 18"
+    if parse.slots[slot].type.ordered and utterance.follows("conclusions", entity.start):  # "was 20, now 18"
         return True
     opens_range = previous.cued and utterance.follows("range_starts", previous.start)  # "between 5 and 7"
     if opens_range and utterance.linked(previous.end, entity.start, "and"):

@@ -55,7 +55,8 @@ class _Search:
             entity.start
             for entity in earlier
             for slot, option in entity.options.items()
-            if isinstance(parse.slots[slot].type, _NEVER_INSIDE) and not option.needs
+            if parse.is_asked(slot)
+            or (isinstance(parse.slots[slot].type, _NEVER_INSIDE) and not option.needs)
         }
         if any(map(parse.is_asked, self._slots)):
             self._other_values -= {each.start for each in earlier if self._is_bare_ordinal(each)}
@@ -310,11 +311,15 @@ class _Search:
         if utterance.starts("name_leads", position) or utterance.starts("text_leads", position):
             return True
         if utterance.starts("and", position):
-            return position + 1 == len(utterance) or not self._names_a_place(position + 1)
+            return position + 1 == len(utterance) or not self._goes_on_after_and(position + 1)
         if utterance.small[position] and not generous:
             following = self._known.links.past(self._words, position)
             return not (position < following < len(utterance) and self._is_place_name(following))
         return False
+
+    def _goes_on_after_and(self, position: int) -> bool:
+        """As "Brighton and Hove" does, and "Ely and bring a box" does not."""
+        return self._names_a_place(position) and self._is_place_name(position)
 
     def _opens_statement(self, position: int) -> bool:
         """As "we" and "parking" do in "... Road we move on Friday" and "... Road parking is hard"."""

@@ -31,7 +31,13 @@ _GROUPED = re.compile(
 )
 _PLAIN = re.compile(r"(?P<whole>\d+)(?:[.,](?P<part>\d+))?")
 _WITH_CENTS = re.compile(r"\d+[.,]\d\d")
-_AFTER_A_SUM: tuple[MarkList, ...] = ("qualifiers_after", "alterations_after", "relative_years", "subjects")
+_AFTER_A_SUM: tuple[MarkList, ...] = (
+    "sum_endings",
+    "qualifiers_after",
+    "alterations_after",
+    "relative_years",
+    "subjects",
+)
 _LONGEST_SUM = 24
 _MOST_GROUPS = 6
 _MOST_SUMS = 100

@@ -108,6 +108,8 @@ class _Traits(NamedTuple):
     """A cue such as "_ seats" says so."""
     names_a_unit: bool
     units: frozenset[tuple[str, ...]]
+    measures: bool
+    """It has a unit, or is an age, so it counts no things."""
     time_unit: tuple[Units, int] | None
     counts_people: bool
     counts_things: bool
@@ -128,10 +130,12 @@ def _traits(slot: Slot, lexicon: Lexicon, headcounts: Headcounts) -> _Traits:
     assert isinstance(slot.type, NumberType)
     has_own_noun, people = any(cue.startswith("_") for cue in slot.cues), headcounts.counts_people(slot)
     is_plural = NumberHandler(slot.type, lexicon.language).counts_things(slot.label)
+    units = units_of(slot, lexicon)
     return _Traits(
         has_own_noun,
         names_a_unit=any(("units", 0) in lexicon.markers.get(word) for word in words_of(slot.label)),
-        units=units_of(slot, lexicon),
+        units=units,
+        measures=bool(units) or ("age_leads", 0) in own,
         time_unit=time_unit,
         counts_people=people,
         counts_things=(has_own_noun or is_plural) and not people,
@@ -299,7 +303,7 @@ class _NumberInContext:
     def _as_bare_number(self, slot: Slot, value: float | None) -> SlotCandidate:
         parse, utterance, traits = self._parse, self._utterance, self._traits[slot.name]
         code_asked = any(map(self._is_asked, parse.slots_of(PatternType)))
-        counts_another = self._before_thing and traits.has_own_noun
+        counts_another = self._before_thing and (traits.has_own_noun or traits.measures)
         meant_for_another = (code_asked or counts_another) and not self._is_asked(slot)
         if meant_for_another or self._is_age() or self._is_hour():
             return SlotCandidate(value, HIGH, Needs.CUE)

@@ -115,14 +115,17 @@ def _may_be_a_word(parse: ParseState, piece: Dictation) -> bool:
 
 def _spelling_of(slot: Slot, text: str, typed: str) -> str | None:
     """The one that the slot accepts. An "o" among digits is a zero, and a dash need not be spoken."""
-    if len(text) > _LONGEST or text == typed or (text.isalpha() and len(text) < _FEWEST_LETTERS):
+    if len(text) > _LONGEST or (text.isalpha() and len(text) < _FEWEST_LETTERS):
         return None
     zeroed = re.sub(r"(?<![^\W\dOo])[Oo](?![^\W\dOo])", "0", text)
     spellings = [text, zeroed, re.sub(r"[./_-]", "", text)]
     if not slot.secret:
         dashed = re.sub(r"(?<=[^\W\d])(?=\d)", "-", text)
         spellings += [case(each) for each in (text, dashed) for case in (str.upper, str.lower)]
-    return next((spelling for spelling in dict.fromkeys(spellings) if slot.type.accepts(spelling)), None)
+    others = (
+        each for each in dict.fromkeys(spellings) if each.lower() != typed.lower()
+    )  # `_match` has those
+    return next(filter(slot.type.accepts, others), None)
 
 
 def _with_its_brackets(utterance: Utterance, start: int, end: int) -> str:

@@ -164,9 +164,11 @@ class TimeExtractor(Extractor):
                     said.append(time)
         plain = {time.start: time for time in said if not time.needs}
         starts, ends = set(plain), {time.end for time in plain.values()}
+        # "About 7 or 8" may be a count, which the 7 of "7 to 9 pm" is not.
+        are_bare = all(at in utterance.numbers and utterance.numbers[at].end == plain[at].end for at in plain)
         for time in said:
             ranged = time.needs and in_range(utterance, time.start, time.end, starts, ends)
-            yield _in_step_with(time, plain) if ranged else time
+            yield _in_step_with(time, plain, sole=not are_bare) if ranged else time
 
     def _settle(self, said: _Said, kind: TimeType, old: object) -> SlotCandidate:
         """The slot's range picks the half of the day; else the time being corrected; else the convention."""
@@ -229,13 +231,13 @@ def _day_meant(parse: ParseState, earlier: Sequence[Entity]) -> dt.date:
     return next((day for day in days if today <= day < dt.date.max), today)
 
 
-def _in_step_with(time: _Said, plain: dict[int, _Said]) -> _Said:
+def _in_step_with(time: _Said, plain: dict[int, _Said], *, sole: bool) -> _Said:
     """The 7 of "7 to 9 pm" is the last 7 before the other end."""
     closing = [plain[at].readings for at in range(time.end, time.end + 3) if at in plain]
     readings = time.readings
     if closing and len(closing[0]) == 1 and readings:
         readings = (min(readings, key=lambda minutes: (closing[0][0] - minutes) % _DAY),)
-    return time._replace(readings=readings, needs=Needs.NOTHING, sole=True)
+    return time._replace(readings=readings, needs=Needs.NOTHING, sole=sole)
 
 
 def _with_corrections_in_step(parse: ParseState, times: Sequence[_Said]) -> Iterator[_Said]:

@@ -282,19 +282,20 @@ class Editor:
     def _differs(self, item: Row, wanted: Sequence[tuple[str, Part]]) -> bool:
         kind = self._menu.kind_of(item)
         return any(
-            item[slot] and not part.attached and not kind.holder(item, [slot], part.options[slot])
+            not (part.attached or kind.holder(item, [slot], part.options[slot]))
             for slot, part in wanted
-            if slot in kind.identifying or not kind.slots[slot].type.many
+            if item[slot] not in (None, [], kind.unsaid(slot))
+            and (slot in kind.identifying or not kind.slots[slot].type.many)
         )
 
     def _share_out(self, mention: Mention) -> bool:
         """ "Two bunches, one red and one white" is two bunches, and not four."""
         place = self._sharing_out
         count = mention.count or mention.article or int(Role.ANOTHER in mention.marks)
-        if place is None or not count or not mention.parts or Role.HEAD in mention.marks:
+        if place is None or not count or Role.HEAD in mention.marks:
             return False
         item, has_begun = self._order.item(place), len(self._order.lines[place]) > 1
-        if Role.ANOTHER in mention.marks and not has_begun:
+        if not has_begun and (Role.ANOTHER in mention.marks or not mention.parts):
             return False
         kind = self._menu.kind_of(item)
         slots = slots_for(kind, mention.parts)
@@ -330,7 +331,12 @@ class Editor:
         is_counted = mention.is_counted or Role.HEAD in mention.marks
         if self._are_only_parts(mention) and not any(identifies(kind, parts) for kind in mention.kinds):
             is_counted = False  # "add some ribbon"
-        swaps = any(not self._menu.slots[next(iter(part.options))].type.many for part in turned_down)
+        wanted = {slot for part in parts if not part.negated for slot in part.options}
+        swaps = any(
+            slot in wanted and not self._menu.slots[slot].type.many
+            for it in turned_down
+            for slot in it.options
+        )
         if having and (swaps or not is_counted):  # "red, not white"
             self._order.change(self._order.under_discussion(having), mention, parts, count=mention.count)
             return True
@@ -358,6 +364,8 @@ class Editor:
 
     def _is_a_correction(self, mention: Mention) -> bool:
         lead = mention.lead
+        if mention.is_counted and self.edits and self.edits[-1].removes:  # "Drop the fern, a vase instead"
+            return False
         if mention.verb is Role.CHANGE or Role.MEANT in lead | mention.marks:
             return True
         if not (lead | mention.marks).isdisjoint(_MORE):
@@ -413,7 +421,8 @@ class Editor:
             edit = evolve(edit, replaced=(), rejected=(*edit.rejected, *gone))
         if units is None and old and old.verb is Role.CHANGE:
             units = old.units or old.article
-        count = new.article if new.count is None and new.is_named else new.count
+        is_whole_item = new.is_named or (Role.ONLY in new.lead and identifies(kind, new.parts))
+        count = new.article if new.count is None and is_whole_item else new.count
         edit = evolve(edit, becomes=None if fitting else kind.name, count=count, units=units)
         self._order.make(fitting or places, edit, every=every)
 

@@ -136,10 +136,12 @@ class MentionReader:
         role, following = term.role, self._role(index + 1)
         ends_clause = following in (Role.STOP, Role.COMMA, Role.AND, Role.ENOUGH)
         is_one = self._is_a_pronoun(index, mention)
+        is_described = mention.only_qualifies and (role is Role.ONE or Role.ARTICLE in mention.marks)
+        closes = ends_clause or (is_described and following in (Role.WITH, Role.NOT))  # "a small one with"
         if role is Role.NUMBER and Role.TIMES in self._lead and mention.has_content and not mention.count:
             mention.count = term.number
             mention.marks.add(Role.TIMES)
-        elif is_one and not self._lead and (mention.refers or ends_clause or not mention.has_content):
+        elif is_one and not self._lead and (mention.refers or closes or not mention.has_content):
             mention.marks.add(Role.ONE)
         elif role in (Role.ANOTHER, Role.FEWER) and mention.count and not mention.has_content:
             mention.marks.add(role)
@@ -147,6 +149,8 @@ class MentionReader:
             mention.marks.add(Role.MEANT)  # "red, actually"
         elif (role is Role.OFF and not self._lead) or (role in (Role.MEANT, Role.ADD) and ends_clause):
             mention.marks.add(role)
+            if role is Role.MEANT and mention.verb is Role.REMOVE and Role.REMOVE not in mention.lead:
+                mention.verb = None
             self._extend(mention, term)
             return role is not Role.OFF
         else:
@@ -385,7 +389,8 @@ class MentionReader:
         is_optional = all(first.options.keys().isdisjoint(kind.identifying) for kind in kinds)
         is_one = role is not Role.NUMBER or (self._terms[index].number == 1 and self._attached)
         if self._is_listed(first):
-            return is_one and is_optional and not mention.refers
+            counts_the_part = (mention.count or 1) == 1 and not self._menu.is_a_noun(first.options)
+            return (is_one or counts_the_part) and is_optional and not mention.refers
         shares_them_out = lead <= {Role.COMMA} and (mention.count or 1) > 1  # "two vases, a red and a white"
         return role is Role.ARTICLE and is_optional and not (Role.AND in lead or shares_them_out)
 

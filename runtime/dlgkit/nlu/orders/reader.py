@@ -80,7 +80,8 @@ class OrderReader:
 
         scanned = self._scanner.scan(utterance, context)
         terms, questions = _apart_from_questions(scanned)
-        mentions = _without_headings(MentionReader(self._menu, utterance, terms).read())
+        mentions = MentionReader(self._menu, utterance, terms).read()
+        mentions = _without_headings(_without_parts_of_strangers(mentions))
         mentions = [it for it in mentions if self._is_ours(it, asked, context, draft)]
         if calls_off and (len(draft.items) < 2 or draft.is_closed or not all(map(_is_just_it, mentions))):
             mentions = [it for it in mentions if it.has_content or it.place is not None]
@@ -195,9 +196,9 @@ class OrderReader:
         is_edit = not mention.lead.isdisjoint((Role.NOT, Role.ON, Role.TO, Role.DEGREE, Role.CUE))
         if isinstance(asked.type, TextType):
             return has_verb or (mention.is_counted and Role.AND in mention.lead and not mention.strangers)
-        return has_verb or (
-            (mention.is_counted or is_edit or len(mention.parts) > 1) and not mention.strangers
-        )
+        # A figure and a quality may be the answer itself, as a time with "half" in it is.
+        is_an_item = mention.is_counted and (Role.AND in mention.lead or not mention.only_qualifies)
+        return has_verb or ((is_an_item or is_edit or len(mention.parts) > 1) and not mention.strangers)
 
     def _asked_for(self, utterance: Utterance, question: Sequence[Term]) -> Iterator[str]:
         """The slots whose values answer a question about what there is."""
@@ -289,6 +290,19 @@ def _strangers_asked_for(question: Sequence[Term]) -> list[range]:
         for before, term in pairs
         if before.role is Role.AVAILABLE and term.role is Role.STRANGER
     ]
+
+
+def _without_parts_of_strangers(mentions: Sequence[Mention]) -> list[Mention]:
+    """The ribbon of "a wreath with ribbon" goes on no other item, if there are no wreaths."""
+    kept = list(mentions[:1])
+    for before, mention in pairwise(mentions):
+        is_attached = (
+            bool(mention.lead) and mention.lead <= {Role.WITH, Role.NOT} and mention.start == before.end
+        )
+        is_unknown_item = before.is_strange and not before.refers
+        if not (is_unknown_item and is_attached and not (mention.is_named or mention.refers)):
+            kept.append(mention)
+    return kept
 
 
 def _without_headings(mentions: Sequence[Mention]) -> list[Mention]:

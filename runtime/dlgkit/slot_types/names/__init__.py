@@ -14,6 +14,8 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from attrs import evolve
+
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import Entity, ParseState
 from dlgkit.nlu.word_list import WordList
@@ -44,7 +46,21 @@ class NameExtractor(Extractor):
             and not (first.negated or second.negated)
             and set(words_of(str(first.option.value))) <= set(words_of(str(second.option.value)))
         ]
-        return [each for each in entities if each not in repeated]
+        return [_as_held(parse, each) if each in names else each for each in entities if each not in repeated]
+
+
+def _as_held(parse: ParseState, name: Entity) -> Entity:
+    """ "It's Lee with two e's" takes nothing from Kim Lee, as "no, just Lee" does."""
+    ((slot, option),) = name.options.items()
+    held = parse.known.get(slot)
+    is_a_part = isinstance(held, str) and set(words_of(str(option.value))) < set(words_of(held))
+    if (
+        not is_a_part
+        or name.negated
+        or parse.has_any_act("no", "only", "changes", "corrections", "negations")
+    ):
+        return name
+    return evolve(name, options={slot: option._replace(value=held)})
 
 
 class NameHandler(ContactHandler[NameType]):

@@ -86,9 +86,8 @@ class Search:
         for start in starts:
             is_linked = utterance.follows("naming_links", start) or self._asked
             if name := self._spans.at(start, Likeness.EVERYDAY if is_linked else Likeness.EITHER):
-                yield self._with_surname(name) or self._spans.entity(
-                    name, self._speakers or self._slots, HIGH
-                )
+                whole = self._with_other_name(name)
+                yield whole or self._spans.entity(name, self._speakers or self._slots, HIGH)
 
         for tail in known.tails.spans(self._words):
             name = self._spans.at(
@@ -99,15 +98,22 @@ class Search:
                     name, self._speakers, HIGH if len(tail) > 1 or self._asked else MEDIUM
                 )
 
-    def _with_surname(self, first: range) -> Entity | None:
-        """ "... is Ana and my last name is Sá", where one slot holds the whole name."""
-        start = self._known.surnames.past(self._words, first.stop)
-        last = self._spans.at(start, Likeness.EVERYDAY) if start > first.stop else None
+    def _with_other_name(self, name: range) -> Entity | None:
+        """ "... is Ana and my last name is Sá", in either order, where one slot holds the whole name."""
+        known, words = self._known, self._words
+        is_surname = bool(known.surnames.until(words, name.start))
+        if is_surname:
+            label = self._utterance.past("possessives", self._utterance.past("and", name.stop))
+            label_end = known.labels.past(words, label)
+            start = self._utterance.past("naming_links", label_end) if label_end > label else name.stop
+        else:
+            start = known.surnames.past(words, name.stop)
+        other = self._spans.at(start, Likeness.EVERYDAY) if start > name.stop else None
         slots = self._slots if self._asked else self._own or self._slots
-        if not (last and len(slots) == 1):
+        if not (other and len(slots) == 1):
             return None
-        whole = SlotCandidate(f"{self._spans.text(first)} {self._spans.text(last)}")
-        return Entity(first.start, last.stop, dict.fromkeys(slots, whole))
+        whole = " ".join(map(self._spans.text, (other, name) if is_surname else (name, other)))
+        return Entity(name.start, other.stop, dict.fromkeys(slots, SlotCandidate(whole)))
 
     def _answered(self) -> Iterator[Entity]:
         utterance = self._utterance

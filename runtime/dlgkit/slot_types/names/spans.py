@@ -137,7 +137,10 @@ class Spans:
         if not utterance.joined(position) and len(self._words[position - 1]) > 1:
             return None
         linked = self._known.links.past(self._words, position)
-        if linked > position and utterance.joined(linked) and self.likeness(linked) >= Likeness.EITHER:
+        runs_on = position < linked < len(utterance) and (
+            utterance.joined(linked) or after_title(utterance, linked)
+        )
+        if runs_on and self.likeness(linked) >= Likeness.EITHER:  # "van Dyke", "St. Clair"
             return linked
         following = self._past_initials(position)
         return following if following < len(utterance) else None
@@ -245,6 +248,7 @@ class Spans:
             return "".join(self._words[name.start : name.stop]).capitalize()
         title = self._known.titles.until(self._words, name.start)
         start = title[0] if title and len(name) == 1 else name.start  # "Smith" alone would be rude
+        start += start < name.start and utterance.starts("articles", start)
         text = " ".join(utterance.source(start, name.stop).split())
         return text[:-2] if utterance.names_owner(name.stop - 1) else text
 
