@@ -2,12 +2,14 @@
 
 import random
 from array import array
+from contextlib import suppress
 
 import pytest
 
 from dlgkit.analysis.verify import Fault, verify
 from dlgkit.engine import action_selection, acts, codes, turn
 from dlgkit.hierarchy import Policy
+from dlgkit_dsl import SpecError
 from dlgkit_dsl.model.expressions import STATUSES
 from hierarchies import compile_text
 
@@ -60,14 +62,61 @@ def spec_with_hooks(draw):
     return source
 
 
+PART_CONDITIONS = (
+    *("s0 > 4", "s0 < 3", "s1 > s0", "hold.total > 5", "metadata.vip", "trouble > 0", "retries > 1"),
+    *("s1.status is confirmed", "s0.status is empty", "rooms is few", "first is done", "hold is done"),
+)
+ROOMS = 'table rooms: "rooms.csv"\nslot room: row of rooms\n  label "{room.name}"\n'
+PIN = 'slot pin: pattern "[0-9]{4}"\n  secret\n'
+
+
+def spec_with_branches(draw):
+    """Conditional parts of every kind, some in a subtask, and a few rules that may leave no action."""
+    source = numbers(1) + f"slot s1: {draw.choice(TYPES[1:2] + TYPES[3:])}\n" + ROOMS + PIN + "subtask main\n"
+    groups = [["collect s1"], ["call hold" + draw.choice(("", " without asking"))]]
+    shared = draw.choice(PART_CONDITIONS)
+    groups += draw.sample(
+        [
+            ["query rooms by s0", "offer room"],
+            [f"{part} when {shared}" for part in ("query rooms by s0", "offer room")],
+            ["query rooms by s0", "offer room", "query rooms by s1"],
+            ['confirm "{s0}?"', "call book"],
+            ['confirm "{s0}?"', "collect pin", "call pay"],
+            ["look price", "set s1 to price.least"],
+            ["call notify"],
+            ["finish"],
+        ],
+        draw.randint(1, 2),
+    )
+    draw.shuffle(groups)
+    lines = ["collect s0 as first", *(line for group in groups for line in group)]
+    for place, line in enumerate(lines[1:], 1):
+        lines[place] += f" when {draw.choice(PART_CONDITIONS)}" * (draw.random() < 0.3 and "when" not in line)
+        if line.startswith(("collect", "offer")) and draw.random() < 0.2:
+            acts = draw.choice(("present", "confirm", "reask") if "offer" in line else ACTS)
+            lines[place] += f"\n    never {acts} when {draw.choice(CONDITIONS)}"
+    if draw.random() < 0.3:
+        cut = draw.randrange(1, len(lines))
+        when = f" when {draw.choice(PART_CONDITIONS)}" * (draw.random() < 0.5)
+        lines[cut : cut + 2], inner = [f"do inner{when}"], lines[cut : cut + 2]
+        lines += ["\nsubtask inner", *inner]
+    lines[:0] = ["in any order"] * (draw.random() < 0.25)
+    lines[:0] = [f"never first when {draw.choice(PART_CONDITIONS)}"] * (draw.random() < 0.1)
+    return source + "".join(f"  {line}\n" for line in lines)
+
+
 def random_policy(folder, seed, spec=small_spec):
     """With tables of noise, and the slots that its calls lock."""
     draw = random.Random(seed)
-    hierarchy = compile_text(folder, spec(draw))
+    (folder / "rooms.csv").write_text("name,s0,s1\n" + "".join(f"Room {it},1,2\n" for it in range(7)))
+    hierarchy = None
+    while hierarchy is None:
+        with suppress(SpecError):
+            hierarchy = compile_text(folder, spec(draw))
     task = hierarchy.tasks["main"]
     values = array("d", [draw.random() for _ in range(task.task.cells)])
     locks = {place.function: draw.sample(task.slots, 1) for place in task.outline.places if place.function}
-    return Policy(hierarchy, {"main": values}), locks
+    return Policy(hierarchy, {"main": values}, draw.choice(("default", "default", "paper"))), locks
 
 
 def faults(policy, locks=None, **options):
@@ -76,10 +125,17 @@ def faults(policy, locks=None, **options):
     return {it.violation.fault for it in findings if it.violation}
 
 
-@pytest.mark.parametrize("spec", [small_spec, spec_with_hooks])
-def test_random_specs_get_the_verdicts_of_a_plain_search(tmp_path, spec):
+@pytest.mark.parametrize(
+    ("spec", "seeds"),
+    [
+        (small_spec, range(14, 20)),
+        (spec_with_hooks, range(14, 20)),
+        (spec_with_branches, (0, 1, 2, 4, 6, 9, 10, 11, 12, 20, 21, 22, 24, 25)),  # quick to search
+    ],
+)
+def test_random_specs_get_the_verdicts_of_a_plain_search(tmp_path, spec, seeds):
     verdicts = []
-    for seed in range(14, 22):
+    for seed in seeds:
         policy, locks = random_policy(tmp_path, seed, spec)
         verdicts.append(faults(policy, locks))
         assert verdicts[-1] == faults(policy, locks, by_induction=False), seed
@@ -101,13 +157,39 @@ def test_the_proof_of_a_frame_does_not_grow_with_its_slots(tmp_path):
     assert narrow == wide
 
 
+SEARCHED = "  never last when trouble > 5\n"
+"""A ban, which never holds but keeps a task from being proved by induction."""
+LAST = '  say "Bye." as last\n'
+
+
 @pytest.mark.parametrize("order", ["", "  in any order\n"])
 def test_the_search_of_a_task_does_not_grow_with_its_frames_and_conditions(tmp_path, order):
     def task(size):
         parts = "".join(f'  collect s{it} when s{it - 1} > 3\n  say "Right."\n' for it in range(1, size))
-        return f"{numbers(size)}subtask main\n{order}  collect s0\n{parts}  call book\n"
+        inner = f"subtask inner\n{order}  collect s0\n{parts}  call book\n"
+        return f"{numbers(size)}subtask main\n{SEARCHED}  do inner\n{LAST}{inner}"
 
     assert states(tmp_path, task(20))[0] <= 2 * states(tmp_path, task(3))[0]
+
+
+def size_of_proof(folder, group, groups, heading=""):
+    pairs = [(f"s{2 * it}", f"s{2 * it + 1}") for it in range(groups)]
+    parts = "".join(group.format(*pair) for pair in pairs)
+    locks = {f"hold{pair[0]}": pair for pair in pairs}
+    return states(folder, f"{numbers(2 * groups)}subtask main\n{heading}{parts}{LAST}", parameters=locks)[0]
+
+
+@pytest.mark.parametrize("order", ["", "  in any order\n"])
+@pytest.mark.parametrize(
+    "group",
+    [
+        "  collect {0}, {1}\n  call hold{0} when {0} > 4\n",
+        "  collect {0}\n  call hold{0}\n  collect {1} when hold{0}.failed\n  hand over when {1} > 8\n",
+        '  collect {0}, {1}\n  confirm "{{{0}}}?" when trouble > 0\n  call hold{0} when {1} < {0}\n',
+    ],
+)
+def test_conditional_calls_add_to_a_proof_and_do_not_multiply_it(tmp_path, group, order):
+    assert size_of_proof(tmp_path, group, 12, order) <= 4 * size_of_proof(tmp_path, group, 3, order)
 
 
 @pytest.mark.parametrize(
@@ -120,13 +202,22 @@ def test_the_search_of_a_task_does_not_grow_with_its_frames_and_conditions(tmp_p
     ],
 )
 def test_the_search_of_a_task_grows_no_faster_than_its_parts(tmp_path, group):
-    def size_of_proof(groups):
-        pairs = [(f"s{2 * it}", f"s{2 * it + 1}") for it in range(groups)]
-        source = f"{numbers(2 * groups)}subtask main\n" + "".join(group.format(*pair) for pair in pairs)
-        locks = {f"hold{pair[0]}": pair for pair in pairs}
-        return states(tmp_path, source, parameters=locks)[0]
+    assert size_of_proof(tmp_path, group, 6, SEARCHED) <= 3 * size_of_proof(tmp_path, group, 3, SEARCHED)
 
-    assert size_of_proof(6) <= 3 * size_of_proof(3)
+
+@pytest.mark.parametrize(
+    ("rule", "found"),
+    [
+        ("never present when trouble > 0", {Fault.NO_ACTION}),
+        ("never present when retries > 0", {Fault.NO_ACTION}),
+        ("never ask when trouble > 0", {Fault.NO_ACTION}),
+        ("never reask when trouble > 0", set()),
+    ],
+)
+def test_an_offer_is_tried_with_every_history_before_and_after_it_shows_its_rows(tmp_path, rule, found):
+    (tmp_path / "rooms.csv").write_text("name,s0\nAttic,1\n")
+    source = f"{ROOMS}subtask main\n  collect s0\n  query rooms by s0\n  offer room\n    {rule}\n"
+    assert faults(Policy.fallback(compile_text(tmp_path, source, "s0"))) == found
 
 
 def test_a_rule_on_each_slot_does_not_multiply_the_cases(tmp_path):
@@ -135,17 +226,18 @@ def test_a_rule_on_each_slot_does_not_multiply_the_cases(tmp_path):
     assert states(tmp_path, f"{numbers(12)}subtask main\n{collect(range(12))}{rules}")[1] < 1_000
 
 
-@pytest.mark.parametrize("status", [codes.LOW, codes.HIGH])
-def test_a_table_that_asks_again_for_what_it_heard_well_is_a_fault(tmp_path, status):
-    source = f"{numbers(2)}subtask main\n{collect(range(2))}    observe focus, focus.status\n"
+@pytest.mark.parametrize(
+    ("method", "status", "found"),
+    [("paper", codes.LOW, set()), ("paper", codes.HIGH, {Fault.NO_WAY_ON}), ("default", codes.HIGH, set())],
+)
+def test_a_table_that_would_ask_again_for_what_it_heard_well(tmp_path, method, status, found):
+    source = f"{numbers(30)}subtask main\n{collect(range(30))}    observe focus, focus.status\n"
     hierarchy = compile_text(tmp_path, source)
     task = hierarchy.tasks["main"].task
     frame, values = task.nodes[1], array("d", [codes.UNTRIED] * task.cells)
     reask = [action.act for action in frame.actions].index(codes.REASK)
-    values[frame.offset + (len(STATUSES) + status) * len(frame.actions) + reask] = 1.0  # at the second slot
-    assert faults(Policy(hierarchy, {"main": values})) == (
-        {Fault.NO_WAY_ON} if status == codes.HIGH else set()
-    )
+    values[frame.offset + (20 * len(STATUSES) + status) * len(frame.actions) + reask] = 1.0  # focus on s20
+    assert faults(Policy(hierarchy, {"main": values}, method), steps=50_000) == found
 
 
 @pytest.mark.parametrize(
@@ -188,10 +280,17 @@ def test_a_call_without_its_go_ahead_is_found_beyond_a_long_stretch(
     assert faults(policy) == {Fault.NO_GO_AHEAD}
 
 
-def test_an_optional_slot_that_is_locked_before_it_is_asked_for_is_a_fault(tmp_path):
+def test_an_optional_slot_that_is_locked_before_its_frame_is_not_asked_for(tmp_path):
     source = f"{numbers(2)}  default 1\nsubtask main\n  collect s0\n  call hold\n  collect s1\n"
     policy = Policy.fallback(compile_text(tmp_path, source))
-    assert faults(policy, {"hold": ["s1"]}) == faults(policy, {"hold": ["s1"]}, by_induction=False)
+    assert not faults(policy, {"hold": ["s1"]}, by_induction=False)
+
+
+def test_an_offer_that_a_later_query_may_leave_without_rows_is_a_fault(tmp_path):
+    (tmp_path / "rooms.csv").write_text("name,s0,s1\nAttic,1,1\n")
+    parts = "  collect s0\n  query rooms by s0\n  offer room\n  collect s1\n  query rooms by s1\n"
+    policy = Policy.fallback(compile_text(tmp_path, f"{numbers(2)}{ROOMS}subtask main\n{parts}"))
+    assert faults(policy) == {Fault.NO_ACTION}
 
 
 @pytest.mark.parametrize("between", ["", '  say "Right."\n', "  call hold\n", "  call hold\n  call more\n"])

@@ -112,7 +112,7 @@ def test_a_rule_that_asks_for_ever_is_a_fault(policy_of):
     assert "reask" in outline(violation)
 
 
-def test_a_table_that_asks_for_ever_in_one_state_is_a_fault(policy_of):
+def test_only_the_papers_method_lets_a_table_ask_for_ever(policy_of):
     hierarchy = policy_of("  collect size, amount\n    observe focus, slots, trouble").hierarchy
     task = hierarchy.tasks["order"].task
     frame = task.nodes[1]
@@ -122,7 +122,8 @@ def test_a_table_that_asks_for_ever_in_one_state_is_a_fault(policy_of):
     row = ((1 * 5 + codes.CONFIRMED) * 5 + codes.HIGH) * 3 + 2  # on the second slot, after two failed turns
     column = [choice.act for choice in frame.actions].index(codes.REASK)
     values[frame.offset + row * len(frame.actions) + column] = 0.0
-    violation = best_violation(Policy(hierarchy, {"order": values}))
+    assert is_proved(Policy(hierarchy, {"order": values}))
+    violation = best_violation(Policy(hierarchy, {"order": values}, "paper"))
     assert (violation.fault, violation.certain) == (Fault.NO_WAY_ON, True)
     assert outline(violation).count("unheard") == 2
 

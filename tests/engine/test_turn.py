@@ -84,3 +84,13 @@ def test_a_copy_of_a_state_shares_none_of_its_lists(policy):
     twin = copy_state(state)
     assert twin == state
     assert not any(getattr(twin, name) is getattr(state, name) for name in LISTS)
+
+
+def test_an_optional_slot_that_a_call_took_at_its_default_is_not_asked_for(tmp_path):
+    source = "slot b: number 1..9\n  default 1\nsubtask main\n  collect a\n  call hold\n  collect b\n"
+    run = Run(Policy.fallback(compile_text(tmp_path, source, "a")), "main")
+    run.take_turn(UserTurn(emptied=["b"]))
+    go_along(run, "call")
+    run.lock(["b"])
+    run.finish()
+    assert summary(run.next()) == "done"

@@ -100,6 +100,7 @@ def hook_parameters(resources: BotResources) -> Parameters | None:
     """None if the hooks are not to be had, as when a program passes them to `dlgkit.load`."""
     parts = [part for subtask in resources.spec.subtasks.values() for part in subtask.parts]
     functions = {part.function for part in parts if isinstance(part, Call)}
+    functions |= {table.function for table in resources.spec.tables.values() if table.function}
     try:
         return {function: resources.hooks.slots_for(function) for function in functions}
     except HookError:

@@ -15,6 +15,7 @@ from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.spec_hooks import Result
 from dlgkit.hierarchy import Run, Status, UserTurn
 from dlgkit.hierarchy.moves import Move
+from dlgkit.hierarchy.outline import locked_with
 from dlgkit.nlg.acts import Prompt
 from dlgkit.nlu.understanding import Draft
 from dlgkit.records import record
@@ -213,13 +214,8 @@ class Task:
         self.run.blame(query, slot)
 
     def lock(self, slots: Iterable[str]) -> None:
-        """A chosen row takes with it the slots that found it, since changing one would empty it."""
-        values = self.values
-        for slot in slots:
-            kind = self.resources.spec.slots[slot].type
-            search = self.searches.get(kind.table) if kind.table else None
-            used = [slot, *(search.slots if search else ())]
-            self.run.lock([name for name in used if name in values])
+        outline, values = self.resources.policy.hierarchy.tasks[self.name].outline, self.values
+        self.run.lock(slot for slot in locked_with(outline, slots, self.slots_for) if slot in values)
 
     def changeable(self, slots: Iterable[str]) -> list[str]:
         return [slot for slot in slots if slot in self.slots and not self.run.locked(slot)]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from dlgkit.engine import codes as c
 from dlgkit.engine.acts import at_goal, first_open, legal_acts, perform, ready, settled, start
-from dlgkit.engine.observations import holds, observe, survey
+from dlgkit.engine.observations import focus_status, holds, observe, survey
 from dlgkit.engine.state import EngineState
 from dlgkit.engine.structure import Action, CompiledRule, Node
 from dlgkit.engine.transitions import review
@@ -98,6 +98,9 @@ def list_permitted(state: EngineState, node: Node) -> None:
     if state.may_err and not forced:
         list_all(state, node)
         obey(state, node, node.rules, False)
+    if node.moves_focus and not state.may_err and focus_status(state, node) == c.HIGH:
+        # The answer could be heard no better, so a table that chose this might do so for ever.
+        sift(state, node, False, c.REASK, c.NONE, c.NONE)
     if state.pinned != c.NONE:
         stay_in_member(state, node)
 

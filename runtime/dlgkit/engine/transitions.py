@@ -123,6 +123,8 @@ def lock(state: EngineState, slot: CompiledSlot) -> None:
     state.locked[slot.index] = 1
     if state.status[slot.index] != c.EMPTY:
         state.status[slot.index] = c.CONFIRMED
+    elif slot.optional:  # The call took its default.
+        state.said[slot.index] = state.wanted[slot.index] = 0
 
 
 def revoke_consent(state: EngineState) -> None:

@@ -11,7 +11,7 @@ Then these hold, whoever the caller is:
 
 from dlgkit.engine import codes as c
 from dlgkit.engine.state import EngineState
-from dlgkit.engine.transitions import empty, fill, skip, take_back_consent
+from dlgkit.engine.transitions import empty, fill, revoke_consent, skip, take_back_consent
 
 
 def stage(state: EngineState, slot: int, edit: int) -> None:
@@ -87,9 +87,10 @@ def agree(state: EngineState) -> None:
 
 def reject(state: EngineState) -> None:
     """A bare no empties a lone value. To several, or to a go-ahead, the bot must ask which is wrong."""
+    if state.act == c.GO_AHEAD or state.reading > 0:
+        revoke_consent(state)
     if state.act == c.GO_AHEAD or state.reading > 1:
         state.which = 1
-        state.affirmed = 0
     elif state.reading == 1:
         slot = state.task.slots[state.read[0]]
         if state.awaiting_confirmation[slot.index] and not state.locked[slot.index]:

@@ -4,7 +4,7 @@ Places are numbered root first, in the order written, and a place's number is th
 A subtask that is done in two places appears in both.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
@@ -182,6 +182,23 @@ def feeding_queries(outline: Outline, offer: Place) -> list[Place]:
     earlier = [query for query in queries if query.index < offer.index]
     certain = [query.index for query in earlier if query.part.when is None]
     return [query for query in earlier if query.index >= max(certain, default=0)] or queries
+
+
+def locked_with(
+    outline: Outline, given: Iterable[str], slots_for: Callable[[str], Iterable[str]]
+) -> list[str]:
+    """The slots that a call locks: those that it is given and, for a chosen row, those that found it.
+
+    Changing one of those would empty the row. `slots_for` gives the slots that a table's hook takes.
+    """
+    spec, locked = outline.spec, list(given)
+    for offer in outline.frames_for(tuple(locked)):
+        for query in feeding_queries(outline, offer):
+            assert isinstance(query.part, Query)
+            hook = spec.tables[query.part.table].function
+            finders = (*query.slots, *(slots_for(hook) if hook else ()))
+            locked += [slot for slot in finders if not spec.slots[slot].secret]
+    return [slot for slot in locked if slot in outline.slots]
 
 
 def feeding_hooks(outline: Outline, place: Place) -> list[Place]:

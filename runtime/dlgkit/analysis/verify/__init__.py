@@ -1,19 +1,21 @@
-"""Verifying a policy, part by part, since the states of a whole task are the product of those of its frames.
+"""Verifying a policy, part by part, since the states of a whole task are the product of those of its parts.
 
-Most frames are proved by induction, whatever their size. The task is then searched with each frame, or each
-stretch of them, cut down to what can be seen from outside. A frame that induction could not prove is searched
-in full, from every context in which the task enters it. The searches run the real engine, so each state that
-they reach comes with a conversation that leads to it.
+Induction comes first: each frame is proved for any number of slots, and then the task for any order of its
+parts. Where that fails, a search finds the fault or shows that no conversation reaches it. The task is then
+searched with its frames cut down to what can be seen from outside, and each frame that is left unproved is
+searched in full, from every context in which the task enters it. The searches run the real engine, so each
+state that they reach comes with a conversation that leads to it.
 """
 
 import datetime as dt
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from dlgkit.analysis.verify.frame_induction import Induction
 from dlgkit.analysis.verify.frames import FrameSearch
-from dlgkit.analysis.verify.induction import Induction
 from dlgkit.analysis.verify.search import Finding, Report, Violation
 from dlgkit.analysis.verify.search_state import Fault, Parameters, SearchState, World
+from dlgkit.analysis.verify.task_induction import prove_task
 from dlgkit.analysis.verify.tasks import TaskSearch
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy import Policy
@@ -55,15 +57,17 @@ def verify_task(
     lemmas = {frame.index: induction.prove(start, frame) for frame in frames} if induction else {}
     proved = {frame for frame, lemma in lemmas.items() if lemma.holds}
 
-    whole = TaskSearch(world, proved)
-    finding = whole.run([start, start.listening()], steps, report)
-    yield finding
-    entries = whole.entries
-    if not finding.proved:
-        # It may have stopped before the later frames, which a search with no repairs soon gets to.
-        plain = TaskSearch(world, proved, repairs=False)
-        plain.run([start], steps, report)
-        entries = [*entries, *plain.entries]
+    entries: list[SearchState] = []
+    if (
+        induction
+        and len(proved) == len(frames)
+        and (lemma := prove_task(start)).holds
+        and lemma.cases <= steps
+    ):
+        yield Finding(task.name, task.outline.places[0], lemma.cases, True, uncovered=world.uncovered_checks)
+    else:
+        finding, entries = search_task(start, proved, steps, report)
+        yield finding
 
     entered = {point.state.node for point in entries}
     for frame in (it.index for it in frames):
@@ -71,6 +75,20 @@ def verify_task(
             yield Finding(task.name, task.outline.places[frame], lemmas[frame].cases, proved=True)
         elif frame in entered:
             search = FrameSearch(world, frame)
-            layout = lemmas[frame].counterexample if induction and len(search.node.slots) > NARROW else None
-            dead_ends = list(search.dead_ends(entries, layout)) if layout else []
-            yield search.run(dead_ends or search.starts(entries), steps, report)
+            case = lemmas[frame].counterexample if induction and len(search.node.slots) > NARROW else None
+            faults = list(search.faults_at(case, entries)) if case else []
+            yield search.run(faults or search.starts(entries), steps, report)
+
+
+def search_task(
+    start: SearchState, proved: set[int], steps: int, report: Report
+) -> tuple[Finding, list[SearchState]]:
+    """Also returns the points at which it enters a frame."""
+    whole = TaskSearch(start.world, proved)
+    finding = whole.run([start, start.listening()], steps, report)
+    if finding.proved:
+        return finding, whole.entries
+    # It may have stopped before the later frames, which a search with no repairs soon gets to.
+    plain = TaskSearch(start.world, proved, repairs=False)
+    plain.run([start], steps, report)
+    return finding, [*whole.entries, *plain.entries]

@@ -44,7 +44,9 @@ def outer_signals(world: World, proved: Collection[int]) -> Iterator[tuple[Node,
             own = {slot.index for slot in node.slots}
             for op in frame_signals(world, node.index):
                 foreign_status = op.code in STATUS_SIGNALS and op.subject not in own
-                if foreign_status or op.code in (c.PROGRESS, c.PART_DONE, c.VOLUNTEERED):
+                # A turn can fail inside any frame, but not inside an offer before it has shown its rows.
+                earlier_trouble = op.code == c.TROUBLE and node.offer
+                if foreign_status or earlier_trouble or op.code in (*PROGRESS_SIGNALS, c.VOLUNTEERED):
                     yield nodes[0], op
 
 
@@ -114,7 +116,9 @@ class Abstraction:
 
     def _stretches(self, proved: Collection[int]) -> list[Stretch]:
         nodes = self._nodes
-        inert = {it for it in proved if not any(slot.index in self.watched for slot in nodes[it].slots)}
+        rows = {node.slots[0].index for node in nodes if node.offer}
+        seen = self.watched | rows
+        inert = {it for it in proved if seen.isdisjoint(slot.index for slot in nodes[it].slots)}
         followed = {
             op.subject
             for node, op in outer_signals(self._world, proved)

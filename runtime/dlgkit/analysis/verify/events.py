@@ -166,7 +166,7 @@ def returns(point: SearchState, call: Node) -> Iterator[SearchState]:
             slot = after.state.task.slots[point.world.task.outline.slots[name]]
             if slot.optional or after.state.status[slot.index] != c.EMPTY:
                 transitions.lock(after.state, slot)
-        after.retrying = False
+        after.failed -= {call.index}
         # The search's users ignore the checks. No real one gets here with values that cannot go together.
         after.over = not point.world.could_pass_checks(after.state, after.wishes)
         yield after
@@ -175,7 +175,7 @@ def returns(point: SearchState, call: Node) -> Iterator[SearchState]:
 def mishaps(point: SearchState, call: Node, refusable: Iterable[CompiledSlot]) -> Iterator[SearchState]:
     """The hook raises, or refuses a slot. Only a refused secret leaves the go-ahead standing."""
     failed = point.fork().void()
-    failed.retrying = True
+    failed.failed |= {call.index}
     transitions.call_failed(failed.state)
     yield failed.fork().note(Event("fails", function_of(point, call)))
     yield from refusals(point, failed, call, refusable)

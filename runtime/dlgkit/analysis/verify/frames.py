@@ -1,7 +1,7 @@
 """Searching one frame: every status of every slot, with every focus, style and history that it can see."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 
 from dlgkit.analysis.verify.events import (
     EVERY_STATUS,
@@ -11,7 +11,7 @@ from dlgkit.analysis.verify.events import (
     verdicts,
     with_volunteered_reversed,
 )
-from dlgkit.analysis.verify.layouts import Layout
+from dlgkit.analysis.verify.layouts import Case
 from dlgkit.analysis.verify.search import STATUS_SIGNALS, StateSearch, deciding_programs, signals_in
 from dlgkit.analysis.verify.search_state import SearchState, World
 from dlgkit.engine import action_selection
@@ -21,6 +21,8 @@ from dlgkit.engine.structure import CompiledSlot, Op
 from dlgkit.learning.samples import subjects_of
 
 ANY_STATUS = -1
+LOOP_STEPS = c.MAX_RETRIES + 4
+"""Enough for a loop on one question to come back to the very same state."""
 
 
 def frame_signals(world: World, frame: int) -> list[Op]:
@@ -61,25 +63,34 @@ class FrameSearch(StateSearch):
                 if not point.speaking:
                     yield point.listening().suppose("what follows", "said earlier")
 
-    def dead_ends(self, entries: Iterable[SearchState], layout: Layout) -> Iterator[SearchState]:
-        """Go straight to a layout in which induction found no act, which may lie too deep for the search."""
+    def faults_at(self, case: Case, entries: Iterable[SearchState]) -> Iterator[SearchState]:
+        """Go straight to a case in which induction failed, since it may lie too deep for the search."""
         for point in (it.fork() for it in entries if it.state.node == self.node.index):
             for _ in range(c.MAX_TROUBLE + 1):
                 if point.fault or not c.is_question(point.decide(self.node)):
                     break
                 for surplus in (c.EMPTY, c.HIGH, c.MEDIUM, c.LOW, c.CONFIRMED):
-                    line = self._saying(point.fork(), layout, surplus)
-                    yield from (after for after, _ in islice(self.bot_steps(line), 1) if after.fault)
+                    line = self._saying(point.fork(), case, surplus)
+                    if faulty := self.played_out(line, LOOP_STEPS):
+                        yield faulty
                 point = unheard(point)
                 if action_selection.decider(point.state) != self.node.index:
                     break
 
-    def _saying(self, point: SearchState, layout: Layout, surplus: int) -> SearchState:
+    def _saying(self, point: SearchState, case: Case, surplus: int) -> SearchState:
+        layout, node = case.layout, self.node
         for slot in (it for it in self.node.slots if not point.state.locked[it.index]):
             status = surplus if layout[slot.index] == c.SKIP else layout[slot.index]
             if status != c.EMPTY:
                 point.say(slot, status).suppositions += slot.secret or status == c.CONFIRMED
-        return point
+        return self._with_focus(point, case.focus) if node.moves_focus else point
+
+    def _with_focus(self, point: SearchState, place: int) -> SearchState:
+        if point.state.focus[self.node.index] == place:
+            return point
+        other = point.fork().suppose("the focus", self.world.task.slots[self.node.slots[place].index])
+        other.state.focus[self.node.index] = place
+        return other
 
     def key(self, point: SearchState) -> Hashable:
         return self._context(point), self._statuses(point)
@@ -136,9 +147,11 @@ class FrameSearch(StateSearch):
     def _other_histories(self, point: SearchState) -> Iterator[SearchState]:
         """A frame that is reopened, or entered by another route, may start with any of these."""
         node, task = self.node, self.world.task
-        for place, slot in enumerate(node.slots if node.moves_focus else ()):
-            other = point.fork().suppose("the focus", task.slots[slot.index])
-            other.state.focus[node.index] = place
+        if node.moves_focus:
+            yield from (self._with_focus(point, place) for place in range(len(node.slots)))
+        if point.state.presented[node.index]:
+            other = point.fork().suppose("`presented`", "false")
+            other.state.presented[node.index] = 0
             yield other
         for style in node.styles:
             other = point.fork().suppose("the style", task.styles[style])

@@ -25,14 +25,19 @@ Layout = dict[int, int]
 DOUBTS = (c.LOW, c.MEDIUM, c.HIGH)
 LEGALITY_CAPS = {c.EMPTY: 1, c.LOW: 1, c.MEDIUM: 1, c.HIGH: 1, c.CONFIRMED: 0, c.PENDING: 2}
 """`legal_acts` cannot tell a count that is this high from a higher one."""
-IN_EVERY_LAYOUT = (c.COUNT, c.FOCUS_STATUS)
+IN_EVERY_LAYOUT = (c.COUNT, c.FOCUS_STATUS, c.PRESENTED)
 LEVELS = {
-    **dict.fromkeys((c.FACT, c.PART_DONE, c.PRESENTED, c.VOLUNTEERED), 2),
+    **dict.fromkeys((c.FACT, c.PART_DONE, c.VOLUNTEERED), 2),
     **dict.fromkeys((c.SLOT_STATUS, c.FRAME_STATUS), c.CONFIRMED + 1),
     **{c.PROGRESS: c.FINISHED + 1, c.RESULT: c.MANY_ROWS + 1},
     **{c.RETRIES: c.MAX_RETRIES + 1, c.TROUBLE: c.MAX_TROUBLE + 1},
 }
 """How many values each signal has. One that a layout does not settle is tried at them all."""
+
+
+class Case(NamedTuple):
+    layout: Layout
+    focus: int
 
 
 class Variant(NamedTuple):
@@ -71,6 +76,12 @@ class Cases:
             rules = tuple(evolve(it, condition=filled_in(it.condition, constants)) for it in frame.rules)
             variables = tuple(evolve(it, program=filled_in(it.program, constants)) for it in frame.variables)
             yield Variant(evolve(frame, rules=rules, variables=variables), constants)
+
+    def case(self, layout: Layout, focus: int, variant: Variant) -> Case:
+        """With the focus on the very slot that the variant sees it on."""
+        seen = variant.constants.get(Op(c.FOCUS), focus) if self._frame.moves_focus else focus
+        one, other = self._frame.slots[focus].index, self._frame.slots[seen].index
+        return Case(layout | {one: layout[other], other: layout[one]}, seen)
 
     def agree(self, variant: Variant, focus: int) -> bool:
         """A slot that is only counted stands for the others, but not for one that is named."""

@@ -6,11 +6,12 @@ goal marks every point that has a way on, and any point left over is in a loop.
 """
 
 import heapq
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import count
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from dlgkit.analysis.stories import Story
 from dlgkit.analysis.verify.search_state import Fault, SearchState, World
@@ -92,11 +93,14 @@ class StateSearch(ABC):
         while queue and steps > 0:
             _, _, key, point = heapq.heappop(queue)
             if point.fault:
-                return self._finding(False, self._violation(point, point.fault))
+                return self._finding(False, self._violation(point))
             if key == GOAL or key in self.reached:
                 continue
             if len(self.reached) % REPORT_EVERY == 0:
                 report(len(self.reached))
+            # A loop is looked for each time that the search has doubled, so that one is reported early.
+            if len(self.reached).bit_count() == 1 and (loop := self._loop_from(self._trapped()[:1])):
+                return self._finding(False, loop)
             self.reached[key] = point
             for after, after_key in self._successors(point, key):
                 steps -= 1
@@ -104,8 +108,8 @@ class StateSearch(ABC):
                 if after_key not in costs or cost < costs[after_key]:
                     costs[after_key] = cost
                     heapq.heappush(queue, (cost, next(tried), after_key, after))
-        trapped = self._first_trapped()
-        return self._finding(False, self._go_round(trapped)) if trapped else self._finding(not queue, None)
+        loop = self._loop_from(self._trapped())
+        return self._finding(not (queue or loop), loop)
 
     def _key(self, point: SearchState) -> Hashable:
         if point.fault:
@@ -121,37 +125,43 @@ class StateSearch(ABC):
         if point.speaking:
             yield from ((after, self._key(after)) for after in self.additions(point))
 
-    def _first_trapped(self) -> SearchState | None:
-        """The first point from which helpful replies only go round. Any point not searched is a way out."""
+    def _trapped(self) -> list[SearchState]:
+        """The points from which helpful replies only go round. Any point not searched is a way out."""
         ways_out = [key for key in self._helped_from if key not in self.reached]
         free = set(ways_out)
         for key in ways_out:
             fresh = [it for it in self._helped_from.get(key, ()) if it not in free]
             ways_out += fresh
             free.update(fresh)
-        return next((point for key, point in self.reached.items() if key not in free), None)
+        return [point for key, point in self.reached.items() if key not in free]
 
-    def _go_round(self, point: SearchState) -> Violation | None:
-        """Play the loop out, to be sure that it is one, and show its first round."""
+    def _loop_from(self, trapped: Iterable[SearchState]) -> Violation | None:
+        """Points that share a key may only seem to go round, so each is played out to be sure."""
+        faulty = next(filter(None, map(self.played_out, trapped)), None)
+        return self._violation(faulty) if faulty else None
+
+    def played_out(self, point: SearchState, steps: float = math.inf) -> SearchState | None:
+        """The fault that helpful replies lead to within so many steps. A loop is shown by its first round."""
         turns_at: dict[Hashable, int] = {}
         keys: set[Hashable] = set()
         again: SearchState | None = None
-        while not (point.over or point.fault):
+        while not (point.over or point.fault) and len(turns_at) < steps:
             if again is None and self._key(point) in keys:
                 again = point
             if (here := fingerprint(point.state)) in turns_at:
-                return self._violation(again or point, loop_since(turns_at[here], point))
+                return evolve(again or point, fault=loop_since(turns_at[here], point))
             keys.add(self._key(point))
             turns_at[here] = point.turns
             point = next(after for after, helped in self.bot_steps(point) if helped)
-        return self._violation(point, point.fault) if point.fault else None
+        return point if point.fault else None
 
-    def _violation(self, point: SearchState, fault: Fault) -> Violation:
+    def _violation(self, point: SearchState) -> Violation:
+        fault = point.fault
+        assert fault
         index = point.state.part if fault is Fault.NO_GO_AHEAD else point.state.node
         return Violation(fault, self.world.task.outline.places[index], point.story(), not point.suppositions)
 
     def _finding(self, proved: bool, violation: Violation | None) -> Finding:
         task = self.world.task
         place = task.outline.places[self.node.index]
-        uncovered = [check for it in self.world.check_groups if not it.covered for check in it.checks]
-        return Finding(task.name, place, len(self.reached), proved, violation, tuple(uncovered))
+        return Finding(task.name, place, len(self.reached), proved, violation, self.world.uncovered_checks)

@@ -19,10 +19,12 @@ from dlgkit.engine import codes as c
 from dlgkit.engine.state import EngineState, copy_state
 from dlgkit.engine.structure import CompiledSlot, Node
 from dlgkit.engine.turn import stage, take_turn
-from dlgkit.hierarchy.compiler import CompiledTask, queries
+from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit.hierarchy.moves import Move
+from dlgkit.hierarchy.outline import locked_with
 from dlgkit.hierarchy.run import latest_move
 from dlgkit.learning.samples import Subject, comes_true, telling_values
+from dlgkit_dsl.model.spec import Check
 from dlgkit_dsl.model.subtasks import Call
 
 Trail = tuple["Trail", Move | Event] | None
@@ -48,8 +50,12 @@ class World:
 
     def __init__(self, task: CompiledTask, parameters: Parameters, today: dt.date) -> None:
         self.task = task
-        calls = [(it.index, it.part) for it in task.outline.places if isinstance(it.part, Call)]
-        self.locks = {index: slots_locked(task, parameters.get(call.function, ())) for index, call in calls}
+
+        def slots_for(hook: str) -> Sequence[str]:
+            return parameters.get(hook, ())
+
+        calls = {it.index: it.part.function for it in task.outline.places if isinstance(it.part, Call)}
+        self.locks = {it: locked_with(task.outline, slots_for(hook), slots_for) for it, hook in calls.items()}
         """By call, the slots that it locks if they have values."""
         # What the last part to ask anything locks is never in a user's way.
         last = max((it.index for it in task.outline.of_kind(c.FRAME, c.GO_AHEAD, c.CALL)), default=0)
@@ -64,6 +70,10 @@ class World:
                 if value not in self.values.setdefault(slot, []):
                     self.values[slot].append(value)
         self._facts: dict[Hashable, list[int]] = {}
+
+    @property
+    def uncovered_checks(self) -> tuple[Check, ...]:
+        return tuple(check for group in self.check_groups if not group.covered for check in group.checks)
 
     def facts(self, state: EngineState, wishes: dict[Subject, int]) -> list[int]:
         held = self._held(state, wishes)
@@ -98,13 +108,6 @@ class World:
         return {**self.task.defaults, **{subject: self.values[subject][wish] for subject, wish in held}}
 
 
-def slots_locked(task: CompiledTask, parameters: Iterable[str]) -> list[str]:
-    """A chosen row takes with it the slots that found it, since changing one would empty it."""
-    given = [slot for slot in parameters if slot in task.slots]
-    tables = {task.outline.spec.slots[slot].type.table for slot in given}
-    return [*given, *(slot for query in queries(task).values() if query.table in tables for slot in query.by)]
-
-
 @define
 class SearchState:
     """Each step changes the point and returns it, so `fork` it first."""
@@ -122,7 +125,8 @@ class SearchState:
     changed: bool = False
     """A value has changed since the question was put."""
     agreed: frozenset[int] = frozenset()
-    retrying: bool = False
+    failed: frozenset[int] = frozenset()
+    """The calls that have failed, and have not run since."""
     over: bool = False
     fault: Fault | None = None
 
@@ -159,8 +163,17 @@ class SearchState:
 
     def decide(self, node: Node) -> int:
         """The bot takes one step, whose act is returned. A question hands the floor to the user."""
+        return self._acted(c.WHICH if self.state.which else action_selection.decide(self.state, node))
+
+    def take(self, node: Node, column: int) -> int:
+        """As `decide`, whatever the policy would choose."""
+        return self._acted(action_selection.take(self.state, node, column))
+
+    def start(self, part: Node) -> int:
+        return self.take(self.state.task.nodes[part.parent], part.column)
+
+    def _acted(self, act: int) -> int:
         state = self.state
-        act = c.WHICH if state.which else action_selection.decide(state, node)
         self.speaking = c.is_question(act)
         if self.speaking:
             self.turns, self.changed = self.turns + 1, False
@@ -185,7 +198,7 @@ class SearchState:
         written = self.world.task.outline.places[call.index].part
         if call.guard != c.NONE and not self.state.skipped[call.guard]:
             return call.guard in self.agreed
-        if self.retrying or call.index in self.agreed:
+        if call.index in self.failed or call.index in self.agreed:
             return call.index in self.agreed
         return ALL_VALUES in self.agreed or not (isinstance(written, Call) and written.asks)
 
@@ -222,13 +235,16 @@ class SearchState:
             self.changed, self.agreed = True, frozenset()
         return self
 
+    def reads_all_values(self) -> bool:
+        state = self.state
+        held = (it.index for it in state.task.slots if state.status[it.index] != c.EMPTY and not it.secret)
+        return set(state.read[: state.reading]).issuperset(held)
+
     def agree(self) -> Self:
         state = self.state
-        read = state.read[: state.reading]
-        held = (it.index for it in state.task.slots if state.status[it.index] != c.EMPTY and not it.secret)
         if not self.changed and state.act == c.GO_AHEAD:
             self.agreed |= {state.part}
-        if not self.changed and state.asked == c.NONE and all(slot in read for slot in held):
+        if not self.changed and state.asked == c.NONE and self.reads_all_values():
             written = state.task.nodes[state.part].kind == c.GO_AHEAD
             self.agreed |= {ALL_VALUES, FOR_ONE_CALL} if written else {ALL_VALUES}
         return self.answer(c.YES).note(Event("yes"))

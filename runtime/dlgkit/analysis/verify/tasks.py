@@ -70,7 +70,7 @@ class TaskSearch(StateSearch):
         # A call that has returned never runs again.
         failed = [state.failed[call] and not state.done[call] for call in self._calls]
         agreed = point.agreed - self._outside.stage(state).spent
-        consent = (state.consent, just_agreed_to_all(state), agreed, point.retrying, *failed)
+        consent = (state.consent, just_agreed_to_all(state), agreed, point.failed, *failed)
         return (
             self._outside.whereabouts(state),
             bool(state.unwinding),

@@ -5,18 +5,20 @@ Two lemmas are enough, and each is tried on the real engine:
 - *An act is left*, whatever the statuses are, and whatever else the `never` rules read. No other rule can
   empty a menu, and a table only chooses from it.
 - *Every legal act makes progress.* With a helpful reply, it raises a status and lowers none, moves the focus
-  to a lower status, or ends the frame. None can go on for ever, so the frame ends, whichever acts are chosen.
+  to a lower status, shows an offer's rows, or ends the frame. None can go on for ever, so the frame ends,
+  whichever acts are chosen.
 
 One act gets nowhere: a `reask` of a value heard with high confidence, which is legal only in a frame that
-moves its focus. There a third lemma is needed: in no case does the policy choose it.
+moves its focus. There a third lemma is needed: in no case is it chosen. Only the paper's method lets a table
+choose it, so only there do the cases include the table's rows.
 
 Layouts that no conversation reaches are tried too, so a lemma that fails is not yet a fault: that frame is
 searched.
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable
-from itertools import islice
+from collections.abc import Callable, Hashable, Iterator
+from itertools import islice, product
 
 from attrs import define, evolve
 
@@ -24,8 +26,8 @@ from dlgkit.analysis.verify.events import helpful
 from dlgkit.analysis.verify.layouts import (
     IN_EVERY_LAYOUT,
     LEGALITY_CAPS,
+    Case,
     Cases,
-    Layout,
     lay_out,
     sort_of,
     with_each_focus,
@@ -37,7 +39,6 @@ from dlgkit.engine import codes as c
 from dlgkit.engine.observations import focus_status, observe
 from dlgkit.engine.state import EngineState
 from dlgkit.engine.structure import CompiledRule, Node
-from dlgkit.hierarchy.compiler import is_sure_to_follow
 
 Test = Callable[[EngineState, Node], bool]
 DISPENSABLE = (c.REASK, c.ECHO, c.ECHO_ALL, c.CONFIRM_ALL, c.ACCEPT)
@@ -48,7 +49,7 @@ DISPENSABLE = (c.REASK, c.ECHO, c.ECHO_ALL, c.CONFIRM_ALL, c.ACCEPT)
 class Lemma:
     holds: bool = True
     cases: int = 0
-    counterexample: Layout | None = None
+    counterexample: Case | None = None
 
 
 class Induction:
@@ -64,14 +65,16 @@ class Induction:
         sorts = Counter(sort_of(slot) for slot in frame.slots)
         most = sum(LEGALITY_CAPS.values()) + frame.moves_focus
         enough = frozenset((sort, min(count, most)) for sort, count in sorts.items())
-        shape = (enough, frame.until_filled, frame.moves_focus, frozenset(it.act for it in frame.actions))
+        acts = frozenset(action.act for action in frame.actions)
+        shape = (enough, frame.until_filled, frame.moves_focus, acts)
         if shape not in self._progress:
             self._progress[shape] = every_act_makes_progress(start, frame)
-        state = start.fork().state
-        left = self._an_act_is_left(state, frame)
-        lemmas = (self._progress[shape], left, self._no_reask_in_vain(state, frame))
+        lemmas = [self._progress[shape]]
+        for state in (point.state for point in before_and_after_presenting(start, frame)):
+            lemmas += [self._an_act_is_left(state, frame), self._no_reask_in_vain(state, frame)]
         cases = sum(lemma.cases for lemma in lemmas)
-        return Lemma(all(it.holds for it in lemmas) and cases <= self._steps, cases, left.counterexample)
+        counterexample = next((it.counterexample for it in lemmas if it.counterexample), None)
+        return Lemma(all(it.holds for it in lemmas) and cases <= self._steps, cases, counterexample)
 
     def _an_act_is_left(self, state: EngineState, frame: Node) -> Lemma:
         """Each condition multiplies the cases, so as many bans as possible are taken to hold throughout."""
@@ -91,7 +94,8 @@ class Induction:
         fallback_reads = signals_in(rule.condition for rule in state.task.fallback)
         if any(op.code not in IN_EVERY_LAYOUT for op in fallback_reads):
             return Lemma(holds=False)
-        bound = evolve(frame, rules=(*without_echoes(frame), *frame.rules))
+        seen = frame.variables if state.may_err else ()
+        bound = evolve(frame, rules=(*without_echoes(frame), *frame.rules), variables=seen)
         return self._in_every_case(state, bound, keeps_what_was_heard_well, focus=c.HIGH)
 
     def _in_every_case(self, state: EngineState, frame: Node, holds: Test, focus: int | None = None) -> Lemma:
@@ -107,7 +111,7 @@ class Induction:
                 if max(tried, len(variants)) > self._steps:
                     return Lemma(False, self._steps + 1)
                 if not holds(state, variant.frame):
-                    return Lemma(False, tried, layout)
+                    return Lemma(False, tried, cases.case(layout, place, variant))
         return Lemma(True, tried)
 
 
@@ -127,9 +131,13 @@ def keeps_what_was_heard_well(state: EngineState, frame: Node) -> bool:
     """Whichever style is at work, since that breaks ties."""
     for style in frame.styles:
         state.style[frame.index] = style
-        columns = [action_selection.choose(state, frame, observe(state, frame))]
-        if state.may_err:  # The table may choose an echo that is not legal, and so give way.
-            columns.append(action_selection.fallback_choice(state, frame))
+        # A table that has no value for the row, or chooses what is not legal, gives way to the fallback.
+        columns = [action_selection.fallback_choice(state, frame)]
+        if state.may_err:
+            columns.append(action_selection.choose(state, frame, observe(state, frame)))
+        else:
+            action_selection.list_permitted(state, frame)
+            columns += state.menu[: state.options]
         if any(column == c.NONE or frame.actions[column].act == c.REASK for column in columns):
             return False
     return True
@@ -138,23 +146,26 @@ def keeps_what_was_heard_well(state: EngineState, frame: Node) -> bool:
 def is_regular(start: SearchState, frame: Node) -> bool:
     """Whether the lemmas apply: a slot asked for can be given and kept."""
     world, nodes = start.world, start.state.task.nodes
-    places, names = world.task.outline.places, world.task.slots
-    if any(nodes[it].offer for slot in frame.slots for it in slot.frames):
-        return False
-    # An optional slot is locked even if it is empty, so its frame must be over by then.
-    optional = {names[slot.index] for slot in frame.slots if slot.optional}
-    locking = (call for call, locked in world.locks.items() if optional.intersection(locked))
-    if not all(frame.index < it and is_sure_to_follow(places[frame.index], places[it]) for it in locking):
-        return False
-    return not any(names[slot.index] in world.trap_slots for slot in frame.slots)
+    undone = (nodes[it] for slot in frame.slots for it in slot.dependents)
+    empties_its_own_row = any(it.kind == c.FRAME and it.slots[0] in frame.slots for it in undone)
+    may_be_trapped = any(world.task.slots[slot.index] in world.trap_slots for slot in frame.slots)
+    return not (empties_its_own_row or may_be_trapped)
+
+
+def before_and_after_presenting(start: SearchState, frame: Node) -> Iterator[SearchState]:
+    for presented in range(1 + frame.offer):
+        point = start.fork()
+        point.state.presented[frame.index] = presented
+        yield point
 
 
 def every_act_makes_progress(start: SearchState, frame: Node) -> Lemma:
     lemma = Lemma()
     for last in {sort_of(slot): slot for slot in frame.slots}.values():  # so that each sort is asked for
         slots = [*(slot for slot in frame.slots if slot is not last), last]
-        for layout, focus in with_each_focus(frame, slots, (), LEGALITY_CAPS):
-            point = start.fork()
+        layouts = with_each_focus(frame, slots, (), LEGALITY_CAPS)
+        for (layout, focus), before in product(layouts, before_and_after_presenting(start, frame)):
+            point = before.fork()
             if lay_out(point.state, frame, layout, focus):
                 columns = {frame.actions[it].act: it for it in point.state.menu[: point.state.options]}
                 if focus_status(point.state, frame) == c.HIGH and frame.moves_focus:
@@ -168,6 +179,8 @@ def makes_progress(before: SearchState, frame: Node, column: int) -> bool:
     after = before.fork()
     if c.is_question(action_selection.take(after.state, frame, column)):
         after = helpful(after)
-    rises = [after.state.status[it.index] - before.state.status[it.index] for it in frame.slots]
-    focus_fell = focus_status(after.state, frame) < focus_status(before.state, frame)
-    return min(rises) >= 0 and (max(rises) > 0 or focus_fell or after.state.done[frame.index] != 0)
+    was, now = before.state, after.state
+    presented = now.presented[frame.index] > was.presented[frame.index]
+    rises = [now.status[slot.index] - was.status[slot.index] for slot in frame.slots]
+    focus_fell = focus_status(now, frame) < focus_status(was, frame)
+    return min(rises) >= 0 and (max(rises) > 0 or focus_fell or presented or now.done[frame.index] != 0)
