@@ -1,7 +1,7 @@
 import pytest
 
 import dlgkit
-from scripted import CROSSING, SATURDAY
+from scripted import CROSSING, SATURDAY, THURSDAY
 
 CAKE = """
     slot flavour: lemon | coffee
@@ -128,6 +128,53 @@ def test_the_user_can_hear_what_the_bot_has_so_far(ferry):
     ferry.say("from Oban to Mull").settle().say("what have you got so far?")
     assert ferry.last.startswith("So far I have: from Oban, to Mull.")
     assert ferry.chat.outcome == "aside"
+
+
+@pytest.mark.parametrize(
+    "line", ["what day did I say?", "which day was it again?", "did I say the day was Friday?"]
+)
+def test_the_user_can_ask_what_they_said(ferry, line):
+    ferry.say("from Oban, tomorrow").settle().say(line)
+    assert "Thursday 11 March" in ferry.last
+    assert (ferry.chat.outcome, ferry.values["day"]) == ("aside", THURSDAY)
+
+
+def test_a_value_in_a_question_about_what_was_said_is_not_taken(ferry):
+    ferry.say("from Oban").settle().say("did I say Mull? I meant Barra")
+    assert ferry.values == {"origin": "Oban"}
+
+
+def test_the_user_can_ask_for_the_values_of_a_list(ring):
+    caller = ring(CAKE).say("what kinds of flavour do you have?")
+    assert (caller.chat.outcome, "lemon or coffee" in caller.last) == ("aside", True)
+    assert caller.say("lemon").settle().say("which flavours are there?").last.startswith("We have lemon and")
+
+
+def test_a_list_that_may_never_be_asked_for_is_not_named(ring):
+    source = CAKE + "      collect discount when slices > 8\n    slot discount: staff | friend\n"
+    assert "staff" not in ring(source).say("which discounts are there?").last
+
+
+@pytest.mark.parametrize("line", ["go back", "oops, undo that", "sorry, I made a mistake"])
+def test_going_back_asks_again_for_the_last_value(ferry, line):
+    ferry.answer("origin", "Oban").answer("destination", "Mull").settle().say(line)
+    assert (ferry.chat.reply.asking, ferry.values) == (("destination",), {"origin": "Oban"})
+
+
+def test_going_back_from_a_go_ahead_calls_nothing(ferry, booked):
+    ferry.say(CROSSING).at_go_ahead().say("go back")
+    assert (ferry.kind, booked) == ("change", [])
+
+
+def test_a_user_who_will_not_go_back_keeps_their_values(ferry):
+    assert ferry.answer("origin", "Oban").settle().say("don't go back").values == {"origin": "Oban"}
+
+
+def test_a_question_that_do_you_mean_put_off_can_still_be_answered(ferry):
+    ferry.say("from Oban to Mull tomorrow")
+    assert ferry.is_asked("tickets")
+    assert ferry.say("to Skye or Lewis").kind == "meaning"
+    assert ferry.say("a couple").values["tickets"] == 2
 
 
 def test_what_was_set_is_not_in_a_recap(ring):

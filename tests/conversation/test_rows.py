@@ -41,7 +41,8 @@ def test_a_row_is_picked_by_number_place_or_name(garage, booked, line):
 def test_rows_come_five_at_a_time(garage):
     assert garage.say("small").settle().chat.reply.choices == tuple(SMALL[:5])
     assert garage.say("more").chat.reply.choices == tuple(SMALL[5:])
-    assert garage.say("the first").values["van"]["name"] == "Fir"
+    assert garage.say("go back").chat.reply.choices == tuple(SMALL[:5])
+    assert garage.say("more", "the first").values["van"]["name"] == "Fir"
 
 
 def test_past_the_last_row_the_query_can_change(garage):

@@ -52,13 +52,21 @@ def _take_for_slots(turn: Turn, task: Task, heard: Understanding, question: Ques
         task.take_turn(updates.user_turn)
 
     if unclear and not turn.question:
-        turn.question = AskMeaning(ambiguity=unclear[0])
+        turn.question = AskMeaning(ambiguity=unclear[0], put_off=_still_open(turn, question))
         # Asking twice running is no progress, or this could go on for ever.
         return max(outcome, Outcome.REFUSED if isinstance(question, AskMeaning) else Outcome.ASIDE)
     if heard.rejected and outcome is Outcome.NOT_UNDERSTOOD:
         turn.say(Notice("okay"))
         return Outcome.ASIDE
     return outcome
+
+
+def _still_open(turn: Turn, question: Question) -> Question | None:
+    """Not for free text or a secret, which any line at all could be taken for."""
+    if not question.asking or turn.filled:
+        return None
+    slot = turn.resources.spec.slots[question.asking]
+    return None if slot.secret or slot.type.free_text else evolve(question, reading={})
 
 
 def _give(updates: SlotUpdates, verdict: Verdict) -> Outcome:

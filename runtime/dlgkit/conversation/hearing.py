@@ -8,12 +8,12 @@ from typing import Any
 from attrs import evolve
 
 from dlgkit.conversation.errors import LineTooLong, UnknownSlot
-from dlgkit.conversation.remarks import Remark, remark_in
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.secrets import MASK, Lookalike, masked_as_words
 from dlgkit.conversation.speech import Speech
 from dlgkit.conversation.state import State, Turn
 from dlgkit.nlg.acts import AskChange, AskMeaning, Asks, Offer, Pick, Question, WhichTask
+from dlgkit.nlu.meta_talk import MetaAct
 from dlgkit.nlu.understanding import NOTHING, Command, DialogueContext, Draft, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.types import Row, Value
@@ -61,10 +61,7 @@ def _understand_line(turn: Turn, line: str) -> tuple[Utterance, Understanding]:
     heard = listen(resources, utterance, context)
     at_secret = turn.state.question.asking in secrets.slots
     turn.line = MASK if at_secret else line
-    if turn.state.task and not (heard.values or heard.order):
-        turn.remark = remark_in(utterance, resources.recaps)
-    if turn.remark is Remark.WANTS_RECAP and (heard.question or heard.doubtful):
-        heard = NOTHING  # It only resembles a question about a row, or one of the faq.
+    heard = _beside_meta_talk(turn, utterance, heard)
     if at_secret or not secrets.slots:
         return utterance, heard
 
@@ -83,6 +80,23 @@ def _understand_line(turn: Turn, line: str) -> tuple[Utterance, Understanding]:
     # A note that is in doubt would be said back, and saved, with the secret in it.
     doubts = [it for it in heard.ambiguities if masked_as_words(it.text, turn.state.secrets) == it.text]
     return utterance, evolve(heard, values={**heard.values, **notes}, ambiguities=tuple(doubts))
+
+
+def _beside_meta_talk(turn: Turn, utterance: Utterance, heard: Understanding) -> Understanding:
+    """Leaves any on the turn. Returns what else the line says."""
+    task = turn.state.task
+    if task is None or heard.order or not heard.values.keys() <= task.said.keys():
+        return heard
+    talk = turn.resources.meta_talk.read(utterance, dict.fromkeys((*task.at_work.slots, *task.slots)))
+    if talk and talk.act is MetaAct.WANTS_RECAP:
+        turn.meta_talk = talk
+        # "Did I say Friday?" only resembles a new value, a question about a row, or one of the faq.
+        resembles = heard.values or heard.ambiguities or heard.named or heard.question or heard.doubtful
+        return NOTHING if resembles else heard
+    turn.meta_talk = None if heard.values else talk
+    if turn.meta_talk and turn.meta_talk.slot and heard.tasks == (task.name,):
+        return evolve(heard, tasks=(), guessed=False, doubtful=False)  # "Who am I paying?"
+    return heard
 
 
 def _stray_secret(turn: Turn, line: str, heard: Understanding, context: DialogueContext) -> Lookalike | None:

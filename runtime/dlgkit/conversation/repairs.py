@@ -10,7 +10,7 @@ from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
 from dlgkit.conversation.task_stack import end_conversation, end_task, open_task, own_up
 from dlgkit.hierarchy import Status, UserTurn
-from dlgkit.nlg.acts import AskChange, Asks, AskTask, GoAhead, Notice, Offer, Pick, RowDetails, SoFar
+from dlgkit.nlg.acts import AskChange, Asks, AskTask, Choices, GoAhead, Notice, Offer, Pick, RowDetails, SoFar
 from dlgkit.nlu.understanding import Command, RowQuestion
 from dlgkit_dsl.model.subtasks import SetSlot
 from dlgkit_dsl.model.types import ANY, Row
@@ -65,15 +65,39 @@ def ask_again(turn: Turn, notice: str | None = None) -> Outcome:
     return Outcome.ASIDE
 
 
-def recap(turn: Turn, task: Task) -> Outcome:
-    """Without what was `set`, which the author may not mean the user to hear."""
+def given_by_the_user(turn: Turn, task: Task) -> list[str]:
+    """In the order given. No secret, and nothing `set`, which the author may not mean the user to hear."""
     resources = turn.resources
     parts = (part for subtask in resources.spec.subtasks.values() for part in subtask.parts)
     private = {*resources.secrets.slots, *(part.slot for part in parts if isinstance(part, SetSlot))}
-    values = questions.values_for((slot for slot in task.slots if slot not in private), task.said)
+    return [slot for slot in task.said if slot not in private]
+
+
+def recap(turn: Turn, task: Task, only: str | None = None) -> Outcome:
+    given = given_by_the_user(turn, task)
+    values = {slot: task.said[slot] for slot in task.slots if slot in given and only in (None, slot)}
     if not values:
+        return Outcome.NOT_UNDERSTOOD if only else give_help(turn)
+    question = turn.state.question
+    reads_them = question.wants_yes_or_no and not question.prompt and values.keys() <= question.reading.keys()
+    if only or not reads_them:
+        turn.say(SoFar(values))
+    return ask_again(turn)
+
+
+def tell_choices(turn: Turn, task: Task, name: str) -> Outcome:
+    """Only of a slot that the user has given or is about to be asked for, since a list may be private."""
+    question, slot = turn.state.question, turn.resources.spec.slots[name]
+    if name == question.asking:
         return give_help(turn)
-    turn.say(SoFar(values))
+    about_to_be_asked = question.decision.empty if question.decision else ()
+    if (
+        slot.secret
+        or not slot.type.choices
+        or name not in (*about_to_be_asked, *given_by_the_user(turn, task))
+    ):
+        return Outcome.NOT_UNDERSTOOD
+    turn.say(Choices(name))
     return ask_again(turn)
 
 
@@ -126,6 +150,14 @@ def show_more_rows(turn: Turn) -> Outcome:
         search.start = 0
         turn.say(Notice("no_more_rows"))
         turn.question = AskChange(options=task.changeable(search.slots))
+    return Outcome.ASIDE
+
+
+def show_earlier_rows(turn: Turn, task: Task, offer: Offer) -> Outcome:
+    assert offer.asking
+    search = task.searches[str(turn.resources.spec.slots[offer.asking].type.table)]
+    search.start = max(offer.start - turn.state.page_size, 0)
+    turn.question = questions.for_slot(turn, task, offer.asking, offer.decision)
     return Outcome.ASIDE
 
 

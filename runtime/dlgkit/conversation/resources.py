@@ -17,8 +17,8 @@ from dlgkit.conversation.spec_hooks import SpecHooks, find_functions
 from dlgkit.hierarchy import Policy
 from dlgkit.hooks import Function
 from dlgkit.nlg.render import Renderer
+from dlgkit.nlu.meta_talk import MetaTalkReader
 from dlgkit.nlu.pipeline import Pipeline
-from dlgkit.nlu.word_list import WordList
 from dlgkit.records import digest
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Spec
@@ -130,8 +130,8 @@ class BotResources:
         return told
 
     @cached_property
-    def recaps(self) -> WordList:
-        return WordList(self.spec.language, "order_recaps")
+    def meta_talk(self) -> MetaTalkReader:
+        return MetaTalkReader(self.spec)
 
     def menu(self, slot: str) -> "Menu":
         return self.nlg.wording.items(slot).menu

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from attrs import Factory, define
 
-from dlgkit.conversation.remarks import Remark
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.spec_hooks import Inputs
 from dlgkit.conversation.speech import Speech
@@ -17,6 +16,7 @@ from dlgkit.engine.codes import PAGE_SIZE
 from dlgkit.hierarchy import Status
 from dlgkit.hooks import HookCall, Steps
 from dlgkit.nlg.acts import NO_QUESTION, SPOKEN_OPTIONS, Noted, Prompt, Question, Statement
+from dlgkit.nlu.meta_talk import MetaTalk
 from dlgkit.nlu.understanding import NOTHING, Understanding
 from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.types import Value
@@ -116,7 +116,7 @@ class Turn:
     line: str | None = None
     """The user's words, which are for hooks and logs alone. A secret's own line is a mask."""
     heard: Understanding = NOTHING
-    remark: Remark | None = None
+    meta_talk: MetaTalk | None = None
     withheld: str | None = None
     """The secret slot whose value the line may have held out of turn."""
     request: "DeviceUnderstanding | None" = None

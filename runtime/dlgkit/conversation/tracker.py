@@ -10,8 +10,8 @@ from attrs import evolve
 from dlgkit.conversation import repairs, switching
 from dlgkit.conversation.answers import take_answer
 from dlgkit.conversation.beliefs import MEDIUM_FROM
-from dlgkit.conversation.remarks import Remark
 from dlgkit.conversation.state import Outcome, Turn
+from dlgkit.conversation.task import Task
 from dlgkit.conversation.task_stack import give_up
 from dlgkit.hierarchy import UserTurn
 from dlgkit.nlg.acts import (
@@ -20,12 +20,16 @@ from dlgkit.nlg.acts import (
     AskAnythingElse,
     AskRetry,
     AskTask,
+    GoAhead,
+    Noted,
     Notice,
     Offer,
     Question,
+    ReadBack,
     WhichTask,
     Withheld,
 )
+from dlgkit.nlu.meta_talk import MetaAct, MetaTalk
 from dlgkit.nlu.understanding import Command, Understanding
 
 
@@ -83,23 +87,45 @@ def _take(turn: Turn, heard: Understanding) -> Outcome:
         return outcome
     if repair := repairs.ALONE.get(heard.command):
         return repair(turn)
-    return _take_remark(turn, heard, question)
-
-
-def _take_remark(turn: Turn, heard: Understanding, question: Question) -> Outcome:
     task = turn.state.task
-    if task is None:
+    if task and turn.meta_talk:
+        return _take_meta_talk(turn, task, turn.meta_talk, question)
+    is_okay = heard == Understanding(answer=True) and question.form == "brief" and _was_told_something(turn)
+    if task and is_okay:  # "Take your time. Where to?" "OK."
+        return repairs.ask_again(turn)
+    return Outcome.NOT_UNDERSTOOD
+
+
+def _take_meta_talk(turn: Turn, task: Task, talk: MetaTalk, question: Question) -> Outcome:
+    match talk.act:
+        case MetaAct.WANTS_RECAP | MetaAct.ASKS_ABOUT if talk.slot in task.said:
+            return repairs.recap(turn, task, only=talk.slot)
+        case MetaAct.WANTS_RECAP:
+            return repairs.recap(turn, task)
+        case MetaAct.ASKS_ABOUT | MetaAct.WANTS_CHOICES if talk.slot:
+            return repairs.tell_choices(turn, task, talk.slot)
+        case MetaAct.GOES_BACK:
+            return _go_back(turn, task, question)
+        case MetaAct.DOES_NOT_MIND if isinstance(question, Offer):
+            first = {str(question.asking): question.options[0]}
+            # With less than high confidence, the user is told which it is.
+            heard = Understanding(first, confidence=dict.fromkeys(first, MEDIUM_FROM))
+            return take_answer(turn, task, heard, question)
+    return Outcome.NOT_UNDERSTOOD
+
+
+def _go_back(turn: Turn, task: Task, question: Question) -> Outcome:
+    """To the page before, or else to the value last given. Where several were read out, it is a no."""
+    if isinstance(question, Offer) and question.start:
+        return repairs.show_earlier_rows(turn, task, question)
+    if isinstance(question, GoAhead | ReadBack) or question.asking in turn.resources.secrets.slots:
+        return take_answer(turn, task, Understanding(answer=False), question)
+    if task.drafts and not task.item:  # An order has its own words for taking something off.
         return Outcome.NOT_UNDERSTOOD
-    if turn.remark is Remark.WANTS_RECAP:
-        return repairs.recap(turn, task)
-    if turn.remark is Remark.DOES_NOT_MIND and isinstance(question, Offer):
-        first = {str(question.asking): question.options[0]}
-        # With less than high confidence, the user is told which it is.
-        return take_answer(
-            turn, task, Understanding(first, None, dict.fromkeys(first, MEDIUM_FROM)), question
-        )
-    if heard == Understanding(answer=True) and question.form == "brief" and _was_told_something(turn):
-        return repairs.ask_again(turn)  # "Take your time. Where to?" "OK."
+    given = repairs.given_by_the_user(turn, task.at_work)
+    just_noted = [act.slot for act in turn.state.statements if isinstance(act, Noted) and act.slot in given]
+    if latest := task.at_work.changeable(just_noted or given):
+        return take_answer(turn, task, Understanding(named=(latest[-1],)), question)
     return Outcome.NOT_UNDERSTOOD
 
 
@@ -170,6 +196,7 @@ def _was_told_something(turn: Turn) -> bool:
 def _apology(turn: Turn) -> Apology:
     """A user who will not or cannot give a value was understood, though the turn has failed."""
     says_no = turn.heard == Understanding(answer=False) and not _was_told_something(turn)
-    if turn.answered.asking and (says_no or turn.remark in (Remark.DOES_NOT_KNOW, Remark.DOES_NOT_MIND)):
+    shrugs = turn.meta_talk and turn.meta_talk.act in (MetaAct.DOES_NOT_KNOW, MetaAct.DOES_NOT_MIND)
+    if turn.answered.asking and (says_no or shrugs):
         return Apology("cannot_skip")
     return Apology("still_not_understood" if turn.state.failures > 1 else "not_understood")

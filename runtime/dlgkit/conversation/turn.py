@@ -12,8 +12,8 @@ from dlgkit.conversation import hearing, last_resort, policy, repairs, searches,
 from dlgkit.conversation.hearing import Event
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.hooks import Steps
-from dlgkit.nlg.acts import NO_QUESTION, Asks, Notice, Preamble
-from dlgkit.nlu.understanding import Command
+from dlgkit.nlg.acts import NO_QUESTION, AskMeaning, Asks, Notice, Preamble, Question
+from dlgkit.nlu.understanding import NOTHING, Command
 
 TRANSCRIPT_LINES = 200
 
@@ -22,8 +22,21 @@ def take_turn(turn: Turn, event: Event) -> Steps[None]:
     turn.answered = turn.state.question
     yield from searches.recall(turn)
     turn.heard = hearing.understand(turn, event)
+    if isinstance(turn.answered, AskMeaning) and turn.answered.put_off and turn.heard == NOTHING:
+        _hear_as_answer_to(turn, turn.answered.put_off, event)
     yield from _track_and_respond(turn)
     close(turn)
+
+
+def _hear_as_answer_to(turn: Turn, earlier: Question, event: Event) -> None:
+    """The line settles nothing, so the user may have passed over "do you mean ...?"."""
+    latest = turn.answered
+    turn.answered = turn.state.question = earlier
+    heard = hearing.understand(turn, event)
+    if earlier.asking in heard.values:
+        turn.heard = heard
+    else:
+        turn.answered = turn.state.question = latest
 
 
 def _track_and_respond(turn: Turn) -> Steps[None]:

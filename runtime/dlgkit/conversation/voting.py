@@ -53,11 +53,11 @@ def understand(turn: Turn, speech: Speech, context: DialogueContext, as_typed: A
     agreeing = _with_likeliest_meaning(readings, turn.state.question.asking)
     if not agreeing:
         as_typed(turn, "")
-        turn.line, turn.remark = readings[0].turn.line, readings[0].turn.remark
+        turn.line, turn.meta_talk = readings[0].turn.line, readings[0].turn.meta_talk
         return NOTHING
 
     lead = agreeing[0]
-    turn.line, turn.remark = lead.turn.line, lead.turn.remark
+    turn.line, turn.meta_talk = lead.turn.line, lead.turn.meta_talk
     turn.withheld, turn.request = lead.turn.withheld, lead.turn.request
     if turn.request and sum(each.probability for each in agreeing if not each.mended) < HIGH_FROM:
         turn.request = turn.request.in_doubt()

@@ -108,6 +108,14 @@ class SoFar(Statement):
 
 @record
 @frozen
+class Choices(Statement):
+    """The values of a list."""
+
+    slot: str
+
+
+@record
+@frozen
 class TooLate(Statement):
     """A call has acted on the slot, so it cannot change."""
 
@@ -312,6 +320,8 @@ class AskMeaning(Question):
     kind = Asks.MEANING
 
     ambiguity: Ambiguity
+    put_off: Question | None = None
+    """The question for a slot that this one came before. The user may still answer that."""
 
     @property
     def wants_yes_or_no(self) -> bool:

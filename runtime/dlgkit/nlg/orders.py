@@ -14,8 +14,6 @@ from dlgkit_dsl.model.types import Row
 
 record(Edit)
 
-_MOST_LISTED = 12
-
 
 @record
 @frozen
@@ -119,9 +117,7 @@ def _on_the_menu(act: OnTheMenu, nlg: Renderer, now: dt.datetime) -> str:
         names = nlg.prompts.choices(nlg.spec.slots[act.part])
     else:
         names = tuple(namer.plural(kind.replace("_", " ")) for kind in namer.menu.kinds)
-    most = nlg.prompts.most_options(_MOST_LISTED)
-    phrase = "order_menu" if len(names) <= most else "order_menu_some"
-    return nlg.wording.sentence(phrase, choices=nlg.wording.display.join(names[:most]))
+    return nlg.prompts.on_offer(names)
 
 
 @realise.register

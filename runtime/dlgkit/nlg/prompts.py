@@ -12,6 +12,7 @@ from dlgkit_dsl.model.types import OrderType, Row
 
 MOST_CHOICES_SAID = 8
 MOST_SLOTS_IN_EXAMPLE = 3
+_MOST_ON_OFFER = 12
 
 
 class Prompts:
@@ -67,6 +68,11 @@ class Prompts:
         most = self.most_options(MOST_CHOICES_SAID)
         name = "hint_choices" if len(choices) <= most else "hint_some_choices"
         return self.wording.sentence(name, choices=self.wording.either(choices[:most])) if choices else ""
+
+    def on_offer(self, choices: Sequence[str]) -> str:
+        most = self.most_options(_MOST_ON_OFFER)
+        name = "order_menu" if len(choices) <= most else "order_menu_some"
+        return self.wording.sentence(name, choices=self.wording.display.join(choices[:most]))
 
     def limits(self, slot: Slot, now: dt.datetime, fault: str = "") -> str:
         """Why a value was not taken."""

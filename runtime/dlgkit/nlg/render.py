@@ -176,6 +176,11 @@ def _so_far(act: acts.SoFar, nlg: Renderer, now: dt.datetime) -> str:
 
 
 @realise.register
+def _choices(act: acts.Choices, nlg: Renderer, now: dt.datetime) -> str:
+    return nlg.prompts.on_offer(nlg.prompts.choices(nlg.spec.slots[act.slot]))
+
+
+@realise.register
 def _too_late(act: acts.TooLate, nlg: Renderer, now: dt.datetime) -> str:
     return nlg.wording.sentence("too_late", label=nlg.spec.slots[act.slot].label)
 
