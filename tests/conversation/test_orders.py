@@ -320,3 +320,17 @@ def test_an_item_instead_of_one_just_removed_is_added(caller):
         (1, "fern"),
         (2, "orchid"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "bouquets"),
+    [
+        ("make half of the roses large", [(2, "large"), (2, "small")]),
+        ("one of the bouquets should be large", [(1, "large"), (3, "small")]),
+        ("four bouquets is fine", [(4, "small")]),
+        ("same again", [(8, "small")]),
+    ],
+)
+def test_how_many_of_an_item_are_meant(shop, line, bouquets):
+    basket = Caller(shop[0]).say("four small rose bouquets", line).values["basket"]
+    assert [(item["quantity"], item["size"]) for item in basket] == bouquets

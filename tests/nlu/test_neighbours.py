@@ -226,6 +226,19 @@ def test_the_ends_of_a_range_are_read_together():
     assert hear(HOTEL, "from 8 to 14 June") == "departure=06-14 invalid arrival"
 
 
+@pytest.mark.parametrize(
+    "line", ["sat to mon", "from 12/6 - 14/6", "Saturday for two nights", "for 2 days from Saturday"]
+)
+def test_a_stay_has_two_ends(line):
+    assert hear(HOTEL, line, "arrival") == "arrival=06-12 departure=06-14"
+
+
+def test_a_year_alone_corrects_a_past_date():
+    assert hear(BANK, "no, 1989 not 1988", reading={"since": dt.date(1988, 2, 14)}).startswith(
+        "no since=1989-02-14"
+    )
+
+
 def test_the_word_time_alone_names_no_zone():
     heard = hear(FORM, "August 11, 2028, and the time 8 pm", slots=frozenset(["day", "hour"]))
     assert heard == "day=2028-08-11 hour=20:00"

@@ -106,6 +106,10 @@ AT_THE_SURGERY = """
     animal :: two cats -> animal=cat
     animal :: a cat, she's 14 and off her food -> age=14 animal=cat
     animal :: definitely not a dog -> not animal=dog
+    animal :: any animal but a dog -> not animal=dog
+    age :: one, maybe two -> age=1|age=2
+    weight :: its 20 each way -> weight=20.0
+    home :: from 3 Ash Grove to 18 Kings Road -> home=3 Ash Grove|home=18 Kings Road
     age :: about 7 or 8 -> age=7|age=8
     day :: definitely not Friday -> not day=06-11
     day :: Black Friday -> invalid day
@@ -125,3 +129,14 @@ def test_a_value_strays_to_no_other_slot(asking, line, heard):
 )
 def test_a_second_answer_overwrites_no_other_slot(line, heard):
     assert hear(SURGERY, line, "hour", held={"age": 5, "weight": 20.0, "fee": 30}) == heard
+
+
+def test_a_bare_number_out_of_turn_replaces_none_unasked():
+    heard = understand(SURGERY, "I'm 34", "home", held={"weight": 20.0}, slots=frozenset(["weight"]))
+    assert not heard.values
+    assert heard.ambiguities[0].options == (("weight", 34),)
+
+
+def test_a_spoken_sum_is_in_hundreds_where_cents_cannot_be_meant():
+    source = "slot sum: money GBP {}..1000\nsubtask all\n  collect sum\n"
+    assert [hear(source.format(low), "two fifty", "sum") for low in (1, 50)] == ["sum=2.50", "sum=250.00"]

@@ -256,14 +256,23 @@ def _continues(parse: ParseState, previous: Entity, entity: Entity, slot: str) -
     utterance, value = parse.utterance, entity.options[slot].value
     if isinstance(value, str) and value == previous.option.value:
         return True
-    if utterance.has("or", range(previous.end, entity.start)):
+    if are_alternatives(parse, previous, entity):
         return True
     if parse.slots[slot].type.ordered and utterance.follows("conclusions", entity.start):  # "was 20, now 18"
         return True
     opens_range = previous.cued and utterance.follows("range_starts", previous.start)  # "between 5 and 7"
-    if opens_range and utterance.linked(previous.end, entity.start, "and"):
+    spans_days = (
+        isinstance(parse.slots[slot].type, DateType) and previous.end == entity.start
+    )  # "from 3/6 - 5/6"
+    if opens_range and not spans_days and utterance.linked(previous.end, entity.start, "and"):
         return True
     return corrects(parse, previous, entity)
+
+
+def are_alternatives(parse: ParseState, first: Entity, second: Entity) -> bool:
+    """ "One or two", "one, maybe two"."""
+    between = range(first.end, second.start)
+    return parse.utterance.has("or", between) or parse.has_act(between[-1:], "doubts")
 
 
 def corrects(parse: ParseState, earlier: Entity, later: Entity) -> bool:

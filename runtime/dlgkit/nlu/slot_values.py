@@ -11,7 +11,7 @@ from typing import Any
 from attrs import Factory, define
 
 from dlgkit.nlu.parse_state import HIGH, LOW, Entity, ParseState, SlotCandidate
-from dlgkit.nlu.slot_assignment import corrects
+from dlgkit.nlu.slot_assignment import are_alternatives, corrects
 from dlgkit.nlu.understanding import READ_IN_PART, Ambiguity, Understanding
 from dlgkit_dsl.model.types import ANY, NumberType, SlotType, Value
 
@@ -180,7 +180,7 @@ def _best_attested(parse: ParseState, slot: str, entities: list[Entity]) -> list
     utterance = parse.utterance
     for first, second in pairwise(entities):
         end, start = first.end, second.start
-        are_listed = utterance.has("or", range(end, start)) or utterance.linked(end, start, "and")
+        are_listed = are_alternatives(parse, first, second) or utterance.linked(end, start, "and")
         if are_listed or utterance.make_range(first.start, end, start):
             return entities
 

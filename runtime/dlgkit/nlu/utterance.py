@@ -296,9 +296,17 @@ class Utterance:
                 longest[start] = end, roles
         for start, (end, roles) in longest.items():
             if start not in self.act_at:
+                if "but" in self.marks[start] and self._follows_any(start):
+                    roles = ("negations",)
                 self.acts.append(act := Act(start, end, frozenset(roles)))
                 self.act_at |= dict.fromkeys(range(start, end), act)
                 self.act_roles.update(roles)
+
+    def _follows_any(self, position: int) -> bool:
+        """As the "but" of "any colour but white" does."""
+        act = self.act_at.get(position - 2)
+        after_a_noun = position - 1 not in self.act_at and self.tokens[position].gap == " "
+        return after_a_noun and act is not None and act.among("any_of")
 
     def _divide(self) -> None:
         clause = sentence = 0

@@ -207,7 +207,8 @@ class _Search:
         utterance = self._utterance
         if utterance.joined(position) and utterance.capitalised(position):
             return True
-        if self._words[position] in self._known.references or utterance.starts("units", position):
+        measures = utterance.starts("units", position) or utterance.starts("qualifiers_after", position)
+        if measures or self._words[position] in self._known.references:  # "10 minute drive", "20 each way"
             return False
         is_cue = position in self._parse.in_cues or position in self._parse.taken
         after_number = utterance.joined(position) and self._words[position - 1].isdecimal()
@@ -276,8 +277,9 @@ class _Search:
         utterance, end = self._utterance, start + 1
         is_turned_down = utterance.negation_before(start) is not None
         while end < min(len(utterance), start + _MOST_TOKENS):
-            if is_turned_down and any(street.start == end for street in self._streets[1:]):
-                break  # "not 4 Mill Lane, 6 Mill Lane"
+            opens_another = any(start < street.start == end for street in self._streets[1:])
+            if opens_another and (is_turned_down or utterance.starts("range_links", end - 1)):
+                break  # "not 4 Mill Lane, 6 Mill Lane", "4 Mill Lane to 6 Oak Road"
             if end not in self._in_streets or not self._runs_on(end):
                 if self._turns_away(end, generous):
                     break

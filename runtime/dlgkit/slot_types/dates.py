@@ -138,6 +138,7 @@ class DateExtractor(Extractor):
         matches = [*self._by_forms(parse.utterance), *self._by_digits(parse.utterance)]
         if not matches and parse.known:
             yield from _in_another_month(parse, slots)
+            yield from _in_another_year(parse, slots)
         for match in matches:
             is_shift = not _SHIFTS.isdisjoint(match.fields)
             options = {}
@@ -191,6 +192,8 @@ class DateExtractor(Extractor):
             overlaps = start < max(ends, default=0) < end
             if overlaps and not (utterance.joined(end - 1) and utterance.ends_phrase(end)):
                 continue  # the "July, 2" of "3 July, 2 adults"
+            if "ahead" in fields and utterance.follows("durations", start):
+                continue  # "for 3 days from Tuesday" begins on Tuesday
             if start in gone_by and end in ends:
                 continue  # "last Monday" is never the next one, even where no slot can take it
             if fields.get("next") == -1 or fields.get("week") == -1:
@@ -206,9 +209,11 @@ class DateExtractor(Extractor):
             hour_follows = end in utterance.numbers or any(
                 utterance.starts(part, end) for part in _MAY_FOLLOW
             )
-            beside_a_time = fields.keys() == {"short_weekday"} and _beside_a_time(utterance, start, end)
-            if hour_follows or beside_a_time or utterance.ends_phrase(end):
-                plain = beside_a_time or _led(utterance, start, end, fields)
+            is_a_weekday = fields.keys() == {"short_weekday"} and (
+                _beside_a_time(utterance, start, end) or _beside_a_weekday(utterance, start, end)
+            )
+            if hour_follows or is_a_weekday or utterance.ends_phrase(end):
+                plain = is_a_weekday or _led(utterance, start, end, fields)
                 plain = plain or in_range(utterance, start, end, starts, ends)
                 if spelled and not plain and _is_an_adverb(utterance, start, end):
                     continue
@@ -265,6 +270,13 @@ def _beside_a_time(utterance: Utterance, start: int, end: int) -> bool:
     )
 
 
+def _beside_a_weekday(utterance: Utterance, start: int, end: int) -> bool:
+    """Nor are those of "Sat to Mon"."""
+    after, before = utterance.past("range_links", end), utterance.marks_ending[start].get("range_links")
+    opens = after > end and utterance.starts("short_weekdays", after)
+    return opens or (before is not None and utterance.follows("short_weekdays", before))
+
+
 def _is_an_adverb(utterance: Utterance, start: int, end: int) -> bool:
     """A spelled ordinal with no article ("first let me check") is a day only if little else is said."""
     if not utterance.numbers[start].ordinal:
@@ -289,6 +301,22 @@ def _in_another_month(parse: ParseState, slots: Sequence[Slot]) -> Iterator[Enti
         yield Entity(
             at, month.end, {slot.name: SlotCandidate(day if month.number == day.month else value, MEDIUM)}
         )
+
+
+def _in_another_year(parse: ParseState, slots: Sequence[Slot]) -> Iterator[Entity]:
+    """ "Sorry, 1989" keeps the day and month of a past date."""
+    utterance, today = parse.utterance, parse.context.now.date()
+    years = {at: year for at in utterance.numbers if (year := _full_year(utterance, at))}
+    for at, year in years.items() if parse.only_corrects(years) else ():
+        options = {}
+        for slot in filter(_is_past, slots):
+            if isinstance(day := parse.known.get(slot.name), dt.date):
+                value, _ = resolve(
+                    {"day": day.day, "month": day.month, "year": year.number}, today, past=True
+                )
+                options[slot.name] = SlotCandidate(value, MEDIUM)
+        if options:
+            yield Entity(at, year.end, options)
 
 
 def _offset_from(parse: ParseState, date: DateEntity) -> Iterator[Entity]:
@@ -391,8 +419,12 @@ def _shifted(parse: ParseState, slot: Slot, match: _Match, last_plain: object) -
     place = alike.index(slot.name)
     previous = (last_plain or parse.known.get(alike[place - 1])) if place else None
     own = None if last_plain else parse.known.get(slot.name)
+    needs = match.needs
     if "lasting" in fields:
-        anchors = [previous] if slot.name in parse.context.asking else []
+        # "Tomorrow for two nights" gives both ends, unless some slot counts nights.
+        closes_a_stay = last_plain is not None and match.end - 1 not in parse.hits_from
+        anchors = [previous] if closes_a_stay or slot.name in parse.context.asking else []
+        needs = Needs.NOTHING if closes_a_stay else needs
     else:
         anchors = [own, previous] if "shift" in fields else [previous, own]
     anchor = next((each for each in anchors if isinstance(each, dt.date)), None)
@@ -400,7 +432,7 @@ def _shifted(parse: ParseState, slot: Slot, match: _Match, last_plain: object) -
         return None
     days = fields.get("shifted_day", fields.get("ahead", 1) * fields.get("days", 1) * fields.get("shift", 1))
     date = days_after(anchor, days, parse.context.now.date(), past=_is_past(slot))
-    return SlotCandidate(date, MEDIUM, match.needs)
+    return SlotCandidate(date, MEDIUM, needs)
 
 
 def _led(utterance: Utterance, start: int, end: int, fields: Fields) -> bool:

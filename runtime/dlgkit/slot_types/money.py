@@ -76,6 +76,8 @@ class _Sum(NamedTuple):
     confidence: float = HIGH
     bare: bool = False
     """Nothing but its place says that it is money."""
+    otherwise: Decimal | None = None
+    """The 250 of "two fifty", for a slot that cannot take 2.50."""
 
 
 class _Place(NamedTuple):
@@ -142,6 +144,8 @@ class MoneyExtractor(Extractor):
         if meant != own:
             return SlotCandidate(None, fault=meant)
         value = _fit(slot.type, found.amount)
+        if value is None and found.otherwise:
+            value = _fit(slot.type, found.otherwise)
         if not found.bare:
             return SlotCandidate(value, found.confidence)
         number = utterance.numbers.get(found.start)
@@ -197,7 +201,8 @@ class MoneyExtractor(Extractor):
             is_named = bool(after) or utterance.follows("cents", cents.end)
             if is_named or (spoken and cents.value >= 10):  # "twelve pounds fifty", or just "twelve fifty"
                 total = amount + Decimal(cents.value).copy_sign(amount) / 100
-                yield whole._replace(end=cents.end, amount=total, confidence=HIGH if is_named else MEDIUM)
+                both = whole._replace(end=cents.end, amount=total, confidence=HIGH)
+                yield both if is_named else both._replace(confidence=MEDIUM, otherwise=total * 100)
 
     def _currency_before(self, utterance: Utterance, start: int) -> tuple[int, list[str]] | None:
         """A sign or a code, and where it starts. A name in words comes only after its number."""

@@ -15,6 +15,7 @@ from dlgkit.nlu.orders.mentions import (
     as_edit,
     complete_pairs,
     identifies,
+    share_one_each,
     slots_for,
     without_denied_counts,
 )
@@ -47,6 +48,7 @@ class Editor:
     def follow(self, mentions: Sequence[Mention]) -> None:
         if self._draft.focus is None:  # Otherwise a bare "a large" is an answer.
             complete_pairs(mentions)
+        share_one_each(mentions)
         queue = list(reversed(without_denied_counts(mentions)))
         while queue and len(self._order.lines) - self._order.held <= OrderType.MOST_ITEMS:  # or it is refused
             mention = queue.pop()
@@ -68,7 +70,7 @@ class Editor:
     # What a mention does
 
     def _follow_one(self, mention: Mention) -> None:
-        if self._keeps_only(mention) or self._spread(mention):
+        if self._keeps_only(mention) or self._spread(mention) or self._only_agrees(mention):
             return
         if mention.removes:
             self._remove(mention)
@@ -119,14 +121,31 @@ class Editor:
         names_its_own = Role.HEAD in mention.marks or any(
             identifies(it, mention.parts) for it in mention.kinds
         )
-        if similar and mention.parts and not names_its_own:  # "the same again, but small"
+        if (
+            similar and mention.parts and (Role.SAME in mention.marks or not names_its_own)
+        ):  # "the same but small"
             item = self._order.item(similar[-1])
-            edit = as_edit(self._menu.kind_of(item), mention.parts)
-            self._order.lines.append(self._menu.edited(item, evolve(edit, count=mention.count or 1)))
+            edit = as_edit(self._menu.kind_of(item), mention.parts, replacing=True)
+            count = self._count_again(mention, similar[-1:])
+            self._order.lines.append(self._menu.edited(item, evolve(edit, count=count)))
         elif (len(same) == 1 and mention.parts) or (same and not mention.has_content):
-            self._order.make(same, Edit(repeats=mention.count or 1))
+            self._order.make(same, Edit(repeats=self._count_again(mention, same)))
         else:
             self._add(mention)
+
+    def _count_again(self, mention: Mention, places: Sequence[int]) -> float:
+        """ "Another" is one more, and "the same again" as many as before."""
+        is_as_many = Role.SAME in mention.marks and len(places) == 1
+        return mention.count or (self._order.count(places[0]) if is_as_many else 1)
+
+    def _only_agrees(self, mention: Mention) -> bool:
+        """ "Two vases is fine", where there are two, orders no more."""
+        if not (mention.is_a_subject and mention.is_counted and mention.has_content) or mention.refers:
+            return False
+        places = self._order.matching(mention, mention.parts)
+        return self._draft.focus is None and any(
+            self._order.count(at) == (mention.count or 1) for at in places
+        )
 
     def _keeps_only(self, mention: Mention) -> bool:
         """ "Remove everything but the fern", "I only want the fern"."""
@@ -219,10 +238,8 @@ class Editor:
             self._order.change(places, mention, rest, replacing=replacing, units=mention.units)
         elif mention.count and not mention.has_content and Role.IT in mention.marks:  # "three of those"
             self._order.make(places, Edit(count=mention.count))
-        elif (
-            mention.has_content and mention.verb is not Role.CHANGE
-        ):  # Nothing changes, so the order is read back.
-            self._order.make(places, Edit(), every=True)
+        elif mention.has_content and mention.verb is not Role.CHANGE:
+            self._order.make(places, Edit(), every=True)  # Nothing changes, so the order is read back.
 
     def _edit(self, target: Mention, mention: Mention, parts: Sequence[Part], *, replacing: bool) -> None:
         """The parts go on the item that the target picks out, or come off it."""
@@ -347,7 +364,11 @@ class Editor:
 
         fitting = self._order.fitting(mention, parts)
         tops_up = self._are_only_parts(mention) and not (mention.lead | mention.marks).isdisjoint(_MORE)
-        stands_alone = any(identifies(kind, parts) for kind in mention.kinds) and not tops_up
+        # "Three vases for the hall, red" says more of the vases.
+        completes = (
+            bool(fitting) and Role.AND not in mention.lead and self._order.would_complete(fitting[-1], parts)
+        )
+        stands_alone = any(identifies(kind, parts) for kind in mention.kinds) and not (tops_up or completes)
         if is_counted or stands_alone or not fitting:
             return False
         places = self._order.under_discussion(fitting)
@@ -419,7 +440,7 @@ class Editor:
         gone = [str(it.value) for it in (old.parts if old else ()) if it.options.keys() & edit.values.keys()]
         if gone and fitting:
             edit = evolve(edit, replaced=(), rejected=(*edit.rejected, *gone))
-        if units is None and old and old.verb is Role.CHANGE:
+        if units is None and old and (old.verb is Role.CHANGE or old.refers):
             units = old.units or old.article
         is_whole_item = new.is_named or (Role.ONLY in new.lead and identifies(kind, new.parts))
         count = new.article if new.count is None and is_whole_item else new.count

@@ -122,6 +122,7 @@ class MentionReader:
 
     def _extend(self, mention: Mention, term: Term) -> None:
         mention.end = term.end
+        mention.is_a_subject = self._utterance.starts("copulas", term.end)
         if mention.first_word < 0 and term.role in (*_CONTENT, Role.STRANGER, Role.PLACE):
             mention.first_word = term.start
         self._lead, self._lead_start = set(), None
@@ -143,7 +144,9 @@ class MentionReader:
             mention.marks.add(Role.TIMES)
         elif is_one and not self._lead and (mention.refers or closes or not mention.has_content):
             mention.marks.add(Role.ONE)
-        elif role in (Role.ANOTHER, Role.FEWER) and mention.count and not mention.has_content:
+        elif role is Role.SAME or (
+            role in (Role.ANOTHER, Role.FEWER) and mention.count and not mention.has_content
+        ):
             mention.marks.add(role)
         elif role is Role.SORRY and following is Role.STOP and not (mention.is_counted or mention.lead):
             mention.marks.add(Role.MEANT)  # "red, actually"

@@ -5,7 +5,8 @@ and HEAD, and whose one part is "red". "A fern" is another, with TO as its `lead
 """
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from attrs import Factory, define, evolve
@@ -64,6 +65,8 @@ class Mention:
     """It ends in a stranger, which names the thing. So it is not on the menu, whatever came before."""
     is_plural: bool = False
     """It speaks of several items, and gave no count before them."""
+    is_a_subject: bool = False
+    """Something is said of it: "two vases is fine"."""
     confidence: float = 1.0
     first_word: int = -1
     """Where it starts, but for its lead and its determiners."""
@@ -184,22 +187,34 @@ def without_denied_counts(mentions: Sequence[Mention]) -> list[Mention]:
     return [evolve(it, lead={Role.MEANT}) if it.count else it for it in kept]
 
 
+def share_one_each(mentions: Sequence[Mention]) -> None:
+    """ "Three vases, red, white and blue" is one of each."""
+    for index, first in enumerate(mentions):
+        if not (first.count and first.parts and Role.HEAD in first.marks) or first.refers:
+            continue
+        *shared, last = first.parts
+        others = list(takewhile(partial(_is_only_another_value, last), mentions[index + 1 :]))
+        if others and len(others) + 1 == first.count:
+            for mention in (first, *others):
+                mention.parts = [*shared, mention.parts[-1]]
+                mention.count, mention.kinds, mention.marks = 1, first.kinds, set(first.marks)
+
+
+def _is_only_another_value(like: Part, mention: Mention) -> bool:
+    is_bare = not mention.marks and mention.lead <= {Role.COMMA, Role.AND}
+    return is_bare and [part.options.keys() for part in mention.parts] == [like.options.keys()]
+
+
 def complete_pairs(mentions: Sequence[Mention]) -> None:
     """Give each of two contrasted mentions what only the other says."""
     for first, second in pairwise(mentions):
-        if (
-            not (first.is_counted and second.is_counted and Role.AND in second.lead)
-            or first.refers
-            or second.refers
-        ):
-            continue
+        are_new = first.is_counted and second.is_counted and not (first.refers or second.refers)
         kinds = [kind for kind in second.kinds if kind in first.kinds]
-        if not kinds:
+        if not (are_new and kinds and Role.AND in second.lead):
             continue
         firsts, seconds = (slots_for(kinds[0], it.parts) or [] for it in (first, second))
-        if (
-            Role.HEAD in second.marks and first is mentions[0] and not first.is_named
-        ):  # "two red and one white vase"
+        lends_its_head = Role.HEAD in second.marks and first is mentions[0] and not first.is_named
+        if lends_its_head:  # "two red and one white vase"
             first.kinds = kinds
         if set(firsts).isdisjoint(seconds):
             continue

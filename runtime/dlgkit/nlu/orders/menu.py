@@ -87,9 +87,10 @@ class Menu:
             return [dict(item) for _ in range(min(int(edit.repeats), OrderType.MOST_ITEMS) + 1)]
 
         changed, rest = dict(item), []
-        if kind.quantity and edit.units and edit.units < kind.count(item):
-            changed[kind.quantity] = edit.units
-            rest = [item | {kind.quantity: kind.count(item) - edit.units}]
+        units = int(edit.units * kind.count(item)) if edit.units and edit.units < 1 else edit.units
+        if kind.quantity and units and units < kind.count(item):
+            changed[kind.quantity] = units
+            rest = [item | {kind.quantity: kind.count(item) - units}]
         if edit.removes:
             return rest
 

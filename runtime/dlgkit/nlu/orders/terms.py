@@ -47,6 +47,7 @@ class Role(enum.Enum):
     SORRY = enum.auto()
     ONLY = enum.auto()
     ANOTHER = enum.auto()
+    SAME = enum.auto()
     FEWER = enum.auto()
     DEGREE = enum.auto()
     ON_THE = enum.auto()
@@ -84,6 +85,7 @@ _WORD_LISTS = {
     Role.ONLY: ("order_only",),
     Role.DEGREE: ("order_more_of", "order_less_of"),
     Role.ANOTHER: ("order_another",),
+    Role.SAME: ("order_same",),
     Role.FEWER: ("order_fewer",),
     Role.ON_THE: ("order_on_the",),
     Role.TO_THE: ("order_to_the",),
@@ -290,6 +292,9 @@ class Scanner:
         act = utterance.act_at.get(start)
         if act and act.start == start and act.among(*_SET_PHRASES) and start not in found:
             yield Term(Role.FILLER, start, act.end)
+        share = utterance.marks[start].get("fractions")
+        if share and utterance.starts("relatives", share.end):  # "half of the vases"
+            yield Term(Role.NUMBER, start, share.end, number=share.number / 100)
         if number := utterance.numbers.get(start):
             yield Term(Role.PLACE if number.ordinal else Role.NUMBER, start, number.end, number=number.value)
 
@@ -364,6 +369,7 @@ class Scanner:
 
 _SHORTEST_GUESS = 8
 _CONTRACTED = {
+    Role.SAME: (Role.ANOTHER, Role.SAME),
     Role.ON_THE: (Role.ON, Role.THE),
     Role.TO_THE: (Role.TO, Role.THE),
     Role.ON_EVERY: (Role.ON, Role.EVERY),
@@ -380,6 +386,9 @@ def _unpacked(term: Term, utterance: Utterance, found: Mapping[int, Term]) -> li
         return [term._replace(role=role) for role in _CONTRACTED[term.role]]
     if term.role is Role.NUMBER and term.number < 0 and utterance.typed[term.start].isalpha():  # "minus one"
         return [Term(Role.REMOVE, term.start, term.start + 1), term._replace(number=-term.number)]
+    act = utterance.act_at.get(term.start)
+    if term.role is Role.BUT and act and act.among("negations"):  # "any colour but white"
+        return [term._replace(role=Role.NOT)]
     value = found.get(term.start)
     if term.role is Role.NOT and value and value.end < term.end and value.confidence > MEDIUM:
         return [value, term._replace(start=value.end)]  # "everything but", where the menu has "everything"

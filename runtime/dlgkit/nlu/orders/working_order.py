@@ -32,6 +32,9 @@ class WorkingOrder:
     def item(self, place: int) -> Row:
         return self.lines[place][-1]
 
+    def count(self, place: int) -> int:
+        return self._menu.kind_of(self.item(place)).count(self.item(place))
+
     def fits(self, place: int, mention: Mention, parts: Sequence[Part]) -> bool:
         """Whether the item could take the parts."""
         kind = self._menu.kind_of(self.item(place))
@@ -93,7 +96,7 @@ class WorkingOrder:
     def _all_of(self, places: list[int], parts: Sequence[Part]) -> list[int]:
         """ "All" is the several that this line has added, or else those that the bot is waiting to finish."""
         new = [at for at in places if at >= self.held]
-        if sum(self._menu.kind_of(self.item(at)).count(self.item(at)) for at in new) > 1:
+        if sum(map(self.count, new)) > 1:
             return new
         unfinished = [at for at in places if _lacks_any(self.item(at), parts)]
         return unfinished if unfinished and self._draft.focus is not None else places
