@@ -9,7 +9,7 @@ import click
 from dlgkit.analysis.fit import BY_STYLE, WIDEST_INTERVAL, YES_AND_NO, Estimate, FittedRates, FittedUser, fit
 from dlgkit.analysis.log_reading import Exchange, read_conversations
 from dlgkit.cli.arguments import logs_argument, spec_argument
-from dlgkit.cli.loading import read_logs
+from dlgkit.cli.loading import read_logs, status_if_slow
 from dlgkit.hierarchy.audiences import CALLER, TYPIST
 from dlgkit.inert_text import columns
 from dlgkit_dsl import load_spec
@@ -35,7 +35,8 @@ def fit_command(path: Path, logs: tuple[Path, ...]) -> None:
     blocks, sources, shown = [], [], False
     for name, logged in (audiences or {"typist": []}).items():
         expected = expected_of(spec, CALLER if name == "caller" else TYPIST)
-        fitted = fit(spec, logged, expected)
+        with status_if_slow("Fitting..."):
+            fitted = fit(spec, logged, expected)
         shown |= bool(fitted.overall.estimates)
         sources.append(
             f"conversations: {len(logged):,}; answers to a question for a slot: {fitted.overall.answers:,}"

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,6 +25,7 @@ COMPILING = (
     "It does so once for this installation, and never again for a new or edited spec."
 )
 TURNS_BETWEEN_NEWS = 25_000
+SLOW_SECONDS = 1.0
 CLEAR_LINE = "\r\x1b[K"
 
 
@@ -86,6 +88,22 @@ def progress_line() -> Iterator[None]:
     try:
         yield
     finally:
+        show_status("")
+
+
+@contextmanager
+def status_if_slow(news: str) -> Iterator[None]:
+    """For work that cannot say how far it has got, and is usually quick."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    timer = threading.Timer(SLOW_SECONDS, show_status, [news])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
         show_status("")
 
 

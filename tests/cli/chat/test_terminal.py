@@ -70,6 +70,21 @@ def test_toolbar_completion_and_the_end(terminal, tmp_path):
     assert chat.types("2\r").sees("Booked: 2 to New York.").exit_code() == 0
 
 
+def test_a_slow_turn_shows_that_it_is_working(terminal, tmp_path):
+    hooks = """
+        import time
+        from pathlib import Path
+
+        def fare():
+            while not Path(__file__).with_name("go").exists():
+                time.sleep(0.01)
+    """
+    spec = write_spec(tmp_path, TRIP.replace("say ", "look fare\n      say "), hooks)
+    chat = terminal(spec).says("Leeds", "How many seats?").types("2\r").sees("Working...")
+    (tmp_path / "go").touch()
+    assert chat.sees("Booked: 2 to Leeds.").exit_code() == 0
+
+
 def test_history_outlives_the_process_and_both_keys_leave_cleanly(terminal, tmp_path):
     spec = write_spec(tmp_path, TRIP)
     first = terminal(spec).says("Leeds", "How many seats?")

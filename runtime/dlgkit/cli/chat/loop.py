@@ -14,7 +14,7 @@ import click
 from dlgkit import MAX_LINE, DlgError
 from dlgkit.cli.arguments import log_option, policy_option, spec_argument
 from dlgkit.cli.chat.session import Session, run_command
-from dlgkit.cli.loading import default_store, load_bot
+from dlgkit.cli.loading import default_store, load_bot, status_if_slow
 from dlgkit.conversation.logs import LogFile
 from dlgkit.inert_text import inert, log_to_stderr
 
@@ -103,7 +103,8 @@ def _answer(session: Session, console: Console, line: str) -> None:
     note = run_command(session, line)
     if note is None:
         is_escaped = line.startswith("//") and not chat.reply.secret
-        session.say(line[1:] if is_escaped else line)
+        with status_if_slow("Working..."):
+            session.say(line[1:] if is_escaped else line)
     elif note:
         console.note(note)
     # A command that put another conversation in its place shows where that one stands.
