@@ -1,13 +1,13 @@
 import pytest
 
-from dlgkit.analysis.checking import review
+from dlgkit.analysis.checking import check_fully
 
 
 def warnings_for(folder, first, second):
     (folder / "faq.csv").write_text("question,answer\nWhere do I park?,Outside.\n")
     tasks = "".join(f'subtask task{n}\n  on "{it}"\n  say "Done."\n' for n, it in enumerate((first, second)))
     (folder / "bot.dlg").write_text(f'dialogue bot\nfaq "faq.csv"\n{tasks}')
-    return [each.message for each in review(folder / "bot.dlg").problems.diagnostics]
+    return [each.message for each in check_fully(folder / "bot.dlg").problems.diagnostics]
 
 
 @pytest.mark.parametrize(

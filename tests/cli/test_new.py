@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from dlgkit.analysis.checking import review
+from dlgkit.analysis.checking import check_fully
 from dlgkit.cli.arguments import bundled_examples
 from dlgkit.cli.main import dlg
 from dlgkit_dsl import load_spec
@@ -14,7 +14,7 @@ def new(*arguments):
 @pytest.mark.parametrize("example", bundled_examples())
 def test_a_new_bot_has_all_that_it_needs(tmp_path, example):
     assert new(tmp_path / "my-bot", "--from", example).exit_code == 0
-    analysis = review(tmp_path / "my-bot" / "my-bot.dlg")
+    analysis = check_fully(tmp_path / "my-bot" / "my-bot.dlg")
     assert analysis.problems.diagnostics == ()
     assert analysis.spec.name == "my_bot"
     assert analysis.spec.subtasks == load_spec(bundled_examples()[example]).subtasks

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from dlgkit.analysis.checking import review
+from dlgkit.analysis.checking import check_fully
 from dlgkit_dsl import SpecError, load_spec
 from dlgkit_dsl.diagnostics import render
 from dlgkit_dsl.files import GRAMMARS
@@ -25,7 +25,7 @@ def said_about(source, folder):
     pieces = ["bot.dlg", *re.split(r"^--- (\S+)\n", source, flags=re.M)]
     for name, text in zip(pieces[::2], pieces[1::2], strict=True):
         (folder / name).write_text(text, encoding="utf-8")
-    said = render(review(folder / "bot.dlg").problems.diagnostics)
+    said = render(check_fully(folder / "bot.dlg").problems.diagnostics)
     return said.replace(f"{folder}{os.sep}", "").replace(str(GRAMMARS), "grammars")
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from dlgkit.analysis.checking import review
+from dlgkit.analysis.checking import check_fully
 from dlgkit.cli.arguments import bundled_examples
 from dlgkit_dsl import SpecError
 from dlgkit_dsl.diagnostics import render
@@ -40,7 +40,7 @@ def mutate(text, random):
 
 
 def check_mutant(path, text):
-    analysis = review(path, {path: text})
+    analysis = check_fully(path, {path: text})
     diagnostics = analysis.problems.diagnostics
     assert analysis.spec or analysis.problems.failed
     assert render(diagnostics, analysis.texts).count("\n\n") == max(0, len(diagnostics) - 1)
@@ -55,7 +55,7 @@ def check_mutant(path, text):
     else:
         assert format_text(formatted, str(path)) == formatted
         assert formatted.count("#") == text.count("#")
-        assert not analysis.spec or review(path, {path: formatted}).spec == analysis.spec
+        assert not analysis.spec or check_fully(path, {path: formatted}).spec == analysis.spec
     return analysis.spec is not None
 
 

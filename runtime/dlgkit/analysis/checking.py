@@ -25,7 +25,7 @@ _TASKS_AT_ONCE = 50
 
 
 @uncollected()
-def review(
+def check_fully(
     path: Path, unsaved: Mapping[Path, str] = MappingProxyType({}), read_sheet: SheetReader = read_table
 ) -> Analysis:
     analysis = analyse(path, unsaved, read_sheet=read_sheet)

@@ -72,9 +72,9 @@ def check_command(paths: tuple[Path, ...], strict: bool) -> None:
 
     No hook is imported, and nothing is trained.
     """
-    from dlgkit.analysis.checking import review
+    from dlgkit.analysis.checking import check_fully
 
-    analyses = [review(path) for path in dict.fromkeys(paths)]
+    analyses = [check_fully(path) for path in dict.fromkeys(paths)]
     used = {os.path.realpath(path) for each in analyses if each.is_whole for path in each.texts}
     # A file that one of these specs uses has been checked with it, and may mean nothing alone.
     kept = [each for each in analyses if each.is_whole or os.path.realpath(each.path) not in used]

@@ -15,7 +15,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from dlgkit.analysis.checking import review
+from dlgkit.analysis.checking import check_fully
 from dlgkit_dsl.checking.names import Names
 from dlgkit_dsl.loading import Analysis, analyse
 from dlgkit_dsl.syntax.parser import Parser
@@ -53,9 +53,9 @@ class Rechecker:
             return self.analyse(unsaved)
         return analysis
 
-    def review(self, unsaved: Mapping[Path, str]) -> Analysis:
+    def check_fully(self, unsaved: Mapping[Path, str]) -> Analysis:
         """All that `dlg check` would say."""
-        return review(self._path, unsaved, self._read_sheet)
+        return check_fully(self._path, unsaved, self._read_sheet)
 
     def _read_sheet(self, path: Path, expected: Collection[str]) -> Sheet:
         try:

@@ -57,7 +57,7 @@ class Documents:
         self._parser, self._recheckers = parser, recheckers
         self._workspace = workspace
         self._units = workspace.position_codec.client_num_units
-        self._reviews: dict[Path, Analysis] = {}
+        self._analyses: dict[Path, Analysis] = {}
         self._rows: dict[str, list[str]] = {}
         opened = {self.path(each.uri): each for each in workspace.text_documents.values()}
         self.uris = {path: each.uri for path, each in opened.items()}
@@ -70,14 +70,14 @@ class Documents:
 
     def text(self, path: Path) -> str:
         """An editor may ask about a file that it has not opened. That is read from disk, if it can be."""
-        return self.texts[path] if path in self.texts else self._review(path).texts.get(str(path), "")
+        return self.texts[path] if path in self.texts else self._analysis_of(path).texts.get(str(path), "")
 
     def analysis(self, path: Path) -> tuple[Analysis, str]:
         """Of the spec that this file is or belongs to, with the file's path as its spans give it."""
-        own = self._review(path)
+        own = self._analysis_of(path)
         if own.is_whole:
             return own, str(path)
-        for other in map(self._review, self._neighbours(path)):
+        for other in map(self._analysis_of, self._neighbours(path)):
             spellings = [used for used in other.texts if Path(os.path.realpath(used)) == path]
             if other.is_whole and spellings:
                 return other, spellings[0]
@@ -110,15 +110,15 @@ class Documents:
 
     def _row(self, path: str, line: int) -> str:
         if path not in self._rows:
-            read = (each.texts[path] for each in self._reviews.values() if path in each.texts)
+            read = (each.texts[path] for each in self._analyses.values() if path in each.texts)
             self._rows[path] = (self.texts.get(Path(path)) or next(read, "")).split("\n")
         return "".join(self._rows[path][line - 1 : line])
 
-    def _review(self, path: Path) -> Analysis:
-        if path not in self._reviews:
+    def _analysis_of(self, path: Path) -> Analysis:
+        if path not in self._analyses:
             rechecker = self._recheckers.setdefault(path, Rechecker(path, self._parser.parse))
-            self._reviews[path] = rechecker.analyse(self.texts)
-        return self._reviews[path]
+            self._analyses[path] = rechecker.analyse(self.texts)
+        return self._analyses[path]
 
     def _neighbours(self, path: Path) -> Iterator[Path]:
         """Files that may use this one: those open, then those beside and just above it."""
@@ -171,7 +171,7 @@ class Server(LanguageServer):
         at_a_glance = _diagnostics(analyses)
         texts = self.documents.texts
         found = _diagnostics(
-            [self._recheckers[each.path].review(texts) if each.spec else each for each in analyses]
+            [self._recheckers[each.path].check_fully(texts) if each.spec else each for each in analyses]
         )
         if self._found_closer or found != at_a_glance:
             self._publish(found)

@@ -144,12 +144,11 @@ class SqliteStore:
 
     def _lock(self, sender: str, operation: int) -> bool:
         digest = hashlib.blake2b(f"{self._bot}:{sender}".encode(), digest_size=7).digest()
-        try:
-            fcntl.lockf(self._locks, operation, 1, int.from_bytes(digest))
-        except (BlockingIOError, PermissionError):  # POSIX allows either for "taken"
-            return False
-        except OSError as error:
-            raise StoreError(f"Cannot use the store {self.name}: {error}.") from error
+        with naming_errors(self._path):
+            try:
+                fcntl.lockf(self._locks, operation, 1, int.from_bytes(digest))
+            except (BlockingIOError, PermissionError):  # POSIX allows either for "taken"
+                return False
         return True
 
 
