@@ -1,16 +1,17 @@
-"""The devices that are present with their states, and the paper's concept queries over them."""
+"""The rooms and devices that are present, with their states, shelved for quick look-up."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from dlgkit.domain.answers import Condition, DomainError, Match, Offer, Problem, RoleItems, Roles
-from dlgkit.domain.effects import State, accepts, is_idle, named_values, settled
+from dlgkit.domain.answers import Condition, DomainError
+from dlgkit.domain.effects import State, is_idle, settled
 from dlgkit.domain.traits import Traits
+from dlgkit.nlu.words import words_of
 from dlgkit_dsl.diagnostics import suggest
-from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Quantity, Room, Scale, Setting, Task
+from dlgkit_dsl.domain.model import Device, DomainModel, Kind, Room, Scale
 
 Thing = TypeVar("Thing")
 
@@ -19,6 +20,17 @@ def look_up(things: Mapping[str, Thing], sort: str, name: str) -> Thing:
     if name not in things:
         raise DomainError(f"There is no {sort} called `{name}`. {suggest(name, things)}".strip())
     return things[name]
+
+
+def label_of(thing: Device | Room) -> str:
+    """Its id, unless the first synonym spells that better or the id is a mere number, as in `unit3`."""
+    if thing.label:
+        return thing.label
+    if thing.synonyms:
+        spelled = "".join(words_of(thing.synonyms[0]))
+        if all(word in spelled for word in words_of(thing.name)) or any(map(str.isdigit, thing.name)):
+            return thing.synonyms[0]
+    return thing.name.replace("_", " ")
 
 
 class Variant(NamedTuple):
@@ -44,6 +56,8 @@ class Inventory:
         self._variant_of: dict[str, Variant] = {}
         self.in_room: defaultdict[str, set[str]] = defaultdict(set)
         """With those in the rooms inside it."""
+        self.labelled: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        """By kind and label."""
         self.idle: defaultdict[str, set[str]] = defaultdict(set)
         """By task, the devices on which it would now change nothing."""
         for device in model.devices.values():
@@ -78,16 +92,29 @@ class Inventory:
         """As this device has it."""
         return self._variant_of[look_up(self.devices, "device", device).name].kind
 
-    def set_rooms(self, rooms: Mapping[str, Room]) -> None:
-        """A device or a room whose room is not among them is left in none."""
-        self.rooms = {
-            name: evolve(room, within=room.within if room.within in rooms else None)
-            for name, room in rooms.items()
-        }
+    def having(self, task: str) -> set[str]:
+        return set().union(*(devices for kind, devices in self.variants if task in kind.tasks))
+
+    def near(self, room: str | None) -> set[str]:
+        """The devices in the speaker's room, and none if that is not known."""
+        return self.in_room.get(room or "", set())
+
+    def add_room(self, room: Room) -> None:
+        has_moved = self.rooms.get(room.name, room).within != room.within
+        self.rooms[room.name] = room
+        if has_moved:
+            self._shelve_by_room()
+
+    def remove_room(self, room: str) -> None:
+        """The devices and rooms that were in it are left in none."""
+        del self.rooms[room]
+        self.rooms |= {name: evolve(it, within=None) for name, it in self.rooms.items() if it.within == room}
+        self.devices |= {name: evolve(it, room=None) for name, it in self.devices.items() if it.room == room}
+        self._shelve_by_room()
+
+    def _shelve_by_room(self) -> None:
         self.in_room.clear()
         for name, device in self.devices.items():
-            if device.room not in rooms:
-                device = self.devices[name] = evolve(device, room=None)
             for room in self.rooms_around(device.room):
                 self.in_room[room].add(name)
 
@@ -113,76 +140,6 @@ class Inventory:
 
     def _shelves(self, device: Device) -> Iterator[set[str]]:
         yield self.of_kind[device.kind]
+        yield self.labelled[device.kind, label_of(device)]
         yield self._variant_of[device.name].devices
         yield from (self.in_room[room] for room in self.rooms_around(device.room))
-
-
-@frozen
-class Query:
-    """Asks for the pairs that a task, a kind, a room, a device and a value allow."""
-
-    task: str | None = None
-    kind: str | None = None
-    room: str | None = None
-    device: str | None = None
-    role: str | None = None
-    value: Setting | None = None
-
-    def match(self, inventory: Inventory) -> Match:
-        if unknown := self._unknown(inventory):
-            return Match([], Problem("unknown", unknown))
-        devices = self._devices(inventory)
-        if not devices:
-            return Match([], Problem("absent", " ".join(filter(None, [self.device, self.kind, self.room]))))
-        able: defaultdict[tuple[str, RoleItems], set[str]] = defaultdict(set)
-        misfit = None
-        for task, present in self._tasks(inventory, devices):
-            for roles in self._roles(task):
-                able[task.name, tuple(roles.items())] |= present
-            if self.task or self.role:
-                misfit = misfit or next(iter(self._open_roles(task)), None)
-        if able:
-            offers = [
-                Offer(task, dict(roles), list(zip(inventory.in_order(ids))))
-                for (task, roles), ids in able.items()
-            ]
-            return Match(offers, explicit=True)
-        if misfit:
-            return Match([], Problem("out_of_range", role=misfit))
-        return Match([], Problem("unable", devices=tuple(inventory.in_order(devices))))
-
-    def _tasks(self, inventory: Inventory, devices: set[str]) -> Iterator[tuple[Task, set[str]]]:
-        for kind, alike in inventory.variants:
-            if present := alike & devices:
-                yield from ((task, present) for task in kind.tasks.values() if self.task in (None, task.name))
-
-    def _unknown(self, inventory: Inventory) -> str | None:
-        tasks = {task for kind in inventory.kinds.values() for task in kind.tasks}
-        known = (
-            (self.task, tasks),
-            (self.kind, inventory.kinds),
-            (self.room, inventory.rooms),
-            (self.device, inventory.devices),
-        )
-        return next((name for name, names in known if name is not None and name not in names), None)
-
-    def _devices(self, inventory: Inventory) -> set[str]:
-        devices = {self.device} if self.device else set(inventory.devices)
-        if self.room:
-            devices &= inventory.in_room[self.room]
-        if self.kind:
-            kinds = [name for name, kind in inventory.kinds.items() if self.kind in kind.ancestry]
-            devices &= {device for kind in kinds for device in inventory.of_kind[kind]}
-        return devices
-
-    def _open_roles(self, task: Task) -> list[Quantity]:
-        return [role for role in task.roles.values() if self.role in (None, role.name)]
-
-    def _roles(self, task: Task) -> Sequence[Roles]:
-        """Each way to fill the task's roles. A role with no value gives all its named values."""
-        roles = self._open_roles(task)
-        if self.value is not None:
-            return [{role.name: self.value} for role in roles if accepts(task, role, self.value)][:1]
-        if self.role is None:
-            return [{}]
-        return [{self.role: value} for role in roles for value in (*named_values(task, role),) or (None,)]

@@ -29,10 +29,11 @@ from dlgkit.domain.answers import (
     Suggestion,
 )
 from dlgkit.domain.drivers import Drivers, checked
-from dlgkit.domain.inventory import Inventory, Query, look_up
+from dlgkit.domain.inventory import Inventory, look_up
 from dlgkit.domain.learning import Learner
 from dlgkit.domain.learning.memory import Matrices, UsageEvent
 from dlgkit.domain.learning.store import stored
+from dlgkit.domain.query import Query
 from dlgkit.domain.reading import LONGEST_REQUEST, Parse, Reader
 from dlgkit.domain.traits import Traits, scale_in
 from dlgkit.hooks import Function, Steps, run
@@ -231,13 +232,15 @@ class Domain:
                 look_up(self.inventory.rooms, "room", within)
             if room in self.inventory.rooms_around(within):
                 raise DomainError(f"`{room}` cannot be inside itself.")
-            self._set_rooms(self.rooms | {room: Room(room, _names(names), within, label)})
+            self.inventory.add_room(Room(room, _names(names), within, label))
+            self._reader.forget_rooms()
 
     def remove_room(self, room: str) -> None:
         """What was in it stays, in no room."""
         with self._lock:
             look_up(self.inventory.rooms, "room", room)
-            self._set_rooms({name: other for name, other in self.rooms.items() if name != room})
+            self.inventory.remove_room(room)
+            self._reader.forget_rooms()
 
     def attach(
         self,
@@ -329,10 +332,6 @@ class Domain:
             self._reader.add(device)
             self.inventory.add(device, traits)
 
-    def _set_rooms(self, rooms: Mapping[str, Room]) -> None:
-        self.inventory.set_rooms(rooms)
-        self._reader.name_rooms()
-
     def _carry_out(self, plans: Plans, choice: UsageEvent, now: Now) -> Steps[None]:
         """A choice with no reward is not learned."""
         changes: dict[str, effects.State] = {}
@@ -359,8 +358,12 @@ class Domain:
     ) -> Steps[effects.State]:
         """One task on one device. Returns the states that are still to be stored."""
         with self._changing() if task.shifts else self._current():
-            described, kind, before = self.inventory.devices[device], self.kind_of(device), self.state(device)
-            if self.condition(device) == "unavailable" and not task.tells:
+            described, kind, before = (
+                self.inventory.devices[device],
+                self.kind_of(device),
+                self.inventory.states[device],
+            )
+            if self.inventory.conditions.get(device) == "unavailable" and not task.tells:
                 raise NotDone(f"{device} is unavailable.", "unavailable")
             claimed = {}
             if task.shifts:  # The new level is stored at once, so that the next step starts from it.
@@ -369,7 +372,7 @@ class Domain:
                 self._learner.store.write({device: self._with(device, claimed)})
         try:
             after = yield from self._drivers.run(described, kind, task, roles, before, user, now)
-            if self.condition(device) == "jammed" and not task.tells:
+            if not task.tells and self.condition(device) == "jammed":
                 raise NotDone(f"{device} is jammed.", "jammed")
         except Exception:
             with self._changing():
@@ -377,7 +380,7 @@ class Domain:
                     unclaimed = {name: before[name] for name in claimed}
                     self._learner.store.write({device: self._with(device, unclaimed)})
             raise
-        return dict(after.items() - (before | claimed).items())
+        return dict(after.items() - {**before, **claimed}.items())
 
     def _with(self, device: str, changed: effects.State) -> effects.State:
         """What to store. Others may have changed the rest of the device's state while a hook ran."""

@@ -10,7 +10,7 @@ from attrs import Factory, frozen
 from dlgkit.domain import Domain, Suggestion
 from dlgkit.domain.answers import Group, Roles
 from dlgkit.domain.effects import State, after, settled
-from dlgkit.domain.inventory import Inventory
+from dlgkit.domain.inventory import Inventory, label_of
 from dlgkit.domain.reading.vocabulary import numbered, plurals
 from dlgkit.nlg.display import Display
 from dlgkit.nlu.words import expand, fold, words_of
@@ -41,17 +41,6 @@ class Deed:
 class Agreement(NamedTuple):
     article: str = ""
     verb: str = ""
-
-
-def label_of(thing: Device | Room) -> str:
-    """Its id, unless the first synonym spells that better or the id is a mere number, as in `unit3`."""
-    if thing.label:
-        return thing.label
-    if thing.synonyms:
-        spelled = "".join(words_of(thing.synonyms[0]))
-        if all(word in spelled for word in words_of(thing.name)) or any(map(str.isdigit, thing.name)):
-            return thing.synonyms[0]
-    return thing.name.replace("_", " ")
 
 
 def _state_set(task: Task) -> str | None:
@@ -88,13 +77,10 @@ class Namer:
 
     def label(self, device: str) -> str:
         """With its room, if another device has the same label."""
-        devices = self._inventory.devices
-        described = devices.get(device, Device(device, ""))
+        described = self._inventory.devices.get(device, Device(device, ""))
         label = label_of(described)
-        if not ((described.synonyms or described.label) and described.room):
-            return label
-        rivals = self._inventory.of_kind[described.kind] - {device}
-        if any(label_of(devices[other]) == label for other in rivals):
+        has_namesakes = len(self._inventory.labelled.get((described.kind, label), ())) > 1
+        if has_namesakes and described.room and (described.synonyms or described.label):
             return self.phrase("placed", devices=label, room=self.room(described.room))
         return label
 

@@ -137,7 +137,7 @@ def _cheapest_way(domain: Domain, state: DeviceState) -> Way:
 def _is_the_one_here(domain: Domain, state: DeviceState) -> bool:
     """A temperature is for the room that it is said in. A door is not opened on such grounds."""
     best = state.options[0]
-    nearby = domain.inventory.in_room.get(state.here or "", set())
+    nearby = domain.inventory.near(state.here)
     here = [option for option in state.options if nearby.issuperset(option.devices)]
     return here == [best] and any(
         role.scale for role in domain.task_of(best.devices[0], best.task).roles.values()

@@ -66,14 +66,15 @@ class Reader:
         self._directory = Directory(language, vocabulary, inventory)
         self._tagger = Tagger(language, vocabulary, self._directory)
         self._pools = Pools(inventory, self._directory)
+        self._rooms_are_named = True
 
     def add(self, device: Device) -> None:
         self._directory.add(device)
         self._tagger.forget_spellings()
 
-    def name_rooms(self) -> None:
-        self._directory.name_rooms()
-        self._tagger.forget_spellings()
+    def forget_rooms(self) -> None:
+        """They are named anew for the next line, so that adding many takes no longer than adding one."""
+        self._rooms_are_named = False
 
     def remove(self, device: Device) -> None:
         self._directory.remove(device)
@@ -81,6 +82,10 @@ class Reader:
     def parse(self, utterance: Utterance) -> Parse:
         if len(utterance.text) > LONGEST_REQUEST:
             return Parse(utterance, [])
+        if not self._rooms_are_named:
+            self._directory.name_rooms()
+            self._tagger.forget_spellings()
+            self._rooms_are_named = True
         spans, *others = self._tagger.tag(utterance)
         return Parse(utterance, spans, others[0] if others else ())
 

@@ -310,7 +310,7 @@ class Matcher:
         return devices.intersection(self.context.last) or devices & self._nearby() or devices
 
     def _nearby(self) -> set[str]:
-        return self.pools.inventory.in_room.get(self.context.here or "", set())
+        return self.pools.inventory.near(self.context.here)
 
     def _last(self) -> Group:
         return tuple(device for device in self.context.last if device in self.pools.inventory.devices)
