@@ -131,7 +131,7 @@ def test_the_user_can_hear_what_the_bot_has_so_far(ferry):
 
 
 @pytest.mark.parametrize(
-    "line", ["what day did I say?", "which day was it again?", "did I say the day was Friday?"]
+    "line", ["what day did I say?", "hang on, which day was it again?", "did I say the day was Friday?"]
 )
 def test_the_user_can_ask_what_they_said(ferry, line):
     ferry.say("from Oban, tomorrow").settle().say(line)

@@ -254,6 +254,19 @@ def test_picking_a_task(user, pick, slot):
     assert asked(user.say(dlgkit.Understanding(tasks=("renew", "new_card")), pick)) == (slot,)
 
 
+def test_a_code_shows_which_of_two_tasks_is_meant(user):
+    heard = dlgkit.Understanding(
+        {"barcode": "204188"}, tasks=("new_card", "renew"), guessed=True, doubtful=True
+    )
+    assert user.say(heard).last == "Do you mean “renew a loan”?"
+
+
+def test_an_unclear_value_picks_the_task_that_could_have_it(user):
+    user.say(dlgkit.Understanding(tasks=("renew", "hire")), "the attic or the garden room")
+    assert user.kind == "meaning"
+    assert user.say("attic").values == {"room": "attic"}
+
+
 def test_yes_picks_neither_of_two(user):
     assert user.say("renew a loan or replace my card", "yes").kind == "which_task"
 

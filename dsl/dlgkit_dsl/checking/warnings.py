@@ -153,6 +153,7 @@ def _warn_of_ambiguity(spec: Spec, problems: Problems) -> None:
     lists = {id(slot.type): slot.type for slot in spec.slots.values()}
     for slot_type in lists.values():
         _shared_synonyms(slot_type.choices, problems)
+        _yes_and_no_as_words(slot_type.choices, problems)
     _shared_triggers(spec, problems)
     for root in spec.roots:
         _twin_slots([spec.slots[name] for name in spec.slots_under(root)], problems)
@@ -168,6 +169,12 @@ def _shared_synonyms(choices: tuple[EnumValue, ...], problems: Problems) -> None
                 problems.warn(
                     choice.span, message, "Keep it for one of them.", Label(owner.span, "the other")
                 )
+
+
+def _yes_and_no_as_words(choices: tuple[EnumValue, ...], problems: Problems) -> None:
+    if len(choices) == 2 and {spoken(choice.name) for choice in choices} == {"yes", "no"}:
+        message = 'This is a list of two words, so a hook would get the text "no", which counts as true.'
+        problems.warn(choices[0].span, message, "Give the slot the type `yesno`.")
 
 
 def _shared_triggers(spec: Spec, problems: Problems) -> None:

@@ -36,6 +36,7 @@ _HABITS = (
     (r"!=?|<>", "Write `is not` or `not`."),
     (r"=", "Compare with `is`, and declare with `:`."),
     (r"&|\|\|", "Join conditions with `and` and `or`."),
+    (r"(?i)(?<=yes)/no\b", "The type of a yes or no is `yesno`."),
     (r"//", "A comment starts with `#`."),
     (r";", "A line needs no `;` at its end, and items are parted by `,`."),
     (r"if\b", "A condition starts with `when`."),

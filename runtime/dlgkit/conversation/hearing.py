@@ -25,6 +25,8 @@ MAX_LINE = 10_000
 MAX_METADATA = 16_000
 _STALLING = (Command.WAIT, Command.HELP, Command.REPEAT, Command.SKIP)
 """At a secret's question these leave the go-ahead standing, so an objection beside one outweighs it."""
+_COURTESIES = (Command.WAIT, Command.THANKS, Command.GREETING)
+"""These are not the point of a line such as "wait, go back"."""
 
 
 def understand(turn: Turn, event: Event) -> Understanding:
@@ -88,15 +90,16 @@ def _beside_meta_talk(turn: Turn, utterance: Utterance, heard: Understanding) ->
     if task is None or heard.order or not heard.values.keys() <= task.said.keys():
         return heard
     talk = turn.resources.meta_talk.read(utterance, dict.fromkeys((*task.at_work.slots, *task.slots)))
-    if talk and talk.act is MetaAct.WANTS_RECAP:
-        turn.meta_talk = talk
-        # "Did I say Friday?" only resembles a new value, a question about a row, or one of the faq.
-        resembles = heard.values or heard.ambiguities or heard.named or heard.question or heard.doubtful
-        return NOTHING if resembles else heard
-    turn.meta_talk = None if heard.values else talk
-    if turn.meta_talk and turn.meta_talk.slot and heard.tasks == (task.name,):
-        return evolve(heard, tasks=(), guessed=False, doubtful=False)  # "Who am I paying?"
-    return heard
+    wants_recap = talk is not None and talk.act is MetaAct.WANTS_RECAP
+    if talk is None or (heard.values and not wants_recap):
+        return heard
+    turn.meta_talk = talk
+    if wants_recap and (heard.values or heard.ambiguities or heard.named or heard.question or heard.doubtful):
+        return NOTHING  # "Did I say Friday?" only resembles a new value, or another question.
+    if talk.slot and heard.tasks == (task.name,):  # "Who am I paying?"
+        heard = evolve(heard, tasks=(), guessed=False, doubtful=False)
+    is_shrug = talk.act in (MetaAct.DOES_NOT_KNOW, MetaAct.DOES_NOT_MIND)
+    return evolve(heard, command=None) if heard.command in _COURTESIES and not is_shrug else heard
 
 
 def _stray_secret(turn: Turn, line: str, heard: Understanding, context: DialogueContext) -> Lookalike | None:

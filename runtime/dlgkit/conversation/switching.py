@@ -15,6 +15,7 @@ from dlgkit.conversation.task import Task
 from dlgkit.conversation.task_stack import can_be_undone, drop_task, own_up, start_task, take_up_again
 from dlgkit.nlg.acts import NO_QUESTION, AskTask, GoAhead, NameTask, Notice, Prompt, Question, WhichTask
 from dlgkit.nlu.understanding import Understanding
+from dlgkit_dsl.model.types import PatternType
 
 
 def with_choice(heard: Understanding, question: Question) -> Understanding:
@@ -49,7 +50,7 @@ def take_request(turn: Turn, heard: Understanding, question: Question) -> Outcom
             # The question would lose the later requests, so the next goes first and this one waits.
             following, *rest = heard.then
             return take_request(turn, evolve(following, then=(evolve(heard, then=()), *rest)), question)
-        return ask_which(turn, heard.tasks, heard)
+        return ask_which(turn, _taking_its_code(turn, heard) or heard.tasks, heard)
 
     if running and name not in turn.resources.answers and (heard.instead or _disowns_guess(turn, heard)):
         _give_up(turn, running, heard)
@@ -74,6 +75,20 @@ def ask_which(turn: Turn, names: Sequence[str], heard: Understanding) -> Outcome
     turn.question = WhichTask(options=list(names), early=dict(heard.values), instead=replaces)
     # Asking twice running is no progress, or this could go on for ever.
     return Outcome.REFUSED if isinstance(turn.answered, WhichTask) else Outcome.ASIDE
+
+
+def has_room_for(turn: Turn, name: str, heard: Understanding) -> bool:
+    """Whether the task has a slot for each of the line's values."""
+    slots = set(turn.resources.slots_of.get(name, ()))
+    unclear = ({slot for slot, _ in ambiguity.options} for ambiguity in heard.ambiguities)
+    return heard.values.keys() <= slots and not any(map(slots.isdisjoint, unclear))
+
+
+def _taking_its_code(turn: Turn, heard: Understanding) -> list[str]:
+    """A booking's reference is not said in passing, as a day or a number may be."""
+    slots = turn.resources.spec.slots
+    codes = {name for name in heard.values if isinstance(slots[name].type, PatternType)}
+    return [name for name in heard.tasks if codes.intersection(turn.resources.slots_of.get(name, ()))]
 
 
 def undo_guess(turn: Turn, heard: Understanding) -> Outcome | None:

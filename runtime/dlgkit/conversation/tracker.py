@@ -148,13 +148,13 @@ def _route(turn: Turn, heard: Understanding, question: Question) -> Outcome:
 
 def _between_tasks(turn: Turn, heard: Understanding, question: Question) -> Outcome:
     resources = turn.resources
-    if heard.values:
-        fitting = [task for task in resources.tasks if heard.values.keys() <= set(resources.slots_of[task])]
+    if heard.values or heard.ambiguities:
+        fitting = [task for task in resources.tasks if switching.has_room_for(turn, task, heard)]
         offered = [task for task in fitting if isinstance(question, WhichTask) and task in question.options]
         if offered and heard.answer is not False:  # "Do you mean tracking?" "40417."
             chosen = evolve(heard, tasks=tuple(offered), guessed=True)
             return switching.take_request(turn, switching.with_choice(chosen, question), question)
-        if fitting:
+        if fitting and heard.values:
             return switching.ask_which(turn, fitting, heard)
     if heard.answer is False:
         if isinstance(question, AskAnythingElse):
