@@ -15,7 +15,8 @@ from dlgkit.nlg.display import Display
 from dlgkit.nlg.prompts import Prompts
 from dlgkit.nlg.render import Renderer
 from dlgkit.nlg.wording import Wording
-from dlgkit.nlu.spoken.aloud import in_words, named, spelled_out
+from dlgkit.nlu.spoken.aloud import in_words, spelled_out
+from dlgkit.nlu.word_list import meanings_in
 from dlgkit.slot_types import TypeHandler
 from dlgkit_dsl.model.spec import Spec
 
@@ -66,7 +67,7 @@ class Speaker:
         self._wording = _SpokenWording(spec)
         self._renderer = Renderer(spec, domain, Prompts(self._wording, spoken=True))
         self._currencies = {
-            sign: names.split(", ") for sign, names in named(spec.language, "spoken_currencies")
+            sign: names.split(", ") for sign, names in meanings_in(spec.language, "spoken_currencies")
         }
         signs = "|".join(map(re.escape, sorted(self._currencies, key=len, reverse=True))) or "(?!)"
         self._money = re.compile(rf"(?<!\w)(?:({signs})\s?({_AMOUNT})(?!\w)|({_AMOUNT})\s?({signs})(?!\w))")

@@ -29,12 +29,10 @@ from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, LOW, Entity, ParseState
 from dlgkit.nlu.remarks import most_confidence
 from dlgkit.nlu.retractions import amendment, figure_put_right, retracted
+from dlgkit.nlu.units import UNITS, units_of
 from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import DateType, NumberType
-
-UNITS: tuple[MarkList, ...] = ("currencies", "units", "cents")
 
 _LENGTHS: tuple[MarkList, ...] = ("minute_units", "day_units", "month_units")
 _ARITHMETIC_SIGNS = frozenset("*×÷^/")
@@ -108,24 +106,6 @@ def _has_nothing_to_explain(parse: ParseState, entities: Sequence[Entity]) -> bo
     return not (parse.unexplained(utterance.span) or parse.acts("nothing"))
 
 
-def units_of(slot: Slot, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:
-    """Every name of the units that a slot's label, cues or question speak of. Empty if it could be in any."""
-
-    def units_among(words: Sequence[str]) -> list[tuple[str, ...]]:
-        return [
-            tuple(words[start:end])
-            for start in range(len(words))
-            for end, meanings in lexicon.markers.at(words, start)
-            if any(role in UNITS for role, _ in meanings)
-        ]
-
-    question = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
-    named = units_among(words_of(" ".join([slot.label, slot.name, *slot.cues])))
-    named = named or units_among(words_of(" ".join(question)))
-    alike = [other for unit in named for other in lexicon.synonyms(unit, "same_units")]
-    return frozenset(map(lexicon.stems, [*named, *alike]))
-
-
 def _doubted(utterance: Utterance, entity: Entity, found: Sequence[Neighbour]) -> Entity:
     if max(neighbour.effect for neighbour in found) is Effect.QUALIFIES:
         return entity.at_most(LOW)
@@ -177,17 +157,16 @@ class _Surroundings:
     def _glued_letters(self) -> Iterator[Neighbour]:
         """The "TR" of "TR0552", and the "O" of "4O"."""
         utterance, start, end = self._utterance, self._start, self._end
+        tokens, words = utterance.tokens, utterance.words
 
         def is_stray(at: int) -> bool:
-            return utterance.words[at].isalpha() and bool(self._parse.unexplained([at]))
+            return words[at].isalpha() and bool(self._parse.unexplained([at]))
 
-        glued = start and utterance.tokens[start].gap in ("", "-") and utterance.words[start][:1].isdecimal()
-        if glued and is_stray(start - 1) and not utterance.marks[start - 1]:
+        has_prefix = start > 0 and tokens[start].gap in ("", "-") and words[start][:1].isdecimal()
+        if has_prefix and is_stray(start - 1) and not utterance.marks[start - 1]:
             yield Neighbour(Effect.ALTERS, start - 1, start)
-        glued = (
-            end < len(utterance) and not utterance.tokens[end].gap and utterance.words[end - 1].isdecimal()
-        )
-        if glued and is_stray(end) and not any(utterance.starts(role, end) for role in (*UNITS, "operators")):
+        has_suffix = end < len(utterance) and not tokens[end].gap and words[end - 1].isdecimal()
+        if has_suffix and is_stray(end) and utterance.marks[end].keys().isdisjoint((*UNITS, "operators")):
             yield Neighbour(Effect.QUALIFIES, end, end + 1)
 
     def _foreign_units(self) -> Iterator[Neighbour]:
@@ -328,9 +307,8 @@ class _Surroundings:
         others = [parse.entity_at.get(utterance.past("articles", after))] if after > self._end else []
         others += [parse.entity_at.get(before - 1)] if before < self._start else []
         for other in filter(None, others):
-            if other is not self._entity and any(
-                kind.noun == self._type.noun for kind in parse.types_of(other)
-            ):
+            is_alike = any(kind.noun == self._type.noun for kind in parse.types_of(other))
+            if is_alike and other is not self._entity:
                 yield Neighbour(Effect.ALTERS, other.start, other.end)
 
     def _shifts(self) -> Iterator[Neighbour]:
@@ -384,17 +362,14 @@ class _Surroundings:
         edges = utterance.clauses[self._start].start - 1, utterance.clauses[self._end - 1].stop
         for clause in (utterance.clauses[at] for at in edges if at in utterance.span):
             words = self._parse.unexplained(clause)
-            if len(words) == 1 and not (
-                self._parse.has_entity(clause) or self._parse.has_act(clause, "negations")
-            ):
+            is_other_business = self._parse.has_entity(clause) or self._parse.has_act(clause, "negations")
+            if len(words) == 1 and not is_other_business:
                 yield from words
 
     def _is_year(self, position: int) -> bool:
         utterance = self._utterance
         is_like_one = position in utterance.numbers and _YEAR.fullmatch(utterance.words[position])
-        is_sum_or_hour = utterance.follows("currencies", position) or utterance.follows(
-            "time_leads", position
-        )
+        is_sum_or_hour = any(utterance.follows(lead, position) for lead in ("currencies", "time_leads"))
         return bool(is_like_one) and utterance.ends_phrase(position + 1) and not is_sum_or_hour
 
     # Other numbers
@@ -418,11 +393,8 @@ class _Surroundings:
 
     def _is_spoken_zero(self, position: int) -> bool:
         utterance = self._utterance
-        is_between = (
-            position in utterance.numbers_ending
-            and utterance.joined(position)
-            and utterance.joined(position + 1)
-        )
+        in_one_clause = utterance.joined(position) and utterance.joined(position + 1)
+        is_between = in_one_clause and position in utterance.numbers_ending
         return is_between and utterance.starts("spoken_digits", position)
 
     def _beside(self, number: Number, left: int, right: int) -> Iterator[Neighbour]:

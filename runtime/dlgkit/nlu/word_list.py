@@ -6,16 +6,24 @@ from dlgkit.nlu.words import PhraseIndex, expand, words_of
 from dlgkit_dsl.model.spec import Language
 
 
-class WordList:
-    """An entry may end in what its phrases stand for, as in `"dot|point = ."`."""
+def meanings_in(language: Language, name: str) -> list[tuple[str, str]]:
+    """Each phrase of a list with what it stands for, if its entry says, as `"dot|point = ."` does."""
+    entries = (entry.partition("=") for entry in language.words.get(name, ()))
+    return [
+        (phrase.strip(), meaning.strip()) for phrases, _, meaning in entries for phrase in expand(phrases)
+    ]
 
+
+def words_in(language: Language, name: str) -> set[str]:
+    return {word for phrase, _ in meanings_in(language, name) for word in words_of(phrase)}
+
+
+class WordList:
     def __init__(self, language: Language, name: str) -> None:
         self._index: PhraseIndex[str] = PhraseIndex()
         self._longest = 0
-        for entry in language.words.get(name, ()):
-            phrases, _, meaning = entry.partition("=")
-            for phrase in expand(phrases):
-                self.add(phrase, meaning.strip())
+        for phrase, meaning in meanings_in(language, name):
+            self.add(phrase, meaning)
 
     def add(self, phrase: str, meaning: str) -> None:
         """A phrase that is already there keeps its meaning."""

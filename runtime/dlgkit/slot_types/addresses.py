@@ -93,10 +93,8 @@ class _Search:
             if self._confidence(span) >= (LOW if slots == asked else MEDIUM):
                 yield self._entity(span, slots, Needs.NOTHING)
         for slot in self._slots:
-            if slot in parse.known and (
-                corrected := self._with_one_word_changed(slot) or self._renumbered(slot)
-            ):
-                yield corrected
+            if slot in parse.known:
+                yield from filter(None, [self._with_one_word_changed(slot) or self._renumbered(slot)])
 
     def _entity(self, span: range, slots: Sequence[str], needs: Needs) -> Entity:
         text = self._utterance.source(span.start, span.stop)
@@ -237,7 +235,8 @@ class _Search:
         utterance = self._utterance
         if start >= len(utterance) or start in self._other_values - self._in_streets:
             return False
-        return self._names_a_place(start + utterance.starts("articles", start) * (start + 1 < len(utterance)))
+        has_article = utterance.starts("articles", start) and start + 1 < len(utterance)
+        return self._names_a_place(start + has_article)
 
     def _only_leads_to_a_street(self, start: int) -> bool:
         """Unlike "The Old Rectory", "just round the corner" names no house."""
@@ -249,27 +248,17 @@ class _Search:
 
     def _describes(self, position: int, start: int) -> bool:
         """Whether the word is one that a sentence has, and a name that begins at `start` has not."""
-        utterance, words = self._utterance, self._words
-        if (
-            utterance.capitalised(position)
-            and position + 1 < len(words)
-            and utterance.capitalised(position + 1)
-        ):
-            return False
+        utterance, words, links = self._utterance, self._words, self._known.links
+        if all(at in utterance.span and utterance.capitalised(at) for at in (position, position + 1)):
+            return False  # "Round House"
         if self._known.directions.at(words, position):
             return True
-        is_inside = position > start and utterance.joined(position)
-        is_grammar = utterance.small[position] and not (
-            self._is_code(position) or utterance.starts("and", position)
-        )
-        is_link = words[position] in self._known.links
-        return is_inside and is_grammar and (not is_link or self._is_bare_article(position))
-
-    def _is_bare_article(self, position: int) -> bool:
-        """The "the" of "ring the bell", but not of "Stow on the Wold"."""
-        return (
-            self._utterance.starts("articles", position)
-            and self._words[position - 1] not in self._known.links
+        if position == start or not utterance.joined(position) or self._is_code(position):
+            return False
+        if utterance.starts("articles", position):  # "ring the bell", but not "Stow on the Wold"
+            return words[position - 1] not in links
+        return utterance.small[position] and not (
+            words[position] in links or utterance.starts("and", position)
         )
 
     def _extent(self, start: int, *, generous: bool) -> range:
@@ -304,24 +293,22 @@ class _Search:
             return not self._is_code(number.end)
         cues = [*parse.hits_from.get(position, ()), *(parse.hits_from.get(number.end, ()) if number else ())]
         is_part = self._known.parts.at(self._words, position)
-        if not is_part and any(
+        cues_another = any(
             hit.cue.kind != "hint" and not self._is_own(hit.cue.slot, position) for hit in cues
-        ):
+        )
+        if cues_another and not is_part:
             return True
         if position in utterance.act_at or position in parse.taken or utterance.starts("requests", position):
             return not is_part
         if utterance.starts("name_leads", position) or utterance.starts("text_leads", position):
             return True
-        if utterance.starts("and", position):
-            return position + 1 == len(utterance) or not self._goes_on_after_and(position + 1)
+        if utterance.starts("and", position):  # "Brighton and Hove", but not "Ely and bring a bag"
+            after = position + 1
+            return after == len(utterance) or not (self._names_a_place(after) and self._is_place_name(after))
         if utterance.small[position] and not generous:
             following = self._known.links.past(self._words, position)
             return not (position < following < len(utterance) and self._is_place_name(following))
         return False
-
-    def _goes_on_after_and(self, position: int) -> bool:
-        """As "Brighton and Hove" does, and "Ely and bring a box" does not."""
-        return self._names_a_place(position) and self._is_place_name(position)
 
     def _opens_statement(self, position: int) -> bool:
         """As "we" and "parking" do in "... Road we move on Friday" and "... Road parking is hard"."""

@@ -10,7 +10,7 @@ import datetime as dt
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from attrs import Factory, evolve, frozen
@@ -165,19 +165,12 @@ class DateExtractor(Extractor):
         if not dates:
             return entities
         revised = dict(_starts_of_ranges(parse, entities))
-        today, earlier = parse.context.now.date(), None
+        earlier = None
         names = [slot.name for slot in parse.slots_of(DateType) if not _is_past(slot)]
-        for name, following in zip(names, [*names[1:], None], strict=False):
+        for name, following in zip_longest(names, names[1:]):
             value = parse.known.get(name)
             if entity := dates.get(name):
-                anchor = _anchor(entity.fields, value, earlier, dates.get(following))
-                value = value if _is_said_again(parse, entity, value) else entity.option.value
-                end = dates.get(following)
-                if anchor and (anchor > today or _lends_month(entity, end)):
-                    value, _ = resolve(entity.fields, anchor, past=False)
-                value = _after_midnight(parse, entity, entities, value)
-                if isinstance(value, dt.date) and (value < today or _has_begun(entity, value, end)):
-                    value = None
+                value = _among_the_others(parse, entity, entities, earlier, dates.get(following))
                 if value != entity.option.value:
                     revised[entity] = evolve(entity, options={name: SlotCandidate(value, MEDIUM)})
             if isinstance(value, dt.date):
@@ -344,6 +337,24 @@ def _starts_of_ranges(parse: ParseState, entities: Sequence[Entity]) -> Iterator
             if day and day < parse.context.now.date() and not _is_past(parse.slots[start.slot]):
                 day = None
             yield start, evolve(start, options={start.slot: SlotCandidate(day, MEDIUM)})
+
+
+def _among_the_others(
+    parse: ParseState,
+    date: DateEntity,
+    entities: Sequence[Entity],
+    earlier: dt.date | None,
+    later: DateEntity | None,
+) -> Value | None:
+    """The day meant, given those of the slots declared before and after its own, and any time in the line."""
+    today, held = parse.context.now.date(), parse.known.get(date.slot or "")
+    value = held if _is_said_again(parse, date, held) else date.option.value
+    anchor = _anchor(date.fields, held, earlier, later)
+    if anchor and (anchor > today or _lends_month(date, later)):
+        value, _ = resolve(date.fields, anchor, past=False)
+    value = _after_midnight(parse, date, entities, value)
+    is_gone = isinstance(value, dt.date) and (value < today or _has_begun(date, value, later))
+    return None if is_gone else value
 
 
 def _is_said_again(parse: ParseState, date: DateEntity, held: object) -> bool:

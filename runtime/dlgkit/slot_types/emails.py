@@ -15,8 +15,7 @@ from dlgkit.nlu.dictation import repeated
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.word_list import WordList
-from dlgkit.nlu.words import words_of
+from dlgkit.nlu.word_list import WordList, words_in
 from dlgkit.slot_types import Extractor
 from dlgkit.slot_types.contacts import ContactHandler
 from dlgkit_dsl.model.spec import Spec
@@ -44,7 +43,7 @@ class EmailExtractor(Extractor):
         self._signs = WordList(spec.language, "email_signs")
         self._leads = WordList(spec.language, "email_leads")
         self._asides = WordList(spec.language, "email_asides")
-        self._names = set(words_of(" ".join(spec.language.words.get("names_and_words", ()))))
+        self._names = words_in(spec.language, "names_and_words")
 
     def find(self, parse: ParseState, earlier: Sequence[Entity]) -> Iterator[Entity]:
         slots = [slot.name for slot in parse.slots_of(EmailType)]
@@ -165,9 +164,8 @@ def _typed(utterance: Utterance) -> Iterator[tuple[range, SlotCandidate]]:
             at for at, token in enumerate(utterance.tokens) if chunk.start() <= token.start < chunk.end()
         ]
         stem, _, last_word = text.rpartition(".")
-        if (
-            utterance.starts("thanks", inside[-1]) and len(last_word) > 2 and checked(stem)
-        ):  # "....org.Thanks"
+        runs_into_thanks = utterance.starts("thanks", inside[-1]) and len(last_word) > 2  # "....org.Thanks"
+        if runs_into_thanks and checked(stem):
             text, inside = stem, inside[:-1]
         address = checked(text)
         if address or any(map(str.isalpha, text.rpartition("@")[2][:1])):  # "lunch@1" is no try at one

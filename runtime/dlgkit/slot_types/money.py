@@ -18,8 +18,8 @@ from typing import NamedTuple
 from babel import Locale, localedata, numbers
 
 from dlgkit.nlu.lexicon import Lexicon, MarkList
-from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.units import cents_at
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.word_list import WordList
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
@@ -155,10 +155,8 @@ class MoneyExtractor(Extractor):
             return SlotCandidate(value, MEDIUM, Needs.CUE)
         stands_alone = utterance.clauses[found.start] == range(found.start, found.end)
         if stands_alone and _WITH_CENTS.fullmatch(utterance.source(found.start, found.end)):  # ", 32.80"
-            could_be_other = bool(parse.slots_of(TimeType, NumberType))
-            return SlotCandidate(
-                value, found.confidence, Needs.INVITATION if could_be_other else Needs.NOTHING
-            )
+            needs = Needs.INVITATION if parse.slots_of(TimeType, NumberType) else Needs.NOTHING
+            return SlotCandidate(value, found.confidence, needs)
         takers = [each.name for each in parse.slots_of(MoneyType, NumberType, TimeType)]
         is_plain = place.among_values and value and takers == [slot.name] and slot.name not in parse.known
         if found.start - 1 in parse.taken or is_plain:  # "transfer 40", "the gym 40", "40 to the gym"
@@ -196,7 +194,7 @@ class MoneyExtractor(Extractor):
             yield _Sum(start, utterance.past("cents", end), amount / 100, codes.split(), figures.confidence)
             return
         yield whole
-        if amount % 1 == 0 and (cents := _cents_at(utterance, end)):
+        if amount % 1 == 0 and (cents := cents_at(utterance, end)):
             spoken = utterance.words[figures.start].isalpha() and cents.spelled and cents.start == end
             is_named = bool(after) or utterance.follows("cents", cents.end)
             if is_named or (spoken and cents.value >= 10):  # "twelve pounds fifty", or just "twelve fifty"
@@ -239,9 +237,8 @@ class MoneyExtractor(Extractor):
         typed = utterance.source(position, position + 1)
         is_known = utterance.lexicon.is_known(utterance.typed[position])
         is_word = is_known and not utterance.starts("currencies", position)
-        is_code = typed.upper() in self._codes and (
-            not is_word or (typed.isupper() and not utterance.text.isupper())
-        )
+        has_its_capitals = typed.isupper() and not utterance.text.isupper()
+        is_code = typed.upper() in self._codes and (has_its_capitals or not is_word)
         return (edge, typed.upper()) if is_code else None
 
     def _sign_in(self, gap: str) -> list[str]:
@@ -267,17 +264,6 @@ def _figures_at(utterance: Utterance, start: int) -> _Sum | None:
     if number is None or number.ordinal or abs(number.value) >= 10**_LONGEST_SUM:
         return None
     return _Sum(start, number.end, Decimal(str(number.value)), (), HIGH if number.sure else MEDIUM, bare=True)
-
-
-def _cents_at(utterance: Utterance, start: int) -> Number | None:
-    """The 50 of "12 pounds 50" and "12 dollars and 50 cents", but not the 2 of "12 dollars and 2 tickets"."""
-    has_and = utterance.starts("and", start)
-    cents = utterance.numbers.get(start + has_and) if utterance.joined(start) else None
-    if cents is None or cents.ordinal or cents.value not in range(1, 100):
-        return None
-    if utterance.starts("cents", cents.end):
-        return cents._replace(end=utterance.past("cents", cents.end))
-    return cents if utterance.ends_phrase(cents.end) else None
 
 
 class MoneyHandler(TypeHandler[MoneyType]):

@@ -17,9 +17,9 @@ from typing import NamedTuple
 from dlgkit.nlu.cues import Cue, CueHit
 from dlgkit.nlu.durations import TIME_UNITS, Units, duration_at
 from dlgkit.nlu.lexicon import Lexicon
-from dlgkit.nlu.neighbours import UNITS, units_of
 from dlgkit.nlu.numbers import Number
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
+from dlgkit.nlu.units import UNITS, cents_at, units_of
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import words_of
 from dlgkit.slot_types import Extractor, Phrase, TypeHandler
@@ -158,29 +158,16 @@ def _sharing_a_scale(utterance: Utterance, number: Number) -> Number:
         if other is None or other.end == start + 1:
             continue
         scale = utterance.lexicon.numbers.scale_of(utterance.words[other.end - 1])
-        if (
-            scale
-            and number.value < other.value / scale
-            and utterance.make_range(number.start, number.end, start)
-        ):
+        is_smaller = scale and number.value < other.value / scale
+        if is_smaller and utterance.make_range(number.start, number.end, start):
             return number._replace(value=number.value * scale, sure=False)
     return number
 
 
 def _with_cents(utterance: Utterance, number: Number) -> Number | None:
-    """ "12 pounds 50", "12 dollars and 50 cents"; but not "12 dollars and 2 tickets"."""
     currency = utterance.marks[number.end].get("currencies")
-    if currency is None or not utterance.joined(currency.end):
-        return None
-    has_and = utterance.starts("and", currency.end)
-    cents = utterance.numbers.get(currency.end + has_and)
-    if cents is None or cents.ordinal or not 0 < cents.value < 100:
-        return None
-    total = round(number.value + cents.value / 100, 2)
-    if unit := utterance.marks[cents.end].get("cents"):
-        return Number(total, number.start, unit.end)
-    stands_alone = not utterance.joined(cents.end) if has_and else utterance.ends_phrase(cents.end)
-    return Number(total, number.start, cents.end) if stands_alone else None
+    cents = cents_at(utterance, currency.end) if currency else None
+    return Number(round(number.value + cents.value / 100, 2), number.start, cents.end) if cents else None
 
 
 def _counted_by_article(parse: ParseState, article: Number) -> Iterator[Entity]:
@@ -227,11 +214,9 @@ class _NumberInContext:
     def invites(self, slot: Slot) -> bool:
         """Whether a phrase such as "a couple" can be this slot's."""
         answers = self._is_asked(slot) and self._utterance.ends_phrase(self._end)
-        # "I am the only one" can be about nothing but people.
-        answers = answers or (
-            self._traits[slot.name].counts_people and self._utterance.starts("speaker_subjects", self._start)
-        )
-        return answers or self._noun_at(self._end, slot) or (self._before_thing and not slot.cues)
+        is_the_speaker = self._utterance.starts("speaker_subjects", self._start)  # "I am the only one"
+        counts_it = self._noun_at(self._end, slot) or (self._before_thing and not slot.cues)
+        return answers or counts_it or (is_the_speaker and self._traits[slot.name].counts_people)
 
     def candidate(self, slot: Slot) -> SlotCandidate | None:
         utterance, number = self._utterance, self._number

@@ -69,19 +69,16 @@ class ZoneReader:
 
 def _offset(utterance: Utterance, start: int) -> NamedZone | None:
     """The "+2" of "UTC+2", or the "-03:30" of "GMT-03:30"."""
-    figure = start + (utterance.words[start : start + 1] == ["+"])
-    if figure >= len(utterance) or (
-        figure == start and utterance.tokens[start].gap.strip() not in ("-", "−")
-    ):
+    is_ahead = utterance.words[start : start + 1] == ["+"]
+    figure = start + is_ahead
+    if figure >= len(utterance) or not (is_ahead or utterance.tokens[start].gap.strip() in ("-", "−")):
         return None
     hours, _, minutes = utterance.words[figure].partition(":")
-    if (
-        not (len(hours) <= 2 and len(minutes) <= 2 and (hours + minutes).isdecimal())
-        or int(hours) > _FURTHEST_OFFSET
-    ):
+    is_a_clock = len(hours) <= 2 and len(minutes) <= 2 and (hours + minutes).isdecimal()
+    if not is_a_clock or int(hours) > _FURTHEST_OFFSET:
         return NamedZone(figure + 1, None)
     offset = dt.timedelta(hours=int(hours), minutes=int(minutes or 0))
-    return NamedZone(figure + 1, dt.timezone(offset if figure > start else -offset))
+    return NamedZone(figure + 1, dt.timezone(offset if is_ahead else -offset))
 
 
 def _zone(key: str) -> dt.tzinfo | None:

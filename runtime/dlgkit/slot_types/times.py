@@ -198,11 +198,8 @@ def _in_other_half_of_day(parse: ParseState, slots: Mapping[str, TimeType]) -> I
 def _is_a_range(parse: ParseState, start: int, fields: Fields) -> bool:
     """Whether "5 to 6" is two hours, and not five minutes to six."""
     utterance = parse.utterance
-    if (
-        fields["before"] > 24
-        or start not in utterance.numbers
-        or not utterance.starts("range_links", start + 1)
-    ):
+    has_a_link = start in utterance.numbers and utterance.starts("range_links", start + 1)
+    if fields["before"] > 24 or not has_a_link:
         return False
     if utterance.follows("range_starts", start):
         return True

@@ -97,10 +97,8 @@ class Editor:
         if count is None and not mention.marks.isdisjoint((Role.ARTICLE, Role.ANOTHER)):
             count = 1
         (item,) = self._menu.edited(kind.blank(), evolve(edit, count=count))
-        if (
-            kind.quantity and mention.is_plural and mention.count is None
-        ):  # "Some vases": the bot asks how many.
-            item[kind.quantity] = None
+        if kind.quantity and mention.is_plural and mention.count is None:
+            item[kind.quantity] = None  # "Some vases": the bot asks how many.
         # A kind with no quantity is ordered once for each. One too many is enough to be refused.
         copies = 1 if kind.quantity else min(int(1 if count is None else count), OrderType.MOST_ITEMS + 1)
         self._order.lines += [[dict(item)] for _ in range(copies)]
@@ -118,12 +116,9 @@ class Editor:
         """ "Another", "two more of those": as before, unless only the kind is named."""
         same = self._order.under_discussion(by_place(self._order.matching(mention, mention.parts), mention))
         similar = self._order.under_discussion(self._order.fitting(mention, mention.parts))
-        names_its_own = Role.HEAD in mention.marks or any(
-            identifies(it, mention.parts) for it in mention.kinds
-        )
-        if (
-            similar and mention.parts and (Role.SAME in mention.marks or not names_its_own)
-        ):  # "the same but small"
+        identifies_one = any(identifies(kind, mention.parts) for kind in mention.kinds)
+        is_a_variant = Role.SAME in mention.marks or not (identifies_one or Role.HEAD in mention.marks)
+        if similar and mention.parts and is_a_variant:  # "the same but small"
             item = self._order.item(similar[-1])
             edit = as_edit(self._menu.kind_of(item), mention.parts, replacing=True)
             count = self._count_again(mention, similar[-1:])
@@ -450,13 +445,8 @@ class Editor:
 
 def _replaces(new: Mention, old: Mention) -> bool:
     """ "Change the red to white", "make the small one large", "make that two", "the red should be white"."""
-    if (
-        new.lead == {Role.MEANT}
-        and old.refers
-        and old.has_content
-        and not old.verb
-        and Role.WANT not in old.lead
-    ):
+    names_an_old_one = old.refers and old.has_content and not old.verb and Role.WANT not in old.lead
+    if names_an_old_one and new.lead == {Role.MEANT}:
         return new.has_content or bool(new.count)
     if old.verb is not Role.CHANGE or new.verb is not Role.CHANGE or not (new.has_content or new.count):
         return False

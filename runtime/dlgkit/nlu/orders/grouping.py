@@ -137,6 +137,7 @@ class MentionReader:
         role, following = term.role, self._role(index + 1)
         ends_clause = following in (Role.STOP, Role.COMMA, Role.AND, Role.ENOUGH)
         is_one = self._is_a_pronoun(index, mention)
+        is_only_a_count = mention.count and not mention.has_content
         is_described = mention.only_qualifies and (role is Role.ONE or Role.ARTICLE in mention.marks)
         closes = ends_clause or (is_described and following in (Role.WITH, Role.NOT))  # "a small one with"
         if role is Role.NUMBER and Role.TIMES in self._lead and mention.has_content and not mention.count:
@@ -144,9 +145,7 @@ class MentionReader:
             mention.marks.add(Role.TIMES)
         elif is_one and not self._lead and (mention.refers or closes or not mention.has_content):
             mention.marks.add(Role.ONE)
-        elif role is Role.SAME or (
-            role in (Role.ANOTHER, Role.FEWER) and mention.count and not mention.has_content
-        ):
+        elif role is Role.SAME or (is_only_a_count and role in (Role.ANOTHER, Role.FEWER)):
             mention.marks.add(role)
         elif role is Role.SORRY and following is Role.STOP and not (mention.is_counted or mention.lead):
             mention.marks.add(Role.MEANT)  # "red, actually"

@@ -46,7 +46,7 @@ class OrderReader:
 
     def understand(self, utterance: Utterance, context: DialogueContext, hear: Hear) -> Understanding | None:
         """None if the line says nothing of this order. Items start the task that collects them."""
-        name = self._slot.name
+        name = self.slot
         if name in (*context.asking, *(context.slots or ())) or (context.asking and context.slots is None):
             return self._read(utterance, context, hear)
         heard = self._read(utterance, evolve(context, drafts={name: Draft()}), hear) if self._tasks else None
@@ -67,75 +67,96 @@ class OrderReader:
         return evolve(context, held=held, reading=reading)
 
     def _read(self, utterance: Utterance, context: DialogueContext, hear: Hear) -> Understanding | None:
-        name = self._slot.name
+        name = self.slot
         held = context.held.get(name)
         draft = context.drafts.get(name) or Draft(held if isinstance(held, list) else [])
         asked = self._spec.slots[context.asking[0]] if context.asking else None
         is_open = asked is self._slot or (asked is None and not context.reading and not draft.is_closed)
         if draft.choosing and (picked := pick(utterance, len(draft.choosing))) is not None:
             return Understanding(order=OrderTalk(name, chosen=(draft.choosing[picked],)))
-        calls_off = any(act.among("cancel", "nothing") for act in utterance.acts)
-        if draft.choosing and calls_off and not utterance.unexplained(utterance.span):
+        if draft.choosing and _calls_off(utterance) and not utterance.unexplained(utterance.span):
             return Understanding(answer=False)
 
-        scanned = self._scanner.scan(utterance, context)
-        terms, questions = _apart_from_questions(scanned)
-        mentions = MentionReader(self._menu, utterance, terms).read()
-        mentions = _without_headings(_without_parts_of_strangers(mentions))
-        mentions = [it for it in mentions if self._is_ours(it, asked, context, draft)]
-        if calls_off and (len(draft.items) < 2 or draft.is_closed or not all(map(_is_just_it, mentions))):
-            mentions = [it for it in mentions if it.has_content or it.place is not None]
-        mentions = _without_remarks(mentions, terms, utterance)
+        terms, questions = _apart_from_questions(self._scanner.scan(utterance, context))
+        mentions = self._mentions(utterance, terms, asked, context, draft)
         editor = Editor(self._menu, draft, asked.name if asked else None, is_open=is_open)
         if talk := _choice(name, editor, mentions, draft):
             return Understanding(order=talk)
-
         known = [mention for mention in mentions if not mention.is_strange]
         editor.follow(known)
+
         strange = [span for mention in mentions for span in _strange_spans(mention)]
         strange += [span for question in questions for span in _strangers_asked_for(question)]
-        unknown = [
-            it for it in strange[: 2 * _MOST_REPORTED] if self._means_nothing(utterance, it, context, hear)
-        ]
-        unavailable = (" ".join(_quoted(utterance, (it.words for it in each))) for each in editor.unavailable)
-        listing = (slot for question in questions for slot in self._asked_for(utterance, question))
-        talk = OrderTalk(
-            name,
-            tuple(editor.edits),
-            unknown=(*_quoted(utterance, unknown), *unavailable),
-            absent=_quoted(utterance, (mention.words for mention in editor.absent)),
-            recap=any(term.role is Role.RECAP for term in scanned),
-            enough=bool(draft.items or editor.added) and _has_had_enough(terms),
-            listing=tuple(dict.fromkeys(listing)),
-        )
+        suspects = strange[: 2 * _MOST_REPORTED]
+        unknown = [span for span in suspects if self._means_nothing(utterance, span, context, hear)]
+        enough = bool(draft.items or editor.added) and _has_had_enough(terms)
+        talk = self._talk(utterance, editor, questions, unknown, enough=enough)
         if talk == OrderTalk(name) and not editor.added:
             return Understanding(named=(name,)) if draft.items and self._is_named(utterance, terms) else None
 
         is_ordering = bool(editor.added or editor.edits or editor.absent or editor.unavailable or talk.recap)
-        if not (is_ordering or (talk.enough and is_open)):
+        if not (is_ordering or (enough and is_open)):
             heard = hear(utterance, context)
-            heard = self._without_whole_lists(heard) if talk.enough else heard
+            heard = self._without_whole_lists(heard) if enough else heard
             return _unless_more_is_meant(heard, talk, has_strangers=bool(strange))
         if self._has_rivals and not any(term.role in SEPARATORS for term in terms):
             whole = hear(utterance, context)  # "Complain about a parcel" orders none.
             if whole.tasks and not whole.guessed and set(whole.tasks).isdisjoint(self._tasks):
                 return whole
 
+        # The order keeps its own words, and the other readers get the rest.
         taken = {at for mention in known if _counts(mention) for at in range(mention.start, mention.end)}
         taken -= {at for span in strange if span not in unknown for at in span}
         taken.update(*unknown, *(range(it.start, it.end) for it in terms if it.role is Role.ENOUGH))
         taken.update(*(range(it[0].start, it[-1].end) for it in questions if _asks_for_a_recap(it)))
         rest = self._without_whole_lists(_rest(utterance, taken, hear, self._once_started(context)))
-        if talk.enough and is_open and not context.reading:  # The "no" of "no, that's all" says nothing more.
+        if enough and is_open and not context.reading:  # The "no" of "no, that's all" says nothing more.
             rest = evolve(rest, answer=None)
         added, invalid = self._within_range(editor.added)
-        confidence = min((mention.confidence for mention in known), default=1.0)
         return evolve(
             rest,
             values={**rest.values, name: added} if added else rest.values,
-            confidence={**rest.confidence, name: confidence},
+            confidence={**rest.confidence, name: min((it.confidence for it in known), default=1.0)},
             invalid=(*rest.invalid, *invalid),
             order=talk,
+        )
+
+    def _mentions(
+        self,
+        utterance: Utterance,
+        terms: Sequence[Term],
+        asked: Slot | None,
+        context: DialogueContext,
+        draft: Draft,
+    ) -> list[Mention]:
+        """Those that are meant for the order."""
+        mentions = MentionReader(self._menu, utterance, terms).read()
+        mentions = _without_headings(_without_parts_of_strangers(mentions))
+        mentions = [it for it in mentions if self._is_ours(it, asked, context, draft)]
+        is_about_an_item = len(draft.items) > 1 and not draft.is_closed and all(map(_is_just_it, mentions))
+        if _calls_off(utterance) and not is_about_an_item:  # "Cancel it" is then about the task.
+            mentions = [it for it in mentions if it.has_content or it.place is not None]
+        return _without_remarks(mentions, terms, utterance)
+
+    def _talk(
+        self,
+        utterance: Utterance,
+        editor: Editor,
+        questions: Sequence[Sequence[Term]],
+        unknown: Sequence[range],
+        *,
+        enough: bool,
+    ) -> OrderTalk:
+        unavailable = (" ".join(_quoted(utterance, (it.words for it in each))) for each in editor.unavailable)
+        listing = (slot for question in questions for slot in self._asked_for(utterance, question))
+        return OrderTalk(
+            self.slot,
+            tuple(editor.edits),
+            unknown=(*_quoted(utterance, unknown), *unavailable),
+            absent=_quoted(utterance, (mention.words for mention in editor.absent)),
+            recap=any(map(_asks_for_a_recap, questions)),
+            enough=enough,
+            listing=tuple(dict.fromkeys(listing)),
         )
 
     def _means_nothing(self, utterance: Utterance, span: range, context: DialogueContext, hear: Hear) -> bool:
@@ -212,7 +233,7 @@ class OrderReader:
                 found += [it.name for it in lists if it.name in term.options][:1]
             elif term.role is Role.HEAD:
                 found += [name for kind in term.options for name in self._menu.kinds[kind].identifying]
-        yield from found or [self._slot.name]
+        yield from found or [self.slot]
 
     def _within_range(self, items: list[Row]) -> tuple[list[Row], list[str]]:
         """A value out of range is left empty, so that the bot asks for it."""
@@ -242,6 +263,10 @@ def _is_a_remark(mention: Mention, terms: Sequence[Term]) -> bool:
     )
 
 
+def _calls_off(utterance: Utterance) -> bool:
+    return not utterance.act_roles.isdisjoint(("cancel", "nothing"))
+
+
 def _is_just_it(mention: Mention) -> bool:
     """ "Cancel that", in the middle of ordering, is about the latest item."""
     return Role.IT in mention.marks and Role.EVERY not in mention.marks
@@ -265,9 +290,8 @@ def _apart_from_questions(terms: Sequence[Term]) -> tuple[list[Term], list[list[
     asking = False
     for index, term in enumerate(terms):
         opens_clause = not index or terms[index - 1].role in SEPARATORS
-        if not asking and (
-            term.role in (Role.AVAILABLE, Role.RECAP) or (term.role is Role.QUESTION and opens_clause)
-        ):
+        asks = term.role in (Role.AVAILABLE, Role.RECAP) or (term.role is Role.QUESTION and opens_clause)
+        if asks and not asking:
             asking = True
             questions.append([])
         follows_a_recap = term.role is Role.AND and asking and _asks_for_a_recap(questions[-1])

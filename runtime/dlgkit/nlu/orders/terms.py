@@ -190,9 +190,8 @@ class Scanner:
         if [term.role for term in before[-2:] if term.role is not Role.THE][-1:] != [Role.TO]:
             return False
         value, following = found.get(start), found.get(start + 1)
-        if value and (
-            value.role is Role.HEAD or value.end > start + 1 or self._menu.is_a_noun(value.options)
-        ):
+        names_an_item = value is not None and self._names_an_item(value)
+        if names_an_item or (value and value.end > start + 1):
             return False
         is_a_value = value is not None and value.confidence > MEDIUM
         names_a_family = self._short.endings[utterance.stems[start]] > (1 if is_a_value else 0)
@@ -241,8 +240,10 @@ class Scanner:
         end, name = start + 1, None
         while end in found and utterance.joined(end):
             name, end = found[end], found[end].end
-        names_items = name is not None and (name.role is Role.HEAD or self._menu.is_a_noun(name.options))
-        return count if name and names_items and name.plural else None
+        return count if name and name.plural and self._names_an_item(name) else None
+
+    def _names_an_item(self, term: Term) -> bool:
+        return term.role is Role.HEAD or self._menu.is_a_noun(term.options)
 
     def _best_phrase(
         self,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
-from dlgkit.nlu.words import expand
+from dlgkit.nlu.word_list import meanings_in
 from dlgkit_dsl.model.spec import Language
 
 
@@ -20,7 +20,7 @@ def in_words(
 
 def spelled_out(code: str, language: Language) -> str:
     """For a synthesiser, which would read 1181 as a sum, and pauses at a comma."""
-    names = [*named(language, "email_signs"), *named(language, "spoken_signs")]
+    names = [*meanings_in(language, "email_signs"), *meanings_in(language, "spoken_signs")]
     signs = {sign: name for name, sign in reversed(names) if name != sign}
     groups = []
     for group in re.findall(r"\d{3}(?=\d{3})|\d{1,5}|\S", code):  # A long number goes in threes.
@@ -29,14 +29,6 @@ def spelled_out(code: str, language: Language) -> str:
         elif group.isalpha() or group in signs:
             groups.append(signs.get(group, group.upper()))
     return ", ".join(groups)
-
-
-def named(language: Language, name: str) -> list[tuple[str, str]]:
-    """Each phrase of a list with what it stands for, from entries such as `"to|too = 2"`."""
-    entries = (entry.rpartition("=") for entry in language.words.get(name, ()))
-    return [
-        (phrase.strip(), meaning.strip()) for phrases, _, meaning in entries for phrase in expand(phrases)
-    ]
 
 
 @cache

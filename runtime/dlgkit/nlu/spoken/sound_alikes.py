@@ -14,8 +14,9 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from dlgkit.nlu.spoken.aloud import in_words, named
+from dlgkit.nlu.spoken.aloud import in_words
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.word_list import meanings_in
 from dlgkit.nlu.words import PhraseIndex, words_of
 from dlgkit_dsl.model.spec import Language
 
@@ -52,10 +53,10 @@ class Sounds:
 
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._rules = dict(named(language, "sounds"))
+        self._rules = dict(meanings_in(language, "sounds"))
         longest_first = sorted(self._rules, key=len, reverse=True)
         self._spelling = re.compile("|".join([*map(re.escape, longest_first), "."]))
-        self._merged = str.maketrans(dict(named(language, "similar_sounds")))
+        self._merged = str.maketrans(dict(meanings_in(language, "similar_sounds")))
         self.of_word = lru_cache(maxsize=2**16)(self._of_word)
 
     def words(self, words: Iterable[str]) -> tuple[str, ...]:

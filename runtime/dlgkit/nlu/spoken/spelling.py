@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from dlgkit.nlu.dictation import Dictation, joined, runs_of_pieces
-from dlgkit.nlu.spoken.aloud import named
 from dlgkit.nlu.spoken.sound_alikes import Sounds
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.word_list import meanings_in
 
 COMMON_HOSTS = (
     "gmail.com", "outlook.com", "hotmail.com", "yahoo.com", "icloud.com", "live.com", "aol.com",
@@ -56,10 +56,10 @@ def _spelled_words(utterance: Utterance) -> Iterator[Dictation]:
 def with_address_closed_up(utterance: Utterance) -> str:
     """A recogniser writes pauses as punctuation, which would end a typed address, and runs words together."""
     language = utterance.lexicon.language
-    signs = named(language, "email_signs")
+    signs = meanings_in(language, "email_signs")
     dot = _any_of(phrase for phrase, sign in signs if sign == ".")
     any_sign = _any_of(phrase for phrase, _ in signs)
-    number = _any_of(word for name in ("numbers", "repeats") for word, _ in named(language, name))
+    number = _any_of(word for name in ("numbers", "repeats") for word, _ in meanings_in(language, name))
 
     text = re.sub(r"(?<=\w)@(?=\w)", " @ ", utterance.text)  # "Kim Lee@example.com"
     text = re.sub(rf"(?i)(?<=\w )({dot})-?(?=\w\w)", r"\1 ", text)  # "example dotcom"
@@ -68,9 +68,9 @@ def with_address_closed_up(utterance: Utterance) -> str:
     text = re.sub(rf"(?i)[,.]? ({any_sign}),? ", r" \1 ", text)  # "Kim, underscore, Lee"
     text = re.sub(r"(?<=\w)\. (?=\w{2,3}\.*$)", ".", text)  # "example. Com"
 
-    characters = dict(named(language, "homophones"))
+    characters = dict(meanings_in(language, "homophones"))
     initial = _any_of(word for word in characters if word in utterance.lexicon.small_words)
-    doubled = _any_of(word for word, _ in named(language, "repeats"))
+    doubled = _any_of(word for word, _ in meanings_in(language, "repeats"))
     # "Our dot Lee" begins with an R, and "double to" is 22.
     for before, word, after in (("", initial, f" {dot} "), (f"{doubled} ", _any_of(characters), " ")):
         misheard = re.compile(rf"(?i)\b({before})({word})(?={after})")

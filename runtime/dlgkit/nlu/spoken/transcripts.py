@@ -11,11 +11,11 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from dlgkit.nlu.free_text import spec_words
-from dlgkit.nlu.spoken.aloud import named
 from dlgkit.nlu.spoken.sound_alikes import AS_THE_ANSWER, SoundAlikes, Sounds
 from dlgkit.nlu.spoken.spelling import COMMON_HOSTS, with_address_closed_up, with_spelled_name
 from dlgkit.nlu.understanding import DialogueContext
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.word_list import meanings_in
 from dlgkit.nlu.words import fold, phrases_in, words_of
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import Contact, EmailType, ListType, NameType, TextType
@@ -50,7 +50,9 @@ class Transcripts:
         pauses = set(phrases_in(spec.language, "hesitations")) - set(phrases_in(spec.language, "units"))
         spellings = "|".join(re.escape(each) for pause in pauses for each in (pause, pause.capitalize()))
         self._pause = re.compile(rf"(?<![\w'@.-])(?:{spellings or '(?!)'})(?![\w'@-]|\.\w)[,.…]*\s*")
-        self._homophones = {fold(word): character for word, character in named(spec.language, "homophones")}
+        self._homophones = {
+            fold(word): character for word, character in meanings_in(spec.language, "homophones")
+        }
         alphabet = {fold(name): name[0].upper() for name in phrases_in(spec.language, "spelling_alphabet")}
         self._characters = self._homophones | alphabet
         self._sounds = Sounds(spec.language)

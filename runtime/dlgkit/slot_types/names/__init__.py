@@ -54,13 +54,8 @@ def _as_held(parse: ParseState, name: Entity) -> Entity:
     ((slot, option),) = name.options.items()
     held = parse.known.get(slot)
     is_a_part = isinstance(held, str) and set(words_of(str(option.value))) < set(words_of(held))
-    if (
-        not is_a_part
-        or name.negated
-        or parse.has_any_act("no", "only", "changes", "corrections", "negations")
-    ):
-        return name
-    return evolve(name, options={slot: option._replace(value=held)})
+    corrects = name.negated or parse.repairs or parse.has_any_act("no", "only", "negations")
+    return evolve(name, options={slot: option._replace(value=held)}) if is_a_part and not corrects else name
 
 
 class NameHandler(ContactHandler[NameType]):

@@ -68,11 +68,10 @@ class Search:
 
     def _is_a_things(self, label: int) -> bool:
         """As in "the street name is Rex"."""
+        known, words = self._known, self._words
         after_noun = self._utterance.joined(label) and self._utterance.unexplained([label - 1])
-        is_ours = self._words[label - 1] in self._known.spec_words or self._known.labels.at(
-            self._words, label - 1
-        )
-        return bool(after_noun and not is_ours and self._words[label] in self._known.labels)
+        is_ours = words[label - 1] in known.spec_words or known.labels.at(words, label - 1)
+        return bool(after_noun and not is_ours and words[label] in known.labels)
 
     def _announced(self) -> Iterator[Entity]:
         """ "My name is Ana", "surname Sá", "Ana is the name", "Ana speaking"."""
@@ -80,9 +79,8 @@ class Search:
         starts = [start for start in utterance.span if utterance.follows("name_leads", start)]
         for label in known.labels.spans(self._words):
             if not self._is_a_things(label.start):
-                starts.append(
-                    max(utterance.past(link, label.stop) for link in ("naming_links", "change_links"))
-                )
+                links = (utterance.past(link, label.stop) for link in ("naming_links", "change_links"))
+                starts.append(max(links))
         for start in starts:
             is_linked = utterance.follows("naming_links", start) or self._asked
             if name := self._spans.at(start, Likeness.EVERYDAY if is_linked else Likeness.EITHER):
@@ -90,13 +88,11 @@ class Search:
                 yield whole or self._spans.entity(name, self._speakers or self._slots, HIGH)
 
         for tail in known.tails.spans(self._words):
-            name = self._spans.at(
-                past_openers(utterance, utterance.clauses[tail.start].start), Likeness.EITHER
-            )
+            opening = past_openers(utterance, utterance.clauses[tail.start].start)
+            name = self._spans.at(opening, Likeness.EITHER)
             if name and name.stop == tail.start:
-                yield self._spans.entity(
-                    name, self._speakers, HIGH if len(tail) > 1 or self._asked else MEDIUM
-                )
+                confidence = HIGH if len(tail) > 1 or self._asked else MEDIUM
+                yield self._spans.entity(name, self._speakers, confidence)
 
     def _with_other_name(self, name: range) -> Entity | None:
         """ "... is Ana and my last name is Sá", in either order, where one slot holds the whole name."""
@@ -116,25 +112,25 @@ class Search:
         return Entity(name.start, other.stop, dict.fromkeys(slots, SlotCandidate(whole)))
 
     def _answered(self) -> Iterator[Entity]:
-        utterance = self._utterance
+        utterance, spans = self._utterance, self._spans
         for clause in list(dict.fromkeys(utterance.clauses))[:_MOST_CLAUSES] if self._asked else ():
             opening = past_openers(utterance, clause.start)
             start = self._past_relation(utterance.past("text_leads", opening))
-            name = (
-                self._spans.at(clause.start, Likeness.EITHER, surely=True) if opening > clause.start else None
-            )
-            name = name or self._spans.at(start, Likeness.EITHER, surely=True)
-            if name and self._spans.stands_alone(name):
-                is_all = not self._spans.strangers(utterance.span, name)
-                yield self._spans.entity(name, self._asked, HIGH if is_all else MEDIUM)
-            elif name := self._spans.at(opening, Likeness.EVERYDAY):
-                words = self._words[name.start : name.stop]
-                is_whole_line = not any(utterance.small[name.stop :]) or utterance.starts(
-                    "requests", name.stop
+            like_an_opener = opening > clause.start and spans.at(clause.start, Likeness.EITHER, surely=True)
+            name = like_an_opener or spans.at(start, Likeness.EITHER, surely=True)
+            if name and spans.stands_alone(name):
+                yield spans.entity(
+                    name, self._asked, MEDIUM if spans.strangers(utterance.span, name) else HIGH
                 )
-                is_request = "?" in utterance.text or not self._known.task_words.isdisjoint(words)
-                if is_whole_line and not is_request and not self._spans.strangers(utterance.span, name):
-                    yield self._spans.entity(name, self._asked, LOW)
+            elif (name := spans.at(opening, Likeness.EVERYDAY)) and self._is_all_that_is_said(name):
+                yield spans.entity(name, self._asked, LOW)
+
+    def _is_all_that_is_said(self, name: range) -> bool:
+        """Only then are everyday words guessed to be a name."""
+        utterance, words = self._utterance, self._words[name.start : name.stop]
+        ends_the_line = not any(utterance.small[name.stop :]) or utterance.starts("requests", name.stop)
+        is_request = "?" in utterance.text or not self._known.task_words.isdisjoint(words)
+        return ends_the_line and not (is_request or self._spans.strangers(utterance.span, name))
 
     def _past_relation(self, start: int) -> int:
         """Past the "my daughter" of "my daughter Emily"."""
@@ -188,11 +184,10 @@ class Search:
         if len(parts) < 2 or len(new) != 1:
             return None
         wrong = [at for at in likely if self._words[at] in folded and utterance.negation_before(at)]
+        is_whole_name = [slot] in (self._slots, self._own)
         if wrong:
             changed, span = folded.index(self._words[wrong[0]]), sorted([wrong[0], new[0]])
-        elif [slot] in (self._slots, self._own) and (
-            label := self._known.surnames.until(self._words, new[0])
-        ):
+        elif is_whole_name and (label := self._known.surnames.until(self._words, new[0])):
             changed, span = -1, [label[0], new[0]]
         else:
             return None
@@ -206,12 +201,8 @@ class Search:
                 continue
             # One word with more to come is as likely a verb: "I'm gunna need two".
             before_value = not self._spans.in_values.isdisjoint((name.stop, name.stop + 1))
-            if (
-                len(name) > 1
-                or self._spans.closes_line(name.stop)
-                or before_value
-                or self._spans.has_capital(name.start)
-            ):
+            is_closed = before_value or self._spans.closes_line(name.stop)
+            if len(name) > 1 or is_closed or self._spans.has_capital(name.start):
                 yield self._spans.entity(name, self._speakers, MEDIUM)
 
     def _met(self) -> Iterator[Entity]:

@@ -8,8 +8,8 @@ from functools import cache
 from dlgkit.nlu.free_text import after_title, spec_words, task_words
 from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.parse_state import MEDIUM, Entity, ParseState, SlotCandidate
-from dlgkit.nlu.word_list import WordList
-from dlgkit.nlu.words import phrases_in, words_of
+from dlgkit.nlu.word_list import WordList, words_in
+from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot, Spec
 from dlgkit_dsl.model.types import NameType
 
@@ -44,16 +44,12 @@ class Vocabulary:
         self.searches = WordList(language, "searches")
         self.links = WordList(language, "name_links")
         self.surnames = WordList(language, "surname_leads")
-
-        def listed(name: str) -> set[str]:
-            return {word for phrase in phrases_in(language, name) for word in words_of(phrase)}
-
-        self.either = listed("names_and_words")
+        self.either = words_in(language, "names_and_words")
         self._lexicon = lexicon
         self.task_words, self.spec_words = task_words(spec), spec_words(spec)
-        self._everyday = listed("never_names") | self.spec_words | lexicon.known
-        self._endings = tuple(listed("never_name_endings"))
-        others = listed("other_people")
+        self._everyday = words_in(language, "never_names") | self.spec_words | lexicon.known
+        self._endings = tuple(words_in(language, "never_name_endings"))
+        others = words_in(language, "other_people")
         self.for_speaker = {
             slot.name for slot in spec.slots.values() if not _is_anothers(slot, lexicon, others)
         }
@@ -67,9 +63,8 @@ class Vocabulary:
 def _is_anothers(slot: Slot, lexicon: Lexicon, other_people: set[str]) -> bool:
     """A payee is not the speaker, whom "I'm Sam" names."""
     receives = any(("change_links", 0) in lexicon.markers.get(" ".join(words_of(cue))) for cue in slot.cues)
-    return receives or not set(lexicon.stems(list(other_people))).isdisjoint(
-        lexicon.stems(words_of(slot.label))
-    )
+    others = set(lexicon.stems(list(other_people)))
+    return receives or not others.isdisjoint(lexicon.stems(words_of(slot.label)))
 
 
 class Spans:
@@ -115,9 +110,8 @@ class Spans:
         end = first + 1
         while end - start < _MOST_WORDS and (following := self._next_word(end)) is not None:
             likeness = self.likeness(following)
-            is_surname = (
-                (surely or least == Likeness.EVERYDAY) and end == first + 1 and self._is_spare(following)
-            )
+            is_announced = surely or least == Likeness.EVERYDAY
+            is_surname = is_announced and end == first + 1 and self._is_spare(following)
             if likeness < Likeness.EITHER and not (likeness == Likeness.EVERYDAY and is_surname):
                 break
             if self._utterance.small[following] and not self.closes_line(following + 1):
