@@ -213,6 +213,8 @@ def test_common_forms_are_read_whole(language, slot, line, heard):
 
 def test_people_go_to_the_slots_that_count_them():
     assert hear(HOTEL, "me, 2 kids and my wife") == "adults=2 children=2"
+    assert hear(HOTEL, "four, two of them are children", "adults") == "adults=2 children=2"
+    assert hear(HOTEL, "5 people including 2 kids", "adults") == "adults=3 children=2"
     assert hear(COMBOIO, "eu, a minha mulher e dois filhos") == "lugares=4"
 
 

@@ -110,6 +110,7 @@ def brief(heard):
         ("three vases for the hall, red", "vase 3 red"),
         ("a vase, any colour but white", "vase 1"),
         ("4 red vases and the same in blue", "vase 4 red; vase 4 blue"),
+        ("a rose bouquet, small and large", "bouquet 1 rose"),
         ("I want to order some red vases", "vase red"),
         ("a bunch of roses and lilies with a ribbon", "bouquet 1 rose lily ribbon"),
         ("large roses small tulips", "bouquet 1 large rose; bouquet 1 small tulip"),

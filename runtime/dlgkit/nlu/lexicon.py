@@ -43,7 +43,7 @@ CountedList = Literal[
 MarkList = Literal[
     NumberedList, CountedList,
     "alterations_before", "alterations_after", "qualifiers_before", "qualifiers_after", "operators",
-    "date_alterations_before", "date_alterations_after", "sum_endings",
+    "date_alterations_before", "date_alterations_after", "sum_endings", "subsets",
     "retractions", "speakers", "speaker_subjects", "company_links", "headcounts", "group_leads",
     "spelling_alphabet", "spelling_links", "thinking_aloud", "danglers",
     "zone_leads", "zone_endings", "place_leads", "owners", "copulas", "subordinators", "objects",

@@ -55,6 +55,7 @@ class Headcounts:
         # The figures of a plain date or time are nobody.
         plain = (each for each in earlier if each.sole or not any(it.needs for it in each.options.values()))
         dated = {at for each in plain for at in each.span if at in utterance.figures}
+        yield from self._less_their_children(parse, slots)
         for party in _parties(utterance, dated) if slots else ():
             owners = [self._owner(parse, slots, member) for member in party]
             for slot, run in itertools.groupby(zip(owners, party, strict=True), key=lambda pair: pair[0]):
@@ -62,6 +63,24 @@ class Headcounts:
                 all_own = [member for owner, member in zip(owners, party, strict=True) if owner == slot]
                 if slot and (entity := self._added_up(parse, slot, members, all_own)):
                     yield entity
+
+    def _less_their_children(self, parse: ParseState, slots: Sequence[str]) -> Iterator[Entity]:
+        """ "Four, two of them children" has two adults, where another slot counts the children."""
+        utterance = parse.utterance
+        adults = [slot for slot in slots if self._kinds[slot] == {"companions"}]
+        if not (adults and any(self._kinds[slot] == {"children"} for slot in slots)):
+            return
+        for total, some in itertools.pairwise(utterance.numbers.values()):
+            noun = utterance.past("subsets", some.end)
+            is_a_subset = noun > some.end or utterance.follows("subsets", some.start)
+            counts_adults = utterance.starts("companions", total.end)
+            if is_a_subset and utterance.starts("children", noun) and not counts_adults:
+                kind = parse.slots[adults[0]].type
+                assert isinstance(kind, NumberType)
+                candidate = SlotCandidate(kind.fit(total.value - some.value), MEDIUM)
+                yield Entity(
+                    total.start, utterance.past("people", total.end), {adults[0]: candidate}, sole=True
+                )
 
     def _owner(self, parse: ParseState, slots: Sequence[str], member: _Member) -> str | None:
         named = [hit.cue for hit in parse.hits_from.get(member.noun, ()) if hit.cue.slot in slots]

@@ -76,7 +76,7 @@ class Editor:
             self._remove(mention)
         elif Role.NOT in mention.marks and not self._order.described(mention, keep=0)[0]:
             self.absent.append(mention)
-        elif Role.OR in mention.lead and self._leave_open(mention):
+        elif self._is_a_second_choice(mention) and self._leave_open(mention):
             return
         elif Role.ANOTHER in mention.marks:
             if not self._share_out(mention):
@@ -325,6 +325,18 @@ class Editor:
             self._sharing_out = None
         self._order.make([place], evolve(as_edit(kind, mention.parts), units=count))
         return True
+
+    def _is_a_second_choice(self, mention: Mention) -> bool:
+        """After "or", or after "and" where an item can have only one: "a vase in red and white"."""
+        if Role.OR in mention.lead:
+            return True
+        previous = self._previous
+        if not (previous and previous.parts and mention.only_qualifies) or mention.marks:
+            return False
+        return (
+            mention.lead == {Role.AND}
+            and mention.parts[0].options.keys() == previous.parts[-1].options.keys()
+        )
 
     def _leave_open(self, mention: Mention) -> bool:
         """ "Red or white" is neither, so the bot will ask."""

@@ -297,6 +297,9 @@ class Scanner:
         if share and utterance.starts("relatives", share.end):  # "half of the vases"
             yield Term(Role.NUMBER, start, share.end, number=share.number / 100)
         if number := utterance.numbers.get(start):
+            is_led = utterance.follows("time_leads", start) and not utterance.follows("approximations", start)
+            if is_led and number.end not in found:  # "at 7" counts no items
+                yield Term(Role.FILLER, start, number.end)
             yield Term(Role.PLACE if number.ordinal else Role.NUMBER, start, number.end, number=number.value)
 
     def _cue_at(

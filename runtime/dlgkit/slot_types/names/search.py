@@ -115,7 +115,10 @@ class Search:
         utterance, spans = self._utterance, self._spans
         for clause in list(dict.fromkeys(utterance.clauses))[:_MOST_CLAUSES] if self._asked else ():
             opening = past_openers(utterance, clause.start)
-            start = self._past_relation(utterance.past("text_leads", opening))
+            lead_end = max(
+                utterance.past("text_leads", opening), self._known.hints.past(self._words, opening)
+            )
+            start = self._past_relation(lead_end)
             like_an_opener = opening > clause.start and spans.at(clause.start, Likeness.EITHER, surely=True)
             name = like_an_opener or spans.at(start, Likeness.EITHER, surely=True)
             if name and spans.stands_alone(name):
