@@ -142,6 +142,13 @@ def test_a_last_resort_with_nothing_to_say_leaves_the_line_failed(ring, find):
     assert caller.is_asked("boxes")
 
 
+def test_the_last_resort_gets_a_line_typed_before_the_opening(ring):
+    answers = {"zebra quilts": {"answer": "Aisle nine."}}
+    bot = ring(DESK, ship=lambda: None, find=lambda line: answers.get(line)).bot
+    assert "Aisle nine." in bot.start(first="zebra quilts").reply.text
+    assert bot.start(first="quagga rugs").reply.text == bot.start().reply.text
+
+
 def test_what_a_last_resort_understands_is_a_guess(ring, booked):
     meanings = {"a brace": dlgkit.Understanding({"boxes": 2}), "qapla": dlgkit.Understanding(answer=True)}
     caller = ring(DESK, ship=lambda: booked.append(1), find=lambda line: meanings[line]).say(

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from scripted import NOW, load
+from scripted import NOW, SATURDAY, load
 
 COURIER = """
     faq "faq.csv"
@@ -47,6 +47,13 @@ def test_a_way_out_is_not_stored(asked_for, kind, line, reply):
     caller = asked_for(kind).say(line)
     assert reply in caller.last
     assert "wanted" not in caller.values
+
+
+def test_the_task_asked_for_again_with_other_values_is_not_stored(ring):
+    source = COURIER.replace('faq "faq.csv"', "slot day: date").replace("KIND", "text")
+    caller = ring(source.replace("collect wanted", "collect day\n      collect wanted"))
+    caller.say("send a parcel tomorrow").answer("wanted", "send a parcel on Saturday")
+    assert caller.values == {"day": SATURDAY}
 
 
 def test_a_tasks_phrase_that_begins_with_cancel_is_not_stored(ring):

@@ -124,6 +124,10 @@ def test_a_hint_takes_the_place_of_a_styles_example(ring):
     assert caller.last.count("Kim Lee") == caller.say("12 34").last.count("Kim Lee") == 1
 
 
+def test_not_knowing_leaves_a_slot_open_if_it_may_be(ring):
+    assert ring(CAKE).answer("flavour", "I don't know").values == {"flavour": dlgkit.ANY}
+
+
 def test_the_user_can_hear_what_the_bot_has_so_far(ferry):
     ferry.say("from Oban to Mull").settle().say("what have you got so far?")
     assert ferry.last.startswith("So far I have: from Oban, to Mull.")

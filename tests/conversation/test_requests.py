@@ -135,6 +135,11 @@ def test_what_starts_nothing(user, line):
     assert user.chat.calls == 0
 
 
+def test_a_task_that_is_not_wanted_does_not_end_the_conversation(user):
+    assert user.say("opening hours", "don't lock my account").chat.status == "open"
+    assert user.say("opening hours", "no, don't lock my account").chat.status == "done"
+
+
 def test_what_is_wanted_beside_what_is_not(user):
     assert asked(user.say("I don't want to lock my account, I need to replace my card")) == ("cause",)
 

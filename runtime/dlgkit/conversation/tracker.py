@@ -31,6 +31,7 @@ from dlgkit.nlg.acts import (
 )
 from dlgkit.nlu.meta_talk import MetaAct, MetaTalk
 from dlgkit.nlu.understanding import Command, Understanding
+from dlgkit_dsl.model.types import ANY, Value
 
 
 def update(turn: Turn) -> Outcome:
@@ -106,12 +107,19 @@ def _take_meta_talk(turn: Turn, task: Task, talk: MetaTalk, question: Question) 
             return repairs.tell_choices(turn, task, talk.slot)
         case MetaAct.GOES_BACK:
             return _go_back(turn, task, question)
+        case MetaAct.DOES_NOT_KNOW if (
+            question.asking and turn.resources.spec.slots[question.asking].allow_any
+        ):
+            return _choose_for_the_user(turn, task, question, ANY)
         case MetaAct.DOES_NOT_MIND if isinstance(question, Offer):
-            first = {str(question.asking): question.options[0]}
-            # With less than high confidence, the user is told which it is.
-            heard = Understanding(first, confidence=dict.fromkeys(first, MEDIUM_FROM))
-            return take_answer(turn, task, heard, question)
+            return _choose_for_the_user(turn, task, question, question.options[0])
     return Outcome.NOT_UNDERSTOOD
+
+
+def _choose_for_the_user(turn: Turn, task: Task, question: Question, value: Value) -> Outcome:
+    """With less than high confidence, so that they are told of it."""
+    slot = str(question.asking)
+    return take_answer(turn, task, Understanding({slot: value}, confidence={slot: MEDIUM_FROM}), question)
 
 
 def _go_back(turn: Turn, task: Task, question: Question) -> Outcome:

@@ -24,7 +24,9 @@ def take_turn(turn: Turn, event: Event) -> Steps[None]:
     turn.heard = hearing.understand(turn, event)
     if isinstance(turn.answered, AskMeaning) and turn.answered.put_off and turn.heard == NOTHING:
         _hear_as_answer_to(turn, turn.answered.put_off, event)
-    yield from _track_and_respond(turn)
+    yield from _track(turn)
+    tracker.keep_count(turn)
+    yield from policy.respond(turn)
     close(turn)
 
 
@@ -39,15 +41,13 @@ def _hear_as_answer_to(turn: Turn, earlier: Question, event: Event) -> None:
         turn.answered = turn.state.question = latest
 
 
-def _track_and_respond(turn: Turn) -> Steps[None]:
+def _track(turn: Turn) -> Steps[None]:
     turn.state.turns += 1
     _transcribe(turn, "user", lambda: turn.line)
     is_silence = turn.speech is not None and turn.speech.is_silence
     turn.outcome = repairs.take_silence(turn) if is_silence else tracker.update(turn)
     if turn.outcome is Outcome.NOT_UNDERSTOOD:
         turn.outcome = yield from last_resort.consult(turn)
-    tracker.keep_count(turn)
-    yield from policy.respond(turn)
 
 
 def open_conversation(turn: Turn) -> Steps[None]:
@@ -76,11 +76,18 @@ def take_first_turn(turn: Turn, line: Event) -> Steps[bool]:
     state.question = turn.answered = opening if takes_requests else NO_QUESTION
     heard = turn.heard = hearing.understand(turn, line)
     is_request = takes_requests and heard.command is not Command.GREETING
-    if not (is_request or heard.values or heard.tasks or heard.ambiguities or heard.invalid or heard.order):
-        state.question = opening
+    is_news = is_request or heard.values or heard.tasks or heard.ambiguities or heard.invalid or heard.order
+    if not is_news:
+        state.question = turn.answered = opening
+        if heard != NOTHING or not turn.resources.last_resort:
+            return False
+    unseen, state.transcript = state.transcript, []
+    yield from _track(turn)
+    if turn.outcome is Outcome.NOT_UNDERSTOOD and not is_news:  # The last resort made nothing of it either.
+        state.turns, state.transcript = 0, unseen
         return False
-    state.transcript.clear()  # Nobody saw the opening.
-    yield from _track_and_respond(turn)
+    tracker.keep_count(turn)
+    yield from policy.respond(turn)
     turn.statements = [Preamble(welcome), *turn.statements]
     close(turn)
     return True

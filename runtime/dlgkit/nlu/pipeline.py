@@ -247,6 +247,9 @@ class Pipeline:
         if is_aside or (said.answer and _repeats_the_go_ahead(parse, request)):
             request = NO_REQUEST
         asks = bool(request.names or request.called_off)
+        asked_for_more = parse.context.yes_no and not (parse.context.task or parse.context.choosing)
+        if asked_for_more and request.denied and not parse.acts("no"):
+            said = NEITHER  # "Don't cancel my order" is no answer to "anything else?".
         if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
             said = _for_the_question(parse, found, said, busy=bool(named or asks))
         command = _command(parse, said, busy=any((found, named, asks, question)))

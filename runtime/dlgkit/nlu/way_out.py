@@ -98,11 +98,14 @@ def _cancels(parse: ParseState, heard: Understanding, dealings: WordList) -> Lea
 
 def _requests(parse: ParseState, heard: Understanding, request: Request) -> Leaving:
     utterance = parse.utterance
-    if not heard.tasks or heard.tasks == (parse.context.task,):
+    if not heard.tasks:
         return Leaving.NO
+    in_phrases = {at for hit in request.hits for at in hit.positions}
+    if heard.tasks == (parse.context.task,):  # It may be asked for again, with other values.
+        says_more = any(at not in in_phrases for at in parse.unexplained(utterance.span))
+        return Leaving.YES if in_phrases and heard.values and not says_more else Leaving.NO
     # The scorer passes over "leave it" and "drop it", which in a note are half the point.
     telling = len(utterance.unexplained(utterance.span))
-    in_phrases = {at for hit in request.hits for at in hit.positions}
     acts = (act for act in utterance.acts if act.start not in in_phrases)
     verbs = sum(act.among("cancel", "removals") and utterance.joined(act.end) for act in acts)
     share = request.share * telling / (telling + verbs) if telling else request.share
