@@ -23,6 +23,13 @@ def test_each_user_has_habits_and_a_newcomer_has_the_households(flat):
     ]
 
 
+def test_a_habit_is_learned_among_more_devices_than_it_is_compared_with(flat):
+    for number in range(150):
+        flat.attach(f"spare_{number}", "light", names=["lamp"])
+    use(flat, "spare_140", 3)
+    assert likeliest(flat) == "spare_140"
+
+
 def test_a_habit_that_changes_is_followed(flat):
     use(flat, "hall_lamp", 100)
     use(flat, "study_lamp", 8)

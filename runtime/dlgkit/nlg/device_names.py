@@ -11,7 +11,7 @@ from dlgkit.domain import Domain, Suggestion
 from dlgkit.domain.answers import Group, Roles
 from dlgkit.domain.effects import State, after, settled
 from dlgkit.domain.inventory import Inventory, label_of
-from dlgkit.domain.reading.vocabulary import numbered, plurals
+from dlgkit.domain.reading.vocabulary import head_is_first, numbered, plurals
 from dlgkit.nlg.display import Display
 from dlgkit.nlu.words import expand, fold, words_of
 from dlgkit.records import record
@@ -68,7 +68,7 @@ class Namer:
 
     def agreement(self, name: str) -> Agreement:
         words = words_of(name) or ("",)
-        head = words[0 if self._language.phrases["device_head_word"] == "first" else -1]
+        head = words[0 if head_is_first(self._language) else -1]
         for entry in self._language.words["device_agreements"]:
             endings, _, forms = entry.partition("=")
             if head.endswith(tuple(fold(endings.strip()).split("|"))):

@@ -57,6 +57,7 @@ class Clause:
     some_room   a word that fits several rooms: "bedroom"
     mended      a typo was put right
     landmark    a room or a device is named only as a landmark: "the light next to the garage"
+    report      it may tell what a device did: "the heater shut off"
     stray_unit  a unit that measures nothing: "on the hour"
     """
     unknown: list[Span] = Factory(list)
@@ -89,6 +90,8 @@ def read_clause(spans: Sequence[Span], *, head_first: bool, asked: bool) -> Clau
         clause.marks.add("mended")
     if _names_a_landmark(spans, head_first=head_first):
         clause.marks.add("landmark")
+    if _may_be_a_report(clause, spans):
+        clause.marks.add("report")
     _settle_reason(clause, spans)
     _settle_exceptions(clause, spans)
     if not _settle_remark(clause, spans):
@@ -258,6 +261,18 @@ def _names_a_landmark(spans: Sequence[Span], *, head_first: bool) -> bool:
     phrase = itertools.takewhile(lambda span: span.has(*TARGETS, "articles", "in"), spans[start:])
     nouns = [span for span in phrase if span.has(*TARGETS)]
     return bool(nouns) and nouns[0 if head_first else -1].has("room", "name", "kind", "plural")
+
+
+def _may_be_a_report(clause: Clause, spans: Sequence[Span]) -> bool:
+    """ "The door closed" has a subject and a verb. "Door closed", "the lamp off" and "…, please" ask."""
+    first = next((span for span in spans if span.has("articles") or not span.has("fillers")), EDGE)
+    if not first.has("articles") or clause.marks & {"verbs", "wishes", "courtesies"}:
+        return False
+    for action in clause.actions:
+        is_on_or_off = "on" in action.span.owners("value") and " " not in action.span.word
+        if _is_deed(action) and not (is_on_or_off or action.span.opening):
+            return True
+    return False
 
 
 def _is_complaint(spans: Sequence[Span]) -> bool:

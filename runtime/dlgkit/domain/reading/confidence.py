@@ -17,7 +17,7 @@ from dlgkit_dsl.model.types import NumberType
 _UNKNOWN_BESIDE_A_NOUN = 5
 _MOST_NOTCHES = 5
 _PLACES = frozenset({"room", "all", "everywhere", "here", "part"})
-_QUALIFIERS = frozenset({"hedges", "subjects", "stray_unit", "landmark"})
+_QUALIFIERS = frozenset({"hedges", "subjects", "stray_unit", "landmark", "report"})
 _ORDERS = frozenset({"task", "also", "verbs", "up", "down"})
 
 
@@ -97,7 +97,7 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
         return True
     if "negations" in clause.marks or any_has(clause.idle, "undo"):  # "don't, please, open it"
         return True
-    if not task.tells and (clause.marks & _QUALIFIERS or _is_a_report(clause)):
+    if not task.tells and clause.marks & _QUALIFIERS:
         return True
     is_faint = fit.score == HINTED and not task.tells
     if is_faint and (task.name in clause.owners("hint") or not (clause.has_noun or task.during)):
@@ -115,12 +115,6 @@ def is_doubtful(fit: Fit, *, known: bool) -> bool:
         return False
     names_a_setting = "state" in clause.marks and bool(fit.roles) and not (task.careful or task.tells)
     return "part" in clause.marks or not (names_a_setting or clause.marks & {"task", "also", "verbs"})
-
-
-def _is_a_report(clause: Clause) -> bool:
-    """ "The door closed" tells what happened, unlike "I want the door closed" and "door closed"."""
-    is_asked_for = bool(clause.marks & {"verbs", "wishes", "courtesies"})
-    return {"past", "articles"} <= clause.marks and not is_asked_for
 
 
 def _may_be_a_notch(fit: Fit) -> bool:

@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from dlgkit.domain.inventory import Inventory
-from dlgkit.domain.reading.vocabulary import Meaning, Vocabulary, plurals
+from dlgkit.domain.reading.vocabulary import Meaning, Vocabulary, head_is_first, plurals
 from dlgkit.nlu.words import PhraseIndex, expand, fold, numbered_in, phrases_in, words_of
 from dlgkit_dsl.domain.model import Device, Kind, names_of
 from dlgkit_dsl.model.spec import Language
@@ -28,7 +28,7 @@ _LINKS = frozenset({"articles", "in"})
 class Directory:
     def __init__(self, language: Language, vocabulary: Vocabulary, inventory: Inventory) -> None:
         self._language, self._vocabulary, self._inventory = language, vocabulary, inventory
-        self.head_first = language.phrases["device_head_word"] == "first"
+        self.head_first = head_is_first(language)
         self._other_spelling: dict[str, str] = {}
         for word, number in numbered_in(language, "numbers"):
             self._other_spelling.setdefault(str(number), fold(word))

@@ -198,6 +198,7 @@ class Matcher:
         is_identified = known or bool(busy) or all(self._says_what_they_are(devices) for _, devices in found)
         doubtful = (
             it_is_another
+            or (best.task.roams and bool(clause.excluded))  # It cannot be kept out of a room.
             or (pool.loose and not self._is_plainly_named(found))
             or confidence.is_doubtful(best, known=is_identified)
             or any(self._is_rash(fit, devices) for fit, devices in found)

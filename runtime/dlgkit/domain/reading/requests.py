@@ -4,6 +4,7 @@ A request is cut off at "and", and at a pause between two orders or between the 
 exception always comes last, wherever it was said, and holds for every request that shares its verb.
 """
 
+import itertools
 from collections.abc import Sequence
 
 from attrs import evolve
@@ -80,6 +81,9 @@ def _pieces(spans: Piece) -> list[Piece]:
             stretches.append([])
         stretches[-1].append(span)
 
+    if len(stretches) > 1 and any_has(stretches[0], "keep") and _is_an_order(stretches[1]):
+        stretches.append(stretches.pop(0))  # "leave the lamp on and turn off the lights"
+
     pieces = stretches[:1]
     for at, stretch in enumerate(stretches[1:], start=1):
         if exception := _as_an_exception(stretch):
@@ -93,18 +97,13 @@ def _pieces(spans: Piece) -> list[Piece]:
 
 def _is_another_request(piece: Piece, stretch: Piece, rest: Sequence[Piece]) -> bool:
     """Whether a stretch that begins with "and" or a pause is apart from the piece before it."""
-    is_an_order = any(map(begins_an_order, stretch)) and _is_whole(stretch)
     if any_has(piece, "except"):
-        return is_an_order and _acts(_split_at_exception(piece)[0])
+        return _is_an_order(stretch) and _acts(_split_at_exception(piece)[0])
     if stretch[0].has("and"):
-        up_to_the_next_and = list(stretch)
-        for later in rest:
-            if later[0].has("and"):
-                break
-            up_to_the_next_and += later
-        return _stands_alone(piece) and _stands_alone(up_to_the_next_and)
+        asides = itertools.takewhile(lambda later: not later[0].has("and"), rest)
+        return _stands_alone(piece) and any(map(_stands_alone, [stretch, *asides]))
     if _acts(stretch):
-        is_plain = not any_has([*piece, *stretch], "is", "questions", "negations", "meant", "it")
+        is_plain = not any_has([*piece, *stretch], "is", "questions", "negations", "meant", "it", "or")
         return is_plain and _is_whole(piece) and _is_whole(stretch)
     return _continues_a_list(piece, stretch, rest)
 
@@ -119,6 +118,10 @@ def _continues_a_list(piece: Piece, item: Piece, rest: Sequence[Piece]) -> bool:
 
 def _stands_alone(piece: Sequence[Span]) -> bool:
     return _acts(piece) or any_has(piece, *NOUNS, "room", "part")
+
+
+def _is_an_order(piece: Sequence[Span]) -> bool:
+    return any(map(begins_an_order, piece)) and _is_whole(piece)
 
 
 def _is_whole(piece: Sequence[Span]) -> bool:

@@ -287,7 +287,7 @@ def _explains(found: Fit, action: Action) -> bool:
         found.directed = True
         return found.add(NAMED)
     sets_it = not task.sets.items().isdisjoint(span.owners("value").items())
-    if sets_it and not task.roles:
+    if sets_it and not task.roles and not _does_more_than_needed(found, span):
         return found.add(HINTED if action.optional else NAMED)
     if task.roles and not task.roles.keys().isdisjoint(span.owners("state")):
         return found.add(HINTED if action.optional else IMPLIED)
@@ -305,6 +305,13 @@ def _explains(found: Fit, action: Action) -> bool:
         for other in found.kind.tasks.values()
         if other.name in span.owners("task") or _is_also(span, found.kind, other)
     )
+
+
+def _does_more_than_needed(found: Fit, span: Span) -> bool:
+    """Resuming turns a player on too, but "player on" is for the task that does only that."""
+    said = span.owners("value").items()
+    plainest = [task for task in found.kind.tasks.values() if task.sets and task.sets.items() <= said]
+    return any(not task.roles for task in plainest) and found.task not in plainest
 
 
 def _goes_all_the_way(found: Fit, span: Span) -> bool:

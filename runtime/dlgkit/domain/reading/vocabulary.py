@@ -30,7 +30,7 @@ MARKS = (
     *("in", "all", "everywhere", "here", "it", "too", "and", "except", "places"),
     *("questions", "is", "later", "unrelated", "subjects", "them", "degrees", "from", "where"),
     *("undo", "meant", "other", "speaker", "celsius", "fahrenheit", "courtesies", "epithets"),
-    *("wishes", "hedges", "past", "reasons", "keep", "beside"),
+    *("wishes", "hedges", "reasons", "keep", "beside"),
     *SHARES,
     *MULTIPLES,
 )
@@ -41,17 +41,25 @@ SCALES: Mapping[str, Scale] = {"celsius": "C", "fahrenheit": "F"}
 _COMMON_LISTS = {
     "articles": ("articles", "possessives"),
     "and": ("and",),
-    "fillers": ("device_courtesies", "device_epithets", "device_wishes", "device_hedges"),
+    "courtesies": ("thanks",),
+    "fillers": ("thanks", "device_courtesies", "device_epithets", "device_wishes", "device_hedges"),
     "in": ("device_beside",),
     "verbs": ("device_keep",),
+    "or": ("or",),
+    "owners": ("owners",),
 }
 """The language's other lists that have such a sense too."""
+
+
+def head_is_first(language: Language) -> bool:
+    """Whether the noun of a name comes first, as in "luz de presença", or last, as in "night light"."""
+    return language.phrases["device_head_word"] == "first"
 
 
 def plurals(language: Language, name: str) -> list[str]:
     """Guesses, the likeliest first."""
     words = name.split() or [""]
-    head = 0 if language.phrases["device_head_word"] == "first" else len(words) - 1
+    head = 0 if head_is_first(language) else len(words) - 1
     endings = language.words["device_plural_endings"]
     return [" ".join([*words[:head], words[head] + ending, *words[head + 1 :]]) for ending in endings]
 
@@ -71,13 +79,9 @@ class Vocabulary:
         self.units: set[str] = set()
         self._language = language
         self._verbs = set(phrases_in(language, "device_verbs"))
-        marks = [
-            (entry, (mark, "", ""))
-            for mark in MARKS
-            for name in (f"device_{mark}", *_COMMON_LISTS.get(mark, ()))
-            for entry in language.words[name]
-        ]
-        marks += [(entry, (name, "", "")) for name in ("owners", "or") for entry in language.words[name]]
+        lists = [(mark, f"device_{mark}") for mark in MARKS]
+        lists += [(mark, name) for mark, names in _COMMON_LISTS.items() for name in names]
+        marks = [(entry, (mark, "", "")) for mark, name in lists for entry in language.words[name]]
         # Kinds inherit most of their words, so each entry is expanded only once.
         entries = dict.fromkeys([*marks, *(pair for kind in kinds.values() for pair in self._of_kind(kind))])
         meanings_of = defaultdict(list)
