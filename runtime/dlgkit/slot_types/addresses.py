@@ -50,6 +50,7 @@ class _Search:
         self._words = parse.utterance.typed
         self._slots = [slot.name for slot in parse.slots_of(AddressType)]
         self._streets = list(self._find_streets())
+        self._later_streets = {street.start for street in self._streets[1:]}
         self._in_streets = {position for street in self._streets for position in street}
         self._other_values = {
             entity.start
@@ -266,7 +267,7 @@ class _Search:
         utterance, end = self._utterance, start + 1
         is_turned_down = utterance.negation_before(start) is not None
         while end < min(len(utterance), start + _MOST_TOKENS):
-            opens_another = any(start < street.start == end for street in self._streets[1:])
+            opens_another = end in self._later_streets
             if opens_another and (is_turned_down or utterance.starts("range_links", end - 1)):
                 break  # "not 4 Mill Lane, 6 Mill Lane", "4 Mill Lane to 6 Oak Road"
             if end not in self._in_streets or not self._runs_on(end):
