@@ -123,6 +123,10 @@ class Kind(Located):
     """Like `states`, with those that it inherits."""
 
     @property
+    def careful_tasks(self) -> list[str]:
+        return [name for name, task in self.tasks.items() if task.careful]
+
+    @property
     def is_passive(self) -> bool:
         """It can only be asked about."""
         return all(task.tells for task in self.tasks.values())

@@ -31,7 +31,8 @@ from dlgkit.domain.answers import (
 from dlgkit.domain.drivers import Drivers, checked
 from dlgkit.domain.inventory import Inventory, look_up
 from dlgkit.domain.learning import Learner
-from dlgkit.domain.learning.memory import Matrices, UsageEvent
+from dlgkit.domain.learning.matrices import Matrices
+from dlgkit.domain.learning.memory import UsageEvent
 from dlgkit.domain.learning.store import stored
 from dlgkit.domain.query import Query
 from dlgkit.domain.reading import LONGEST_REQUEST, Parse, Reader

@@ -75,9 +75,10 @@ class Agent:
 
     def _sitting(self, conversation: str) -> _Sitting:
         sittings, now = self._sittings, time.monotonic()
-        while sittings and (
-            len(sittings) > MOST_CONVERSATIONS or now - next(iter(sittings.values())).used_at > IDLE_SECONDS
-        ):
+        while sittings:
+            is_idle = now - next(iter(sittings.values())).used_at > IDLE_SECONDS
+            if not is_idle and len(sittings) <= MOST_CONVERSATIONS:
+                break
             sittings.popitem(last=False)
         sitting = sittings[conversation] = sittings.pop(conversation, _Sitting())
         sitting.used_at = now
@@ -112,7 +113,7 @@ class Agent:
             return False
         mirror = self._home.mirror
         kinds = [mirror.domain.kind_of(target) for target in sentence["targets"] if mirror.has(target)]
-        is_delicate = any(task.careful for kind in kinds for task in kind.tasks.values())
+        is_delicate = any(kind.careful_tasks for kind in kinds)
         return "name" in sentence["slots"] and len(sentence["targets"]) == 1 and not is_delicate
 
 

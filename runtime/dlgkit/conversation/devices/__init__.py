@@ -1,6 +1,7 @@
 """The `suggest` part: requests to devices, in the same three steps as any turn.
 
-`hearing` reads the line, `tracker` edits the `DeviceState`, and `policy` asks or acts. These hold throughout:
+`hearing` reads the line, `tracker` edits the `DeviceState`, and `policy` asks, or runs one of the `actions`.
+These hold throughout:
 
 - A deed runs only if the user chose it, or if the words were clear and a wrong guess costs less than asking.
 - Only the user's pick from a list, or a yes that `consent` accepts, sets `chosen`. A new request clears it.

@@ -4,20 +4,17 @@ It takes the way with the least expected cost. Acting unasked is not among the w
 doubtful, nor if the task needs care and the words left any choice of device or task.
 """
 
-import logging
-from collections.abc import Mapping
 from typing import Literal
 
 from attrs import evolve
 
-from dlgkit.conversation.devices import DeviceState, devices_of
+from dlgkit.conversation.devices import DeviceState, actions, devices_of
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task_stack import start_task
-from dlgkit.domain import Answer, Context, DeviceError, Domain, Problem, Suggestion
-from dlgkit.domain.answers import NotDone
-from dlgkit.hooks import Refuse, Steps
+from dlgkit.domain import Answer, Context, Domain, Problem
+from dlgkit.hooks import Steps
 from dlgkit.nlg import devices as acts
-from dlgkit.nlg.acts import Apology, Noted, Notice, Prompt, Statement
+from dlgkit.nlg.acts import Notice, Statement
 from dlgkit.nlg.device_names import Deed
 
 Way = Literal["act", "proposal", "list"]
@@ -35,7 +32,7 @@ def advance(turn: Turn) -> Steps[None]:
     _, state = devices_of(turn)
     forget_departed(turn)
     if state.regret:
-        yield from _take_back(turn)
+        yield from actions.take_back(turn)
     if state.asked == "role":
         _collect_role(turn)
     while not state.asked and (state.options or _begin_next(turn)):
@@ -47,7 +44,7 @@ def advance(turn: Turn) -> Steps[None]:
     elif not state.asked:
         if turn.outcome is Outcome.NOT_UNDERSTOOD:
             turn.say(help_for(turn))
-        turn.question = acts.AskRequest(silent=_has_spoken(turn))
+        turn.question = acts.AskRequest(silent=actions.has_spoken(turn))
 
 
 def begin(turn: Turn, answer: Answer) -> None:
@@ -96,20 +93,17 @@ def help_for(turn: Turn) -> Statement:
     return Notice("device_opening" if domain.devices else "device_no_devices")
 
 
-# Deciding
-
-
 def _step(turn: Turn) -> Steps[None]:
     """Settle on a question for the request under way, or else carry it out."""
     domain, state = devices_of(turn)
     if role := state.role_wanted(domain):
         state.asked = "role"
         start_task(turn, role.key)
-    elif all(_tells(domain, option) for option in state.options):
+    elif all(actions.only_tells(domain, option) for option in state.options):
         questions = state.options
         state.drop_request()
         for question in questions:  # Answering each costs less than asking which.
-            yield from _tell(turn, question)
+            yield from actions.tell(turn, question)
     elif (way := _cheapest_way(domain, state)) != "act":
         state.asked = way
     elif domain.missing(state.options[0]):
@@ -117,7 +111,10 @@ def _step(turn: Turn) -> Steps[None]:
     else:
         best, *others = state.options
         state.drop_request()
-        yield from _tell(turn, best) if _tells(domain, best) else _do(turn, best, others)
+        if actions.only_tells(domain, best):
+            yield from actions.tell(turn, best)
+        else:
+            yield from actions.carry_out(turn, best, others)
 
 
 def _cheapest_way(domain: Domain, state: DeviceState) -> Way:
@@ -139,9 +136,8 @@ def _is_the_one_here(domain: Domain, state: DeviceState) -> bool:
     best = state.options[0]
     nearby = domain.inventory.near(state.here)
     here = [option for option in state.options if nearby.issuperset(option.devices)]
-    return here == [best] and any(
-        role.scale for role in domain.task_of(best.devices[0], best.task).roles.values()
-    )
+    roles = domain.task_of(best.devices[0], best.task).roles.values()
+    return here == [best] and any(role.scale for role in roles)
 
 
 def _put_question(turn: Turn) -> None:
@@ -186,91 +182,3 @@ def _begin_next(turn: Turn) -> bool:
     if waiting:
         begin(turn, evolve(waiting[0], doubtful=True) if state.misheard else waiting[0])
     return bool(waiting)
-
-
-# Acting
-
-
-def _do(turn: Turn, deed: Suggestion, others: list[Suggestion]) -> Steps[None]:
-    domain, state = devices_of(turn)
-    before = {device: domain.state(device) for device in deed.devices}
-    failures = yield from _failures(turn.side_effect(domain.choosing(deed, turn.state.user, turn.now)))
-    done = _without(deed, failures)
-    state.last, state.together = list(deed.devices), True
-    state.done, state.done_at = [done, *others] if done.devices else [], turn.state.turns
-    state.before = {device: before[device] for device in done.devices}
-    if done.devices:
-        turn.called.append(done.task)
-        turn.say(acts.Did(Deed.of(domain, done), [domain.state(device) for device in done.devices]))
-    _report(turn, deed, failures)
-    if state.spared:
-        turn.say(acts.DeviceNotice("left", tuple(state.spared)))
-        state.spared = []
-
-
-def _tell(turn: Turn, question: Suggestion) -> Steps[None]:
-    """A hook may be asked for the state, but that is no side effect."""
-    domain, state = devices_of(turn)
-    failures = yield from _failures(domain.choosing(question, turn.state.user, turn.now))
-    state.last, state.together = list(question.devices), False
-    answered = _without(question, failures)
-    if answered.devices:
-        turn.say(acts.Status.of(domain, answered, is_reply=not (state.doubtful or _has_spoken(turn))))
-    _report(turn, question, failures)
-
-
-def _take_back(turn: Turn) -> Steps[None]:
-    domain, state = devices_of(turn)
-    (done, *others), before, regret = state.done, state.before, state.regret
-    state.done, state.before, state.regret = [], {}, ""
-    try:
-        restored = yield from turn.side_effect(domain.undoing(done, before, turn.state.user, turn.now))
-    except DeviceError as error:
-        _report(turn, done, error.failures)
-    else:
-        if restored:
-            turn.say(acts.DeviceNotice("undone", tuple(restored)))
-        if left := tuple(device for device in before if device not in restored):
-            turn.say(acts.DeviceNotice("not_undone", left))
-
-    if regret == "try_another":
-        state.options = [other for other in others if other.task == done.task and domain.can_run(other)]
-        state.doubtful, state.explicit = len(state.options) > 1, False
-        if not state.options:
-            turn.say(Notice("device_no_other"))
-
-
-def _failures(steps: Steps[None]) -> Steps[Mapping[str, Exception]]:
-    try:
-        yield from steps
-    except DeviceError as error:
-        return error.failures
-    return {}
-
-
-def _report(turn: Turn, tried: Suggestion, failures: Mapping[str, Exception]) -> None:
-    refusals = {device: error.message for device, error in failures.items() if isinstance(error, Refuse)}
-    turn.say(*map(Prompt.verbatim, dict.fromkeys(refusals.values())))
-    domain, _ = devices_of(turn)
-    is_question = domain.can_run(tried) and _tells(domain, tried)
-    broken: dict[Literal["failed", "unsure"], list[str]] = {}
-    for device, error in failures.items():
-        if isinstance(error, NotDone) and error.condition:
-            turn.say(acts.InCondition(device, error.condition))
-        elif device not in refusals:
-            logging.getLogger("dlgkit").error("%s failed on %s", tried.task, device, exc_info=error)
-            is_known = is_question or isinstance(error, NotDone)  # A hook that raised may have acted first.
-            broken.setdefault("failed" if is_known else "unsure", []).append(device)
-    turn.say(*(acts.DeviceNotice(name, tuple(devices)) for name, devices in broken.items()))
-
-
-def _without(option: Suggestion, failures: Mapping[str, Exception]) -> Suggestion:
-    return option._replace(devices=tuple(device for device in option.devices if device not in failures))
-
-
-def _tells(domain: Domain, option: Suggestion) -> bool:
-    return domain.task_of(option.devices[0], option.task).tells
-
-
-def _has_spoken(turn: Turn) -> bool:
-    return not all(isinstance(act, Apology | Noted) for act in turn.statements)

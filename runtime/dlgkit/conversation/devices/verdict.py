@@ -20,15 +20,16 @@ def verdict_on(turn: Turn) -> Verdict:
     causes = [answer.problem.cause for answer in said.answers if answer.problem]
     if turn.called or said.correction or said.here or any(answer.suggestions for answer in said.answers):
         return "taken"
-    if not causes and (not isinstance(turn.answered, AskRequest) or turn.heard.tasks):
-        if turn.outcome is not Outcome.NOT_UNDERSTOOD or turn.answered.wants_yes_or_no:
-            return "taken"  # It answers our own question, if perhaps in a garbled way.
-    elif not causes and turn.outcome is not Outcome.NOT_UNDERSTOOD and not _says_more(said):
+    if not causes and _was_for_the_conversation(turn, said):
         return "taken"
     is_held_back = any(cause in _HELD_BACK for cause in causes)
     return "refused" if is_held_back or (said.parse and domain.is_delicate(said.parse)) else "not_ours"
 
 
-def _says_more(said: DeviceUnderstanding) -> bool:
-    """ "Cancel" is a command of ours, but "cancel my timer" is not."""
-    return said.parse is not None and bool(said.parse.utterance.unexplained(said.parse.utterance.span))
+def _was_for_the_conversation(turn: Turn, said: DeviceUnderstanding) -> bool:
+    was_understood = turn.outcome is not Outcome.NOT_UNDERSTOOD
+    if turn.heard.tasks or not isinstance(turn.answered, AskRequest):
+        return was_understood or turn.answered.wants_yes_or_no  # It may be a garbled answer to our question.
+    # "Cancel" is a command of ours, but "cancel my timer" is not.
+    utterance = said.parse and said.parse.utterance
+    return was_understood and not (utterance and utterance.unexplained(utterance.span))

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from dlgkit.domain.answers import Group, Offer, Roles, Suggestion
 from dlgkit.domain.inventory import Inventory
-from dlgkit.domain.learning.memory import ALPHA, Matrices, Memory, Profile, UsageEvent
+from dlgkit.domain.learning.matrices import ALPHA, Matrices
+from dlgkit.domain.learning.memory import Memory, Profile, UsageEvent
 
 Array = NDArray[np.float64]
 

@@ -1,14 +1,16 @@
 """From words to the task-device pairs that they allow. Nothing here learns or changes a device.
 
-spans        "dim | the | hall | lamp", each with every sense that it can have in the `vocabulary`
-             and in the `directory` of names
+tagger       "dim | the | hall | lamp": `spans`, each with every sense that it can have in the
+             `vocabulary` and in the `directory` of names
 repairs      without what the speaker took back
-requests     cut apart at each "and"
+requests     cut apart at "and", and at the commas of a list
 clauses      one for each request: its actions, its targets, and the words left over
 task_match   for each kind of device, the tasks that explain the actions
 pools        the devices that the targets can mean
 matching     those devices, joined with those tasks
-confidence   whether to ask first, or why nothing fits
+grouping     which of them are meant together
+confidence   whether to ask first. `care` is stricter, for tasks such as unlocking
+problems     why nothing fits
 """
 
 import itertools
@@ -19,13 +21,15 @@ from typing import NamedTuple
 from dlgkit.domain.answers import Context, Match, Problem
 from dlgkit.domain.effects import reverses
 from dlgkit.domain.inventory import Inventory
+from dlgkit.domain.reading import care
 from dlgkit.domain.reading.clauses import read_clause
 from dlgkit.domain.reading.directory import Directory
 from dlgkit.domain.reading.matching import Matcher
 from dlgkit.domain.reading.pools import Pools
 from dlgkit.domain.reading.repairs import repaired, without_reason
 from dlgkit.domain.reading.requests import requests_in
-from dlgkit.domain.reading.spans import DEEDS, NOUNS, TARGETS, Span, Tagger, any_has
+from dlgkit.domain.reading.spans import DEEDS, TARGETS, Span, any_has
+from dlgkit.domain.reading.tagger import Tagger
 from dlgkit.domain.reading.vocabulary import Vocabulary
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import Device
@@ -90,29 +94,8 @@ class Reader:
         return Parse(utterance, spans, others[0] if others else ())
 
     def is_delicate(self, parse: Parse) -> bool:
-        if len(parse.utterance.text) > LONGEST_REQUEST:
-            return True  # It was not read.
-        spans = (*parse.spans, *parse.plain)
-        is_foreign = any(span.senses.keys() == {"unrelated"} for span in spans)
-        if is_foreign and not any_has(spans, "task", "also", "value", "up"):
-            return False  # "remind me about the garage door"
-        tasks = [task for kind in self._pools.inventory.kinds.values() for task in kind.tasks.values()]
-        always_careful = {task.name for task in tasks} - {task.name for task in tasks if not task.careful}
-        said = {task for span in spans for task in span.owners("task")}
-        for span in spans:
-            careful = self._careful_tasks_of(span)
-            if not span.has(*NOUNS, "part"):  # A room counts only with the task: "open the garage".
-                careful &= said
-            if careful:
-                return True
-        return any(span.has("task") and always_careful.issuperset(span.owners("task")) for span in spans)
-
-    def _careful_tasks_of(self, span: Span) -> set[str]:
-        inventory = self._pools.inventory
-        devices = set[str]().union(*(pool.devices or () for pool in self._pools.of([span])))
-        kinds = [kind for kind, alike in inventory.variants if not alike.isdisjoint(devices)]
-        kinds += [inventory.kinds[kind] for kind in (*span.owners("kind"), *span.owners("plural"))]
-        return {task.name for kind in kinds for task in kind.tasks.values() if task.careful}
+        was_not_read = len(parse.utterance.text) > LONGEST_REQUEST
+        return was_not_read or care.is_delicate([*parse.spans, *parse.plain], self._pools)
 
     def matches(self, parse: Parse, context: Context) -> list[Match]:
         """One for each request. The reading with more names stands, unless the plain one is clearer."""
@@ -135,7 +118,6 @@ class Reader:
         if is_changed and not spans:
             return [Match([], Problem("negated"))]
         order = without_reason(spans)
-        is_changed |= len(order) < len(spans)
         requests = requests_in(order)
         if len(requests) > MOST_REQUESTS:
             return [Match([])]
@@ -144,13 +126,10 @@ class Reader:
         clauses = [read_clause(request, head_first=head_first, asked=asked) for request in requests]
         matchers = [Matcher(utterance, clause, context, self._pools) for clause in clauses]
         matches = [matcher.match() for matcher in matchers]
-        exceptions = {exception[0].start for clause in clauses for exception in clause.excluded}
-        if exceptions.difference(*(matcher.honoured for matcher in matchers)):
-            is_changed = is_unclear = (
-                True  # It spared nothing, so it may be for a device that we would act on.
-            )
         matches = [self._unreversed(match, matches[at + 1 :]) for at, match in enumerate(matches)]
-        if is_changed:
+
+        is_unclear = is_unclear or _has_a_vain_exception(matchers)
+        if is_changed or is_unclear or len(order) < len(spans):
             return [it._replace(doubtful=it.doubtful or is_unclear, explicit=False) for it in matches]
         return matches
 
@@ -158,17 +137,24 @@ class Reader:
         """In "everything off and keep the freezer on", the freezer does not go off even for a moment."""
         if not later:
             return match
+        later_offers = [offer for request in later for offer in request.offers]
         kind_of, offers = self._pools.inventory.kind_of, []
         for offer in match.offers:
             spared = {
                 device
-                for other in (other for request in later for other in request.offers)
+                for other in later_offers
                 for device in itertools.chain(*other.groups)
                 if reverses(kind_of(device), other.task, offer.task)
             }
             groups = [tuple(it for it in group if it not in spared) or group for group in offer.groups]
             offers.append(offer._replace(groups=groups))
         return match._replace(offers=offers)
+
+
+def _has_a_vain_exception(matchers: Sequence[Matcher]) -> bool:
+    """One that spares nothing may be the user's name for a device that we would act on."""
+    said = {exception[0].start for matcher in matchers for exception in matcher.clause.excluded}
+    return bool(said.difference(*(matcher.honoured for matcher in matchers)))
 
 
 def _is_clear(match: Match) -> bool:

@@ -16,6 +16,8 @@ from dlgkit.domain.reading.spans import DEEDS, EDGE, NOUNS, TARGETS, Span, any_h
 from dlgkit.domain.reading.vocabulary import SCALES
 from dlgkit_dsl.domain.model import Scale, Setting
 
+ORDERS = frozenset({"task", "also", "verbs", "up", "down"})
+"""The senses of words that tell the bot to do something."""
 _ACTIONS = (*DEEDS, "state", "hint")
 _PREPOSITIONS = frozenset({"to", "at", "by", "in"})
 _AFTER_A_NOUN = (*DEEDS, "state", "verbs", "is", "in", "questions", "number")
@@ -76,6 +78,10 @@ class Clause:
     def words(self) -> set[str]:
         """Those that say which devices."""
         return {word for span in self.targets for word in span.word.split()}
+
+    @property
+    def bare_numbers(self) -> list[Action]:
+        return [action for action in self.actions if action.amount and action.amount.is_bare]
 
     def owners(self, sense: str) -> list[str]:
         return [owner for action in self.actions for owner in action.span.senses.get(sense, ())]
@@ -341,8 +347,7 @@ def _names_a_stranger(spans: Sequence[Span], at: int, *, head_first: bool) -> bo
 
 
 def _qualifies_the_deed(spans: Sequence[Span], at: int) -> bool:
-    """A preposition before a task ("keep it from turning on"), an hour ("on from 6 to 9"), or a share of
-    the devices ("half the lights")."""
+    """As in "half the lights", "on from 6 to 9" and "keep it from turning on"."""
     before, span, after = spans[at - 1 : at + 2]
     if span.has(*SHARES) and not before.has(*_PREPOSITIONS - {"in"}):
         rest = itertools.takewhile(lambda it: it.has(*TARGETS, "articles", "in"), spans[at + 1 :])

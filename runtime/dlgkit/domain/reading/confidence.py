@@ -1,16 +1,14 @@
-"""How far to trust a reading, and what to tell the user when there is none.
+"""How far to trust a reading.
 
 A task that fits the words must pass three tests, from the weakest. Without `is_enough`, it is no
-candidate. With `has_too_much_unknown`, the line is about something else. If `is_doubtful` or `is_rash`,
+candidate. With `has_too_much_unknown`, the line is about something else. If `is_doubtful`,
 it is offered, and never run unasked. In each, `known` means that the words or the context say which
 devices, so that a weaker sign of the task will do.
 """
 
-from dlgkit.domain.answers import Group, Problem
-from dlgkit.domain.reading.clauses import Action, Clause
-from dlgkit.domain.reading.spans import DEEDS, Span, any_has, begins_an_order
+from dlgkit.domain.reading.clauses import ORDERS, Clause
+from dlgkit.domain.reading.spans import any_has, begins_an_order
 from dlgkit.domain.reading.task_match import HINTED, IMPLIED, NAMED, Fit
-from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.domain.model import GET_STATE
 from dlgkit_dsl.model.types import NumberType
 
@@ -18,38 +16,6 @@ _UNKNOWN_BESIDE_A_NOUN = 5
 _MOST_NOTCHES = 5
 _PLACES = frozenset({"room", "all", "everywhere", "here", "part"})
 _QUALIFIERS = frozenset({"hedges", "subjects", "stray_unit", "landmark", "report"})
-_ORDERS = frozenset({"task", "also", "verbs", "up", "down"})
-
-
-def obstacle(clause: Clause, utterance: Utterance) -> Problem | None:
-    """What stops a request whatever devices there are."""
-    if clause.negated and not clause.question:
-        return Problem("negated")
-    in_a_while = any(action.amount and action.prepositions == {"in"} for action in clause.actions)
-    if in_a_while or "later" in clause.marks:
-        return Problem("later")
-    if clause.stranger or ("except" in clause.marks and not clause.excluded):
-        return Problem("unknown", text_of(clause.stranger or clause.unknown or clause.targets, utterance))
-    return None
-
-
-def mismatch(clause: Clause, utterance: Utterance, named: Group) -> Problem | None:
-    """Why no task fits. `named` are the devices that the words mean, if there are any."""
-    if clause.unknown:
-        return None if clause.has_noun else Problem("unknown", text_of(clause.unknown, utterance))
-    if any("at" in action.prepositions for action in _bare_numbers(clause)):
-        return Problem("later")  # "at 7"
-    if clause.targets and not (named and clause.has_noun):
-        return Problem("absent", text_of(clause.targets, utterance))
-    return Problem("unable", devices=named)
-
-
-def is_addressed(clause: Clause) -> bool:
-    """Enough of it is about devices that the user should hear why nothing was done."""
-    if clause.has_noun:
-        return True
-    orders = any(action.span.has(*DEEDS) and not action.optional for action in clause.actions)
-    return orders and not clause.question and len(clause.unknown + clause.stranger) < 3
 
 
 def is_enough(fit: Fit, *, known: bool) -> bool:
@@ -83,33 +49,40 @@ def has_too_much_unknown(fit: Fit) -> bool:
         return False  # It may be the bot's name, or a courtesy.
     names_a_state = fit.score >= IMPLIED and bool(clause.marks & {"state", "hint"})
     is_specific = names_a_state or fit.score > NAMED + HINTED
-    is_order = bool(clause.marks & _ORDERS) and not fit.task.tells
+    is_order = bool(clause.marks & ORDERS) and not fit.task.tells
     return not (is_specific and is_order)
 
 
 def is_doubtful(fit: Fit, *, known: bool) -> bool:
     """Whether the user should be asked first, however few the candidates."""
+    return _has_loose_words(fit) or _says_too_little(fit, known=known)
+
+
+def _has_loose_words(fit: Fit) -> bool:
+    """Whether some word was passed over or guessed at that may change what is asked."""
     clause, task = fit.clause, fit.task
-    spans = [*clause.targets, *(action.span for action in clause.actions)]
-    if clause.unknown or not fit.score or "mended" in clause.marks:
-        return True
-    if task.tells and not fit.kind.states:  # "Are the lights off?" is not about a scene of that name.
+    if clause.unknown or "mended" in clause.marks or _may_be_a_notch(fit):
         return True
     if "negations" in clause.marks or any_has(clause.idle, "undo"):  # "don't, please, open it"
         return True
-    if not task.tells and clause.marks & _QUALIFIERS:
-        return True
+    if task.tells:
+        return not fit.kind.states  # "Are the lights off?" is not about a scene of that name.
+    lacks_an_amount = "degrees" in clause.marks and not task.shifts  # "open it a little"
+    return lacks_an_amount or bool(clause.marks & _QUALIFIERS)
+
+
+def _says_too_little(fit: Fit, *, known: bool) -> bool:
+    """Whether the words only hint at the task, or at what it is for."""
+    clause, task = fit.clause, fit.task
     is_faint = fit.score == HINTED and not task.tells
-    if is_faint and (task.name in clause.owners("hint") or not (clause.has_noun or task.during)):
+    is_only_hinted = is_faint and (task.name in clause.owners("hint") or not (clause.has_noun or task.during))
+    if not fit.score or is_only_hinted:
         return True
+    spans = [*clause.targets, *(action.span for action in clause.actions)]
     is_bare = len(spans) == 1 and len(spans[0].word.split()) < 3  # "clean", "slow down"
     if is_bare and not (known or clause.marks & _PLACES):
         return True
-    if "degrees" in clause.marks and not (task.shifts or task.tells):  # "open it a little"
-        return True
-    if _may_be_a_notch(fit):
-        return True
-    if any(action.prepositions <= {"at"} for action in _bare_numbers(clause)):  # "lamp 7", "lamp at 7"
+    if any(action.prepositions <= {"at"} for action in clause.bare_numbers):  # "lamp 7", "lamp at 7"
         return len(clause.actions) == 1
     if known:
         return False
@@ -122,21 +95,8 @@ def _may_be_a_notch(fit: Fit) -> bool:
     given = (role for name, role in fit.task.roles.items() if name in fit.roles)
     kinds = (role.type for role in given if not fit.task.shifts_state(role.name))
     is_a_percentage = any(isinstance(kind, NumberType) and kind.high == 100 for kind in kinds)
-    numbers = (action.amount.number for action in _bare_numbers(fit.clause) if action.amount)
+    numbers = (action.amount.number for action in fit.clause.bare_numbers if action.amount)
     return is_a_percentage and any(0 < number <= _MOST_NOTCHES for number in numbers)
-
-
-def is_rash(fit: Fit, *, borrowed: bool) -> bool:
-    """For a task that needs care: "door unlocked" may be a remark, and "the hall too" is too little."""
-    if any(not (fit.sets_degrees and span.has("everywhere")) for span in fit.clause.idle):
-        return True
-    if borrowed:
-        return not fit.clause.has_noun
-    spans = [action.span for action in fit.clause.actions]
-    describes = all(
-        span.has("value") and not span.opening and "on" not in span.owners("value") for span in spans
-    )
-    return not fit.roles and (describes or not fit.clause.marks & _ORDERS)  # "leave the gate open"
 
 
 def is_command(clause: Clause) -> bool:
@@ -149,13 +109,3 @@ def is_only_a_value(clause: Clause) -> bool:
     required = [action.span for action in clause.actions if not action.optional]
     named = [value for span in required for value in span.owners("value").values()]
     return len(required) == 1 and not clause.question and any(isinstance(value, str) for value in named)
-
-
-def _bare_numbers(clause: Clause) -> list[Action]:
-    return [action for action in clause.actions if action.amount and action.amount.is_bare]
-
-
-def text_of(spans: list[Span], utterance: Utterance) -> str:
-    if not spans:
-        return ""
-    return utterance.source(min(span.start for span in spans), max(span.end for span in spans))

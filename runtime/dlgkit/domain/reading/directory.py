@@ -120,8 +120,11 @@ class Directory:
                 return True
         return False
 
-    def says_what_it_is(self, device: str, said: set[str]) -> bool:
-        """Whether these words hold the noun that a name ends in, as "sprinklers" for "Lawn Sprinklers"."""
+    def says_what_they_are(self, devices: set[str], said: set[str]) -> bool:
+        """Whether these words hold the noun that each name ends in, as "sprinklers" for "Lawn Sprinklers"."""
+        return all(self._says_what_it_is(device, said) for device in devices)
+
+    def _says_what_it_is(self, device: str, said: set[str]) -> bool:
         names = filter(None, map(words_of, names_of(self._inventory.devices[device])))
         heads = (words[0 if self.head_first else -1] for words in names)
         nouns = (head for head in heads if self._vocabulary.senses(head) <= {"qualities"})

@@ -1,32 +1,27 @@
 """Filter before ranking: the task-device pairs that one request allows, or why there are none.
 
 The request's nouns give pools of devices, the likeliest reading first. The first pool in which some
-task explains the request wins. Its devices are then grouped: singly, room by room, or all together.
+task explains the request wins.
 
 - A name or a room only ever narrows. If it fits nothing, the request fails and does not widen to the house.
 - A pool that takes a word for less than it says is loose, and its match is doubtful.
 - Nothing that was learned is used here, so habit can never put another device in the place of the one named.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from attrs import Factory, define
 
-from dlgkit.domain.answers import Context, Group, Match, Offer, Problem, RoleItems, Suggestion
+from dlgkit.domain.answers import Context, Group, Match, Offer, Problem, Suggestion
 from dlgkit.domain.effects import is_plausible
-from dlgkit.domain.inventory import Inventory
-from dlgkit.domain.reading import confidence
+from dlgkit.domain.reading import care, confidence, problems
 from dlgkit.domain.reading.clauses import Clause
+from dlgkit.domain.reading.grouping import Grouper
 from dlgkit.domain.reading.pools import Pool, Pools, intersection
 from dlgkit.domain.reading.spans import TARGETS, Span, any_has
-from dlgkit.domain.reading.task_match import NAMED, Fit, fits
+from dlgkit.domain.reading.task_match import NAMED, Fit, Found, fits
 from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.words import words_of
-from dlgkit_dsl.domain.model import Kind, names_of
-
-Found = list[tuple[Fit, set[str]]]
-"""The tasks that fit best, each with the devices that have it."""
+from dlgkit_dsl.domain.model import Kind
 
 
 def borrowed(clause: Clause, context: Context) -> Suggestion | None:
@@ -58,11 +53,11 @@ class Matcher:
         asks_after_it = clause.question and "it" in clause.marks and not clause.unknown and self._last()
         if unrelated or not (clause.actions or clause.targets or self.earlier or asks_after_it):
             return Match([])
-        if problem := confidence.obstacle(clause, self.utterance):
+        if problem := problems.obstacle(clause, self.utterance):
             return self._refusal(problem)
         for exception in clause.excluded:
             if not any(self._excepted(exception)):  # To go on would act on what was to be spared.
-                return self._refusal(Problem("absent", confidence.text_of(exception, self.utterance)))
+                return self._refusal(Problem("absent", problems.text_of(exception, self.utterance)))
         misfit = None
         for pool, settled in self._candidates():
             known = settled or clause.has_noun or self.earlier is not None
@@ -79,10 +74,10 @@ class Matcher:
             return Match([])
         if misfit and not clause.unknown:
             return Match([], Problem("out_of_range", role=misfit))
-        return self._refusal(confidence.mismatch(clause, self.utterance, self._named()))
+        return self._refusal(problems.mismatch(clause, self.utterance, self._named()))
 
     def _refusal(self, problem: Problem | None) -> Match:
-        return Match([], problem if confidence.is_addressed(self.clause) else None)
+        return Match([], problem if problems.is_addressed(self.clause) else None)
 
     def _candidates(self) -> Iterator[tuple[Pool, bool]]:
         """Pools to try in turn, each with whether it is what "it" stands for."""
@@ -180,31 +175,38 @@ class Matcher:
     def _matched(self, found: Found, pool: Pool, *, known: bool, settled: bool) -> Match:
         clause = self.clause
         if "other" in clause.marks and not self._last() and sum(len(devices) for _, devices in found) < 2:
-            words = confidence.text_of(clause.idle + clause.targets, self.utterance)
+            words = problems.text_of(clause.idle + clause.targets, self.utterance)
             return Match([], Problem("absent", words))  # There is none for it to be other than.
         sweeping = not known and bool(clause.marks & {"room", "all"})
         if sweeping:  # "Everything off" spares the freezer.
             found = [(fit, devices) for fit, devices in found if not fit.task.careful] or found
         busy = [] if clause.marks & {"plural", "all"} else self._busy(found)
         found = busy or found
-        together = settled and (self.context.together or "them" in clause.marks)
-        offers, spared = self._offers(found, together=together), Group()
+        is_the_last_group = settled and (self.context.together or "them" in clause.marks)
+        follows_one = self.earlier is not None and len(self.earlier.devices) == 1
+        offers = Grouper(clause, self.context, self.pools, is_the_last_group, follows_one).offers(found)
+        spared = Group()
         if sweeping and "all" in clause.marks:
             offers = [max(offers, key=lambda offer: sum(map(len, offer.groups)))]
             spared = self._spared(pool, offers[0])
 
-        best = found[0][0]
         it_is_another = "it" in clause.marks and not (known or clause.targets) and bool(self._last())
-        is_identified = known or bool(busy) or all(self._says_what_they_are(devices) for _, devices in found)
-        doubtful = (
-            it_is_another
-            or (best.task.roams and bool(clause.excluded))  # It cannot be kept out of a room.
-            or (pool.loose and not self._is_plainly_named(found))
-            or confidence.is_doubtful(best, known=is_identified)
-            or any(self._is_rash(fit, devices) for fit, devices in found)
+        doubtful = it_is_another or self._is_a_guess(found, pool, known=known or bool(busy))
+        return Match(offers, doubtful=doubtful, explicit=self._is_explicit(found[0][0]), spared=spared)
+
+    def _is_a_guess(self, found: Found, pool: Pool, *, known: bool) -> bool:
+        clause, best, is_borrowed = self.clause, found[0][0], self.earlier is not None
+        if pool.loose and not self._is_plainly_named(found):
+            return True
+        if best.task.roams and clause.excluded:  # A vacuum cannot be kept out of a room.
+            return True
+        says_what_they_are = self.pools.directory.says_what_they_are
+        known = known or all(says_what_they_are(devices, clause.words) for _, devices in found)
+        return (
+            confidence.is_doubtful(best, known=known)
+            or any(care.is_rash(fit, devices, self.pools, borrowed=is_borrowed) for fit, devices in found)
             or not self._is_plausible(found)
         )
-        return Match(offers, doubtful=doubtful, explicit=self._is_explicit(best), spared=spared)
 
     def _busy(self, found: Found) -> Found:
         """Just the devices that are in the state which their task is for: "pause" is for what is playing."""
@@ -224,9 +226,6 @@ class Matcher:
         if others or len(devices) > 1 or fit.task.careful or not {"room", "qualities"} <= self.clause.marks:
             return False
         return self.pools.directory.is_called(min(devices), self.clause.words)
-
-    def _says_what_they_are(self, devices: set[str]) -> bool:
-        return all(self.pools.directory.says_what_it_is(device, self.clause.words) for device in devices)
 
     def _is_plausible(self, found: Found) -> bool:
         states = self.pools.inventory.states
@@ -252,64 +251,6 @@ class Matcher:
         named = clause.has_noun or bool(clause.marks & {"kind_hint", "room"}) or self.earlier is not None
         return (named or best.sets_degrees) and (best.firm or confidence.is_command(clause))
 
-    def _is_rash(self, fit: Fit, devices: set[str]) -> bool:
-        """For a task that needs care: whether any word is unaccounted for, or may mean another device."""
-        clause, directory = self.clause, self.pools.directory
-        if not fit.task.careful:
-            return False
-        if confidence.is_rash(fit, borrowed=self.earlier is not None):
-            return True
-        named = (directory.named[name] for span in clause.targets for name in span.owners("name"))
-        if all(directory.is_singled_out(device, clause.words) for device in devices.difference(*named)):
-            return False
-        if not clause.marks & {"kind", "plural"}:  # "Unlock the car" is not for the Car Port Lock.
-            if clause.marks & {"name", "part"}:
-                return not self._says_what_they_are(devices)
-            return not (fit.roles or "kind_hint" in clause.marks)
-        # "The door" may be some other door, even one that lacks this task.
-        meant = set().union(*(pool.devices or () for pool in self.pools.of(clause.targets) if not pool.loose))
-        others = (self.pools.inventory.kind_of(device) for device in meant - devices)
-        is_delicate = any(task.careful for kind in others for task in kind.tasks.values())
-        return is_delicate or any(False in span.owners("nickname").values() for span in clause.targets)
-
-    def _offers(self, found: Found, *, together: bool) -> list[Offer]:
-        """Kinds that have the same task with the same values share one offer."""
-        clause, inventory = self.clause, self.pools.inventory
-        rooms = [room for span in clause.targets for room in span.owners("room")]
-        able: defaultdict[tuple[str, RoleItems], set[str]] = defaultdict(set)
-        for match, devices in found:
-            roles = match.roles | ({"room": rooms[0]} if rooms and match.task.roams else {})
-            able[match.task.name, tuple(roles.items())] |= devices
-
-        is_definite = "articles" in clause.marks and not clause.marks & {"plural", "all", "room"}
-        singly = self.earlier is not None and len(self.earlier.devices) == 1
-        offers = []
-        for (task, values), devices in able.items():
-            meant = self._in_mind(devices) if clause.question and is_definite else self._best_named(devices)
-            groups = _groups(meant, clause, inventory, together=together, singly=singly)
-            offers.append(Offer(task, dict(values), groups))
-        return offers
-
-    def _best_named(self, devices: set[str]) -> set[str]:
-        """In a room, "the light" is the one called just that, or else one with that word in its name."""
-        clause, inventory, directory = self.clause, self.pools.inventory, self.pools.directory
-        means_one = "kind" in clause.marks and not clause.marks & {"plural", "all", "other", "some_room"}
-        if len(devices) < 2 or not means_one:
-            return devices
-        said, rivals = clause.words, devices
-        if "room" not in clause.marks:
-            if self.context.here is None or devices.isdisjoint(self._nearby()):
-                return devices.intersection(*directory.with_narrow_words(said)) or devices
-            rivals = devices & self._nearby()
-            said |= set(words_of(names_of(inventory.rooms[self.context.here])[0]))
-        called = {device for device in rivals if directory.is_called(device, said)}
-        kinds = (directory.with_word.get(span.word, set()) for span in clause.targets if span.has("kind"))
-        return (devices - rivals) | (called or rivals.intersection(*kinds) or rivals)
-
-    def _in_mind(self, devices: set[str]) -> set[str]:
-        """For "is the lamp on?": the one last spoken of, or else those in the speaker's room."""
-        return devices.intersection(self.context.last) or devices & self._nearby() or devices
-
     def _nearby(self) -> set[str]:
         return self.pools.inventory.near(self.context.here)
 
@@ -323,43 +264,3 @@ class Matcher:
         devices = self.pools.inventory.in_order(self.pools.likeliest(self.clause.targets))
         active = [device for device in devices if not self.pools.inventory.kind_of(device).is_passive]
         return tuple(active or devices)
-
-
-def _groups(
-    fitting: set[str], clause: Clause, inventory: Inventory, *, together: bool, singly: bool
-) -> list[Group]:
-    """`together` means that they are the last request's group, and `singly` that one was asked for."""
-    marks, devices = clause.marks, inventory.in_order(fitting)
-    whole: list[Group] = [tuple(devices)]
-    several = bool(marks & {"plural", "all"})
-    placed = "room" in marks and "name" not in marks
-    if together or clause.question or "everywhere" in marks:
-        return whole
-    if "all" in marks and ("here" not in marks or placed):
-        return whole
-    if "plural" in marks and "room" in marks and "some_room" not in marks:
-        return whole
-    if singly and not several:
-        return list(zip(devices))
-    if placed and not clause.has_noun and "part" not in marks:  # "study off"
-        return _split(devices, lambda device: _family(inventory, device))
-    if not several and ("here" not in marks or clause.has_noun):
-        return list(zip(devices))
-
-    rooms = _split(devices, lambda device: inventory.devices[device].room or device)
-    if "here" in marks or len(rooms) == 1:
-        return rooms
-    return whole + rooms if len(devices) > 2 or "some_room" in marks else whole
-
-
-def _family(inventory: Inventory, device: str) -> tuple[str, ...]:
-    """A lamp belongs with the lights, since it has the same states, but a valve is no cover."""
-    kind = inventory.kinds[inventory.devices[device].kind]
-    return kind.ancestry[-1], *kind.states
-
-
-def _split(devices: Iterable[str], key: Callable[[str], Hashable]) -> list[Group]:
-    groups = defaultdict(list)
-    for device in devices:
-        groups[key(device)].append(device)
-    return list(map(tuple, groups.values()))

@@ -89,7 +89,6 @@ class Pools:
         pools += [Pool(directory.named_like[kind], by_likeness=True) for kind in kinds]
         parents = [parent for kind in kinds for parent in self.inventory.kinds[kind].ancestry[1:2]]
         if len(kinds) == 1 or not any(pool.devices for pool in pools):
-            tasks = (task for kind in kinds for task in self.inventory.kinds[kind].tasks.values())
-            is_safe = placed and not any(task.careful for task in tasks)
+            is_safe = placed and not any(self.inventory.kinds[kind].careful_tasks for kind in kinds)
             pools += [Pool(directory.plain[parent], loose=not is_safe) for parent in parents]
         return pools

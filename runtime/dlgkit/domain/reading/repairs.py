@@ -70,11 +70,8 @@ def _interrupts(acts: list[Act], said: Sequence[Span], within: list[Span], rest:
     first, stands_apart = within[0], not rest or rest[0].paused
     if within[-1].end > acts[-1].end or first.has(*TARGETS):
         return False
-    if (
-        len(acts) == 1
-        and any_has(within, *DEEDS, "verbs", "hint")
-        and not any_has(within, "negations", "subjects")
-    ):
+    has_a_deed = any_has(within, *DEEDS, "verbs", "hint") and not any_has(within, "negations", "subjects")
+    if len(acts) == 1 and has_a_deed:
         return first.paused and stands_apart and any_has(said, *DEEDS, "verbs")
     if acts[-1].among("negations"):
         return stands_apart and (first.paused or not acts[0].among("negations") or len(acts) > 1)

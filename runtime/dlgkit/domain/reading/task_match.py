@@ -69,6 +69,10 @@ class Fit:
         return True
 
 
+Found = list[tuple[Fit, set[str]]]
+"""The tasks that fit best, each with the devices that have it."""
+
+
 def fits(clause: Clause, kind: Kind) -> list[Fit]:
     """Each of the kind's tasks that accounts for the clause."""
     for action in clause.actions:
