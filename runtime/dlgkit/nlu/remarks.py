@@ -131,8 +131,9 @@ def _is_an_object(parse: ParseState, entity: Entity) -> bool:
 def _has_unknown_words(parse: ParseState, span: range) -> bool:
     utterance = parse.utterance
     unknown = set(parse.unexplained(span))
-    for start in span if unknown else ():
-        unknown.difference_update(*(range(start, utterance.past(role, start)) for role in _ORDINARY))
+    for role in utterance.roles.intersection(_ORDINARY) if unknown else ():
+        for start in span:
+            unknown.difference_update(range(start, utterance.past(role, start)))
     return bool(unknown)
 
 
