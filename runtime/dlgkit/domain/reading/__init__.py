@@ -21,7 +21,7 @@ from typing import NamedTuple
 from dlgkit.domain.answers import Context, Match, Problem
 from dlgkit.domain.effects import reverses
 from dlgkit.domain.inventory import Inventory
-from dlgkit.domain.reading import care
+from dlgkit.domain.reading import care, confidence
 from dlgkit.domain.reading.clauses import read_clause
 from dlgkit.domain.reading.directory import Directory
 from dlgkit.domain.reading.matching import Matcher
@@ -128,9 +128,12 @@ class Reader:
         matches = [matcher.match() for matcher in matchers]
         matches = [self._unreversed(match, matches[at + 1 :]) for at, match in enumerate(matches)]
 
-        is_unclear = is_unclear or _has_a_vain_exception(matchers)
+        is_unclear = is_unclear or any(map(confidence.is_hedged, clauses)) or _has_a_vain_exception(matchers)
         if is_changed or is_unclear or len(order) < len(spans):
-            return [it._replace(doubtful=it.doubtful or is_unclear, explicit=False) for it in matches]
+            return [
+                it._replace(doubtful=it.doubtful or (is_unclear and bool(it.offers)), explicit=False)
+                for it in matches
+            ]
         return matches
 
     def _unreversed(self, match: Match, later: Sequence[Match]) -> Match:

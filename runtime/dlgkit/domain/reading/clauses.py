@@ -60,6 +60,7 @@ class Clause:
     mended      a typo was put right
     landmark    a room or a device is named only as a landmark: "the light next to the garage"
     report      it may tell what a device did: "the heater shut off"
+    timed       an amount may be a duration: "for half an hour"
     stray_unit  a unit that measures nothing: "on the hour"
     """
     unknown: list[Span] = Factory(list)
@@ -170,6 +171,8 @@ def _add_number(clause: Clause, spans: Sequence[Span], at: int) -> None:
     if after.has("plural") or not (after.senses or prepositions):  # "two lamps", "two sugars"
         clause.unknown.append(span)
     else:
+        if units and any_has(spans[max(0, at - 2) : at], "for"):
+            clause.marks.add("timed")
         amount = Amount(float(span.senses["number"][""]), units, scale)
         clause.actions.append(Action(span, prepositions, amount=amount))
 

@@ -15,7 +15,8 @@ from dlgkit_dsl.model.types import NumberType
 _UNKNOWN_BESIDE_A_NOUN = 5
 _MOST_NOTCHES = 5
 _PLACES = frozenset({"room", "all", "everywhere", "here", "part"})
-_QUALIFIERS = frozenset({"hedges", "subjects", "stray_unit", "landmark", "report"})
+_HEDGES = frozenset({"hedges", "subjects", "stray_unit"})
+_QUALIFIERS = _HEDGES | {"landmark", "report"}
 
 
 def is_enough(fit: Fit, *, known: bool) -> bool:
@@ -97,6 +98,11 @@ def _may_be_a_notch(fit: Fit) -> bool:
     is_a_percentage = any(isinstance(kind, NumberType) and kind.high == 100 for kind in kinds)
     numbers = (action.amount.number for action in fit.clause.bare_numbers if action.amount)
     return is_a_percentage and any(0 < number <= _MOST_NOTCHES for number in numbers)
+
+
+def is_hedged(clause: Clause) -> bool:
+    """An "I might" or a "for a while" in one request of a line may be meant for the others too."""
+    return not clause.question and bool(clause.marks & _HEDGES)
 
 
 def is_command(clause: Clause) -> bool:

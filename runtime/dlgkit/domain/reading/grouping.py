@@ -70,7 +70,8 @@ class Grouper:
 
         is_all = "everywhere" in marks or ("all" in marks and ("here" not in marks or is_placed))
         is_one_rooms = {"plural", "room"} <= marks and "some_room" not in marks  # "the study lights"
-        if self.is_the_last_group or clause.question or is_all or is_one_rooms:
+        spares_a_room = is_several and any(exception[-1].has("room") for exception in clause.excluded)
+        if self.is_the_last_group or clause.question or is_all or is_one_rooms or spares_a_room:
             return whole
         if self.follows_one and not is_several:
             return list(zip(devices))

@@ -22,8 +22,9 @@ def mismatch(clause: Clause, utterance: Utterance, named: Group) -> Problem | No
     """Why no task fits. `named` are the devices that the words mean, if there are any."""
     if clause.unknown:
         return None if clause.has_noun else Problem("unknown", text_of(clause.unknown, utterance))
-    if any("at" in action.prepositions for action in clause.bare_numbers):
-        return Problem("later")  # "at 7"
+    has_an_hour = any("at" in action.prepositions for action in clause.bare_numbers)  # "at 7"
+    if has_an_hour or "timed" in clause.marks:
+        return Problem("later")
     if clause.targets and not (named and clause.has_noun):
         return Problem("absent", text_of(clause.targets, utterance))
     return Problem("unable", devices=named)

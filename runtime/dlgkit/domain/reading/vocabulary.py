@@ -30,7 +30,7 @@ MARKS = (
     *("in", "all", "everywhere", "here", "it", "too", "and", "except", "places"),
     *("questions", "is", "later", "unrelated", "subjects", "them", "degrees", "from", "where"),
     *("undo", "meant", "other", "speaker", "celsius", "fahrenheit", "courtesies", "epithets"),
-    *("wishes", "hedges", "reasons", "keep", "beside"),
+    *("wishes", "hedges", "reasons", "keep", "beside", "for"),
     *SHARES,
     *MULTIPLES,
 )
