@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable, Iterator
 from attrs import frozen
 
 from dlgkit.analysis.verify.frames import frame_signals
+from dlgkit.analysis.verify.layouts import may_be_left_out
 from dlgkit.analysis.verify.search import STATUS_SIGNALS, deciding_programs, signals_in
 from dlgkit.analysis.verify.search_state import SearchState, World
 from dlgkit.analysis.verify.stretches import Stretch, Stretches, has_bans, is_spent, joined
@@ -64,7 +65,7 @@ class Stage:
     sorts: tuple[list[CompiledSlot], ...]
     """A change to any slot of one sort undoes the same work."""
     optional: tuple[list[CompiledSlot], ...]
-    """The sorts of optional slot in frames that need a search, which may be entered only to ask for one."""
+    """The sorts that a searched frame may leave out. It may be entered only for the sake of one of them."""
 
 
 class Abstraction:
@@ -162,7 +163,9 @@ class Abstraction:
             for slot in (it for it in state.task.slots if it.frames):
                 sorts.setdefault(self._sort_of(slot, spent, units), []).append(slot)
             optional = (
-                it for it in sorts.values() if it[0].optional and not self._proved.issuperset(it[0].frames)
+                it
+                for it in sorts.values()
+                if may_be_left_out(it[0]) and not self._proved.issuperset(it[0].frames)
             )
             self._stages[done] = Stage(spent, units, tuple(sorts.values()), tuple(optional))
         return self._stages[done]
@@ -217,7 +220,7 @@ class Abstraction:
             *[state.done[index] for index in self._seen],
             *[state.skipped[index] for index in self._conditional],
             *state.results,
-            *[any(frame_status(state, it.index) == c.EMPTY for it in sort) for sort in optional],
+            *[any(frame_status(state, it.index) != c.CONFIRMED for it in sort) for sort in optional],
             *[state.status[slot] == c.EMPTY for slot in self._trap_slots],
             *[read(state, node, op) for node, op in self.signals],
             *[state.facts[fact] for fact in facts],

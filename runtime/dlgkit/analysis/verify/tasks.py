@@ -30,7 +30,7 @@ from dlgkit.engine.state import EngineState, fingerprint
 from dlgkit.engine.structure import CompiledSlot, Node
 from dlgkit.hierarchy.outline import Place
 from dlgkit.learning.samples import Subject
-from dlgkit_dsl.model.expressions import CLOCK, METADATA
+from dlgkit_dsl.model.expressions import CLOCK, METADATA, STATUSES
 
 
 def is_unavoidable(place: Place) -> bool:
@@ -57,7 +57,7 @@ class TaskSearch(StateSearch):
     def _refusable(self, state: EngineState) -> Iterator[CompiledSlot]:
         """Of each sort, one slot that has a value and is locked, and one that has a value and is not."""
         for alike in self._outside.stage(state).sorts:
-            filled = (slot for slot in alike if state.status[slot.index] != c.EMPTY)
+            filled = (slot for slot in alike if slot.optional or state.status[slot.index] != c.EMPTY)
             yield from {state.locked[slot.index]: slot for slot in filled}.values()
 
     def _all_locked(self, state: EngineState) -> Hashable:
@@ -156,6 +156,7 @@ class TaskSearch(StateSearch):
             yield from (fill_up(point.fork(), frame) for frame in frames)
         yield from self._changes_outside(point)
         yield from self._other_histories(point)
+        yield from self._other_doubts(point)
 
     def _changes_outside(self, point: SearchState) -> Iterator[SearchState]:
         """What can change between turns: another task's slot, metadata, the day and a look's result."""
@@ -206,3 +207,15 @@ class TaskSearch(StateSearch):
                     other = point.fork().suppose(f"`retries` in {places[node.index].name}", str(retries))
                     other.state.retries[node.index] = retries
                     yield other
+
+    def _other_doubts(self, point: SearchState) -> Iterator[SearchState]:
+        """With another history, a frame that may accept its values could have left one less sure."""
+        state, task = point.state, self.world.task
+        for slot in (state.task.slots[it] for it in sorted(self._outside.watched)):
+            frames = [state.task.nodes[it] for it in slot.frames]
+            may_be_accepted = frames and all(it.until_filled and state.done[it.index] for it in frames)
+            is_open = not (slot.secret or state.locked[slot.index] or state.status[slot.index] == c.EMPTY)
+            for status in EVERY_STATUS if may_be_accepted and is_open else ():
+                other = point.fork().suppose(task.slots[slot.index], f"left {STATUSES[status]}")
+                other.state.status[slot.index] = status
+                yield other
