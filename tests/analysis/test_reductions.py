@@ -300,6 +300,24 @@ def test_a_frame_of_optional_slots_is_searched_though_few_users_are_asked_for_th
     assert faults(policy) == {Fault.NO_ACTION}
 
 
+def test_a_frame_is_searched_if_only_a_volunteered_value_leads_into_it(tmp_path):
+    source = f"{numbers(2)}  when s0 > 4\nsubtask main\n  collect s0\n  collect s1 when s0 < 3\n"
+    policy = Policy.fallback(compile_text(tmp_path, f"{source}    never confirm when focus.status is high\n"))
+    assert faults(policy) == {Fault.NO_ACTION}
+
+
+def test_a_frame_is_searched_if_only_a_refused_default_leads_into_it(tmp_path):
+    source = f"{numbers(2)}  default 1\nsubtask main\n  collect s0\n  call hold\n  collect s1\n"
+    policy = Policy.fallback(compile_text(tmp_path, f"{source}    never ask when trouble > 1\n  call book\n"))
+    assert faults(policy, {"hold": ["s1"]}) == {Fault.NO_ACTION}
+
+
+def test_a_status_that_a_frame_leaves_only_after_trouble_still_reaches_the_rule_that_reads_it(tmp_path):
+    first = "  collect s0\n    until filled\n    always accept when trouble > 1\n"
+    source = f"{numbers(2)}subtask main\n{first}  collect s1\n    never ask when s0.status is medium\n"
+    assert faults(Policy.fallback(compile_text(tmp_path, source))) == {Fault.NO_ACTION}
+
+
 @pytest.mark.parametrize("condition", ["s0 > 7", "s0 < 3", "not s0 > 7"])
 def test_a_value_that_is_locked_long_before_a_frame_reads_it_is_still_tried(tmp_path, condition):
     between = "".join(f'{collect([it])}  confirm "{{s{it}}}?"\n' for it in (1, 2))

@@ -149,6 +149,16 @@ def test_tasks_that_differ_only_in_name_are_trained_once(tmp_path):
     assert max(values["one"]) > -2
 
 
+def test_tasks_with_conditions_share_a_training_only_if_their_users_want_alike(tmp_path):
+    limits = {"one": 4, "other": 4, "rare": 8}
+    source = "".join(
+        f'subtask {name}\n  on "{name}"\n  collect {name}_a\n  collect b when {name}_a > {limit}\n'
+        for name, limit in limits.items()
+    )
+    training = train(compile_text(tmp_path, source, "one_a other_a rare_a b"), dialogues=2_000)
+    assert {point.task for point in training.curve} == {"one", "rare"}
+
+
 def test_a_spec_with_no_choices_needs_no_simulator(tmp_path):
     training = train(compile_text(tmp_path, 'subtask main\n  say "Hello."\n'), backend=pytest.fail)
     assert transcript(Run(training.policy, "main")) == ["say", "done"]

@@ -17,6 +17,7 @@ from dlgkit.learning.estimates import Floats
 from dlgkit.learning.evaluation import tasks_with_choices
 from dlgkit.learning.simulation.simulation_state import JOURNAL_BASE, JOURNAL_DIGITS, Simulation
 from dlgkit.learning.simulator import Backend, compiled, scoring_simulation
+from dlgkit.learning.users import likeness
 from dlgkit_dsl.model.expressions import STATUSES
 
 Integers = NDArray[np.int64]
@@ -165,9 +166,9 @@ def widened(beam: list[tuple[int, ...]], costs: Floats) -> list[tuple[int, ...]]
 
 # Counting the decisions
 
-DIALOGUES = 2_000
+MOST_DIALOGUES, FEWEST_DIALOGUES = 2_000, 500
 """For each task."""
-
+DIALOGUES_IN_ALL = 100_000
 JOURNAL_LENGTH = 200_000
 
 
@@ -180,21 +181,24 @@ class Explanation:
     """For the decisions that ask for a slot, where styles compete."""
 
 
+def dialogues_for_each_task(policy: Policy) -> int:
+    tasks = len(tasks_with_choices(policy.hierarchy)) or 1
+    return min(max(DIALOGUES_IN_ALL // tasks, FEWEST_DIALOGUES), MOST_DIALOGUES)
+
+
 def explain(
     policy: Policy, backend: Backend | None = None, progress: Callable[[str], None] = lambda task: None
 ) -> Iterator[Explanation]:
     """One for each frame and `in any order` subtask that the dialogues reach."""
-    backend = backend or compiled()
+    backend, dialogues = backend or compiled(), dialogues_for_each_task(policy)
     journals: dict[Hashable, tuple[int, Integers, Integers]] = {}
     summaries: dict[Hashable, Explanation] = {}
     for name in tasks_with_choices(policy.hierarchy):
         progress(name)
         task, sim = policy.hierarchy.tasks[name], scoring_simulation(policy, name, seed=0)
-        # Tasks that differ only in their names play the same dialogues.
-        values = hashlib.sha256(policy.q_values.get(name, b"")).digest()
-        alike = (task.task, task.styles, values, repr(sim.user))
+        alike = likeness(task, sim.user), hashlib.sha256(policy.q_values.get(name, b"")).digest()
         if (journal := journals.get(alike)) is None:
-            journals[alike] = journal = len(journals), *count_decisions(sim, backend)
+            journals[alike] = journal = len(journals), *count_decisions(sim, dialogues, backend)
         number, entries, times = journal
         for node in task.task.nodes:
             cells = np.array([node.offset, node.offset + node.states * len(node.actions)])
@@ -206,16 +210,16 @@ def explain(
                 yield evolve(summaries[wording], smdp=task.outline.places[node.index].name)
 
 
-def count_decisions(sim: Simulation, backend: Backend) -> tuple[Integers, Integers]:
+def count_decisions(sim: Simulation, dialogues: int, backend: Backend) -> tuple[Integers, Integers]:
     """The journal's different entries, in order, and how often each was made."""
     # Each action may come after a choice of part at each level.
     most_decisions = sim.max_actions * (1 + sum(node.any_order for node in sim.state.task.nodes))
     batch = max(JOURNAL_LENGTH // most_decisions, 1)
     sim.journal = buffer = array("q", [0]) * (1 + batch * most_decisions)
     play, journal, entries = backend(sim), np.frombuffer(buffer, np.int64), []
-    for first in range(0, DIALOGUES, batch):
+    for first in range(0, dialogues, batch):
         journal[0] = 0
-        play(first, min(batch, DIALOGUES - first))
+        play(first, min(batch, dialogues - first))
         entries.append(journal[1 : journal[0] + 1].copy())
     return np.unique(np.concatenate(entries), return_counts=True)
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import click
 
 from dlgkit.cli.arguments import json_option, spec_argument
+from dlgkit.cli.loading import compile_file
 from dlgkit.engine import codes as c
-from dlgkit.hierarchy import Hierarchy, compile_spec
+from dlgkit.hierarchy import Hierarchy
 from dlgkit.hierarchy.compiler import CompiledTask, Smdp, flat_states, primitive_actions, smdps
 from dlgkit.hierarchy.outline import Place
 from dlgkit.hierarchy.smdps import rounded
 from dlgkit.inert_text import columns, counted
-from dlgkit_dsl import load_spec
 
 HEADINGS = ("SMDP", " states", "actions", "   size", "observes")
 
@@ -26,7 +26,7 @@ def compile_command(path: Path, as_json: bool, mermaid: bool) -> None:
     """Show a spec's hierarchy of SMDPs, with their sizes."""
     if as_json and mermaid:
         raise click.UsageError("Choose one of --json and --mermaid.")
-    hierarchy = compile_spec(load_spec(path))
+    hierarchy = compile_file(path)
     if as_json:
         click.echo(json.dumps(as_data(hierarchy), indent=2))
     else:

@@ -14,7 +14,8 @@ import platformdirs
 
 import dlgkit
 from dlgkit.conversation.policy_cache import cached_policy, with_callers
-from dlgkit.hierarchy import Hierarchy, Policy
+from dlgkit.hierarchy import Hierarchy, Policy, compile_spec
+from dlgkit_dsl import load_spec
 
 if TYPE_CHECKING:  # a chat with a cached policy never loads numpy
     from dlgkit.analysis.log_reading import Records
@@ -115,6 +116,11 @@ def read_logs(logs: Iterable[Path], dialogue: str) -> "Records":
             if count % TURNS_BETWEEN_NEWS == 0:
                 show_status(f"Reading the logs: {count:,} turns")
             yield record
+
+
+def compile_file(path: Path) -> Hierarchy:
+    with status_if_slow("Compiling..."):
+        return compile_spec(load_spec(path))
 
 
 def policy_for(hierarchy: Hierarchy, path: Path | None, *, callers: bool = False) -> Policy:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dlgkit.cli.arguments import require_extra
+from dlgkit.cli.loading import status_if_slow
 from dlgkit.learning import Point, Score
 from dlgkit.learning.evaluation import Z_95
 from dlgkit_dsl.errors import DlgError
@@ -82,6 +83,7 @@ plot_option = click.option(
 )
 
 
+@status_if_slow("Drawing...")
 def plot_curves(name: str, curve: Sequence[Point], path: Path) -> None:
     figure = new_figure(f"Learning {name}: means for a dialogue, with 95% intervals", height=3.4)
     for axes, (measure, title) in zip(figure.subplots(1, len(MEASURES)), MEASURES.items(), strict=True):
@@ -100,6 +102,7 @@ def plot_curves(name: str, curve: Sequence[Point], path: Path) -> None:
     save(figure, path)
 
 
+@status_if_slow("Drawing...")
 def plot_scores(name: str, ranked: Sequence[tuple[str, Score]], path: Path) -> None:
     """The first score is the learned policy's."""
     title = f"{name}: means of {ranked[0][1].dialogues:,} simulated dialogues, with 95% intervals"

@@ -8,14 +8,20 @@ from pathlib import Path
 import attrs
 import click
 
-from dlgkit.analysis.explain import DIALOGUES as EXPLAINED_DIALOGUES
-from dlgkit.analysis.explain import Explanation, SummaryRule, explain
+from dlgkit.analysis.explain import Explanation, SummaryRule, dialogues_for_each_task, explain
 from dlgkit.analysis.stories import simulate
 from dlgkit.cli.arguments import json_option, policy_option, seed_option, spec_argument
-from dlgkit.cli.loading import announce_compiling, policy_for, progress_line, show_progress, show_status
+from dlgkit.cli.loading import (
+    announce_compiling,
+    compile_file,
+    policy_for,
+    progress_line,
+    show_progress,
+    show_status,
+)
 from dlgkit.cli.plots import interval, learning_curves, plot_curves, plot_option, plot_scores
 from dlgkit.cli.transcripts import Narrator
-from dlgkit.hierarchy import Policy, cached_policy_path, compile_spec
+from dlgkit.hierarchy import Policy, cached_policy_path
 from dlgkit.hierarchy.audiences import for_callers
 from dlgkit.hierarchy.policy import refuse_to_replace
 from dlgkit.inert_text import columns, inert
@@ -23,7 +29,6 @@ from dlgkit.learning import Score, Training, baselines, evaluate, train
 from dlgkit.learning.evaluation import DIALOGUES
 from dlgkit.learning.methods import METHODS
 from dlgkit.learning.simulator import compiled
-from dlgkit_dsl import load_spec
 from dlgkit_dsl.loading import uncollected
 
 TROUBLES = {
@@ -66,7 +71,7 @@ def train_command(
     as_json: bool,
 ) -> None:
     """Learn a policy from simulated users."""
-    hierarchy = compile_spec(load_spec(path))
+    hierarchy = compile_file(path)
     if output:
         refuse_to_replace(output)
     learn = partial(train, seed=seed, dialogues=dialogues, method=method, style=style, progress=show_progress)
@@ -116,7 +121,7 @@ callers_option = click.option(
 
 
 def policy_to_study(path: Path, policy: Path | None, callers: bool) -> Policy:
-    chosen = policy_for(compile_spec(load_spec(path)), policy, callers=callers)
+    chosen = policy_for(compile_file(path), policy, callers=callers)
     return chosen.spoken if callers else chosen
 
 
@@ -159,8 +164,10 @@ def eval_command(
     backend = compiled(announce_compiling)
 
     def scored(name: str, rival: Policy) -> Score:
-        show_status(f"Scoring {name}")
-        return evaluate(rival, dialogues=dialogues, seed=seed, backend=backend)
+        def show_count(played: int) -> None:
+            show_status(f"Scoring {name}: {played:,} of {dialogues:,} dialogues")
+
+        return evaluate(rival, dialogues=dialogues, seed=seed, backend=backend, progress=show_count)
 
     with progress_line():
         own = scored("the policy", chosen)
@@ -212,7 +219,7 @@ def explain_command(path: Path, policy: Path | None, callers: bool) -> None:
         explanations = [explanation_as_text(it) for it in explained]
     legend = (
         "The first rule that fits applies. "
-        f"Shares are of the decisions in {EXPLAINED_DIALOGUES:,} simulated dialogues."
+        f"Shares are of the decisions in {dialogues_for_each_task(chosen):,} simulated dialogues."
         "\nPending is filled but not confirmed, and the focus is the slot at hand."
     )
     click.echo("\n\n".join([*explanations, legend]) if explanations else "This spec leaves nothing to learn.")

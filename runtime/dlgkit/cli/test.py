@@ -10,15 +10,14 @@ from attrs import evolve
 
 from dlgkit.analysis.verify import STEPS, Fault, Finding, Parameters, verify
 from dlgkit.cli.arguments import policy_option, spec_argument
-from dlgkit.cli.loading import policy_for, progress_line, show_status
+from dlgkit.cli.loading import compile_file, policy_for, progress_line, show_status
 from dlgkit.cli.transcripts import Narrator
 from dlgkit.conversation.bot import Bot
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.scripts import run_script
-from dlgkit.hierarchy import Policy, compile_spec
+from dlgkit.hierarchy import Policy
 from dlgkit.hooks import HookError
 from dlgkit.inert_text import inert, log_to_stderr
-from dlgkit_dsl import load_spec
 from dlgkit_dsl.diagnostics import Diagnostic, render
 from dlgkit_dsl.model.subtasks import Call
 
@@ -61,8 +60,8 @@ def test_command(
     Exits 1 if anything fails, and 3 if nothing does but a search was cut short.
     """
     log_to_stderr("%(message)s")
-    spec = load_spec(path)
-    chosen = policy_for(compile_spec(spec), policy, callers=True)
+    chosen = policy_for(compile_file(path), policy, callers=True)
+    spec = chosen.hierarchy.spec
     with_hooks = evolve(spec, hooks=hooks or spec.hooks)
     # The hooks are imported only if a test calls them, or if what they lock could meet a check.
     resources = BotResources(with_hooks, chosen, {}, None) if spec.scripts or spec.checks else None

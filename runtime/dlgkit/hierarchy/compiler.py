@@ -53,6 +53,8 @@ class CompiledTask:
     defaults: Mapping[str, Value]
     first_facts: tuple[int, ...]
     """The facts before anything has been said."""
+    checks: tuple[Check, ...]
+    """Those that read any of its slots, or any that its conditions read."""
 
     @cached_property
     def layout(self) -> int:
@@ -76,6 +78,15 @@ def is_sure_to_follow(place: Place, frame: Place) -> bool:
     return all(it.part.when is None for it in apart)
 
 
+def compile_strategy(strategy: Strategy, outline: Outline) -> tuple[CompiledRule, ...]:
+    root, program = outline.places[0], Translator(outline).program
+    return tuple(
+        CompiledRule(rule.always, c.ACT_NAMES.index(act), c.NONE, c.NONE, program(rule.condition, root))
+        for rule in strategy
+        for act in rule.actions
+    )
+
+
 class Assembler:
     """Builds one task's nodes in order, so that a subtask has planned for its parts before they are built."""
 
@@ -93,9 +104,9 @@ class Assembler:
         undone = dependents(outline)
         self.slots = {name: self._slot(name, undone[name]) for name in outline.slots}
 
-    def assemble(self, fallback: Strategy) -> CompiledTask:
+    def assemble(self, checks: Mapping[str, list[Check]]) -> CompiledTask:
         outline, spec = self.outline, self.outline.spec
-        task = self._task(tuple(self._node(place) for place in outline.places), fallback)
+        task = self._task(tuple(self._node(place) for place in outline.places))
         facts = tuple(self.translator.facts)
         used = [*outline.slots, *(name for fact in facts for name in slots_in(fact))]
         defaults = spec.defaults_of(used)
@@ -111,22 +122,17 @@ class Assembler:
             facts=facts,
             defaults=defaults,
             first_facts=tuple(int(holds(fact, defaults)) for fact in facts),
+            checks=tuple(dict.fromkeys(check for name in used for check in checks.get(name, ()))),
         )
 
-    def _task(self, nodes: tuple[Node, ...], fallback: Strategy) -> TaskTree:
-        root, program = self.outline.places[0], self.translator.program
-        rules = tuple(
-            CompiledRule(rule.always, c.ACT_NAMES.index(act), c.NONE, c.NONE, program(rule.condition, root))
-            for rule in fallback
-            for act in rule.actions
-        )
+    def _task(self, nodes: tuple[Node, ...]) -> TaskTree:
         widest = max(max(len(node.actions) + 1, c.FIRST_LATCH + len(node.latches)) for node in nodes)
         return TaskTree(
             nodes=nodes,
             slots=tuple(self.slots.values()),
             conditional_nodes=tuple(node for node in nodes if node.when),
             conditional_slots=tuple(slot for slot in self.slots.values() if slot.when),
-            fallback=rules,
+            fallback=compile_strategy(FALLBACK, self.outline),
             tables=len(self.outline.tables),
             facts=len(self.translator.facts),
             cells=self.cells,
@@ -230,6 +236,13 @@ class Hierarchy:
         tasks = [(it.name, it.slots, it.styles, it.task) for it in self.tasks.values()]
         return digest([self.spec.name, *tasks])
 
+    def with_fallback(self, strategy: Strategy) -> "Hierarchy":
+        tasks = {
+            name: evolve(it, task=evolve(it.task, fallback=compile_strategy(strategy, it.outline)))
+            for name, it in self.tasks.items()
+        }
+        return evolve(self, tasks=tasks)
+
     def shape_for(self, trained: Collection[str]) -> str:
         """Without the frames of any other devices' roles, so that a policy outlives the library's growth."""
         roots = tuple(name for name in self.tasks if name in trained or ":" not in name)
@@ -245,10 +258,14 @@ class Hierarchy:
         return digest([self.shape, self.spec.users, self.spec.patience, goals])
 
 
-def compile_spec(spec: Spec, fallback: Strategy = FALLBACK, *, trusts_offers: bool = True) -> Hierarchy:
+def compile_spec(spec: Spec, *, trusts_offers: bool = True) -> Hierarchy:
+    checks: dict[str, list[Check]] = {}
+    for check in spec.checks:
+        for slot in slots_in(check.condition):
+            checks.setdefault(slot, []).append(check)
     tasks, cells = {}, 0
     for name in spec.roots:
-        tasks[name] = Assembler(Outline(spec, name, trusts_offers), cells).assemble(fallback)
+        tasks[name] = Assembler(Outline(spec, name, trusts_offers), cells).assemble(checks)
         cells += tasks[name].task.cells
     return Hierarchy(spec, tasks, trusts_offers)
 
@@ -263,14 +280,14 @@ def telling_slots(task: CompiledTask) -> list[str]:
     return list(dict.fromkeys([*tested, *(slot for query in queries(task).values() for slot in query.by)]))
 
 
-def telling_checks(spec: Spec, task: CompiledTask) -> list[Check]:
+def telling_checks(task: CompiledTask) -> list[Check]:
     telling = set(telling_slots(task))
-    return [check for check in spec.checks if telling.issuperset(slots_in(check.condition))]
+    return [check for check in task.checks if telling.issuperset(slots_in(check.condition))]
 
 
 def goal_sources(spec: Spec, task: CompiledTask) -> Iterator[object]:
     yield task.facts
-    yield [check.condition for check in telling_checks(spec, task)]
+    yield [check.condition for check in telling_checks(task)]
     for name in telling_slots(task):
         slot = spec.slots[name]
         choices = [choice.name for choice in slot.type.choices]

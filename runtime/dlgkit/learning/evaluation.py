@@ -1,14 +1,13 @@
 """Scoring a policy, and the strategies that people write by hand, on the same simulated users."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from attrs import frozen
 
 from dlgkit.engine import codes as c
-from dlgkit.engine.codes import FRAME
-from dlgkit.hierarchy import Hierarchy, Policy, compile_spec
+from dlgkit.hierarchy import Hierarchy, Policy
 from dlgkit.hierarchy.strategies import BASELINES
 from dlgkit.learning.orders import orders_in, play_orders, without_items
 from dlgkit.learning.simulation import simulation_state as k
@@ -68,10 +67,16 @@ def shares(total: int, ways: int) -> list[int]:
 
 
 def play_together(
-    pool: ThreadPoolExecutor, shards: Sequence[Play], first: int, count: int, slots: int
+    pool: ThreadPoolExecutor,
+    shards: Sequence[Play],
+    first: int,
+    count: int,
+    slots: int,
+    progress: Callable[[int], None] = lambda played: None,
 ) -> None:
     batch = max(SLOTS_A_BATCH // (slots + 1), 1) * len(shards)
     for start in range(first, first + count, batch):
+        progress(start)
         sizes = shares(min(batch, first + count - start), len(shards))
         runs = [pool.submit(play, start + sum(sizes[:at]), sizes[at]) for at, play in enumerate(shards)]
         for run in runs:
@@ -80,41 +85,51 @@ def play_together(
 
 def tasks_with_choices(hierarchy: Hierarchy) -> list[str]:
     tasks = hierarchy.tasks.values()
-    return [it.name for it in tasks if any(node.kind == FRAME or node.any_order for node in it.task.nodes)]
+    return [it.name for it in tasks if any(node.kind == c.FRAME or node.any_order for node in it.task.nodes)]
 
 
 def evaluate(
-    policy: Policy, *, dialogues: int = DIALOGUES, seed: int = 0, backend: Backend | None = None
+    policy: Policy,
+    *,
+    dialogues: int = DIALOGUES,
+    seed: int = 0,
+    backend: Backend | None = None,
+    progress: Callable[[int], None] = lambda played: None,
 ) -> Score:
     """The dialogues are shared evenly among the tasks that leave a policy something to choose."""
     backend = backend or compiled()
     hierarchy = policy.hierarchy
-    tallies: list[Sequence[float]] = []
     tasks = without_items(hierarchy, tasks_with_choices(hierarchy) or list(hierarchy.tasks))
+    tallies: list[Sequence[float]] = []
+    finished = 0
+
+    def report(in_this_task: int) -> None:
+        progress(finished + in_this_task)
+
     with ThreadPoolExecutor(SHARDS) as pool:
         for task, count in zip(tasks, shares(dialogues, len(tasks)), strict=True):
             if orders_in(hierarchy, task):
+                report(0)
                 tallies.append(play_orders(policy, task, count, seed, backend))
-                continue
-            simulations = [scoring_simulation(policy, task, seed) for _ in range(SHARDS)]
-            play_together(
-                pool, [backend(sim) for sim in simulations], 0, count, len(hierarchy.tasks[task].slots)
-            )
-            tallies += [sim.tally for sim in simulations]
+            else:
+                simulations = [scoring_simulation(policy, task, seed) for _ in range(SHARDS)]
+                shards = [backend(sim) for sim in simulations]
+                play_together(pool, shards, 0, count, len(hierarchy.tasks[task].slots), report)
+                tallies += [sim.tally for sim in simulations]
+            finished += count
     return score(*tallies)
 
 
 def styles_of(hierarchy: Hierarchy) -> list[str]:
     """The styles that some frame can ask in."""
     places = (place for task in hierarchy.tasks.values() for place in task.outline.places)
-    styles = dict.fromkeys(style for place in places if place.kind == FRAME for style in place.styles)
+    styles = dict.fromkeys(style for place in places if place.kind == c.FRAME for style in place.styles)
     return list(styles) or ["plain"]
 
 
 def by_hand(hierarchy: Hierarchy) -> dict[str, Hierarchy]:
     """The hierarchy with each hand-written strategy as its fallback, under the spec's own rules."""
-    spec, trusts_offers = hierarchy.spec, hierarchy.trusts_offers
-    return {name: compile_spec(spec, it, trusts_offers=trusts_offers) for name, it in BASELINES.items()}
+    return {name: hierarchy.with_fallback(strategy) for name, strategy in BASELINES.items()}
 
 
 def baselines(hierarchy: Hierarchy) -> Iterator[tuple[str, Policy]]:

@@ -91,10 +91,10 @@ def compiled(on_compile: Callable[[], None] = lambda: None) -> Backend:
     from dlgkit.learning.kernel import load_kernel
     from dlgkit.learning.kernel.pointers import Packed
 
-    kernel = load_kernel(on_compile)
+    kernel, constants = load_kernel(on_compile), dict[int, Packed]()
 
     def backend(sim: Simulation) -> Play:
-        packed = Packed(sim)
+        packed = Packed(sim, Simulation, constants)
         return lambda first, count: kernel(packed.address, first, count)
 
     return backend

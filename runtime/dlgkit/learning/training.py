@@ -7,7 +7,7 @@ method improving its values and a test without exploration. Training stops when 
 import math
 import time
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 from typing import Literal
@@ -26,9 +26,9 @@ from dlgkit.learning.evaluation import (
     tasks_with_choices,
 )
 from dlgkit.learning.methods import MEMORY, METHODS, view
-from dlgkit.learning.simulation.simulation_state import ACTIONS, Simulation
+from dlgkit.learning.simulation.simulation_state import ACTIONS, SimulatedUser, Simulation
 from dlgkit.learning.simulator import CURVE, Backend, Play, compiled, new_learner, new_simulation
-from dlgkit.learning.users import population
+from dlgkit.learning.users import likeness, population
 
 FIRST_ROUND, GROWTH = 400, 1.2
 FEWEST_DIALOGUES, MOST_DIALOGUES = 50_000, 600_000
@@ -57,11 +57,17 @@ class Point:
 
 class TrainingLoop:
     def __init__(
-        self, policy: Policy, task: str, budget: int | None, share: float, seed: int, backend: Backend
+        self,
+        policy: Policy,
+        task: str,
+        user: SimulatedUser,
+        budget: int | None,
+        share: float,
+        seed: int,
+        backend: Backend,
     ) -> None:
-        self._policy, self._task = policy, policy.hierarchy.tasks[task]
+        self._policy, self._task, self._user = policy, policy.hierarchy.tasks[task], user
         self._budget, self._share, self._seed, self._backend = budget, share, seed, backend
-        self._user = population(self._task)
         self.dialogues = self.actions = 0
         self._rewards: list[float] = []
 
@@ -141,18 +147,23 @@ class Training:
     curve: tuple[Point, ...]
 
 
-def untrained(hierarchy: Hierarchy, method: str, style: str | None) -> Policy:
+def untrained(
+    hierarchy: Hierarchy, method: str, style: str | None
+) -> tuple[Policy, dict[str, SimulatedUser]]:
+    """Also the tasks to train, with their users. Those that differ only in their names share one table."""
     if style is not None and style not in styles_of(hierarchy):
         raise PolicyError(f"no frame asks in the style {style!r}; there is {', '.join(styles_of(hierarchy))}")
-    first = array("d", [METHODS[method].first_value])
-    tables: dict[object, array[float]] = {}
-    values = {}
+    values: dict[str, array[float]] = {}
+    firsts: dict[Hashable, str] = {}
+    users = {}
     for name in tasks_with_choices(hierarchy):
         task = hierarchy.tasks[name]
-        # Tasks that differ only in their names, as a home's many one-slot questions do, share their values.
-        shared_by = name if task.facts or task.task.tables else (task.task, task.styles)
-        values[name] = tables.setdefault(shared_by, first * task.task.cells)
-    return Policy(hierarchy, values, method, style)
+        user = population(task)
+        first = firsts.setdefault(likeness(task, user), name)
+        if first == name:
+            users[name], values[name] = user, array("d", [METHODS[method].first_value]) * task.task.cells
+        values[name] = values[first]
+    return Policy(hierarchy, values, method, style), users
 
 
 def train(
@@ -166,9 +177,8 @@ def train(
     backend: Backend | None = None,
 ) -> Training:
     """`dialogues` are shared among the tasks. `style` keeps to one style, with no switching."""
-    policy, report = untrained(hierarchy, method, style), progress or (lambda _: None)
-    task_of_each_table = {id(table): task for task, table in policy.q_values.items()}
-    tasks = list(task_of_each_table.values())
+    policy, tasks = untrained(hierarchy, method, style)
+    report = progress or (lambda _: None)
     if not tasks:
         return Training(policy, 0, 0, 0.0, ())
     backend = backend or compiled(lambda: report(Progress("compiling")))
@@ -178,8 +188,8 @@ def train(
     started, curve, played, actions = time.perf_counter(), [], 0, 0
     starts = [] if method == "paper" else list(by_hand(hierarchy).values())
     share = min(max(FEW_TASKS / len(tasks), LEAST_SHARE), 1.0)
-    for task, budget in zip(tasks, budgets, strict=True):
-        loop = TrainingLoop(policy, task, budget, share, seed, backend)
+    for (task, user), budget in zip(tasks.items(), budgets, strict=True):
+        loop = TrainingLoop(policy, task, user, budget, share, seed, backend)
         for point in loop.run(starts):
             curve.append(point)
             report(Progress("training", point))

@@ -4,7 +4,7 @@ Their values are drawn from the types and tables, and the engine gets only bits.
 """
 
 import random
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import accumulate
 
 from dlgkit.engine import codes as c
@@ -51,6 +51,11 @@ def population(task: CompiledTask) -> SimulatedUser:
         relented=[0] * task.task.tables,
         news=[0] * task.task.facts,
     )
+
+
+def likeness(task: CompiledTask, user: SimulatedUser) -> Hashable:
+    """Equal for two tasks of a spec that differ only in their names, and so play the same dialogues."""
+    return task.task, task.styles, user.goals, user.conditions
 
 
 # What they want
@@ -113,7 +118,7 @@ class GoalSampler:
         self._task, self._spec = task, task.outline.spec
         self._random = random.Random(0)
         self._queries = list(queries(task).values())
-        self._checks = [it for it in telling_checks(self._spec, task) if not hooks_in(it.condition)]
+        self._checks = [it for it in telling_checks(task) if not hooks_in(it.condition)]
         telling = [self._spec.slots[name] for name in telling_slots(task) if name in task.outline.frames_of]
         self._slots = {slot.name: slot for slot in telling if slot.default is None}
         self._landmarks = self._constants_beside_slots()

@@ -157,7 +157,7 @@ def check_groups(task: CompiledTask, lockable: Collection[str], today: dt.date) 
     """The checks that can refuse a value in this task, grouped, with their traps found."""
     spec, collected = task.outline.spec, task.outline.frames_of
     linked: list[tuple[set[str], list[Check]]] = []
-    for check in spec.checks:
+    for check in task.checks:
         slots, checks = set(slots_in(check.condition)), [check]
         foreign = [spec.slots[slot] for slot in slots if slot not in collected]
         never_ready = any(not slot.keep and slot.default is None for slot in foreign)

@@ -37,13 +37,26 @@ def fields_of(cls: type) -> dict[str, Any]:
     return {field.name: field.type for field in attrs.fields(attrs.resolve_types(cls))}
 
 
+def is_frozen(annotation: Any) -> bool:
+    """attrs makes only its frozen classes hashable."""
+    return attrs.has(annotation) and annotation.__hash__ is not None
+
+
+@cache
+def is_constant_tuple(annotation: Any) -> bool:
+    return get_origin(annotation) is tuple and is_frozen(annotation.__args__[0])
+
+
 class Packed:
-    def __init__(self, root: object) -> None:
+    """A tuple of frozen objects, such as a task's nodes, is packed once for all that share `constants`."""
+
+    def __init__(self, root: object, annotation: Any, constants: dict[int, "Packed"] | None = None) -> None:
+        self._constants = constants
         self._root = root  # keeps the arrays alive, and the ids below unique
         self._words = array("q")
         self._pointers: list[int] = []
         self._places: dict[int, int] = {}
-        start = self._place(root, type(root))
+        start = self._place(root, annotation)
         base = self._words.buffer_info()[0]
         for pointer in self._pointers:
             self._words[pointer] = base + WORD_SIZE * self._words[pointer]
@@ -62,6 +75,10 @@ class Packed:
             self._words[at] = value
         elif annotation is float:
             (self._words[at],) = struct.unpack("q", struct.pack("d", value))
+        elif self._constants is not None and is_constant_tuple(annotation):
+            if id(value) not in self._constants:
+                self._constants[id(value)] = Packed(value, annotation)
+            self._words[at] = self._constants[id(value)].address
         else:
             self._point(at, self._place(value, annotation))
 
@@ -185,8 +202,7 @@ class Fields(AttributeTemplate):
 
 @extending.lower_getattr_generic(Object)
 def get_field(context: Any, builder: Any, owner: Object, block: Any, name: str) -> Any:
-    frozen = owner.cls.__hash__ is not None  # attrs makes only its frozen classes hashable
-    return load(context, builder, block, *field_of(owner, name), frozen)
+    return load(context, builder, block, *field_of(owner, name), is_frozen(owner.cls))
 
 
 @extending.lower_setattr_generic(Object)
