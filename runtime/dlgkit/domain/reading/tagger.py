@@ -49,12 +49,15 @@ class Tagger:
         return [plain] if named == plain else [named, plain]
 
     def _without_clitics(self, utterance: Utterance) -> list[str]:
-        """Folding drops the apostrophe, but "the light's colour" and "the light's on" are of one light."""
+        """Folding drops the apostrophe, but "the light's on" is of one light, and "we'll" is no "well"."""
         words, senses = list(utterance.typed), self._vocabulary.senses
         for at, (word, after) in enumerate(itertools.pairwise(utterance.typed)):
             is_noun = "kind" in senses(word[:-1]) or self._directory.with_word.get(word[:-1])
             if is_noun and utterance.names_owner(at) and senses(after) & {"state", "value"}:
                 words[at] = word[:-1]
+            elif senses(word) == {"fillers"}:
+                host = fold(re.split("['’]", utterance.source(at, at + 1))[0])
+                words[at] = host if "subjects" in senses(host) else word
         return words
 
     def _cut(
