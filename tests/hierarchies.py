@@ -31,14 +31,14 @@ def compile_text(folder, source, numbers=""):
 
 
 def blank_policy(hierarchy, value=UNTRIED, **options):
-    values = {name: array("d", [value]) * task.task.cells for name, task in hierarchy.tasks.items()}
+    values = {name: array("d", [value]) * task.tree.cells for name, task in hierarchy.tasks.items()}
     return Policy(hierarchy, values, **options)
 
 
 def cells(policy, smdp, action, observed):
     """Where the main task keeps an action's values, in the rows that agree with `observed`."""
     task = policy.hierarchy.tasks["main"]
-    node = next(task.task.nodes[place.index] for place in task.outline.places if place.name == smdp)
+    node = next(task.tree.nodes[place.index] for place in task.outline.places if place.name == smdp)
     for row in range(node.states):
         if observed.items() <= describe_row(task.observations[node.index], row).items():
             for column in range(len(node.actions)):

@@ -114,7 +114,7 @@ def random_policy(folder, seed, spec=small_spec):
         with suppress(SpecError):
             hierarchy = compile_text(folder, spec(draw))
     task = hierarchy.tasks["main"]
-    values = array("d", [draw.random() for _ in range(task.task.cells)])
+    values = array("d", [draw.random() for _ in range(task.tree.cells)])
     locks = {place.function: draw.sample(task.slots, 1) for place in task.outline.places if place.function}
     return Policy(hierarchy, {"main": values}, draw.choice(("default", "default", "paper"))), locks
 
@@ -233,7 +233,7 @@ def test_a_rule_on_each_slot_does_not_multiply_the_cases(tmp_path):
 def test_a_table_that_would_ask_again_for_what_it_heard_well(tmp_path, method, status, found):
     source = f"{numbers(30)}subtask main\n{collect(range(30))}    observe focus, focus.status\n"
     hierarchy = compile_text(tmp_path, source)
-    task = hierarchy.tasks["main"].task
+    task = hierarchy.tasks["main"].tree
     frame, values = task.nodes[1], array("d", [codes.UNTRIED] * task.cells)
     reask = [action.act for action in frame.actions].index(codes.REASK)
     values[frame.offset + (20 * len(STATUSES) + status) * len(frame.actions) + reask] = 1.0  # focus on s20

@@ -7,9 +7,9 @@ from itertools import count, groupby
 import pytest
 
 import dlgkit
-from dlgkit.analysis.verify.frames import FrameSearch
+from dlgkit.analysis.verify.frame_search import FrameSearch
 from dlgkit.analysis.verify.search_state import SearchState, World
-from dlgkit.analysis.verify.tasks import TaskSearch
+from dlgkit.analysis.verify.task_search import TaskSearch
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy import Run, saving
 from dlgkit.hierarchy.moves import Move, MoveKind

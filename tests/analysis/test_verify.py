@@ -114,7 +114,7 @@ def test_a_rule_that_asks_for_ever_is_a_fault(policy_of):
 
 def test_only_the_papers_method_lets_a_table_ask_for_ever(policy_of):
     hierarchy = policy_of("  collect size, amount\n    observe focus, slots, trouble").hierarchy
-    task = hierarchy.tasks["order"].task
+    task = hierarchy.tasks["order"].tree
     frame = task.nodes[1]
     values = array("d", [codes.UNTRIED]) * task.cells
     assert is_proved(Policy(hierarchy, {"order": values}))

@@ -41,7 +41,7 @@ def trainings(monkeypatch):
 def preferring(hierarchy, act):
     task = hierarchy.tasks["all"]
     values = array("d")
-    for node in task.task.nodes:
+    for node in task.tree.nodes:
         row = [float(task.action_name(node, column) == act) for column in range(len(node.actions))]
         values.extend(row * node.states)
     return {"all": values}

@@ -134,6 +134,6 @@ def test_which_frames_are_left_to_their_offer(tmp_path, parts, left_to_the_offer
     lines = "".join(f"  {part}\n" for part in parts.split("; "))
     slots = SLOTS.replace("\n    ", "\n")
     (tmp_path / "hire.dlg").write_text(f"dialogue hire{slots}subtask hire\n{lines}")
-    nodes = compile_spec(load_spec(tmp_path / "hire.dlg")).tasks["hire"].task.nodes
+    nodes = compile_spec(load_spec(tmp_path / "hire.dlg")).tasks["hire"].tree.nodes
     frames = [node for node in nodes if node.actions and node.slots]
     assert [node.until_filled and node.covered for node in frames] == left_to_the_offer

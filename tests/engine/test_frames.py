@@ -51,7 +51,9 @@ def free_actions(run):
     ],
 )
 def test_which_acts_are_legal(frame, lines, statuses, legal):
-    assert free_actions(run_from(Policy.fallback(frame(*lines)), *statuses)) == set(legal.split())
+    run = run_from(Policy.fallback(frame(*lines)), *statuses)
+    run.next()
+    assert {it.action for it in run.why()[-1].options if it.verdict != "illegal"} == set(legal.split())
 
 
 @pytest.mark.parametrize("declaration", ["slot b: yesno", 'slot b: pattern "[0-9]+"\n  secret'])
@@ -67,6 +69,14 @@ def test_the_focus_is_the_least_certain_value(frame):
 def test_reask_empties_the_focus(frame):
     run = run_from(preferring(frame(), "reask"), HIGH, LOW)
     assert (summary(run.next()), run.status("b")) == ("reask b", EMPTY)
+
+
+@pytest.mark.parametrize(("rule", "move"), [("", "confirm a"), ("always reask when retries is 0", "reask a")])
+def test_only_a_rule_can_ask_again_for_a_value_that_was_heard_well(frame, rule, move):
+    policy = preferring(frame("observe focus, slots", rule), "reask", "confirm")
+    run = run_from(policy, HIGH)
+    assert summary(run.next()) == move
+    assert next(it.verdict for it in run.why()[-1].options if it.action == "reask")
 
 
 def test_an_echo_moves_the_focus_only_if_it_is_agreed_to(frame):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from dlgkit.hierarchy.compiler import primitive_actions, smdps
+from dlgkit.hierarchy.sizes import primitive_actions, smdps
 from dlgkit_dsl import SpecError
 from hierarchies import ROOT, compile_text, example
 
@@ -23,7 +23,7 @@ BASE = """
 def test_the_flight_spec_is_the_papers_hierarchy():
     task = example("flight").tasks["booking"]
     sizes = {smdp.name: (smdp.states, smdp.actions) for smdp in smdps(task)}
-    assert (len(sizes), primitive_actions(task), task.task.cells) == (11, 25, 55_367)
+    assert (len(sizes), primitive_actions(task), task.tree.cells) == (11, 25, 55_367)
     assert sizes["booking"] == (4 * 3**3 * 2**2, 6)
     assert sizes["mandatory.collect/open"] == (4 * 5**4, 7)
     assert sizes["optional.collect/plain"] == (5, 3)
@@ -33,7 +33,7 @@ def test_a_frames_table_stops_growing_with_its_slots(tmp_path):
     def cells(count):
         names = [f"s{number}" for number in range(count)]
         hierarchy = compile_text(tmp_path, f"subtask main\n  collect {', '.join(names)}\n", " ".join(names))
-        return hierarchy.tasks["main"].task.cells
+        return hierarchy.tasks["main"].tree.cells
 
     assert cells(2) < cells(4) == cells(200)
 

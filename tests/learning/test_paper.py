@@ -26,7 +26,7 @@ SECOND_STEP = 100 / 101
 
 def learning_lab(policy, **settings):
     task, state = policy.hierarchy.tasks["main"], policy.start("main")
-    learner = new_learner(task.task, HSMQ, tables=state.q_values, **settings)
+    learner = new_learner(task.tree, HSMQ, tables=state.q_values, **settings)
     return new_simulation(state, population(task), learner, 0, TRAINING)
 
 

@@ -2,41 +2,29 @@
 
 import hashlib
 from array import array
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 
 import numpy as np
 from attrs import evolve, frozen
-from numpy.typing import NDArray
 
+from dlgkit.analysis.decision_lists import Range, SummaryRule, decision_list
 from dlgkit.engine import codes as c
 from dlgkit.engine.structure import Node
 from dlgkit.hierarchy import Policy
 from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit.hierarchy.smdps import NO_YES, Observation
-from dlgkit.learning.estimates import Floats
+from dlgkit.learning.estimates import Integers
 from dlgkit.learning.evaluation import tasks_with_choices
 from dlgkit.learning.simulation.simulation_state import JOURNAL_BASE, JOURNAL_DIGITS, Simulation
 from dlgkit.learning.simulator import Backend, compiled, scoring_simulation
 from dlgkit.learning.users import likeness
 from dlgkit_dsl.model.expressions import STATUSES
 
-Integers = NDArray[np.int64]
-
 # What a rule may speak of: all that an SMDP observes and, in a frame, its counts and its focus
 
 # A situation is a row: the counts in `COUNTED`, the status of the focus, and each observed variable.
 COUNTED = {"empty": c.EMPTY, "pending": c.PENDING, "low": c.LOW, "medium": c.MEDIUM, "high": c.HIGH}
 NUMBERS = ("none", "one", "two", "three", "four")
-
-
-@frozen
-class Range:
-    """One number of a situation is within a range."""
-
-    feature: int
-    low: int
-    high: float
-    text: str
 
 
 def conditions_of(task: CompiledTask, node: Node) -> Iterator[Range]:
@@ -75,95 +63,6 @@ def on_a_variable(feature: int, seen: Observation) -> Iterator[Range]:
             yield Range(feature, 0, number, f"{seen.name} is at most {word}")
 
 
-# Summing up counted decisions as a list of rules, of which the first that fits applies
-
-MOST_RULES, MOST_CONDITIONS, BEAM = 10, 3, 20
-MISTAKE_COSTS = (8.0, 2.0)
-"""A rule must get this many decisions right for each that it gets wrong: the first if any rule can."""
-LENIENT_COST = 0.3
-NO_CONDITIONS: tuple[int, ...] = ()
-CONDITION_COST = 0.003
-"""The share of all decisions that a condition must be worth."""
-
-
-@frozen
-class SummaryRule:
-    conditions: tuple[str, ...]
-    """Empty in the last rule, which takes all that is left."""
-    action: str
-    share: float
-    """Of all the decisions, those that it covers."""
-    agreement: float
-    """Of those, the ones in which the policy does as it says."""
-
-
-def decision_list(
-    situations: Integers, taken: Sequence[str], times: Integers, conditions: Sequence[Range]
-) -> tuple[SummaryRule, ...]:
-    """Take the best rule, set aside the decisions that it covers, and go on with those that are left."""
-    actions = sorted(set(taken))
-    left: Floats = (np.array(taken)[:, None] == np.array(actions)) * (times / times.sum())[:, None]
-    features = situations.T[[it.feature for it in conditions]]
-    lows, highs = np.array([(it.low, it.high) for it in conditions]).reshape(-1, 2).T[:, :, None]
-    fits = 1.0 * ((lows <= features) & (features <= highs))
-    rules: list[SummaryRule] = []
-    while left.any():
-        shares = left.sum(axis=0)
-        last = len(rules) == MOST_RULES - 1 or shares.sum() - shares.max() < CONDITION_COST
-        chosen = () if last else best_conditions(fits, left)
-        covered = left * fits[list(chosen)].prod(axis=0)[:, None]
-        shares, texts = covered.sum(axis=0), tuple(conditions[it].text for it in chosen)
-        rules.append(SummaryRule(texts, actions[shares.argmax()], shares.sum(), shares.max() / shares.sum()))
-        uncovered = ~covered.any(axis=1)
-        left, fits = left[uncovered], fits[:, uncovered]
-    return tuple(rules)
-
-
-def best_conditions(fits: Floats, left: Floats) -> tuple[int, ...]:
-    """Those of the rule that is worth most; none if no rule is worth anything."""
-    totals = left.sum(axis=1)
-    best = [(0.0, NO_CONDITIONS)] * len(MISTAKE_COSTS)
-    for right in sorted(left.T, key=lambda it: -it.sum()):
-        for beam, hits, mistakes in candidates(fits, right, totals - right):
-            price = CONDITION_COST * (len(beam[0]) + 1)
-            for at, mistake_cost in enumerate(MISTAKE_COSTS):
-                worths = (hits - mistake_cost * mistakes - price).round(9)
-                row, added = divmod(int(worths.argmax()), len(fits))
-                if worths[row, added] > best[at][0]:
-                    best[at] = worths[row, added], tuple(sorted((*beam[row], added)))
-            if right.sum() - price - CONDITION_COST <= best[0][0]:
-                break  # No longer rule for this action could be worth more.
-    return next((chosen for _, chosen in best if chosen), NO_CONDITIONS)
-
-
-def candidates(
-    fits: Floats, right: Floats, wrong: Floats
-) -> Iterator[tuple[list[tuple[int, ...]], Floats, Floats]]:
-    """A beam search for one action's rules: each beam, and its hits and mistakes with each condition added.
-
-    It is lenient with rules that another condition may yet mend.
-    """
-    beam, longest = [NO_CONDITIONS], min(MOST_CONDITIONS, len(fits))
-    for length in range(1, longest + 1):
-        covered = fits[np.array(beam, dtype=int)].prod(axis=1)
-        hits, mistakes = (covered * right) @ fits.T, (covered * wrong) @ fits.T
-        yield beam, hits, mistakes
-        if length < longest:
-            beam = widened(beam, (LENIENT_COST * mistakes - hits).round(9))
-
-
-def widened(beam: list[tuple[int, ...]], costs: Floats) -> list[tuple[int, ...]]:
-    """The cheapest rules that add a condition, which is a column, to one of the beam, which is a row."""
-    longer: dict[tuple[int, ...], None] = {}
-    for place in costs.argsort(axis=None, kind="stable"):
-        row, added = divmod(int(place), costs.shape[1])
-        if added not in beam[row]:
-            longer[tuple(sorted((*beam[row], added)))] = None
-        if len(longer) == BEAM:
-            break
-    return list(longer)
-
-
 # Counting the decisions
 
 MOST_DIALOGUES, FEWEST_DIALOGUES = 2_000, 500
@@ -200,7 +99,7 @@ def explain(
         if (journal := journals.get(alike)) is None:
             journals[alike] = journal = len(journals), *count_decisions(sim, dialogues, backend)
         number, entries, times = journal
-        for node in task.task.nodes:
+        for node in task.tree.nodes:
             cells = np.array([node.offset, node.offset + node.states * len(node.actions)])
             own = slice(*entries.searchsorted(cells * JOURNAL_BASE**JOURNAL_DIGITS))
             if own.start < own.stop:

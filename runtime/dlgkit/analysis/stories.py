@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from attrs import evolve, frozen
 
+from dlgkit.analysis.samples import Subject, comes_true, telling_values
 from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
 from dlgkit.engine.state import EngineState, copy_state
@@ -21,7 +22,6 @@ from dlgkit.hierarchy.moves import Move
 from dlgkit.hierarchy.run import latest_move
 from dlgkit.learning.evaluation import ENDINGS
 from dlgkit.learning.orders import item_simulation, shopping_lists, without_items
-from dlgkit.learning.samples import Subject, comes_true, telling_values
 from dlgkit.learning.simulation import dialogue
 from dlgkit.learning.simulation.simulation_state import Simulation
 from dlgkit.learning.simulator import scoring_simulation

@@ -10,8 +10,9 @@ from dlgkit.cli.arguments import json_option, spec_argument
 from dlgkit.cli.loading import compile_file
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy import Hierarchy
-from dlgkit.hierarchy.compiler import CompiledTask, Smdp, flat_states, primitive_actions, smdps
+from dlgkit.hierarchy.compiler import CompiledTask
 from dlgkit.hierarchy.outline import Place
+from dlgkit.hierarchy.sizes import Smdp, flat_states, primitive_actions, smdps
 from dlgkit.hierarchy.smdps import rounded
 from dlgkit.inert_text import columns, counted
 
@@ -37,7 +38,7 @@ def totals(hierarchy: Hierarchy) -> tuple[int, int, int]:
     """Primitive actions, state-actions, and the state-actions of one flat table for each task."""
     tasks = hierarchy.tasks.values()
     flat = sum(flat_states(task) * primitive_actions(task) for task in tasks)
-    return sum(map(primitive_actions, tasks)), sum(task.task.cells for task in tasks), flat
+    return sum(map(primitive_actions, tasks)), sum(task.tree.cells for task in tasks), flat
 
 
 def as_data(hierarchy: Hierarchy) -> dict[str, object]:

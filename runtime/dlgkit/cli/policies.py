@@ -8,7 +8,8 @@ from pathlib import Path
 import attrs
 import click
 
-from dlgkit.analysis.explain import Explanation, SummaryRule, dialogues_for_each_task, explain
+from dlgkit.analysis.decision_lists import SummaryRule
+from dlgkit.analysis.explain import Explanation, dialogues_for_each_task, explain
 from dlgkit.analysis.stories import simulate
 from dlgkit.cli.arguments import json_option, policy_option, seed_option, spec_argument
 from dlgkit.cli.loading import (

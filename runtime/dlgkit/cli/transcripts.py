@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, get_args
 
+from dlgkit.analysis.samples import Subject, values_of
 from dlgkit.analysis.stories import Event, Reply, Simulated, Story
 from dlgkit.conversation.questions import values_for
 from dlgkit.conversation.secrets import MASK
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy.compiler import CompiledTask, queries
 from dlgkit.hierarchy.moves import Move, MoveKind
-from dlgkit.learning.samples import Subject, values_of
 from dlgkit.nlg import acts
 from dlgkit.nlg.orders import AskMore, Ordered
 from dlgkit.nlg.render import Renderer

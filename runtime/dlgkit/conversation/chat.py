@@ -13,7 +13,7 @@ from dlgkit.conversation.speech import Alternatives, Speech
 from dlgkit.conversation.state import Ending, Outcome, State, Turn
 from dlgkit.conversation.turn import open_conversation, recover, take_first_turn, take_turn
 from dlgkit.conversation.views import Reply, View
-from dlgkit.hierarchy.moves import Decision
+from dlgkit.hierarchy.decisions import Decision
 from dlgkit.hooks import HookCall, Steps, run, run_async
 from dlgkit.nlg.acts import NO_QUESTION, Notice, Preamble, Statement
 from dlgkit_dsl.model.expressions import Expression

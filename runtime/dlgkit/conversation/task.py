@@ -14,8 +14,8 @@ from dlgkit.conversation.branches import is_needed
 from dlgkit.conversation.resources import BotResources
 from dlgkit.conversation.spec_hooks import Result
 from dlgkit.hierarchy import Run, Status, UserTurn
+from dlgkit.hierarchy.dependencies import locked_with
 from dlgkit.hierarchy.moves import Move
-from dlgkit.hierarchy.outline import locked_with
 from dlgkit.nlg.acts import Prompt
 from dlgkit.nlu.understanding import Draft
 from dlgkit.records import record

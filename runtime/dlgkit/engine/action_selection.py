@@ -91,6 +91,12 @@ def stay_in_member(state: EngineState, node: Node) -> None:
         sift(state, node, True, c.NONE, state.style[node.index], c.NONE)
 
 
+def drop_futile(state: EngineState, node: Node) -> None:
+    """A value heard with high confidence can be heard no better, so a table might ask again for ever."""
+    if node.moves_focus and not state.may_err and focus_status(state, node) == c.HIGH:
+        sift(state, node, False, c.REASK, c.NONE, c.NONE)
+
+
 def list_permitted(state: EngineState, node: Node) -> None:
     """The actions that a policy may take."""
     list_legal(state, node)
@@ -98,9 +104,7 @@ def list_permitted(state: EngineState, node: Node) -> None:
     if state.may_err and not forced:
         list_all(state, node)
         obey(state, node, node.rules, False)
-    if node.moves_focus and not state.may_err and focus_status(state, node) == c.HIGH:
-        # The answer could be heard no better, so a table that chose this might do so for ever.
-        sift(state, node, False, c.REASK, c.NONE, c.NONE)
+    drop_futile(state, node)
     if state.pinned != c.NONE:
         stay_in_member(state, node)
 

@@ -9,15 +9,16 @@ from attrs import evolve, frozen
 
 from dlgkit.engine import codes as c
 from dlgkit.engine.structure import CompiledRule, CompiledSlot, Node, Program, TaskTree
-from dlgkit.hierarchy.outline import (
-    Outline,
-    Place,
+from dlgkit.hierarchy.dependencies import (
     commits,
     dependents,
     guards,
+    is_sure_to_follow,
     looks_ahead,
     needs_of_children,
 )
+from dlgkit.hierarchy.hashes import checksum, digest
+from dlgkit.hierarchy.outline import Outline, Place
 from dlgkit.hierarchy.programs import Translator
 from dlgkit.hierarchy.smdps import (
     ActionSpace,
@@ -27,11 +28,10 @@ from dlgkit.hierarchy.smdps import (
     moves_focus,
     observations,
 )
-from dlgkit.hierarchy.spelling import checksum, digest
 from dlgkit.hierarchy.strategies import FALLBACK, Strategy
 from dlgkit_dsl.checking.flow import covered_frames
 from dlgkit_dsl.model import subtasks as m
-from dlgkit_dsl.model.expressions import STATUSES, Comparison, Constant, Expression, Logic, Not, SlotValue
+from dlgkit_dsl.model.expressions import Comparison, Constant, Expression, Logic, Not, SlotValue
 from dlgkit_dsl.model.spec import Check, Spec
 from dlgkit_dsl.model.subtasks import Query
 from dlgkit_dsl.model.types import Value
@@ -41,7 +41,7 @@ from dlgkit_dsl.values import holds, slots_in
 @frozen(eq=False, repr=False)
 class CompiledTask:
     name: str
-    task: TaskTree
+    tree: TaskTree
     outline: Outline
     slots: tuple[str, ...]
     styles: tuple[str, ...]
@@ -60,7 +60,7 @@ class CompiledTask:
     def layout(self) -> int:
         """A checksum of what the engine's numbers stand for."""
         parts = [(it.path, it.kind, it.slots, it.styles, it.part.when) for it in self.outline.places]
-        return checksum((parts, self.task.slots, self.facts))
+        return checksum((parts, self.tree.slots, self.facts))
 
     def action_name(self, node: Node, column: int) -> str:
         """A part's name or an act's, with its style where several compete."""
@@ -70,12 +70,6 @@ class CompiledTask:
             styles_compete = len(node.styles) > 1 and c.asks_for_slot(action.act)
             return f"{name} ({self.styles[action.style]})" if styles_compete else name
         return self.outline.places[action.part].part.name
-
-
-def is_sure_to_follow(place: Place, frame: Place) -> bool:
-    """Whether no `when` can skip the place without skipping the frame too."""
-    apart = [it for it in place.lineage() if not it.index <= frame.index < it.end]
-    return all(it.part.when is None for it in apart)
 
 
 def compile_strategy(strategy: Strategy, outline: Outline) -> tuple[CompiledRule, ...]:
@@ -106,13 +100,13 @@ class Assembler:
 
     def assemble(self, checks: Mapping[str, list[Check]]) -> CompiledTask:
         outline, spec = self.outline, self.outline.spec
-        task = self._task(tuple(self._node(place) for place in outline.places))
+        tree = self._tree(tuple(self._node(place) for place in outline.places))
         facts = tuple(self.translator.facts)
         used = [*outline.slots, *(name for fact in facts for name in slots_in(fact))]
         defaults = spec.defaults_of(used)
         return CompiledTask(
             name=outline.places[0].name,
-            task=task,
+            tree=tree,
             outline=outline,
             slots=tuple(outline.slots),
             styles=tuple(outline.styles),
@@ -125,7 +119,7 @@ class Assembler:
             checks=tuple(dict.fromkeys(check for name in used for check in checks.get(name, ()))),
         )
 
-    def _task(self, nodes: tuple[Node, ...]) -> TaskTree:
+    def _tree(self, nodes: tuple[Node, ...]) -> TaskTree:
         widest = max(max(len(node.actions) + 1, c.FIRST_LATCH + len(node.latches)) for node in nodes)
         return TaskTree(
             nodes=nodes,
@@ -233,12 +227,12 @@ class Hierarchy:
     @cached_property
     def shape(self) -> str:
         """A hash of the states, actions, rules and rewards: what a policy must have been trained for."""
-        tasks = [(it.name, it.slots, it.styles, it.task) for it in self.tasks.values()]
+        tasks = [(it.name, it.slots, it.styles, it.tree) for it in self.tasks.values()]
         return digest([self.spec.name, *tasks])
 
     def with_fallback(self, strategy: Strategy) -> "Hierarchy":
         tasks = {
-            name: evolve(it, task=evolve(it.task, fallback=compile_strategy(strategy, it.outline)))
+            name: evolve(it, tree=evolve(it.tree, fallback=compile_strategy(strategy, it.outline)))
             for name, it in self.tasks.items()
         }
         return evolve(self, tasks=tasks)
@@ -266,7 +260,7 @@ def compile_spec(spec: Spec, *, trusts_offers: bool = True) -> Hierarchy:
     tasks, cells = {}, 0
     for name in spec.roots:
         tasks[name] = Assembler(Outline(spec, name, trusts_offers), cells).assemble(checks)
-        cells += tasks[name].task.cells
+        cells += tasks[name].tree.cells
     return Hierarchy(spec, tasks, trusts_offers)
 
 
@@ -295,54 +289,3 @@ def goal_sources(spec: Spec, task: CompiledTask) -> Iterator[object]:
     for query in queries(task).values():
         rows = spec.tables[query.table].rows
         yield len(rows), [[row.get(column) for row in rows] for column in query.by]
-
-
-# How large a hierarchy is, beside the one flat table that it replaces
-
-IMPLIED_BY_STATUSES = (c.SLOT_STATUS, c.FRAME_STATUS, c.FOCUS_STATUS, c.COUNT, c.PROGRESS)
-
-
-@frozen
-class Smdp:
-    name: str
-    node: int
-    states: int
-    actions: int
-    observes: tuple[str, ...]
-
-
-def smdps(task: CompiledTask) -> Iterator[Smdp]:
-    """Root first. A competing group gives one for each style."""
-    for place in task.outline.of_kind(c.SUBTASK, c.FRAME):
-        node = task.task.nodes[place.index]
-        observes = tuple(it.name for it in task.observations[place.index])
-        for style in place.styles:
-            name = f"{place.name}/{style}" if len(place.styles) > 1 else place.name
-            yield Smdp(name, node.index, node.states, len(node.actions) // len(place.styles), observes)
-
-
-def primitive_actions(task: CompiledTask) -> int:
-    """Frames share their acts, but each style asks in its own way, and so does an offer."""
-    nodes = task.task.nodes
-    acts = {
-        (action.act, action.style, node.offer) if c.asks_for_slot(action.act) else action.act
-        for node in nodes
-        if node.kind == c.FRAME
-        for action in node.actions
-    }
-    return len(acts) + sum(node.kind not in (c.FRAME, c.SUBTASK) for node in nodes)
-
-
-def flat_states(task: CompiledTask) -> int:
-    """The status of every slot, times everything else that some SMDP observes."""
-    sizes: dict[object, int] = {}
-    for node in task.task.nodes:
-        for variable in node.variables:
-            first, *rest = variable.program
-            implied = first.code in IMPLIED_BY_STATUSES
-            if first.code == c.PART_DONE:
-                implied = task.task.nodes[first.subject].kind in (c.FRAME, c.SUBTASK)
-            if not rest and not implied:
-                sizes[first] = max(sizes.get(first, 0), variable.size)
-    statuses: int = len(STATUSES) ** len(task.outline.frames_of)
-    return statuses * math.prod(sizes.values())

@@ -80,23 +80,3 @@ class Move:
     asking: str | None = None
     reading: tuple[str, ...] = ()
     """The slots read back; for `which`, those that were."""
-
-
-@frozen
-class Option:
-    action: str
-    value: float | None
-    """What the policy expects of it; None if training never tried it here."""
-    verdict: str = ""
-    """Why it was not free to choose: illegal, or the rule that forbade or forced it."""
-
-
-@frozen
-class Decision:
-    """Why one SMDP chose what it did."""
-
-    smdp: str
-    observed: dict[str, str]
-    options: tuple[Option, ...]
-    chosen: str
-    by_fallback: bool = False

@@ -54,7 +54,7 @@ class Policy:
         """The state in which a dialogue begins."""
         compiled = self.hierarchy.tasks[task]
         pinned = NONE if self.style is None else compiled.outline.styles.get(self.style, len(compiled.styles))
-        state = new_state(compiled.task, self.q_values.get(task, ()), self.method == "paper", pinned)
+        state = new_state(compiled.tree, self.q_values.get(task, ()), self.method == "paper", pinned)
         state.facts[:] = compiled.first_facts
         return state
 
@@ -79,7 +79,7 @@ class Policy:
             with Path(path).open("rb") as file:
                 header = read_header(file, path)
                 hierarchy = as_trained(hierarchy, header, path)
-                sizes = {task: hierarchy.tasks[task].task.cells for task in header["tasks"]}
+                sizes = {task: hierarchy.tasks[task].tree.cells for task in header["tasks"]}
                 typed, *spoken = read_tables(file, sizes, 2 if header.get("callers") else 1)
                 style = header["style"] and str(header["style"])
                 return cls(hierarchy, typed, str(header["method"]), style, *spoken)

@@ -9,17 +9,17 @@ from typing import Any, Self
 
 from dlgkit.engine import action_selection, transitions
 from dlgkit.engine import codes as c
-from dlgkit.engine.observations import frame_status, observe, survey
+from dlgkit.engine.observations import frame_status
 from dlgkit.engine.state import EngineState, copy_state
-from dlgkit.engine.structure import CompiledSlot, Node
+from dlgkit.engine.structure import CompiledSlot
 from dlgkit.engine.turn import stage, take_turn
 from dlgkit.hierarchy import saving
 from dlgkit.hierarchy.compiler import CompiledTask
-from dlgkit.hierarchy.moves import Decision, Move, MoveKind, Option, Status, UserTurn
+from dlgkit.hierarchy.decisions import Decision, explain_decision
+from dlgkit.hierarchy.moves import Move, MoveKind, Status, UserTurn
 from dlgkit.hierarchy.outline import Place
 from dlgkit.hierarchy.policy import Policy
-from dlgkit.hierarchy.smdps import describe_row
-from dlgkit_dsl.model.subtasks import Part, Query, Rule
+from dlgkit_dsl.model.subtasks import Part, Query
 from dlgkit_dsl.model.types import ANY, Value
 from dlgkit_dsl.values import holds
 
@@ -170,7 +170,7 @@ class Run:
     def judge(self, values: Mapping[str, Value], results: Mapping[str, Mapping[str, Any]]) -> None:
         """Test the conditions on values again."""
         task, state = self._compiled, self._state
-        if task.task.tables:
+        if task.tree.tables:
             state.indifferent[:] = [int(values.get(slot) is ANY) for slot in task.slots]
         if task.facts:
             known = {**task.defaults, **values}
@@ -227,52 +227,3 @@ class Run:
             unchanged = saving.restore(run._compiled, run._state, saved)
             run._unanswered = unchanged and bool(saved["unanswered"]) and run._state.act in MOVE_KINDS
         return run
-
-
-# Why an SMDP chose what it did, worked out by taking its decision again, one rule at a time
-
-
-def explain_decision(task: CompiledTask, state: EngineState) -> Decision:
-    """The decision that the top of the stack takes in this state."""
-    node = state.task.nodes[state.node]
-    survey(state, node)
-    row = observe(state, node)
-    chosen = action_selection.choose(state, node, row)
-    first_cell = node.offset + row * len(node.actions)
-    options: dict[str, Option] = {}
-    for column, verdict in enumerate(constraints(task, state, node)):
-        name = task.action_name(node, column)
-        value = state.q_values[first_cell + column] if state.q_values else c.UNTRIED
-        # Columns that differ only in style can share a name. The one chosen speaks for them, or a free one.
-        if name not in options or column == chosen or (options[name].verdict and not verdict):
-            options[name] = Option(name, None if value == c.UNTRIED else value, verdict)
-    free = sum(not option.verdict for option in options.values())
-    return Decision(
-        smdp=task.outline.places[node.index].name,
-        observed=describe_row(task.observations[node.index], row),
-        options=tuple(options.values()),
-        chosen="" if chosen == c.NONE else task.action_name(node, chosen),
-        by_fallback=free > 1 and action_selection.learned_choice(state, node, row) == c.NONE,
-    )
-
-
-def constraints(task: CompiledTask, state: EngineState, node: Node) -> list[str]:
-    """For each column, why the policy was not free to choose it."""
-    reasons = ["illegal"] * len(node.actions)
-    action_selection.list_legal(state, node)
-    for column in state.menu[: state.options]:
-        reasons[column] = ""
-    for rule, source in zip(node.rules, task.rule_sources[node.index], strict=True):
-        before = state.menu[: state.options]
-        action_selection.obey(state, node, (rule,), True)
-        after = state.menu[: state.options]
-        for column in before:
-            if column not in after:
-                reasons[column] = f"ruled out by {cite(source)}"
-            elif rule.always and before != after and len({node.actions[it].twin for it in after}) == 1:
-                reasons[column] = f"forced by {cite(source)}"
-    return reasons
-
-
-def cite(rule: Rule) -> str:
-    return f"`{'always' if rule.always else 'never'} {', '.join(rule.actions)}` on line {rule.span.line}"

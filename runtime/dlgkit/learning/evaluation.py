@@ -85,7 +85,7 @@ def play_together(
 
 def tasks_with_choices(hierarchy: Hierarchy) -> list[str]:
     tasks = hierarchy.tasks.values()
-    return [it.name for it in tasks if any(node.kind == c.FRAME or node.any_order for node in it.task.nodes)]
+    return [it.name for it in tasks if any(node.kind == c.FRAME or node.any_order for node in it.tree.nodes)]
 
 
 def evaluate(

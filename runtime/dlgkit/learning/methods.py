@@ -56,7 +56,7 @@ class DefaultMethod:
     first_value = c.UNTRIED
 
     def __init__(self, policy: Policy, task: str, user: SimulatedUser, seed: int) -> None:
-        self._task = compiled = policy.hierarchy.tasks[task].task
+        self._task = compiled = policy.hierarchy.tasks[task].tree
         self._q_values = view(policy.q_values[task])
         self._hopes = array("d", [c.UNTRIED]) * compiled.cells
         self._first_rows = first_rows(compiled)

@@ -74,7 +74,7 @@ def new_simulation(
 
 def scoring_simulation(policy: Policy, task: str, seed: int) -> Simulation:
     compiled = policy.hierarchy.tasks[task]
-    return new_simulation(policy.start(task), population(compiled), new_learner(compiled.task), seed, TESTING)
+    return new_simulation(policy.start(task), population(compiled), new_learner(compiled.tree), seed, TESTING)
 
 
 def interpreted(sim: Simulation) -> Play:

@@ -115,7 +115,7 @@ class TrainingLoop:
         return max(policies, key=lambda policy: self._test(*self._test_bed(policy), trial).reward)
 
     def _test_bed(self, policy: Policy) -> tuple[Simulation, Play]:
-        learner = new_learner(self._task.task)
+        learner = new_learner(self._task.tree)
         sim = new_simulation(policy.start(self._task.name), self._user, learner, self._seed, CURVE)
         return sim, self._backend(sim)
 
@@ -161,7 +161,7 @@ def untrained(
         user = population(task)
         first = firsts.setdefault(likeness(task, user), name)
         if first == name:
-            users[name], values[name] = user, array("d", [METHODS[method].first_value]) * task.task.cells
+            users[name], values[name] = user, array("d", [METHODS[method].first_value]) * task.tree.cells
         values[name] = values[first]
     return Policy(hierarchy, values, method, style), users
 

@@ -48,14 +48,14 @@ def population(task: CompiledTask) -> SimulatedUser:
         patience=task.outline.spec.patience,
         wrong=[0] * len(task.slots),
         saying=[0] * len(task.slots),
-        relented=[0] * task.task.tables,
-        news=[0] * task.task.facts,
+        relented=[0] * task.tree.tables,
+        news=[0] * task.tree.facts,
     )
 
 
 def likeness(task: CompiledTask, user: SimulatedUser) -> Hashable:
     """Equal for two tasks of a spec that differ only in their names, and so play the same dialogues."""
-    return task.task, task.styles, user.goals, user.conditions
+    return task.tree, task.styles, user.goals, user.conditions
 
 
 # What they want
@@ -83,7 +83,7 @@ def conditions_of(task: CompiledTask) -> Conditions:
             by_slot[slot].append(fact)
     watchful = [
         node.index
-        for node in task.task.conditional_nodes
+        for node in task.tree.conditional_nodes
         if any(c.reads_state(op.code) and op.code != c.FACT for op in node.when)
     ]
     of_hooks = [fact for fact, visibility in enumerate(each) if visibility.calls]
@@ -100,7 +100,7 @@ def readers(conditional: Iterable[CompiledSlot | Node], facts: int) -> list[tupl
 
 
 def visibilities(task: CompiledTask) -> Iterator[FactVisibility]:
-    outline, tree = task.outline, task.task
+    outline, tree = task.outline, task.tree
     hooks = outline.of_kind(c.CALL, c.LOOK)
     waiting = readers(tree.conditional_slots, tree.facts), readers(tree.conditional_nodes, tree.facts)
     for fact, blank, slots, parts in zip(task.facts, task.first_facts, *waiting, strict=True):

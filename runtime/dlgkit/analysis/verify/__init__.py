@@ -11,12 +11,12 @@ import datetime as dt
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from dlgkit.analysis.verify.frame_induction import Induction
-from dlgkit.analysis.verify.frames import FrameSearch
+from dlgkit.analysis.verify.frame_induction import FrameInduction
+from dlgkit.analysis.verify.frame_search import FrameSearch
 from dlgkit.analysis.verify.search import Finding, Report, Violation
 from dlgkit.analysis.verify.search_state import Fault, Parameters, SearchState, World
 from dlgkit.analysis.verify.task_induction import prove_task
-from dlgkit.analysis.verify.tasks import TaskSearch
+from dlgkit.analysis.verify.task_search import TaskSearch
 from dlgkit.engine import codes as c
 from dlgkit.hierarchy import Policy
 
@@ -41,7 +41,7 @@ def verify(
 
     A call locks the slots among its hook's `parameters`. One that is not listed there locks none.
     """
-    induction = Induction(steps) if by_induction else None
+    induction = FrameInduction(steps) if by_induction else None
     for task in policy.hierarchy.tasks.values():
         progress(task.name, 0)
         world = World(task, parameters or {}, today or dt.date.today())
@@ -50,10 +50,10 @@ def verify(
 
 
 def verify_task(
-    start: SearchState, induction: Induction | None, steps: int, report: Report
+    start: SearchState, induction: FrameInduction | None, steps: int, report: Report
 ) -> Iterator[Finding]:
     world, task = start.world, start.world.task
-    frames = [node for node in task.task.nodes if node.kind == c.FRAME]
+    frames = [node for node in task.tree.nodes if node.kind == c.FRAME]
     lemmas = {frame.index: induction.prove(start, frame) for frame in frames} if induction else {}
     proved = {frame for frame, lemma in lemmas.items() if lemma.holds}
 

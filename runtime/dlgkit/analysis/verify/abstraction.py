@@ -4,7 +4,8 @@ from collections.abc import Collection, Hashable, Iterator
 
 from attrs import frozen
 
-from dlgkit.analysis.verify.frames import frame_signals
+from dlgkit.analysis.samples import Subject, subjects_of
+from dlgkit.analysis.verify.frame_search import frame_signals
 from dlgkit.analysis.verify.layouts import may_be_left_out
 from dlgkit.analysis.verify.search import STATUS_SIGNALS, deciding_programs, signals_in
 from dlgkit.analysis.verify.search_state import SearchState, World
@@ -15,7 +16,6 @@ from dlgkit.engine.acts import settled
 from dlgkit.engine.observations import frame_status, read
 from dlgkit.engine.state import EngineState
 from dlgkit.engine.structure import CompiledSlot, Node, Op
-from dlgkit.learning.samples import Subject, subjects_of
 
 PROGRESS_SIGNALS = (c.PROGRESS, c.PART_DONE)
 
@@ -33,7 +33,7 @@ def outer_signals(world: World, proved: Collection[int]) -> Iterator[tuple[Node,
 
     Each comes with the node that reads it. A fact in a `when` comes with its part.
     """
-    nodes = world.task.task.nodes
+    nodes = world.task.tree.nodes
     for node in nodes:
         if node.kind == c.SUBTASK:
             # In written order, a table only picks a frame's first style, and each of those is searched.
@@ -76,7 +76,7 @@ class Abstraction:
     """
 
     def __init__(self, world: World, proved: Collection[int]) -> None:
-        self._world, self._nodes = world, world.task.task.nodes
+        self._world, self._nodes = world, world.task.tree.nodes
         self._proved = frozenset(proved)
         self.watched = {op.subject for _, op in outer_signals(world, proved) if op.code in STATUS_SIGNALS}
         """The slots whose statuses are read outside their frames."""

@@ -17,8 +17,8 @@ from typing import Any
 
 from attrs import evolve
 
+from dlgkit.analysis.samples import subjects_of
 from dlgkit.hierarchy.compiler import CompiledTask
-from dlgkit.learning.samples import subjects_of
 from dlgkit_dsl.model import expressions as e
 from dlgkit_dsl.model.spec import Check
 from dlgkit_dsl.model.types import ANY, NumberType, Scale, Value

@@ -190,7 +190,7 @@ def refusals(
         after = (point if slot.secret else failed).fork().void(slot)
         after.state.locked[slot.index] = 0
         transitions.empty(after.state, slot)
-        frame = task.task.nodes[slot.frames[0]]
+        frame = task.tree.nodes[slot.frames[0]]
         if frame.offer and frame.table != c.NONE:
             transitions.expire(after.state, frame.table)
         yield after.note(Event("refuses", function_of(point, call), task.slots[slot.index]))

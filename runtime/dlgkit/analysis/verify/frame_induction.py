@@ -52,7 +52,7 @@ class Lemma:
     counterexample: Case | None = None
 
 
-class Induction:
+class FrameInduction:
     """Frames of one shape share a proof of progress, whichever tasks they are in."""
 
     def __init__(self, steps: int) -> None:

@@ -71,7 +71,7 @@ def deciding_programs(node: Node) -> list[Program]:
 class StateSearch(ABC):
     def __init__(self, world: World, node: int) -> None:
         self.world = world
-        self.node = world.task.task.nodes[node]
+        self.node = world.task.tree.nodes[node]
         self.reached: dict[Hashable, SearchState] = {}
         self._helped_from: dict[Hashable, list[Hashable]] = {}
 

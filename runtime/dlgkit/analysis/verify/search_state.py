@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from attrs import define
 
+from dlgkit.analysis.samples import Subject, comes_true, telling_values
 from dlgkit.analysis.stories import Event, Story
 from dlgkit.analysis.verify.checks import check_groups
 from dlgkit.engine import action_selection, transitions
@@ -20,10 +21,9 @@ from dlgkit.engine.state import EngineState, copy_state
 from dlgkit.engine.structure import CompiledSlot, Node
 from dlgkit.engine.turn import stage, take_turn
 from dlgkit.hierarchy.compiler import CompiledTask
+from dlgkit.hierarchy.dependencies import locked_with
 from dlgkit.hierarchy.moves import Move
-from dlgkit.hierarchy.outline import locked_with
 from dlgkit.hierarchy.run import latest_move
-from dlgkit.learning.samples import Subject, comes_true, telling_values
 from dlgkit_dsl.model.spec import Check
 from dlgkit_dsl.model.subtasks import Call
 

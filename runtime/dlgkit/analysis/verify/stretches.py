@@ -19,12 +19,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
+from dlgkit.analysis.samples import subjects_of
 from dlgkit.analysis.verify.search import deciding_programs, signals_in
 from dlgkit.analysis.verify.search_state import World
 from dlgkit.engine import codes as c
 from dlgkit.engine.state import EngineState
 from dlgkit.engine.structure import CompiledSlot, Node, Program
-from dlgkit.learning.samples import subjects_of
 
 Stretch = tuple[Node, ...]
 SURE_TO_END = (c.SAY, c.LOOK, c.SET)
@@ -58,7 +58,7 @@ def joined(stretches: Iterable[Stretch], nodes: Sequence[Node], spent: Collectio
 
 class Stretches:
     def __init__(self, world: World, inert_frames: Collection[int], followed: Collection[int]) -> None:
-        self._world, self._task, self._nodes = world, world.task, world.task.task.nodes
+        self._world, self._task, self._nodes = world, world.task, world.task.tree.nodes
         self._inert_frames = inert_frames
         banned = (rule.part for node in self._nodes for rule in node.rules if not rule.always)
         self._singled_out = {*followed, *banned}
@@ -117,7 +117,7 @@ class Stretches:
     @cached_property
     def _steering_hooks(self) -> set[str]:
         """Those whose results decide whether a slot is needed, or which part comes next, `say`s aside."""
-        programs = [slot.when for slot in self._task.task.slots]
+        programs = [slot.when for slot in self._task.tree.slots]
         for node in self._nodes:
             programs += [node.when] * (node.kind != c.SAY)
             programs += deciding_programs(node) * (node.index not in self._inert_frames)

@@ -32,7 +32,8 @@ from dlgkit.analysis.verify.stretches import has_bans
 from dlgkit.engine import codes as c
 from dlgkit.engine.acts import just_agreed_to_all
 from dlgkit.engine.structure import CompiledSlot, Node, Op
-from dlgkit.hierarchy.compiler import CompiledTask, is_sure_to_follow
+from dlgkit.hierarchy.compiler import CompiledTask
+from dlgkit.hierarchy.dependencies import is_sure_to_follow
 
 
 def prove_task(start: SearchState) -> Lemma:
@@ -40,12 +41,12 @@ def prove_task(start: SearchState) -> Lemma:
         return Lemma(holds=False)
     world = copy(start.world)
     world.values = {}  # They decide only which part comes next.
-    return PartByPart(evolve(start, world=world)).prove()
+    return TaskInduction(evolve(start, world=world)).prove()
 
 
 def is_regular(task: CompiledTask) -> bool:
     """Whether the first two steps hold, if each part makes its gain."""
-    nodes = task.task.nodes
+    nodes = task.tree.nodes
     return (
         not any(has_bans(node) for node in nodes if node.kind == c.SUBTASK)
         and all(is_steady(op, node, nodes) for node in nodes for op in signals_in([node.when]))
@@ -62,7 +63,7 @@ def is_steady(signal: Op, part: Node, nodes: Sequence[Node]) -> bool:
 
 def follows_its_query(task: CompiledTask, offer: Node) -> bool:
     """Whether its table has one query, which comes first and is skipped only if the offer is."""
-    query, *others = (it for it in task.task.nodes if it.kind == c.QUERY and it.table == offer.table)
+    query, *others = (it for it in task.tree.nodes if it.kind == c.QUERY and it.table == offer.table)
     if others or query.index > offer.index:
         return False
     is_next = query.index + 1 == offer.index and query.parent == offer.parent
@@ -71,20 +72,23 @@ def follows_its_query(task: CompiledTask, offer: Node) -> bool:
     return is_sure_to_follow(task.outline.places[query.index], task.outline.places[offer.index])
 
 
-class PartByPart:
+class TaskInduction:
     def __init__(self, start: SearchState) -> None:
         tree = start.state.task
         self._start = start
         self._parts = [node for node in tree.nodes if node.kind != c.SUBTASK]
         self._slots = list({(it.secret, it.optional): it for it in tree.slots if it.frames}.values())
+        """One of each sort, for the user to change and for hooks to refuse."""
         self._questions: set[Hashable] = set()
         self._lemma = Lemma()
 
     def prove(self) -> Lemma:
         points = [self._start, having_said(self._start, self._start.state.task.slots)]
         seen = {consent_in(self._start)}
-        for point, part in ((point, part) for point in points for part in self._parts):
-            for after in (it for it in self._courses(point, part) if it.fault or not it.over):
+        for point in points:  # It grows with each new state of consent.
+            for after in (after for part in self._parts for after in self._courses(point, part)):
+                if after.over and not after.fault:
+                    continue
                 self._lemma.cases += 1
                 self._lemma.holds &= not after.fault and is_warranted(after)
                 if consent_in(after) not in seen:
@@ -134,7 +138,7 @@ def form_of(question: SearchState) -> Hashable:
 
 
 def is_warranted(point: SearchState) -> bool:
-    """Whether the engine's record of yeses and failed calls claims no more than the user's account."""
+    """Whether the engine's record of yeses and failed calls claims no more than the verifier's account."""
     state = point.state
     return (
         (state.consent == c.NONE or state.consent in point.agreed)

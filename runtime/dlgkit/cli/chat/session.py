@@ -12,7 +12,7 @@ from attrs import frozen
 
 from dlgkit import Bot, Conversation, DlgError
 from dlgkit.conversation.logs import LogFile
-from dlgkit.hierarchy.moves import Decision, Option
+from dlgkit.hierarchy.decisions import Decision, Option
 from dlgkit.inert_text import columns
 
 MAX_UNDO = 100

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby
 
+from dlgkit.analysis.samples import subjects_of
 from dlgkit.analysis.verify.events import (
     EVERY_STATUS,
     changes,
@@ -18,7 +19,6 @@ from dlgkit.engine import action_selection
 from dlgkit.engine import codes as c
 from dlgkit.engine.observations import frame_status, read, survey
 from dlgkit.engine.structure import CompiledSlot, Op
-from dlgkit.learning.samples import subjects_of
 
 ANY_STATUS = -1
 LOOP_STEPS = c.MAX_RETRIES + 4
@@ -27,7 +27,7 @@ LOOP_STEPS = c.MAX_RETRIES + 4
 
 def frame_signals(world: World, frame: int) -> list[Op]:
     """All that the frame's decisions read, and the conditions under which it and its slots are needed."""
-    task = world.task.task
+    task = world.task.tree
     node = task.nodes[frame]
     needed = [task.nodes[it.index].when for it in world.task.outline.places[frame].lineage()]
     fallback = [rule.condition for rule in task.fallback]

@@ -8,6 +8,7 @@ from collections.abc import Collection, Hashable, Iterator
 from itertools import islice
 from typing import Any
 
+from dlgkit.analysis.samples import Subject
 from dlgkit.analysis.stories import Event
 from dlgkit.analysis.verify.abstraction import Abstraction
 from dlgkit.analysis.verify.events import (
@@ -29,7 +30,6 @@ from dlgkit.engine.acts import first_open, just_agreed_to_all
 from dlgkit.engine.state import EngineState, fingerprint
 from dlgkit.engine.structure import CompiledSlot, Node
 from dlgkit.hierarchy.outline import Place
-from dlgkit.learning.samples import Subject
 from dlgkit_dsl.model.expressions import CLOCK, METADATA, STATUSES
 
 
@@ -47,7 +47,7 @@ class TaskSearch(StateSearch):
         """The points at which a frame is about to decide."""
         self._repairs = repairs
         self._outside = Abstraction(world, proved)
-        self._calls = [node.index for node in world.task.task.nodes if node.kind == c.CALL]
+        self._calls = [node.index for node in world.task.tree.nodes if node.kind == c.CALL]
 
     def _changeable(self, state: EngineState) -> Iterator[CompiledSlot]:
         """Of each sort, one slot that is not locked."""
@@ -152,7 +152,7 @@ class TaskSearch(StateSearch):
             statuses = EVERY_STATUS if slot.index in self._outside.watched else (c.HIGH,)
             yield from changes(point, slot, statuses)
         if any(op.code == c.PROGRESS for _, op in self._outside.signals):
-            frames = (node for node in task.task.nodes if node.kind == c.FRAME and not node.offer)
+            frames = (node for node in task.tree.nodes if node.kind == c.FRAME and not node.offer)
             yield from (fill_up(point.fork(), frame) for frame in frames)
         yield from self._changes_outside(point)
         yield from self._other_histories(point)

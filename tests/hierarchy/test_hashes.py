@@ -4,7 +4,8 @@ import pytest
 from attrs import frozen
 
 from dlgkit.engine.structure import Op
-from dlgkit.hierarchy import compile_spec, spelling
+from dlgkit.hierarchy import compile_spec
+from dlgkit.hierarchy.hashes import FORMAT, digest
 from dlgkit_dsl import load_spec
 from hierarchies import ROOT, compile_text, example
 
@@ -70,5 +71,5 @@ def test_a_new_field_changes_a_hash_only_where_it_is_used(monkeypatch):
     class LaterOp(Op):
         item: int = 0
 
-    monkeypatch.setitem(spelling.FORMAT, LaterOp, spelling.FORMAT[Op])
-    assert spelling.digest(LaterOp(1)) == spelling.digest(Op(1)) != spelling.digest(LaterOp(1, item=2))
+    monkeypatch.setitem(FORMAT, LaterOp, FORMAT[Op])
+    assert digest(LaterOp(1)) == digest(Op(1)) != digest(LaterOp(1, item=2))
