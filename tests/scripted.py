@@ -1,6 +1,7 @@
 """A cheap way to script a conversation, whenever its policy chooses to read values back."""
 
 import datetime as dt
+import re
 import textwrap
 
 import dlgkit
@@ -30,6 +31,11 @@ def load(folder, source, **hooks):
     path = folder / "bot.dlg"
     path.write_text("dialogue bot\n" + textwrap.dedent(source), encoding="utf-8")
     return dlgkit.load(path, hooks=hooks)
+
+
+def without_ids(text):
+    """A random id or key may have a PIN's digits in it by chance."""
+    return re.sub(r"\b[0-9a-f]{16,}\b", "", text)
 
 
 class Caller:

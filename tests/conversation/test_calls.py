@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 import dlgkit
-from scripted import CROSSING, FERRY, NOW, Caller, load
+from scripted import CROSSING, FERRY, NOW, Caller, load, without_ids
 
 LOCKER = """
     slot door: number 1..99
@@ -140,7 +140,8 @@ def test_a_secret_is_used_at_once_and_shown_nowhere(ring, booked):
     assert locker.chat.reply.secret
     chat = locker.say("7531").chat
     assert booked == [(12, "7531")]
-    assert "7531" not in " ".join(locker.replies) + chat.dump() + json.dumps(chat.record) + repr(chat.view())
+    everything = " ".join(locker.replies) + chat.dump() + json.dumps(chat.record) + repr(chat.view())
+    assert "7531" not in without_ids(everything)
 
 
 def test_a_wrong_secret_does_not_void_the_go_ahead(ring):
@@ -155,7 +156,7 @@ def test_a_wrong_secret_does_not_void_the_go_ahead(ring):
 def test_a_secret_typed_unasked_is_not_logged(ring):
     locker = ring(LOCKER, unlock=lambda: None).say("door 12, my code is 7531")
     assert "code" not in locker.values
-    assert "7531" not in json.dumps(locker.chat.record)
+    assert "7531" not in without_ids(json.dumps(locker.chat.record))
 
 
 def test_a_secret_stays_out_of_a_traceback(ring, caplog):
@@ -204,7 +205,7 @@ def test_a_secret_that_a_hook_gives_back_goes_no_further(ring):
 
     locker = ring(LOCKER, unlock=unlock).say("12").go_ahead().say("1111", "7531")
     assert "1111" not in " ".join(locker.replies)
-    assert "7531" not in locker.chat.dump() + repr(locker.values)
+    assert "7531" not in without_ids(locker.chat.dump()) + repr(locker.values)
 
 
 def test_guessing_a_secret_wears_patience_out(ring):

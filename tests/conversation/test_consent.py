@@ -7,7 +7,7 @@ from urllib.parse import quote_plus
 import pytest
 
 import dlgkit
-from scripted import NOW, Caller, load
+from scripted import NOW, Caller, load, without_ids
 
 PAYMENT = """
     patience 9
@@ -86,7 +86,7 @@ def test_a_call_that_failed_may_have_acted(tmp_path, pay):
 )
 def test_a_secret_given_early_is_not_taken_for_another_value(ring, booked, lines):
     caller = ring(PAYMENT, pay=lambda: booked.append(1)).say(*lines)
-    assert "2468" not in " ".join(caller.replies) + caller.chat.dump()
+    assert "2468" not in " ".join(caller.replies) + without_ids(caller.chat.dump())
     assert "only when I ask" in caller.last
     assert (caller.values["amount"], booked) == (40, [])
 
@@ -98,7 +98,7 @@ def test_a_value_that_only_has_a_secrets_shape_is_taken(ring, lines):
 
 def test_a_secret_typed_twice_answers_nothing(ring):
     caller = ring(PAYMENT, pay=lambda: None).say("send 40").go_ahead().say("2468", "2468")
-    assert "2468" not in " ".join(caller.replies) + caller.chat.dump()
+    assert "2468" not in " ".join(caller.replies) + without_ids(caller.chat.dump())
     assert caller.is_asked("note")
 
 
@@ -147,7 +147,7 @@ def staff(tmp_path):
 @pytest.mark.usefixtures("staff")
 def test_a_query_by_a_secret_keeps_it_nowhere(ring, booked):
     caller = ring(STAFF.format(tell=""), hire=lambda person: booked.append(person)).say("9753", "2468")
-    assert "2468" not in caller.chat.dump()
+    assert "2468" not in without_ids(caller.chat.dump())
     caller.say("Rui").go_ahead()
     assert not any(code in " ".join(caller.replies) for code in ("9753", "2468"))
     assert booked == [{"name": "Rui", "rate": "18", "salary": "34000"}]
@@ -159,3 +159,87 @@ def test_only_the_columns_under_tell_are_told(ring, tell, rate_told):
     caller = ring(STAFF.format(tell=tell), hire=lambda: None).say("2468")
     said = " ".join(caller.say("what's the rate?", "what's the salary?", "tell me more about Kim").replies)
     assert ("15" in said, "31000" in said) == (rate_told, False)
+
+
+BOOKINGS = """
+    slot reference: pattern "T[0-9]{3}"
+    subtask cancellation
+      on "cancel my booking"
+      collect reference
+      CONFIRM
+      call withdraw
+    subtask tour
+      on "take the bus stop tour"
+      confirm "Book the bus stop tour?"
+      call withdraw
+    subtask person
+      on "speak to a person"
+      hand over
+    subtask seats
+      on "choose seats"
+      collect row
+      say "Seated."
+    slot row: front | rear
+"""
+
+
+@pytest.fixture(params=["", 'confirm "Shall I cancel {reference}?"'], ids=["built in", "written"])
+def cancelling(request, ring, booked):
+    caller = ring(BOOKINGS.replace("CONFIRM", request.param), withdraw=lambda: booked.append(1))
+    return caller.say("cancel my booking T100").at_go_ahead()
+
+
+@pytest.mark.parametrize("line", ["yes, cancel it", "yes cancel", "yes, cancel my booking"])
+def test_a_yes_may_repeat_the_verb_of_a_task_that_cancels(cancelling, booked, line):
+    cancelling.say(line)
+    assert booked == [1]
+
+
+def test_that_verb_alone_neither_agrees_nor_drops_the_task(cancelling, booked):
+    assert "plain yes or no" in cancelling.say("cancel it").last
+    assert "dropped" in cancelling.say("never mind").last
+    assert booked == []
+
+
+def test_a_stop_that_is_a_noun_is_not_the_tasks_verb(ring, booked):
+    caller = ring(BOOKINGS.replace("CONFIRM", ""), withdraw=lambda: booked.append(1))
+    caller.say("take the bus stop tour").at_go_ahead().say("ok stop")
+    assert booked == []
+
+
+def test_a_yes_beside_another_request_comes_back_to_the_go_ahead(cancelling, booked):
+    cancelling.say("yes, and I also want to choose seats").answer("row", "front")
+    assert (cancelling.settle().kind, booked) == ("go_ahead", [])
+
+
+def test_a_hand_over_waits_for_a_go_ahead_that_was_all_but_given(cancelling, booked):
+    assert cancelling.say("yes, then I want to speak to a person").kind == "go_ahead"
+    assert (cancelling.say("yes").chat.status, booked) == ("handed_over", [1])
+
+
+@pytest.mark.parametrize("line", ["yeah I suppose", "I guess so"])
+def test_a_doubtful_yes_is_asked_again(cancelling, booked, line):
+    assert "plain yes or no" in cancelling.say(line).last
+    assert (cancelling.kind, booked) == ("go_ahead", [])
+
+
+@pytest.mark.parametrize("line", ["that's wrong", "no I said T200", "can you change that"])
+def test_a_complaint_after_a_call_is_no_farewell(cancelling, line):
+    assert cancelling.say("yes", line).chat.status == "open"
+
+
+def test_each_retry_says_that_the_first_try_may_have_gone_through(ring):
+    caller = ring(BOOKINGS.replace("CONFIRM", ""), withdraw=lambda: 1 / 0).say("cancel my booking T100")
+    assert "may have gone through" in caller.go_ahead().say("did it work?").last
+
+
+def test_a_refused_secret_can_be_corrected(ring, booked):
+    def pay(pin):
+        if pin != "2468":
+            raise dlgkit.Refuse("Wrong PIN.", "pin")
+        booked.append(1)
+
+    ring(PAYMENT, pay=pay).say("send 40").go_ahead().say("sorry, 2468")
+    assert booked == []
+    ring(PAYMENT, pay=pay).say("send 40").go_ahead().say("1111", "sorry, 2468")
+    assert booked == [1]

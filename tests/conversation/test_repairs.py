@@ -27,8 +27,18 @@ def test_nothing_to_change_leads_back_to_the_go_ahead(ferry, booked):
 
 def test_no_after_no_does_not_go_on_for_ever(ferry):
     with pytest.raises(dlgkit.ConversationOver):
-        ferry.say(CROSSING).at_go_ahead().say(*["no"] * 14)
+        ferry.say(CROSSING).at_go_ahead().say(*["no", "nothing"] * 7)
     assert ferry.chat.status == "failed"
+
+
+@pytest.mark.parametrize("line", ["no", "no thanks", "nothing, I don't want it"])
+def test_a_second_refusal_gives_up_the_task(ferry, booked, line):
+    ferry.say(CROSSING).at_go_ahead().say("no", line)
+    assert (ferry.chat.status, booked) == ("cancelled", [])
+
+
+def test_a_change_of_mind_is_asked_about(ferry):
+    assert ferry.say("from Oban to Mull").settle().say("I've changed my mind").kind == "change"
 
 
 def test_changing_one_value_after_another_is_not_going_in_circles(ferry):

@@ -140,6 +140,21 @@ def test_a_task_that_is_not_wanted_does_not_end_the_conversation(user):
     assert user.say("opening hours", "no, don't lock my account").chat.status == "done"
 
 
+def test_a_plain_no_or_go_back_is_no_request(ring):
+    source = LIBRARY.replace('faq "faq.csv"', "").replace(
+        '"suspend borrowing"', '"money back", "do not want it"'
+    )
+    user = ring(source, hire=lambda: None, lock=lambda: None)
+    assert asked(user.say("hire a room").answer("room", "attic").settle().say("go back")) == ("room",)
+    assert user.say("cancel", "no").chat.status == "done"
+
+
+def test_a_value_can_be_changed_in_the_tasks_own_words(ring):
+    source = 'slot address: address\nsubtask move\n  on "change my address"\n  collect address\n  call move\n'
+    user = ring(source, move=lambda: None).say("change my address", "4 Mill Lane").at_go_ahead()
+    assert asked(user.say("can I change the address")) == ("address",)
+
+
 def test_what_is_wanted_beside_what_is_not(user):
     assert asked(user.say("I don't want to lock my account, I need to replace my card")) == ("cause",)
 

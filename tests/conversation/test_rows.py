@@ -38,6 +38,12 @@ def test_a_row_is_picked_by_number_place_or_name(garage, booked, line):
     assert booked == [VANS[1]]
 
 
+@pytest.mark.parametrize("line", ["what's Birch like?", "is Birch any good for pianos?"])
+def test_a_question_about_a_row_does_not_pick_it(garage, line):
+    assert "Yard B" in garage.say("small").answer("van", line).last
+    assert garage.is_asked("van")
+
+
 def test_rows_come_five_at_a_time(garage):
     assert garage.say("small").settle().chat.reply.choices == tuple(SMALL[:5])
     assert garage.say("more").chat.reply.choices == tuple(SMALL[5:])

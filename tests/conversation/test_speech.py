@@ -9,7 +9,7 @@ import pytest
 
 import dlgkit
 from homes import FLAT, SUGGEST
-from scripted import CROSSING, FERRY, FRIDAY, NOW, Caller, load
+from scripted import CROSSING, FERRY, FRIDAY, NOW, Caller, load, without_ids
 
 DESK = """
     slot fish: Halibut | Plaice | Gurnard | Wrasse | "smoked haddock" | haddock | "twelve inch trout"
@@ -323,7 +323,7 @@ def test_a_secret_is_never_guessed_or_repeated(desk, charged, said, keys, pins):
 def test_a_secret_out_of_turn_is_withheld(desk, pin):
     chat = Caller(desk).say("comment").chat
     reply = hear(chat, [(f"My pen is {pin}.", 0.6), (f"My PIN is {pin}.", 0.4)])
-    assert pin not in chat.dump() + reply.text
+    assert pin not in without_ids(chat.dump()) + reply.text
 
 
 # Silence and keys

@@ -98,6 +98,7 @@ def test_each_value_keeps_to_its_own_words(asking, line, heard):
 AT_A_READ_BACK = """
     july not june -> no day=07-18 not day=06-18
     no, pm -> no hour=22:00
+    no, in the evening -> no hour=22:00
     no I am not -> no
     no may I change it -> no
     hull not ely -> no address=4 Mill Lane, hull

@@ -65,6 +65,7 @@ ON_OFFER = """
     the one on quay street -> venue=Casa Verde
     the 7:30 -> venue=Casa Verde
     the cheapest -> venue=Casa Verde
+    can I have the cheapest? -> venue=Casa Verde
     the earliest one -> venue=Second Helping
     olive tree -> venue=Olive Tree
     8 pm -> venue=Olive Tree

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from commandline import write_spec
+from scripted import without_ids
 from serving import Server, wait_until
 
 pytestmark = pytest.mark.real
@@ -163,7 +164,8 @@ def test_a_booking_by_buttons_and_cards(browser, serve, spec):
     visitor.page.locator("#line").fill("2468")
     assert visitor.poses("secret").page.locator("#line").get_attribute("type") == "password"
     visitor.types("2468").sees("Booked, for Asia/Tokyo.")
-    assert "2468" not in visitor.page.content() + visitor.page.evaluate("JSON.stringify(sessionStorage)")
+    stored = without_ids(visitor.page.evaluate("JSON.stringify(sessionStorage)"))
+    assert "2468" not in visitor.page.content() + stored
     assert visitor.hosts == {f"127.0.0.1:{server.port}"}
 
     visitor.types("bye").sees("has ended", "#state").poses("ended").clicks("Start again").sees(

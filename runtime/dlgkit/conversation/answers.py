@@ -12,6 +12,7 @@ from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import UserTurn, Verdict
 from dlgkit.nlg.acts import NO_QUESTION, AskChange, AskMeaning, AskRetry, GoAhead, Notice, Offer, Question
+from dlgkit.nlu.meta_talk import MetaAct
 from dlgkit.nlu.understanding import Understanding
 
 _NO_NEWS = UserTurn()
@@ -87,7 +88,9 @@ def _reopen(updates: SlotUpdates, named: list[str]) -> Outcome:
 
 
 def _answer_go_ahead(updates: SlotUpdates, question: GoAhead, says_more: bool) -> Outcome:
-    match consent.judge(updates.heard, says_more=says_more):
+    talk = updates.turn.meta_talk
+    is_unsure = talk is not None and talk.act is MetaAct.DOES_NOT_KNOW and updates.heard.answer is None
+    match Consent.HEDGED if is_unsure else consent.judge(updates.heard, says_more=says_more):
         case Consent.GIVEN if updates.task.looked:
             updates.turn.held_yes = updates.task
             return Outcome.PROGRESS
@@ -134,6 +137,8 @@ def _answer_other(updates: SlotUpdates, question: Question, yes: bool) -> Outcom
         case AskChange(wants_yes_or_no=True) if yes:
             return _reopen(updates, question.options)
         case AskChange(wants_yes_or_no=True) if question.decision:
+            return repairs.cancel(turn)
+        case AskChange(declined=True) if not yes:
             return repairs.cancel(turn)
         case AskChange():
             turn.say(Notice("okay"))

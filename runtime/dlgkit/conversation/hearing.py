@@ -96,7 +96,10 @@ def _beside_meta_talk(turn: Turn, utterance: Utterance, heard: Understanding) ->
     turn.meta_talk = talk
     if wants_recap and (heard.values or heard.ambiguities or heard.named or heard.question or heard.doubtful):
         return NOTHING  # "Did I say Friday?" only resembles a new value, or another question.
-    if talk.slot and heard.tasks == (task.name,):  # "Who am I paying?"
+    if talk.act is MetaAct.HAS_MISGIVINGS and isinstance(turn.state.question, AskChange):
+        return NOTHING  # "Nothing, I don't want it" does not accept the values.
+    resembles_a_task = talk.act is MetaAct.GOES_BACK and heard.guessed  # such as "money back"
+    if resembles_a_task or (talk.slot and heard.tasks == (task.name,)):  # "Who am I paying?"
         heard = evolve(heard, tasks=(), guessed=False, doubtful=False)
     is_shrug = talk.act in (MetaAct.DOES_NOT_KNOW, MetaAct.DOES_NOT_MIND)
     return evolve(heard, command=None) if heard.command in _COURTESIES and not is_shrug else heard
@@ -173,6 +176,7 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
         discussed=offer.discussed if offer else None,
         yes_no=question.wants_yes_or_no,
         proposed=_wording_of(question) if question.kind is Asks.GO_AHEAD else "",
+        retrying=state.after_secret and bool(state.statements),
         changing=isinstance(question, AskChange),
         settling=question.ambiguity if isinstance(question, AskMeaning) else None,
         options=len(choosing) or devices,

@@ -26,6 +26,8 @@ def respond(turn: Turn) -> Steps[None]:
     question = turn.question
     if question is None:
         return
+    if isinstance(question, GoAhead) and state.task and state.task.keys:
+        _warn_of_the_earlier_try(turn)
     if turn.outcome is Outcome.PROGRESS and _goes_in_circles(turn):
         give_up(turn)
         yield from advance(turn)
@@ -33,6 +35,12 @@ def respond(turn: Turn) -> Steps[None]:
         reworded = isinstance(question, Ask) and question.reworded
         hint = turn.outcome is Outcome.NOT_UNDERSTOOD and not reworded
         turn.question = evolve(question, hint=hint, commands=state.failures > 1 and state.task is not None)
+
+
+def _warn_of_the_earlier_try(turn: Turn) -> None:
+    """Each time that a retry is proposed, since it may do the same thing twice."""
+    if not any(Notice(name) in turn.statements for name in ("call_failed", "may_stand")):
+        turn.say(Notice("may_stand"))
 
 
 def _spare_the_list(turn: Turn) -> None:

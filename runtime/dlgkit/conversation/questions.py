@@ -34,7 +34,8 @@ def for_move(turn: Turn, task: Task, move: Move) -> Question:
         # A go-ahead may have read defaults too, of which the engine knows nothing.
         before = turn.state.question
         read = before.options if isinstance(before, AskChange) else list(before.reading)
-        return AskChange(options=task.changeable(read or move.reading), decision=decision)
+        declined = before.declined if isinstance(before, AskChange) else isinstance(before, GoAhead)
+        return AskChange(options=task.changeable(read or move.reading), decision=decision, declined=declined)
     return ReadBack(reading=values_for(move.reading, task.values), decision=decision)
 
 

@@ -56,6 +56,9 @@ class Playback:
         while expectation.kind == "asked" and self._at_read_back():
             self._agree()
         met, found = self._examine(expectation)
+        while expectation.kind == "said" and not (met or expectation.negated) and self._at_read_back():
+            self._agree()
+            met, found = self._examine(expectation)
         return found if met == expectation.negated else None
 
     def note_reply(self) -> None:

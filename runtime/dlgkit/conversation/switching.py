@@ -15,6 +15,7 @@ from dlgkit.conversation.task import Task
 from dlgkit.conversation.task_stack import can_be_undone, drop_task, own_up, start_task, take_up_again
 from dlgkit.nlg.acts import NO_QUESTION, AskTask, GoAhead, NameTask, Notice, Prompt, Question, WhichTask
 from dlgkit.nlu.understanding import Understanding
+from dlgkit_dsl.model.subtasks import HandOver, Stop
 from dlgkit_dsl.model.types import PatternType
 
 
@@ -52,6 +53,11 @@ def take_request(turn: Turn, heard: Understanding, question: Question) -> Outcom
             return take_request(turn, evolve(following, then=(evolve(heard, then=()), *rest)), question)
         return ask_which(turn, _taking_its_code(turn, heard) or heard.tasks, heard)
 
+    if heard.answer and isinstance(question, GoAhead) and _ends_the_conversation(turn, name):
+        # There would be no coming back to what the user has all but agreed to.
+        _queue_tasks(turn, [evolve(heard, answer=None, hedged=False), *heard.then])
+        turn.say(Notice("need_plain_yes"))
+        return Outcome.ASIDE
     if running and name not in turn.resources.answers and (heard.instead or _disowns_guess(turn, heard)):
         _give_up(turn, running, heard)
     outcome = _take_own_part(turn, name, heard, question)
@@ -130,6 +136,11 @@ def _must_ask(turn: Turn, heard: Understanding) -> bool:
     return heard.doubtful or (heard.guessed and name in spec.subtasks and not can_be_undone(spec, name))
 
 
+def _ends_the_conversation(turn: Turn, name: str) -> bool:
+    spec = turn.resources.spec
+    return name in spec.subtasks and any(isinstance(it, Stop | HandOver) for it in spec.parts_under(name))
+
+
 def _give_up(turn: Turn, task: Task, heard: Understanding) -> None:
     """Nothing is resumed, since the line has more to do. The main task cannot be replaced."""
     if task.name == turn.resources.spec.main:
@@ -149,8 +160,8 @@ def _take_own_part(turn: Turn, name: str, heard: Understanding, question: Questi
     theirs = turn.resources.slots_of.get(name, ())
     own = {slot: value for slot, value in heard.values.items() if slot not in theirs}
     # A yes beside a change of subject is not plain enough for a go-ahead.
-    agrees = heard.answer and not isinstance(question, GoAhead)
-    parting = Understanding(own, True if agrees else None, heard.confidence, hedged=heard.hedged)
+    agrees = bool(heard.answer) and not isinstance(question, GoAhead)
+    parting = Understanding(own, agrees or None, heard.confidence, hedged=agrees and heard.hedged)
     return take_answer(turn, interrupted, parting, question)
 
 

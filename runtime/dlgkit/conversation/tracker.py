@@ -18,6 +18,7 @@ from dlgkit.nlg.acts import (
     NO_QUESTION,
     Apology,
     AskAnythingElse,
+    AskChange,
     AskRetry,
     AskTask,
     GoAhead,
@@ -98,18 +99,24 @@ def _take(turn: Turn, heard: Understanding) -> Outcome:
 
 
 def _take_meta_talk(turn: Turn, task: Task, talk: MetaTalk, question: Question) -> Outcome:
+    slots = turn.resources.spec.slots
     match talk.act:
         case MetaAct.WANTS_RECAP | MetaAct.ASKS_ABOUT if talk.slot in task.said:
             return repairs.recap(turn, task, only=talk.slot)
         case MetaAct.WANTS_RECAP:
             return repairs.recap(turn, task)
+        case MetaAct.WANTS_CHOICES if talk.slot in task.said and not slots[talk.slot].type.choices:
+            return repairs.recap(turn, task, only=talk.slot)  # "What address have you got?"
         case MetaAct.ASKS_ABOUT | MetaAct.WANTS_CHOICES if talk.slot:
             return repairs.tell_choices(turn, task, talk.slot)
+        case MetaAct.HAS_MISGIVINGS if isinstance(question, AskChange):
+            return repairs.cancel(turn)
+        case MetaAct.HAS_MISGIVINGS:
+            turn.question = AskChange(options=task.changeable(repairs.given_by_the_user(turn, task)))
+            return Outcome.REFUSED
         case MetaAct.GOES_BACK:
             return _go_back(turn, task, question)
-        case MetaAct.DOES_NOT_KNOW if (
-            question.asking and turn.resources.spec.slots[question.asking].allow_any
-        ):
+        case MetaAct.DOES_NOT_KNOW if question.asking and slots[question.asking].allow_any:
             return _choose_for_the_user(turn, task, question, ANY)
         case MetaAct.DOES_NOT_MIND if isinstance(question, Offer):
             return _choose_for_the_user(turn, task, question, question.options[0])
@@ -164,7 +171,11 @@ def _between_tasks(turn: Turn, heard: Understanding, question: Question) -> Outc
             return switching.take_request(turn, switching.with_choice(chosen, question), question)
         if fitting and heard.values:
             return switching.ask_which(turn, fitting, heard)
-    if heard.answer is False:
+    if heard.answer is False and heard.command is not Command.WAIT:
+        if isinstance(question, AskAnythingElse) and heard.hedged:  # "No, that's wrong."
+            turn.say(Notice("still_stands" if turn.state.calls else "okay"))
+            turn.question = AskTask(hint=True)
+            return Outcome.REFUSED
         if isinstance(question, AskAnythingElse):
             return repairs.leave(turn)
         turn.say(Notice("okay"))

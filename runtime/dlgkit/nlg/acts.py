@@ -300,6 +300,9 @@ class AskChange(Pick):
 
     kind = Asks.CHANGE
 
+    declined: bool = False
+    """The user has just said no to a go-ahead, so another no gives up the task."""
+
 
 @record
 @frozen(kw_only=True)

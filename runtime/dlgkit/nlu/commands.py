@@ -1,5 +1,7 @@
 """Which command an utterance gives: cancel, repeat, help and the like."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import get_args
 
 from dlgkit.nlu.lexicon import CommandList
@@ -7,6 +9,7 @@ from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.understanding import Command
 from dlgkit.nlu.utterance import Act, Utterance
+from dlgkit.nlu.words import words_of
 
 COMMAND_LISTS: tuple[CommandList, ...] = get_args(CommandList)
 _PLEASANTRIES = (Command.GREETING, Command.THANKS)
@@ -37,6 +40,35 @@ def command_in(parse: ParseState) -> Command | None:
         if _is_meant(parse, act, command, other_words[clause]):
             found.add(command)
     return min(found, key=_BY_WEIGHT.index, default=None)
+
+
+def claim_proposed_cancel(parse: ParseState, task_phrases: Sequence[str]) -> bool:
+    """After "Shall I cancel it?", the "cancel" of "yes, cancel it" is no command. Tells if there is one."""
+    context, utterance = parse.context, parse.utterance
+    if "cancel" not in utterance.act_roles or not context.yes_no or context.changing:
+        return False
+    verbs = {
+        verb for text in (context.proposed, *task_phrases) for verb in _cancelling_verbs(utterance, text)
+    }
+    own = [
+        act
+        for act in utterance.acts
+        if act.among("cancel")
+        and utterance.stems[act.start] in verbs
+        and not (is_forbidden(utterance, act) or negation_before(parse, act.start))
+    ]
+    parse.taken.update(at for act in own for at in range(act.start, act.end))
+    return bool(own)
+
+
+def _cancelling_verbs(utterance: Utterance, text: str) -> Sequence[str]:
+    """As stems. The "stop" of "the stop" or "bus stop" is none."""
+    lexicon, verbs = utterance.lexicon, []
+    for before, word in pairwise(("", *words_of(text))):
+        leads_to_a_verb = not before or (before in lexicon.small_words and not lexicon.is_determiner(before))
+        if leads_to_a_verb and "cancel" in lexicon.acts.get(word):
+            verbs.append(word)
+    return lexicon.stems(verbs)
 
 
 def is_forbidden(utterance: Utterance, act: Act) -> bool:

@@ -22,6 +22,8 @@ class MetaAct(enum.Enum):
     DOES_NOT_KNOW = enum.auto()
     DOES_NOT_MIND = enum.auto()
     GOES_BACK = enum.auto()
+    HAS_MISGIVINGS = enum.auto()
+    """About a value or about the whole task: "I've changed my mind"."""
     WANTS_RECAP = enum.auto()
     ASKS_ABOUT = enum.auto()
     """A slot: what its value is, or else what it could be."""
@@ -38,6 +40,7 @@ class MetaTalkReader:
         self._slots = spec.slots
         self._lexicon = lexicon_of(spec.language)
         self._undos = WordList(spec.language, "undos")
+        self._misgivings = WordList(spec.language, "misgivings")
         self._recaps = WordList(spec.language, "order_recaps")
         self._recalls = WordList(spec.language, "recalls")
         self._offerings = WordList(spec.language, "offerings")
@@ -48,6 +51,8 @@ class MetaTalkReader:
             return None
         if _says_only(utterance, self._undos):
             return None if utterance.act_roles & {"negations", "refusals"} else MetaTalk(MetaAct.GOES_BACK)
+        if _says_only(utterance, self._misgivings):
+            return MetaTalk(MetaAct.HAS_MISGIVINGS)
         if _says_only(utterance, self._recaps):
             return MetaTalk(MetaAct.WANTS_RECAP)
         if self._asks_what_was_said(utterance):

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
-from dlgkit.nlu.commands import command_in
+from dlgkit.nlu.commands import claim_proposed_cancel, command_in
 from dlgkit.nlu.cues import Cues
 from dlgkit.nlu.extraction import select_entities
 from dlgkit.nlu.free_text import asked_text
@@ -241,15 +241,18 @@ class Pipeline:
         found, question = self._values_in(parse, entities)
         take_unnamed_values(parse, found)
 
+        task = self._spec.subtasks.get(parse.context.task or "")
+        cancels_as_proposed = claim_proposed_cancel(parse, task.triggers if task else ())
         said = verdict(parse, found)
+        if cancels_as_proposed and said == NEITHER:
+            said = Verdict(True, hedged=True)  # By itself it may be either, so the user is asked.
         named = () if question else slots_to_change(parse, found, said.answer)
         is_aside = request.guessed and parse.context.task and (named or question)
-        if is_aside or (said.answer and _repeats_the_go_ahead(parse, request)):
+        if is_aside or (said.answer and _repeats_the_go_ahead(parse, request, cancels_as_proposed)):
             request = NO_REQUEST
         asks = bool(request.names or request.called_off)
-        asked_for_more = parse.context.yes_no and not (parse.context.task or parse.context.choosing)
-        if asked_for_more and request.denied and not parse.acts("no"):
-            said = NEITHER  # "Don't cancel my order" is no answer to "anything else?".
+        if said.answer is False and _is_unfinished_business(parse, request):
+            said = Verdict(False, hedged=True)
         if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
             said = _for_the_question(parse, found, said, busy=bool(named or asks))
         command = _command(parse, said, busy=any((found, named, asks, question)))
@@ -299,7 +302,7 @@ class Pipeline:
             if command not in ORDINARY_TEXT:
                 return Understanding(command=command)
 
-        if not slot.type.yes_no and (objected := objection(parse, slot, entities)):
+        if not slot.type.yes_no and (objected := objection(parse, slot, entities, is_retry=context.retrying)):
             return objected
 
         found = Findings()
@@ -331,13 +334,23 @@ def _asking_for(request: Request, heard: Understanding) -> Understanding:
     )
 
 
-def _repeats_the_go_ahead(parse: ParseState, request: Request) -> bool:
+def _repeats_the_go_ahead(parse: ParseState, request: Request, cancels_as_proposed: bool) -> bool:
     """ "Yes, freeze my card" asks for nothing new."""
     if not request.hits or request.names != (parse.context.task,) or request.called_off:
         return False
     proposed, utterance = words_of(parse.context.proposed), parse.utterance
     said = utterance.unexplained(at for hit in request.hits for at in hit.positions)
-    return bool(said) and all(utterance.words[at] in proposed for at in said)
+    return cancels_as_proposed or (bool(said) and all(utterance.words[at] in proposed for at in said))
+
+
+def _is_unfinished_business(parse: ParseState, request: Request) -> bool:
+    """To "anything else?", neither "no, that's wrong" nor "don't cancel my order" is a farewell."""
+    context, utterance = parse.context, parse.utterance
+    asked_for_more = context.yes_no and not (context.task or context.reading or context.choosing)
+    if not asked_for_more or parse.acts("goodbye", "thanks"):
+        return False
+    amends = parse.acts("corrections") and (utterance.figures or parse.unexplained(utterance.span))
+    return bool(amends or parse.acts("changes", "objections") or (request.denied and not parse.acts("no")))
 
 
 def _only_objects(utterance: Utterance) -> bool:

@@ -17,8 +17,13 @@ _OBJECTIONS: tuple[ActList, ...] = (
 _PRESENTING: tuple[MarkList, ...] = ("secret_names", "secret_fillers", "hesitations", "thinking_aloud")
 
 
-def objection(parse: ParseState, slot: Slot, entities: Sequence[Entity]) -> Understanding | None:
-    """What a line such as "2468, no wait, stop" says in place of its secret."""
+def objection(
+    parse: ParseState, slot: Slot, entities: Sequence[Entity], *, is_retry: bool
+) -> Understanding | None:
+    """What a line such as "2468, no wait, stop" says in place of its secret.
+
+    "I meant 1500" may be about a sum, so it gives the secret only if one has just been refused.
+    """
     utterance = parse.utterance
     if slot.type.free_text:
         secret = set(range(_start_of_afterthought(utterance)))
@@ -32,6 +37,8 @@ def objection(parse: ParseState, slot: Slot, entities: Sequence[Entity]) -> Unde
             return Understanding(command=command)
     if slot.type.free_text and not any(act.among("wait", "corrections", "objections") for act in acts):
         return None  # it may end in "no"
+    if is_retry and not slot.type.free_text:
+        acts = [act for act in acts if not (act.roles == {"corrections"} and act.end <= min(secret))]
     takes_back = any(phrase.start not in secret for phrase in retractions(parse))
     objects = takes_back or any(act.among(*_OBJECTIONS) for act in acts)
     return Understanding(answer=False) if objects else None

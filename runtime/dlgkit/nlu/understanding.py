@@ -167,6 +167,8 @@ class DialogueContext:
     """The bot asked a yes/no question, even if it read no value back."""
     proposed: str = ""
     """The author's words in a go-ahead, whose verb a yes may repeat: "yes, freeze it"."""
+    retrying: bool = False
+    """The last line gave a secret, and the bot is asking for it again."""
     changing: bool = False
     """The bot asked what to change, so a slot's label is an answer."""
     settling: Ambiguity | None = None

@@ -283,9 +283,20 @@ def _question(parse: ParseState, columns: Sequence[str], pick: Pick | None) -> R
     utterance, picking = parse.utterance, pick.positions if pick else frozenset()
     named = _columns_named(utterance, columns)
     asked = tuple(column for column, at in named.items() if at not in picking and _is_asked_about(parse, at))
-    if asked or utterance.has("row_details", utterance.span) or picking & utterance.inquiries:
+    if asked or utterance.has("row_details", utterance.span) or _is_only_asked_about(utterance, picking):
         return RowQuestion(asked, pick.rows[0] if pick and len(pick.rows) == 1 else None)
     return None
+
+
+def _is_only_asked_about(utterance: Utterance, picking: frozenset[int]) -> bool:
+    """As the row is in "which is cheapest?", but not in "can I have the first?" or "is the first free?"."""
+    if not picking or picking & utterance.inquiries:
+        return bool(picking)
+    clause = utterance.clauses[min(picking)]
+    lead_in = range(clause.start, min(picking))
+    is_wanted = utterance.has("requests", lead_in) or utterance.has("wishes", lead_in[1:])
+    proposes = is_wanted or any(utterance.starts("availability", at) for at in clause if at not in picking)
+    return utterance.asks_about(clause.start) and clause.start not in picking and not proposes
 
 
 def _columns_named(utterance: Utterance, columns: Sequence[str]) -> dict[str, int]:

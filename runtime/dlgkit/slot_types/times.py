@@ -182,15 +182,16 @@ class TimeExtractor(Extractor):
 
 
 def _in_other_half_of_day(parse: ParseState, slots: Mapping[str, TimeType]) -> Iterator[Entity]:
-    """ "Pm, not am" keeps the hour of the one time that is held."""
+    """ "Pm, not am" and "no, in the morning" keep the hour of the one time that is held."""
     utterance = parse.utterance
     held = [(name, time) for name in slots if isinstance(time := parse.known.get(name), dt.time)]
-    halves = {at: half for at in utterance.span for half in _HALVES_OF_DAY if utterance.starts(half, at)}
+    words: tuple[MarkList, ...] = (*_HALVES_OF_DAY, "morning", "afternoon")
+    halves = {at: half for at in utterance.span for half in words if utterance.starts(half, at)}
     if len(held) != 1 or not parse.only_corrects(halves):
         return
     ((name, time),) = held
     for at, half in halves.items():
-        meant = time_at(minutes_of(time) % _NOON + _NOON * (half == "pm_marks"))
+        meant = time_at(minutes_of(time) % _NOON + _NOON * (half in ("pm_marks", "afternoon")))
         candidate = SlotCandidate(meant if slots[name].accepts(meant) else None, MEDIUM)
         yield Entity(at, utterance.past(half, at), {name: candidate})
 

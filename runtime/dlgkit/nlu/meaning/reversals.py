@@ -59,4 +59,5 @@ def may_want_an_end(scope: Scope) -> bool:
     verbs = scope.parse.acts("cancel", "removals")
     keeps = any(is_forbidden(utterance, verb) or utterance.negation_before(verb.start) for verb in verbs)
     refuses_to_act = any(utterance.follows("infinitives", hit.positions[0]) for hit in scope.phrases.unwanted)
-    return bool(scope.refusals) and not (keeps or refuses_to_act)
+    names_something = scope.refusals and utterance.unexplained(utterance.span)
+    return bool(names_something) and not (keeps or refuses_to_act)

@@ -59,6 +59,8 @@ class Stances:
 
         if hit.intent == context.task and any(map(answers, hit.positions)):
             return True  # "I lost my card", when the task on "lost my card" asks why
+        if hit.intent == context.task and self._changes_a_value(hit):
+            return True  # "can I change the address", when the task on "change my address" has one
         value = self._values.get(first)
         if value and last < value.end and (answers(first) or len(value.span) > size):
             return True
@@ -67,6 +69,12 @@ class Stances:
             # A "yes, book it" to the bot's own question asks for nothing new.
             return act.among(*COMMAND_LISTS) or context.yes_no
         return False
+
+    def _changes_a_value(self, hit: PhraseHit) -> bool:
+        parse = self._parse
+        if not parse.has_act(hit.positions, "changes") or parse.acts("yes", "approvals"):
+            return False
+        return any(it.start in hit.positions and it.cue.slot in parse.known for it in parse.hits)
 
     # Negation
 
