@@ -37,6 +37,7 @@ _HABITS = (
     (r"=", "Compare with `is`, and declare with `:`."),
     (r"&|\|\|", "Join conditions with `and` and `or`."),
     (r"(?i)(?<=yes)/no\b", "The type of a yes or no is `yesno`."),
+    (r"(?<=language \w\w)-", "Give the country on a line of its own, as in `language pt` and `region BR`."),
     (r"//", "A comment starts with `#`."),
     (r";", "A line needs no `;` at its end, and items are parted by `,`."),
     (r"if\b", "A condition starts with `when`."),

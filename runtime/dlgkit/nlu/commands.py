@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import get_args
 
-from dlgkit.nlu.lexicon import CommandList
+from dlgkit.nlu.lexicon import CommandList, MarkList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.understanding import Command
@@ -18,6 +18,9 @@ _DRASTIC = (Command.CANCEL, Command.RESTART, Command.GOODBYE)
 _OTHER_WORDS_BORNE = {Command.MORE: 3, Command.HELP: 0, Command.GREETING: 0}
 """Any other command bears one."""
 _CONDITION_REACH = 4
+_HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "hesitations")
+_WORDS_OF_GREETING = 2
+"""With more other words than this, a line says something that "hello" does not answer."""
 
 
 def command_in(parse: ParseState) -> Command | None:
@@ -40,6 +43,39 @@ def command_in(parse: ParseState) -> Command | None:
         if _is_meant(parse, act, command, other_words[clause]):
             found.add(command)
     return min(found, key=_BY_WEIGHT.index, default=None)
+
+
+def command_beside(parse: ParseState, answer: bool | None, *, busy: bool) -> Command | None:
+    """Beside any yes or no. In a line that is `busy` with more, only cancelling and starting over count."""
+    command = command_in(parse)
+    if command in (Command.CANCEL, Command.RESTART):
+        return command
+    if busy:
+        return None
+    if command is None and answer is None and only_hesitates(parse.utterance):
+        return Command.WAIT
+    context = parse.context
+    if command is Command.GOODBYE and answer and (context.task or context.reading or context.choosing):
+        return None
+    if command is Command.GREETING and len(parse.unexplained(parse.utterance.span)) > _WORDS_OF_GREETING:
+        return None
+    if command in (Command.GREETING, Command.THANKS) and answer is not None:
+        return None
+    return command
+
+
+def only_takes_back(parse: ParseState) -> bool:
+    """The "forget it" of "two, forget it, make it three" is about a value, and not the task."""
+    cancel = parse.acts("cancel")[-1]
+    later = (act for act in parse.acts("corrections") if act.start >= cancel.end)
+    return any(parse.has_entity(range(act.end, len(parse.utterance))) for act in later)
+
+
+def only_hesitates(utterance: Utterance) -> bool:
+    position = 0
+    while (end := max(utterance.past(role, position) for role in _HESITATIONS)) > position:
+        position = end
+    return 0 < position == len(utterance) and "?" not in utterance.text
 
 
 def claim_proposed_cancel(parse: ParseState, task_phrases: Sequence[str]) -> bool:

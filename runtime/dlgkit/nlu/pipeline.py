@@ -19,26 +19,26 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
-from dlgkit.nlu.commands import claim_proposed_cancel, command_in
+from dlgkit.nlu.commands import claim_proposed_cancel, command_beside, only_takes_back
 from dlgkit.nlu.cues import Cues
 from dlgkit.nlu.extraction import select_entities
 from dlgkit.nlu.free_text import asked_text
 from dlgkit.nlu.implicit_values import settle, slots_to_change, take_unnamed_values, take_yes_or_no
-from dlgkit.nlu.lexicon import Lexicon, MarkList, Mender, lexicon_of
+from dlgkit.nlu.lexicon import Lexicon, Mender, lexicon_of
 from dlgkit.nlu.meaning.phrases import PhraseHit
 from dlgkit.nlu.meaning.requests import NO_REQUEST, Request, Requests
 from dlgkit.nlu.meaning.several import in_parts
-from dlgkit.nlu.negation import mark_negations, negation_before, without_asides
+from dlgkit.nlu.negation import mark_negations, without_asides
 from dlgkit.nlu.neighbours import Neighbours
-from dlgkit.nlu.parse_state import HIGH, Entity, OpenSlots, ParseState
+from dlgkit.nlu.parse_state import Entity, OpenSlots, ParseState
 from dlgkit.nlu.picker import pick
 from dlgkit.nlu.remarks import mark_remarks
-from dlgkit.nlu.secret_line import objection, only_presents
+from dlgkit.nlu.secret_line import read_secret
 from dlgkit.nlu.slot_assignment import assign_slots
 from dlgkit.nlu.slot_values import Findings, gather
 from dlgkit.nlu.understanding import Ambiguity, Command, DialogueContext, RowQuestion, Understanding
 from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.way_out import ORDINARY_TEXT, Leaving, WaysOut
+from dlgkit.nlu.way_out import Leaving, WaysOut
 from dlgkit.nlu.words import words_of
 from dlgkit.nlu.yes_no import NEITHER, Verdict, verdict
 from dlgkit.slot_types import Extractors
@@ -52,9 +52,6 @@ if TYPE_CHECKING:  # A bot does not wait for readers that it has no use for.
     from dlgkit.slot_types.times import TimeExtractor
 
 _HUSHED_WORDS = 3
-_HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "hesitations")
-_WORDS_OF_GREETING = 2
-"""With more other words than this, a line says something that "hello" does not answer."""
 _MOST_OPEN_SLOTS, _LIKELIEST_TASKS = 60, 4
 """Between tasks, a bot with more slots than this reads a line only for those of its likeliest tasks."""
 
@@ -255,8 +252,8 @@ class Pipeline:
             said = Verdict(False, hedged=True)
         if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
             said = _for_the_question(parse, found, said, busy=bool(named or asks))
-        command = _command(parse, said, busy=any((found, named, asks, question)))
-        if command is Command.CANCEL and found.values and not asks and _only_takes_back(parse):
+        command = command_beside(parse, said.answer, busy=any((found, named, asks, question)))
+        if command is Command.CANCEL and found.values and not asks and only_takes_back(parse):
             command = None
         heard = found.understanding(
             answer=said.answer, hedged=said.hedged, command=command, named=named, question=question
@@ -294,31 +291,9 @@ class Pipeline:
         return found.understanding()
 
     def _secret(self, utterance: Utterance, context: DialogueContext, slot: Slot) -> Understanding:
-        """Nothing is guessed, no word of the utterance goes anywhere else, and an objection outweighs it."""
         parse = self._vocabulary.parse(utterance, DialogueContext(context.now, (slot.name,)), ())
         entities = [] if slot.type.free_text else self._vocabulary.entities(parse)
-        if not (entities or parse.unexplained(utterance.span)):
-            command = Command.WAIT if _only_hesitates(utterance) else command_in(parse)
-            if command not in ORDINARY_TEXT:
-                return Understanding(command=command)
-
-        if not slot.type.yes_no and (objected := objection(parse, slot, entities, is_retry=context.retrying)):
-            return objected
-
-        found = Findings()
-        if slot.type.yes_no and (answer := verdict(parse, found).answer) is not None:
-            found.fill(slot.name, answer)
-        elif slot.type.free_text and utterance.text.strip():
-            found.fill(slot.name, utterance.text)
-        elif len(entities) == 1 and not negation_before(parse, entities[0].start):
-            parse.claim(entities)
-            (entity,) = self._vocabulary.neighbours.account_for(parse, entities)
-            option = entity.option
-            if option.value is None or entity.unread:
-                found.invalid.append(slot.name)
-            elif option.confidence == HIGH and only_presents(parse, entity):
-                found.fill(slot.name, option.value)
-        return found.understanding()
+        return read_secret(parse, slot, entities, self._vocabulary.neighbours, is_retry=context.retrying)
 
 
 def _asking_for(request: Request, heard: Understanding) -> Understanding:
@@ -401,36 +376,3 @@ def _for_the_question(parse: ParseState, found: Findings, said: Verdict, *, busy
         if context.settling:  # "Leeds or Derby?" "Neither."
             return Verdict(False)
     return said
-
-
-def _command(parse: ParseState, said: Verdict, *, busy: bool) -> Command | None:
-    """Only cancelling and starting over count beside other business."""
-    command = command_in(parse)
-    if command in (Command.CANCEL, Command.RESTART):
-        return command
-    if busy:
-        return None
-    if command is None and said.answer is None and _only_hesitates(parse.utterance):
-        return Command.WAIT
-    context = parse.context
-    if command is Command.GOODBYE and said.answer and (context.task or context.reading or context.choosing):
-        return None
-    if command is Command.GREETING and len(parse.unexplained(parse.utterance.span)) > _WORDS_OF_GREETING:
-        return None
-    if command in (Command.GREETING, Command.THANKS) and said.answer is not None:
-        return None
-    return command
-
-
-def _only_takes_back(parse: ParseState) -> bool:
-    """The "forget it" of "two, forget it, make it three" is about a value, and not the task."""
-    cancel = parse.acts("cancel")[-1]
-    later = (act for act in parse.acts("corrections") if act.start >= cancel.end)
-    return any(parse.has_entity(range(act.end, len(parse.utterance))) for act in later)
-
-
-def _only_hesitates(utterance: Utterance) -> bool:
-    position = 0
-    while (end := max(utterance.past(role, position) for role in _HESITATIONS)) > position:
-        position = end
-    return 0 < position == len(utterance) and "?" not in utterance.text

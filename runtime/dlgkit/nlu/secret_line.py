@@ -1,13 +1,18 @@
-"""The words around a secret. Giving one often sets off a call, so like a yes it must be plain."""
+"""The words around a secret. Giving one often sets off a call, so like a yes it must be unqualified."""
 
 from collections.abc import Sequence
 
+from dlgkit.nlu.commands import command_in, only_hesitates
 from dlgkit.nlu.lexicon import ActList, MarkList
-from dlgkit.nlu.parse_state import Entity, ParseState
+from dlgkit.nlu.negation import negation_before
+from dlgkit.nlu.neighbours import Neighbours
+from dlgkit.nlu.parse_state import HIGH, Entity, ParseState
 from dlgkit.nlu.retractions import retractions
+from dlgkit.nlu.slot_values import Findings
 from dlgkit.nlu.understanding import Command, Understanding
 from dlgkit.nlu.utterance import Utterance
-from dlgkit.nlu.yes_no import has_unfriendly_sign, is_cut_short
+from dlgkit.nlu.way_out import ORDINARY_TEXT
+from dlgkit.nlu.yes_no import has_unfriendly_sign, is_cut_short, verdict
 from dlgkit_dsl.model.spec import Slot
 
 _OBJECTIONS: tuple[ActList, ...] = (
@@ -17,7 +22,36 @@ _OBJECTIONS: tuple[ActList, ...] = (
 _PRESENTING: tuple[MarkList, ...] = ("secret_names", "secret_fillers", "hesitations", "thinking_aloud")
 
 
-def objection(
+def read_secret(
+    parse: ParseState, slot: Slot, entities: Sequence[Entity], neighbours: Neighbours, *, is_retry: bool
+) -> Understanding:
+    """Nothing is guessed, no word of the utterance goes anywhere else, and an objection outweighs it."""
+    utterance = parse.utterance
+    if not (entities or parse.unexplained(utterance.span)):
+        command = Command.WAIT if only_hesitates(utterance) else command_in(parse)
+        if command not in ORDINARY_TEXT:
+            return Understanding(command=command)
+
+    if not slot.type.yes_no and (objected := _objection(parse, slot, entities, is_retry=is_retry)):
+        return objected
+
+    found = Findings()
+    if slot.type.yes_no and (answer := verdict(parse, found).answer) is not None:
+        found.fill(slot.name, answer)
+    elif slot.type.free_text and utterance.text.strip():
+        found.fill(slot.name, utterance.text)
+    elif len(entities) == 1 and not negation_before(parse, entities[0].start):
+        parse.claim(entities)
+        (entity,) = neighbours.account_for(parse, entities)
+        option = entity.option
+        if option.value is None or entity.unread:
+            found.invalid.append(slot.name)
+        elif option.confidence == HIGH and _only_presents(parse, entity):
+            found.fill(slot.name, option.value)
+    return found.understanding()
+
+
+def _objection(
     parse: ParseState, slot: Slot, entities: Sequence[Entity], *, is_retry: bool
 ) -> Understanding | None:
     """What a line such as "2468, no wait, stop" says in place of its secret.
@@ -54,7 +88,7 @@ def _start_of_afterthought(utterance: Utterance) -> int:
     return start
 
 
-def only_presents(parse: ParseState, secret: Entity) -> bool:
+def _only_presents(parse: ParseState, secret: Entity) -> bool:
     """Whether the other words do no more than "the code is" does. "The amount is 1500" gives no PIN."""
     utterance = parse.utterance
     before, after = range(secret.start), range(secret.end, len(utterance))

@@ -483,7 +483,8 @@ class DateHandler(TypeHandler[DateType]):
         return self._phrase(name, weekday=weekday, month=month, **numbers)
 
     def example(self, now: dt.datetime) -> str:
-        return self.show(now.date() + dt.timedelta(-2 if self.type.past else 2), now)
+        """One in the past shows its year, which a date of birth needs."""
+        return self.show(now.date() + dt.timedelta(-400 if self.type.past else 2), now)
 
     @property
     def look(self) -> Hashable:
