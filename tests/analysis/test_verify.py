@@ -8,6 +8,7 @@ import pytest
 
 import dlgkit
 from dlgkit.analysis.verify import Fault, verify
+from dlgkit.analysis.verify.search_state import World
 from dlgkit.cli.arguments import bundled_examples
 from dlgkit.conversation.bot import cached_policy
 from dlgkit.engine import action_selection, acts, codes, transitions, turn
@@ -311,3 +312,38 @@ def test_looks_sets_and_context_are_followed_every_way(tmp_path, parts):
     findings = list(verify(Policy.fallback(hierarchy)))
     assert ("a",) in [finding.place.slots for finding in findings]
     assert all(finding.proved and not finding.uncovered for finding in findings)
+
+
+@pytest.mark.parametrize(
+    ("table_takes", "call_takes", "locked"),
+    [
+        ([], ["room"], {"room", "beds"}),
+        (["nights"], ["room"], {"room", "beds", "nights"}),
+        ([], ["beds"], {"beds"}),
+    ],
+)
+def test_a_conversation_and_the_verifier_lock_a_row_with_the_slots_that_found_it(
+    tmp_path, table_takes, call_takes, locked
+):
+    (tmp_path / "rooms.csv").write_text("name,beds\nAttic,2\nLoft,2\n")
+    source = 'table rooms: call vacant like "rooms.csv"\nslot room: row of rooms\n  label "{room.name}"\n'
+    source += "subtask main\n  collect beds, nights\n  query rooms by beds\n  offer room\n"
+    source += "  call hold\n  collect age\n"
+    policy = Policy.fallback(compile_text(tmp_path, source, "beds nights age"))
+    world = World(policy.hierarchy.tasks["main"], {"vacant": table_takes, "hold": call_takes}, TODAY)
+    assert [set(slots) for slots in world.locks.values()] == [locked]
+
+    rows = [{"name": "Attic", "beds": 2}, {"name": "Loft", "beds": 2}]
+    vacant = (lambda nights: rows) if table_takes else (lambda: rows)
+    hold = (lambda room: None) if "room" in call_takes else (lambda beds: None)
+    policy.save(tmp_path / "policy")
+    chat = dlgkit.load(
+        tmp_path / "test.dlg", {"vacant": vacant, "hold": hold}, policy=tmp_path / "policy"
+    ).start()
+    chat.send(dlgkit.Understanding({"beds": 2, "nights": 2}))
+    for _ in range(5):
+        if chat.reply.asking != ("age",):
+            chat.send("the Attic" if chat.reply.asking == ("room",) else "yes")
+    for slot in ("nights", "beds"):
+        chat.send(dlgkit.Understanding({slot: 3}))
+        assert chat.values[slot] == (2 if slot in locked else 3)
