@@ -223,7 +223,7 @@ def test_a_doubtful_yes_is_asked_again(cancelling, booked, line):
     assert (cancelling.kind, booked) == ("go_ahead", [])
 
 
-@pytest.mark.parametrize("line", ["that's wrong", "no I said T200", "can you change that"])
+@pytest.mark.parametrize("line", ["that's wrong", "no I said T200", "no, undo that", "no don't send it"])
 def test_a_complaint_after_a_call_is_no_farewell(cancelling, line):
     assert cancelling.say("yes", line).chat.status == "open"
 
@@ -243,3 +243,35 @@ def test_a_refused_secret_can_be_corrected(ring, booked):
     assert booked == []
     ring(PAYMENT, pay=pay).say("send 40").go_ahead().say("1111", "sorry, 2468")
     assert booked == [1]
+
+
+@pytest.mark.parametrize("line", ["no change thanks", "it's fine as it is", "yes, scrap it"])
+def test_what_may_turn_down_a_cancellation_is_no_yes(cancelling, booked, line):
+    assert (cancelling.say(line).kind, booked) == ("go_ahead", [])
+
+
+def test_a_yes_may_repeat_a_verb_that_is_also_a_command(ring, booked):
+    source = 'subtask box\n  confirm "Shall I skip your next box?"\n  call skip\n'
+    ring(source, skip=lambda: booked.append(1)).say("yes, skip it")
+    assert booked == [1]
+
+
+@pytest.mark.parametrize("line", ["never mind", "thanks, bye"])
+def test_a_user_who_leaves_hears_what_was_not_done(cancelling, line):
+    assert "I haven't gone ahead with “cancel my booking”." in cancelling.say(line).last
+
+
+def test_a_bare_cancel_between_tasks_offers_the_task_that_cancels(ring):
+    caller = ring(BOOKINGS.replace("CONFIRM", ""), withdraw=lambda: None)
+    assert caller.say("I want to cancel", "yes").is_asked("reference")
+
+
+def test_a_question_about_a_hand_over_does_not_start_it(ring):
+    source = BOOKINGS.replace("CONFIRM", "").replace('"speak to a person"', '"emergency"')
+    assert ring(source, withdraw=lambda: None).say("what counts as an emergency?").chat.status == "open"
+
+
+@pytest.mark.parametrize("line", ["actually keep my money", "£400", "fast"])
+def test_other_talk_in_place_of_a_secret_voids_the_yes(ring, booked, line):
+    ring(PAYMENT, pay=lambda: booked.append(1)).say("send 40").go_ahead().say(line, "2468")
+    assert booked == []

@@ -137,7 +137,7 @@ def test_what_starts_nothing(user, line):
 
 def test_a_task_that_is_not_wanted_does_not_end_the_conversation(user):
     assert user.say("opening hours", "don't lock my account").chat.status == "open"
-    assert user.say("opening hours", "no, don't lock my account").chat.status == "done"
+    assert user.say("opening hours", "no, all good").chat.status == "done"
 
 
 def test_a_plain_no_or_go_back_is_no_request(ring):
@@ -153,6 +153,13 @@ def test_a_value_can_be_changed_in_the_tasks_own_words(ring):
     source = 'slot address: address\nsubtask move\n  on "change my address"\n  collect address\n  call move\n'
     user = ring(source, move=lambda: None).say("change my address", "4 Mill Lane").at_go_ahead()
     assert asked(user.say("can I change the address")) == ("address",)
+
+
+@pytest.mark.parametrize(
+    "line", ["not today", "nothing", "no, all sorted", "no that's ok", "no that is all I needed"]
+)
+def test_ways_to_want_nothing_else(user, line):
+    assert user.say("opening hours", line).chat.status == "done"
 
 
 def test_what_is_wanted_beside_what_is_not(user):

@@ -9,7 +9,7 @@ from attrs import Factory, field, frozen
 
 from dlgkit_dsl.model.expressions import Constant, Expression, Template
 from dlgkit_dsl.model.source import Located
-from dlgkit_dsl.model.subtasks import Do, Frame, Part, RewardClause, Subtask
+from dlgkit_dsl.model.subtasks import Do, Frame, HandOver, Part, RewardClause, Stop, Subtask
 from dlgkit_dsl.model.types import ANY, Item, Row, SlotType, Value, item_task
 
 if TYPE_CHECKING:  # Only a spec with devices pays to import it.
@@ -147,6 +147,10 @@ class Spec:
     """The sentence encoder: a folder, or else a name on Hugging Face."""
     faqs: tuple[Faq, ...] = ()
     items: Mapping[str, Item] = Factory(dict)
+
+    def ends_the_conversation(self, name: str) -> bool:
+        """Whether a task may. An faq's question, which is no subtask, never does."""
+        return name in self.subtasks and any(isinstance(it, Stop | HandOver) for it in self.parts_under(name))
 
     def parts_under(self, subtask: str) -> Iterator[Part]:
         """Every part of a subtask and of its descendants, in the order written."""

@@ -89,8 +89,10 @@ def _reopen(updates: SlotUpdates, named: list[str]) -> Outcome:
 
 def _answer_go_ahead(updates: SlotUpdates, question: GoAhead, says_more: bool) -> Outcome:
     talk = updates.turn.meta_talk
-    is_unsure = talk is not None and talk.act is MetaAct.DOES_NOT_KNOW and updates.heard.answer is None
-    match Consent.HEDGED if is_unsure else consent.judge(updates.heard, says_more=says_more):
+    heard = updates.heard
+    is_unsure = talk is not None and talk.act is MetaAct.DOES_NOT_KNOW and heard.answer is None
+    asks_again = heard.answer and heard.tasks and not (says_more or heard.named)  # "yes, another payment"
+    match Consent.HEDGED if is_unsure or asks_again else consent.judge(heard, says_more=says_more):
         case Consent.GIVEN if updates.task.looked:
             updates.turn.held_yes = updates.task
             return Outcome.PROGRESS

@@ -152,7 +152,7 @@ def listen(resources: BotResources, line: Utterance, context: DialogueContext) -
     heard = resources.nlu.understand(line, context)
     if resources.secrets.slots.keys().isdisjoint(context.asking):
         return heard
-    if heard == NOTHING:
+    if heard == NOTHING or (heard.invalid and "currencies" in line.roles):
         return _instead_of_secret(resources, line, context)
     objects = any(act.among("no", "objections") and not act.among("wait") for act in line.acts)
     return Understanding(answer=False) if objects and heard.command in _STALLING else heard
@@ -219,11 +219,19 @@ def require_slots(resources: BotResources, names: Iterable[str]) -> None:
 def _instead_of_secret(resources: BotResources, line: Utterance, context: DialogueContext) -> Understanding:
     """The line may be a mistyped secret, so it gives no values. But "no wait, 60" is an objection."""
     heard = resources.nlu.understand(line, evolve(context, asking=(), yes_no=True))
-    corrects = bool(heard.values) and " " in line.text.strip() and any(map(str.isalpha, line.text))
+    has_letters = any(map(str.isalpha, line.text))
+    corrects = bool(heard.values) and (has_letters or "currencies" in line.roles)
     objects = heard.answer is False or heard.named or heard.rejected or corrects
     tasks = () if heard.doubtful else heard.tasks
+    # Other talk may be an objection that was not understood, so the go-ahead is asked again.
+    is_about_the_secret = "secret_names" in line.roles or any(map(str.isdigit, line.text))
+    is_talk = has_letters and len(line) > 1 and not (is_about_the_secret or line.is_question(0))
+    may_object = not (objects or tasks or heard.answer) and is_talk
     return Understanding(
-        answer=False if objects else None, tasks=tasks, guessed=bool(tasks) and heard.guessed
+        answer=False if objects else None,
+        hedged=bool(may_object),
+        tasks=tasks,
+        guessed=bool(tasks) and heard.guessed,
     )
 
 

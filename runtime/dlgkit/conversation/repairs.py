@@ -8,21 +8,48 @@ from attrs import evolve
 from dlgkit.conversation import questions
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
-from dlgkit.conversation.task_stack import end_conversation, end_task, open_task, own_up
+from dlgkit.conversation.task_stack import end_conversation, end_task, open_task, own_up, own_up_to_not_acting
 from dlgkit.hierarchy import Status, UserTurn
-from dlgkit.nlg.acts import AskChange, Asks, AskTask, Choices, GoAhead, Notice, Offer, Pick, RowDetails, SoFar
+from dlgkit.nlg.acts import (
+    AskChange,
+    Asks,
+    AskTask,
+    Choices,
+    GoAhead,
+    Notice,
+    Offer,
+    Pick,
+    RowDetails,
+    SoFar,
+    WhichTask,
+)
 from dlgkit.nlu.understanding import Command, RowQuestion
 from dlgkit_dsl.model.subtasks import SetSlot
 from dlgkit_dsl.model.types import ANY, Row
 
+_MOST_TASKS_OFFERED = 3
+
 
 def cancel(turn: Turn) -> Outcome:
-    if turn.state.task is None:
+    task = turn.state.task
+    if task is None:
+        return _cancel_between_tasks(turn)
+    turn.say(Notice("cancelled"))
+    own_up_to_not_acting(turn, task)
+    end_task(turn, "cancelled")
+    return Outcome.PROGRESS
+
+
+def _cancel_between_tasks(turn: Turn) -> Outcome:
+    """It may be about something that was done, for which the bot may have a task."""
+    if turn.state.calls:
+        turn.say(Notice("still_stands"))
+    tasks = turn.resources.nlu.cancelling_tasks[:_MOST_TASKS_OFFERED]
+    was_just_asked = isinstance(turn.answered, WhichTask) and turn.answered.options == tasks
+    if tasks and not was_just_asked:
+        turn.question = WhichTask(options=tasks)
+    elif not turn.state.calls:
         turn.say(Notice("nothing_to_cancel"))
-    else:
-        turn.say(Notice("cancelled"))
-        own_up(turn)
-        end_task(turn, "cancelled")
     return Outcome.PROGRESS
 
 
@@ -41,7 +68,10 @@ def restart(turn: Turn) -> Outcome:
 
 
 def leave(turn: Turn) -> Outcome:
-    unfinished = turn.state.task is not None and turn.state.question.kind is not Asks.REQUEST
+    task = turn.state.task
+    unfinished = task is not None and turn.state.question.kind is not Asks.REQUEST
+    if task and unfinished and (task.said or task.drafts or isinstance(turn.state.question, GoAhead)):
+        own_up_to_not_acting(turn, task)
     turn.say(Notice("goodbye"))
     end_conversation(turn, "cancelled" if unfinished else "done")
     return Outcome.PROGRESS

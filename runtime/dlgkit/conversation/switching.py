@@ -12,10 +12,16 @@ from dlgkit.conversation import repairs
 from dlgkit.conversation.answers import take_answer
 from dlgkit.conversation.state import Outcome, Turn
 from dlgkit.conversation.task import Task
-from dlgkit.conversation.task_stack import can_be_undone, drop_task, own_up, start_task, take_up_again
+from dlgkit.conversation.task_stack import (
+    can_be_undone,
+    drop_task,
+    own_up,
+    own_up_to_not_acting,
+    start_task,
+    take_up_again,
+)
 from dlgkit.nlg.acts import NO_QUESTION, AskTask, GoAhead, NameTask, Notice, Prompt, Question, WhichTask
 from dlgkit.nlu.understanding import Understanding
-from dlgkit_dsl.model.subtasks import HandOver, Stop
 from dlgkit_dsl.model.types import PatternType
 
 
@@ -53,7 +59,7 @@ def take_request(turn: Turn, heard: Understanding, question: Question) -> Outcom
             return take_request(turn, evolve(following, then=(evolve(heard, then=()), *rest)), question)
         return ask_which(turn, _taking_its_code(turn, heard) or heard.tasks, heard)
 
-    if heard.answer and isinstance(question, GoAhead) and _ends_the_conversation(turn, name):
+    if heard.answer and isinstance(question, GoAhead) and turn.resources.spec.ends_the_conversation(name):
         # There would be no coming back to what the user has all but agreed to.
         _queue_tasks(turn, [evolve(heard, answer=None, hedged=False), *heard.then])
         turn.say(Notice("need_plain_yes"))
@@ -116,8 +122,7 @@ def call_off(turn: Turn, heard: Understanding) -> Outcome:
     state = turn.state
     named = [task for task in state.tasks if task.name in heard.called_off]
     if not named and not heard.tasks:
-        turn.say(Notice("not_under_way" if state.task else "nothing_to_cancel"))
-        return repairs.ask_again(turn) if state.task else Outcome.PROGRESS
+        return repairs.ask_again(turn, "not_under_way") if state.task else repairs.cancel(turn)
     for task in named:
         if task is state.task and not heard.tasks:
             repairs.cancel(turn)
@@ -136,17 +141,16 @@ def _must_ask(turn: Turn, heard: Understanding) -> bool:
     return heard.doubtful or (heard.guessed and name in spec.subtasks and not can_be_undone(spec, name))
 
 
-def _ends_the_conversation(turn: Turn, name: str) -> bool:
-    spec = turn.resources.spec
-    return name in spec.subtasks and any(isinstance(it, Stop | HandOver) for it in spec.parts_under(name))
-
-
 def _give_up(turn: Turn, task: Task, heard: Understanding) -> None:
     """Nothing is resumed, since the line has more to do. The main task cannot be replaced."""
     if task.name == turn.resources.spec.main:
         return
-    turn.say(Notice("my_mistake" if _disowns_guess(turn, heard) and task is turn.state.task else "cancelled"))
-    own_up(turn, task)
+    if _disowns_guess(turn, heard) and task is turn.state.task:
+        turn.say(Notice("my_mistake"))
+        own_up(turn, task)
+    else:
+        turn.say(Notice("cancelled"))
+        own_up_to_not_acting(turn, task)
     if task is turn.state.task:
         turn.state.question = NO_QUESTION
     drop_task(turn, task)

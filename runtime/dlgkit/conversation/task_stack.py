@@ -116,6 +116,18 @@ def own_up(turn: Turn, task: Task | None = None) -> None:
         turn.say(Notice("still_stands"))
 
 
+def own_up_to_not_acting(turn: Turn, task: Task) -> None:
+    """A user who leaves a task before its call may believe that it has been done."""
+    spec = turn.resources.spec
+    acts = any(isinstance(part, Call) for part in spec.parts_under(task.name))
+    if task.keys or task.has_acted:
+        own_up(turn, task)
+    elif acts and spec.subtasks[task.name].triggers:
+        turn.say(NameTask("not_done", task.name))
+    elif acts:
+        turn.say(Notice("nothing_done"))
+
+
 def share_kept(turn: Turn) -> None:
     """Let other tasks see the running task's `keep` values, as they now stand."""
     state, slots = turn.state, turn.resources.spec.slots

@@ -40,7 +40,7 @@ def update(turn: Turn) -> Outcome:
         turn.say(Notice("changed_since"))  # The policy puts the question again, as things now stand.
         return Outcome.PROGRESS
     task, at_secret = turn.state.task, turn.answered.asking in turn.resources.secrets.slots
-    if task and at_secret and turn.heard.answer is False:
+    if task and at_secret and (turn.heard.answer is False or turn.heard.hedged):
         task.run.revoke_consent()  # whatever else the line asks for, and whether or not the engine was asking
     outcome = _offer_to_devices(turn) or _take(turn, turn.heard)
     if turn.withheld:
@@ -174,8 +174,7 @@ def _between_tasks(turn: Turn, heard: Understanding, question: Question) -> Outc
     if heard.answer is False and heard.command is not Command.WAIT:
         if isinstance(question, AskAnythingElse) and heard.hedged:  # "No, that's wrong."
             turn.say(Notice("still_stands" if turn.state.calls else "okay"))
-            turn.question = AskTask(hint=True)
-            return Outcome.REFUSED
+            return Outcome.PROGRESS
         if isinstance(question, AskAnythingElse):
             return repairs.leave(turn)
         turn.say(Notice("okay"))

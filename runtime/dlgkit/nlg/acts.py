@@ -142,7 +142,7 @@ class Withheld(Statement):
 class NameTask(Statement):
     """Which task or question the bot is taking up: one that it guessed, or the next of several."""
 
-    name: Literal["guessed", "guessed_question", "next_task"]
+    name: Literal["guessed", "guessed_question", "next_task", "not_done"]
     task: str
 
 

@@ -1,10 +1,10 @@
 """Which command an utterance gives: cancel, repeat, help and the like."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import get_args
 
-from dlgkit.nlu.lexicon import CommandList, MarkList
+from dlgkit.nlu.lexicon import ActList, CommandList, Lexicon, MarkList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.understanding import Command
@@ -18,6 +18,7 @@ _DRASTIC = (Command.CANCEL, Command.RESTART, Command.GOODBYE)
 _OTHER_WORDS_BORNE = {Command.MORE: 3, Command.HELP: 0, Command.GREETING: 0}
 """Any other command bears one."""
 _CONDITION_REACH = 4
+_ALTERING: frozenset[ActList] = frozenset(("cancel", "restart", "skip", "changes"))
 _HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "hesitations")
 _WORDS_OF_GREETING = 2
 """With more other words than this, a line says something that "hello" does not answer."""
@@ -64,6 +65,16 @@ def command_beside(parse: ParseState, answer: bool | None, *, busy: bool) -> Com
     return command
 
 
+def cancels_after_a_yes(parse: ParseState) -> bool:
+    """ "Yes, cancel the card" agrees to freeze it more often than it calls that off."""
+    context, utterance = parse.context, parse.utterance
+    if not (context.task and context.yes_no and parse.acts("cancel")) or context.changing:
+        return False
+    opens_with_yes = parse.does(0, "yes") and not parse.does(0, "approvals")
+    thinks_again = parse.acts("no", "corrections", "reservations", "wait")
+    return opens_with_yes and utterance.sentences[0] == utterance.span and not thinks_again
+
+
 def only_takes_back(parse: ParseState) -> bool:
     """The "forget it" of "two, forget it, make it three" is about a value, and not the task."""
     cancel = parse.acts("cancel")[-1]
@@ -78,31 +89,40 @@ def only_hesitates(utterance: Utterance) -> bool:
     return 0 < position == len(utterance) and "?" not in utterance.text
 
 
-def claim_proposed_cancel(parse: ParseState, task_phrases: Sequence[str]) -> bool:
-    """After "Shall I cancel it?", the "cancel" of "yes, cancel it" is no command. Tells if there is one."""
+def claim_proposed_verb(parse: ParseState, task_phrases: Sequence[str]) -> bool:
+    """After "Shall I cancel it?", the "cancel" of "yes, cancel it" is no command. Tells if there is one.
+
+    The same goes for "skip", "restart" and "change", but only beside a yes and with nothing to act on.
+    """
     context, utterance = parse.context, parse.utterance
-    if "cancel" not in utterance.act_roles or not context.yes_no or context.changing:
+    if utterance.act_roles.isdisjoint(_ALTERING) or context.changing:
         return False
-    verbs = {
-        verb for text in (context.proposed, *task_phrases) for verb in _cancelling_verbs(utterance, text)
-    }
-    own = [
-        act
-        for act in utterance.acts
-        if act.among("cancel")
-        and utterance.stems[act.start] in verbs
-        and not (is_forbidden(utterance, act) or negation_before(parse, act.start))
-    ]
+    gives_the_answer = any(slot in context.asking for it in parse.entity_at.values() for slot in it.options)
+    if not (context.yes_no or gives_the_answer):
+        return False
+    proposed = altering_verbs(utterance.lexicon, [context.proposed])
+    of_the_task = altering_verbs(utterance.lexicon, task_phrases)
+    only_agrees = parse.acts("yes") and not (parse.entity_at or parse.hits or "but" in utterance.roles)
+
+    own = []
+    for act in utterance.acts:
+        verb = utterance.stems[act.start]
+        if act.among("cancel"):
+            is_own = verb in proposed or verb in of_the_task
+        else:
+            is_own = verb in proposed and bool(only_agrees) and not parse.unexplained(utterance.span)
+        if is_own and not (is_forbidden(utterance, act) or negation_before(parse, act.start)):
+            own.append(act)
     parse.taken.update(at for act in own for at in range(act.start, act.end))
     return bool(own)
 
 
-def _cancelling_verbs(utterance: Utterance, text: str) -> Sequence[str]:
-    """As stems. The "stop" of "the stop" or "bus stop" is none."""
-    lexicon, verbs = utterance.lexicon, []
-    for before, word in pairwise(("", *words_of(text))):
+def altering_verbs(lexicon: Lexicon, texts: Iterable[str]) -> Sequence[str]:
+    """The stems of those such as "cancel" and "change". The "stop" of "the stop" or "bus stop" is none."""
+    verbs = []
+    for before, word in (pair for text in texts for pair in pairwise(("", *words_of(text)))):
         leads_to_a_verb = not before or (before in lexicon.small_words and not lexicon.is_determiner(before))
-        if leads_to_a_verb and "cancel" in lexicon.acts.get(word):
+        if leads_to_a_verb and not _ALTERING.isdisjoint(lexicon.acts.get(word)):
             verbs.append(word)
     return lexicon.stems(verbs)
 

@@ -19,7 +19,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
-from dlgkit.nlu.commands import claim_proposed_cancel, command_beside, only_takes_back
+from dlgkit.nlu.closing import has_unfinished_business, is_asked_for_more, takes_leave
+from dlgkit.nlu.commands import cancels_after_a_yes, claim_proposed_verb, command_beside, only_takes_back
 from dlgkit.nlu.cues import Cues
 from dlgkit.nlu.extraction import select_entities
 from dlgkit.nlu.free_text import asked_text
@@ -39,6 +40,7 @@ from dlgkit.nlu.slot_values import Findings, gather
 from dlgkit.nlu.understanding import Ambiguity, Command, DialogueContext, RowQuestion, Understanding
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.way_out import Leaving, WaysOut
+from dlgkit.nlu.word_list import WordList
 from dlgkit.nlu.words import words_of
 from dlgkit.nlu.yes_no import NEITHER, Verdict, verdict
 from dlgkit.slot_types import Extractors
@@ -80,6 +82,10 @@ class _Vocabulary:
         self._only_in_items = spec.slots_only_in_items()
         values = self.extractors.words.union(*(reader.words for reader in self.orders))
         self.mend = Mender(self.lexicon, self._cues.words | self.requests.phrases.words, values)
+
+    @cached_property
+    def closings(self) -> WordList:
+        return WordList(self._spec.language, "closings")
 
     @cached_property
     def ways_out(self) -> WaysOut:
@@ -142,6 +148,11 @@ class Pipeline:
         """However unlikely they are."""
         return self._vocabulary.requests.likeliest_tasks(utterance, count) if self._spec.main is None else []
 
+    @cached_property
+    def cancelling_tasks(self) -> list[str]:
+        """Those named as "cancel my booking" is."""
+        return self._vocabulary.requests.cancelling_tasks()
+
     def understand(self, line: str | Utterance, context: DialogueContext) -> Understanding:
         with patterns.OneLine():
             return self._understand(self.read(line) if isinstance(line, str) else line, context)
@@ -152,6 +163,8 @@ class Pipeline:
                 return self._secret(utterance, context, self._spec.slots[name])
         if context.options and (picked := pick(utterance, context.options)) is not None:
             return Understanding(picked=picked)
+        if is_asked_for_more(context) and takes_leave(utterance, self._vocabulary.closings):
+            return Understanding(answer=False)
         if context.just_guessed and _only_objects(utterance):
             return Understanding(answer=False)
         # Without its counts, an order would be one of everything.
@@ -238,17 +251,23 @@ class Pipeline:
         found, question = self._values_in(parse, entities)
         take_unnamed_values(parse, found)
 
-        task = self._spec.subtasks.get(parse.context.task or "")
-        cancels_as_proposed = claim_proposed_cancel(parse, task.triggers if task else ())
-        said = verdict(parse, found)
-        if cancels_as_proposed and said == NEITHER:
+        phrases = self._phrases_in_question(parse.context)
+        has_proposed_verb = claim_proposed_verb(parse, phrases)
+        if cancels_after_a_yes(parse):
+            return Understanding(answer=True, hedged=True)
+        said = verdict(parse, found, phrases[:1])
+        if has_proposed_verb and said == NEITHER and parse.context.yes_no:
             said = Verdict(True, hedged=True)  # By itself it may be either, so the user is asked.
         named = () if question else slots_to_change(parse, found, said.answer)
         is_aside = request.guessed and parse.context.task and (named or question)
-        if is_aside or (said.answer and _repeats_the_go_ahead(parse, request, cancels_as_proposed)):
+        if is_aside or (said.answer and _repeats_the_go_ahead(parse, request, has_proposed_verb)):
             request = NO_REQUEST
         asks = bool(request.names or request.called_off)
-        if said.answer is False and _is_unfinished_business(parse, request):
+        if (
+            said.answer is False
+            and is_asked_for_more(parse.context)
+            and has_unfinished_business(parse, request.denied)
+        ):
             said = Verdict(False, hedged=True)
         if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
             said = _for_the_question(parse, found, said, busy=bool(named or asks))
@@ -259,6 +278,11 @@ class Pipeline:
             answer=said.answer, hedged=said.hedged, command=command, named=named, question=question
         )
         return _asking_for(request, heard)
+
+    def _phrases_in_question(self, context: DialogueContext) -> list[str]:
+        """Those of the tasks that the bot has just asked about, or else of the running one."""
+        tasks = (self._spec.subtasks.get(name) for name in context.choosing or [context.task or ""])
+        return [phrase for task in tasks if task for phrase in task.triggers]
 
     def _values_in(self, parse: ParseState, entities: list[Entity]) -> tuple[Findings, RowQuestion | None]:
         """With any row that the line picks, or asks about."""
@@ -309,23 +333,14 @@ def _asking_for(request: Request, heard: Understanding) -> Understanding:
     )
 
 
-def _repeats_the_go_ahead(parse: ParseState, request: Request, cancels_as_proposed: bool) -> bool:
+def _repeats_the_go_ahead(parse: ParseState, request: Request, has_proposed_verb: bool) -> bool:
     """ "Yes, freeze my card" asks for nothing new."""
     if not request.hits or request.names != (parse.context.task,) or request.called_off:
         return False
-    proposed, utterance = words_of(parse.context.proposed), parse.utterance
+    utterance = parse.utterance
+    proposed = utterance.lexicon.stems(words_of(parse.context.proposed))
     said = utterance.unexplained(at for hit in request.hits for at in hit.positions)
-    return cancels_as_proposed or (bool(said) and all(utterance.words[at] in proposed for at in said))
-
-
-def _is_unfinished_business(parse: ParseState, request: Request) -> bool:
-    """To "anything else?", neither "no, that's wrong" nor "don't cancel my order" is a farewell."""
-    context, utterance = parse.context, parse.utterance
-    asked_for_more = context.yes_no and not (context.task or context.reading or context.choosing)
-    if not asked_for_more or parse.acts("goodbye", "thanks"):
-        return False
-    amends = parse.acts("corrections") and (utterance.figures or parse.unexplained(utterance.span))
-    return bool(amends or parse.acts("changes", "objections") or (request.denied and not parse.acts("no")))
+    return has_proposed_verb or (bool(said) and all(utterance.stems[at] in proposed for at in said))
 
 
 def _only_objects(utterance: Utterance) -> bool:

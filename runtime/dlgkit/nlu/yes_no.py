@@ -8,8 +8,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
+from dlgkit.nlu.commands import altering_verbs
 from dlgkit.nlu.lexicon import ActList, CommandList, MarkList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
@@ -44,7 +46,8 @@ class Verdict(NamedTuple):
 NEITHER = Verdict(None)
 
 
-def verdict(parse: ParseState, found: Findings) -> Verdict:
+def verdict(parse: ParseState, found: Findings, task_names: Sequence[str] = ()) -> Verdict:
+    """`task_names` are for the task in question, and tell whether it changes or cancels something."""
     agrees = any(_agrees(parse, act) for act in parse.acts("yes", "approvals")) or _is_bare_yes(parse)
     if _contradicts(parse, found) or _amends(parse, found, agrees=agrees):
         return Verdict(False, hedged=agrees)
@@ -60,7 +63,7 @@ def verdict(parse: ParseState, found: Findings) -> Verdict:
         return NEITHER
     if _holds_back(parse):
         return Verdict(None, hedged=True)
-    return Verdict(True, hedged=not _is_plain(parse, found))
+    return Verdict(True, hedged=_may_decline(parse, task_names) or not _is_plain(parse, found))
 
 
 # Agreeing
@@ -213,8 +216,18 @@ def _is_plain(parse: ParseState, found: Findings) -> bool:
     firm = any(not act.among("approvals") for act in parse.acts("yes"))
     if firm:
         return all(_only_asks(parse, position) for position in others)
-    may_decline = "polite_refusals" in utterance.roles and not parse.context.reading
-    return not (others or may_decline or parse.acts("goodbye") or "?" in utterance.text)
+    return not (others or parse.acts("goodbye") or "?" in utterance.text)
+
+
+def _may_decline(parse: ParseState, task_names: Sequence[str]) -> bool:
+    """ "It's fine" and "no change" accept values that were read back, but turn down an offer or a change."""
+    utterance, context = parse.utterance, parse.context
+    if "polite_refusals" not in utterance.roles:
+        return False
+    polite = {at for start in utterance.span for at in range(start, utterance.past("polite_refusals", start))}
+    if any(act.start not in polite and not act.among("approvals") for act in parse.acts("yes")):
+        return False
+    return not context.reading or bool(altering_verbs(utterance.lexicon, [context.proposed, *task_names]))
 
 
 def _is_about_less(parse: ParseState, found: Findings) -> bool:

@@ -79,6 +79,10 @@ class Requests:
         scores = self.scores(utterance, utterance.span)
         return sorted(scores.keys() - self._questions, key=lambda name: (-scores[name], name))[:count]
 
+    def cancelling_tasks(self) -> list[str]:
+        tasks = (intent.name for intent in self.intents if intent.name not in self._questions)
+        return list(filter(self._vocabulary.cancelling_verb, tasks))
+
     def find(self, parse: ParseState, entities: Sequence[Entity]) -> Request:
         utterance = parse.utterance
         if not (self.intents and utterance):
@@ -94,8 +98,9 @@ class Requests:
         is_task = bool(request.names) and request.names[0] not in self._questions
         # One word, and not the author's own, is little to go on: "two persons" asks for no "human".
         is_faint = bool(request.hits) and all(hit.rank == (1, False) for hit in request.hits)
+        is_rash = is_task and self._only_asks_about_an_ending(utterance, request)
         return request._replace(
-            guessed=request.guessed or is_faint,
+            guessed=request.guessed or is_faint or is_rash,
             denied=phrases.denied() | self._only_asked_about(scope, request.names),
             called_off=_intents_of(phrases.refused if is_task else phrases.cancelled),
             instead=is_task and scope.replaces_the_task(),
@@ -167,6 +172,13 @@ class Requests:
         return Request(names, guessed=bool(names), doubtful=bool(names))
 
     # What no scorer sees
+
+    def _only_asks_about_an_ending(self, utterance: Utterance, request: Request) -> bool:
+        """ "What counts as an emergency?" must not end the conversation unasked."""
+        if request.share == 1 or not request.hits:
+            return False
+        is_inquiry = utterance.asks_about(utterance.clauses[request.hits[0].positions[0]].start)
+        return is_inquiry and self._spec.ends_the_conversation(request.names[0])
 
     def _says_only(self, scope: Scope, hits: Sequence[PhraseHit], others: Collection[int]) -> bool:
         """Whether the words besides the phrases are all small, or values and cues that go with them."""

@@ -82,7 +82,7 @@ class Stances:
         """One before the phrase, or among its words: "I don't want a refund" has "I want a refund"."""
         between = (at for at in range(hit.positions[0], hit.positions[-1]) if at not in hit.positions)
         inside = (self._utterance.act_at[at] for at in between if self._parse.does(at, "negations"))
-        return negation_before(self._parse, hit.positions[0]) or next(inside, None)
+        return next(inside, None) or negation_before(self._parse, hit.positions[0])
 
     def _is_negated(self, hit: PhraseHit) -> bool:
         utterance, first, negation = self._utterance, hit.positions[0], self._negation_of(hit)
