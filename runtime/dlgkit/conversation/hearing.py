@@ -195,7 +195,7 @@ def _draft_for(draft: Draft, slot: str, question: Question) -> Draft:
     from dlgkit.nlg.orders import WhichItem
 
     if isinstance(question, WhichItem) and question.slot == slot:
-        return evolve(draft, choosing=question.edits[0].places)
+        return evolve(draft, choosing=question.edits[0].places, is_removing=question.edits[0].removes)
     return draft
 
 

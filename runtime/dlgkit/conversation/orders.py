@@ -21,6 +21,7 @@ from dlgkit.conversation.task import Task
 from dlgkit.hierarchy import Status
 from dlgkit.nlg.acts import GoAhead, Notice, OutOfRange, Prompt, Question, TooLate
 from dlgkit.nlg.orders import AskMore, NotFound, OnTheMenu, Ordered, Recap, WhichItem
+from dlgkit.nlu.meta_talk import MetaAct
 from dlgkit.nlu.orders.menu import Menu, given
 from dlgkit.nlu.understanding import Draft, Edit, OrderTalk, Understanding
 from dlgkit_dsl.model.types import OrderType, Row
@@ -80,9 +81,12 @@ class _Order:
         turn, slot = self.turn, self.slot
         talk = heard.order if heard.order and heard.order.slot == slot else OrderTalk(slot)
         added, edits = heard.values.get(slot), list(talk.edits)
-        if isinstance(question, WhichItem) and question.slot == slot and talk.chosen:
+        if isinstance(question, WhichItem) and question.slot == slot and (talk.chosen or talk.spared):
             first, *others = question.edits
-            edits = [evolve(first, places=talk.chosen, unclear=False), *others]
+            places = talk.chosen or tuple(at for at in first.places if at not in talk.spared)
+            edits = [evolve(first, places=places, unclear=not talk.chosen and len(places) > 1), *others]
+        elif question.asking == slot and turn.meta_talk and turn.meta_talk.act is MetaAct.GOES_BACK:
+            return self._undo(question)
 
         if slot in heard.named and not (added or edits):  # It is about to be opened again.
             self.draft.is_closed = True
@@ -138,6 +142,19 @@ class _Order:
         return Outcome.PROGRESS
 
     # Changing the items
+
+    def _undo(self, question: Question) -> Outcome:
+        """Only the latest change is remembered. For any other, the user is asked."""
+        turn, slot, previous = self.turn, self.slot, self.draft.previous
+        if previous is not None and still_fit(turn.resources, slot, Draft(previous)):
+            self.task.drafts[slot] = Draft(previous)
+            items.publish(turn, self.task, slot)
+            turn.say(Notice("order_undone"), Recap(slot, list(previous)))
+            return Outcome.PROGRESS
+        if isinstance(question, AskMore):
+            turn.question = evolve(question, phrase="order_what_change", reading={}, echo=False, hint=False)
+            return Outcome.ASIDE
+        return Outcome.NOT_UNDERSTOOD
 
     def _revise(self, added: Sequence[Row], edits: Sequence[Edit], status: Status) -> Outcome:
         turn, task, draft = self.turn, self.task, self.draft
@@ -237,6 +254,8 @@ class _Order:
     def _keep(self, lines: Sequence[list[Row]], touched: set[int], status: Status) -> dict[int, int]:
         """Make these the order's items. Returns where each old place now is."""
         draft, places = self.task.drafts.setdefault(self.slot, self.draft), {}
+        if touched and draft.focus is None:  # An item's answers are undone together with the item.
+            draft.previous = draft.items
         draft.items = []
         latest: list[int] = []
         for place, line in enumerate(lines):

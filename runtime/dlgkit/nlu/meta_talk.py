@@ -49,11 +49,11 @@ class MetaTalkReader:
         """`slots` are the running task's."""
         if not 0 < len(utterance) <= _LONGEST:
             return None
-        if _says_only(utterance, self._undos):
+        if says_only(utterance, self._undos):
             return None if utterance.act_roles & {"negations", "refusals"} else MetaTalk(MetaAct.GOES_BACK)
-        if _says_only(utterance, self._misgivings):
+        if says_only(utterance, self._misgivings):
             return MetaTalk(MetaAct.HAS_MISGIVINGS)
-        if _says_only(utterance, self._recaps):
+        if says_only(utterance, self._recaps):
             return MetaTalk(MetaAct.WANTS_RECAP)
         if self._asks_what_was_said(utterance):
             return MetaTalk(MetaAct.WANTS_RECAP, self._slot_meant(utterance, self._recalls, slots))
@@ -92,7 +92,7 @@ def _positions(utterance: Utterance, phrases: WordList) -> set[int]:
     return {at for span in phrases.spans(utterance.words) for at in span}
 
 
-def _says_only(utterance: Utterance, phrases: WordList) -> bool:
+def says_only(utterance: Utterance, phrases: WordList) -> bool:
     positions = _positions(utterance, phrases)
     return bool(positions) and not utterance.unexplained(utterance.span, positions)
 

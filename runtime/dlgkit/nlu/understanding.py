@@ -76,6 +76,8 @@ class OrderTalk:
     edits: tuple[Edit, ...] = ()
     chosen: tuple[int, ...] = ()
     """The places of the items picked, when the bot asked which was meant."""
+    spared: tuple[int, ...] = ()
+    """The places of those that are to be left as they are, at the same question."""
     unknown: tuple[str, ...] = ()
     """The user's words for things that are not on the menu."""
     absent: tuple[str, ...] = ()
@@ -99,6 +101,10 @@ class Draft:
     """The user has had enough, and has changed nothing since the order was last opened."""
     choosing: tuple[int, ...] = ()
     """The places of those that the bot asked the user to pick from."""
+    is_removing: bool = False
+    """The one that they pick is to be taken off."""
+    previous: list[Row] | None = None
+    """The items before the latest change, if that can still be undone."""
 
 
 @frozen(slots=False)  # One is built on every turn, and attrs fills a dict faster than frozen slots.

@@ -5,6 +5,7 @@ several items, one from the same line is meant; then, if nothing points to any, 
 Otherwise the edit is left unclear, and the user is asked.
 """
 
+import enum
 from collections.abc import Sequence
 
 from attrs import evolve
@@ -30,9 +31,18 @@ _WISHES = (Role.WANT, Role.AND)
 _MORE = (Role.ADD, Role.AND, Role.ANOTHER)
 
 
+class Tone(enum.Enum):
+    """What the rest of a line makes of an item that is in the order already."""
+
+    PLAIN = enum.auto()
+    AGREES = enum.auto()
+    ASKS = enum.auto()
+
+
 class Editor:
-    def __init__(self, menu: Menu, draft: Draft, asking: str | None, *, is_open: bool) -> None:
+    def __init__(self, menu: Menu, draft: Draft, asking: str | None, tone: Tone, *, is_open: bool) -> None:
         """`asking` is the slot asked for, and `is_open` whether the bot is waiting for items."""
+        self._tone = tone
         self._menu, self._draft, self._asking, self._is_open = menu, draft, asking, is_open
         self._order = WorkingOrder(menu, draft)
         self._sharing_out: int | None = None
@@ -49,7 +59,7 @@ class Editor:
         if self._draft.focus is None:  # Otherwise a bare "a large" is an answer.
             complete_pairs(mentions)
         share_one_each(mentions)
-        queue = list(reversed(without_denied_counts(mentions)))
+        queue = list(reversed(without_denied_counts(self._past_repeats(mentions))))
         while queue and len(self._order.lines) - self._order.held <= OrderType.MOST_ITEMS:  # or it is refused
             mention = queue.pop()
             new = queue.pop() if queue and _replaces(queue[-1], mention) else None
@@ -66,6 +76,43 @@ class Editor:
         """Which of the items that the bot asked about it picks."""
         places = [at for at in self._draft.choosing if self._order.matches(at, mention, mention.parts)]
         return by_place(places, mention)
+
+    @property
+    def only_repeats_the_order(self) -> bool:
+        """Whether the line named every item, and changed none."""
+        named = {at for edit in self.edits for at in edit.places}
+        changes = self.added or self.absent or any(edit != Edit(edit.places) for edit in self.edits)
+        return len(named) == self._order.held and not changes
+
+    # Items that are only said again
+
+    def _past_repeats(self, mentions: Sequence[Mention]) -> Sequence[Mention]:
+        """A line that opens with what was ordered adds none of it, unless it is plainly a wish for more."""
+        repeated: list[list[int]] = []
+        for mention in mentions if self._draft.focus is None else ():
+            places = self._said_again(mention, is_first=not repeated)
+            if not places:
+                break
+            repeated.append(places)
+        is_whole = len({at for places in repeated for at in places}) == self._order.held > 1
+        if self._is_open and self._tone is Tone.PLAIN and not is_whole:
+            return mentions
+        for places in repeated:
+            self._order.make(places, Edit(), every=True)  # Nothing changes, so the order is read back.
+        return mentions[len(repeated) :]
+
+    def _said_again(self, mention: Mention, *, is_first: bool) -> list[int]:
+        """The items that it describes, count and all."""
+        signs = (mention.lead if is_first else mention.lead - {Role.AND}) | mention.marks
+        is_a_wish = Role.WANT in signs and (self._is_open or self._tone is not Tone.AGREES)
+        is_an_edit = mention.verb or mention.removes or not signs.isdisjoint((*_MORE, Role.ONLY, Role.MEANT))
+        if is_a_wish or is_an_edit or mention.refers or mention.strangers or not mention.has_content:
+            return []
+        places = self._order.matching(mention, mention.parts)
+        counts = [self._order.count(at) for at in places]
+        count = mention.count or mention.article
+        fits = count is None or count in (*counts, sum(counts)) or self._tone is Tone.ASKS
+        return places if fits else []
 
     # What a mention does
 
@@ -145,7 +192,8 @@ class Editor:
     def _keeps_only(self, mention: Mention) -> bool:
         """ "Remove everything but the fern", "I only want the fern"."""
         is_excepted = mention.verb is Role.REMOVE and {Role.REMOVE, Role.NOT} <= mention.lead
-        is_all_wanted = {Role.ONLY, Role.WANT} <= mention.lead and not self._are_only_parts(mention)
+        is_wanted = not mention.lead.isdisjoint((Role.WANT, Role.KEEP))
+        is_all_wanted = is_wanted and Role.ONLY in mention.lead and not self._are_only_parts(mention)
         if not (mention.refers and (is_excepted or is_all_wanted)) or self._previous:
             return False
         parts = [part._replace(negated=False) for part in mention.parts]

@@ -14,11 +14,10 @@ from collections.abc import Iterator, Sequence
 
 from dlgkit.nlu.orders.mentions import Mention, Part, slots_for
 from dlgkit.nlu.orders.menu import Kind, Menu
-from dlgkit.nlu.orders.terms import Role, Term
+from dlgkit.nlu.orders.terms import CONTENT, Role, Term
 from dlgkit.nlu.utterance import Utterance
 
-VERBS = (Role.ADD, Role.REMOVE, Role.CHANGE)
-_CONTENT = (Role.VALUE, Role.HEAD)
+VERBS = (Role.ADD, Role.REMOVE, Role.CHANGE, Role.KEEP)
 _DETERMINERS = (Role.NUMBER, Role.ARTICLE, Role.THE, Role.EVERY, Role.IT, Role.PLACE, Role.LAST, Role.ANOTHER)
 _CLOSING = (*VERBS, Role.MEANT, Role.SORRY, Role.ON, Role.TO, Role.OFF)
 _AFFIRMING = (Role.BUT, Role.WITH, Role.STOP, Role.ADD, Role.CHANGE, Role.MEANT, Role.SORRY, Role.ONLY)
@@ -44,7 +43,7 @@ class MentionReader:
         for index, term in enumerate(self._terms):
             if self._marks_the_open_one(index) or self._cues_the_last_part(index):
                 continue
-            if term.role in _CONTENT:
+            if term.role in CONTENT:
                 self._take_content(index)
             elif term.role in _DETERMINERS:
                 self._take_determiner(index)
@@ -86,7 +85,7 @@ class MentionReader:
     def _run(self, index: int) -> Iterator[Term]:
         """The values and heads from here on, up to the next link."""
         for term in self._terms[index : index + _LONGEST_RUN]:
-            if term.role in _CONTENT:
+            if term.role in CONTENT:
                 yield term
             elif term.role not in (Role.CUE, Role.DEGREE, Role.STRANGER):
                 return
@@ -123,7 +122,7 @@ class MentionReader:
     def _extend(self, mention: Mention, term: Term) -> None:
         mention.end = term.end
         mention.is_a_subject = self._utterance.starts("copulas", term.end)
-        if mention.first_word < 0 and term.role in (*_CONTENT, Role.STRANGER, Role.PLACE):
+        if mention.first_word < 0 and term.role in (*CONTENT, Role.STRANGER, Role.PLACE):
             mention.first_word = term.start
         self._lead, self._lead_start = set(), None
 
@@ -172,7 +171,7 @@ class MentionReader:
     def _cues_the_last_part(self, index: int) -> bool:
         """Take a cue that comes after its value."""
         mention, term = self._open, self._terms[index]
-        if term.role is not Role.CUE or self._role(index + 1) in _CONTENT or not (mention and mention.parts):
+        if term.role is not Role.CUE or self._role(index + 1) in CONTENT or not (mention and mention.parts):
             return False
         mention.parts[-1] = mention.parts[-1]._replace(cues=frozenset(term.options), attached=True)
         self._extend(mention, term)
@@ -316,7 +315,7 @@ class MentionReader:
         if is_spared and Role.AND not in mention.lead:
             mention.marks.add(Role.NOT)
         role, self._degree = term.role, False
-        if role is Role.IT and self._role(index + 1) in _CONTENT and self._verb is not Role.CHANGE:
+        if role is Role.IT and self._role(index + 1) in CONTENT and self._verb is not Role.CHANGE:
             role = Role.THE  # "that red one"
         elif role is Role.EVERY and mention.count:
             role = Role.IT  # "one of them"
@@ -410,7 +409,7 @@ class MentionReader:
         if mention and not self._lead and (touches or not mention.has_content):
             mention.strangers.append(span)
             is_named = Role.HEAD in mention.marks or any(part.attached for part in mention.parts)
-            mention.is_strange = not is_named and after not in _CONTENT and self._is_name(mention, term)
+            mention.is_strange = not is_named and after not in CONTENT and self._is_name(mention, term)
             self._extend(mention, term)
             if mention.is_strange:
                 self._open = None
@@ -422,7 +421,7 @@ class MentionReader:
         elif before is Role.REMOVE and after in (Role.ON, Role.OFF):  # "Remove soil from the fern" keeps it.
             self._add_unknown(term)
             self._lead, self._verb = set(), None
-        elif after in _CONTENT and self._terms[index + 1].start == term.end and before is not Role.STOP:
+        elif after in CONTENT and self._terms[index + 1].start == term.end and before is not Role.STOP:
             (mention or self._begin(term)).strangers.append(span)
         elif touches and (before in (Role.ADD, Role.AND, Role.WANT) or (mention and before is Role.COMMA)):
             self._add_unknown(term)
@@ -493,7 +492,7 @@ class MentionReader:
         act = self._utterance.act_at.get(term.start)
         if term.role is not Role.NOT or not (act and act.among("no") and act.end == term.end):
             return False
-        negates = (*_CONTENT, Role.CUE, Role.DEGREE, Role.STRANGER, Role.ANOTHER)
+        negates = (*CONTENT, Role.CUE, Role.DEGREE, Role.STRANGER, Role.ANOTHER)
         return self._role(index + 1) not in ((*negates, Role.WANT) if act.among("negations") else negates)
 
     def _is_idle_link(self, index: int) -> bool:

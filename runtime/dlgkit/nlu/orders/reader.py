@@ -5,29 +5,36 @@ are reported.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from attrs import evolve
 
 from dlgkit.nlu.lexicon import Lexicon
-from dlgkit.nlu.orders.edits import Editor
+from dlgkit.nlu.meta_talk import says_only
+from dlgkit.nlu.orders.edits import Editor, Tone
 from dlgkit.nlu.orders.grouping import VERBS, MentionReader
 from dlgkit.nlu.orders.mentions import Mention
 from dlgkit.nlu.orders.menu import Menu, given
-from dlgkit.nlu.orders.terms import SEPARATORS, Role, Scanner, Term
-from dlgkit.nlu.picker import pick
+from dlgkit.nlu.orders.questions import (
+    apart_from_questions,
+    asks_for_a_recap,
+    strangers_asked_for,
+    which_item,
+)
+from dlgkit.nlu.orders.terms import CONTENT, SEPARATORS, Role, Scanner, Term
 from dlgkit.nlu.understanding import Command, DialogueContext, Draft, OrderTalk, Understanding
 from dlgkit.nlu.utterance import Utterance
+from dlgkit.nlu.word_list import WordList
 from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import NumberType, OrderType, Row, TextType
+from dlgkit_dsl.model.types import AddressType, NumberType, OrderType, Row, TextType
 
 Hear = Callable[[str | Utterance, DialogueContext], Understanding]
 """Reads a line for all but orders."""
 
 _LONGEST_UNKNOWN = 5
 _MOST_REPORTED = 4
-_ENDS_A_QUESTION = (Role.STOP, Role.COMMA, Role.ADD, Role.REMOVE, Role.CHANGE)
+_IDLE = (Role.IT, Role.THE, Role.EVERY, Role.TO, Role.ON, Role.WANT)
 
 
 class OrderReader:
@@ -40,6 +47,8 @@ class OrderReader:
         self._menu = Menu(spec, slot.type)
         self._scanner = Scanner(spec, self._menu, lexicon)
         self.words = self._scanner.words
+        self._undos = WordList(spec.language, "undos")
+        self._restating = WordList(spec.language, "order_restating")
         tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
         self._tasks = tuple(task for task in tasks if slot.name in spec.slots_under(task))
         self._has_rivals = bool(spec.faqs) or len(tasks) > len(self._tasks)
@@ -72,32 +81,38 @@ class OrderReader:
         draft = context.drafts.get(name) or Draft(held if isinstance(held, list) else [])
         asked = self._spec.slots[context.asking[0]] if context.asking else None
         is_open = asked is self._slot or (asked is None and not context.reading and not draft.is_closed)
-        if draft.choosing and (picked := pick(utterance, len(draft.choosing))) is not None:
-            return Understanding(order=OrderTalk(name, chosen=(draft.choosing[picked],)))
+        if is_open and not draft.choosing and says_only(utterance, self._undos):
+            return None  # It is meta-talk, about the latest change.
+
+        terms = _without_echoes(self._scanner.scan(utterance, context), utterance, context.proposed)
+        terms, questions = apart_from_questions(terms)
+        mentions = self._mentions(utterance, terms, asked, context, draft)
+        tone = self._tone(utterance)
+        editor = Editor(self._menu, draft, asked.name if asked else None, tone, is_open=is_open)
+        if draft.choosing and (choice := which_item(name, draft, editor, utterance, terms, mentions)):
+            return choice
         if draft.choosing and _calls_off(utterance) and not utterance.unexplained(utterance.span):
             return Understanding(answer=False)
-
-        terms, questions = _apart_from_questions(self._scanner.scan(utterance, context))
-        mentions = self._mentions(utterance, terms, asked, context, draft)
-        editor = Editor(self._menu, draft, asked.name if asked else None, is_open=is_open)
-        if talk := _choice(name, editor, mentions, draft):
-            return Understanding(order=talk)
         known = [mention for mention in mentions if not mention.is_strange]
         editor.follow(known)
 
         strange = [span for mention in mentions for span in _strange_spans(mention)]
-        strange += [span for question in questions for span in _strangers_asked_for(question)]
+        strange += [span for question in questions for span in strangers_asked_for(question)]
         suspects = strange[: 2 * _MOST_REPORTED]
         unknown = [span for span in suspects if self._means_nothing(utterance, span, context, hear)]
         enough = bool(draft.items or editor.added) and _has_had_enough(terms)
         talk = self._talk(utterance, editor, questions, unknown, enough=enough)
         if talk == OrderTalk(name) and not editor.added:
-            return Understanding(named=(name,)) if draft.items and self._is_named(utterance, terms) else None
+            if draft.items and self._is_named(utterance, terms):
+                return Understanding(named=(name,))
+            return _second_thoughts(utterance, context, hear) if draft.items else None
 
         is_ordering = bool(editor.added or editor.edits or editor.absent or editor.unavailable or talk.recap)
         if not (is_ordering or (enough and is_open)):
             heard = hear(utterance, context)
             heard = self._without_whole_lists(heard) if enough else heard
+            if enough and heard.command is Command.CANCEL and _only_seems_to_cancel(utterance, terms):
+                heard = evolve(heard, command=None)
             return _unless_more_is_meant(heard, talk, has_strangers=bool(strange))
         if self._has_rivals and not any(term.role in SEPARATORS for term in terms):
             whole = hear(utterance, context)  # "Complain about a parcel" orders none.
@@ -108,10 +123,13 @@ class OrderReader:
         taken = {at for mention in known if _counts(mention) for at in range(mention.start, mention.end)}
         taken -= {at for span in strange if span not in unknown for at in span}
         taken.update(*unknown, *(range(it.start, it.end) for it in terms if it.role is Role.ENOUGH))
-        taken.update(*(range(it[0].start, it[-1].end) for it in questions if _asks_for_a_recap(it)))
+        taken.update(*(range(it[0].start, it[-1].end) for it in questions if asks_for_a_recap(it)))
         rest = self._without_whole_lists(_rest(utterance, taken, hear, self._once_started(context)))
         if enough and is_open and not context.reading:  # The "no" of "no, that's all" says nothing more.
             rest = evolve(rest, answer=None)
+        agrees = context.proposed and tone is Tone.AGREES and rest.answer
+        if agrees and editor.only_repeats_the_order and talk == OrderTalk(name, talk.edits):
+            return rest
         added, invalid = self._within_range(editor.added)
         return evolve(
             rest,
@@ -120,6 +138,12 @@ class OrderReader:
             invalid=(*rest.invalid, *invalid),
             order=talk,
         )
+
+    def _tone(self, utterance: Utterance) -> Tone:
+        if utterance.text.rstrip().endswith("?") and "requests" not in utterance.roles:
+            return Tone.ASKS
+        agrees = any(act.among("yes", "approvals") for act in utterance.acts)
+        return Tone.AGREES if agrees or self._restating.spans(utterance.words) else Tone.PLAIN
 
     def _mentions(
         self,
@@ -132,6 +156,8 @@ class OrderReader:
         """Those that are meant for the order."""
         mentions = MentionReader(self._menu, utterance, terms).read()
         mentions = _without_headings(_without_parts_of_strangers(mentions))
+        if asked and asked is not self._slot and asked.name not in self._menu.slots:
+            mentions = _without_mended_figures(mentions, utterance)
         mentions = [it for it in mentions if self._is_ours(it, asked, context, draft)]
         is_about_an_item = len(draft.items) > 1 and not draft.is_closed and all(map(_is_just_it, mentions))
         if _calls_off(utterance) and not is_about_an_item:  # "Cancel it" is then about the task.
@@ -154,7 +180,7 @@ class OrderReader:
             tuple(editor.edits),
             unknown=(*_quoted(utterance, unknown), *unavailable),
             absent=_quoted(utterance, (mention.words for mention in editor.absent)),
-            recap=any(map(_asks_for_a_recap, questions)),
+            recap=any(map(asks_for_a_recap, questions)),
             enough=enough,
             listing=tuple(dict.fromkeys(listing)),
         )
@@ -208,7 +234,8 @@ class OrderReader:
             )
         if not mention.has_content:  # "Make it three" is for any other number in question.
             in_question = (self._spec.slots[name].type for name in (*context.asking, *context.reading))
-            return not any(isinstance(kind, NumberType) for kind in in_question)
+            numbered = NumberType if has_verb else (NumberType, AddressType)
+            return not any(isinstance(kind, numbered) for kind in in_question)
         if asked is None or asked.type.yes_no:
             return True
         if asked.type.choices:
@@ -283,36 +310,48 @@ def _has_had_enough(terms: Sequence[Term]) -> bool:
     )
 
 
-def _apart_from_questions(terms: Sequence[Term]) -> tuple[list[Term], list[list[Term]]]:
-    """To ask about something is not to order it."""
-    others: list[Term] = []
-    questions: list[list[Term]] = []
-    asking = False
-    for index, term in enumerate(terms):
-        opens_clause = not index or terms[index - 1].role in SEPARATORS
-        asks = term.role in (Role.AVAILABLE, Role.RECAP) or (term.role is Role.QUESTION and opens_clause)
-        if asks and not asking:
-            asking = True
-            questions.append([])
-        follows_a_recap = term.role is Role.AND and asking and _asks_for_a_recap(questions[-1])
-        asking &= term.role not in _ENDS_A_QUESTION and not follows_a_recap
-        if asking:
-            questions[-1].append(term)
-        elif term.role is not Role.QUESTION:
-            others.append(term)
-    return others, questions
+def _only_seems_to_cancel(utterance: Utterance, terms: Sequence[Term]) -> bool:
+    """The "leave it" of "leave it at that" is only the start of a longer phrase."""
+    endings = [term for term in terms if term.role is Role.ENOUGH]
+    cancels = (act for act in utterance.acts if act.among("cancel"))
+    return all(any(it.start <= act.start and act.end < it.end for it in endings) for act in cancels)
 
 
-def _asks_for_a_recap(question: Sequence[Term]) -> bool:
-    return any(term.role is Role.RECAP for term in question)
+def _second_thoughts(utterance: Utterance, context: DialogueContext, hear: Hear) -> Understanding | None:
+    """ "Never mind, I'll come on Friday" takes back one answer, and not the whole order."""
+    if not any(act.among("cancel") and utterance.starts("retractions", act.start) for act in utterance.acts):
+        return None
+    heard = hear(utterance, context)
+    corrects = any(context.held.get(slot, value) != value for slot, value in heard.values.items())
+    return evolve(heard, command=None) if corrects and heard.command is Command.CANCEL else None
 
 
-def _strangers_asked_for(question: Sequence[Term]) -> list[range]:
-    pairs = pairwise(term for term in question if term.role is not Role.ARTICLE)
+def _without_echoes(terms: list[Term], utterance: Utterance, proposed: str) -> list[Term]:
+    """After "Shall I add it to your tab?", the clause "add it to my tab" says nothing of the order."""
+    if not proposed:
+        return terms
+    own = set(utterance.lexicon.stems(words_of(proposed)))
+
+    def is_an_echo(term: Term) -> bool:
+        words = (at for at in range(term.start, term.end) if term.role in VERBS or not utterance.small[at])
+        is_content = term.role in (*CONTENT, Role.NUMBER, Role.ANOTHER, Role.ENOUGH)
+        return not is_content and all(utterance.stems[at] in own for at in words)
+
+    kept: list[Term] = []
+    for are_links, group in groupby(terms, lambda term: term.role in SEPARATORS):
+        clause = list(group)
+        telling = [term for term in clause if term.role not in _IDLE]
+        if are_links or not (telling and all(map(is_an_echo, telling))):
+            kept += clause
+    return kept
+
+
+def _without_mended_figures(mentions: Sequence[Mention], utterance: Utterance) -> list[Mention]:
+    """The 15 of "14 Mill Lane, no wait, 15" counts no items: it puts the answer's own figure right."""
+    items = {at for it in mentions if it.has_content and not it.is_strange for at in range(it.start, it.end)}
+    first = min(utterance.figures - items, default=len(utterance))
     return [
-        range(term.start, term.end)
-        for before, term in pairs
-        if before.role is Role.AVAILABLE and term.role is Role.STRANGER
+        it for it in mentions if it.has_content or not it.count or it.start <= first or Role.AND in it.lead
     ]
 
 
@@ -340,18 +379,6 @@ def _without_headings(mentions: Sequence[Mention]) -> list[Mention]:
         return any(it.kinds == mention.kinds and it.has_a_noun for it in mentions)
 
     return [mention for mention in mentions if not is_heading(mention)]
-
-
-def _choice(slot: str, editor: Editor, mentions: Sequence[Mention], draft: Draft) -> OrderTalk | None:
-    """The answer to "which one?"."""
-    if not draft.choosing or not mentions or any(it.verb in VERBS or it.is_strange for it in mentions):
-        return None
-    if any(Role.ARTICLE in it.marks and Role.THE not in it.marks for it in mentions):
-        return None
-    picks = [editor.chosen(mention) for mention in mentions]
-    places = tuple(sorted({place for each in picks for place in each}))
-    is_clear = all(len(each) == 1 or Role.EVERY in it.marks for it, each in zip(mentions, picks, strict=True))
-    return OrderTalk(slot, chosen=places) if places and is_clear else None
 
 
 def _counts(mention: Mention) -> bool:

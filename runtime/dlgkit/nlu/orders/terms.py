@@ -39,10 +39,12 @@ class Role(enum.Enum):
     # The rest are the language's phrases.
     ENOUGH = enum.auto()
     RECAP = enum.auto()
+    CHECK = enum.auto()
     AVAILABLE = enum.auto()
     REMOVE = enum.auto()
     ADD = enum.auto()
     CHANGE = enum.auto()
+    KEEP = enum.auto()
     MEANT = enum.auto()
     SORRY = enum.auto()
     ONLY = enum.auto()
@@ -76,10 +78,12 @@ class Role(enum.Enum):
 _WORD_LISTS = {
     Role.ENOUGH: ("order_enough",),
     Role.RECAP: ("order_recaps",),
+    Role.CHECK: ("order_checking",),
     Role.AVAILABLE: ("order_availability",),
     Role.REMOVE: ("order_removing",),
     Role.ADD: ("order_adding",),
     Role.CHANGE: ("order_changing",),
+    Role.KEEP: ("order_keeping",),
     Role.MEANT: ("order_meant",),
     Role.SORRY: ("order_sorry",),
     Role.ONLY: ("order_only",),
@@ -110,6 +114,7 @@ _WORD_LISTS = {
     Role.FILLER: ("order_fillers",),
 }
 """A phrase that is in several lists has the first of their roles."""
+CONTENT = (Role.VALUE, Role.HEAD)
 SEPARATORS = (Role.STOP, Role.COMMA, Role.AND, Role.BUT)
 
 
