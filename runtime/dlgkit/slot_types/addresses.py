@@ -9,6 +9,8 @@ import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
 
+from attrs import evolve
+
 from dlgkit.nlu.free_text import after_title, past_openers, spec_words, text_after_cue
 from dlgkit.nlu.lexicon import Lexicon, MarkList
 from dlgkit.nlu.parse_state import HIGH, LOW, MEDIUM, Entity, Needs, ParseState, SlotCandidate
@@ -86,7 +88,7 @@ class _Search:
             span = self._extent(self._with_flat(street.start), generous=bool(asked))
             describes = utterance.joined(street.stop) and not self._closes_street(street.stop)
             needs = Needs.NOTHING if self._has_number(span) and not describes else Needs.INVITATION
-            yield self._entity(span, self._slots, needs)
+            yield self._put_right(self._entity(span, self._slots, needs))
         for start, slots in announced:
             if not self._can_open(start) or self._only_leads_to_a_street(start):
                 continue
@@ -105,6 +107,20 @@ class _Search:
         return Entity(span.start, span.stop, dict.fromkeys(slots, candidate), sole=True)
 
     # Corrections of a part
+
+    def _put_right(self, address: Entity) -> Entity:
+        """ "14 Mill Lane, no wait, 15" gives the house another number in the same breath."""
+        utterance, words = self._utterance, self._words
+        last = past_openers(utterance, address.end)
+        last = self._known.parts.past(words, utterance.past("text_leads", last))
+        is_lone_number = last < len(words) and words[last].isdecimal() and not utterance.joined(last + 1)
+        corrects = self._parse.has_act(range(address.end, last), "no", "corrections")
+        candidate = next(iter(address.options.values()))
+        text, houses = _WHOLE_NUMBER.subn(words[last] if is_lone_number else "", str(candidate.value))
+        if not (is_lone_number and corrects and houses == 1):
+            return address
+        mended = candidate._replace(value=text).at_most(MEDIUM)
+        return evolve(address, end=last + 1, options=dict.fromkeys(address.options, mended))
 
     def _with_one_word_changed(self, slot: str) -> Entity | None:
         """ "32, not 30" and "Mill Road, not Lane" leave the rest of the address as it was."""
@@ -236,6 +252,8 @@ class _Search:
         utterance = self._utterance
         if start >= len(utterance) or start in self._other_values - self._in_streets:
             return False
+        if utterance.starts("subjects", start):  # "I'll come myself"
+            return False
         has_article = utterance.starts("articles", start) and start + 1 < len(utterance)
         return self._names_a_place(start + has_article)
 
@@ -348,9 +366,13 @@ class _Search:
         is_part = position in self._in_streets or word in self._known.parts
         if is_part or word[0].isdecimal() or self._is_code(position):
             return True
-        is_known = utterance.lexicon.is_known(word) or word in self._known.spec_words
+        if utterance.starts("subjects", position):  # The capital of "I'll" says nothing.
+            return False
+        is_the_specs = not self._known.spec_words.isdisjoint(
+            (word, *utterance.lexicon.inflections.forms(word))
+        )
         has_capital = position > 0 and utterance.capitalised(position) and position not in utterance.figures
-        return has_capital or not is_known
+        return has_capital or not (is_the_specs or utterance.lexicon.is_known(word))
 
     def _has_number(self, span: range) -> bool:
         return any(self._words[at][0].isdecimal() or at in self._utterance.numbers for at in span)

@@ -1,11 +1,12 @@
 """Rows on offer: which one an utterance picks, or what it asks about them.
 
 A row is picked by its label, its place, an extreme ("the cheapest"), its cells or a pointer ("that one"),
-tried in that order. Words that are negated pick nothing, and words that fit several rows are asked about.
+tried in that order. Words that are negated or only a remark pick nothing, and words that fit several rows are
+asked about.
 """
 
 import datetime as dt
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dlgkit.nlu.lexicon import ActList, MarkList
@@ -18,13 +19,16 @@ from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.words import Speller, words_of
 from dlgkit.slot_types import Phrase, TypeHandler
 from dlgkit.slot_types.row_index import RowIndex, time_of
+from dlgkit.slot_types.row_remarks import RowRemarks
 from dlgkit.slot_types.times import TimeExtractor
 from dlgkit_dsl.model.expressions import SlotValue
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import ListType, Row, RowType
 
 Times = Mapping[range, set[dt.time]]
-"""The spans that could be times, each with what it could mean."""
+"""The spans that could be times, each with what it could mean as a pick."""
+Skips = Callable[[range], bool]
+"""Whether some words pick nothing, though they fit a row."""
 
 _MOST_ASKED_ABOUT = 8
 _EXTREMES: tuple[MarkList, ...] = ("earliest_row", "latest_row", "cheapest_row")
@@ -50,6 +54,8 @@ class Pick(NamedTuple):
     """Several where the words fit them all."""
     positions: frozenset[int]
     confidence: float = HIGH
+    is_refusal: bool = False
+    """The rows are turned down."""
 
 
 class RowTalk(NamedTuple):
@@ -66,7 +72,7 @@ def row_talk(parse: ParseState, entities: Sequence[Entity], clock: TimeExtractor
         shown, chosen = parse.context.offered.get(slot.name, ()), parse.known.get(slot.name)
         if not (shown or isinstance(chosen, dict)):
             continue
-        pick = _among_shown(parse, slot, shown, clock) if shown else _off_show(parse, slot)
+        pick = _pick(parse, slot, shown, clock)
         beaten = [each for each in entities if pick and not pick.positions.isdisjoint(each.span)]
 
         columns = list(chosen if isinstance(chosen, dict) else shown[0])
@@ -80,7 +86,7 @@ def row_talk(parse: ParseState, entities: Sequence[Entity], clock: TimeExtractor
             continue
         # "Italian", with several such rows, narrows the search.
         is_listed = any(isinstance(kind, ListType) for each in beaten for kind in parse.types_of(each))
-        if not (is_listed and len(pick.rows) > 1):
+        if pick.is_refusal or not (is_listed and len(pick.rows) > 1):
             return RowTalk(slot.name, pick, None, beaten)
     return None
 
@@ -88,7 +94,10 @@ def row_talk(parse: ParseState, entities: Sequence[Entity], clock: TimeExtractor
 def take_row(parse: ParseState, found: Findings, talk: RowTalk) -> None:
     if pick := talk.pick:
         parse.taken |= pick.positions
-        if len(pick.rows) == 1:
+        if pick.is_refusal:
+            for row in pick.rows:
+                found.reject(talk.slot, row)
+        elif len(pick.rows) == 1:
             found.fill(talk.slot, pick.rows[0], pick.confidence)
         elif pick.rows:
             text = parse.utterance.source(min(pick.positions), max(pick.positions) + 1)
@@ -102,35 +111,52 @@ def _stands_apart(utterance: Utterance, position: int) -> bool:
 # Picking
 
 
-def _among_shown(parse: ParseState, slot: Slot, shown: Sequence[Row], clock: TimeExtractor) -> Pick | None:
-    if labelled := _by_label(parse, slot, shown):
+def _pick(parse: ParseState, slot: Slot, shown: Sequence[Row], clock: TimeExtractor) -> Pick | None:
+    remarks = RowRemarks(parse, shown)
+    if not shown:
+        return _off_show(parse, slot, remarks.passes_over)
+    pick = _among_shown(parse, slot, shown, clock, remarks.passes_over)
+    if pick or not remarks.turned_down:
+        return pick
+    refused = _among_shown(parse, slot, shown, clock, remarks.turned_down.isdisjoint)
+    if refused is None:
+        return None
+    # Its "too early" is then no answer to the whole offer, unless no other row is on show.
+    is_all = len(refused.rows) == len(shown)
+    positions = refused.positions if is_all else frozenset(parse.utterance.clauses[min(refused.positions)])
+    return Pick(refused.rows, positions, is_refusal=True)
+
+
+def _among_shown(
+    parse: ParseState, slot: Slot, shown: Sequence[Row], clock: TimeExtractor, skips: Skips
+) -> Pick | None:
+    if labelled := _by_label(parse, slot, shown, skips):
         return labelled
-    everything = parse.context.found.get(slot.name, ())
-    readings = clock.readings(parse).items()
-    times = {span: each for span, each in readings if not negation_before(parse, span.start)}
-    place = _by_place(parse, shown, times)
+    everything, readings = parse.context.found.get(slot.name, ()), clock.readings(parse)
+    times = {span: set() if skips(span) else each for span, each in readings.items()}
+    place = _by_place(parse, shown, times, skips)
     if place and place.rows:
         return place
     return (
-        _off_show(parse, slot)
-        or _by_extreme(parse, everything or shown)
-        or _by_cells(parse, shown, times)
+        _off_show(parse, slot, skips)
+        or _by_extreme(parse, everything or shown, skips)
+        or _by_cells(parse, shown, times, skips)
         or _by_time(everything, times)
         or _by_pointing(parse, shown)
         or (None if parse.repairs else place)  # "Make it 8" is about another slot.
     )
 
 
-def _off_show(parse: ParseState, slot: Slot) -> Pick | None:
+def _off_show(parse: ParseState, slot: Slot, skips: Skips) -> Pick | None:
     """A row that is not on show is picked by its whole label, and only by an utterance with unknown words."""
     if not parse.unexplained(parse.utterance.span):
         return None
-    pick = _by_label(parse, slot, parse.context.found.get(slot.name, ()))
+    pick = _by_label(parse, slot, parse.context.found.get(slot.name, ()), skips)
     cued = {position for position, entity in parse.entity_at.items() if entity.cued}
     return pick if pick and cued.isdisjoint(pick.positions) else None
 
 
-def _by_label(parse: ParseState, slot: Slot, rows: Sequence[Row]) -> Pick | None:
+def _by_label(parse: ParseState, slot: Slot, rows: Sequence[Row], skips: Skips) -> Pick | None:
     """The rows whose whole label is in the utterance, whatever else its words could mean."""
     said = f" {' '.join(parse.utterance.typed)} "
     found: dict[str, list[Row]] = {}
@@ -139,14 +165,15 @@ def _by_label(parse: ParseState, slot: Slot, rows: Sequence[Row]) -> Pick | None
         name = f" {' '.join(words)} "
         if words and name in said and not "".join(words).isdecimal():
             found.setdefault(name, []).append(row)
-    if not found:
-        return None
 
-    longest = max(found, key=lambda name: len(name.split()))
-    start = said[: said.index(longest)].count(" ")
-    if negation_before(parse, start):
-        return None
-    return Pick(found[longest], frozenset(range(start, start + len(longest.split()))))
+    passed: set[int] = set()
+    for name in sorted(found, key=lambda name: -len(name.split())):
+        start = said[: said.index(name)].count(" ")
+        span = range(start, start + len(name.split()))
+        if passed.isdisjoint(span) and not skips(span):
+            return Pick(found[name], frozenset(span))
+        passed.update(span)
+    return None
 
 
 def _sieved(utterance: Utterance, slot: Slot, rows: Sequence[Row]) -> Sequence[Row]:
@@ -174,7 +201,7 @@ def _label(slot: Slot, row: Row) -> str:
     )
 
 
-def _by_place(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | None:
+def _by_place(parse: ParseState, rows: Sequence[Row], times: Times, skips: Skips) -> Pick | None:
     """A place past the end picks no row. A number that is cued, or part of a longer value, is no place."""
     values = {position for span in times if len(span) > 1 for position in span}
     for start, number in parse.utterance.numbers.items():
@@ -182,7 +209,9 @@ def _by_place(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | No
         if entity and (entity.cued or len(entity.span) > number.end - start + 1):
             values.update(entity.span)
 
-    places = find_places(parse.utterance, len(rows), values)
+    places = [
+        it for it in find_places(parse.utterance, len(rows), values) if it.negated or not skips(it.span)
+    ]
     wanted = {place.option for place in places if not place.negated}
     if not wanted:
         return None
@@ -190,7 +219,7 @@ def _by_place(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | No
     return Pick(picked, frozenset(position for place in places for position in place.span))
 
 
-def _by_extreme(parse: ParseState, rows: Sequence[Row]) -> Pick | None:
+def _by_extreme(parse: ParseState, rows: Sequence[Row], skips: Skips) -> Pick | None:
     utterance = parse.utterance
     said = ((start, role) for start in utterance.span for role in _EXTREMES if utterance.starts(role, start))
     for start, role in said:
@@ -199,31 +228,34 @@ def _by_extreme(parse: ParseState, rows: Sequence[Row]) -> Pick | None:
             picked = next(filter(None, cheapest), [])
         else:
             picked = _indexed(rows).soonest(latest=role == "latest_row")
-        if picked and not negation_before(parse, start):
-            return Pick(picked, frozenset(range(start, utterance.past(role, start))))
+        span = range(start, utterance.past(role, start))
+        if picked and not skips(span):
+            return Pick(picked, frozenset(span))
     return None
 
 
-def _by_cells(parse: ParseState, rows: Sequence[Row], times: Times) -> Pick | None:
+def _by_cells(parse: ParseState, rows: Sequence[Row], times: Times, skips: Skips) -> Pick | None:
     """The rows that have most of the utterance's words in their cells. Words that all share say nothing."""
     words = [{word for cell in row.values() for word in words_of(str(cell))} for row in rows]
     known = set().union(*words)
     confidence, speller = HIGH, Speller(known)
-    clues: list[tuple[Sequence[int], set[int]]] = []
+    clues: list[tuple[range, set[int]]] = []
     for position, typed in _telling_words(parse, times):
         word = typed
         is_a_word = position in parse.entity_at or parse.utterance.lexicon.is_known(typed)
         may_be_typo = typed not in known and not is_a_word
         if may_be_typo and (mended := speller.nearest(typed)):
             word, confidence = mended, MEDIUM
-        clues.append(([position], {index for index, own in enumerate(words) if word in own}))
+        clues.append(
+            (range(position, position + 1), {index for index, own in enumerate(words) if word in own})
+        )
     for span, readings in times.items():
         clues.append(
             (span, {index for index, row in enumerate(rows) if readings & set(map(time_of, row.values()))})
         )
 
     most_rows = max(len(rows) - 1, 1)
-    clues = [(span, having) for span, having in clues if 0 < len(having) <= most_rows]
+    clues = [(span, having) for span, having in clues if 0 < len(having) <= most_rows and not skips(span)]
     if not clues:
         return None
     scores = [sum(index in having for _, having in clues) for index in range(len(rows))]
@@ -245,7 +277,7 @@ def _telling_words(parse: ParseState, times: Times) -> Iterator[tuple[int, str]]
 
 
 def _by_time(rows: Sequence[Row], times: Times) -> Pick | None:
-    span = next(iter(times), None)
+    span = next(filter(times.get, times), None)
     if span is None:
         return None
     picked = _indexed(rows).at(times[span])

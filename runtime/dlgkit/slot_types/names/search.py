@@ -121,12 +121,21 @@ class Search:
             start = self._past_relation(lead_end)
             like_an_opener = opening > clause.start and spans.at(clause.start, Likeness.EITHER, surely=True)
             name = like_an_opener or spans.at(start, Likeness.EITHER, surely=True)
+            if self._is_declined(opening):
+                continue
             if name and spans.stands_alone(name):
                 yield spans.entity(
                     name, self._asked, MEDIUM if spans.strangers(utterance.span, name) else HIGH
                 )
             elif (name := spans.at(opening, Likeness.EVERYDAY)) and self._is_all_that_is_said(name):
                 yield spans.entity(name, self._asked, LOW)
+
+    def _is_declined(self, start: int) -> bool:
+        """The "reminder" of "no reminder" is a thing that is not wanted, unlike the "Ana" of "no Ana"."""
+        utterance = self._utterance
+        if not (utterance.joined(start) and self._parse.does(start - 1, "removals")):
+            return False
+        return not (self._spans.has_capital(start) or self._words[start] in self._known.either)
 
     def _is_all_that_is_said(self, name: range) -> bool:
         """Only then are everyday words guessed to be a name."""
@@ -174,7 +183,9 @@ class Search:
         for opening in sorted(openings):
             start = utterance.past("text_leads", past_openers(utterance, opening))
             is_a_verb = utterance.follows("prohibitions", start) and utterance.joined(start)  # "don't honk"
-            name = None if is_a_verb else self._spans.at(start, Likeness.EITHER, surely=True)
+            if is_a_verb or (self._is_declined(start) and not alone_read):
+                continue
+            name = self._spans.at(start, Likeness.EITHER, surely=True)
             if name and self._spans.stands_alone(name) and self._spans.in_values.isdisjoint(name):
                 yield self._spans.entity(name, held, MEDIUM)
 
