@@ -29,7 +29,7 @@ SHOP = """
       collect basket
       look price
       collect street
-      confirm "That's {basket} to {street}, for {price.total}?"
+      confirm "That's {basket} to {street}, for {price.total}? I'll make it up, and add it to your tab."
       call place
       collect wants_receipt
     slot wants_receipt: yesno
@@ -204,6 +204,86 @@ def test_to_speak_of_an_item_is_not_to_order_it(caller, line):
     assert "basket" not in caller.say(line).values
 
 
+def counts(caller):
+    return [item["quantity"] for item in caller.values["basket"]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "after"),
+    [
+        # Repeating and asking
+        ("yes that's right, a fern", [2, 1, 1]),
+        ("so that's two large roses isn't it", [2, 1, 1]),
+        ("did you get the two roses and a fern?", [2, 1, 1]),
+        ("did I say three ferns?", [2, 1, 1]),
+        (THREE, [2, 1, 1]),
+        ("yes, a fern and an orchid", [2, 1, 1, 1]),
+        ("yes, another fern", [2, 1, 2]),
+        ("ok, can I have a fern?", [2, 1, 2]),
+        # Keeping
+        ("remove the bouquet / keep the large", [2, 1]),
+        ("remove the bouquet / I want the first one", [2, 1]),
+        ("remove the bouquet / the small one stays", [1, 1]),
+        ("remove the bouquet / I don't want the small one", [2, 1]),
+        ("remove the bouquet / keep both", [2, 1, 1]),
+        ("remove the fern and keep the tulip", [2, 1]),
+        ("don't remove the fern", [2, 1, 1]),
+        ("don't take the fern off", [2, 1, 1]),
+        # Undoing
+        ("an orchid / oops", [2, 1, 1]),
+        ("another fern / scratch that", [2, 1, 1]),
+        ("drop the fern / undo that", [2, 1, 1]),
+        ("a lily bouquet / medium / undo", [2, 1, 1]),
+        ("an orchid / undo / undo", [2, 1, 1]),
+    ],
+)
+def test_only_what_is_meant_changes(caller, lines, after):
+    caller.say(THREE)
+    for line in lines.split(" / "):
+        assert "understand" not in caller.settle().say(line).last
+    assert counts(caller) == after
+    assert caller.is_asked("basket")
+
+
+def test_to_keep_one_of_three_asks_about_the_other_two(caller):
+    caller.say(THREE, "a medium lily", "remove the bouquet", "keep the large")
+    assert caller.last == "Which one: the small tulip bouquet or the medium lily bouquet?"
+
+
+@pytest.mark.parametrize("line", ["leave it at that", "let's leave it there"])
+def test_to_leave_it_there_is_to_have_had_enough(caller, line):
+    assert caller.say(THREE, line).is_asked("street")
+
+
+def test_a_house_number_that_is_put_right_is_no_quantity(caller):
+    caller.say("a fern", "that's all").answer("street", "14 Elm Road, no wait, 15")
+    assert (counts(caller), caller.values["street"]) == ([1], "15 Elm Road")
+    assert counts(caller.say("no wait, 16")) == [1]
+
+
+def test_never_mind_beside_a_new_answer_keeps_the_order(caller):
+    at_the_till(caller).say("never mind, 9 Oak Road")
+    assert (counts(caller), caller.values["street"]) == ([2, 1, 1], "9 Oak Road")
+
+
+@pytest.mark.parametrize(
+    ("line", "placed"),
+    [
+        ("yes, make it up", [4]),
+        ("yes please add it to my tab", [4]),
+        (f"yes, {THREE}", [4]),
+        ("yes, a fern", []),
+        ("add it to my tab", []),
+        ("yes but don't add it to my tab", []),
+        ("yes, make it up tomorrow", []),
+        ("should I add it to my tab?", []),
+    ],
+)
+def test_a_yes_may_repeat_the_go_ahead(caller, till, line, placed):
+    assert "can't find" not in at_the_till(caller).say(line).last
+    assert (till.placed, counts(caller)) == (placed, [2, 1, 1])
+
+
 def test_an_order_can_be_opened_by_name(caller):
     assert at_the_till(caller).say("no", "the basket").last == "What would you like to add or change?"
     assert "for 4?" in caller.say("nothing").at_go_ahead().last
@@ -297,7 +377,15 @@ def test_an_order_in_portuguese(ring):
           confirm "São {pedido}?"
     """
     caller = ring(source).say("duas canetas azuis e um caderno").answer("tamanho", "grande")
-    for line in ["troca a azul por preta", "mais um caderno grande", "afinal são três canetas", "é tudo"]:
+    edits = ["troca a azul por preta", "mais um caderno grande", "afinal são três canetas"]
+    idle = [
+        "isso, três canetas",
+        "anotou as canetas?",
+        "não tira os cadernos",
+        "outra caneta preta",
+        "desfaz isso",
+    ]
+    for line in [*edits, *idle, "ficamos por aqui"]:
         caller.answer("pedido", line)
     assert caller.at_go_ahead().last == "São 3 canetas pretas e 2 cadernos grandes?"
 

@@ -76,6 +76,7 @@ def single(kind, region=""):
     customer :: I'm not sure ->
     customer :: will you call me? ->
     customer :: that's silly ->
+    customer :: no reminder -> no
     customer :: 1234 ->
     customer :: cancel -> /cancel
     I'm Sam -> customer=Sam
@@ -126,6 +127,8 @@ def test_the_speaker_is_not_the_payee():
     address :: PO Box 12, Hull -> address=PO Box 12, Hull
     address :: are you a robot? ->
     address :: same as last time ->
+    address :: actually I'll collect ->
+    address :: 14 Elm Road, no wait, 15 -> address=15 Elm Road
     address :: 2 boxes -> count=2
     2 boxes to 4 mill lane, ely for friday -> address=4 mill lane, ely count=2 day=06-11
     I live at 7 kingsway -> address=7 kingsway
@@ -213,6 +216,8 @@ def test_whose_currency_it_is(currency, region, line, fault):
     no, number 32 -> no address=32 Pine Road
     32 not 30 -> no address=32 Pine Road
     no, 3 -> no count=3
+    no reminder -> no
+    no Joe -> no customer=Joe
     no, 020 7946 0019 -> no mobile=+442079460019
 """)
 def test_corrections(asking, line, expected):
@@ -226,6 +231,7 @@ def test_corrections(asking, line, expected):
     morada :: Rua 25 de Abril, 12, 3º esq, 1200-195 -> morada=Rua 25 de Abril, 12, 3º esq, 1200-195
     morada :: é na av. da liberdade 110 por favor -> morada=av. da liberdade 110
     morada :: qual é o preço? ->
+    morada :: Rua da Prata 7, aliás, 9 -> morada=Rua da Prata 9
     valor :: doze euros e cinquenta -> valor=12.50
     valor :: 1.200,50 € -> valor=1200.50
     valor :: R$ 40 -> invalid valor

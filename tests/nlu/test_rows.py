@@ -75,6 +75,19 @@ ON_OFFER = """
     italian instead -> cuisine=italian
     7 ->
     not casa verde ->
+    the first is too early -> not venue=The Blue Door
+    the thai one is a bit pricey -> not venue=The Blue Door
+    casa verde won't work -> not venue=Casa Verde
+    the first is too early, so the second -> venue=Casa Verde
+    the first and the second are too dear -> not venue=The Blue Door not venue=Casa Verde
+    the second is best -> venue=Casa Verde
+    the place that opens at 7:30 please -> venue=Casa Verde
+    put me down for the second -> venue=Casa Verde
+    I have a meeting at 7:30 -> hour=19:30
+    I work until 6 -> hour=18:00
+    first I need to ask my wife ->
+    casa verde lost my coat ->
+    2 may 85 -> day=2028-05-02
     that one ->
     for 2 people -> guests=2
     the second, for 3 people on the 12th -> day=06-12 guests=3 venue=Casa Verde

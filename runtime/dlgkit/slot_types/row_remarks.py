@@ -20,7 +20,8 @@ class RowRemarks:
     def __init__(self, parse: ParseState, shown: Sequence[Row]) -> None:
         self._parse, self._utterance = parse, parse.utterance
         own = {word for row in shown for text in (*row, *row.values()) for word in words_of(str(text))}
-        self._ordinary = {at for at, word in enumerate(parse.utterance.typed) if word in own}
+        self._in_cells = {at for at, word in enumerate(parse.utterance.typed) if word in own}
+        self._ordinary = set(self._in_cells)
         for role in parse.utterance.roles.intersection(_ORDINARY):
             for start in parse.utterance.span:
                 self._ordinary.update(range(start, parse.utterance.past(role, start)))
@@ -41,13 +42,26 @@ class RowRemarks:
         return self._is_in_a_date(span) or self._tells_of_something_else(before, after)
 
     def _statement_around(self, span: range) -> tuple[range, range]:
-        """The rest of its clause, up to any "and" or "so"."""
+        """The rest of its clause, up to any "and" or "so", and without more words of the row's name."""
         utterance = self._utterance
         before, after = utterance.beside(span.start, span.stop)
-        links = [at for at in (*before, *after) if utterance.starts("connectives", at)]
+        links = [at for at in (*before, *after) if self._is_a_link(at)]
+        if span.stop in links and not utterance.figures.isdisjoint(after[1:3]):  # "8 and 9 are too early"
+            links.remove(span.stop)
         start = max((at + 1 for at in links if at in before), default=before.start)
         stop = min((at for at in links if at in after), default=after.stop)
-        return range(start, span.start), range(span.stop, stop)
+        end = next(
+            (at for at in range(span.stop, stop) if at not in self._in_cells or utterance.small[at]), stop
+        )
+        return range(start, span.start), range(end, stop)
+
+    def _is_a_link(self, position: int) -> bool:
+        """A link and a verb may differ only by an accent, as "e" and "é" do."""
+        utterance = self._utterance
+        is_a_verb = (
+            utterance.starts("copulas", position) and not utterance.source(position, position + 1).isascii()
+        )
+        return utterance.starts("connectives", position) and not is_a_verb
 
     def _unknown(self, span: range) -> list[int]:
         return [at for at in self._parse.unexplained(span) if at not in self._ordinary]
@@ -77,16 +91,20 @@ class RowRemarks:
         utterance = self._utterance
         if utterance.has("row_ties", before) or (after and utterance.starts("row_ties", after.start)):
             return True  # "I work until 10", "first I need to ask"
-        unknown = self._unknown(before)
-        if not unknown or any(self._asks_for_it(at) for at in before):
+        if any(map(self._asks_for_it, before)) or any(map(utterance.asks_about, before[:1])):
             return False
+        unknown = self._unknown(before)
+        if not unknown:  # "The Blue Door lost my coat"
+            has_object = any(utterance.has(role, after[1:2]) for role in ("possessives", "objects"))
+            return has_object and bool(self._unknown(after[:1]))
         # "The train that leaves at 10" only describes the row.
-        opening = next(at for at in before if at not in utterance.act_at or at == unknown[0])
+        opening = next(at for at in before if at not in utterance.act_at)
         describes = utterance.starts("articles", opening) or utterance.starts("pointers", opening)
-        return utterance.has("copulas", before) or not describes
+        tells = any(utterance.has(role, before) for role in ("copulas", "existence", "possessives"))
+        return tells or not describes
 
     def _asks_for_it(self, position: int) -> bool:
         """ "I want" and "can you" do. "I'm" and "I'll" open statements as often."""
         utterance = self._utterance
         requests = utterance.past("requests", position) > utterance.past("subjects", position)
-        return requests or utterance.starts("row_choosing", position) or utterance.asks_about(position)
+        return requests or utterance.starts("row_choosing", position)

@@ -7,6 +7,7 @@ Otherwise the edit is left unclear, and the user is asked.
 
 import enum
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from attrs import evolve
 
@@ -89,17 +90,20 @@ class Editor:
     def _past_repeats(self, mentions: Sequence[Mention]) -> Sequence[Mention]:
         """A line that opens with what was ordered adds none of it, unless it is plainly a wish for more."""
         repeated: list[list[int]] = []
-        for mention in mentions if self._draft.focus is None else ():
-            places = self._said_again(mention, is_first=not repeated)
-            if not places:
-                break
+        rest = list(dropwhile(lambda it: not (it.says_something or it.removes), mentions))
+        while (
+            rest
+            and self._draft.focus is None
+            and (places := self._said_again(rest[0], is_first=not repeated))
+        ):
             repeated.append(places)
+            del rest[0]
         is_whole = len({at for places in repeated for at in places}) == self._order.held > 1
-        if self._is_open and self._tone is Tone.PLAIN and not is_whole:
+        if not repeated or (self._is_open and self._tone is Tone.PLAIN and not is_whole):
             return mentions
         for places in repeated:
             self._order.make(places, Edit(), every=True)  # Nothing changes, so the order is read back.
-        return mentions[len(repeated) :]
+        return rest
 
     def _said_again(self, mention: Mention, *, is_first: bool) -> list[int]:
         """The items that it describes, count and all."""
@@ -119,7 +123,9 @@ class Editor:
     def _follow_one(self, mention: Mention) -> None:
         if self._keeps_only(mention) or self._spread(mention) or self._only_agrees(mention):
             return
-        if mention.removes:
+        if {Role.NOT, Role.WANT} <= mention.lead and Role.OFF in mention.marks:  # "Don't take the fern off"
+            self.edits.append(Edit())
+        elif mention.removes:
             self._remove(mention)
         elif Role.NOT in mention.marks and not self._order.described(mention, keep=0)[0]:
             self.absent.append(mention)
@@ -264,7 +270,8 @@ class Editor:
         if mention.verb is Role.CHANGE or mention.place is not None or Role.THE not in mention.marks:
             return bool(self._order.places()) or not mention.has_content or mention.verb is Role.CHANGE
         places, rest = self._order.described(mention, keep=0)
-        is_a_wish = self._is_open and Role.ONLY not in mention.lead and not mention.lead.isdisjoint(_WISHES)
+        stays = not mention.lead.isdisjoint((Role.ONLY, Role.KEEP))
+        is_a_wish = self._is_open and not stays and not mention.lead.isdisjoint(_WISHES)
         return bool(places) and (bool(rest) or not is_a_wish)
 
     def _edit_by_its_own_parts(self, mention: Mention) -> None:

@@ -17,9 +17,9 @@ from dlgkit.nlu.orders.menu import Kind, Menu
 from dlgkit.nlu.orders.terms import CONTENT, Role, Term
 from dlgkit.nlu.utterance import Utterance
 
-VERBS = (Role.ADD, Role.REMOVE, Role.CHANGE, Role.KEEP)
+_VERBS = (Role.ADD, Role.REMOVE, Role.CHANGE, Role.KEEP)
 _DETERMINERS = (Role.NUMBER, Role.ARTICLE, Role.THE, Role.EVERY, Role.IT, Role.PLACE, Role.LAST, Role.ANOTHER)
-_CLOSING = (*VERBS, Role.MEANT, Role.SORRY, Role.ON, Role.TO, Role.OFF)
+_CLOSING = (*_VERBS, Role.MEANT, Role.SORRY, Role.ON, Role.TO, Role.OFF)
 _AFFIRMING = (Role.BUT, Role.WITH, Role.STOP, Role.ADD, Role.CHANGE, Role.MEANT, Role.SORRY, Role.ONLY)
 _NEW_VALUE = (Role.VALUE, Role.CUE, Role.DEGREE, Role.STRANGER)
 _LONGEST_RUN = 8
@@ -110,7 +110,7 @@ class MentionReader:
     def _begin(self, term: Term) -> Mention:
         lead = self._lead
         adds_another = Role.AND in lead and term.role in (Role.ARTICLE, Role.NUMBER, Role.ANOTHER)
-        if adds_another and lead.isdisjoint(VERBS):
+        if adds_another and lead.isdisjoint(_VERBS):
             self._verb = None
         self._negated = Role.NOT in lead and self._negated
         self._attached = Role.WITH in lead and term.role is Role.VALUE
@@ -448,10 +448,10 @@ class MentionReader:
         role = self._as_meant(index)
         if role in _CLOSING and not self._is_idle_link(index):
             self._open = None
-        if role in VERBS:
+        if role in _VERBS:
             self._verb = role
             self._attached = False
-        elif role in (Role.STOP, Role.WANT) and self._lead.isdisjoint((*VERBS, Role.NOT)):
+        elif role in (Role.STOP, Role.WANT) and self._lead.isdisjoint((*_VERBS, Role.NOT)):
             self._verb = None
 
         if role is Role.NOT:

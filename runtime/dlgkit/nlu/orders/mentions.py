@@ -80,6 +80,11 @@ class Mention:
         return bool(self.parts) or Role.HEAD in self.marks
 
     @property
+    def says_something(self) -> bool:
+        """Unlike the "it" of "is it far?"."""
+        return self.has_content or self.verb is not None or self.place is not None or bool(self.count)
+
+    @property
     def is_named(self) -> bool:
         return Role.HEAD in self.marks or self.has_a_noun
 

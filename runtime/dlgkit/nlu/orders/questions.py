@@ -79,7 +79,8 @@ def which_item(
     """The items that an edit is for, or those that it is not for. None if the line is an edit of its own."""
     roles = {term.role for term in terms}
     # Asked which is to go, "I want the large one" keeps it.
-    wants = draft.is_removing and "requests" in utterance.roles and roles.isdisjoint((*_EDITS, Role.OFF))
+    is_a_wish = not utterance.roles.isdisjoint(("requests", "subjects"))
+    wants = draft.is_removing and is_a_wish and roles.isdisjoint((*_EDITS, Role.OFF))
     keeping = {Role.KEEP, Role.WANT} if wants else {Role.KEEP}
     if roles.isdisjoint(keeping) and (picked := pick(utterance, len(draft.choosing))) is not None:
         return Understanding(order=OrderTalk(slot, chosen=(draft.choosing[picked],)))

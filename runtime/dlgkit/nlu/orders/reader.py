@@ -12,7 +12,7 @@ from attrs import evolve
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.meta_talk import says_only
 from dlgkit.nlu.orders.edits import Editor, Tone
-from dlgkit.nlu.orders.grouping import VERBS, MentionReader
+from dlgkit.nlu.orders.grouping import MentionReader
 from dlgkit.nlu.orders.mentions import Mention
 from dlgkit.nlu.orders.menu import Menu, given
 from dlgkit.nlu.orders.questions import (
@@ -84,7 +84,9 @@ class OrderReader:
         if is_open and not draft.choosing and says_only(utterance, self._undos):
             return None  # It is meta-talk, about the latest change.
 
-        terms = _without_echoes(self._scanner.scan(utterance, context), utterance, context.proposed)
+        terms = self._scanner.scan(utterance, context)
+        if echoes := _echoes(terms, utterance, context.proposed):
+            terms = [term for term in terms if term.start not in echoes or term.role in SEPARATORS]
         terms, questions = apart_from_questions(terms)
         mentions = self._mentions(utterance, terms, asked, context, draft)
         tone = self._tone(utterance)
@@ -105,6 +107,8 @@ class OrderReader:
         if talk == OrderTalk(name) and not editor.added:
             if draft.items and self._is_named(utterance, terms):
                 return Understanding(named=(name,))
+            if echoes and (agreement := _beside_echoes(utterance, echoes, context, hear)):
+                return agreement
             return _second_thoughts(utterance, context, hear) if draft.items else None
 
         is_ordering = bool(editor.added or editor.edits or editor.absent or editor.unavailable or talk.recap)
@@ -120,9 +124,11 @@ class OrderReader:
                 return whole
 
         # The order keeps its own words, and the other readers get the rest.
-        taken = {at for mention in known if _counts(mention) for at in range(mention.start, mention.end)}
+        taken = {
+            at for mention in known if mention.says_something for at in range(mention.start, mention.end)
+        }
         taken -= {at for span in strange if span not in unknown for at in span}
-        taken.update(*unknown, *(range(it.start, it.end) for it in terms if it.role is Role.ENOUGH))
+        taken.update(echoes, *unknown, *(range(it.start, it.end) for it in terms if it.role is Role.ENOUGH))
         taken.update(*(range(it[0].start, it[-1].end) for it in questions if asks_for_a_recap(it)))
         rest = self._without_whole_lists(_rest(utterance, taken, hear, self._once_started(context)))
         if enough and is_open and not context.reading:  # The "no" of "no, that's all" says nothing more.
@@ -142,7 +148,7 @@ class OrderReader:
     def _tone(self, utterance: Utterance) -> Tone:
         if utterance.text.rstrip().endswith("?") and "requests" not in utterance.roles:
             return Tone.ASKS
-        agrees = any(act.among("yes", "approvals") for act in utterance.acts)
+        agrees = not utterance.act_roles.isdisjoint(("yes", "approvals"))
         return Tone.AGREES if agrees or self._restating.spans(utterance.words) else Tone.PLAIN
 
     def _mentions(
@@ -157,7 +163,7 @@ class OrderReader:
         mentions = MentionReader(self._menu, utterance, terms).read()
         mentions = _without_headings(_without_parts_of_strangers(mentions))
         if asked and asked is not self._slot and asked.name not in self._menu.slots:
-            mentions = _without_mended_figures(mentions, utterance)
+            mentions = _without_the_answers_figures(mentions, utterance)
         mentions = [it for it in mentions if self._is_ours(it, asked, context, draft)]
         is_about_an_item = len(draft.items) > 1 and not draft.is_closed and all(map(_is_just_it, mentions))
         if _calls_off(utterance) and not is_about_an_item:  # "Cancel it" is then about the task.
@@ -234,8 +240,11 @@ class OrderReader:
             )
         if not mention.has_content:  # "Make it three" is for any other number in question.
             in_question = (self._spec.slots[name].type for name in (*context.asking, *context.reading))
-            numbered = NumberType if has_verb else (NumberType, AddressType)
-            return not any(isinstance(kind, numbered) for kind in in_question)
+            addresses = (it for it in context.held if isinstance(self._spec.slots[it].type, AddressType))
+            may_be_a_house = (
+                mention.count and not (has_verb or mention.refers or mention.removes) and any(addresses)
+            )  # "no wait, 15"
+            return not (may_be_a_house or any(isinstance(kind, NumberType) for kind in in_question))
         if asked is None or asked.type.yes_no:
             return True
         if asked.type.choices:
@@ -326,33 +335,48 @@ def _second_thoughts(utterance: Utterance, context: DialogueContext, hear: Hear)
     return evolve(heard, command=None) if corrects and heard.command is Command.CANCEL else None
 
 
-def _without_echoes(terms: list[Term], utterance: Utterance, proposed: str) -> list[Term]:
-    """After "Shall I add it to your tab?", the clause "add it to my tab" says nothing of the order."""
-    if not proposed:
-        return terms
-    own = set(utterance.lexicon.stems(words_of(proposed)))
-
-    def is_an_echo(term: Term) -> bool:
-        words = (at for at in range(term.start, term.end) if term.role in VERBS or not utterance.small[at])
-        is_content = term.role in (*CONTENT, Role.NUMBER, Role.ANOTHER, Role.ENOUGH)
-        return not is_content and all(utterance.stems[at] in own for at in words)
-
-    kept: list[Term] = []
-    for are_links, group in groupby(terms, lambda term: term.role in SEPARATORS):
+def _echoes(terms: Sequence[Term], utterance: Utterance, proposed: str) -> set[int]:
+    """The positions of clauses that only repeat a go-ahead: "add it to my tab", after "... to your tab?"."""
+    stems = set(utterance.lexicon.stems(words_of(proposed)))
+    repeated = {at for at in utterance.span if utterance.stems[at] in stems}
+    echoes: set[int] = set()
+    for _, group in groupby(terms if repeated else (), lambda term: term.role in SEPARATORS):
         clause = list(group)
         telling = [term for term in clause if term.role not in _IDLE]
-        if are_links or not (telling and all(map(is_an_echo, telling))):
-            kept += clause
-    return kept
+        says_more = any(term.role in (*SEPARATORS, *CONTENT, Role.NUMBER, Role.NOT) for term in telling)
+        if says_more or not (telling and all(repeated.issuperset(range(it.start, it.end)) for it in telling)):
+            continue
+        rest = range(clause[0].start, utterance.clauses[clause[0].start].stop)
+        pointers = {at for term in clause for at in range(term.start, term.end)}
+        echoes.update(pointers, takewhile((repeated | pointers).__contains__, rest))
+        if clause[0].start - 1 in repeated and utterance.starts("and", clause[0].start - 1):
+            echoes.add(clause[0].start - 1)
+    return echoes
 
 
-def _without_mended_figures(mentions: Sequence[Mention], utterance: Utterance) -> list[Mention]:
-    """The 15 of "14 Mill Lane, no wait, 15" counts no items: it puts the answer's own figure right."""
+def _beside_echoes(
+    utterance: Utterance, echoes: set[int], context: DialogueContext, hear: Hear
+) -> Understanding | None:
+    """They take nothing from a plain yes. With no yes, the user is asked for one."""
+    rest = _rest(utterance, echoes, hear, context)
+    if "?" in utterance.text or rest not in (Understanding(), Understanding(answer=True)):
+        return None
+    return Understanding(answer=True, hedged=not rest.answer)
+
+
+def _without_the_answers_figures(mentions: Sequence[Mention], utterance: Utterance) -> list[Mention]:
+    """At another slot's question, neither number of "14 Mill Lane, no wait, 15" counts items."""
     items = {at for it in mentions if it.has_content and not it.is_strange for at in range(it.start, it.end)}
     first = min(utterance.figures - items, default=len(utterance))
-    return [
-        it for it in mentions if it.has_content or not it.count or it.start <= first or Role.AND in it.lead
-    ]
+
+    def is_the_answers(mention: Mention) -> bool:
+        if mention.has_content or not mention.count or mention.is_strange:
+            return False
+        if mention.start <= first:
+            return mention.marks == {Role.NUMBER} and not (mention.lead or mention.verb)
+        return not utterance.has("and", range(first, mention.end))
+
+    return [mention for mention in mentions if not is_the_answers(mention)]
 
 
 def _without_parts_of_strangers(mentions: Sequence[Mention]) -> list[Mention]:
@@ -379,11 +403,6 @@ def _without_headings(mentions: Sequence[Mention]) -> list[Mention]:
         return any(it.kinds == mention.kinds and it.has_a_noun for it in mentions)
 
     return [mention for mention in mentions if not is_heading(mention)]
-
-
-def _counts(mention: Mention) -> bool:
-    """Whether it may have said something, unlike the "it" of "is it far?"."""
-    return mention.has_content or mention.verb is not None or mention.place is not None or bool(mention.count)
 
 
 def _strange_spans(mention: Mention) -> list[range]:
