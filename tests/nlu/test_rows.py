@@ -79,7 +79,7 @@ ON_OFFER = """
     the thai one is a bit pricey -> not venue=The Blue Door
     casa verde won't work -> not venue=Casa Verde
     the first is too early, so the second -> venue=Casa Verde
-    the first and the second are too dear -> not venue=The Blue Door not venue=Casa Verde
+    the first and the second are too dear -> not venue=The Blue Door+Casa Verde
     the second is best -> venue=Casa Verde
     the place that opens at 7:30 please -> venue=Casa Verde
     put me down for the second -> venue=Casa Verde

@@ -27,7 +27,7 @@ from dlgkit.nlu.utterance import Utterance
 from dlgkit.nlu.word_list import WordList
 from dlgkit.nlu.words import words_of
 from dlgkit_dsl.model.spec import Slot, Spec
-from dlgkit_dsl.model.types import AddressType, NumberType, OrderType, Row, TextType
+from dlgkit_dsl.model.types import AddressType, NumberType, OrderType, Row, RowType, TextType
 
 Hear = Callable[[str | Utterance, DialogueContext], Understanding]
 """Reads a line for all but orders."""
@@ -164,7 +164,7 @@ class OrderReader:
         mentions = _without_headings(_without_parts_of_strangers(mentions))
         if asked and asked is not self._slot and asked.name not in self._menu.slots:
             mentions = _without_the_answers_figures(mentions, utterance)
-        mentions = [it for it in mentions if self._is_ours(it, asked, context, draft)]
+        mentions = [it for it in mentions if self._is_ours(it, utterance, asked, context, draft)]
         is_about_an_item = len(draft.items) > 1 and not draft.is_closed and all(map(_is_just_it, mentions))
         if _calls_off(utterance) and not is_about_an_item:  # "Cancel it" is then about the task.
             mentions = [it for it in mentions if it.has_content or it.place is not None]
@@ -227,7 +227,14 @@ class OrderReader:
         slots = self._spec.slots if context.slots is None else context.slots
         return frozenset(name for name in slots if name not in self._menu.slots)
 
-    def _is_ours(self, mention: Mention, asked: Slot | None, context: DialogueContext, draft: Draft) -> bool:
+    def _is_ours(
+        self,
+        mention: Mention,
+        utterance: Utterance,
+        asked: Slot | None,
+        context: DialogueContext,
+        draft: Draft,
+    ) -> bool:
         """At a question about something else, a word of the menu may well be the answer."""
         if asked is self._slot or (asked and asked.name in self._menu.slots and asked.type.choices):
             return True
@@ -238,13 +245,8 @@ class OrderReader:
             return adds or (
                 is_closed_question and mention.is_counted and (Role.AND in mention.lead or not draft.items)
             )
-        if not mention.has_content:  # "Make it three" is for any other number in question.
-            in_question = (self._spec.slots[name].type for name in (*context.asking, *context.reading))
-            addresses = (it for it in context.held if isinstance(self._spec.slots[it].type, AddressType))
-            may_be_a_house = (
-                mention.count and not (has_verb or mention.refers or mention.removes) and any(addresses)
-            )  # "no wait, 15"
-            return not (may_be_a_house or any(isinstance(kind, NumberType) for kind in in_question))
+        if not mention.has_content:
+            return not self._is_for_another_slot(mention, utterance, context)
         if asked is None or asked.type.yes_no:
             return True
         if asked.type.choices:
@@ -256,6 +258,22 @@ class OrderReader:
         # A figure and a quality may be the answer itself, as a time with "half" in it is.
         is_an_item = mention.is_counted and (Role.AND in mention.lead or not mention.only_qualifies)
         return has_verb or ((is_an_item or is_edit or len(mention.parts) > 1) and not mention.strangers)
+
+    def _is_for_another_slot(self, mention: Mention, utterance: Utterance, context: DialogueContext) -> bool:
+        """Of one that names no item. "Make it three" is for any other number in question, or for a row."""
+
+        def has(kind: type, names: Iterable[str]) -> bool:
+            return any(isinstance(self._spec.slots[name].type, kind) for name in names)
+
+        if has(NumberType, (*context.asking, *context.reading)):
+            return True
+        if mention.removes or self.slot in context.asking:
+            return False
+        is_bare = not (mention.verb or mention.refers)
+        words = utterance.typed[mention.start : mention.end]
+        may_be_a_house = is_bare and any(map(str.isdecimal, words))  # "no wait, 15"
+        has_an_address = has(AddressType, (*context.asking, *context.held))
+        return has(RowType, context.asking) or (may_be_a_house and has_an_address)
 
     def _asked_for(self, utterance: Utterance, question: Sequence[Term]) -> Iterator[str]:
         """The slots whose values answer a question about what there is."""
