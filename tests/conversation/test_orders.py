@@ -216,6 +216,8 @@ def counts(caller):
         ("so that's two large roses isn't it", [2, 1, 1]),
         ("did you get the two roses and a fern?", [2, 1, 1]),
         ("did I say three ferns?", [2, 1, 1]),
+        ("do I have the fern?", [2, 1, 1]),
+        ("I already said a fern", [2, 1, 1]),
         (THREE, [2, 1, 1]),
         ("yes, a fern and an orchid", [2, 1, 1, 1]),
         ("yes, another fern", [2, 1, 2]),
