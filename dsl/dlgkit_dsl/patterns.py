@@ -45,6 +45,8 @@ _allowance: ContextVar[OneLine | None] = ContextVar("allowance", default=None)
 
 def matches(pattern: str, text: str) -> bool:
     """Whether the whole text matches. Running out of time is no match."""
+    if len(text) not in lengths(pattern):
+        return False
     allowance = _allowance.get() or OneLine()
     if allowance.seconds <= 0 or pattern in allowance.timed_out:
         return False
@@ -59,6 +61,13 @@ def matches(pattern: str, text: str) -> bool:
     if allowance.seconds <= 0 or pattern in allowance.timed_out:
         _tell_author_once(pattern)
     return found
+
+
+@lru_cache(maxsize=4096)
+def lengths(pattern: str) -> range:
+    """Those that a match could have. Most of a line's pieces are turned down by this alone."""
+    shortest, longest = _parser.parse(pattern).getwidth()
+    return range(shortest, longest + 1)
 
 
 @lru_cache(maxsize=1024)

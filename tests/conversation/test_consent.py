@@ -245,7 +245,9 @@ def test_a_refused_secret_can_be_corrected(ring, booked):
     assert booked == [1]
 
 
-@pytest.mark.parametrize("line", ["no change thanks", "it's fine as it is", "yes, scrap it"])
+@pytest.mark.parametrize(
+    "line", ["no change thanks", "it's fine as it is", "yes, scrap it", "yes, and take it off"]
+)
 def test_what_may_turn_down_a_cancellation_is_no_yes(cancelling, booked, line):
     assert (cancelling.say(line).kind, booked) == ("go_ahead", [])
 

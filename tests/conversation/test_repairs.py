@@ -37,6 +37,11 @@ def test_a_second_refusal_gives_up_the_task(ferry, booked, line):
     assert (ferry.chat.status, booked) == ("cancelled", [])
 
 
+def test_never_mind_beside_a_new_value_takes_back_only_the_old_one(ferry):
+    ferry.say(CROSSING).at_go_ahead().say("never mind, I'll go on Saturday")
+    assert (ferry.chat.status, ferry.values["day"]) == ("open", SATURDAY)
+
+
 def test_a_change_of_mind_is_asked_about(ferry):
     assert ferry.say("from Oban to Mull").settle().say("I've changed my mind").kind == "change"
 

@@ -1,6 +1,6 @@
 """Which command an utterance gives: cancel, repeat, help and the like."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import get_args
 
@@ -10,6 +10,7 @@ from dlgkit.nlu.parse_state import ParseState
 from dlgkit.nlu.understanding import Command
 from dlgkit.nlu.utterance import Act, Utterance
 from dlgkit.nlu.words import words_of
+from dlgkit_dsl.model.types import Value
 
 COMMAND_LISTS: tuple[CommandList, ...] = get_args(CommandList)
 _PLEASANTRIES = (Command.GREETING, Command.THANKS)
@@ -75,9 +76,12 @@ def cancels_after_a_yes(parse: ParseState) -> bool:
     return opens_with_yes and utterance.sentences[0] == utterance.span and not thinks_again
 
 
-def only_takes_back(parse: ParseState) -> bool:
+def only_takes_back(parse: ParseState, values: Mapping[str, Value]) -> bool:
     """The "forget it" of "two, forget it, make it three" is about a value, and not the task."""
     cancel = parse.acts("cancel")[-1]
+    changes_a_value = any(parse.known.get(slot, value) != value for slot, value in values.items())
+    if parse.utterance.starts("retractions", cancel.start) and changes_a_value:
+        return True  # "Never mind, I'll come on Friday."
     later = (act for act in parse.acts("corrections") if act.start >= cancel.end)
     return any(parse.has_entity(range(act.end, len(parse.utterance))) for act in later)
 

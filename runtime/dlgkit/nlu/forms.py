@@ -46,27 +46,31 @@ class Forms:
             # Every form has a hole, and a hole needs a figure or a listed phrase.
             leads_to_a_figure = word in self._root.words and not figures.isdisjoint(range(start, start + 4))
             if start in figures or leads_to_a_figure or "fractions" in utterance.marks[start]:
-                matches = self._walk(self._root, utterance, start, {})
-                if longest := max(matches, key=lambda match: match[0], default=None):
-                    yield start, *longest
+                end, fields = self._longest(self._root, utterance, start, {})
+                if fields:
+                    yield start, end, fields
 
-    def _walk(
+    def _longest(
         self, node: _Node, utterance: Utterance, position: int, fields: Fields
-    ) -> Iterator[tuple[int, Fields]]:
-        if node.final and fields:
-            yield position, fields
-        if position == len(utterance.words):
-            return
+    ) -> tuple[int, Fields]:
+        """The end and fields of the first of the longest forms that go on from here. Else no fields."""
+        best = (position, fields) if node.final and fields else (-1, {})
+        words = utterance.words
+        if position == len(words):
+            return best
         # Punctuation after a figure ends a form ("for 2, March 5"), unless a year follows.
-        after_figure = node is not self._root and utterance.words[position - 1].isdecimal()
-        cut = after_figure and not utterance.joined(position)
-        if not cut and (child := node.words.get(utterance.words[position])):
-            yield from self._walk(child, utterance, position + 1, fields)
-        if position not in utterance.figures and not utterance.marks[position]:
-            return
-        for name, child in node.holes.items():
-            if (not cut or name == "year") and (mark := self._holes[name](utterance, position)):
-                yield from self._walk(child, utterance, mark.end, {**fields, name: mark.number})
+        cut = node is not self._root and words[position - 1].isdecimal() and not utterance.joined(position)
+        ways = []
+        if not cut and (child := node.words.get(words[position])):
+            ways.append(self._longest(child, utterance, position + 1, fields))
+        if position in utterance.figures or utterance.marks[position]:
+            for name, child in node.holes.items():
+                if (not cut or name == "year") and (mark := self._holes[name](utterance, position)):
+                    ways.append(self._longest(child, utterance, mark.end, {**fields, name: mark.number}))
+        for way in ways:
+            if way[0] > best[0]:
+                best = way
+        return best
 
 
 def listed(*roles: MarkList) -> Hole:

@@ -50,7 +50,10 @@ class MetaTalkReader:
         if not 0 < len(utterance) <= _LONGEST:
             return None
         if says_only(utterance, self._undos):
-            return None if utterance.act_roles & {"negations", "refusals"} else MetaTalk(MetaAct.GOES_BACK)
+            undoing = _positions(utterance, self._undos)
+            others = (act for act in utterance.acts if act.start not in undoing)
+            is_negated = any(act.among("negations", "refusals") for act in others)
+            return None if is_negated else MetaTalk(MetaAct.GOES_BACK)
         if says_only(utterance, self._misgivings):
             return MetaTalk(MetaAct.HAS_MISGIVINGS)
         if says_only(utterance, self._recaps):

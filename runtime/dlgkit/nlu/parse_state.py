@@ -119,9 +119,11 @@ class ParseState:
         self.hits_from: dict[int, list[CueHit]] = defaultdict(list)
         self.hits_to: dict[int, list[CueHit]] = defaultdict(list)
         self.in_cues: set[int] = set()
+        self.cued_slots: set[str] = set()
         for hit in hits:
             if hit.cue.slot in slots:
                 self.hits.append(hit)
+                self.cued_slots.add(hit.cue.slot)
                 self.hits_from[hit.start].append(hit)
                 self.hits_to[hit.end].append(hit)
                 if not hit.cue.implied:

@@ -272,7 +272,7 @@ class Pipeline:
         if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
             said = _for_the_question(parse, found, said, busy=bool(named or asks))
         command = command_beside(parse, said.answer, busy=any((found, named, asks, question)))
-        if command is Command.CANCEL and found.values and not asks and only_takes_back(parse):
+        if command is Command.CANCEL and found.values and not asks and only_takes_back(parse, found.values):
             command = None
         heard = found.understanding(
             answer=said.answer, hedged=said.hedged, command=command, named=named, question=question

@@ -314,7 +314,7 @@ def _named_in_order(parse: ParseState, first: Entity, second: Entity) -> list[st
 
 def _cue_scores(parse: ParseState, entity: Entity, spent: Collection[int] = ()) -> dict[str, float]:
     """For each of the entity's slots that has a cue near, the score of the strongest."""
-    if not parse.hits:
+    if parse.cued_slots.isdisjoint(entity.options):
         return {}
     found: dict[str, list[float]] = {}
     for hit, features in (*_cues_before(parse, entity, spent), *_cues_after(parse, entity)):

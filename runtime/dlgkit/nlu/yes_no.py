@@ -22,6 +22,8 @@ from dlgkit.nlu.words import words_of
 _HEDGES: tuple[ActList, ...] = (
     "corrections",
     "objections",
+    "refusals",
+    "removals",
     "cancel",
     "fallbacks",
     "reversals",

@@ -13,6 +13,7 @@ from dlgkit.nlu.dictation import Dictation, joined, runs_of_pieces
 from dlgkit.nlu.parse_state import HIGH, MEDIUM, Entity, Needs, ParseState, SlotCandidate
 from dlgkit.nlu.utterance import Utterance
 from dlgkit.slot_types import Extractor, TypeHandler
+from dlgkit_dsl import patterns
 from dlgkit_dsl.model.spec import Slot
 from dlgkit_dsl.model.types import PatternType, TextType
 
@@ -67,13 +68,15 @@ def _spans(utterance: Utterance, most: int) -> Iterator[tuple[int, int]]:
 
 
 def _spaced(gap: str) -> bool:
-    return any(character.isspace() or character in ":=" for character in gap)
+    return gap == " " or any(character.isspace() or character in ":=" for character in gap)
 
 
 def _match(slot: Slot, utterance: Utterance, start: int, end: int) -> SlotCandidate | None:
     assert isinstance(slot.type, PatternType)
     whole_line = end - start == len(utterance)
     typed = _with_its_brackets(utterance, start, end)
+    if not whole_line and typed.isascii() and len(typed) not in patterns.lengths(slot.type.regex):
+        return None
     everyday_word = typed.isalpha() and utterance.lexicon.is_known(utterance.typed[start])
     if len(typed) > _LONGEST or (everyday_word and not whole_line):
         return None

@@ -109,7 +109,7 @@ class OrderReader:
                 return Understanding(named=(name,))
             if echoes and (agreement := _beside_echoes(utterance, echoes, context, hear)):
                 return agreement
-            return _second_thoughts(utterance, context, hear) if draft.items else None
+            return None
 
         is_ordering = bool(editor.added or editor.edits or editor.absent or editor.unavailable or talk.recap)
         if not (is_ordering or (enough and is_open)):
@@ -342,15 +342,6 @@ def _only_seems_to_cancel(utterance: Utterance, terms: Sequence[Term]) -> bool:
     endings = [term for term in terms if term.role is Role.ENOUGH]
     cancels = (act for act in utterance.acts if act.among("cancel"))
     return all(any(it.start <= act.start and act.end < it.end for it in endings) for act in cancels)
-
-
-def _second_thoughts(utterance: Utterance, context: DialogueContext, hear: Hear) -> Understanding | None:
-    """ "Never mind, I'll come on Friday" takes back one answer, and not the whole order."""
-    if not any(act.among("cancel") and utterance.starts("retractions", act.start) for act in utterance.acts):
-        return None
-    heard = hear(utterance, context)
-    corrects = any(context.held.get(slot, value) != value for slot, value in heard.values.items())
-    return evolve(heard, command=None) if corrects and heard.command is Command.CANCEL else None
 
 
 def _echoes(terms: Sequence[Term], utterance: Utterance, proposed: str) -> set[int]:
