@@ -223,7 +223,9 @@ def test_a_doubtful_yes_is_asked_again(cancelling, booked, line):
     assert (cancelling.kind, booked) == ("go_ahead", [])
 
 
-@pytest.mark.parametrize("line", ["that's wrong", "no I said T200", "no, undo that", "no don't send it"])
+@pytest.mark.parametrize(
+    "line", ["that's wrong", "no I said T200", "no, undo that", "no don't send it", "what have you done"]
+)
 def test_a_complaint_after_a_call_is_no_farewell(cancelling, line):
     assert cancelling.say("yes", line).chat.status == "open"
 
@@ -246,7 +248,7 @@ def test_a_refused_secret_can_be_corrected(ring, booked):
 
 
 @pytest.mark.parametrize(
-    "line", ["no change thanks", "it's fine as it is", "yes, scrap it", "yes, and take it off"]
+    "line", ["ok, cancel", "no change thanks", "it's fine as it is", "yes, scrap it", "yes, and take it off"]
 )
 def test_what_may_turn_down_a_cancellation_is_no_yes(cancelling, booked, line):
     assert (cancelling.say(line).kind, booked) == ("go_ahead", [])
@@ -265,6 +267,7 @@ def test_a_user_who_leaves_hears_what_was_not_done(cancelling, line):
 
 def test_a_bare_cancel_between_tasks_offers_the_task_that_cancels(ring):
     caller = ring(BOOKINGS.replace("CONFIRM", ""), withdraw=lambda: None)
+    assert caller.say("never mind").kind != "which_task"
     assert caller.say("I want to cancel", "yes").is_asked("reference")
 
 
@@ -277,3 +280,27 @@ def test_a_question_about_a_hand_over_does_not_start_it(ring):
 def test_other_talk_in_place_of_a_secret_voids_the_yes(ring, booked, line):
     ring(PAYMENT, pay=lambda: booked.append(1)).say("send 40").go_ahead().say(line, "2468")
     assert booked == []
+
+
+def test_a_secret_is_still_expected_after_other_talk(tmp_path, booked):
+    caller = Caller(load(tmp_path, PAYMENT, pay=lambda amount, pin: booked.append((amount, pin))))
+    caller.say("send 40").go_ahead().say("let me find it", "oops", "it's 2468")
+    assert "2468" not in without_ids(caller.chat.dump())
+    assert caller.last == "Send 40, slow?"
+    caller.say("yes")
+    assert booked == [(40, "2468")]
+
+
+@pytest.mark.parametrize("line", ["ok, cancel that", "yes, cancel that"])
+def test_a_cancel_that_the_question_only_mentions_agrees_to_nothing(ring, booked, line):
+    source = 'subtask ticket\n  confirm "You can cancel later. Shall I buy it?"\n  call buy\n'
+    ring(source, buy=lambda: booked.append(1)).say(line)
+    assert booked == []
+
+
+def test_asking_for_time_at_a_go_ahead_is_no_failure(cancelling):
+    assert cancelling.say("let me check").chat.outcome == "aside"
+
+
+def test_a_second_no_that_says_more_is_a_farewell(cancelling):
+    assert cancelling.say("yes", "no, toodles", "no, toodles").chat.status == "done"

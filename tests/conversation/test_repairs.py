@@ -38,8 +38,9 @@ def test_a_second_refusal_gives_up_the_task(ferry, booked, line):
 
 
 def test_never_mind_beside_a_new_value_takes_back_only_the_old_one(ferry):
-    ferry.say(CROSSING).at_go_ahead().say("never mind, I'll go on Saturday")
-    assert (ferry.chat.status, ferry.values["day"]) == ("open", SATURDAY)
+    ferry.say(CROSSING).at_go_ahead().say("never mind, I'll go to Skye")
+    assert (ferry.chat.status, ferry.values["destination"]) == ("open", "Skye")
+    assert ferry.say("never mind, I'll do it on Saturday").chat.status == "cancelled"
 
 
 def test_a_change_of_mind_is_asked_about(ferry):
@@ -185,8 +186,14 @@ def test_going_back_from_a_go_ahead_calls_nothing(ferry, booked):
     assert (ferry.kind, booked) == ("change", [])
 
 
-def test_a_user_who_will_not_go_back_keeps_their_values(ferry):
-    assert ferry.answer("origin", "Oban").settle().say("don't go back").values == {"origin": "Oban"}
+@pytest.mark.parametrize("line", ["don't go back", "I'm back", "what was the previous question?"])
+def test_a_user_who_is_not_going_back_keeps_their_values(ferry, line):
+    assert ferry.answer("origin", "Oban").settle().say(line).values == {"origin": "Oban"}
+
+
+@pytest.mark.parametrize("line", ["no sorry, I meant yes", "no it's all correct"])
+def test_a_no_that_takes_back_a_refusal_keeps_the_task(ferry, line):
+    assert ferry.say(CROSSING).at_go_ahead().say("no", line).kind == "go_ahead"
 
 
 def test_a_question_that_do_you_mean_put_off_can_still_be_answered(ferry):

@@ -90,7 +90,9 @@ def _reopen(updates: SlotUpdates, named: list[str]) -> Outcome:
 def _answer_go_ahead(updates: SlotUpdates, question: GoAhead, says_more: bool) -> Outcome:
     talk = updates.turn.meta_talk
     heard = updates.heard
-    is_unsure = talk is not None and talk.act is MetaAct.DOES_NOT_KNOW and heard.answer is None
+    is_unsure = (
+        talk is not None and talk.act is MetaAct.DOES_NOT_KNOW and heard.answer is None and not heard.command
+    )
     asks_again = heard.answer and heard.tasks and not (says_more or heard.named)  # "yes, another payment"
     match Consent.HEDGED if is_unsure or asks_again else consent.judge(heard, says_more=says_more):
         case Consent.GIVEN if updates.task.looked:
@@ -140,7 +142,7 @@ def _answer_other(updates: SlotUpdates, question: Question, yes: bool) -> Outcom
             return _reopen(updates, question.options)
         case AskChange(wants_yes_or_no=True) if question.decision:
             return repairs.cancel(turn)
-        case AskChange(declined=True) if not yes:
+        case AskChange(declined=True) if turn.meta_talk and turn.meta_talk.act is MetaAct.REFUSES:
             return repairs.cancel(turn)
         case AskChange():
             turn.say(Notice("okay"))

@@ -223,7 +223,7 @@ def _instead_of_secret(resources: BotResources, line: Utterance, context: Dialog
     corrects = bool(heard.values) and (has_letters or "currencies" in line.roles)
     objects = heard.answer is False or heard.named or heard.rejected or corrects
     tasks = () if heard.doubtful else heard.tasks
-    # Other talk may be an objection that was not understood, so the go-ahead is asked again.
+    # Other talk may be an objection that was not understood, which `hedged` stands for.
     is_about_the_secret = "secret_names" in line.roles or any(map(str.isdigit, line.text))
     is_talk = has_letters and len(line) > 1 and not (is_about_the_secret or line.is_question(0))
     may_object = not (objects or tasks or heard.answer) and is_talk

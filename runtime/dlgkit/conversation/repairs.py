@@ -21,35 +21,20 @@ from dlgkit.nlg.acts import (
     Pick,
     RowDetails,
     SoFar,
-    WhichTask,
 )
 from dlgkit.nlu.understanding import Command, RowQuestion
 from dlgkit_dsl.model.subtasks import SetSlot
 from dlgkit_dsl.model.types import ANY, Row
 
-_MOST_TASKS_OFFERED = 3
-
 
 def cancel(turn: Turn) -> Outcome:
     task = turn.state.task
     if task is None:
-        return _cancel_between_tasks(turn)
+        turn.say(Notice("still_stands" if turn.state.calls else "nothing_to_cancel"))
+        return Outcome.PROGRESS
     turn.say(Notice("cancelled"))
     own_up_to_not_acting(turn, task)
     end_task(turn, "cancelled")
-    return Outcome.PROGRESS
-
-
-def _cancel_between_tasks(turn: Turn) -> Outcome:
-    """It may be about something that was done, for which the bot may have a task."""
-    if turn.state.calls:
-        turn.say(Notice("still_stands"))
-    tasks = turn.resources.nlu.cancelling_tasks[:_MOST_TASKS_OFFERED]
-    was_just_asked = isinstance(turn.answered, WhichTask) and turn.answered.options == tasks
-    if tasks and not was_just_asked:
-        turn.question = WhichTask(options=tasks)
-    elif not turn.state.calls:
-        turn.say(Notice("nothing_to_cancel"))
     return Outcome.PROGRESS
 
 

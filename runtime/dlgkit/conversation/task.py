@@ -93,6 +93,8 @@ class Task:
     resumed: bool = False
     """It has been waiting behind another task, and its looks and live rows have not been asked again."""
     searches: dict[str, Search] = Factory(dict)
+    is_yes_in_doubt: bool = False
+    """Since the go-ahead, the user has said something else in place of a secret."""
     tries: dict[str, int] = Factory(dict)
     """How often the question for each slot has gone wrong."""
     visits: dict[str, int] = Factory(dict)

@@ -40,14 +40,27 @@ def update(turn: Turn) -> Outcome:
         turn.say(Notice("changed_since"))  # The policy puts the question again, as things now stand.
         return Outcome.PROGRESS
     task, at_secret = turn.state.task, turn.answered.asking in turn.resources.secrets.slots
-    if task and at_secret and (turn.heard.answer is False or turn.heard.hedged):
+    if task and at_secret and turn.heard.answer is False:
         task.run.revoke_consent()  # whatever else the line asks for, and whether or not the engine was asking
     outcome = _offer_to_devices(turn) or _take(turn, turn.heard)
+    if task and at_secret:
+        _doubt_the_yes(turn, task)
     if turn.withheld:
         turn.say(Withheld(turn.withheld))
         if outcome is Outcome.NOT_UNDERSTOOD:
             return repairs.ask_again(turn)
     return outcome
+
+
+def _doubt_the_yes(turn: Turn, task: Task) -> None:
+    """Other talk at a secret's question may be an objection, so the go-ahead is asked for once more.
+
+    That waits until the secret has come, which any other question could take for another slot's value.
+    """
+    task.is_yes_in_doubt |= turn.heard.hedged
+    if task.is_yes_in_doubt and turn.answered.asking in turn.filled:
+        task.is_yes_in_doubt = False
+        task.run.revoke_consent()
 
 
 def _offer_to_devices(turn: Turn) -> Outcome | None:
@@ -109,11 +122,8 @@ def _take_meta_talk(turn: Turn, task: Task, talk: MetaTalk, question: Question) 
             return repairs.recap(turn, task, only=talk.slot)  # "What address have you got?"
         case MetaAct.ASKS_ABOUT | MetaAct.WANTS_CHOICES if talk.slot:
             return repairs.tell_choices(turn, task, talk.slot)
-        case MetaAct.HAS_MISGIVINGS if isinstance(question, AskChange):
-            return repairs.cancel(turn)
         case MetaAct.HAS_MISGIVINGS:
-            turn.question = AskChange(options=task.changeable(repairs.given_by_the_user(turn, task)))
-            return Outcome.REFUSED
+            return _take_misgivings(turn, task, question)
         case MetaAct.GOES_BACK:
             return _go_back(turn, task, question)
         case MetaAct.DOES_NOT_KNOW if question.asking and slots[question.asking].allow_any:
@@ -121,6 +131,17 @@ def _take_meta_talk(turn: Turn, task: Task, talk: MetaTalk, question: Question) 
         case MetaAct.DOES_NOT_MIND if isinstance(question, Offer):
             return _choose_for_the_user(turn, task, question, question.options[0])
     return Outcome.NOT_UNDERSTOOD
+
+
+def _take_misgivings(turn: Turn, task: Task, question: Question) -> Outcome:
+    """They are about a value if there is one to change, and the user has not just been asked which."""
+    options = task.changeable(repairs.given_by_the_user(turn, task))
+    if isinstance(question, AskChange) or not (options or task.drafts):
+        return repairs.cancel(turn)
+    if task.drafts or question.asking in turn.resources.secrets.slots:
+        return Outcome.NOT_UNDERSTOOD
+    turn.question = AskChange(options=options)
+    return Outcome.REFUSED
 
 
 def _choose_for_the_user(turn: Turn, task: Task, question: Question, value: Value) -> Outcome:
@@ -133,7 +154,9 @@ def _go_back(turn: Turn, task: Task, question: Question) -> Outcome:
     """To the page before, or else to the value last given. Where several were read out, it is a no."""
     if isinstance(question, Offer) and question.start:
         return repairs.show_earlier_rows(turn, task, question)
-    if isinstance(question, GoAhead | ReadBack) or question.asking in turn.resources.secrets.slots:
+    if question.asking in turn.resources.secrets.slots:  # The secret may be on its way.
+        return Outcome.NOT_UNDERSTOOD
+    if isinstance(question, GoAhead | ReadBack):
         return take_answer(turn, task, Understanding(answer=False), question)
     if task.drafts and not task.item:  # An order has its own words for taking something off.
         return Outcome.NOT_UNDERSTOOD
@@ -172,8 +195,9 @@ def _between_tasks(turn: Turn, heard: Understanding, question: Question) -> Outc
         if fitting and heard.values:
             return switching.ask_which(turn, fitting, heard)
     if heard.answer is False and heard.command is not Command.WAIT:
-        if isinstance(question, AskAnythingElse) and heard.hedged:  # "No, that's wrong."
-            turn.say(Notice("still_stands" if turn.state.calls else "okay"))
+        notice = Notice("still_stands" if turn.state.calls else "okay")
+        if isinstance(question, AskAnythingElse) and heard.hedged and notice not in turn.state.statements:
+            turn.say(notice)  # "No, that's wrong."
             return Outcome.PROGRESS
         if isinstance(question, AskAnythingElse):
             return repairs.leave(turn)

@@ -14,14 +14,9 @@ def is_asked_for_more(context: DialogueContext) -> bool:
 
 def takes_leave(utterance: Utterance, closings: WordList) -> bool:
     """As "not today" and "all sorted, thanks" do here, though they mean other things elsewhere."""
-    said = {at for span in closings.spans(utterance.words) for at in span}
-    others = (act for act in utterance.acts if act.start not in said)
-    only_declines = all(act.among("no", "thanks", "goodbye") for act in others)
-    return (
-        bool(said)
-        and only_declines
-        and not (utterance.unexplained(utterance.span, said) or "?" in utterance.text)
-    )
+    said = closings.positions(utterance.words)
+    declining = {at for at, act in utterance.act_at.items() if act.among("no", "thanks", "goodbye")}
+    return bool(said) and len(said | declining) == len(utterance) and "?" not in utterance.text
 
 
 def has_unfinished_business(parse: ParseState, denied: Collection[int]) -> bool:
@@ -29,7 +24,7 @@ def has_unfinished_business(parse: ParseState, denied: Collection[int]) -> bool:
     utterance = parse.utterance
     if parse.acts("goodbye", "thanks"):
         return False
-    names_a_deed = any(not act.among("approvals") for act in parse.acts("yes"))  # "no, don't send it"
+    names_a_deed = parse.firm_yeses()  # "no, don't send it"
     takes_issue = parse.acts("changes", "objections", "cancel", "reversals") or names_a_deed
     if takes_issue or denied or utterance.figures or "?" in utterance.text:
         return True

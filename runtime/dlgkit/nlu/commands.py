@@ -1,5 +1,7 @@
 """Which command an utterance gives: cancel, repeat, help and the like."""
 
+import datetime as dt
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import get_args
@@ -19,6 +21,7 @@ _DRASTIC = (Command.CANCEL, Command.RESTART, Command.GOODBYE)
 _OTHER_WORDS_BORNE = {Command.MORE: 3, Command.HELP: 0, Command.GREETING: 0}
 """Any other command bears one."""
 _CONDITION_REACH = 4
+_QUESTION = re.compile(r"[^.!?]*\?")
 _ALTERING: frozenset[ActList] = frozenset(("cancel", "restart", "skip", "changes"))
 _HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "hesitations")
 _WORDS_OF_GREETING = 2
@@ -71,7 +74,7 @@ def cancels_after_a_yes(parse: ParseState) -> bool:
     context, utterance = parse.context, parse.utterance
     if not (context.task and context.yes_no and parse.acts("cancel")) or context.changing:
         return False
-    opens_with_yes = parse.does(0, "yes") and not parse.does(0, "approvals")
+    opens_with_yes = any(act.start == 0 for act in parse.firm_yeses())
     thinks_again = parse.acts("no", "corrections", "reservations", "wait")
     return opens_with_yes and utterance.sentences[0] == utterance.span and not thinks_again
 
@@ -79,9 +82,11 @@ def cancels_after_a_yes(parse: ParseState) -> bool:
 def only_takes_back(parse: ParseState, values: Mapping[str, Value]) -> bool:
     """The "forget it" of "two, forget it, make it three" is about a value, and not the task."""
     cancel = parse.acts("cancel")[-1]
-    changes_a_value = any(parse.known.get(slot, value) != value for slot, value in values.items())
-    if parse.utterance.starts("retractions", cancel.start) and changes_a_value:
-        return True  # "Never mind, I'll come on Friday."
+    # A day or a time may only be when they will ring back.
+    others = {slot: value for slot, value in values.items() if not isinstance(value, dt.date | dt.time)}
+    chooses_another = any(parse.known.get(slot, value) != value for slot, value in others.items())
+    if chooses_another and parse.utterance.starts("retractions", cancel.start):
+        return True  # "Never mind, I'll collect."
     later = (act for act in parse.acts("corrections") if act.start >= cancel.end)
     return any(parse.has_entity(range(act.end, len(parse.utterance))) for act in later)
 
@@ -93,10 +98,11 @@ def only_hesitates(utterance: Utterance) -> bool:
     return 0 < position == len(utterance) and "?" not in utterance.text
 
 
-def claim_proposed_verb(parse: ParseState, task_phrases: Sequence[str]) -> bool:
+def claim_proposed_verb(parse: ParseState, task_names: Sequence[str]) -> bool:
     """After "Shall I cancel it?", the "cancel" of "yes, cancel it" is no command. Tells if there is one.
 
-    The same goes for "skip", "restart" and "change", but only beside a yes and with nothing to act on.
+    The verb must be in the question itself, or in the name of the task. The same goes for a question's
+    "skip", "restart" and "change", but only beside a yes and with nothing to act on.
     """
     context, utterance = parse.context, parse.utterance
     if utterance.act_roles.isdisjoint(_ALTERING) or context.changing:
@@ -104,9 +110,9 @@ def claim_proposed_verb(parse: ParseState, task_phrases: Sequence[str]) -> bool:
     gives_the_answer = any(slot in context.asking for it in parse.entity_at.values() for slot in it.options)
     if not (context.yes_no or gives_the_answer):
         return False
-    proposed = altering_verbs(utterance.lexicon, [context.proposed])
-    of_the_task = altering_verbs(utterance.lexicon, task_phrases)
-    only_agrees = parse.acts("yes") and not (parse.entity_at or parse.hits or "but" in utterance.roles)
+    proposed = altering_verbs(utterance.lexicon, _QUESTION.findall(context.proposed))
+    of_the_task = altering_verbs(utterance.lexicon, task_names)
+    only_agrees = parse.firm_yeses() and not (parse.entity_at or parse.hits or "but" in utterance.roles)
 
     own = []
     for act in utterance.acts:

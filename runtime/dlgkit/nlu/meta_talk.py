@@ -1,7 +1,7 @@
 """Talk about the conversation itself: "go back", "what day did I say?", "which sizes are there?".
 
-Such a line gives no value and no command, but a person would still understand it. It counts only if it is
-all that the line says, since anything more may be a question for an faq or for the last resort.
+Such a line gives no value and no command, but a person would still understand it. It must say little else,
+since anything more may be a question for an faq or for the last resort.
 """
 
 import enum
@@ -21,6 +21,8 @@ _LONGEST = 16
 class MetaAct(enum.Enum):
     DOES_NOT_KNOW = enum.auto()
     DOES_NOT_MIND = enum.auto()
+    REFUSES = enum.auto()
+    """A no, and nothing else."""
     GOES_BACK = enum.auto()
     HAS_MISGIVINGS = enum.auto()
     """About a value or about the whole task: "I've changed my mind"."""
@@ -49,14 +51,13 @@ class MetaTalkReader:
         """`slots` are the running task's."""
         if not 0 < len(utterance) <= _LONGEST:
             return None
-        if says_only(utterance, self._undos):
-            undoing = _positions(utterance, self._undos)
-            others = (act for act in utterance.acts if act.start not in undoing)
-            is_negated = any(act.among("negations", "refusals") for act in others)
-            return None if is_negated else MetaTalk(MetaAct.GOES_BACK)
-        if says_only(utterance, self._misgivings):
+        if goes_back(utterance, self._undos):
+            return MetaTalk(MetaAct.GOES_BACK)
+        if _only_refuses(utterance):
+            return MetaTalk(MetaAct.REFUSES)
+        if _says_only(utterance, self._misgivings):
             return MetaTalk(MetaAct.HAS_MISGIVINGS)
-        if says_only(utterance, self._recaps):
+        if _says_only(utterance, self._recaps):
             return MetaTalk(MetaAct.WANTS_RECAP)
         if self._asks_what_was_said(utterance):
             return MetaTalk(MetaAct.WANTS_RECAP, self._slot_meant(utterance, self._recalls, slots))
@@ -76,7 +77,7 @@ class MetaTalkReader:
 
     def _slot_meant(self, utterance: Utterance, phrases: WordList, slots: Iterable[str]) -> str | None:
         """The one whose own words are all that the line has, besides these phrases."""
-        telling = utterance.unexplained(utterance.span, _positions(utterance, phrases))
+        telling = utterance.unexplained(utterance.span, phrases.positions(utterance.words))
         topic = {utterance.stems[at] for at in telling}
         fitting = [name for name in slots if topic and topic <= self._words_for(self._slots[name])]
         # "What name?" is about a slot that is called so, before one whose question only has the word.
@@ -91,13 +92,25 @@ class MetaTalkReader:
         return set(self._lexicon.stems([word for text in texts for word in words_of(text)]))
 
 
-def _positions(utterance: Utterance, phrases: WordList) -> set[int]:
-    return {at for span in phrases.spans(utterance.words) for at in span}
+def goes_back(utterance: Utterance, undos: WordList) -> bool:
+    """As "sorry, can we go back" does, but not "don't go back" or "what was the previous question?"."""
+    if not _says_only(utterance, undos) or any(map(utterance.asks_about, utterance.span)):
+        return False
+    undoing = undos.positions(utterance.words)
+    others = (act for act in utterance.acts if act.start not in undoing)
+    return all(act.among("no", "corrections", "wait", "thanks", "approvals") for act in others)
 
 
-def says_only(utterance: Utterance, phrases: WordList) -> bool:
-    positions = _positions(utterance, phrases)
+def _says_only(utterance: Utterance, phrases: WordList) -> bool:
+    positions = phrases.positions(utterance.words)
     return bool(positions) and not utterance.unexplained(utterance.span, positions)
+
+
+def _only_refuses(utterance: Utterance) -> bool:
+    is_all_acts = len(utterance.act_at) == len(utterance) and "no" in utterance.act_roles
+    return is_all_acts and all(
+        act.among("no", "thanks") and not act.among("corrections") for act in utterance.acts
+    )
 
 
 def _shrug(utterance: Utterance) -> MetaTalk | None:

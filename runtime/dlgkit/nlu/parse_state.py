@@ -212,6 +212,10 @@ class ParseState:
             return []
         return [act for act in self.utterance.acts if act.among(*roles) and self.act_at(act.start)]
 
+    def firm_yeses(self) -> list[Act]:
+        """Such as "yes" and "go ahead". An "OK" may only acknowledge."""
+        return [act for act in self.acts("yes") if not act.among("approvals")]
+
     def has_act(self, span: Iterable[int], *roles: ActList) -> bool:
         return any(self.does(position, *roles) for position in span)
 

@@ -148,11 +148,6 @@ class Pipeline:
         """However unlikely they are."""
         return self._vocabulary.requests.likeliest_tasks(utterance, count) if self._spec.main is None else []
 
-    @cached_property
-    def cancelling_tasks(self) -> list[str]:
-        """Those named as "cancel my booking" is."""
-        return self._vocabulary.requests.cancelling_tasks()
-
     def understand(self, line: str | Utterance, context: DialogueContext) -> Understanding:
         with patterns.OneLine():
             return self._understand(self.read(line) if isinstance(line, str) else line, context)
@@ -251,13 +246,14 @@ class Pipeline:
         found, question = self._values_in(parse, entities)
         take_unnamed_values(parse, found)
 
-        phrases = self._phrases_in_question(parse.context)
-        has_proposed_verb = claim_proposed_verb(parse, phrases)
+        task_names = self._names_in_question(parse.context)
+        has_proposed_verb = claim_proposed_verb(parse, task_names)
         if cancels_after_a_yes(parse):
             return Understanding(answer=True, hedged=True)
-        said = verdict(parse, found, phrases[:1])
-        if has_proposed_verb and said == NEITHER and parse.context.yes_no:
-            said = Verdict(True, hedged=True)  # By itself it may be either, so the user is asked.
+        said = verdict(parse, found, task_names)
+        is_unclear = has_proposed_verb and said.answer is not False and not parse.firm_yeses()
+        if is_unclear and parse.context.yes_no:  # "OK, cancel it" may be either, so the user is asked.
+            said = Verdict(True, hedged=True)
         named = () if question else slots_to_change(parse, found, said.answer)
         is_aside = request.guessed and parse.context.task and (named or question)
         if is_aside or (said.answer and _repeats_the_go_ahead(parse, request, has_proposed_verb)):
@@ -279,10 +275,10 @@ class Pipeline:
         )
         return _asking_for(request, heard)
 
-    def _phrases_in_question(self, context: DialogueContext) -> list[str]:
-        """Those of the tasks that the bot has just asked about, or else of the running one."""
+    def _names_in_question(self, context: DialogueContext) -> list[str]:
+        """The first phrases of the tasks that the bot has just asked about, or else of the running one."""
         tasks = (self._spec.subtasks.get(name) for name in context.choosing or [context.task or ""])
-        return [phrase for task in tasks if task for phrase in task.triggers]
+        return [task.triggers[0] for task in tasks if task and task.triggers]
 
     def _values_in(self, parse: ParseState, entities: list[Entity]) -> tuple[Findings, RowQuestion | None]:
         """With any row that the line picks, or asks about."""

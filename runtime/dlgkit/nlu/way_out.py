@@ -54,7 +54,7 @@ class WaysOut:
     def _regrets(self, parse: ParseState, heard: Understanding) -> Leaving:
         """Such as "I've changed my mind", with nothing that it could be about but the whole task."""
         words = parse.utterance.words
-        inside = {at for span in self._misgivings.spans(words) for at in span}
+        inside = self._misgivings.positions(words)
         others = [at for at in parse.unexplained(parse.utterance.span) if words[at] not in self._dealings]
         return Leaving.PERHAPS if (inside or heard.called_off) and inside.issuperset(others) else Leaving.NO
 

@@ -50,6 +50,10 @@ class WordList:
         found = self.at(words, start)
         return found[0] if found else start
 
+    def positions(self, words: Sequence[str]) -> set[int]:
+        """Those of the words that are in any of its phrases."""
+        return {at for span in self.spans(words) for at in span}
+
     def spans(self, words: Sequence[str]) -> list[range]:
         """The longest phrase at each position where one starts."""
         longest = {start: range(start, end) for start, end, _ in self._index.find(words)}

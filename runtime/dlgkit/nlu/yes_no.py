@@ -215,8 +215,7 @@ def _is_plain(parse: ParseState, found: Findings) -> bool:
 
     harmless = _harmless(parse)
     others = [position for position in utterance.span if position not in harmless]
-    firm = any(not act.among("approvals") for act in parse.acts("yes"))
-    if firm:
+    if parse.firm_yeses():
         return all(_only_asks(parse, position) for position in others)
     return not (others or parse.acts("goodbye") or "?" in utterance.text)
 
@@ -227,7 +226,7 @@ def _may_decline(parse: ParseState, task_names: Sequence[str]) -> bool:
     if "polite_refusals" not in utterance.roles:
         return False
     polite = {at for start in utterance.span for at in range(start, utterance.past("polite_refusals", start))}
-    if any(act.start not in polite and not act.among("approvals") for act in parse.acts("yes")):
+    if any(act.start not in polite for act in parse.firm_yeses()):
         return False
     return not context.reading or bool(altering_verbs(utterance.lexicon, [context.proposed, *task_names]))
 
@@ -238,9 +237,8 @@ def _is_about_less(parse: ParseState, found: Findings) -> bool:
     verbs = [at for at in utterance.span if utterance.starts("copulas", at) and utterance.joined(at)]
     if any(act.end in verbs for act in yeses) and "?" not in utterance.text:
         return True
-    is_firm = any(not act.among("approvals") for act in yeses)
     names_all = parse.context.reading.keys() <= found.values.keys()
-    return not (is_firm or names_all) and any(at - 1 in parse.entity_at for at in verbs)
+    return not (parse.firm_yeses() or names_all) and any(at - 1 in parse.entity_at for at in verbs)
 
 
 def is_cut_short(utterance: Utterance) -> bool:

@@ -12,6 +12,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
+from dlgkit.nlu.commands import command_in
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.meaning import reversals
 from dlgkit.nlu.meaning.decision import Choice, choose, odds_of_none
@@ -20,6 +21,7 @@ from dlgkit.nlu.meaning.phrases import PhraseHit, Phrases
 from dlgkit.nlu.meaning.scope import MOST_WORDS, Scope
 from dlgkit.nlu.meaning.vocabulary import Vocabulary
 from dlgkit.nlu.parse_state import Entity, ParseState
+from dlgkit.nlu.understanding import Command
 from dlgkit.nlu.utterance import Utterance
 from dlgkit_dsl.model.spec import Spec
 
@@ -34,6 +36,7 @@ _IN_KIND = 1.2
 """What a question gains for an faq, and a wish for a task: "are returns free?", "I need to return this"."""
 _KEYWORDS = 1.5
 """What an intent gains if it alone has all the line's telling words, as for a bare "invoice"."""
+_MOST_OFFERED = 3
 
 
 class Request(NamedTuple):
@@ -79,10 +82,6 @@ class Requests:
         scores = self.scores(utterance, utterance.span)
         return sorted(scores.keys() - self._questions, key=lambda name: (-scores[name], name))[:count]
 
-    def cancelling_tasks(self) -> list[str]:
-        tasks = (intent.name for intent in self.intents if intent.name not in self._questions)
-        return list(filter(self._vocabulary.cancelling_verb, tasks))
-
     def find(self, parse: ParseState, entities: Sequence[Entity]) -> Request:
         utterance = parse.utterance
         if not (self.intents and utterance):
@@ -95,6 +94,8 @@ class Requests:
         request = self._in_open_clauses(scope)
         if not request.names and parse.context.task is None and reversals.may_want_an_end(scope):
             request = self._in_a_refusal(scope)
+        if not request.names and parse.context.task is None and (offer := self._for_a_wish_to_cancel(parse)):
+            return offer
         is_task = bool(request.names) and request.names[0] not in self._questions
         # One word, and not the author's own, is little to go on: "two persons" asks for no "human".
         is_faint = bool(request.hits) and all(hit.rank == (1, False) for hit in request.hits)
@@ -170,6 +171,24 @@ class Requests:
         none = odds_of_none(len(self.intents)) * _UNLIKE_A_REQUEST
         names, _ = choose(scores, none, (), self.scorer.thresholds)
         return Request(names, guessed=bool(names), doubtful=bool(names))
+
+    def _for_a_wish_to_cancel(self, parse: ParseState) -> Request | None:
+        """With nothing under way, "I want to cancel" may be for a task whose name begins with that verb."""
+        if (
+            len(parse.utterance) == 1
+            or not parse.has_any_act("cancel")
+            or command_in(parse) is not Command.CANCEL
+        ):
+            return None
+        verbs = {parse.utterance.stems[act.start] for act in parse.acts("cancel")}
+        tasks = (intent.name for intent in self.intents if intent.name not in self._questions)
+        names = tuple(name for name in tasks if self._vocabulary.cancelling_verb(name) in verbs)[
+            :_MOST_OFFERED
+        ]
+        if not names or names == parse.context.choosing:
+            return None
+        spent = {at for act in parse.acts("cancel") for at in range(act.start, act.end)}
+        return Request(names, guessed=True, doubtful=True, spent=spent)
 
     # What no scorer sees
 

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise, takewhile
 from attrs import evolve
 
 from dlgkit.nlu.lexicon import Lexicon
-from dlgkit.nlu.meta_talk import says_only
+from dlgkit.nlu.meta_talk import goes_back
 from dlgkit.nlu.orders.edits import Editor, Tone
 from dlgkit.nlu.orders.grouping import MentionReader
 from dlgkit.nlu.orders.mentions import Mention
@@ -81,7 +81,7 @@ class OrderReader:
         draft = context.drafts.get(name) or Draft(held if isinstance(held, list) else [])
         asked = self._spec.slots[context.asking[0]] if context.asking else None
         is_open = asked is self._slot or (asked is None and not context.reading and not draft.is_closed)
-        if is_open and not draft.choosing and says_only(utterance, self._undos):
+        if is_open and not draft.choosing and goes_back(utterance, self._undos):
             return None  # It is meta-talk, about the latest change.
 
         terms = self._scanner.scan(utterance, context)
