@@ -292,8 +292,11 @@ def test_a_secret_is_still_expected_after_other_talk(tmp_path, booked):
 
 
 @pytest.mark.parametrize("line", ["ok, cancel that", "yes, cancel that"])
-def test_a_cancel_that_the_question_only_mentions_agrees_to_nothing(ring, booked, line):
-    source = 'subtask ticket\n  confirm "You can cancel later. Shall I buy it?"\n  call buy\n'
+@pytest.mark.parametrize(
+    "prompt", ["You can cancel later. Shall I buy it?", "Shall I buy it, or do you want to cancel?"]
+)
+def test_a_cancel_that_the_question_only_mentions_agrees_to_nothing(ring, booked, prompt, line):
+    source = f'subtask ticket\n  confirm "{prompt}"\n  call buy\n'
     ring(source, buy=lambda: booked.append(1)).say(line)
     assert booked == []
 

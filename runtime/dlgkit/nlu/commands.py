@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import takewhile
 from typing import get_args
 
 from dlgkit.nlu.lexicon import ActList, CommandList, Lexicon, MarkList
@@ -21,7 +21,6 @@ _DRASTIC = (Command.CANCEL, Command.RESTART, Command.GOODBYE)
 _OTHER_WORDS_BORNE = {Command.MORE: 3, Command.HELP: 0, Command.GREETING: 0}
 """Any other command bears one."""
 _CONDITION_REACH = 4
-_QUESTION = re.compile(r"[^.!?]*\?")
 _ALTERING: frozenset[ActList] = frozenset(("cancel", "restart", "skip", "changes"))
 _HESITATIONS: tuple[MarkList, ...] = ("thinking_aloud", "hesitations")
 _WORDS_OF_GREETING = 2
@@ -101,8 +100,8 @@ def only_hesitates(utterance: Utterance) -> bool:
 def claim_proposed_verb(parse: ParseState, task_names: Sequence[str]) -> bool:
     """After "Shall I cancel it?", the "cancel" of "yes, cancel it" is no command. Tells if there is one.
 
-    The verb must be in the question itself, or in the name of the task. The same goes for a question's
-    "skip", "restart" and "change", but only beside a yes and with nothing to act on.
+    It must be the main verb of the question, or of the task's name. The same goes for a question's "skip",
+    "restart" and "change", but only beside a yes and with nothing to act on.
     """
     context, utterance = parse.context, parse.utterance
     if utterance.act_roles.isdisjoint(_ALTERING) or context.changing:
@@ -110,7 +109,7 @@ def claim_proposed_verb(parse: ParseState, task_names: Sequence[str]) -> bool:
     gives_the_answer = any(slot in context.asking for it in parse.entity_at.values() for slot in it.options)
     if not (context.yes_no or gives_the_answer):
         return False
-    proposed = altering_verbs(utterance.lexicon, _QUESTION.findall(context.proposed))
+    proposed = altering_verbs(utterance.lexicon, questions_in(context.proposed))
     of_the_task = altering_verbs(utterance.lexicon, task_names)
     only_agrees = parse.firm_yeses() and not (parse.entity_at or parse.hits or "but" in utterance.roles)
 
@@ -128,13 +127,21 @@ def claim_proposed_verb(parse: ParseState, task_names: Sequence[str]) -> bool:
 
 
 def altering_verbs(lexicon: Lexicon, texts: Iterable[str]) -> Sequence[str]:
-    """The stems of those such as "cancel" and "change". The "stop" of "the stop" or "bus stop" is none."""
+    """The stem of each text's main verb, if that is one such as "cancel" or "change"."""
     verbs = []
-    for before, word in (pair for text in texts for pair in pairwise(("", *words_of(text)))):
-        leads_to_a_verb = not before or (before in lexicon.small_words and not lexicon.is_determiner(before))
-        if leads_to_a_verb and not _ALTERING.isdisjoint(lexicon.acts.get(word)):
-            verbs.append(word)
+    for words in map(words_of, texts):
+        opening = list(
+            takewhile(lambda it: it in lexicon.small_words or "yes" in lexicon.acts.get(it), words)
+        )
+        verb = "".join(words[len(opening) :][:1])
+        is_a_noun = bool(opening) and lexicon.is_determiner(opening[-1])  # "the stop"
+        if not (is_a_noun or _ALTERING.isdisjoint(lexicon.acts.get(verb))):
+            verbs.append(verb)
     return lexicon.stems(verbs)
+
+
+def questions_in(prompt: str) -> list[str]:
+    return re.findall(r"[^.!?]*\?", prompt)
 
 
 def is_forbidden(utterance: Utterance, act: Act) -> bool:

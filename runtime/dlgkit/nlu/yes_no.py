@@ -11,7 +11,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple, get_args
 
-from dlgkit.nlu.commands import altering_verbs
+from dlgkit.nlu.commands import altering_verbs, questions_in
 from dlgkit.nlu.lexicon import ActList, CommandList, MarkList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
@@ -228,7 +228,8 @@ def _may_decline(parse: ParseState, task_names: Sequence[str]) -> bool:
     polite = {at for start in utterance.span for at in range(start, utterance.past("polite_refusals", start))}
     if any(act.start not in polite for act in parse.firm_yeses()):
         return False
-    return not context.reading or bool(altering_verbs(utterance.lexicon, [context.proposed, *task_names]))
+    proposals = [*questions_in(context.proposed), *task_names]
+    return not context.reading or bool(altering_verbs(utterance.lexicon, proposals))
 
 
 def _is_about_less(parse: ParseState, found: Findings) -> bool:
