@@ -219,7 +219,13 @@ def counts(caller):
         ("do I have the fern?", [2, 1, 1]),
         ("I already said a fern", [2, 1, 1]),
         (THREE, [2, 1, 1]),
-        ("yes, a fern and an orchid", [2, 1, 1, 1]),
+        ("that's right, a fern and an orchid", [2, 1, 1, 1]),
+        ("that's right, two roses", [2, 1, 1]),
+        ("a fern is fine", [2, 1, 1]),
+        ("a fern is what I need", [2, 1, 2]),
+        ("yes, a fern for my son", [2, 1, 2]),
+        ("yes an extra fern please", [2, 1, 2]),
+        ("yes a plant please / orchid", [2, 1, 1, 1]),
         ("yes, another fern", [2, 1, 2]),
         ("ok, can I have a fern?", [2, 1, 2]),
         # Keeping
@@ -228,11 +234,16 @@ def counts(caller):
         ("remove the bouquet / the small one stays", [1, 1]),
         ("remove the bouquet / I don't want the small one", [2, 1]),
         ("remove the bouquet / keep both", [2, 1, 1]),
+        ("remove the bouquet / leave the small one out", [2, 1]),
+        ("remove the bouquet / leave out the small one", [2, 1]),
+        ("remove the bouquet / don't take the large one off", [2, 1]),
+        ("remove the bouquet / keep the large and leave the small out", [2, 1]),
         ("remove the fern and keep the tulip", [2, 1]),
         ("don't remove the fern", [2, 1, 1]),
         ("don't take the fern off", [2, 1, 1]),
         # Undoing
-        ("an orchid / oops", [2, 1, 1]),
+        ("an orchid / oops", [2, 1, 1, 1]),
+        ("an orchid / my bad / undo", [2, 1, 1]),
         ("another fern / scratch that", [2, 1, 1]),
         ("drop the fern / undo that", [2, 1, 1]),
         ("a lily bouquet / medium / undo", [2, 1, 1]),
@@ -284,6 +295,27 @@ def test_never_mind_beside_a_new_answer_keeps_the_order(caller):
 def test_a_yes_may_repeat_the_go_ahead(caller, till, line, placed):
     assert "can't find" not in at_the_till(caller).say(line).last
     assert (till.placed, counts(caller)) == (placed, [2, 1, 1])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "yes, an extra fern",
+        "yes, a second fern",
+        "yes, a fern for him and a fern for me",
+        "yes, a fern again",
+        "yes, a plant",
+        "yes, a glazed fern",
+    ],
+)
+def test_a_yes_with_more_than_was_read_out_places_nothing(caller, till, line):
+    caller.say("a fern", "that's all").answer("street", "14 Elm Road").at_go_ahead().say(line)
+    assert till.placed == []
+    assert sum(counts(caller)) == 2 or caller.is_asked("plant_type")
+
+
+def test_an_item_is_added_after_the_user_has_had_enough(caller):
+    assert counts(caller.say("a fern", "that's all", "a fern")) == [2]
 
 
 def test_an_order_can_be_opened_by_name(caller):

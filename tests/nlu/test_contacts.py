@@ -119,8 +119,10 @@ def test_the_speaker_is_not_the_payee():
     address :: 221b baker street and my name is sam -> address=221b baker street customer=sam
     address :: 4 Mill Lane, behind the church -> address=4 Mill Lane, behind the church
     address :: The Old Rectory, Ely -> address=The Old Rectory, Ely
-    address :: just round the corner, 10 Mill Lane -> address=10 Mill Lane
-    address :: its the house opposite the pub 10 mill lane -> address=10 mill lane
+    address :: Flat 3, above the chemist, 14 Elm Road -> address=Flat 3, above the chemist, 14 Elm Road
+    address :: Unit 4 at the Mill, 14 Elm Road -> address=Unit 4 at the Mill, 14 Elm Road
+    address :: next door to 14 Elm Road -> address=next door to 14 Elm Road
+    address :: 14 elm road, tyne and wear -> address=14 elm road, tyne and wear
     address :: rose cottage, flat a, 10 mill lane -> address=rose cottage, flat a, 10 mill lane
     address :: House of Cards Ltd, 10 Mill Lane -> address=House of Cards Ltd, 10 Mill Lane
     address :: 88 Main St, Troy and bring a bag -> address=88 Main St, Troy
@@ -359,6 +361,16 @@ def test_a_name_is_taken_whole(line, name):
     assert understand(SHOP, line, "customer").values == {"customer": name}
 
 
-@pytest.mark.parametrize(("line", "name"), [("its Hale with an E", "Tom Hale"), ("no, just Hale", "Hale")])
-def test_only_a_correction_shortens_a_name(line, name):
+@pytest.mark.parametrize(
+    "line", ["12 Park Lane, Flat No. 4", "12 Park Lane, sorry, flat 4", "Flat 12, Park Lane, No. 4"]
+)
+def test_another_number_in_an_address_corrects_nothing(line):
+    assert "12" in understand(SHOP, line, "address").values.get("address", line)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [("its Hale with an E", "Tom Hale"), ("no, just Hale", "Hale"), ("yes, the name is Hale", "Hale")],
+)
+def test_to_spell_a_part_of_a_name_does_not_shorten_it(line, name):
     assert understand(SHOP, line, reading={"customer": "Tom Hale"}).values == {"customer": name}

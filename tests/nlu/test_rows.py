@@ -86,7 +86,15 @@ ON_OFFER = """
     I have a meeting at 7:30 -> hour=19:30
     I work until 6 -> hour=18:00
     first I need to ask my wife ->
-    casa verde lost my coat ->
+    pencil me in for the second -> venue=Casa Verde
+    I'd love the first -> venue=The Blue Door
+    it'll have to be the second -> venue=Casa Verde
+    casa verde is closest -> venue=Casa Verde
+    casa verde won't be a problem -> venue=Casa Verde
+    casa verde isn't too far -> venue=Casa Verde
+    casa verde is a bit far but I'll take it -> venue=Casa Verde
+    casa verde as the first is too far -> venue=Casa Verde
+    can it be the second? -> venue=Casa Verde
     2 may 85 -> day=2028-05-02
     that one ->
     for 2 people -> guests=2

@@ -85,8 +85,10 @@ class _Order:
             first, *others = question.edits
             places = talk.chosen or tuple(at for at in first.places if at not in talk.spared)
             edits = [evolve(first, places=places, unclear=not talk.chosen and len(places) > 1), *others]
-        elif question.asking == slot and turn.meta_talk and turn.meta_talk.act is MetaAct.GOES_BACK:
+        elif talk.undo:
             return self._undo(question)
+        elif question.asking == slot and turn.meta_talk and turn.meta_talk.act is MetaAct.GOES_BACK:
+            return self._ask_what_to_change(question)
 
         if slot in heard.named and not (added or edits):  # It is about to be opened again.
             self.draft.is_closed = True
@@ -151,10 +153,13 @@ class _Order:
             items.publish(turn, self.task, slot)
             turn.say(Notice("order_undone"), Recap(slot, list(previous)))
             return Outcome.PROGRESS
-        if isinstance(question, AskMore):
-            turn.question = evolve(question, phrase="order_what_change", reading={}, echo=False, hint=False)
-            return Outcome.ASIDE
-        return Outcome.NOT_UNDERSTOOD
+        return self._ask_what_to_change(question)
+
+    def _ask_what_to_change(self, question: Question) -> Outcome:
+        if not (isinstance(question, AskMore) and self.draft.items):
+            return Outcome.NOT_UNDERSTOOD
+        self.turn.question = evolve(question, phrase="order_what_change", reading={}, echo=False, hint=False)
+        return Outcome.ASIDE
 
     def _revise(self, added: Sequence[Row], edits: Sequence[Edit], status: Status) -> Outcome:
         turn, task, draft = self.turn, self.task, self.draft

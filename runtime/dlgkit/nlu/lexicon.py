@@ -60,7 +60,7 @@ MarkList = Literal[
     "date_leads", "past_leads", "time_leads", "oclock", "am_marks", "pm_marks",
     "morning", "afternoon", "night",
     "row_numbers", "last_row", "middle_row", "this_row", "other_row", "earliest_row", "latest_row",
-    "cheapest_row", "price_columns", "row_details", "row_choosing", "row_verdicts", "row_ties",
+    "cheapest_row", "price_columns", "row_details", "row_faults", "row_limits", "row_ties", "row_reasons",
 ]
 """Lists whose phrases are all marked in an utterance, overlapping or not."""
 

@@ -86,6 +86,7 @@ class OrderTalk:
     """The slots whose values they ask to hear. The order's own stands for its kinds of item."""
     recap: bool = False
     enough: bool = False
+    undo: bool = False
 
 
 @define

@@ -37,7 +37,6 @@ class AddressExtractor(Extractor):
         self.links = WordList(language, "address_links")
         self.leads = WordList(language, "address_leads")
         self.ends = WordList(language, "address_ends")
-        self.directions = WordList(language, "address_directions")
         self.references = WordList(language, "address_references")
         self.spec_words = spec_words(spec)
 
@@ -90,7 +89,7 @@ class _Search:
             needs = Needs.NOTHING if self._has_number(span) and not describes else Needs.INVITATION
             yield self._put_right(self._entity(span, self._slots, needs))
         for start, slots in announced:
-            if not self._can_open(start) or self._only_leads_to_a_street(start):
+            if not self._can_open(start):
                 continue
             span = self._extent(start, generous=slots == asked)
             if self._confidence(span) >= (LOW if slots == asked else MEDIUM):
@@ -110,14 +109,20 @@ class _Search:
 
     def _put_right(self, address: Entity) -> Entity:
         """ "14 Mill Lane, no wait, 15" gives the house another number in the same breath."""
-        utterance, words = self._utterance, self._words
-        last = past_openers(utterance, address.end)
-        last = self._known.parts.past(words, utterance.past("text_leads", last))
-        is_lone_number = last < len(words) and words[last].isdecimal() and not utterance.joined(last + 1)
-        corrects = self._parse.has_act(range(address.end, last), "no", "corrections")
+        utterance, words, parts = self._utterance, self._words, self._known.parts
+        opened = past_openers(utterance, address.end)
+        last = parts.past(words, utterance.past("text_leads", opened))
+        if last == len(words) or not words[last].isdecimal() or utterance.joined(last + 1):
+            return address
+        # "No. 4" corrects nothing, and beside a flat either number may be the flat's.
+        is_a_no = (
+            self._parse.has_act(range(address.end, opened), "no") and "," in utterance.tokens[opened].gap
+        )
+        corrects = is_a_no or self._parse.has_act(range(address.end, last), "corrections")
+        named = filter(None, (parts.at(words, at) for at in range(address.start, last)))
         candidate = next(iter(address.options.values()))
-        text, houses = _WHOLE_NUMBER.subn(words[last] if is_lone_number else "", str(candidate.value))
-        if not (is_lone_number and corrects and houses == 1):
+        text, houses = _WHOLE_NUMBER.subn(words[last], str(candidate.value))
+        if not (corrects and houses == 1 and all(part == "house" for _, part in named)):
             return address
         mended = candidate._replace(value=text).at_most(MEDIUM)
         return evolve(address, end=last + 1, options=dict.fromkeys(address.options, mended))
@@ -257,29 +262,6 @@ class _Search:
         has_article = utterance.starts("articles", start) and start + 1 < len(utterance)
         return self._names_a_place(start + has_article)
 
-    def _only_leads_to_a_street(self, start: int) -> bool:
-        """Unlike "The Old Rectory", "just round the corner" names no house."""
-        street = next((each for each in self._streets if each.start >= start), None)
-        if street is None or not self._has_number(street):
-            return False
-        lead_in = range(start, self._with_flat(street.start))
-        return any(self._describes(at, start) for at in lead_in)
-
-    def _describes(self, position: int, start: int) -> bool:
-        """Whether the word is one that a sentence has, and a name that begins at `start` has not."""
-        utterance, words, links = self._utterance, self._words, self._known.links
-        if all(at in utterance.span and utterance.capitalised(at) for at in (position, position + 1)):
-            return False  # "Round House"
-        if self._known.directions.at(words, position):
-            return True
-        if position == start or not utterance.joined(position) or self._is_code(position):
-            return False
-        if utterance.starts("articles", position):  # "ring the bell", but not "Stow on the Wold"
-            return words[position - 1] not in links
-        return utterance.small[position] and not (
-            words[position] in links or utterance.starts("and", position)
-        )
-
     def _extent(self, start: int, *, generous: bool) -> range:
         """To the first word of other business. An answer to the question keeps whatever is in doubt."""
         utterance, end = self._utterance, start + 1
@@ -323,7 +305,9 @@ class _Search:
             return True
         if utterance.starts("and", position):  # "Brighton and Hove", but not "Ely and bring a bag"
             after = position + 1
-            return after == len(utterance) or not (self._names_a_place(after) and self._is_place_name(after))
+            if after == len(utterance) or not self._names_a_place(after):
+                return True
+            return utterance.joined(after + 1) and not self._is_place_name(after)
         if utterance.small[position] and not generous:
             following = self._known.links.past(self._words, position)
             return not (position < following < len(utterance) and self._is_place_name(following))

@@ -1,30 +1,20 @@
 """A line may speak of a row and not want it: "9 is too early", "I have a meeting at 10".
 
-No word list has every such sentence, so these rules go by what is left unexplained beside the words that
-would pick the row. In doubt nothing is picked, which costs a turn and no more.
+There are too many ways to ask for a row to list them. So words that fit a row pick it, unless a listed
+phrase beside them says otherwise.
 """
 
-from collections.abc import Sequence
-
+from dlgkit.nlu.free_text import past_openers
 from dlgkit.nlu.lexicon import MarkList
 from dlgkit.nlu.negation import negation_before
 from dlgkit.nlu.parse_state import ParseState
-from dlgkit.nlu.words import words_of
-from dlgkit_dsl.model.types import Row
 
-_WANTING: tuple[MarkList, ...] = ("row_choosing", "wishes", "this_row")
-_ORDINARY: tuple[MarkList, ...] = (*_WANTING, "requests", "yes_fillers", "approximations", "row_numbers")
+_LINKS: tuple[MarkList, ...] = ("connectives", "but", "row_reasons", "row_limits")
 
 
 class RowRemarks:
-    def __init__(self, parse: ParseState, shown: Sequence[Row]) -> None:
+    def __init__(self, parse: ParseState) -> None:
         self._parse, self._utterance = parse, parse.utterance
-        own = {word for row in shown for text in (*row, *row.values()) for word in words_of(str(text))}
-        self._in_cells = {at for at, word in enumerate(parse.utterance.typed) if word in own}
-        self._ordinary = set(self._in_cells)
-        for role in parse.utterance.roles.intersection(_ORDINARY):
-            for start in parse.utterance.span:
-                self._ordinary.update(range(start, parse.utterance.past(role, start)))
         self.turned_down: set[int] = set()
         """The positions that `passes_over` has found to be spoken against."""
 
@@ -36,24 +26,24 @@ class RowRemarks:
         if span.start in utterance.inquiries or utterance.has("row_details", utterance.clauses[span.start]):
             return False  # The row is asked about.
         before, after = self._statement_around(span)
-        if self._speaks_against(after):
+        if any(self._objects(at, after) for at in after) and not self._is_accepted_anyway(after.stop):
             self.turned_down.update(span)
             return True
-        return self._is_in_a_date(span) or self._tells_of_something_else(before, after)
+        return self._is_in_a_date(span) or self._tells_of_other_plans(before, span)
 
     def _statement_around(self, span: range) -> tuple[range, range]:
-        """The rest of its clause, up to any "and" or "so", and without more words of the row's name."""
+        """The rest of its clause, up to any "and" or "so"."""
         utterance = self._utterance
         before, after = utterance.beside(span.start, span.stop)
         links = [at for at in (*before, *after) if self._is_a_link(at)]
-        if span.stop in links and not utterance.figures.isdisjoint(after[1:3]):  # "8 and 9 are too early"
+        names_another = utterance.starts("connectives", span.stop) and not utterance.figures.isdisjoint(
+            after[1:3]
+        )
+        if span.stop in links and names_another:  # "8 and 9 are too early"
             links.remove(span.stop)
         start = max((at + 1 for at in links if at in before), default=before.start)
         stop = min((at for at in links if at in after), default=after.stop)
-        end = next(
-            (at for at in range(span.stop, stop) if at not in self._in_cells or utterance.small[at]), stop
-        )
-        return range(start, span.start), range(end, stop)
+        return range(start, span.start), range(span.stop, stop)
 
     def _is_a_link(self, position: int) -> bool:
         """A link and a verb may differ only by an accent, as "e" and "é" do."""
@@ -61,24 +51,22 @@ class RowRemarks:
         is_a_verb = (
             utterance.starts("copulas", position) and not utterance.source(position, position + 1).isascii()
         )
-        return utterance.starts("connectives", position) and not is_a_verb
+        return any(utterance.starts(role, position) for role in _LINKS) and not is_a_verb
 
-    def _unknown(self, span: range) -> list[int]:
-        return [at for at in self._parse.unexplained(span) if at not in self._ordinary]
+    def _objects(self, position: int, after: range) -> bool:
+        """ "... won't work" and "... is a bit early" do, and "... isn't too early" does not."""
+        parse = self._parse
+        is_a_fault = parse.does(position, "objections") or self._utterance.starts("row_faults", position)
+        earlier = range(after.start, position)
+        return is_a_fault and not parse.has_act(earlier, "negations", "yes", "approvals")
 
-    def _speaks_against(self, after: range) -> bool:
-        """ "... won't work", "... is a bit early", but not "... is fine" or "... and not the other"."""
-        parse, utterance = self._parse, self._utterance
-        if parse.has_act(after, "objections", "refusals"):
-            return True
-        verb = next((at for at in after if utterance.starts("row_verdicts", at)), None)
-        if verb is None:
-            return bool(after) and parse.does(after[-1], "negations")
-        said = range(verb, after.stop)
-        if parse.has_act(said, "negations") or utterance.has("inabilities", said):
-            return True
-        is_approved = parse.has_act(said, "yes", "approvals") or utterance.has("row_choosing", said)
-        return bool(self._unknown(said)) and not is_approved
+    def _is_accepted_anyway(self, end: int) -> bool:
+        """ "... but I'll take it", unlike "... but 10 is fine"."""
+        utterance = self._utterance
+        rest = range(end, len(utterance))
+        names_another = utterance.unexplained(rest) or not utterance.figures.isdisjoint(rest)
+        agrees = self._parse.has_act(rest, "yes", "approvals")
+        return utterance.starts("but", end) and agrees and not names_another
 
     def _is_in_a_date(self, span: range) -> bool:
         """ "4 May 85", but not "4 may suit me"."""
@@ -87,24 +75,15 @@ class RowRemarks:
         opens_a_date = month > end and (month in utterance.figures or not utterance.joined(month))
         return opens_a_date or (utterance.joined(span.start) and utterance.follows("months", span.start))
 
-    def _tells_of_something_else(self, before: range, after: range) -> bool:
+    def _tells_of_other_plans(self, before: range, span: range) -> bool:
+        """ "Until 10", "I have a meeting at 10", "first I need to ask"."""
         utterance = self._utterance
-        if utterance.has("row_ties", before) or (after and utterance.starts("row_ties", after.start)):
-            return True  # "I work until 10", "first I need to ask"
-        if any(map(self._asks_for_it, before)) or any(map(utterance.asks_about, before[:1])):
-            return False
-        unknown = self._unknown(before)
-        if not unknown:  # "The Blue Door lost my coat"
-            has_object = any(utterance.has(role, after[1:2]) for role in ("possessives", "objects"))
-            return has_object and bool(self._unknown(after[:1]))
-        # "The train that leaves at 10" only describes the row.
-        opening = next(at for at in before if at not in utterance.act_at)
-        describes = utterance.starts("articles", opening) or utterance.starts("pointers", opening)
-        tells = any(utterance.has(role, before) for role in ("copulas", "existence", "possessives"))
-        return tells or not describes
-
-    def _asks_for_it(self, position: int) -> bool:
-        """ "I want" and "can you" do. "I'm" and "I'll" open statements as often."""
-        utterance = self._utterance
-        requests = utterance.past("requests", position) > utterance.past("subjects", position)
-        return requests or utterance.starts("row_choosing", position)
+        if utterance.starts("row_limits", span.start) or utterance.follows("row_limits", span.start):
+            return True
+        if any(utterance.past("requests", at) > utterance.past("subjects", at) for at in before):
+            return False  # "I have a cold can I come at 10"
+        opening = min(past_openers(utterance, before.start), span.start)
+        is_a_time = utterance.starts("time_leads", span.start) or utterance.follows("time_leads", span.start)
+        return utterance.has("row_ties", range(before.start, opening + 1)) and (
+            is_a_time or opening == span.start
+        )

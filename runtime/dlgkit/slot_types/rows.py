@@ -112,7 +112,7 @@ def _stands_apart(utterance: Utterance, position: int) -> bool:
 
 
 def _pick(parse: ParseState, slot: Slot, shown: Sequence[Row], clock: TimeExtractor) -> Pick | None:
-    remarks = RowRemarks(parse, shown)
+    remarks = RowRemarks(parse)
     if not shown:
         return _off_show(parse, slot, remarks.passes_over)
     pick = _among_shown(parse, slot, shown, clock, remarks.passes_over)
@@ -328,7 +328,9 @@ def _is_only_asked_about(utterance: Utterance, picking: frozenset[int]) -> bool:
     lead_in = range(clause.start, min(picking))
     is_wanted = utterance.has("requests", lead_in) or utterance.has("wishes", lead_in[1:])
     proposes = is_wanted or any(utterance.starts("availability", at) for at in clause if at not in picking)
-    return utterance.asks_about(clause.start) and clause.start not in picking and not proposes
+    asks_how_it_is = utterance.starts("plain_questions", clause.start) or utterance.has("copulas", clause)
+    is_a_question = utterance.asks_about(clause.start) and clause.start not in picking
+    return is_a_question and asks_how_it_is and not proposes
 
 
 def _columns_named(utterance: Utterance, columns: Sequence[str]) -> dict[str, int]:

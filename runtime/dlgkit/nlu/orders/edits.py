@@ -5,9 +5,7 @@ several items, one from the same line is meant; then, if nothing points to any, 
 Otherwise the edit is left unclear, and the user is asked.
 """
 
-import enum
 from collections.abc import Sequence
-from itertools import dropwhile
 
 from attrs import evolve
 
@@ -32,18 +30,9 @@ _WISHES = (Role.WANT, Role.AND)
 _MORE = (Role.ADD, Role.AND, Role.ANOTHER)
 
 
-class Tone(enum.Enum):
-    """What the rest of a line makes of an item that is in the order already."""
-
-    PLAIN = enum.auto()
-    AGREES = enum.auto()
-    ASKS = enum.auto()
-
-
 class Editor:
-    def __init__(self, menu: Menu, draft: Draft, asking: str | None, tone: Tone, *, is_open: bool) -> None:
+    def __init__(self, menu: Menu, draft: Draft, asking: str | None, *, is_open: bool) -> None:
         """`asking` is the slot asked for, and `is_open` whether the bot is waiting for items."""
-        self._tone = tone
         self._menu, self._draft, self._asking, self._is_open = menu, draft, asking, is_open
         self._order = WorkingOrder(menu, draft)
         self._sharing_out: int | None = None
@@ -60,7 +49,7 @@ class Editor:
         if self._draft.focus is None:  # Otherwise a bare "a large" is an answer.
             complete_pairs(mentions)
         share_one_each(mentions)
-        queue = list(reversed(without_denied_counts(self._past_repeats(mentions))))
+        queue = list(reversed(without_denied_counts(mentions)))
         while queue and len(self._order.lines) - self._order.held <= OrderType.MOST_ITEMS:  # or it is refused
             mention = queue.pop()
             new = queue.pop() if queue and _replaces(queue[-1], mention) else None
@@ -78,45 +67,24 @@ class Editor:
         places = [at for at in self._draft.choosing if self._order.matches(at, mention, mention.parts)]
         return by_place(places, mention)
 
-    @property
-    def only_repeats_the_order(self) -> bool:
-        """Whether the line named every item, and changed none."""
-        named = {at for edit in self.edits for at in edit.places}
-        changes = self.added or self.absent or any(edit != Edit(edit.places) for edit in self.edits)
-        return len(named) == self._order.held and not changes
+    def leave(self, places: tuple[int, ...]) -> None:
+        """An edit that changes nothing has the order read back."""
+        if places:
+            self.edits.append(Edit(places))
 
-    # Items that are only said again
-
-    def _past_repeats(self, mentions: Sequence[Mention]) -> Sequence[Mention]:
-        """A line that opens with what was ordered adds none of it, unless it is plainly a wish for more."""
-        repeated: list[list[int]] = []
-        rest = list(dropwhile(lambda it: not (it.says_something or it.removes), mentions))
-        while (
-            rest
-            and self._draft.focus is None
-            and (places := self._said_again(rest[0], is_first=not repeated))
-        ):
-            repeated.append(places)
-            del rest[0]
-        is_whole = len({at for places in repeated for at in places}) == self._order.held > 1
-        if not repeated or (self._is_open and self._tone is Tone.PLAIN and not is_whole):
-            return mentions
-        for places in repeated:
-            self._order.make(places, Edit(), every=True)  # Nothing changes, so the order is read back.
-        return rest
-
-    def _said_again(self, mention: Mention, *, is_first: bool) -> list[int]:
-        """The items that it describes, count and all."""
-        signs = (mention.lead if is_first else mention.lead - {Role.AND}) | mention.marks
-        is_a_wish = Role.WANT in signs and (self._is_open or self._tone is not Tone.AGREES)
-        is_an_edit = mention.verb or mention.removes or not signs.isdisjoint((*_MORE, Role.ONLY, Role.MEANT))
-        if is_a_wish or is_an_edit or mention.refers or mention.strangers or not mention.has_content:
-            return []
-        places = self._order.matching(mention, mention.parts)
-        counts = [self._order.count(at) for at in places]
-        count = mention.count or mention.article
-        fits = count is None or count in (*counts, sum(counts)) or self._tone is Tone.ASKS
-        return places if fits else []
+    def new_items(self, mention: Mention) -> list[Row]:
+        """What it would add to the order."""
+        kind = self._likeliest_kind(mention)
+        edit = as_edit(kind, mention.parts)
+        count = mention.count
+        if count is None and not mention.marks.isdisjoint((Role.ARTICLE, Role.ANOTHER)):
+            count = 1
+        (item,) = self._menu.edited(kind.blank(), evolve(edit, count=count))
+        if kind.quantity and mention.is_plural and mention.count is None:
+            item[kind.quantity] = None  # "Some vases": the bot asks how many.
+        # A kind with no quantity is ordered once for each. One too many is enough to be refused.
+        copies = 1 if kind.quantity else min(int(1 if count is None else count), OrderType.MOST_ITEMS + 1)
+        return [dict(item) for _ in range(copies)]
 
     # What a mention does
 
@@ -144,18 +112,10 @@ class Editor:
             if mention.parts:
                 self.absent.append(mention)
             return
-        kind = self._likeliest_kind(mention)
-        edit = as_edit(kind, mention.parts)
-        count = mention.count
-        if count is None and not mention.marks.isdisjoint((Role.ARTICLE, Role.ANOTHER)):
-            count = 1
-        (item,) = self._menu.edited(kind.blank(), evolve(edit, count=count))
-        if kind.quantity and mention.is_plural and mention.count is None:
-            item[kind.quantity] = None  # "Some vases": the bot asks how many.
-        # A kind with no quantity is ordered once for each. One too many is enough to be refused.
-        copies = 1 if kind.quantity else min(int(1 if count is None else count), OrderType.MOST_ITEMS + 1)
-        self._order.lines += [[dict(item)] for _ in range(copies)]
-        self._sharing_out = len(self._order.lines) - 1 if kind.count(item) > 1 else None
+        items = self.new_items(mention)
+        self._order.lines += [[item] for item in items]
+        is_several = any(self._menu.kind_of(item).count(item) > 1 for item in items)
+        self._sharing_out = len(self._order.lines) - 1 if is_several else None
 
     def _likeliest_kind(self, mention: Mention) -> Kind:
         """One that a part identifies, else that of the latest item that could be meant."""
@@ -188,12 +148,12 @@ class Editor:
 
     def _only_agrees(self, mention: Mention) -> bool:
         """ "Two vases is fine", where there are two, orders no more."""
-        if not (mention.is_a_subject and mention.is_counted and mention.has_content) or mention.refers:
+        if not (mention.is_approved and mention.is_counted and mention.has_content) or mention.refers:
             return False
-        places = self._order.matching(mention, mention.parts)
-        return self._draft.focus is None and any(
-            self._order.count(at) == (mention.count or 1) for at in places
-        )
+        matching = self._order.matching(mention, mention.parts) if self._draft.focus is None else ()
+        places = tuple(at for at in matching if self._order.count(at) == (mention.count or 1))
+        self.leave(places)
+        return bool(places)
 
     def _keeps_only(self, mention: Mention) -> bool:
         """ "Remove everything but the fern", "I only want the fern"."""

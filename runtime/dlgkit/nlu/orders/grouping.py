@@ -121,7 +121,9 @@ class MentionReader:
 
     def _extend(self, mention: Mention, term: Term) -> None:
         mention.end = term.end
-        mention.is_a_subject = self._utterance.starts("copulas", term.end)
+        verdict = self._utterance.act_at.get(term.end + 1)
+        approves = verdict is not None and verdict.among("approvals") and verdict.end == term.end + 2
+        mention.is_approved = approves and self._utterance.starts("copulas", term.end)
         if mention.first_word < 0 and term.role in (*CONTENT, Role.STRANGER, Role.PLACE):
             mention.first_word = term.start
         self._lead, self._lead_start = set(), None

@@ -65,8 +65,8 @@ class Mention:
     """It ends in a stranger, which names the thing. So it is not on the menu, whatever came before."""
     is_plural: bool = False
     """It speaks of several items, and gave no count before them."""
-    is_a_subject: bool = False
-    """Something is said of it: "two vases is fine"."""
+    is_approved: bool = False
+    """As in "two vases is fine"."""
     confidence: float = 1.0
     first_word: int = -1
     """Where it starts, but for its lead and its determiners."""

@@ -13,6 +13,7 @@ from dlgkit.nlu.understanding import Draft, OrderTalk, Understanding
 from dlgkit.nlu.utterance import Utterance
 
 _EDITS = (Role.ADD, Role.REMOVE, Role.CHANGE)
+_DENIALS = ("no", "negations")
 
 
 # The user's
@@ -79,7 +80,7 @@ def which_item(
     """The items that an edit is for, or those that it is not for. None if the line is an edit of its own."""
     roles = {term.role for term in terms}
     # Asked which is to go, "I want the large one" keeps it.
-    is_a_wish = not utterance.roles.isdisjoint(("requests", "subjects"))
+    is_a_wish = "subjects" in utterance.roles
     wants = draft.is_removing and is_a_wish and roles.isdisjoint((*_EDITS, Role.OFF))
     keeping = {Role.KEEP, Role.WANT} if wants else {Role.KEEP}
     if roles.isdisjoint(keeping) and (picked := pick(utterance, len(draft.choosing))) is not None:
@@ -91,11 +92,14 @@ def which_item(
         is_new = Role.ARTICLE in mention.marks and Role.THE not in mention.marks
         if mention.verb in _EDITS or mention.is_strange or is_new:
             return None
-        is_negated = Role.NOT in mention.lead
-        parts = [part._replace(negated=False) for part in mention.parts] if is_negated else mention.parts
+        has_a_not = Role.NOT in mention.lead
+        parts = [part._replace(negated=False) for part in mention.parts] if has_a_not else mention.parts
         places = editor.chosen(evolve(mention, parts=parts))
+        # "Leave out the large one" and "leave the large one out" each say which is to go.
+        is_negated = has_a_not and not (draft.is_removing and utterance.act_roles.isdisjoint(_DENIALS))
         signs = roles if len(mentions) == 1 else {*mention.lead, mention.verb}  # "the large one stays"
         is_kept = not keeping.isdisjoint(signs) or (is_negated and draft.is_removing and Role.WANT in signs)
+        is_kept &= Role.OFF not in mention.marks
         is_all = Role.EVERY in mention.marks or (is_kept and Role.IT in mention.marks)
         if len(places) != 1 and not is_all:
             return None

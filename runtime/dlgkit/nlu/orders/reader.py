@@ -11,7 +11,7 @@ from attrs import evolve
 
 from dlgkit.nlu.lexicon import Lexicon
 from dlgkit.nlu.meta_talk import goes_back
-from dlgkit.nlu.orders.edits import Editor, Tone
+from dlgkit.nlu.orders.edits import Editor
 from dlgkit.nlu.orders.grouping import MentionReader
 from dlgkit.nlu.orders.mentions import Mention
 from dlgkit.nlu.orders.menu import Menu, given
@@ -21,6 +21,7 @@ from dlgkit.nlu.orders.questions import (
     strangers_asked_for,
     which_item,
 )
+from dlgkit.nlu.orders.repeats import RepeatReader
 from dlgkit.nlu.orders.terms import CONTENT, SEPARATORS, Role, Scanner, Term
 from dlgkit.nlu.understanding import Command, DialogueContext, Draft, OrderTalk, Understanding
 from dlgkit.nlu.utterance import Utterance
@@ -48,7 +49,8 @@ class OrderReader:
         self._scanner = Scanner(spec, self._menu, lexicon)
         self.words = self._scanner.words
         self._undos = WordList(spec.language, "undos")
-        self._restating = WordList(spec.language, "order_restating")
+        self._undoing = WordList(spec.language, "order_undoing")
+        self._repeats = RepeatReader(spec.language, self._menu)
         tasks = [root for root in spec.roots if spec.subtasks[root].triggers]
         self._tasks = tuple(task for task in tasks if slot.name in spec.slots_under(task))
         self._has_rivals = bool(spec.faqs) or len(tasks) > len(self._tasks)
@@ -82,21 +84,22 @@ class OrderReader:
         asked = self._spec.slots[context.asking[0]] if context.asking else None
         is_open = asked is self._slot or (asked is None and not context.reading and not draft.is_closed)
         if is_open and not draft.choosing and goes_back(utterance, self._undos):
-            return None  # It is meta-talk, about the latest change.
+            return self._undo(utterance)
 
         terms = self._scanner.scan(utterance, context)
         if echoes := _echoes(terms, utterance, context.proposed):
             terms = [term for term in terms if term.start not in echoes or term.role in SEPARATORS]
         terms, questions = apart_from_questions(terms)
         mentions = self._mentions(utterance, terms, asked, context, draft)
-        tone = self._tone(utterance)
-        editor = Editor(self._menu, draft, asked.name if asked else None, tone, is_open=is_open)
+        editor = Editor(self._menu, draft, asked.name if asked else None, is_open=is_open)
         if draft.choosing and (choice := which_item(name, draft, editor, utterance, terms, mentions)):
             return choice
         if draft.choosing and _calls_off(utterance) and not utterance.unexplained(utterance.span):
             return Understanding(answer=False)
         known = [mention for mention in mentions if not mention.is_strange]
-        editor.follow(known)
+        repeat = self._repeats.read(utterance, terms, known, editor.new_items, draft, context.proposed)
+        editor.leave(repeat.places)
+        editor.follow(repeat.rest)
 
         strange = [span for mention in mentions for span in _strange_spans(mention)]
         strange += [span for question in questions for span in strangers_asked_for(question)]
@@ -133,8 +136,8 @@ class OrderReader:
         rest = self._without_whole_lists(_rest(utterance, taken, hear, self._once_started(context)))
         if enough and is_open and not context.reading:  # The "no" of "no, that's all" says nothing more.
             rest = evolve(rest, answer=None)
-        agrees = context.proposed and tone is Tone.AGREES and rest.answer
-        if agrees and editor.only_repeats_the_order and talk == OrderTalk(name, talk.edits):
+        is_all_repeated = len(repeat.places) == len(draft.items) and not repeat.rest
+        if context.proposed and rest.answer and is_all_repeated and talk == OrderTalk(name, talk.edits):
             return rest
         added, invalid = self._within_range(editor.added)
         return evolve(
@@ -145,11 +148,10 @@ class OrderReader:
             order=talk,
         )
 
-    def _tone(self, utterance: Utterance) -> Tone:
-        if utterance.text.rstrip().endswith("?") and "requests" not in utterance.roles:
-            return Tone.ASKS
-        agrees = not utterance.act_roles.isdisjoint(("yes", "approvals"))
-        return Tone.AGREES if agrees or self._restating.spans(utterance.words) else Tone.PLAIN
+    def _undo(self, utterance: Utterance) -> Understanding | None:
+        """An "oops" does not say what was wrong, so it is left to be meta-talk."""
+        undoes = self._undoing.spans(utterance.words)
+        return Understanding(order=OrderTalk(self.slot, undo=True)) if undoes else None
 
     def _mentions(
         self,

@@ -11,6 +11,7 @@ needs depends on what points to it:
 """
 
 import datetime as dt
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -26,6 +27,8 @@ from dlgkit.slot_types.names.search import Search
 from dlgkit.slot_types.names.spans import Vocabulary
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.types import NameType
+
+_LETTER = re.compile(r"[^\W\d](['’]s)?")
 
 
 class NameExtractor(Extractor):
@@ -50,12 +53,15 @@ class NameExtractor(Extractor):
 
 
 def _as_held(parse: ParseState, name: Entity) -> Entity:
-    """ "It's Lee with two e's" takes nothing from Kim Lee, as "no, just Lee" does."""
+    """ "It's Lee with two e's" only spells a part of Kim Lee."""
     ((slot, option),) = name.options.items()
-    held = parse.known.get(slot)
+    held, utterance = parse.known.get(slot), parse.utterance
     is_a_part = isinstance(held, str) and set(words_of(str(option.value))) < set(words_of(held))
-    corrects = name.negated or parse.repairs or parse.has_any_act("no", "only", "negations")
-    return evolve(name, options={slot: option._replace(value=held)}) if is_a_part and not corrects else name
+    remark = utterance.typed[name.end : utterance.clauses[name.start].stop]
+    spells = (
+        len(remark) > 1 and _LETTER.fullmatch(remark[-1]) and not parse.has_any_act("yes", "approvals", "no")
+    )
+    return evolve(name, options={slot: option._replace(value=held)}) if is_a_part and spells else name
 
 
 class NameHandler(ContactHandler[NameType]):
