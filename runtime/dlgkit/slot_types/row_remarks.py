@@ -23,7 +23,9 @@ class RowRemarks:
         utterance = self._utterance
         if negation_before(self._parse, span.start):
             return True
-        if span.start in utterance.inquiries or utterance.has("row_details", utterance.clauses[span.start]):
+        clause = utterance.clauses[span.start]
+        asks = utterance.starts("copulas", clause.start) and utterance.is_question(span.start)
+        if asks or span.start in utterance.inquiries or utterance.has("row_details", clause):
             return False  # The row is asked about.
         before, after = self._statement_around(span)
         if any(self._objects(at, after) for at in after) and not self._is_accepted_anyway(after.stop):

@@ -46,13 +46,13 @@ class RepeatReader:
         """`proposed` is the go-ahead that the line answers, if any."""
         if not draft.items or draft.focus is not None:
             return Repeat((), mentions)
-        restating = self._restating.positions(utterance.words)
-        idle = restating | self._courtesies.positions(utterance.words)
+        restating = self._restates(utterance, terms)
+        idle = self._restating.positions(utterance.words) | self._courtesies.positions(utterance.words)
         places: list[int] = []
         rest = [it for it in mentions if it.says_something or it.removes]
         while rest and _only_names(rest[0], is_first=not places):
             own = [term for term in terms if rest[0].start <= term.start < rest[0].end]
-            same = _places_of(new_items(rest[0]), draft, places, in_part=bool(restating))
+            same = _places_of(new_items(rest[0]), draft, places, in_part=restating)
             if not same or self._asks_for_extra(own):
                 break
             places += same
@@ -70,6 +70,11 @@ class RepeatReader:
         checks = ((agrees or asks) and (is_whole or proposed)) or (asks and any(it.count for it in mentions))
         is_meant_so = restating or checks or (is_whole and len(places) > 1)
         return Repeat(tuple(places), rest) if is_meant_so else Repeat((), mentions)
+
+    def _restates(self, utterance: Utterance, terms: Sequence[Term]) -> bool:
+        """ "That's a fern" and "a fern, isn't it" do, unlike "that's great, a fern please"."""
+        first = next((term.start for term in terms if term.role in (*_COUNTING, *CONTENT)), 0)
+        return any(span.stop >= first for span in self._restating.spans(utterance.words))
 
     def _asks_for_extra(self, terms: Sequence[Term]) -> bool:
         """ "An extra fern" is one more, whereas "with extra ribbon" describes an item."""
@@ -106,7 +111,8 @@ def _unordered(value: object) -> object:
 def _describing(terms: Sequence[Term], *, with_fillers: bool) -> set[int]:
     """The positions of a mention's count and values, and of what lies between them."""
     first = next(index for index, term in enumerate(terms) if term.role in (*_COUNTING, *CONTENT))
-    own = (term for term in terms[first:] if with_fillers or term.role is not Role.FILLER)
+    unread = (Role.STRANGER,) if with_fillers else (Role.STRANGER, Role.FILLER)
+    own = (term for term in terms[first:] if term.role not in unread)
     return {at for term in own for at in range(term.start, term.end)}
 
 
