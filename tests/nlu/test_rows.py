@@ -1,9 +1,11 @@
+import datetime as dt
+
 import pytest
 
 from dlgkit.nlu.pipeline import Pipeline
 from dlgkit.nlu.understanding import DialogueContext
 from dlgkit_dsl import load_spec
-from nlu.bots import NOW, cases, summary
+from nlu.bots import NOW, cases, summary, understand
 
 TABLE = """name,cuisine,opens,price,address,phone
 The Blue Door,thai,18:00,30,4 Mill Lane,555 0101
@@ -168,3 +170,9 @@ def test_another_slots_value_is_no_typo_of_a_cell(tmp_path):
     spec = load_spec(tmp_path / "bot.dlg")
     context = DialogueContext(NOW, asking=("who",), offered={"who": spec.tables["staff"].rows[:1]})
     assert summary(Pipeline(spec).understand("actually gears", context)) == "job=gears"
+
+
+def test_an_hour_that_picks_no_row_is_no_day():
+    source = "slot day: date\nslot who: name\nsubtask s\n  collect day, who\n"
+    heard = understand(source, "sorry I have a meeting at 10", "who", held={"day": dt.date(2027, 6, 11)})
+    assert "day" not in heard.values

@@ -420,6 +420,8 @@ def _may_be_a_count(parse: ParseState, slot: Slot, position: int) -> bool:
         return True
     if slot.name in context.asking or context.settling:
         return False
+    if utterance.follows("time_leads", position) and not utterance.follows("date_leads", position):
+        return True  # "at 12"
     return any(other.name in parse.known for other in parse.slots_of(NumberType, TimeType))
 
 
