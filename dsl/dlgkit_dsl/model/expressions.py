@@ -127,3 +127,8 @@ class Template(Located):
     @property
     def slots(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(piece.slot for piece in self.pieces if isinstance(piece, SlotValue)))
+
+    @property
+    def fixed_text(self) -> str:
+        """What the author wrote around the braces."""
+        return " ".join(piece for piece in self.pieces if isinstance(piece, str))

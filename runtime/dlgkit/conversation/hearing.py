@@ -101,8 +101,7 @@ def _beside_meta_talk(turn: Turn, utterance: Utterance, heard: Understanding) ->
     resembles_a_task = talk.act is MetaAct.GOES_BACK and heard.guessed  # such as "money back"
     if resembles_a_task or (talk.slot and heard.tasks == (task.name,)):  # "Who am I paying?"
         heard = evolve(heard, tasks=(), guessed=False, doubtful=False)
-    is_shrug = talk.act in (MetaAct.DOES_NOT_KNOW, MetaAct.DOES_NOT_MIND)
-    return evolve(heard, command=None) if heard.command in _COURTESIES and not is_shrug else heard
+    return evolve(heard, command=None) if heard.command in _COURTESIES and not talk.is_shrug else heard
 
 
 def _stray_secret(turn: Turn, line: str, heard: Understanding, context: DialogueContext) -> Lookalike | None:
@@ -187,8 +186,7 @@ def context_of(resources: BotResources, state: State, now: dt.datetime) -> Dialo
 
 
 def _wording_of(question: Question) -> str:
-    pieces = question.prompt.template.pieces if question.prompt else ()
-    return " ".join(piece for piece in pieces if isinstance(piece, str))
+    return question.prompt.template.fixed_text if question.prompt else ""
 
 
 def _draft_for(draft: Draft, slot: str, question: Question) -> Draft:

@@ -238,7 +238,7 @@ def _was_told_something(turn: Turn) -> bool:
 def _apology(turn: Turn) -> Apology:
     """A user who will not or cannot give a value was understood, though the turn has failed."""
     says_no = turn.heard == Understanding(answer=False) and not _was_told_something(turn)
-    shrugs = turn.meta_talk and turn.meta_talk.act in (MetaAct.DOES_NOT_KNOW, MetaAct.DOES_NOT_MIND)
+    shrugs = turn.meta_talk and turn.meta_talk.is_shrug
     if turn.answered.asking and (says_no or shrugs):
         return Apology("cannot_skip")
     return Apology("still_not_understood" if turn.state.failures > 1 else "not_understood")

@@ -36,7 +36,7 @@ class Agreement:
         return self.singular(phrase[0], self._nouns(slot)) + text[phrase.end() :]
 
     def _nouns(self, slot: Slot) -> set[str]:
-        asked = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
+        asked = [ask.fixed_text for ask in slot.asks]
         own = {word for phrase in (slot.label, *slot.cues, *asked) for word in words_of(phrase)}
         return (own | self._listed("counted_nouns") | self._listed("units")) - self._listed("small_words")
 

@@ -122,7 +122,7 @@ def claim_proposed_verb(parse: ParseState, task_names: Sequence[str]) -> bool:
             is_own = verb in proposed and bool(only_agrees) and not parse.unexplained(utterance.span)
         if is_own and not (is_forbidden(utterance, act) or negation_before(parse, act.start)):
             own.append(act)
-    parse.taken.update(at for act in own for at in range(act.start, act.end))
+    parse.taken.update(at for act in own for at in act.span)
     return bool(own)
 
 
@@ -133,7 +133,7 @@ def altering_verbs(lexicon: Lexicon, texts: Iterable[str]) -> Sequence[str]:
         opening = list(
             takewhile(lambda it: it in lexicon.small_words or "yes" in lexicon.acts.get(it), words)
         )
-        verb = "".join(words[len(opening) :][:1])
+        verb = words[len(opening)] if len(opening) < len(words) else ""
         is_a_noun = bool(opening) and lexicon.is_determiner(opening[-1])  # "the stop"
         if not (is_a_noun or _ALTERING.isdisjoint(lexicon.acts.get(verb))):
             verbs.append(verb)

@@ -103,7 +103,7 @@ class Cues:
         synonyms = {other for words in names | parts | counted for other in lexicon.synonyms(words)}
 
         # "How many guests?" is about one thing, where a longer question may be about anything.
-        question = " ".join(piece for ask in slot.asks[:1] for piece in ask.pieces if isinstance(piece, str))
+        question = slot.asks[0].fixed_text if slot.asks else ""
         topics = {(word,) for word in words_of(question) if word not in small and not lexicon.acts.get(word)}
         of_its_type = map(words_of, phrases_in(lexicon.language, _TYPE_LABELS.get(type(slot.type), "")))
         return parts | synonyms | {*of_its_type} | (topics if len(topics) == 1 else set())

@@ -86,7 +86,7 @@ def _named_after(parse: ParseState, act: Act) -> list[str]:
         return position not in parse.taken and (naming or _links(parse, position))
 
     _, after = parse.utterance.beside(act.start, act.end)
-    return _named(parse, [*range(act.start, act.end), *itertools.takewhile(in_a_name, after)])
+    return _named(parse, [*act.span, *itertools.takewhile(in_a_name, after)])
 
 
 def _links(parse: ParseState, position: int) -> bool:
@@ -108,7 +108,7 @@ def _named_around(parse: ParseState, act: Act) -> list[str]:
     forwards = range(act.end, clause.stop)[:_REACH]
     backwards = range(act.start - 1, clause.start - 1, -1)[:_REACH]
     return (
-        _named(parse, range(act.start, act.end))
+        _named(parse, act.span)
         or _named(parse, itertools.takewhile(in_scope, forwards))
         or _named(parse, itertools.takewhile(in_scope, backwards))
     )

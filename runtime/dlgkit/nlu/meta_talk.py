@@ -36,6 +36,10 @@ class MetaTalk(NamedTuple):
     act: MetaAct
     slot: str | None = None
 
+    @property
+    def is_shrug(self) -> bool:
+        return self.act in (MetaAct.DOES_NOT_KNOW, MetaAct.DOES_NOT_MIND)
+
 
 class MetaTalkReader:
     def __init__(self, spec: Spec) -> None:
@@ -85,7 +89,7 @@ class MetaTalkReader:
         return next(iter(named or fitting), None)
 
     def _words_for(self, slot: Slot) -> Set[str]:
-        asks = (piece for ask in slot.asks[:1] for piece in ask.pieces if isinstance(piece, str))
+        asks = (ask.fixed_text for ask in slot.asks[:1])
         return self._stems([slot.name, slot.label, *slot.cues, *asks])
 
     def _stems(self, texts: Iterable[str]) -> Set[str]:

@@ -259,11 +259,8 @@ class Pipeline:
         if is_aside or (said.answer and _repeats_the_go_ahead(parse, request, has_proposed_verb)):
             request = NO_REQUEST
         asks = bool(request.names or request.called_off)
-        if (
-            said.answer is False
-            and is_asked_for_more(parse.context)
-            and has_unfinished_business(parse, request.denied)
-        ):
+        wants_no_more = said.answer is False and is_asked_for_more(parse.context)
+        if wants_no_more and has_unfinished_business(parse, request.denied):
             said = Verdict(False, hedged=True)
         if not (asks and parse.context.just_guessed and said.answer is False):  # "no, a refund"
             said = _for_the_question(parse, found, said, busy=bool(named or asks))

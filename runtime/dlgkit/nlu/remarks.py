@@ -58,9 +58,8 @@ def _as_remark(parse: ParseState, entity: Entity, answer_end: int | None) -> Ent
         return entity
 
     is_requested = _is_a_request(parse, range(start, entity.start))
-    is_out_of_turn = bool(parse.context.asking) and parse.is_stray_number(
-        entity
-    )  # "I'm 34", asked for a date
+    # "I'm 34", asked for a date
+    is_out_of_turn = bool(parse.context.asking) and parse.is_stray_number(entity)
     if slot in parse.known and (says_more or is_out_of_turn) and not is_requested:
         # At a read-back, a new value is likely meant, and will be read back in its turn.
         is_expected = answer_end is None and (slot in parse.context.reading or parse.does(0, "no"))

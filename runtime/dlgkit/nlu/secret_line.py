@@ -65,7 +65,7 @@ def _objection(
         secret = {position for entity in entities for position in entity.span}
     if not secret:
         return None
-    acts = [act for act in utterance.acts if secret.isdisjoint(range(act.start, act.end))]
+    acts = [act for act in utterance.acts if secret.isdisjoint(act.span)]
     for command in (Command.CANCEL, Command.RESTART):
         if any(command.value in act.roles and not utterance.negation_before(act.start) for act in acts):
             return Understanding(command=command)

@@ -261,9 +261,8 @@ def _continues(parse: ParseState, previous: Entity, entity: Entity, slot: str) -
     if parse.slots[slot].type.ordered and utterance.follows("conclusions", entity.start):  # "was 20, now 18"
         return True
     opens_range = previous.cued and utterance.follows("range_starts", previous.start)  # "between 5 and 7"
-    spans_days = (
-        isinstance(parse.slots[slot].type, DateType) and previous.end == entity.start
-    )  # "from 3/6 - 5/6"
+    # "from 3/6 - 5/6"
+    spans_days = isinstance(parse.slots[slot].type, DateType) and previous.end == entity.start
     if opens_range and not spans_days and utterance.linked(previous.end, entity.start, "and"):
         return True
     return corrects(parse, previous, entity)

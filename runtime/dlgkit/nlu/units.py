@@ -22,7 +22,7 @@ def units_of(slot: Slot, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:
             if any(role in UNITS for role, _ in meanings)
         ]
 
-    question = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
+    question = [ask.fixed_text for ask in slot.asks]
     named = units_among(words_of(" ".join([slot.label, slot.name, *slot.cues])))
     named = named or units_among(words_of(" ".join(question)))
     alike = [other for unit in named for other in lexicon.synonyms(unit, "same_units")]

@@ -39,6 +39,10 @@ class Act(NamedTuple):
     roles: frozenset[ActList]
     """The word lists that the phrase is in."""
 
+    @property
+    def span(self) -> range:
+        return range(self.start, self.end)
+
     def among(self, *roles: ActList) -> bool:
         return not self.roles.isdisjoint(roles)
 
@@ -184,7 +188,7 @@ class Utterance:
     def act(self, position: int, values: Collection[int] = ()) -> Act | None:
         """The act here, unless `values` has all its positions: "Quit Lane" quits nothing."""
         act = self.act_at.get(position)
-        if act and position in values and all(at in values for at in range(act.start, act.end)):
+        if act and position in values and all(at in values for at in act.span):
             return None
         return act
 

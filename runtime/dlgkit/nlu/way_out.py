@@ -44,7 +44,7 @@ class WaysOut:
         if _says_nothing_else(parse, slot, heard):
             return Leaving.YES
         cancels = max(_cancels(parse, heard, self._dealings), self._regrets(parse, heard))
-        question = [piece for ask in slot.asks for piece in ask.pieces if isinstance(piece, str)]
+        question = [ask.fixed_text for ask in slot.asks]
         if self._messages.spans(words_of(" ".join([slot.label, *question]))):  # "What is your question?"
             complains = parse.has_any_act("negations") or "inabilities" in parse.utterance.roles
             is_a_phrase = request.share == 1 and not (heard.guessed or complains)

@@ -124,9 +124,8 @@ class MoneyExtractor(Extractor):
         for found in islice(self._sums(parse.utterance), _MOST_SUMS):
             after_a_value = found.start in value_ends and found.start - 1 not in parse.utterance.figures
             before_a_cue = any(hit.cue.kind == "before" for hit in parse.hits_from.get(found.end, ()))
-            before_a_value = (
-                found.end in value_starts and found.end in parse.utterance.figures
-            )  # "75 tomorrow"
+            # "75 tomorrow"
+            before_a_value = found.end in value_starts and found.end in parse.utterance.figures
             place = _Place(
                 among_values=after_a_value or (found.start == 0 and (before_a_cue or before_a_value)),
                 ends_phrase=before_a_value or _ends_phrase(parse.utterance, found.end),

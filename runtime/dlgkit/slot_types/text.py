@@ -125,9 +125,8 @@ def _spelling_of(slot: Slot, text: str, typed: str) -> str | None:
     if not slot.secret:
         dashed = re.sub(r"(?<=[^\W\d])(?=\d)", "-", text)
         spellings += [case(each) for each in (text, dashed) for case in (str.upper, str.lower)]
-    others = (
-        each for each in dict.fromkeys(spellings) if each.lower() != typed.lower()
-    )  # `_match` has those
+    # `_match` has tried those that differ only in case.
+    others = (each for each in dict.fromkeys(spellings) if each.lower() != typed.lower())
     return next(filter(slot.type.accepts, others), None)
 
 

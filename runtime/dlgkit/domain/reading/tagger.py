@@ -246,7 +246,7 @@ def _mark_negated(utterance: Utterance, spans: Sequence[Span]) -> None:
     for span in spans:
         act = utterance.negation_before(span.start, hints, known, _FORBIDDING)
         is_next = is_next and not span.paused
-        span.negated = is_next or (act is not None and not negations.isdisjoint(range(act.start, act.end)))
+        span.negated = is_next or (act is not None and not negations.isdisjoint(act.span))
         own = utterance.act(span.start)
         negates = span.has("negations") and own is not None and "negations" in own.roles
         is_next = negates or (is_next and span.has("fillers"))

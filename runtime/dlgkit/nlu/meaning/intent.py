@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dlgkit_dsl.model.expressions import Template
 from dlgkit_dsl.model.spec import Spec
 from dlgkit_dsl.model.subtasks import Say
 
@@ -37,14 +36,10 @@ def intents_of(spec: Spec) -> list[Intent]:
 
 def _background(spec: Spec, task: str) -> Iterator[str]:
     yield task
-    yield from (_fixed_words(part.text) for part in spec.parts_under(task) if isinstance(part, Say))
+    yield from (part.text.fixed_text for part in spec.parts_under(task) if isinstance(part, Say))
     for slot in (spec.slots[name] for name in spec.slots_under(task)):
         yield slot.label
         yield from slot.cues
-        yield from map(_fixed_words, slot.asks)
+        yield from (ask.fixed_text for ask in slot.asks)
         if len(slot.type.choices) <= _MOST_VALUES:
             yield from (word for value in slot.type.choices for word in (value.name, *value.synonyms))
-
-
-def _fixed_words(template: Template) -> str:
-    return " ".join(piece for piece in template.pieces if isinstance(piece, str))

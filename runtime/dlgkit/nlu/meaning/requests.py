@@ -155,7 +155,7 @@ class Requests:
         elif top in _intents_of(scope.phrases.negated) or reversals.cancels_unasked(scope, top):
             sure = False
         names = tuple(name for name in names if name != task)
-        spent = {at for act in scope.drastic_acts() for at in range(act.start, act.end)}
+        spent = {at for act in scope.drastic_acts() for at in act.span}
         if top == task:  # "Stop the emails" only says again what a task on "stop marketing emails" is doing.
             return Request(spent=spent if sure and share == 1 else ())
         if not names or (not sure and scope.has_other_business()):
@@ -182,12 +182,11 @@ class Requests:
             return None
         verbs = {parse.utterance.stems[act.start] for act in parse.acts("cancel")}
         tasks = (intent.name for intent in self.intents if intent.name not in self._questions)
-        names = tuple(name for name in tasks if self._vocabulary.cancelling_verb(name) in verbs)[
-            :_MOST_OFFERED
-        ]
+        fitting = [name for name in tasks if self._vocabulary.cancelling_verb(name) in verbs]
+        names = tuple(fitting[:_MOST_OFFERED])
         if not names or names == parse.context.choosing:
             return None
-        spent = {at for act in parse.acts("cancel") for at in range(act.start, act.end)}
+        spent = {at for act in parse.acts("cancel") for at in act.span}
         return Request(names, guessed=True, doubtful=True, spent=spent)
 
     # What no scorer sees

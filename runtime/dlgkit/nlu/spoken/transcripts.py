@@ -97,8 +97,7 @@ class Transcripts:
         """The positions of those that would be the answer: "leak" in "a ticket to leak station, please"."""
         asked = [self._spec.slots[name] for name in context.asking]
         cues = {word for slot in asked for cue in (slot.label, *slot.cues) for word in words_of(cue)}
-        question = (piece for slot in asked for ask in slot.asks[:1] for piece in ask.pieces)
-        echoed = {word for piece in question if isinstance(piece, str) for word in words_of(piece)}
+        echoed = {word for slot in asked for ask in slot.asks[:1] for word in words_of(ask.fixed_text)}
 
         words = utterance.typed
         telling = [at for at in utterance.unexplained(utterance.span) if words[at] not in cues]
